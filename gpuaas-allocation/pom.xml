@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.gpuaas</groupId>
+    <artifactId>gpuaas-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>gpuaas-allocation</artifactId>
+  <description>Who holds a GPU: the meter and the ledger.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.gpuaas</groupId>
+      <artifactId>gpuaas-metrics</artifactId>
+    </dependency>
+  </dependencies>
+</project>
