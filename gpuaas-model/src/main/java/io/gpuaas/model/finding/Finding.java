@@ -1,0 +1,64 @@
+package io.gpuaas.model.finding;
+
+import org.immutables.value.Value;
+
+/** A doubt about a result that did not stop it. Read these before you send an invoice. */
+@Value.Immutable
+public abstract class Finding {
+    Finding() {}
+
+    /** What a finding is about. Later releases add codes. */
+    public enum Code {
+        /** Scrapes are missing, so some time is estimated or unobserved. */
+        SCRAPE_GAP,
+        /** A gap has not closed yet, so a later run may give other figures. */
+        PROVISIONAL,
+        /** A card was silent for so long that it counts as out of the fleet. */
+        CARD_ABSENT,
+        /** The source covers only part of the window, and the caller allowed that. */
+        PARTIAL_SOURCE,
+        /** Some activity comes from a lesser gauge than {@code SM_ACTIVE}. */
+        ACTIVITY_FALLBACK,
+        /** Some held time has no activity reading. */
+        NO_ACTIVITY,
+        /** Readings that cannot be true were dropped or clamped. */
+        IMPOSSIBLE_VALUE,
+        /** A card worked while nobody was seen to hold it. */
+        UNOWNED_ACTIVITY,
+        /** Several holders were seen on one device, and split it equally. */
+        SHARED_CARD,
+        /** The shares on a card came to more than the card, and were scaled down. */
+        OVERSOLD,
+        /** The slices of an unknown card model were taken from known cards with the same MIG profile. */
+        MIG_GEOMETRY_ASSUMED,
+        /** Copies of one series carry different labels. */
+        COPIES_DISAGREE,
+        /** Some held time lacks a label that the statement groups by. */
+        MISSING_LABEL,
+        /** The rate card's default priced a model that it does not list. */
+        DEFAULT_RATE,
+        /** The rate card prices a MIG profile that its model does not offer. */
+        UNKNOWN_PROFILE
+    }
+
+    public static Finding of(Code code, String message, String advice) {
+        return ImmutableFinding.builder()
+                .code(code)
+                .message(message)
+                .advice(advice)
+                .build();
+    }
+
+    public abstract Code code();
+
+    /** What was seen, and what it does to the figures. */
+    public abstract String message();
+
+    /** What to do about it. */
+    public abstract String advice();
+
+    @Override
+    public String toString() {
+        return code() + ": " + message() + " " + advice();
+    }
+}

@@ -1,0 +1,14 @@
+package io.gpuaas.model.finding;
+
+/** A source failed or is incomplete, so a figure from it could be short. The message says what to try. */
+public final class SourceException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    public SourceException(String message) {
+        super(message);
+    }
+
+    public SourceException(String message, Throwable cause) {
+        super(message, cause);
+    }
+}

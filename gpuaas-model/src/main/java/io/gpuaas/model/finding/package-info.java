@@ -1,0 +1,7 @@
+/** Doubts that travel with a result, and the two failures that stop one. */
+@NullMarked
+@ValueStyle
+package io.gpuaas.model.finding;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;

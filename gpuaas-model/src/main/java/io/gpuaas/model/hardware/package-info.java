@@ -1,0 +1,7 @@
+/** Cards, their models and how MIG divides them. */
+@NullMarked
+@ValueStyle
+package io.gpuaas.model.hardware;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;

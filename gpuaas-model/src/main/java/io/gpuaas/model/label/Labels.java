@@ -1,0 +1,103 @@
+package io.gpuaas.model.label;
+
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Names with values, sorted by name. As in Prometheus, a label with an empty value is no label. */
+public final class Labels {
+    private final String[] pairs;
+
+    private Labels(String[] pairs) {
+        this.pairs = pairs;
+    }
+
+    /** Takes name, value, name, value and so on. Of two values for one name, the later counts. */
+    public static Labels of(String... namesAndValues) {
+        if (namesAndValues.length % 2 != 0) {
+            throw new IllegalArgumentException("Labels come in pairs: " + Arrays.toString(namesAndValues));
+        }
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            if (namesAndValues[i + 1].isEmpty() || (i > 0 && namesAndValues[i - 2].compareTo(namesAndValues[i]) >= 0)) {
+                return of(toMap(namesAndValues));
+            }
+        }
+        return new Labels(namesAndValues.clone());
+    }
+
+    public static Labels of(Map<String, String> labels) {
+        String[] pairs = new String[2 * labels.size()];
+        int size = 0;
+        for (Map.Entry<String, String> label : new TreeMap<>(labels).entrySet()) {
+            if (!label.getValue().isEmpty()) {
+                pairs[size++] = label.getKey();
+                pairs[size++] = label.getValue();
+            }
+        }
+        return new Labels(Arrays.copyOf(pairs, size));
+    }
+
+    /** Returns the label's value, or null if there is no such label. */
+    public @Nullable String get(String name) {
+        for (int i = 0; i < pairs.length; i += 2) {
+            if (pairs[i].equals(name)) {
+                return pairs[i + 1];
+            }
+        }
+        return null;
+    }
+
+    /** Returns these labels with one set, or removed if the value is empty. */
+    public Labels with(String name, String value) {
+        SortedMap<String, String> changed = toMap(pairs);
+        changed.put(name, value);
+        return of(changed);
+    }
+
+    public int size() {
+        return pairs.length / 2;
+    }
+
+    public String name(int index) {
+        return pairs[2 * index];
+    }
+
+    public String value(int index) {
+        return pairs[2 * index + 1];
+    }
+
+    public SortedMap<String, String> asMap() {
+        return Collections.unmodifiableSortedMap(toMap(pairs));
+    }
+
+    private static SortedMap<String, String> toMap(String[] pairs) {
+        SortedMap<String, String> map = new TreeMap<>();
+        for (int i = 0; i < pairs.length; i += 2) {
+            map.put(pairs[i], pairs[i + 1]);
+        }
+        return map;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Labels that && Arrays.equals(pairs, that.pairs);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(pairs);
+    }
+
+    @Override
+    public String toString() {
+        StringJoiner text = new StringJoiner(", ", "{", "}");
+        for (int i = 0; i < pairs.length; i += 2) {
+            text.add(pairs[i] + "=" + pairs[i + 1]);
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,5 @@
+/** Sets of labels, as series and owners carry them. */
+@NullMarked
+package io.gpuaas.model.label;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,48 @@
+package io.gpuaas.model.party;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import java.time.Duration;
+import org.immutables.value.Value;
+
+/** A promise of latency for a served model: this fraction of requests stays within each of two limits. */
+@Value.Immutable
+public abstract class Slo {
+    Slo() {}
+
+    /** The usual promise, at the 95th percentile. */
+    public static Slo of(Duration timeToFirstToken, Duration timePerOutputToken) {
+        return of(timeToFirstToken, timePerOutputToken, 0.95);
+    }
+
+    public static Slo of(Duration timeToFirstToken, Duration timePerOutputToken, double quantile) {
+        if (timeToFirstToken.compareTo(Duration.ZERO) <= 0 || timePerOutputToken.compareTo(Duration.ZERO) <= 0) {
+            throw new BadInputException("The limits of an SLO must be above zero");
+        }
+        if (!(quantile > 0 && quantile <= 1)) {
+            throw new BadInputException("The quantile is " + quantile + "; it must be above 0 and at most 1");
+        }
+        return ImmutableSlo.builder()
+                .timeToFirstToken(timeToFirstToken)
+                .timePerOutputToken(timePerOutputToken)
+                .quantile(quantile)
+                .build();
+    }
+
+    public abstract Duration timeToFirstToken();
+
+    public abstract Duration timePerOutputToken();
+
+    public abstract double quantile();
+
+    /** Whether one request kept both limits, and so counts toward goodput. */
+    public boolean isMetBy(Duration firstToken, Duration perOutputToken) {
+        return firstToken.compareTo(timeToFirstToken()) <= 0 && perOutputToken.compareTo(timePerOutputToken()) <= 0;
+    }
+
+    @Override
+    public String toString() {
+        return "TTFT " + Texts.duration(timeToFirstToken()) + ", TPOT " + Texts.duration(timePerOutputToken())
+                + " at quantile " + quantile();
+    }
+}

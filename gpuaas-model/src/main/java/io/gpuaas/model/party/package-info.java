@@ -1,0 +1,7 @@
+/** Who uses GPUs, and what they were promised. */
+@NullMarked
+@ValueStyle
+package io.gpuaas.model.party;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;
