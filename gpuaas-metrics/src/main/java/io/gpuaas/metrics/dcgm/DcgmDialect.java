@@ -1,0 +1,200 @@
+package io.gpuaas.metrics.dcgm;
+
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.party.Queue;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the labels of dcgm-exporter, in every version and however it is scraped. Thread-safe. */
+public final class DcgmDialect {
+    /** The labels that may name the card; the second is the old namespace's. */
+    public static final List<String> CARD_LABELS = List.of("UUID", "uuid");
+
+    public static final String INSTANCE_LABEL = "GPU_I_ID";
+    public static final String POD_LABEL = "pod";
+
+    /** Where a series has this label, its {@value #POD_LABEL} is the exporter's own. */
+    public static final String EXPORTED_POD_LABEL = "exported_pod";
+
+    /** Set to tell apart two pods of one name, where the exporter was asked to. */
+    public static final String POD_UID_LABEL = "pod_uid";
+
+    private static final String EXPORTED = "exported_";
+    private static final String POD_LABEL_PREFIX = "pod_label_";
+    private static final String SLURM_JOB = "hpc_job";
+
+    /** Where a workload's pod may be named. Only labels that clash are renamed, so the other two have fallbacks. */
+    private record PodLabels(String pod, List<String> namespace, List<String> container) {}
+
+    private static final List<String> NAMESPACE = List.of("exported_namespace", "namespace");
+    private static final List<PodLabels> POD_LABELS = List.of(
+            new PodLabels(
+                    "exported_exported_pod",
+                    List.of("exported_exported_namespace", "exported_namespace"),
+                    List.of("exported_exported_container")),
+            new PodLabels(EXPORTED_POD_LABEL, NAMESPACE, List.of("exported_container")),
+            new PodLabels("pod_name", List.of("pod_namespace", "namespace"), List.of("container_name")),
+            new PodLabels(POD_LABEL, NAMESPACE, List.of("exported_container", "container")));
+
+    private static final List<String> HOST_LABELS = List.of("Hostname", "hostname");
+    private static final List<String> NODE_LABELS = List.of("node", "kubernetes_node");
+    private static final List<String> QUEUE_LABELS =
+            List.of("kueue_x_k8s_io_local_queue_name", "kueue_x_k8s_io_queue_name");
+    private static final Set<String> SCRAPER_LABELS = Set.of("job", "instance", "endpoint", "prometheus");
+
+    /** Labels that are read by name here, or that say nothing of who pays. */
+    private static final Set<String> FIXED_LABELS = Set.of(
+            "__name__",
+            "UUID",
+            "uuid",
+            "gpu",
+            "device",
+            "pci_bus_id",
+            "modelName",
+            "Hostname",
+            "hostname",
+            "GPU_I_ID",
+            "GPU_I_PROFILE",
+            "vgpu",
+            "pod",
+            "namespace",
+            "container",
+            "pod_name",
+            "pod_namespace",
+            "container_name");
+
+    private final ExporterPods exporterPods;
+    private final Map<List<@Nullable String>, Card> cards = new ConcurrentHashMap<>();
+
+    public DcgmDialect(ExporterPods exporterPods) {
+        this.exporterPods = exporterPods;
+    }
+
+    public DcgmSeries interpret(Labels series) {
+        String uuid = first(series, CARD_LABELS);
+        if (uuid == null) {
+            throw new SourceException("The series " + Texts.excerpt(series.toString()) + " has no UUID label, so its"
+                    + " card is unknown. Keep that label when scraping, or leave the series out with a label matcher.");
+        }
+        Map<String, String> labels = new TreeMap<>();
+        StringBuilder scraper = new StringBuilder();
+        sortLabels(series, labels, scraper);
+        String holder = addWorkload(series, labels);
+        return new DcgmSeries(
+                uuid,
+                card(uuid, series),
+                orEmpty(series.get(INSTANCE_LABEL)),
+                orEmpty(series.get("GPU_I_PROFILE")),
+                holder,
+                Labels.of(labels),
+                scraper.toString());
+    }
+
+    /** Parts the scraper's labels from the workload's, and gives those that clashed their own names back. */
+    private static void sortLabels(Labels series, Map<String, String> workload, StringBuilder scraper) {
+        List<Integer> renamed = new ArrayList<>(0);
+        for (int i = 0; i < series.size(); i++) {
+            String name = series.name(i);
+            if (name.startsWith(EXPORTED) || name.startsWith(POD_LABEL_PREFIX)) {
+                renamed.add(i);
+            } else if (isScrapers(name, series)) {
+                scraper.append(name).append('=').append(series.value(i)).append('\n');
+            } else if (!isFixed(name) && !name.equals("cluster") && !NODE_LABELS.contains(name)) {
+                workload.put(name, series.value(i));
+            }
+        }
+        for (int i : renamed) {
+            String name = series.name(i).replace(EXPORTED, "").replace(POD_LABEL_PREFIX, "");
+            if (!isFixed(name)) {
+                workload.put(name, series.value(i));
+            }
+        }
+    }
+
+    private static boolean isFixed(String name) {
+        return FIXED_LABELS.contains(name) || name.startsWith("DCGM_FI_") || name.startsWith("dra_");
+    }
+
+    private static boolean isScrapers(String name, Labels series) {
+        return SCRAPER_LABELS.contains(name)
+                || name.endsWith("replica")
+                || name.equals("__replica__")
+                // Prometheus Operator adds the two together; alone, this one is a pod's label.
+                || (name.equals("service") && series.get("endpoint") != null);
+    }
+
+    /** Adds the workload's own labels, and returns what tells it from others, or "" if there is no workload. */
+    private String addWorkload(Labels series, Map<String, String> labels) {
+        String job = labels.containsKey(SLURM_JOB) ? "#" + labels.get(SLURM_JOB) : "";
+        for (PodLabels names : POD_LABELS) {
+            String pod = series.get(names.pod());
+            if (pod == null) {
+                continue;
+            }
+            String container = first(series, names.container());
+            if (exporterPods.includes(pod, container, series)) {
+                continue;
+            }
+            String namespace = orEmpty(first(series, names.namespace()));
+            labels.put("pod", pod);
+            labels.put("namespace", namespace);
+            labels.put("container", orEmpty(container));
+            String queue = first(series, QUEUE_LABELS);
+            if (queue != null) {
+                labels.put("queue", Queue.of(namespace, queue).toString());
+            }
+            return namespace + "/" + pod + job;
+        }
+        return job;
+    }
+
+    private Card card(String uuid, Labels series) {
+        String model = series.get("modelName");
+        String node = node(series);
+        String cluster = series.get("cluster");
+        return cards.computeIfAbsent(
+                Arrays.<@Nullable String>asList(uuid, model, node, cluster),
+                key -> Card.builder()
+                        .id(uuid)
+                        .model(Optional.ofNullable(model).map(CardModel::of))
+                        .node(Optional.ofNullable(node))
+                        .cluster(Optional.ofNullable(cluster))
+                        .build());
+    }
+
+    /** With no NODE_NAME set, the exporter gives its own pod's name as the host. */
+    private static @Nullable String node(Labels series) {
+        String host = first(series, HOST_LABELS);
+        if (host != null && !host.contains("dcgm-exporter") && !host.equals(series.get(POD_LABEL))) {
+            return host;
+        }
+        String node = first(series, NODE_LABELS);
+        return node == null ? host : node;
+    }
+
+    private static @Nullable String first(Labels series, List<String> names) {
+        for (String name : names) {
+            String value = series.get(name);
+            if (value != null) {
+                return value;
+            }
+        }
+        return null;
+    }
+
+    private static String orEmpty(@Nullable String value) {
+        return Objects.requireNonNullElse(value, "");
+    }
+}

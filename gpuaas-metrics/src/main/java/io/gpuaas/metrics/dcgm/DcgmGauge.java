@@ -1,0 +1,38 @@
+package io.gpuaas.metrics.dcgm;
+
+import java.util.List;
+
+/** The gauges that can show who holds a card, best first. The first three also show how hard it works. */
+public enum DcgmGauge {
+    SM_ACTIVE(1, "DCGM_FI_PROF_SM_ACTIVE", "DCGM_FI_PROF_SM_UTIL_RATIO", "dcgm_fi_prof_sm_active"),
+    GR_ENGINE_ACTIVE(
+            1, "DCGM_FI_PROF_GR_ENGINE_ACTIVE", "DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO", "dcgm_fi_prof_gr_engine_active"),
+    /** A percentage under every name, the one that says "ratio" too. */
+    GPU_UTIL(100, "DCGM_FI_DEV_GPU_UTIL", "DCGM_FI_DEV_GPU_UTIL_RATIO", "dcgm_gpu_utilization"),
+    FB_USED(0, "DCGM_FI_DEV_FB_USED", "dcgm_fb_used"),
+    POWER_USAGE(0, "DCGM_FI_DEV_POWER_USAGE", "DCGM_FI_DEV_BOARD_POWER_WATTS", "dcgm_power_usage");
+
+    private final int fullScale;
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable
+    private final List<String> names;
+
+    DcgmGauge(int fullScale, String... names) {
+        this.fullScale = fullScale;
+        this.names = List.of(names);
+    }
+
+    /** The usual name, then those of DCGM 4.6 and of the 1.x compatibility list. */
+    public List<String> names() {
+        return names;
+    }
+
+    public boolean showsActivity() {
+        return fullScale > 0;
+    }
+
+    /** What a fully busy device reads. */
+    public int fullScale() {
+        return fullScale;
+    }
+}

@@ -1,0 +1,133 @@
+package io.gpuaas.metrics.series;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import java.util.Collection;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.immutables.value.Value;
+
+/** One condition on a label, as in PromQL. A missing label counts as an empty one. */
+@Value.Immutable
+public abstract class LabelMatcher {
+    private static final String NAME = "[a-zA-Z_][a-zA-Z0-9_]*";
+    private static final Pattern VALID_NAME = Pattern.compile(NAME);
+    private static final Pattern TYPED = Pattern.compile("(" + NAME + ") *(=~|!~|!=|=) *(.*)", Pattern.DOTALL);
+
+    LabelMatcher() {}
+
+    /** How the label is compared. A regular expression must match the whole value. */
+    public enum Operator {
+        EQUAL("="),
+        NOT_EQUAL("!="),
+        MATCHES("=~"),
+        NOT_MATCHES("!~");
+
+        private final String symbol;
+
+        Operator(String symbol) {
+            this.symbol = symbol;
+        }
+
+        @Override
+        public String toString() {
+            return symbol;
+        }
+    }
+
+    public static LabelMatcher of(String name, Operator operator, String value) {
+        if (!VALID_NAME.matcher(name).matches()) {
+            throw new BadInputException("'" + Texts.excerpt(name) + "' is no Prometheus label name");
+        }
+        return ImmutableLabelMatcher.builder()
+                .name(name)
+                .operator(operator)
+                .value(value)
+                .build();
+    }
+
+    /** Matches any of these values, each taken literally. */
+    public static LabelMatcher anyOf(String name, Collection<String> values) {
+        return of(name, Operator.MATCHES, alternatives(values));
+    }
+
+    /** Matches all but these values, each taken literally. */
+    public static LabelMatcher noneOf(String name, Collection<String> values) {
+        return of(name, Operator.NOT_MATCHES, alternatives(values));
+    }
+
+    /** Reads one matcher, such as {@code cluster=prod} or {@code cluster=~"eu-.*"}. The quotes are optional. */
+    public static LabelMatcher parse(String text) {
+        Matcher fields = TYPED.matcher(text.strip().replaceFirst("(?s)^\\{(.*)}$", "$1"));
+        if (fields.matches()) {
+            for (Operator operator : Operator.values()) {
+                if (operator.symbol.equals(fields.group(2))) {
+                    return of(fields.group(1), operator, unquote(fields.group(3)));
+                }
+            }
+        }
+        throw new BadInputException(
+                "'" + Texts.excerpt(text) + "' is no label matcher; write it as cluster=prod, or with !=, =~ or !~");
+    }
+
+    private static String unquote(String text) {
+        char quote = text.isEmpty() ? ' ' : text.charAt(0);
+        if (quote != '"' && quote != '\'') {
+            return text;
+        }
+        StringBuilder value = new StringBuilder();
+        int at = 1;
+        while (at < text.length() - 1 && text.charAt(at) != quote) {
+            char next = text.charAt(at + 1);
+            if (text.charAt(at) == '\\' && (next == quote || next == '\\')) {
+                at++;
+            }
+            value.append(text.charAt(at++));
+        }
+        if (at != text.length() - 1 || text.charAt(at) != quote) {
+            throw new BadInputException(Texts.excerpt(text) + " is not one quoted value; give each matcher by itself");
+        }
+        return value.toString();
+    }
+
+    private static String alternatives(Collection<String> values) {
+        StringJoiner expression = new StringJoiner("|");
+        for (String value : values) {
+            StringBuilder literal = new StringBuilder();
+            for (int i = 0; i < value.length(); i++) {
+                char c = value.charAt(i);
+                literal.append("\\.+*?()|[]{}^$".indexOf(c) >= 0 ? "\\" : "").append(c);
+            }
+            expression.add(literal);
+        }
+        return expression.toString();
+    }
+
+    public abstract String name();
+
+    public abstract Operator operator();
+
+    public abstract String value();
+
+    Predicate<Labels> toPredicate() {
+        Predicate<String> positive = operator() == Operator.MATCHES || operator() == Operator.NOT_MATCHES
+                ? Pattern.compile(value(), Pattern.DOTALL).asMatchPredicate()
+                : value()::equals;
+        boolean wanted = operator() == Operator.EQUAL || operator() == Operator.MATCHES;
+        return labels -> positive.test(Objects.requireNonNullElse(labels.get(name()), "")) == wanted;
+    }
+
+    /** Returns the matcher as PromQL, with its value quoted so that it stays text. */
+    @Override
+    public String toString() {
+        return name()
+                + operator()
+                + '"'
+                + value().replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n")
+                + '"';
+    }
+}

@@ -1,0 +1,40 @@
+package io.gpuaas.metrics.series;
+
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.time.Window;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+
+/**
+ * The reads of one job. A call gives its whole answer or throws {@link SourceException}; it never returns a part.
+ *
+ * <p>The reader owns the threads and the clock, so that the code that calls it needs neither.
+ */
+public interface SampleReader extends AutoCloseable {
+    /** Sends the sink every raw sample of the selected series in the window, on the calling thread. */
+    void read(Selector selector, Window window, SeriesSink sink);
+
+    /**
+     * Lists the values of a label on the series that match any of the selectors. It may add values from outside the
+     * window, so presence is no proof of coverage.
+     */
+    Set<String> labelValues(String label, List<Selector> selectors, Window window);
+
+    /** The time at which reading began. It tells a gap that is still open from a card that has gone. */
+    Instant now();
+
+    /** How many calls may run at once. */
+    default int parallelism() {
+        return 1;
+    }
+
+    /** Where to run calls that may overlap. Closing the reader stops them. */
+    default Executor executor() {
+        return Runnable::run;
+    }
+
+    @Override
+    default void close() {}
+}

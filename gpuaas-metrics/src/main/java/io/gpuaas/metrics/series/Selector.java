@@ -1,0 +1,54 @@
+package io.gpuaas.metrics.series;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.immutables.value.Value;
+
+/** The series of one metric that meet some conditions. The name is exact, since not every store can match names. */
+@Value.Immutable
+public abstract class Selector {
+    /** The label that holds a series' metric name. */
+    public static final String NAME_LABEL = "__name__";
+
+    private static final Pattern VALID_NAME = Pattern.compile("[a-zA-Z_:][a-zA-Z0-9_:]*");
+
+    Selector() {}
+
+    public static Selector of(String metric, LabelMatcher... matchers) {
+        if (!VALID_NAME.matcher(metric).matches()) {
+            throw new BadInputException("'" + Texts.excerpt(metric) + "' is no metric name");
+        }
+        return ImmutableSelector.builder().metric(metric).addMatchers(matchers).build();
+    }
+
+    public abstract String metric();
+
+    public abstract List<LabelMatcher> matchers();
+
+    /** Returns this selector, narrowed by more conditions. */
+    public Selector and(List<LabelMatcher> more) {
+        return ImmutableSelector.builder().from(this).addAllMatchers(more).build();
+    }
+
+    /** Returns a test of whether a series, by its labels and their {@value #NAME_LABEL}, is selected. */
+    public Predicate<Labels> toPredicate() {
+        Predicate<Labels> all = labels -> metric().equals(labels.get(NAME_LABEL));
+        for (LabelMatcher matcher : matchers()) {
+            all = all.and(matcher.toPredicate());
+        }
+        return all;
+    }
+
+    /** Returns the selector as PromQL. */
+    @Override
+    public String toString() {
+        StringJoiner text = new StringJoiner(",", metric() + "{", "}").setEmptyValue(metric());
+        matchers().forEach(matcher -> text.add(matcher.toString()));
+        return text.toString();
+    }
+}

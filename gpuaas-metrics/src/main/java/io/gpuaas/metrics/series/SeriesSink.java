@@ -1,0 +1,18 @@
+package io.gpuaas.metrics.series;
+
+import io.gpuaas.model.label.Labels;
+
+/** Takes samples as they stream by. */
+@FunctionalInterface
+public interface SeriesSink {
+    /**
+     * Takes one piece of one series. Within a piece the times rise strictly. Pieces come in any order, and may overlap
+     * or repeat. Stale markers are left out.
+     *
+     * <p>The arrays are reused after the call, so copy what you keep.
+     *
+     * @param times milliseconds since the epoch
+     * @param count how many samples the arrays hold, at least one
+     */
+    void accept(Labels labels, long[] times, double[] values, int count);
+}

@@ -1,0 +1,7 @@
+/** Raw samples, and where they come from. Implement {@link SampleSource} to meter a store of your own. */
+@NullMarked
+@ValueStyle
+package io.gpuaas.metrics.series;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;

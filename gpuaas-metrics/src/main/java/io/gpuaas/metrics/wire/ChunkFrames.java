@@ -1,0 +1,168 @@
+package io.gpuaas.metrics.wire;
+
+import com.google.protobuf.CodedInputStream;
+import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.time.Window;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32C;
+
+/**
+ * Reads the answer to a streamed remote read, a frame at a time. The format has no end marker, so a stream that was
+ * cut between two frames looks whole here; the caller must know what it expects to come last.
+ */
+public final class ChunkFrames {
+    /** Prometheus aims at 1 MiB a frame, and its own client stops at this size. */
+    private static final int LARGEST_FRAME = 50_000_000;
+
+    private static final int XOR = 1;
+
+    // Protobuf tags: the field number, shifted, and 0 for a number or 2 for bytes.
+    private static final int SERIES = 1 << 3 | 2;
+    private static final int QUERY_INDEX = 2 << 3;
+    private static final int LABEL = 1 << 3 | 2;
+    private static final int CHUNK = 2 << 3 | 2;
+    private static final int LABEL_NAME = 1 << 3 | 2;
+    private static final int LABEL_VALUE = 2 << 3 | 2;
+    private static final int CHUNK_TYPE = 3 << 3;
+    private static final int CHUNK_DATA = 4 << 3 | 2;
+
+    private final InputStream in;
+    private final SampleBuffer samples;
+    private final CRC32C checksum = new CRC32C();
+    private final List<String> namesAndValues = new ArrayList<>();
+    private ByteBuffer frame = ByteBuffer.allocate(1 << 16);
+    private int length;
+
+    public ChunkFrames(InputStream in, Window window, SeriesSink sink) {
+        this.in = in;
+        this.samples = new SampleBuffer(window, sink);
+    }
+
+    /** Reads and checks the next frame; false at the end of the stream. */
+    public boolean next() throws IOException {
+        int first = in.read();
+        if (first < 0) {
+            return false;
+        }
+        length = CodedInputStream.readRawVarint32(first, in);
+        if (length < 0 || length > LARGEST_FRAME) {
+            throw new IOException(
+                    "a frame claims " + Integer.toUnsignedString(length) + " bytes; the limit is " + LARGEST_FRAME);
+        }
+        if (frame.capacity() < length + XorChunk.PADDING) {
+            frame = ByteBuffer.allocate(Math.max(length + XorChunk.PADDING, 2 * frame.capacity()));
+        }
+        fill(Integer.BYTES);
+        int expected = frame.getInt(0);
+        fill(length);
+        checksum.reset();
+        checksum.update(bytes(), 0, length);
+        if ((int) checksum.getValue() != expected) {
+            throw new IOException("a frame fails its checksum");
+        }
+        return true;
+    }
+
+    private void fill(int count) throws IOException {
+        if (in.readNBytes(bytes(), 0, count) < count) {
+            throw new IOException("the stream was cut inside a frame");
+        }
+    }
+
+    @SuppressWarnings("ByteBufferBackingArray") // allocated here, so it starts at offset 0
+    private byte[] bytes() {
+        return frame.array();
+    }
+
+    /** The position, in the request, of the query that this frame answers. */
+    public int queryIndex() throws IOException {
+        CodedInputStream fields = CodedInputStream.newInstance(bytes(), 0, length);
+        for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
+            if (tag == QUERY_INDEX) {
+                return fields.readInt32();
+            }
+            fields.skipField(tag);
+        }
+        return 0;
+    }
+
+    /** Sends this frame's samples to the sink. */
+    public void decode() throws IOException {
+        CodedInputStream fields = CodedInputStream.newInstance(bytes(), 0, length);
+        for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
+            if (tag == SERIES) {
+                int outer = fields.pushLimit(fields.readRawVarint32());
+                decodeSeries(fields);
+                fields.popLimit(outer);
+            } else {
+                fields.skipField(tag);
+            }
+        }
+    }
+
+    private void decodeSeries(CodedInputStream fields) throws IOException {
+        namesAndValues.clear();
+        boolean begun = false;
+        for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
+            if (tag != LABEL && tag != CHUNK) {
+                fields.skipField(tag);
+                continue;
+            }
+            int outer = fields.pushLimit(fields.readRawVarint32());
+            if (tag == LABEL) {
+                if (begun) {
+                    throw new IOException("a series has a label after its samples");
+                }
+                decodeLabel(fields);
+            } else {
+                if (!begun) {
+                    samples.begin(Labels.of(namesAndValues.toArray(new String[namesAndValues.size()])));
+                    begun = true;
+                }
+                decodeChunk(fields);
+            }
+            fields.popLimit(outer);
+        }
+        samples.flush();
+    }
+
+    private void decodeLabel(CodedInputStream fields) throws IOException {
+        String name = "";
+        String value = "";
+        for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
+            switch (tag) {
+                case LABEL_NAME -> name = fields.readString();
+                case LABEL_VALUE -> value = fields.readString();
+                default -> fields.skipField(tag);
+            }
+        }
+        namesAndValues.add(name);
+        namesAndValues.add(value);
+    }
+
+    private void decodeChunk(CodedInputStream fields) throws IOException {
+        int type = 0;
+        int offset = 0;
+        int size = 0;
+        for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
+            switch (tag) {
+                case CHUNK_TYPE -> type = fields.readEnum();
+                case CHUNK_DATA -> {
+                    size = fields.readRawVarint32();
+                    offset = fields.getTotalBytesRead();
+                    fields.skipRawBytes(size);
+                }
+                default -> fields.skipField(tag);
+            }
+        }
+        if (type != XOR) {
+            throw new UnknownEncodingException(type);
+        }
+        XorChunk.decode(frame, offset, size, samples);
+    }
+}

@@ -1,0 +1,192 @@
+package io.gpuaas.metrics.wire;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.core.io.NumberInput;
+import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.time.Window;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Streams the JSON answers of Prometheus's HTTP API. It refuses one that says it failed, or may be partial. */
+public final class QueryAnswer {
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(32)
+                    .maxStringLength(1 << 20)
+                    .build())
+            .build();
+
+    private interface DataReader {
+        void read(JsonParser json) throws IOException;
+    }
+
+    private QueryAnswer() {}
+
+    /** Reads the answer to {@code label/NAME/values}. */
+    public static Set<String> labelValues(InputStream in) throws IOException {
+        Set<String> values = new TreeSet<>();
+        readEnvelope(in, json -> values.addAll(strings(json)));
+        return values;
+    }
+
+    /** Reads the answer to a range selector, and sends the sink the samples that lie in the window. */
+    public static void rawSamples(InputStream in, Window window, SeriesSink sink) throws IOException {
+        SampleBuffer samples = new SampleBuffer(window, sink);
+        readEnvelope(in, json -> readMatrix(json, samples));
+    }
+
+    private static void readEnvelope(InputStream in, DataReader data) throws IOException {
+        String status = "";
+        String error = "";
+        boolean hasData = false;
+        List<String> doubts = new ArrayList<>();
+        try (JsonParser json = JSON.createParser(in)) {
+            expect(json.nextToken(), JsonToken.START_OBJECT);
+            for (String field = nextField(json); !field.isEmpty(); field = nextField(json)) {
+                switch (field) {
+                    case "status" -> status = json.getText();
+                    case "error" -> error = json.getText();
+                    case "warnings" -> doubts.addAll(strings(json));
+                    case "isPartial" -> {
+                        if (json.currentToken() == JsonToken.VALUE_TRUE) {
+                            doubts.add("isPartial is true");
+                        }
+                    }
+                    case "data" -> {
+                        data.read(json);
+                        hasData = true;
+                    }
+                    default -> json.skipChildren();
+                }
+            }
+        } catch (JsonEOFException e) {
+            throw new IOException("the answer was cut short", e);
+        } catch (JsonProcessingException e) {
+            throw new IOException(
+                    "the answer is cut short or is not JSON: " + Texts.excerpt(e.getOriginalMessage()), e);
+        }
+        if (!status.equals("success")) {
+            throw new IOException("the answer is no success: " + Texts.excerpt(status + " " + error));
+        }
+        if (!doubts.isEmpty()) {
+            throw new IOException(
+                    "the answer may be partial, as it warns: " + Texts.excerpt(String.join("; ", doubts)));
+        }
+        if (!hasData) {
+            throw new IOException("the answer holds no data");
+        }
+    }
+
+    private static void readMatrix(JsonParser json, SampleBuffer samples) throws IOException {
+        expect(json.currentToken(), JsonToken.START_OBJECT);
+        boolean hasResult = false;
+        for (String field = nextField(json); !field.isEmpty(); field = nextField(json)) {
+            if (field.equals("result")) {
+                expect(json.currentToken(), JsonToken.START_ARRAY);
+                while (json.nextToken() != JsonToken.END_ARRAY) {
+                    readSeries(json, samples);
+                }
+                hasResult = true;
+            } else {
+                json.skipChildren();
+            }
+        }
+        if (!hasResult) {
+            throw new IOException("the answer holds no result");
+        }
+    }
+
+    private static void readSeries(JsonParser json, SampleBuffer samples) throws IOException {
+        expect(json.currentToken(), JsonToken.START_OBJECT);
+        boolean begun = false;
+        for (String field = nextField(json); !field.isEmpty(); field = nextField(json)) {
+            if (field.equals("metric")) {
+                samples.begin(readLabels(json));
+                begun = true;
+            } else if (field.equals("values") && begun) {
+                readPoints(json, samples);
+            } else {
+                // Skipping a field that may hold samples would shorten the bill.
+                throw new IOException("a series has '" + Texts.excerpt(field) + "' where its labels, then raw"
+                        + " samples, should be");
+            }
+        }
+        samples.flush();
+    }
+
+    private static Labels readLabels(JsonParser json) throws IOException {
+        expect(json.currentToken(), JsonToken.START_OBJECT);
+        List<String> namesAndValues = new ArrayList<>();
+        for (String name = nextField(json); !name.isEmpty(); name = nextField(json)) {
+            expect(json.currentToken(), JsonToken.VALUE_STRING);
+            namesAndValues.add(name);
+            namesAndValues.add(json.getText());
+        }
+        return Labels.of(namesAndValues.toArray(new String[0]));
+    }
+
+    private static void readPoints(JsonParser json, SampleBuffer samples) throws IOException {
+        expect(json.currentToken(), JsonToken.START_ARRAY);
+        while (json.nextToken() != JsonToken.END_ARRAY) {
+            expect(json.currentToken(), JsonToken.START_ARRAY);
+            json.nextToken();
+            // A double holds epoch seconds to well under a millisecond, so rounding gives the exact time.
+            long time = Math.round(json.getDoubleValue() * 1000);
+            expect(json.nextToken(), JsonToken.VALUE_STRING);
+            samples.add(time, Double.doubleToLongBits(value(json.getText())));
+            expect(json.nextToken(), JsonToken.END_ARRAY);
+        }
+    }
+
+    private static double value(String text) throws IOException {
+        try {
+            return NumberInput.parseDouble(text.endsWith("Inf") ? text + "inity" : text, true);
+        } catch (NumberFormatException e) {
+            throw new IOException("a sample's value, '" + Texts.excerpt(text) + "', is no number", e);
+        }
+    }
+
+    private static List<String> strings(JsonParser json) throws IOException {
+        List<String> strings = new ArrayList<>();
+        if (json.currentToken() != JsonToken.VALUE_NULL) {
+            expect(json.currentToken(), JsonToken.START_ARRAY);
+            while (json.nextToken() != JsonToken.END_ARRAY) {
+                expect(json.currentToken(), JsonToken.VALUE_STRING);
+                strings.add(json.getText());
+            }
+        }
+        return strings;
+    }
+
+    /** Moves to the next field's value and returns its name, or returns "" at the end of the object. */
+    private static String nextField(JsonParser json) throws IOException {
+        String name = json.nextFieldName();
+        if (name == null) {
+            return "";
+        }
+        if (name.isEmpty()) {
+            throw new IOException("the answer has a field with no name");
+        }
+        json.nextToken();
+        return name;
+    }
+
+    private static void expect(JsonToken found, JsonToken expected) throws IOException {
+        if (found != expected) {
+            throw new IOException(found == null ? "the answer is empty" : "the answer is not in Prometheus's format");
+        }
+    }
+}
