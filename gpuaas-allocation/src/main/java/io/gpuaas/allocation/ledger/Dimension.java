@@ -1,0 +1,103 @@
+package io.gpuaas.allocation.ledger;
+
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigProfile;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Something to group or filter by: a fact of the seat, of the calendar, or of the owner. */
+sealed interface Dimension {
+    List<String> BUILT_IN = List.of("card", "cluster", "day", "hour", "model", "month", "node", "profile");
+
+    /** Reaches an owner's label that a built-in dimension hides, such as a pod's own {@code model}. */
+    String LABEL_PREFIX = "label:";
+
+    /** Whether only held time has this dimension, so that it picks holders and leaves the capacity as it is. */
+    boolean picksHolders();
+
+    /** A fact of the seat. Its {@code spelling} turns a value as typed into the one that {@code value} gives. */
+    record OfSeat(Function<Seat, Optional<String>> value, UnaryOperator<String> spelling, boolean picksHolders)
+            implements Dimension {}
+
+    record OfTime(ChronoUnit unit, DateTimeFormatter format) implements Dimension {
+        @Override
+        public boolean picksHolders() {
+            return false;
+        }
+    }
+
+    record OfOwner(String label) implements Dimension {
+        @Override
+        public boolean picksHolders() {
+            return true;
+        }
+    }
+
+    static Dimension named(String name, Books books) {
+        if (name.isBlank()) {
+            throw new BadInputException("A dimension needs a name, such as team");
+        }
+        Set<String> labels = books.owners().labelNames();
+        return switch (labels.contains(name) ? name : name.toLowerCase(Locale.ROOT)) {
+            case "card" -> new OfSeat(seat -> seat.card().id(), UnaryOperator.identity(), false);
+            case "node" -> new OfSeat(seat -> seat.card().node(), UnaryOperator.identity(), false);
+            case "cluster" -> new OfSeat(seat -> seat.card().cluster(), UnaryOperator.identity(), false);
+            case "model" -> model(books);
+            case "profile" ->
+                new OfSeat(
+                        seat -> Optional.ofNullable(seat.profile()).map(MigProfile::toString),
+                        typed -> MigProfile.of(typed).toString(),
+                        true);
+            case "hour" -> time(ChronoUnit.HOURS, "uuuu-MM-dd'T'HH:mmXXX");
+            case "day" -> time(ChronoUnit.DAYS, "uuuu-MM-dd");
+            case "month" -> time(ChronoUnit.MONTHS, "uuuu-MM");
+            default -> label(name.startsWith(LABEL_PREFIX) ? name.substring(LABEL_PREFIX.length()) : name, labels);
+        };
+    }
+
+    private static Dimension time(ChronoUnit unit, String pattern) {
+        return new OfTime(unit, DateTimeFormatter.ofPattern(pattern, Locale.ROOT));
+    }
+
+    /** The exporter writes {@code app.kubernetes.io/name} as {@code app_kubernetes_io_name}; either name finds it. */
+    private static Dimension label(String name, Set<String> labels) {
+        if (labels.contains(name)) {
+            return new OfOwner(name);
+        }
+        String exported = name.replaceAll("[^a-zA-Z0-9_]", "_");
+        List<String> alike = labels.stream().filter(exported::equalsIgnoreCase).toList();
+        return new OfOwner(alike.size() == 1 ? alike.get(0) : exported);
+    }
+
+    /** One model may be spelled in several ways; all go by the spelling that sorts first. */
+    private static Dimension model(Books books) {
+        Map<CardModel, String> names = new HashMap<>();
+        for (Seat seat : books.seats()) {
+            seat.card().model().ifPresent(model -> names.merge(model, model.name(), Dimension::firstOf));
+        }
+        return new OfSeat(
+                seat -> seat.card().model().map(model -> Objects.requireNonNull(names.get(model))),
+                typed -> names.getOrDefault(CardModel.of(typed), typed),
+                false);
+    }
+
+    private static String firstOf(String one, String other) {
+        return one.compareTo(other) <= 0 ? one : other;
+    }
+
+    /** Keeps the time whose value for a dimension is one of these; null stands for a missing one. */
+    record Condition(Dimension dimension, Set<@Nullable String> values) {}
+}

@@ -1,0 +1,123 @@
+package io.gpuaas.allocation.ledger;
+
+import io.gpuaas.allocation.store.Seat;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sums a scan by some dimensions. A group's key comes in four parts: those of its cards and its period also pick the
+ * pool that it is measured against, while those of its profile and its owner pick only holders.
+ */
+final class Grouping {
+    private final Scan scan;
+    private final List<Dimension> dimensions;
+    private final KeyPart cards;
+    private final KeyPart periods;
+    private final KeyPart profiles;
+    private final KeyPart owners;
+    private final Map<Long, PoolSums> pools = new HashMap<>();
+
+    /** The cards and times that share a key, and the groups of holders on them. */
+    private record PoolSums(int seat, int period, Pool pool, Map<Long, GroupSums> groups) {}
+
+    private record GroupSums(int seat, int owner, Tally tally) {}
+
+    Grouping(Scan scan, List<Dimension> dimensions) {
+        this.scan = scan;
+        this.dimensions = dimensions;
+        int seats = scan.seats.size();
+        this.cards = new KeyPart(seats, it -> it instanceof Dimension.OfSeat && !it.picksHolders());
+        this.profiles = new KeyPart(seats, it -> it instanceof Dimension.OfSeat && it.picksHolders());
+        this.periods = new KeyPart(scan.periods.count(), Dimension.OfTime.class::isInstance);
+        this.owners = new KeyPart(scan.books.owners().size(), Dimension.OfOwner.class::isInstance);
+    }
+
+    /** Free time forms no group if the sum is {@code ofHoldersOnly}, as when a dimension or a condition picks holders. */
+    SortedMap<Key, Usage> sum(List<String> names, boolean ofHoldersOnly) {
+        scan.visitAll(this::add);
+        SortedMap<Key, Usage> groups = new TreeMap<>();
+        for (PoolSums sums : pools.values()) {
+            for (GroupSums group : sums.groups().values()) {
+                groups.put(
+                        key(names, group.seat(), sums.period(), group.owner()),
+                        new Usage(group.tally(), sums.pool(), ofHoldersOnly));
+            }
+            if (sums.groups().isEmpty() && (!ofHoldersOnly || names.isEmpty())) {
+                groups.put(
+                        key(names, sums.seat(), sums.period(), 0), new Usage(new Tally(), sums.pool(), ofHoldersOnly));
+            }
+        }
+        return groups;
+    }
+
+    private void add(int row, int period, long from, long to, boolean counted) {
+        int seatId = scan.books.seat(row);
+        Seat seat = scan.seats.get(seatId);
+        Long poolId = pair(cards.id(seatId), periods.id(period));
+        PoolSums sums = pools.get(poolId);
+        if (sums == null) {
+            sums = new PoolSums(seatId, period, new Pool(), new HashMap<>());
+            pools.put(poolId, sums);
+        }
+        sums.pool().add(scan.books, row, seat, from, to);
+        if (counted) {
+            int owner = scan.books.owner(row);
+            Long groupId = pair(profiles.id(seatId), owners.id(owner));
+            GroupSums group = sums.groups().get(groupId);
+            if (group == null) {
+                group = new GroupSums(seatId, owner, new Tally());
+                sums.groups().put(groupId, group);
+            }
+            group.tally().add(scan.books, row, seat, from, to);
+        }
+    }
+
+    /** The multiplier is odd, so no two pairs meet; it keeps their hash codes apart, which a plain shift would not. */
+    private static long pair(int high, int low) {
+        return ((long) high << 32 | low) * 0x9e3779b97f4a7c15L;
+    }
+
+    private Key key(List<String> names, int seat, int period, int owner) {
+        List<@Nullable String> values = new ArrayList<>(dimensions.size());
+        for (Dimension dimension : dimensions) {
+            int index = dimension instanceof Dimension.OfSeat
+                    ? seat
+                    : dimension instanceof Dimension.OfTime ? period : owner;
+            values.add(scan.value(dimension, index));
+        }
+        return new Key(names, values);
+    }
+
+    /** Numbers the distinct values that seats, periods or owners have for some of the dimensions. */
+    private final class KeyPart {
+        private final List<Dimension> own;
+        private final int[] idsPlusOne;
+        private final Map<List<@Nullable String>, Integer> ids = new HashMap<>();
+
+        KeyPart(int size, Predicate<Dimension> isOwn) {
+            this.own = dimensions.stream().filter(isOwn).toList();
+            this.idsPlusOne = new int[own.isEmpty() ? 0 : size];
+        }
+
+        int id(int index) {
+            if (idsPlusOne.length == 0) {
+                return 0;
+            }
+            if (idsPlusOne[index] == 0) {
+                List<@Nullable String> values = new ArrayList<>(own.size());
+                for (Dimension dimension : own) {
+                    values.add(scan.value(dimension, index));
+                }
+                idsPlusOne[index] = Objects.requireNonNullElse(ids.putIfAbsent(values, ids.size() + 1), ids.size());
+            }
+            return idsPlusOne[index] - 1;
+        }
+    }
+}

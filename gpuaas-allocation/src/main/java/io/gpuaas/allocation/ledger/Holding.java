@@ -1,0 +1,52 @@
+package io.gpuaas.allocation.ledger;
+
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.party.Owner;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.time.Window;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import org.immutables.value.Value;
+
+/**
+ * One owner's share of one card, for an unbroken time. A pod has a new holding whenever its share, its labels or the
+ * gauge that measures it change, and for each gap.
+ */
+@Value.Immutable
+public abstract class Holding {
+    Holding() {}
+
+    public abstract Card card();
+
+    /** Present on a MIG instance. */
+    public abstract Optional<MigProfile> profile();
+
+    public abstract Share share();
+
+    public abstract Owner owner();
+
+    public abstract Window window();
+
+    /** Whether this time lay in a gap, and went to the holder that was there on both sides. */
+    public abstract boolean isEstimated();
+
+    public abstract OptionalDouble utilization();
+
+    /** When the device first reached 2% activity. In a narrowed ledger this may lie outside {@link #window}. */
+    public abstract Optional<Instant> firstActivity();
+
+    public GpuTime gpuTime() {
+        return GpuTime.of(share(), window().duration());
+    }
+
+    @Override
+    public String toString() {
+        return owner() + " held " + (share().equals(Share.WHOLE) ? "" : share() + " of ") + card()
+                + profile().map(profile -> " (" + profile + ")").orElse("") + ", " + window()
+                + (isEstimated() ? ", estimated" : ", U " + Texts.percent(utilization()));
+    }
+}

@@ -1,0 +1,76 @@
+package io.gpuaas.allocation.ledger;
+
+import io.gpuaas.model.finding.BadInputException;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Names a group: one value for each dimension that it was grouped by. Keys sort by value, missing ones last. */
+public final class Key implements Comparable<Key> {
+    private static final Comparator<@Nullable String> VALUE_ORDER = Comparator.nullsLast(Comparator.naturalOrder());
+
+    private final List<String> dimensions;
+    private final List<@Nullable String> values;
+
+    Key(List<String> dimensions, List<@Nullable String> values) {
+        this.dimensions = dimensions;
+        this.values = Collections.unmodifiableList(values);
+    }
+
+    public List<String> dimensions() {
+        return dimensions;
+    }
+
+    /** The values, in the order of the dimensions. A missing label is null. */
+    public List<@Nullable String> values() {
+        return values;
+    }
+
+    /** The value for one dimension; empty if the group lacks that label. */
+    public Optional<String> get(String dimension) {
+        int index = dimensions.indexOf(dimension);
+        if (index < 0) {
+            throw new BadInputException("This group is by " + dimensions + ", not by " + dimension);
+        }
+        return Optional.ofNullable(values.get(index));
+    }
+
+    /** Returns the key of the wider group, by only the first dimensions. */
+    public Key prefix(int length) {
+        return new Key(dimensions.subList(0, length), values.subList(0, length));
+    }
+
+    @Override
+    public int compareTo(Key other) {
+        for (int i = 0; i < Math.min(values.size(), other.values.size()); i++) {
+            int order = VALUE_ORDER.compare(values.get(i), other.values.get(i));
+            if (order != 0) {
+                return order;
+            }
+        }
+        return Integer.compare(values.size(), other.values.size());
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Key that && dimensions.equals(that.dimensions) && values.equals(that.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return values.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        StringJoiner text = new StringJoiner(", ").setEmptyValue("all");
+        for (int i = 0; i < values.size(); i++) {
+            text.add(dimensions.get(i) + "=" + Objects.requireNonNullElse(values.get(i), "(none)"));
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,145 @@
+package io.gpuaas.allocation.ledger;
+
+import io.gpuaas.allocation.ledger.Dimension.Condition;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.model.party.Owner;
+import io.gpuaas.model.time.Window;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over the books: which rows and times a ledger's conditions keep. Each is tested once, then remembered. */
+final class Scan {
+    /** Takes the part of a row that lies in one period. */
+    interface Visitor {
+        /** A row is {@code counted} if it is held, by a holder that the conditions keep. */
+        void visit(int row, int period, long from, long to, boolean counted);
+    }
+
+    private static final byte KEPT = 1;
+    private static final byte LEFT_OUT = 2;
+
+    final Books books;
+    final List<Seat> seats;
+    final Periods periods;
+
+    private final List<Condition> ownerConditions = new ArrayList<>();
+    private final boolean[] seatLeftOut;
+    private final boolean[] holdersLeftOut;
+    private final boolean[] periodLeftOut;
+    private final byte[] owners;
+
+    Scan(Books books, Window window, List<Condition> conditions, List<Dimension> groupedBy, List<Duration> steps) {
+        this.books = books;
+        this.seats = books.seats();
+        List<ChronoUnit> units = new ArrayList<>();
+        Stream.concat(conditions.stream().map(Condition::dimension), groupedBy.stream())
+                .filter(Dimension.OfTime.class::isInstance)
+                .forEach(dimension -> units.add(((Dimension.OfTime) dimension).unit()));
+        this.periods = Periods.of(window, steps, units);
+        this.seatLeftOut = new boolean[seats.size()];
+        this.holdersLeftOut = new boolean[seats.size()];
+        this.periodLeftOut = new boolean[periods.count()];
+        this.owners = new byte[books.owners().size()];
+        conditions.forEach(this::apply);
+    }
+
+    private void apply(Condition condition) {
+        Dimension dimension = condition.dimension();
+        if (dimension instanceof Dimension.OfOwner) {
+            ownerConditions.add(condition);
+            return;
+        }
+        boolean[] leftOut = dimension instanceof Dimension.OfTime
+                ? periodLeftOut
+                : dimension.picksHolders() ? holdersLeftOut : seatLeftOut;
+        for (int i = 0; i < leftOut.length; i++) {
+            leftOut[i] |= !condition.values().contains(value(dimension, i));
+        }
+    }
+
+    /** The value of a dimension for a seat, a period or an owner, whichever the dimension is of. */
+    @Nullable
+    String value(Dimension dimension, int index) {
+        if (dimension instanceof Dimension.OfSeat ofSeat) {
+            return ofSeat.value().apply(seats.get(index)).orElse(null);
+        }
+        if (dimension instanceof Dimension.OfTime ofTime) {
+            return periods.name(index, ofTime);
+        }
+        return books.owners().label(index, ((Dimension.OfOwner) dimension).label());
+    }
+
+    void visitAll(Visitor visitor) {
+        for (int row = 0; row < books.rows(); row++) {
+            visit(row, visitor);
+        }
+    }
+
+    private void visit(int row, Visitor visitor) {
+        if (seatLeftOut[books.seat(row)]) {
+            return;
+        }
+        long start = books.start(row);
+        long end = books.end(row);
+        for (int period = periods.indexOf(start); period < periods.count() && periods.start(period) < end; period++) {
+            if (!periodLeftOut[period]) {
+                long from = Math.max(start, periods.start(period));
+                visitor.visit(row, period, from, Math.min(end, periods.end(period)), counts(row));
+            }
+        }
+    }
+
+    private boolean counts(int row) {
+        int owner = books.owner(row);
+        if (owner == Books.NOBODY || holdersLeftOut[books.seat(row)]) {
+            return false;
+        }
+        if (owners[owner] == 0) {
+            owners[owner] = KEPT;
+            for (Condition condition : ownerConditions) {
+                if (!condition.values().contains(value(condition.dimension(), owner))) {
+                    owners[owner] = LEFT_OUT;
+                }
+            }
+        }
+        return owners[owner] == KEPT;
+    }
+
+    Stream<Holding> holdings() {
+        return IntStream.range(0, books.rows())
+                .boxed()
+                .mapMulti((index, out) -> visit(index, (row, period, from, to, counted) -> {
+                    if (counted) {
+                        out.accept(holding(row, from, to));
+                    }
+                }));
+    }
+
+    private Holding holding(int row, long from, long to) {
+        Seat seat = seats.get(books.seat(row));
+        Tally tally = new Tally();
+        tally.add(books, row, seat, from, to);
+        long firstActivity = books.firstActivity(row);
+        return ImmutableHolding.builder()
+                .card(seat.card())
+                .profile(Optional.ofNullable(seat.profile()))
+                .share(seat.share())
+                .owner(Owner.of(books.owners().labels(books.owner(row))))
+                .window(periods.window(from, to))
+                .isEstimated(seat.state() == Seat.State.ESTIMATED)
+                .utilization(new Usage(tally, new Pool(), true).utilization())
+                .firstActivity(
+                        firstActivity < books.end(row)
+                                ? Optional.of(Instant.ofEpochMilli(firstActivity))
+                                : Optional.<Instant>empty())
+                .build();
+    }
+}

@@ -1,0 +1,97 @@
+package io.gpuaas.allocation.meter;
+
+import java.util.Arrays;
+import java.util.OptionalLong;
+
+/**
+ * When one scraper scraped one card, and so how often it does. The interval at a scrape follows only from the scrapes
+ * shortly before it, so it is the same however the reads were sliced and wherever the window starts.
+ */
+final class Cadence {
+    /** What dcgm-exporter collects at by default; used only for a scraper that shows no interval of its own. */
+    static final long USUAL_INTERVAL = 30_000;
+
+    private static final int MOST_STEPS = 7;
+    private static final int FEWEST_STEPS = 3;
+
+    private long[] times;
+    private int size;
+    private long shortestStep = Long.MAX_VALUE;
+
+    Cadence(int capacity) {
+        times = new long[capacity];
+    }
+
+    /** Scrapes jitter by milliseconds, so a step a fifth longer than usual has lost one. */
+    static boolean missesAScrape(long step, long usualStep) {
+        return step - usualStep > usualStep / 5;
+    }
+
+    /** Adds later scrapes; ones that it already has are passed over. */
+    void add(long[] source, int from, int count) {
+        if (size > 0 && times[size - 1] >= source[from]) {
+            return;
+        }
+        if (size + count > times.length) {
+            times = Arrays.copyOf(times, 2 * (size + count));
+        }
+        System.arraycopy(source, from, times, size, count);
+        long shortest = shortestStep;
+        for (int i = Math.max(1, size); i < size + count; i++) {
+            long step = times[i] - times[i - 1];
+            if (step < shortest) {
+                shortest = step;
+            }
+        }
+        shortestStep = shortest;
+        size += count;
+    }
+
+    boolean scrapedAt(long time) {
+        return Arrays.binarySearch(times, 0, size, time) >= 0;
+    }
+
+    long shortestStep() {
+        return size < 2 ? USUAL_INTERVAL : shortestStep;
+    }
+
+    /** The least of the steps that lead to a scrape. It errs toward suspecting that the next scrape is missing. */
+    long shortestStepBefore(long time, long lookback) {
+        long[] steps = stepsBefore(time, lookback);
+        return steps.length < FEWEST_STEPS ? shortestStep() : steps[0];
+    }
+
+    /** The median of the steps that lead to a scrape, if there are enough of them. */
+    OptionalLong intervalAt(long time, long lookback) {
+        long[] steps = stepsBefore(time, lookback);
+        return steps.length < FEWEST_STEPS ? OptionalLong.empty() : OptionalLong.of(median(steps));
+    }
+
+    /** The median of all steps. A long one is believed only if there are enough to show that it is no outage. */
+    long overallInterval(long maxGap) {
+        long[] steps = steps(0, size - 1);
+        return steps.length == 0 || (steps.length < FEWEST_STEPS && median(steps) > maxGap)
+                ? USUAL_INTERVAL
+                : median(steps);
+    }
+
+    private long[] stepsBefore(long time, long lookback) {
+        int last = Arrays.binarySearch(times, 0, size, time);
+        int first = last;
+        while (first > 0 && last - first < MOST_STEPS && times[first - 1] >= time - lookback) {
+            first--;
+        }
+        return steps(first, last);
+    }
+
+    private long[] steps(int first, int last) {
+        long[] steps = new long[last - first];
+        Arrays.setAll(steps, i -> times[first + i + 1] - times[first + i]);
+        Arrays.sort(steps);
+        return steps;
+    }
+
+    private static long median(long[] sorted) {
+        return sorted[(sorted.length - 1) / 2];
+    }
+}

@@ -1,0 +1,196 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Stretch;
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.quantity.Share;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one card's time into the books, in order, and joins time that continues the same holding into one row. */
+final class CardBook {
+    /** A free card that does 5% of a cell's work is at work. Less is the last reading of a pod that has just left. */
+    private static final long BUSY_CELL = Stretch.CELL_MILLIS * Stretch.FULL_ACTIVITY / 20;
+
+    /** The row that is growing for one device. */
+    private record Open(Device device, int rank, Stretch stretch) {}
+
+    private final Books books;
+    private final Doubts doubts;
+    private @Nullable Layout layout;
+    private @Nullable Open[] open = new Open[0];
+    private long layoutStart;
+    private long end;
+
+    CardBook(Books books, Doubts doubts) {
+        this.books = books;
+        this.doubts = doubts;
+    }
+
+    /** Records what one scrape says, for a time that is not empty. */
+    void observe(Layout seen, int[] readings, int firstReading, long from, long to) {
+        begin(seen, from);
+        for (int device = 0; device < open.length; device++) {
+            int reading = readings[firstReading + device];
+            stretch(seen, device, reading, from).extend(to, Reading.activity(reading));
+        }
+        end = to;
+    }
+
+    /** Records the scrapes {@code [first, last)} of a run, each up to the next. This is the meter's inner loop. */
+    void observe(Timeline timeline, Timeline.Run run, int first, int last) {
+        long[] times = timeline.times;
+        int[] readings = timeline.readings;
+        begin(run.layout(), times[first]);
+        int devices = open.length;
+        for (int device = 0; device < devices; device++) {
+            int at = run.readingsOf(first) + device;
+            int rank = Reading.rank(readings[at]);
+            Stretch stretch = stretch(run.layout(), device, readings[at], times[first]);
+            for (int scrape = first; scrape < last; scrape++, at += devices) {
+                int reading = readings[at];
+                if (Reading.rank(reading) != rank) {
+                    rank = Reading.rank(reading);
+                    stretch = stretch(run.layout(), device, reading, times[scrape]);
+                }
+                stretch.extend(times[scrape + 1], Reading.activity(reading));
+            }
+        }
+        end = times[last];
+    }
+
+    /** Records a gap. A holder that is there on both sides gets the lesser of its two shares; the rest is unobserved. */
+    void bridge(Layout before, @Nullable Layout after, Span gap) {
+        close();
+        Share unobserved = Share.WHOLE;
+        for (Device device : before.devices()) {
+            for (Device.Holder holder : device.holders()) {
+                Device.Holder later = after == null ? null : find(after, device, holder);
+                if (later != null) {
+                    Device.Holder lesser = later.share().compareTo(holder.share()) < 0 ? later : holder;
+                    Seat seat = new Seat(
+                            before.card(),
+                            Seat.State.ESTIMATED,
+                            device.profile(),
+                            lesser.share(),
+                            lesser.deviceShare(),
+                            null);
+                    books.add(seat, holder.labels(), gap.start(), gap.end());
+                    unobserved = unobserved.minus(lesser.share());
+                }
+            }
+        }
+        if (!unobserved.equals(Share.NONE)) {
+            books.add(Seat.vacant(before.card(), Seat.State.UNOBSERVED, unobserved), null, gap.start(), gap.end());
+        }
+    }
+
+    private static Device.@Nullable Holder find(Layout layout, Device device, Device.Holder holder) {
+        return layout.devices().stream()
+                .filter(device::isSameAs)
+                .flatMap(same -> same.holders().stream())
+                .filter(holder::isSameAs)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Writes the rows that are still growing. */
+    void close() {
+        changeTo(null, end);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a shortcut for the usual case; equal layouts are handled too
+    private void begin(Layout seen, long from) {
+        if (from != end) {
+            close();
+        }
+        if (seen != layout) {
+            changeTo(seen, from);
+        }
+    }
+
+    /** Ends the rows of the devices that changed, and carries the others on. */
+    private void changeTo(@Nullable Layout next, long from) {
+        Layout previous = layout;
+        layout = next;
+        if (Objects.equals(previous, next)) {
+            return;
+        }
+        @Nullable Open[] carried = new Open[next == null ? 0 : next.devices().size()];
+        if (previous != null) {
+            boolean sameCard = next != null && next.card().equals(previous.card());
+            for (Open row : open) {
+                int index =
+                        row != null && next != null && sameCard ? next.devices().indexOf(row.device()) : -1;
+                if (index >= 0) {
+                    carried[index] = row;
+                } else if (row != null) {
+                    write(previous.card(), row);
+                }
+            }
+            endLayout(previous);
+        }
+        open = carried;
+        layoutStart = from;
+    }
+
+    private void endLayout(Layout ended) {
+        if (!ended.rest().equals(Share.NONE)) {
+            books.add(Seat.vacant(ended.card(), Seat.State.FREE, ended.rest()), null, layoutStart, end);
+        }
+        if (!ended.doubts().isEmpty()) {
+            ended.doubts().forEach((code, about) -> doubts.note(code, ended.card(), new Span(layoutStart, end), about));
+        }
+    }
+
+    private Stretch stretch(Layout seen, int device, int reading, long from) {
+        Open row = open[device];
+        if (row == null || row.rank() != Reading.rank(reading)) {
+            if (row != null) {
+                write(seen.card(), row);
+            }
+            row = new Open(seen.devices().get(device), Reading.rank(reading), new Stretch(from));
+            open[device] = row;
+        }
+        return row.stretch();
+    }
+
+    private void write(Card card, Open row) {
+        Device device = row.device();
+        Stretch stretch = row.stretch();
+        Span span = new Span(stretch.start(), stretch.end());
+        DcgmGauge gauge = Reading.gauge(row.rank());
+        String metric = gauge == null ? null : gauge.name();
+        for (Device.Holder holder : device.holders()) {
+            Seat seat = new Seat(card, Seat.State.HELD, device.profile(), holder.share(), holder.deviceShare(), metric);
+            books.add(seat, holder.labels(), stretch);
+        }
+        if (device.holders().isEmpty()) {
+            books.add(
+                    new Seat(card, Seat.State.FREE, device.profile(), device.share(), Share.WHOLE, metric),
+                    null,
+                    stretch);
+            if (isBusy(stretch)) {
+                doubts.note(Finding.Code.UNOWNED_ACTIVITY, card, span, "");
+            }
+        } else if (gauge != DcgmGauge.SM_ACTIVE) {
+            doubts.note(
+                    gauge == null ? Finding.Code.NO_ACTIVITY : Finding.Code.ACTIVITY_FALLBACK,
+                    card,
+                    span,
+                    Objects.requireNonNullElse(metric, ""));
+        }
+    }
+
+    private static boolean isBusy(Stretch stretch) {
+        for (int cell = 0; cell < stretch.cellCount(); cell++) {
+            if (stretch.work(cell) > BUSY_CELL) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

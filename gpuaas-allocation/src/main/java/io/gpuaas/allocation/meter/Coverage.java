@@ -1,0 +1,55 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.internal.Texts;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Checks that the source as a whole covers the window. Prometheus answers for expired days with a silent nothing. */
+final class Coverage {
+    private Coverage() {}
+
+    /**
+     * Throws if the source is partial, unless the rules allow that.
+     *
+     * @param heard the times in which each card was scraped, in any order
+     * @return a finding if the source is partial and the rules allow that
+     */
+    static Optional<Finding> check(List<Span> heard, Span window, long now, Rules rules) {
+        List<Span> covered = Span.joined(heard, 0);
+        List<String> faults = new ArrayList<>();
+        long first = covered.get(0).start();
+        if (first - window.start() > rules.maxGap()) {
+            faults.add("its samples begin only at " + Instant.ofEpochMilli(first) + ", as when retention is too short");
+        }
+        for (int i = 1; i < covered.size(); i++) {
+            Span silence = covered.get(i - 1).gapUntil(covered.get(i));
+            if (silence.length() > rules.maxSilence() && silence.within(window).length() > rules.maxGap()) {
+                faults.add("all of it is silent from " + silence + ", which is over "
+                        + Texts.duration(Duration.ofMillis(rules.maxSilence())));
+            }
+        }
+        long last = covered.get(covered.size() - 1).end();
+        if (window.end() - last > rules.maxGap()) {
+            faults.add("its samples end at " + Instant.ofEpochMilli(last)
+                    + (window.end() > now ? ", and the window is not over yet" : ""));
+        }
+        if (faults.isEmpty()) {
+            return Optional.empty();
+        }
+        String message = "The source does not cover " + window + ": " + Texts.some(faults) + ".";
+        if (!rules.allowPartial()) {
+            throw new SourceException(
+                    message + " The bill would be short. Narrow the window, read a store with a longer"
+                            + " history, or accept the part with --allow-partial (Meter.Builder.allowPartial).");
+        }
+        return Optional.of(Finding.of(
+                Finding.Code.PARTIAL_SOURCE,
+                message,
+                "The figures are for the rest only, and not for the whole window."));
+    }
+}

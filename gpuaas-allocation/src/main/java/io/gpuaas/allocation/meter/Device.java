@@ -1,0 +1,33 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Share;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A whole card or a MIG instance, as one scrape shows it.
+ *
+ * @param instance the MIG instance's id, or "" for a whole card
+ * @param holders those who split it, in the order of their ids; none if it is free
+ */
+record Device(String instance, @Nullable MigProfile profile, Share share, List<Holder> holders) {
+
+    /** A workload and its part of the card and of the device. */
+    record Holder(String id, Labels labels, Share share, Share deviceShare) {
+        /** Labels may change over a pod's life, but a new UID under an old name is another pod. */
+        boolean isSameAs(Holder other) {
+            String uid = labels.get(DcgmDialect.POD_UID_LABEL);
+            String otherUid = other.labels.get(DcgmDialect.POD_UID_LABEL);
+            return id.equals(other.id) && (uid == null || otherUid == null || uid.equals(otherUid));
+        }
+    }
+
+    /** Ids follow the layout, so the same id with another profile is another device. */
+    boolean isSameAs(Device other) {
+        return instance.equals(other.instance) && Objects.equals(profile, other.profile);
+    }
+}

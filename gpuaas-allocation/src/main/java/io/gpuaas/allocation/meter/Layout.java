@@ -1,0 +1,15 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.quantity.Share;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What one scrape says of a card, apart from its activity. The devices and the rest make exactly one card.
+ *
+ * @param rest the slices of a MIG card that are in no instance
+ * @param doubts the findings that hold for as long as this layout does, each with what it is about
+ */
+record Layout(Card card, List<Device> devices, Share rest, Map<Finding.Code, String> doubts) {}

@@ -1,0 +1,143 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.time.Window;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.DoubleConsumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads dcgm-exporter's raw samples and works out who held which card. Immutable and thread-safe.
+ *
+ * <pre>{@code
+ * Ledger ledger = Meter.standard().read(source, Window.month("2026-09"));
+ * }</pre>
+ */
+public final class Meter {
+    private static final Duration LONGEST_WINDOW = Duration.ofDays(3660);
+
+    private final Rules rules;
+    private final DoubleConsumer progress;
+
+    private Meter(Rules rules, DoubleConsumer progress) {
+        this.rules = rules;
+        this.progress = progress;
+    }
+
+    public static Meter standard() {
+        return builder().build();
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Meters a window of at most ten years. It also reads a little on both sides, and further where a gap is open.
+     *
+     * @throws SourceException if the source fails, has nothing for the window, or covers only part of it
+     * @throws BadInputException if a MIG instance is on a model whose slices are not known
+     */
+    public Ledger read(SampleSource source, Window window) {
+        if (window.duration().compareTo(LONGEST_WINDOW) > 0) {
+            throw new BadInputException("The window " + window + " is longer than the limit of ten years");
+        }
+        try (SampleReader reader = source.open()) {
+            return new Metering(reader, window, rules, progress).run();
+        }
+    }
+
+    /** Changes the meter's settings. */
+    public static final class Builder {
+        private static final Duration LONGEST_LIMIT = Duration.ofDays(366);
+
+        private Duration maxGap = Duration.ofMinutes(5);
+        private Duration maxSilence = Duration.ofHours(24);
+        private boolean allowPartial;
+        private Predicate<String> exporterPods = pod -> false;
+        private final Map<CardModel, Integer> migSlices = new HashMap<>();
+        private @Nullable Duration slice;
+        private DoubleConsumer progress = done -> {};
+
+        private Builder() {}
+
+        /** How long a scrape holds while waiting for the card's next one. The default is 5 minutes. */
+        public Builder maxGap(Duration maxGap) {
+            this.maxGap = checked("The longest gap", maxGap);
+            return this;
+        }
+
+        /** How long a card may be silent and still be in the fleet. The default is 24 hours. */
+        public Builder maxSilence(Duration maxSilence) {
+            this.maxSilence = checked("The longest silence", maxSilence);
+            return this;
+        }
+
+        /** Whether a source that covers only part of the window gives a finding. By default it is an error. */
+        public Builder allowPartial(boolean allowPartial) {
+            this.allowPartial = allowPartial;
+            return this;
+        }
+
+        /** The whole names of exporter pods that gpuaas does not recognise. They hold no card. */
+        public Builder exporterPods(Pattern names) {
+            this.exporterPods = names.asMatchPredicate();
+            return this;
+        }
+
+        /** Says how many compute slices MIG divides a model into, for a model that gpuaas does not know. */
+        public Builder migSlices(String model, int computeSlices) {
+            if (computeSlices < 1 || computeSlices > 64 || Share.PARTS_PER_CARD % computeSlices != 0) {
+                throw new BadInputException(model + " cannot have " + computeSlices + " compute slices");
+            }
+            migSlices.put(CardModel.of(model), computeSlices);
+            return this;
+        }
+
+        /** How much time one read covers. By default it follows from the number of cards. It changes no figure. */
+        public Builder slice(Duration slice) {
+            this.slice = checked("A slice", slice);
+            return this;
+        }
+
+        /** Hears how much of the window is done, from 0 to 1, on the thread that called {@link Meter#read}. */
+        public Builder onProgress(DoubleConsumer progress) {
+            this.progress = progress;
+            return this;
+        }
+
+        public Meter build() {
+            if (maxGap.compareTo(maxSilence) > 0) {
+                throw new BadInputException("The longest gap, " + Texts.duration(maxGap)
+                        + ", cannot be over the longest silence, " + Texts.duration(maxSilence));
+            }
+            Rules rules = new Rules(
+                    maxGap.toMillis(),
+                    maxSilence.toMillis(),
+                    allowPartial,
+                    exporterPods,
+                    Map.copyOf(migSlices),
+                    Optional.ofNullable(slice));
+            return new Meter(rules, progress);
+        }
+
+        private static Duration checked(String what, Duration duration) {
+            if (duration.compareTo(Duration.ofSeconds(1)) < 0 || duration.compareTo(LONGEST_LIMIT) > 0) {
+                throw new BadInputException(what + " must be from a second to a year, not " + Texts.duration(duration));
+            }
+            return duration;
+        }
+    }
+}

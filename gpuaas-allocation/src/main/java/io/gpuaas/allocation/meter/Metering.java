@@ -1,0 +1,189 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.time.Window;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.function.DoubleConsumer;
+
+/** One run of the meter: slices are read a few at once, and handed to each card's meter in order. */
+final class Metering {
+    private static final long HOUR = Duration.ofHours(1).toMillis();
+
+    /** At 30 s scrapes this is a million samples a slice, or about 30 MB while it is merged. */
+    private static final long CARD_HOURS_A_SLICE = 8192;
+
+    private static final long MOST_HOURS_A_SLICE = 96;
+
+    private record Pending(Span slice, Future<SortedMap<String, Timeline>> timelines) {}
+
+    private final SampleReader reader;
+    private final Window window;
+    private final Span span;
+    private final Rules rules;
+    private final DoubleConsumer progress;
+    private final Survey survey;
+    private final SliceReader slices;
+    private final ScrapeIntervals intervals;
+    private final long sliceLength;
+    private final Books books = new Books();
+    private final Doubts doubts = new Doubts();
+    private final SortedMap<String, CardMeter> cards = new TreeMap<>();
+
+    Metering(SampleReader reader, Window window, Rules rules, DoubleConsumer progress) {
+        this.reader = reader;
+        this.window = window;
+        this.span = Span.of(window);
+        this.rules = rules;
+        this.progress = progress;
+        progress.accept(0);
+        this.survey = Survey.of(
+                reader, span.widened(rules.maxSilence(), rules.maxSilence()).toWindow());
+        this.slices = new SliceReader(reader, survey, rules);
+        this.intervals = new ScrapeIntervals(slices, rules);
+        long hours = CARD_HOURS_A_SLICE / Math.max(1, survey.cards().size());
+        this.sliceLength =
+                rules.slice().map(Duration::toMillis).orElse(HOUR * Math.max(1, Math.min(MOST_HOURS_A_SLICE, hours)));
+    }
+
+    Ledger run() {
+        if (survey.gauges().isEmpty()) {
+            throw nothingFound();
+        }
+        // The scrapes just outside the window say who held each card at its edges.
+        Span reach = span.widened(rules.maxGap(), rules.maxGap());
+        readInSlices(reach);
+        closeGapsAfter(reach.end());
+
+        long now = reader.now().toEpochMilli();
+        List<Span> heard = new ArrayList<>();
+        cards.values().forEach(card -> heard.addAll(card.finish(now)));
+        if (books.rows() == 0 || (isOutsideAll(heard) && !hasBothSides(heard))) {
+            throw nothingFound();
+        }
+        List<Finding> findings = new ArrayList<>();
+        Coverage.check(heard, span, now, rules).ifPresent(findings::add);
+        findings.addAll(doubts.toFindings(rules, Ledger.of(books, window, List.of())::usage));
+        return Ledger.of(books, window, findings);
+    }
+
+    private boolean isOutsideAll(List<Span> heard) {
+        return heard.stream().allMatch(it -> it.within(span).isEmpty());
+    }
+
+    private boolean hasBothSides(List<Span> heard) {
+        return heard.stream().anyMatch(it -> it.start() < span.start())
+                && heard.stream().anyMatch(it -> it.end() > span.end());
+    }
+
+    private SourceException nothingFound() {
+        return new SourceException(
+                "Found no dcgm-exporter samples for " + window + " in " + reader + ". Check the dates"
+                        + " against its retention, that it scrapes dcgm-exporter, and any label matchers: they must match"
+                        + " stored labels, which external labels are not.");
+    }
+
+    private void readInSlices(Span reach) {
+        long count = Math.max(1, Math.round((double) reach.length() / sliceLength));
+        long length = (reach.length() + count - 1) / count;
+        Deque<Pending> pending = new ArrayDeque<>();
+        long next = reach.start();
+        while (next < reach.end() || !pending.isEmpty()) {
+            // One more than can run, so that a reader is never idle while a slice is metered here.
+            while (next < reach.end() && pending.size() <= reader.parallelism()) {
+                Span slice = new Span(next, next + length).within(reach);
+                FutureTask<SortedMap<String, Timeline>> task = new FutureTask<>(() -> slices.readAll(slice));
+                reader.executor().execute(task);
+                pending.add(new Pending(slice, task));
+                next = slice.end();
+            }
+            Pending done = pending.remove();
+            SortedMap<String, Timeline> timelines = await(done.timelines());
+            if (done.slice().start() == reach.start()) {
+                closeGapsBefore(done.slice(), timelines);
+            }
+            timelines.forEach((uuid, timeline) -> meterOf(uuid).accept(timeline, done.slice()));
+            progress.accept((double) (done.slice().end() - reach.start()) / reach.length());
+        }
+    }
+
+    /** Finds the last earlier scrape of each card that has none just before the window. */
+    private void closeGapsBefore(Span firstSlice, Map<String, Timeline> timelines) {
+        Span edge = new Span(firstSlice.start(), span.start() + 1).within(firstSlice);
+        Set<String> open = new TreeSet<>(survey.cards());
+        timelines.forEach((uuid, timeline) -> {
+            if (timeline.hasScrapeIn(edge)) {
+                open.remove(uuid);
+            }
+        });
+        long limit = span.start() - rules.maxSilence();
+        for (long end = edge.start(); end > limit && !open.isEmpty(); ) {
+            Span earlier = new Span(Math.max(limit, end - step(edge.start() - end)), end);
+            slices.read(earlier, List.copyOf(open)).forEach((uuid, timeline) -> {
+                if (timeline.hasScrapeIn(earlier)) {
+                    long last = timeline.times[timeline.indexOf(earlier.end()) - 1];
+                    meterOf(uuid).accept(timeline, new Span(last, earlier.end()));
+                    open.remove(uuid);
+                }
+            });
+            end = earlier.start();
+        }
+    }
+
+    /** Finds the next later scrape of each card that has none just after the window. */
+    private void closeGapsAfter(long edge) {
+        Set<String> open = new TreeSet<>(cards.keySet());
+        open.removeIf(uuid -> !meterOf(uuid).endsInAGap());
+        long limit = span.end() + rules.maxSilence();
+        for (long start = edge; start < limit && !open.isEmpty(); ) {
+            Span later = new Span(start, Math.min(limit, start + step(start - edge)));
+            slices.read(later, List.copyOf(open)).forEach((uuid, timeline) -> {
+                if (timeline.hasScrapeIn(later)) {
+                    long first = timeline.times[timeline.indexOf(later.start())];
+                    meterOf(uuid).accept(timeline, new Span(later.start(), first + 1));
+                    open.remove(uuid);
+                }
+            });
+            start = later.end();
+        }
+    }
+
+    /** Most gaps are short, so the search begins with an hour and widens. */
+    private long step(long searched) {
+        return Math.min(Math.max(HOUR, sliceLength), Math.max(HOUR, 4 * searched));
+    }
+
+    private CardMeter meterOf(String uuid) {
+        return cards.computeIfAbsent(
+                uuid, key -> new CardMeter(key, span, rules, intervals, doubts, new CardBook(books, doubts)));
+    }
+
+    private static <T> T await(Future<T> future) {
+        try {
+            return future.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SourceException("Metering was interrupted.", e);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException failure ? failure : new IllegalStateException(e);
+        }
+    }
+}

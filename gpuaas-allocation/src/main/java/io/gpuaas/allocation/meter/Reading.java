@@ -1,0 +1,61 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.allocation.store.Stretch;
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An activity reading packed into an int: the gauge's rank in the top two bits, and below them the activity in
+ * billionths. Of two readings the larger, unsigned, is the one to use: the better gauge, or of two copies the higher.
+ */
+final class Reading {
+    static final int NONE = 0;
+
+    private static final int RANK_SHIFT = 30;
+    private static final int BEST_RANK = 3;
+    private static final DcgmGauge[] GAUGES = DcgmGauge.values();
+
+    /** DCGM's known faults overshoot by a third. Twice full scale is another unit or a blank-value code. */
+    private static final double MOST_TO_CLAMP = 2.0 * Stretch.FULL_ACTIVITY;
+
+    private Reading() {}
+
+    /** Packs values of an activity gauge, and returns whether all of them were possible. */
+    @SuppressWarnings("EnumOrdinal") // the gauges are declared best first
+    static boolean pack(DcgmGauge gauge, double[] values, int[] readings) {
+        int rank = (BEST_RANK - gauge.ordinal()) << RANK_SHIFT;
+        double scale = (double) Stretch.FULL_ACTIVITY / gauge.fullScale();
+        boolean allPossible = true;
+        for (int i = 0; i < readings.length; i++) {
+            double activity = values[i] * scale;
+            if (activity >= 0 && activity <= Stretch.FULL_ACTIVITY) {
+                readings[i] = rank | (int) (activity + 0.5);
+            } else {
+                readings[i] = activity > 0 && activity <= MOST_TO_CLAMP ? rank | Stretch.FULL_ACTIVITY : NONE;
+                allPossible = false;
+            }
+        }
+        return allPossible;
+    }
+
+    static boolean isPossible(DcgmGauge gauge, double value) {
+        return value >= 0 && value <= gauge.fullScale();
+    }
+
+    static int better(int one, int other) {
+        return one + Integer.MIN_VALUE >= other + Integer.MIN_VALUE ? one : other;
+    }
+
+    /** Equal for readings of one gauge, and 0 for no reading. */
+    static int rank(int reading) {
+        return reading >>> RANK_SHIFT;
+    }
+
+    static int activity(int reading) {
+        return reading & ((1 << RANK_SHIFT) - 1);
+    }
+
+    static @Nullable DcgmGauge gauge(int rank) {
+        return rank == 0 ? null : GAUGES[BEST_RANK - rank];
+    }
+}

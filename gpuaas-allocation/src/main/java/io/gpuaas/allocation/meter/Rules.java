@@ -1,0 +1,22 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.model.hardware.CardModel;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** The meter's settings, with times in milliseconds. {@link Meter.Builder} says what each means. */
+record Rules(
+        long maxGap,
+        long maxSilence,
+        boolean allowPartial,
+        Predicate<String> exporterPods,
+        Map<CardModel, Integer> migSlices,
+        Optional<Duration> slice) {
+
+    /** How far before a scrape its scraper's interval is looked for. */
+    long lookback() {
+        return 7 * Math.max(maxGap, Duration.ofMinutes(5).toMillis());
+    }
+}

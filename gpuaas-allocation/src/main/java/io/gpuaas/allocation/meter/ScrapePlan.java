@@ -1,0 +1,160 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import io.gpuaas.metrics.dcgm.DcgmSeries;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Share;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** How to read a scrape that is made of these series: the layout that they show, and whose activity each gives. */
+final class ScrapePlan {
+    static final int NO_DEVICE = -1;
+
+    private static final Comparator<DcgmSeries> BY_DEVICE =
+            Comparator.comparing(DcgmSeries::instance).thenComparing(DcgmSeries::profile);
+
+    final Layout layout;
+
+    /** For each series in the scrape, the index of the device that it measures. */
+    final int[] deviceOf;
+
+    /** The members have a sample in the scrape. The twins are other scrapers' series, and add only labels. */
+    ScrapePlan(List<Track> members, List<Track> twins, MigShares migShares) {
+        deviceOf = new int[members.size()];
+        DcgmSeries first = members.get(0).series;
+        layout = members.size() == 1 && twins.isEmpty() && first.instance().isEmpty()
+                ? wholeCard(first)
+                : combine(members, twins, migShares);
+    }
+
+    /** Nearly every scrape is this simple, and a plan is made for each pod. */
+    private static Layout wholeCard(DcgmSeries series) {
+        List<Device.Holder> holders = series.isHeld()
+                ? List.of(new Device.Holder(series.holder(), series.labels(), Share.WHOLE, Share.WHOLE))
+                : List.of();
+        return new Layout(series.card(), List.of(new Device("", null, Share.WHOLE, holders)), Share.NONE, Map.of());
+    }
+
+    private Layout combine(List<Track> members, List<Track> twins, MigShares migShares) {
+        List<DcgmSeries> all = new ArrayList<>();
+        members.forEach(track -> all.add(track.series));
+        List<DcgmSeries> shown = devicesShown(all);
+        twins.forEach(track -> all.add(track.series));
+        Card card = all.stream().map(DcgmSeries::card).reduce(Copies::merge).orElseThrow();
+
+        Map<Finding.Code, String> doubts = new EnumMap<>(Finding.Code.class);
+        List<Device> devices = new ArrayList<>();
+        Share rest = Share.WHOLE;
+        SortedSet<String> disagreements = new TreeSet<>();
+        List<Share> shares = shares(card, shown, migShares, doubts);
+        for (int i = 0; i < shown.size(); i++) {
+            DcgmSeries device = shown.get(i);
+            List<Device.Holder> holders = holders(device, shares.get(i), all, disagreements);
+            if (holders.size() > 1) {
+                doubts.put(Finding.Code.SHARED_CARD, "");
+            }
+            devices.add(new Device(
+                    device.instance(),
+                    device.instance().isEmpty()
+                            ? null
+                            : migShares.of(card, device.profile()).profile(),
+                    shares.get(i),
+                    holders));
+            rest = rest.minus(shares.get(i));
+        }
+        if (!disagreements.isEmpty()) {
+            doubts.put(Finding.Code.COPIES_DISAGREE, String.join(", ", disagreements));
+        }
+        for (int i = 0; i < deviceOf.length; i++) {
+            deviceOf[i] = isOnePodsPart(members.get(i), members)
+                    ? NO_DEVICE
+                    : Math.max(NO_DEVICE, Arrays.binarySearch(shown.toArray(new DcgmSeries[0]), all.get(i), BY_DEVICE));
+        }
+        return new Layout(card, devices, rest, doubts);
+    }
+
+    /** One series for each device. A parent beside its instances is a copy, unless only the parent has a holder. */
+    private static List<DcgmSeries> devicesShown(List<DcgmSeries> scrape) {
+        SortedSet<DcgmSeries> instances = new TreeSet<>(BY_DEVICE);
+        DcgmSeries parent = null;
+        boolean instanceHeld = false;
+        for (DcgmSeries series : scrape) {
+            if (!series.instance().isEmpty()) {
+                instances.add(series);
+                instanceHeld |= series.isHeld();
+            } else if (parent == null || series.isHeld()) {
+                parent = series;
+            }
+        }
+        return parent != null && (instances.isEmpty() || (parent.isHeld() && !instanceHeld))
+                ? List.of(parent)
+                : List.copyOf(instances);
+    }
+
+    private static List<Share> shares(
+            Card card, List<DcgmSeries> devices, MigShares migShares, Map<Finding.Code, String> doubts) {
+        if (devices.get(0).instance().isEmpty()) {
+            return List.of(Share.WHOLE);
+        }
+        List<Share> shares = new ArrayList<>();
+        long parts = 0;
+        for (DcgmSeries device : devices) {
+            MigShares.Size size = migShares.of(card, device.profile());
+            if (size.assumed()) {
+                doubts.put(
+                        Finding.Code.MIG_GEOMETRY_ASSUMED,
+                        card.model().map(String::valueOf).orElse("unnamed"));
+            }
+            shares.add(size.share());
+            parts += size.share().parts();
+        }
+        if (parts <= Share.PARTS_PER_CARD) {
+            return shares;
+        }
+        doubts.put(Finding.Code.OVERSOLD, "");
+        return Share.WHOLE.split(
+                shares.stream().map(share -> BigDecimal.valueOf(share.parts())).toList());
+    }
+
+    private static List<Device.Holder> holders(
+            DcgmSeries device, Share share, List<DcgmSeries> scrape, SortedSet<String> disagreements) {
+        SortedMap<String, Labels> labels = new TreeMap<>();
+        for (DcgmSeries series : scrape) {
+            if (series.isHeld() && BY_DEVICE.compare(series, device) == 0) {
+                labels.merge(series.holder(), series.labels(), (one, other) -> Copies.merge(one, other, disagreements));
+            }
+        }
+        if (labels.isEmpty()) {
+            return List.of();
+        }
+        List<Share> shares = share.split(labels.size());
+        List<Share> deviceShares = Share.WHOLE.split(labels.size());
+        List<Device.Holder> holders = new ArrayList<>();
+        labels.forEach((id, merged) -> holders.add(
+                new Device.Holder(id, merged, shares.get(holders.size()), deviceShares.get(holders.size()))));
+        return holders;
+    }
+
+    /** Newer exporters give each sharing pod its own GPU_UTIL, and the card's in a series with no pod. */
+    private static boolean isOnePodsPart(Track track, List<Track> members) {
+        return track.gauge == DcgmGauge.GPU_UTIL
+                && track.series.isHeld()
+                && members.stream()
+                        .anyMatch(other -> other.gauge == DcgmGauge.GPU_UTIL
+                                && !other.series.isHeld()
+                                && other.series.scraper().equals(track.series.scraper())
+                                && BY_DEVICE.compare(other.series, track.series) == 0);
+    }
+}

@@ -1,0 +1,134 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import io.gpuaas.model.quantity.Share;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.LongPredicate;
+
+/**
+ * What the gauges read so far leave uncovered on one card. Only samples that answer a shortfall are kept, so reading
+ * more than was asked for changes no figure.
+ *
+ * @param spans in order and apart
+ * @param knownInstances if any, the card is seen and only MIG instances other than these could be missing
+ * @param admits which times within the spans are of use
+ */
+record Shortfall(String uuid, List<Span> spans, Set<String> knownInstances, LongPredicate admits) {
+
+    static Shortfall ofWholeCard(String uuid, Span span) {
+        return new Shortfall(uuid, List.of(span), Set.of(), time -> true);
+    }
+
+    /** Returns what a lesser gauge could add to a timeline that was read over this span. */
+    static List<Shortfall> of(String uuid, Timeline timeline, Span read, DcgmGauge lesser, Rules rules) {
+        List<Span> uncovered = missingScrapes(timeline, read, rules);
+        Map<Set<String>, List<Span>> roomForInstances = new HashMap<>();
+        for (Timeline.Run run : timeline.runs) {
+            if (lesser.showsActivity()) {
+                addMissingActivity(timeline, run, uncovered);
+            }
+            if (!run.layout().rest().equals(Share.NONE)) {
+                // The empty id is the parent's, which adds nothing beside its instances.
+                Set<String> known = new TreeSet<>(Set.of(""));
+                run.layout().devices().forEach(device -> known.add(device.instance()));
+                roomForInstances
+                        .computeIfAbsent(known, key -> new ArrayList<>())
+                        .add(new Span(timeline.times[run.from()], timeline.times[run.to() - 1] + 1));
+            }
+        }
+        List<Shortfall> shortfalls = new ArrayList<>();
+        if (!uncovered.isEmpty()) {
+            shortfalls.add(new Shortfall(uuid, Span.joined(uncovered, 0), Set.of(), time -> true));
+        }
+        // An instance may only join a scrape: alone, it would say that its siblings had gone.
+        roomForInstances.forEach((known, spans) -> shortfalls.add(new Shortfall(
+                uuid, spans, known, time -> Arrays.binarySearch(timeline.times, 0, timeline.size(), time) >= 0)));
+        return shortfalls;
+    }
+
+    private static List<Span> missingScrapes(Timeline timeline, Span read, Rules rules) {
+        long[] times = timeline.times;
+        int size = timeline.size();
+        List<Span> holes = new ArrayList<>();
+        // A read reaches further than its slice needs, by more than this, so a shorter hole at its edge does no harm.
+        if (times[0] - read.start() > rules.maxGap()) {
+            holes.add(new Span(read.start(), times[0]));
+        }
+        if (read.end() - times[size - 1] > rules.maxGap()) {
+            holes.add(new Span(times[size - 1] + 1, read.end()));
+        }
+        long shortest = rules.maxGap();
+        for (Cadence cadence : timeline.scrapers.values()) {
+            shortest = Math.min(shortest, cadence.shortestStep());
+        }
+        for (int i = 1; i < size; i++) {
+            long step = times[i] - times[i - 1];
+            if (step > shortest
+                    && Cadence.missesAScrape(step, shortest)
+                    && isHole(timeline, times[i - 1], step, rules)) {
+                holes.add(new Span(times[i - 1] + 1, times[i]));
+            }
+        }
+        return holes;
+    }
+
+    private static boolean isHole(Timeline timeline, long time, long step, Rules rules) {
+        for (Cadence cadence : timeline.scrapers.values()) {
+            if (cadence.scrapedAt(time)
+                    && Cadence.missesAScrape(step, cadence.shortestStepBefore(time, rules.lookback()))) {
+                return true;
+            }
+        }
+        return step > rules.maxGap();
+    }
+
+    private static void addMissingActivity(Timeline timeline, Timeline.Run run, List<Span> uncovered) {
+        int devices = run.layout().devices().size();
+        int[] readings = timeline.readings;
+        int previous = Integer.MIN_VALUE;
+        for (int i = run.firstReading(), end = run.readingsOf(run.to()); i < end; i++) {
+            if (readings[i] == Reading.NONE) {
+                int scrape = run.from() + (i - run.firstReading()) / devices;
+                long start = previous >= scrape - 1
+                        ? uncovered.remove(uncovered.size() - 1).start()
+                        : timeline.times[scrape];
+                uncovered.add(new Span(start, timeline.times[scrape] + 1));
+                previous = scrape;
+            }
+        }
+    }
+
+    /** Copies the samples that are of use to the front of the other two arrays, and returns how many they are. */
+    int keep(long[] times, double[] values, int count, long[] keptTimes, double[] keptValues) {
+        int kept = 0;
+        int span = firstSpanEndingAfter(times[0]);
+        for (int i = 0; i < count; i++) {
+            while (span < spans.size() && spans.get(span).end() <= times[i]) {
+                span++;
+            }
+            if (span < spans.size() && spans.get(span).contains(times[i]) && admits.test(times[i])) {
+                keptTimes[kept] = times[i];
+                keptValues[kept++] = values[i];
+            }
+        }
+        return kept;
+    }
+
+    boolean overlaps(Span other) {
+        int span = firstSpanEndingAfter(other.start());
+        return span < spans.size() && spans.get(span).start() < other.end();
+    }
+
+    private int firstSpanEndingAfter(long time) {
+        int found = Collections.binarySearch(spans, new Span(time, time + 1), Comparator.comparingLong(Span::end));
+        return found >= 0 ? found : -found - 1;
+    }
+}

@@ -1,0 +1,193 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import io.gpuaas.metrics.dcgm.DcgmSeries;
+import io.gpuaas.metrics.dcgm.ExporterPods;
+import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.series.SeriesSink;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Reads the cards' timelines for one slice of time: the best gauge first, then each lesser one only for the cards and
+ * times that are still uncovered. Thread-safe, as each read keeps its own state.
+ */
+final class SliceReader {
+    /** Scattered holes are read in at most this many stretches a gauge, so that a flaky fleet is not read hole by hole. */
+    private static final int MOST_STRETCHES = 16;
+
+    /** Keeps the regular expression that names the cards to a size that any store takes. */
+    private static final int MOST_CARDS_NAMED = 256;
+
+    private final SampleReader reader;
+    private final Survey survey;
+    private final Rules rules;
+    private final DcgmDialect dialect;
+    private final MigShares migShares;
+
+    SliceReader(SampleReader reader, Survey survey, Rules rules) {
+        this.reader = reader;
+        this.survey = survey;
+        this.rules = rules;
+        this.dialect = new DcgmDialect(new ExporterPods(survey.exporterPods(), rules.exporterPods()));
+        this.migShares = new MigShares(rules.migSlices());
+    }
+
+    /** Returns the timelines of all cards. They reach past the slice, far enough to tell intervals and holes. */
+    SortedMap<String, Timeline> readAll(Span slice) {
+        Read read = new Read(slice);
+        for (Map.Entry<DcgmGauge, List<Selector>> gauge : survey.gauges().entrySet()) {
+            if (read.isBegun) {
+                read.fillIn(gauge.getKey(), gauge.getValue());
+            } else {
+                read.takeEverything(gauge.getKey(), gauge.getValue());
+            }
+        }
+        return read.timelines;
+    }
+
+    /** Returns the timelines of only these cards. */
+    SortedMap<String, Timeline> read(Span slice, Collection<String> cards) {
+        Read read = new Read(slice);
+        read.lookFor(cards);
+        survey.gauges().forEach(read::fillIn);
+        return read.timelines;
+    }
+
+    private final class Read {
+        final Span span;
+        final Map<String, List<Track>> tracks = new HashMap<>();
+        final SortedMap<String, Timeline> timelines = new TreeMap<>();
+        final Set<String> changed = new HashSet<>();
+
+        /** The cards that a lesser gauge could still add to. */
+        final Set<String> unsettled = new TreeSet<>();
+
+        boolean isBegun;
+
+        Read(Span slice) {
+            span = slice.widened(rules.lookback() + 2 * rules.maxGap(), 2 * rules.maxGap());
+        }
+
+        void takeEverything(DcgmGauge gauge, List<Selector> names) {
+            for (Selector name : names) {
+                reader.read(
+                        name,
+                        span.toWindow(),
+                        (labels, times, values, count) ->
+                                add(new Track(dialect.interpret(labels), gauge, times, values, count)));
+            }
+            mergeChanged();
+            lookFor(survey.cards());
+            unsettled.addAll(timelines.keySet());
+            isBegun = true;
+        }
+
+        /** Asks the index first, since in a fleet that changes most cards have no samples in most slices. */
+        void lookFor(Collection<String> cards) {
+            cards.stream().filter(card -> !timelines.containsKey(card)).forEach(unsettled::add);
+            if (!unsettled.isEmpty()) {
+                unsettled.retainAll(survey.cardsIn(reader, span));
+            }
+        }
+
+        void fillIn(DcgmGauge gauge, List<Selector> names) {
+            List<Shortfall> shortfalls = new ArrayList<>();
+            for (String card : unsettled) {
+                Timeline timeline = timelines.get(card);
+                shortfalls.addAll(
+                        timeline == null
+                                ? List.of(Shortfall.ofWholeCard(card, span))
+                                : Shortfall.of(card, timeline, span, gauge, rules));
+            }
+            unsettled.clear();
+            shortfalls.forEach(shortfall -> unsettled.add(shortfall.uuid()));
+            shortfalls.stream()
+                    .collect(Collectors.groupingBy(Shortfall::knownInstances))
+                    .forEach((knownInstances, alike) -> {
+                        for (Span stretch : stretches(alike)) {
+                            fillIn(gauge, names, stretch, knownInstances, alike);
+                        }
+                    });
+            mergeChanged();
+        }
+
+        private void fillIn(
+                DcgmGauge gauge, List<Selector> names, Span stretch, Set<String> knownInstances, List<Shortfall> all) {
+            Map<String, Shortfall> wanted = new TreeMap<>();
+            all.stream().filter(it -> it.overlaps(stretch)).forEach(it -> wanted.put(it.uuid(), it));
+            SeriesSink sink = (labels, times, values, count) -> {
+                DcgmSeries series = dialect.interpret(labels);
+                Shortfall shortfall = wanted.get(series.uuid());
+                if (shortfall != null) {
+                    long[] keptTimes = new long[count];
+                    double[] keptValues = new double[count];
+                    int kept = shortfall.keep(times, values, count, keptTimes, keptValues);
+                    if (kept > 0) {
+                        add(new Track(series, gauge, keptTimes, keptValues, kept));
+                    }
+                }
+            };
+            List<LabelMatcher> otherInstances = knownInstances.isEmpty()
+                    ? List.of()
+                    : List.of(LabelMatcher.noneOf(DcgmDialect.INSTANCE_LABEL, knownInstances));
+            for (List<LabelMatcher> cards : naming(List.copyOf(wanted.keySet()))) {
+                names.forEach(name -> reader.read(name.and(cards).and(otherInstances), stretch.toWindow(), sink));
+            }
+        }
+
+        private void add(Track track) {
+            tracks.computeIfAbsent(track.series.uuid(), card -> new ArrayList<>())
+                    .add(track);
+            changed.add(track.series.uuid());
+        }
+
+        private void mergeChanged() {
+            tracks.forEach((card, all) -> {
+                if (changed.remove(card)) {
+                    timelines.put(card, TimelineMerger.merge(all, migShares, rules.maxGap()));
+                }
+            });
+        }
+    }
+
+    /** The matchers that pick these cards, one list for each request. */
+    private List<List<LabelMatcher>> naming(List<String> cards) {
+        if (cards.size() >= survey.cards().size()) {
+            return List.of(List.of());
+        }
+        List<List<LabelMatcher>> requests = new ArrayList<>();
+        for (int from = 0; from < cards.size(); from += MOST_CARDS_NAMED) {
+            List<String> batch = cards.subList(from, Math.min(cards.size(), from + MOST_CARDS_NAMED));
+            survey.cardLabels().forEach(label -> requests.add(List.of(LabelMatcher.anyOf(label, batch))));
+        }
+        return requests;
+    }
+
+    /** Covers all the shortfalls with a few spans, parted at the widest spaces between them. */
+    private List<Span> stretches(List<Shortfall> shortfalls) {
+        List<Span> spans = Span.joined(
+                shortfalls.stream().flatMap(it -> it.spans().stream()).toList(), rules.maxGap());
+        if (spans.size() <= MOST_STRETCHES) {
+            return spans;
+        }
+        long[] spaces = IntStream.range(1, spans.size())
+                .mapToLong(i -> spans.get(i).start() - spans.get(i - 1).end())
+                .sorted()
+                .toArray();
+        return Span.joined(spans, spaces[spaces.length - MOST_STRETCHES]);
+    }
+}

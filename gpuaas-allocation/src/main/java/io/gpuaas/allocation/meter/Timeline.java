@@ -1,0 +1,53 @@
+package io.gpuaas.allocation.meter;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** One card's scrapes in one slice, by every scraper, in order and with copies counted once. */
+final class Timeline {
+    /**
+     * Consecutive scrapes with one layout.
+     *
+     * @param from the index of the first scrape
+     * @param to the index after the last
+     * @param firstReading where the readings start: one for each device, scrape after scrape
+     */
+    record Run(Layout layout, int from, int to, int firstReading) {
+        int readingsOf(int scrape) {
+            return firstReading + (scrape - from) * layout.devices().size();
+        }
+    }
+
+    /** The array may be longer than the last run. */
+    final long[] times;
+
+    final int[] readings;
+    final List<Run> runs;
+    final Map<String, Cadence> scrapers;
+
+    /** The times of the scrapes that had an impossible value. */
+    final long[] impossible;
+
+    Timeline(long[] times, int[] readings, List<Run> runs, Map<String, Cadence> scrapers, long[] impossible) {
+        this.times = times;
+        this.readings = readings;
+        this.runs = runs;
+        this.scrapers = scrapers;
+        this.impossible = impossible;
+    }
+
+    int size() {
+        return runs.get(runs.size() - 1).to();
+    }
+
+    /** The index of the first scrape at or after this time, which is the size if there is none. */
+    int indexOf(long time) {
+        int found = Arrays.binarySearch(times, 0, size(), time);
+        return found >= 0 ? found : -found - 1;
+    }
+
+    boolean hasScrapeIn(Span span) {
+        return indexOf(span.start()) < indexOf(span.end());
+    }
+}

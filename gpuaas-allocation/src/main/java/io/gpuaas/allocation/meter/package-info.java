@@ -1,0 +1,7 @@
+/** Turns DCGM samples into a ledger. Start at {@link Meter}. */
+@NullMarked
+@ValueStyle
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,75 @@
+package io.gpuaas.allocation.store;
+
+import java.util.Arrays;
+
+/**
+ * An unbroken stretch of time and the work done in it, in 15-minute cells that align to the clock and are cut at the
+ * stretch's ends. Work is activity in billionths times milliseconds: whole numbers, so no order of adding changes it.
+ */
+public final class Stretch {
+    /** Every time zone's offset is a multiple of this, so days never cut a cell. */
+    public static final long CELL_MILLIS = 15 * 60_000;
+
+    public static final int FULL_ACTIVITY = 1_000_000_000;
+
+    /** Stands for a first activity that never came. */
+    public static final long NEVER = Long.MAX_VALUE;
+
+    /** An idle card reads a little above zero, so work begins only at 2%. */
+    private static final int IDLE_ACTIVITY = FULL_ACTIVITY / 50;
+
+    private final long start;
+    private long end;
+    private long firstActivity = NEVER;
+    private long[] cells = new long[8];
+    private int cell;
+    private long cellEnd;
+
+    /** Begins an empty stretch. */
+    public Stretch(long start) {
+        this.start = start;
+        this.end = start;
+        this.cellEnd = cellStart(start) + CELL_MILLIS;
+    }
+
+    static long cellStart(long time) {
+        return time - Math.floorMod(time, CELL_MILLIS);
+    }
+
+    /** Lengthens the stretch, at one activity all the way. */
+    public void extend(long until, int activity) {
+        if (firstActivity == NEVER && activity >= IDLE_ACTIVITY) {
+            firstActivity = end;
+        }
+        while (until > cellEnd) {
+            cells[cell++] += (cellEnd - end) * activity;
+            end = cellEnd;
+            cellEnd += CELL_MILLIS;
+            if (cell == cells.length) {
+                cells = Arrays.copyOf(cells, 2 * cell);
+            }
+        }
+        cells[cell] += (until - end) * activity;
+        end = until;
+    }
+
+    public long start() {
+        return start;
+    }
+
+    public long end() {
+        return end;
+    }
+
+    long firstActivity() {
+        return firstActivity;
+    }
+
+    public int cellCount() {
+        return cell + 1;
+    }
+
+    public long work(int index) {
+        return cells[index];
+    }
+}

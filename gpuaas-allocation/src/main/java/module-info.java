@@ -1,0 +1,12 @@
+/** Who holds a GPU: the meter and the ledger. It opens no socket, starts no thread and reads no clock. */
+@SuppressWarnings("module") // the module named below is built after this one
+module io.gpuaas.allocation {
+    requires transitive io.gpuaas.metrics;
+    requires static org.immutables.value.annotations;
+    requires static java.compiler;
+
+    exports io.gpuaas.allocation.ledger;
+    exports io.gpuaas.allocation.meter;
+    exports io.gpuaas.allocation.store to
+            io.gpuaas.cost;
+}
