@@ -1,0 +1,89 @@
+package io.gpuaas.cost.rate;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.internal.TypedTime;
+import io.gpuaas.model.quantity.Money;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** The price of an hour: of a card of one model, of a MIG instance on it, or of any card that has no other rate. */
+@Value.Immutable
+public abstract class Rate {
+    Rate() {}
+
+    /** Takes a price such as {@code USD 2.50}, per card-hour. MIG instances pay their share of it. */
+    public static Rate of(String model, String perHour) {
+        return of(CardModel.of(model), Money.parse(perHour));
+    }
+
+    public static Rate of(CardModel model, Money perHour) {
+        return ImmutableRate.builder().model(model).perHour(perHour).build();
+    }
+
+    /** The default, for the cards and times that no other rate covers. */
+    public static Rate ofAnyModel(String perHour) {
+        return ofAnyModel(Money.parse(perHour));
+    }
+
+    public static Rate ofAnyModel(Money perHour) {
+        return ImmutableRate.builder().perHour(perHour).build();
+    }
+
+    /** Returns this price as one per instance-hour of a MIG profile, such as {@code 1g.10gb}. */
+    public Rate forProfile(String profile) {
+        return ImmutableRate.builder()
+                .from(this)
+                .profile(MigProfile.of(profile))
+                .build();
+    }
+
+    /** Returns this rate, in force from a date or time until a later rate takes over. */
+    public Rate from(String dateOrTime) {
+        return ImmutableRate.builder()
+                .from(this)
+                .typedStart(TypedTime.parse(dateOrTime))
+                .build();
+    }
+
+    /** Empty for the default. */
+    public abstract Optional<CardModel> model();
+
+    /** Present if the price is per instance-hour. */
+    public abstract Optional<MigProfile> profile();
+
+    public abstract Money perHour();
+
+    abstract Optional<TypedTime> typedStart();
+
+    /** When this rate begins, where days begin as in this zone. Empty if it has always held. */
+    public Optional<Instant> start(ZoneId zone) {
+        return typedStart().map(start -> start.in(zone));
+    }
+
+    /** Equal for two rates that price the same thing from the same time. */
+    List<Object> slot() {
+        return List.of(model(), profile(), typedStart());
+    }
+
+    @Value.Check
+    void check() {
+        if (perHour().amount().signum() < 0) {
+            throw new BadInputException("A price must be zero or more, not " + perHour());
+        }
+        if (model().isEmpty() && profile().isPresent()) {
+            throw new BadInputException("A profile's price needs a model, since its share differs between models");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return profile().map(profile -> profile + " on ").orElse("")
+                + model().map(CardModel::name).orElse("any model") + " at " + perHour()
+                + typedStart().map(start -> " from " + start).orElse("");
+    }
+}

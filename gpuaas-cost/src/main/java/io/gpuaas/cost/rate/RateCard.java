@@ -1,0 +1,86 @@
+package io.gpuaas.cost.rate;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Currency;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.immutables.value.Value;
+
+/**
+ * Prices in one currency, by model, MIG profile and date. At each moment the rate that began last applies, and their
+ * order does not matter.
+ *
+ * <pre>{@code
+ * RateCard.of(
+ *         Rate.of("NVIDIA H100 80GB HBM3", "USD 2.50"),
+ *         Rate.of("NVIDIA H100 80GB HBM3", "USD 2.10").from("2026-10-01"),
+ *         Rate.of("NVIDIA H100 80GB HBM3", "USD 0.45").forProfile("1g.10gb"));
+ * }</pre>
+ */
+@Value.Immutable
+public abstract class RateCard {
+    RateCard() {}
+
+    public static RateCard of(Rate... rates) {
+        return of(List.of(rates));
+    }
+
+    public static RateCard of(List<Rate> rates) {
+        return ImmutableRateCard.builder().rates(rates).build();
+    }
+
+    /** One price for every card, such as {@code USD 2.50}. */
+    public static RateCard flat(String perHour) {
+        return of(Rate.ofAnyModel(perHour));
+    }
+
+    /**
+     * Reads a file of at most 2 MiB: JSON if its name ends in {@code .json}, and otherwise YAML.
+     *
+     * @throws BadInputException with every fault in the file, each with its place
+     */
+    public static RateCard read(Path file) {
+        return new RateCardReader(file.toString()).read(Document.read(file));
+    }
+
+    /** Reads the text of a YAML file, as {@link #read} does. */
+    public static RateCard parse(String yaml) {
+        String name = "rate card";
+        return new RateCardReader(name).read(Document.parse(name, yaml));
+    }
+
+    public abstract List<Rate> rates();
+
+    public Currency currency() {
+        return rates().get(0).perHour().currency();
+    }
+
+    @Value.Check
+    void check() {
+        if (rates().isEmpty()) {
+            throw new BadInputException("A rate card needs at least one rate");
+        }
+        List<String> faults = new ArrayList<>();
+        Map<List<Object>, Rate> slots = new HashMap<>();
+        for (Rate rate : rates()) {
+            Rate earlier = slots.putIfAbsent(rate.slot(), rate);
+            if (!rate.perHour().currency().equals(currency())) {
+                faults.add(rate + " is not in " + currency() + ", as the first rate is");
+            } else if (earlier != null && !earlier.equals(rate)) {
+                faults.add(rate + " contradicts " + earlier);
+            }
+        }
+        if (!faults.isEmpty()) {
+            throw new BadInputException(String.join("\n", faults));
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "RateCard: " + Texts.some(rates().stream().map(Rate::toString).toList());
+    }
+}

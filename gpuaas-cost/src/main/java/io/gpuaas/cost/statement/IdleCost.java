@@ -1,0 +1,53 @@
+package io.gpuaas.cost.statement;
+
+import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * The part of a line's cost that did no work: cost x (1 - activity). Activity is weighted by price, since an idle hour
+ * of a dear card wastes more. Time with no reading is taken to be as idle as the rest of the line.
+ */
+final class IdleCost {
+
+    private IdleCost() {}
+
+    /** Empty if none of the time was measured. */
+    static Optional<Money> of(List<Charge> charges, Money cost) {
+        if (charges.stream().allMatch(charge -> charge.sum(Usage::measured).isZero())) {
+            return Optional.empty();
+        }
+        BigDecimal whole = BigDecimal.ZERO;
+        BigDecimal measured = BigDecimal.ZERO;
+        BigDecimal active = BigDecimal.ZERO;
+        for (Charge charge : charges) {
+            whole = whole.add(charge.exact().numerator());
+            measured = measured.add(costOf(charge, Usage::measured));
+            active = active.add(costOf(charge, Usage::active));
+        }
+        if (measured.signum() == 0) {
+            // Only time that was free of charge has readings, and that says nothing of the time that was paid for.
+            return whole.signum() == 0 ? Optional.of(cost) : Optional.empty();
+        }
+        if (active.signum() == 0) {
+            return Optional.of(cost);
+        }
+        Exact idle = new Exact(whole.multiply(measured.subtract(active)).divide(measured, MathContext.DECIMAL128));
+        // Nine decimals first, so that the error of dividing cannot tip an exact half cent.
+        Money rounded = idle.shown(cost.currency()).rounded();
+        return Optional.of(Collections.min(List.of(rounded, cost)));
+    }
+
+    private static BigDecimal costOf(Charge charge, Function<Usage, GpuTime> part) {
+        return charge.exact()
+                .numerator()
+                .multiply(new BigDecimal(charge.sum(part).partMillis()))
+                .divide(new BigDecimal(charge.gpuTime().partMillis()), MathContext.DECIMAL128);
+    }
+}

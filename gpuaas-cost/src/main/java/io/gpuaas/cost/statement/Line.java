@@ -1,0 +1,96 @@
+package io.gpuaas.cost.statement;
+
+import io.gpuaas.allocation.ledger.Holding;
+import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
+/** What one group of holders owes, and why. */
+public final class Line {
+    private final Ledger ledger;
+    private final Key key;
+    private final Usage usage;
+    private final List<Charge> charges;
+    private final Money cost;
+    private final Optional<Money> idleCost;
+
+    Line(Ledger ledger, Key key, Usage usage, List<Charge> charges, Money cost) {
+        this.ledger = ledger;
+        this.key = key;
+        this.usage = usage;
+        this.charges = charges;
+        this.cost = cost;
+        this.idleCost = IdleCost.of(charges, cost);
+    }
+
+    public Key key() {
+        return key;
+    }
+
+    /** The GPU-hours that are billed, to nine decimals. {@link #usage} has the exact time. */
+    public BigDecimal gpuHours() {
+        return usage.allocated().hours();
+    }
+
+    /** The time that was held and estimated, and how hard it worked. */
+    public Usage usage() {
+        return usage;
+    }
+
+    /** The sum of the charges, rounded up or down so that the lines sum to the statement's billed cost. */
+    public Money cost() {
+        return cost;
+    }
+
+    /** The part of the cost that did no work. It is shown, not added. Empty if activity is not known. */
+    public Optional<Money> idleCost() {
+        return idleCost;
+    }
+
+    /** The hours at each rate. */
+    public List<Charge> charges() {
+        return charges;
+    }
+
+    /** The holdings that this line bills. Each call reads through the ledger. */
+    public Stream<Holding> holdings() {
+        Ledger own = ledger;
+        for (String dimension : key.dimensions()) {
+            own = own.where(dimension, key.get(dimension).orElse(""));
+        }
+        return own.holdings();
+    }
+
+    /** Returns the working, in a few lines: hours and rates, rounding, what was estimated, and the idle cost. */
+    public String explain() {
+        StringJoiner text = new StringJoiner("\n  ", "", "\n").add(toString());
+        charges.forEach(charge -> text.add(charge.toString()));
+        Money exact = Exact.sum(charges.stream().map(Charge::exact).toList()).shown(cost.currency());
+        if (!exact.equals(cost)) {
+            text.add(exact + " is rounded to " + cost + " by largest remainder, so that the lines sum to the total.");
+        }
+        text.add(
+                usage.estimated().isZero()
+                        ? "None of the time is estimated."
+                        : usage.estimated() + " are estimated: they lay in gaps, with the same holder on both sides.");
+        text.add(usage.activityMetric()
+                .map(metric -> "Utilization is " + Texts.percent(usage.utilization()) + " (" + metric + ") over "
+                        + usage.measured() + " with readings"
+                        + idleCost.map(idle -> ", so " + idle + " of the cost was idle.")
+                                .orElse("."))
+                .orElse("No activity was measured, so the idle cost is not known."));
+        return text.toString();
+    }
+
+    @Override
+    public String toString() {
+        return Texts.printable(key.toString()) + ": " + usage.allocated() + ", " + cost;
+    }
+}

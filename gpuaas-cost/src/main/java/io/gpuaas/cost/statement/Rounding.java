@@ -1,0 +1,64 @@
+package io.gpuaas.cost.statement;
+
+import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.model.quantity.Money;
+import java.util.Currency;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * Rounds once, from the top down: the asset cost half-even, then its parts, then the billed cost by each dimension in
+ * turn. So the totals never depend on the grouping, and adding a dimension never changes the sums above it.
+ */
+final class Rounding {
+
+    /** What only a ledger of whole cards knows. */
+    record Fleet(Money asset, Money unallocated, Money unobserved) {}
+
+    record Totals(Money billed, Money variance, Optional<Fleet> fleet) {}
+
+    private Rounding() {}
+
+    static Totals ofFleet(Pricing pricing, Exact billed, Currency currency) {
+        List<Exact> parts = List.of(billed, pricing.shares.minus(billed), pricing.unallocated, pricing.unobserved);
+        Money asset = Exact.sum(parts).rounded(currency);
+        List<Money> rounded = Exact.apportion(asset, parts);
+        return new Totals(
+                rounded.get(0),
+                Money.zero(currency).minus(rounded.get(1)),
+                Optional.of(new Fleet(asset, rounded.get(2), rounded.get(3))));
+    }
+
+    static Totals ofSomeHolders(Pricing pricing, Exact billed, Currency currency) {
+        return new Totals(billed.rounded(currency), billed.minus(pricing.shares).rounded(currency), Optional.empty());
+    }
+
+    /** Shares a rounded total among the groups whose exact costs make it up. Ties go to the key that sorts first. */
+    static Map<Key, Money> ofLines(Money total, SortedMap<Key, Exact> exact) {
+        Map<Key, Money> costs = new HashMap<>();
+        if (!exact.isEmpty()) {
+            descend(total, exact, 0, costs);
+        }
+        return costs;
+    }
+
+    private static void descend(Money total, SortedMap<Key, Exact> group, int depth, Map<Key, Money> costs) {
+        if (group.size() == 1) {
+            costs.put(group.firstKey(), total);
+            return;
+        }
+        SortedMap<Key, SortedMap<Key, Exact>> children = new TreeMap<>();
+        group.forEach((key, cost) -> children.computeIfAbsent(key.prefix(depth + 1), prefix -> new TreeMap<>())
+                .put(key, cost));
+        List<Exact> sums = children.values().stream()
+                .map(child -> Exact.sum(child.values()))
+                .toList();
+        Iterator<Money> shares = Exact.apportion(total, sums).iterator();
+        children.values().forEach(child -> descend(shares.next(), child, depth + 1, costs));
+    }
+}

@@ -1,0 +1,174 @@
+package io.gpuaas.cost.statement;
+
+import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.util.ArrayList;
+import java.util.Currency;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * A ledger at a rate card's prices, with a line for each group of holders.
+ *
+ * <p>To the cent, the lines sum to the billed cost, and billed - variance + unallocated + unobserved = asset cost.
+ * The totals are the same however the lines are grouped.
+ */
+public final class Statement {
+    private static final int MOST_DIMENSIONS = 16;
+
+    private final Ledger ledger;
+    private final List<String> dimensions;
+    private final Usage usage;
+    private final Rounding.Totals totals;
+    private final List<Line> lines;
+    private final List<Finding> findings;
+
+    private Statement(Ledger ledger, RateCard rates, List<String> dimensions) {
+        this.ledger = ledger;
+        this.dimensions = dimensions;
+        this.usage = ledger.usage();
+
+        Tariff tariff = new Tariff(rates, ledger.window());
+        Pricing pricing = new Pricing(ledger, tariff, dimensions);
+        SortedMap<Key, List<Charge>> charges = pricing.charges();
+        SortedMap<Key, Exact> exact = new TreeMap<>();
+        charges.forEach((key, own) ->
+                exact.put(key, Exact.sum(own.stream().map(Charge::exact).toList())));
+        Exact billed = Exact.sum(exact.values());
+        this.totals = ledger.isOfSomeHolders()
+                ? Rounding.ofSomeHolders(pricing, billed, rates.currency())
+                : Rounding.ofFleet(pricing, billed, rates.currency());
+
+        Map<Key, Money> costs = Rounding.ofLines(totals.billed(), exact);
+        List<Line> billedLines = new ArrayList<>();
+        ledger.by(dimensions.toArray(String[]::new)).forEach((key, own) -> {
+            List<Charge> ownCharges = charges.get(key);
+            if (ownCharges != null) {
+                billedLines.add(new Line(ledger, key, own, ownCharges, Objects.requireNonNull(costs.get(key))));
+            }
+        });
+        this.lines = List.copyOf(billedLines);
+        this.findings = Stream.of(ledger.findings(), tariff.findings(), MissingLabels.find(ledger, dimensions, lines))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /**
+     * Prices a ledger, grouped by up to 16 of its {@linkplain Ledger dimensions}, such as {@code team}.
+     *
+     * @throws BadInputException if a card has no rate; the message names every such model
+     */
+    public static Statement of(Ledger ledger, RateCard rates, String... by) {
+        if (by.length > MOST_DIMENSIONS || Stream.of(by).distinct().count() < by.length) {
+            throw new BadInputException("Group by at most " + MOST_DIMENSIONS + " dimensions, each once, not by "
+                    + Texts.excerpt(String.join(",", by)));
+        }
+        return new Statement(ledger, rates, List.of(by));
+    }
+
+    public Window window() {
+        return ledger.window();
+    }
+
+    public Currency currency() {
+        return totals.billed().currency();
+    }
+
+    /** What the lines are grouped by. */
+    public List<String> dimensions() {
+        return dimensions;
+    }
+
+    /** The total GPU time, with A, U and E. */
+    public Usage usage() {
+        return usage;
+    }
+
+    /** In the order of their keys. A group that held nothing has no line. */
+    public List<Line> lines() {
+        return lines;
+    }
+
+    /** Returns the line with these values, one for each dimension. The empty string stands for a missing label. */
+    public Line line(String... values) {
+        List<String> wanted = List.of(values);
+        return lines.stream()
+                .filter(line -> line.key().values().stream()
+                        .map(value -> Objects.requireNonNullElse(value, ""))
+                        .toList()
+                        .equals(wanted))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("No line has " + dimensions + " = " + wanted + ". There are: "
+                        + Texts.some(lines.stream()
+                                .map(line -> line.key().values().toString())
+                                .toList())));
+    }
+
+    /** What the holders owe: the sum of the lines. */
+    public Money billedCost() {
+        return totals.billed();
+    }
+
+    /** How much more the holders owe at profile prices than for their shares of the cards. It may be negative. */
+    public Money priceVariance() {
+        return totals.variance();
+    }
+
+    /** All the cards' time at the cards' rates. Like the next two, it is empty for a ledger of only some holders. */
+    public Optional<Money> assetCost() {
+        return totals.fleet().map(Rounding.Fleet::asset);
+    }
+
+    /** The cost of the time that was seen to be free. */
+    public Optional<Money> unallocatedCost() {
+        return totals.fleet().map(Rounding.Fleet::unallocated);
+    }
+
+    /** The cost of the time of which nothing is known. Nobody is billed for it. */
+    public Optional<Money> unobservedCost() {
+        return totals.fleet().map(Rounding.Fleet::unobserved);
+    }
+
+    /** The sum of the lines' idle costs; empty if no line has one. Unlike the totals, it follows the grouping. */
+    public Optional<Money> idleCost() {
+        return lines.stream().flatMap(line -> line.idleCost().stream()).reduce(Money::plus);
+    }
+
+    /** The ledger's doubts, and those about its prices and labels. Read them before you send an invoice. */
+    public List<Finding> findings() {
+        return findings;
+    }
+
+    /** Returns the lines and totals aligned for a terminal. The findings are not in it. */
+    public String toTable() {
+        return StatementTable.format(this);
+    }
+
+    /** Returns the totals, lines and findings, as {@code gpuaas bill --format json} prints them. */
+    public String toJson() {
+        return StatementJson.format(this);
+    }
+
+    /** Returns the lines. A label that a spreadsheet would run as a formula gets an apostrophe in front. */
+    public String toCsv() {
+        return StatementCsv.format(this);
+    }
+
+    @Override
+    public String toString() {
+        return "Statement " + window() + ": " + billedCost() + " billed in " + Texts.count(lines.size(), "line") + ", "
+                + Texts.count(findings.size(), "finding");
+    }
+}
