@@ -92,10 +92,8 @@ final class Metering {
     }
 
     private SourceException nothingFound() {
-        return new SourceException(
-                "Found no dcgm-exporter samples for " + window + " in " + reader + ". Check the dates"
-                        + " against its retention, that it scrapes dcgm-exporter, and any label matchers: they must match"
-                        + " stored labels, which external labels are not.");
+        return new SourceException("Found no dcgm-exporter samples for " + window + " in " + reader
+                + ". Check the dates against its retention, that it scrapes dcgm-exporter, and any label matchers.");
     }
 
     private void readInSlices(Span reach) {

@@ -8,14 +8,11 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.SmallFiles;
 import io.gpuaas.model.internal.Texts;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +22,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Reads a small YAML or JSON file into nodes that know their places. */
 final class Document {
-    private static final int MOST_BYTES = 2 << 20;
+    private static final int MOST_MEBIBYTES = 2;
     private static final int DEEPEST = 16;
 
     private interface Opener {
@@ -42,17 +39,7 @@ final class Document {
 
     static Node read(Path file) {
         String name = file.toString();
-        byte[] bytes;
-        try (InputStream in = Files.newInputStream(file)) {
-            bytes = in.readNBytes(MOST_BYTES + 1);
-        } catch (NoSuchFileException e) {
-            throw new BadInputException(name + ": there is no such file", e);
-        } catch (AccessDeniedException e) {
-            throw new BadInputException(name + ": permission to read it is denied", e);
-        } catch (IOException e) {
-            throw new BadInputException(name + ": it cannot be read: " + e.getMessage(), e);
-        }
-        requireSmall(name, bytes.length);
+        byte[] bytes = SmallFiles.read(file, MOST_MEBIBYTES);
         return name.toLowerCase(Locale.ROOT).endsWith(".json")
                 ? read(name, "JSON", () -> new JsonFactory().createParser(bytes))
                 : read(
@@ -62,14 +49,8 @@ final class Document {
     }
 
     static Node parse(String name, String yaml) {
-        requireSmall(name, yaml.length());
+        SmallFiles.requireSmall(name, yaml.length(), MOST_MEBIBYTES);
         return read(name, "YAML", () -> new YAMLFactory().createParser(yaml));
-    }
-
-    private static void requireSmall(String name, int size) {
-        if (size > MOST_BYTES) {
-            throw new BadInputException(name + ": it is over the limit of 2 MiB");
-        }
     }
 
     private static Node read(String name, String format, Opener opener) {

@@ -2,13 +2,11 @@ package io.gpuaas.metrics.series;
 
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
-import io.gpuaas.model.label.Labels;
 import java.util.Collection;
-import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import org.immutables.value.Value;
 
 /** One condition on a label, as in PromQL. A missing label counts as an empty one. */
@@ -66,7 +64,12 @@ public abstract class LabelMatcher {
         if (fields.matches()) {
             for (Operator operator : Operator.values()) {
                 if (operator.symbol.equals(fields.group(2))) {
-                    return of(fields.group(1), operator, unquote(fields.group(3)));
+                    LabelMatcher matcher = of(fields.group(1), operator, unquote(fields.group(3)));
+                    if (operator == Operator.MATCHES || operator == Operator.NOT_MATCHES) {
+                        // Refused here, a mistyped expression is bad input and not a failure of the server.
+                        Pattern unused = matcher.pattern();
+                    }
+                    return matcher;
                 }
             }
         }
@@ -113,12 +116,21 @@ public abstract class LabelMatcher {
 
     public abstract String value();
 
-    Predicate<Labels> toPredicate() {
-        Predicate<String> positive = operator() == Operator.MATCHES || operator() == Operator.NOT_MATCHES
-                ? Pattern.compile(value(), Pattern.DOTALL).asMatchPredicate()
-                : value()::equals;
-        boolean wanted = operator() == Operator.EQUAL || operator() == Operator.MATCHES;
-        return labels -> positive.test(Objects.requireNonNullElse(labels.get(name()), "")) == wanted;
+    /** Whether a series with this value is selected. Java's regular expressions stand in for the server's. */
+    public boolean accepts(String labelValue) {
+        boolean isRegex = operator() == Operator.MATCHES || operator() == Operator.NOT_MATCHES;
+        boolean fits = isRegex ? pattern().matcher(labelValue).matches() : value().equals(labelValue);
+        return fits == (operator() == Operator.EQUAL || operator() == Operator.MATCHES);
+    }
+
+    @Value.Lazy
+    Pattern pattern() {
+        try {
+            return Pattern.compile(value(), Pattern.DOTALL);
+        } catch (PatternSyntaxException e) {
+            throw new BadInputException(
+                    Texts.excerpt(toString()) + " is no regular expression: " + e.getDescription(), e);
+        }
     }
 
     /** Returns the matcher as PromQL, with its value quoted so that it stays text. */

@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
-import java.util.function.Predicate;
 
 /** Samples held in memory, for tests and small experiments. Add to it from one thread, and not while it is read. */
 public final class RecordedSamples implements SampleSource {
@@ -77,11 +76,11 @@ public final class RecordedSamples implements SampleSource {
     }
 
     private void select(Selector selector, Window window, BiConsumer<Labels, Map<Long, Double>> action) {
-        Predicate<Labels> selected = selector.toPredicate();
+
         series.forEach((labels, samples) -> {
             Map<Long, Double> inWindow =
                     samples.subMap(window.start().toEpochMilli(), window.end().toEpochMilli());
-            if (!inWindow.isEmpty() && selected.test(labels)) {
+            if (!inWindow.isEmpty() && selector.selects(labels)) {
                 action.accept(labels, inWindow);
             }
         });

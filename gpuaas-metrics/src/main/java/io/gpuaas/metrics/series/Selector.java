@@ -4,8 +4,8 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.label.Labels;
 import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.immutables.value.Value;
 
@@ -35,13 +35,11 @@ public abstract class Selector {
         return ImmutableSelector.builder().from(this).addAllMatchers(more).build();
     }
 
-    /** Returns a test of whether a series, by its labels and their {@value #NAME_LABEL}, is selected. */
-    public Predicate<Labels> toPredicate() {
-        Predicate<Labels> all = labels -> metric().equals(labels.get(NAME_LABEL));
-        for (LabelMatcher matcher : matchers()) {
-            all = all.and(matcher.toPredicate());
-        }
-        return all;
+    /** Whether a series, by its labels and their {@value #NAME_LABEL}, is selected. */
+    public boolean selects(Labels series) {
+        return metric().equals(series.get(NAME_LABEL))
+                && matchers().stream()
+                        .allMatch(it -> it.accepts(Objects.requireNonNullElse(series.get(it.name()), "")));
     }
 
     /** Returns the selector as PromQL. */

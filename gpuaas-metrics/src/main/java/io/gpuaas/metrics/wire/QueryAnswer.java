@@ -25,7 +25,7 @@ public final class QueryAnswer {
             .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(32)
-                    .maxStringLength(1 << 20)
+                    .maxStringLength(16 << 20)
                     .build())
             .build();
 
@@ -46,6 +46,36 @@ public final class QueryAnswer {
     public static void rawSamples(InputStream in, Window window, SeriesSink sink) throws IOException {
         SampleBuffer samples = new SampleBuffer(window, sink);
         readEnvelope(in, json -> readMatrix(json, samples));
+    }
+
+    /** Reads the answer to {@code status/config}, and returns the YAML in it. */
+    public static String configuration(InputStream in) throws IOException {
+        StringBuilder yaml = new StringBuilder();
+        readEnvelope(in, json -> yaml.append(textOf("yaml", json)));
+        return yaml.toString();
+    }
+
+    /** Returns the message in the body of a failed request, or the whole body if it is not Prometheus's. */
+    public static String errorIn(String body) {
+        try (JsonParser json = JSON.createParser(body)) {
+            json.nextToken();
+            String error = textOf("error", json);
+            return error.isEmpty() ? body : error;
+        } catch (IOException e) {
+            return body;
+        }
+    }
+
+    private static String textOf(String wanted, JsonParser json) throws IOException {
+        expect(json.currentToken(), JsonToken.START_OBJECT);
+        String text = "";
+        for (String field = nextField(json); !field.isEmpty(); field = nextField(json)) {
+            if (field.equals(wanted) && json.currentToken() == JsonToken.VALUE_STRING) {
+                text = json.getText();
+            }
+            json.skipChildren();
+        }
+        return text;
     }
 
     private static void readEnvelope(InputStream in, DataReader data) throws IOException {

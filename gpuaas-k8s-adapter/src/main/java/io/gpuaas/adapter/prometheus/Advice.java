@@ -1,0 +1,82 @@
+package io.gpuaas.adapter.prometheus;
+
+import io.gpuaas.model.internal.Texts;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpTimeoutException;
+import java.nio.channels.UnresolvedAddressException;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
+
+/** Words each way in which a read can fail: what happened, then what to try. */
+final class Advice {
+    private static final String CHECK_THE_URL = "Check that the URL is that of the Prometheus API, with any path prefix"
+            + " (Mimir's is /prometheus), and not a dashboard's or a login page's.";
+
+    private Advice() {}
+
+    static String onNoAnswer(Address server, IOException failure, Duration timeout) {
+        String cannot = "Cannot reach " + server + ": ";
+        if (causedBy(failure, UnresolvedAddressException.class) || causedBy(failure, UnknownHostException.class)) {
+            return cannot + "its host name is not known. Check the spelling, and that this machine can look it up.";
+        }
+        if (causedBy(failure, CertificateException.class)) {
+            return cannot + "its certificate is not trusted (" + rootMessage(failure) + "). Check the host name, and"
+                    + " give its CA with --ca-file (Prometheus.Builder.caFile).";
+        }
+        if (causedBy(failure, SSLException.class)) {
+            return cannot + "TLS failed (" + rootMessage(failure) + "). If it speaks plain HTTP, write http://.";
+        }
+        if (failure instanceof HttpConnectTimeoutException || failure instanceof ConnectException) {
+            return cannot
+                    + (failure instanceof ConnectException ? "the connection was refused" : "connecting timed out")
+                    + ". Check the host and port, that the server is up, and any port-forward or firewall.";
+        }
+        if (failure instanceof HttpTimeoutException) {
+            return server + " did not answer within " + Texts.duration(timeout)
+                    + ". Check its load, or raise --timeout (Prometheus.Builder.timeout).";
+        }
+        return server + " gave no HTTP answer (" + rootMessage(failure) + "). Check the port, whether it needs"
+                + " https://, and that it did not restart; then try again.";
+    }
+
+    static String onRefusal(Address server, String subject, Refusal refusal) {
+        String advice = switch (refusal.status) {
+            case 401, 403 -> "Check the bearer token, the basic auth or the tenant header.";
+            case 301, 302, 303, 307, 308 ->
+                "Redirects are not followed, so that credentials stay with this server. " + CHECK_THE_URL;
+            case 200, 404, 405, 501 -> CHECK_THE_URL;
+            case 400 -> "Check the label matchers, and whether it needs https:// or a path prefix.";
+            case 413, 422 -> "If that is a limit on its size, read less at once with --slice (Meter.Builder.slice).";
+            default -> "Try again when it is healthy, or read less at once with --slice (Meter.Builder.slice).";
+        };
+        return "Reading " + subject + " from " + server + " failed: " + refusal.getMessage() + ". " + advice;
+    }
+
+    static String onBrokenAnswer(Address server, String subject, IOException failure) {
+        return "Reading " + subject + " from " + server + " failed: " + failure.getMessage() + ". Nothing is billed"
+                + " from a part. Check that all its stores are up and that no proxy limits an answer's time or size,"
+                + " then try again.";
+    }
+
+    private static boolean causedBy(Throwable failure, Class<? extends Throwable> kind) {
+        return chain(failure).anyMatch(kind::isInstance);
+    }
+
+    private static String rootMessage(Throwable failure) {
+        return Texts.excerpt(chain(failure)
+                .map(Throwable::getMessage)
+                .filter(Objects::nonNull)
+                .reduce((outer, inner) -> inner)
+                .orElse(failure.getClass().getSimpleName()));
+    }
+
+    private static Stream<Throwable> chain(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
+    }
+}

@@ -1,0 +1,65 @@
+package io.gpuaas.adapter.prometheus;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.label.Labels;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The labels that a Prometheus adds to each series that lacks them. It adds them to remote reads only, and matches them
+ * nowhere; here they count everywhere, so that both read paths see the same series.
+ */
+record ExternalLabels(Labels labels) {
+    static ExternalLabels inConfiguration(String yaml) throws IOException {
+        Map<String, String> labels = new HashMap<>();
+        try (JsonParser config = new YAMLFactory().createParser(yaml)) {
+            for (JsonToken token = config.nextToken(); token != null; token = config.nextToken()) {
+                String path = config.getParsingContext().pathAsPointer().toString();
+                if (token.isScalarValue() && path.startsWith("/global/external_labels/")) {
+                    labels.put(config.currentName(), config.getText());
+                } else if (token.isStructEnd() && path.equals("/global")) {
+                    break;
+                }
+            }
+        }
+        return new ExternalLabels(Labels.of(labels));
+    }
+
+    SeriesSink addingTo(SeriesSink sink) {
+        if (labels.size() == 0) {
+            return sink;
+        }
+        return (stored, times, values, count) -> {
+            Map<String, String> all = new HashMap<>(labels.asMap());
+            all.putAll(stored.asMap());
+            sink.accept(Labels.of(all), times, values, count);
+        };
+    }
+
+    /** Returns matchers on stored labels that pick what this one would, were the external labels stored. */
+    List<LabelMatcher> onStoredLabels(LabelMatcher matcher) {
+        String name = matcher.name();
+        String external = labels.get(name);
+        if (external == null || matcher.accepts(external) == matcher.accepts("")) {
+            return List.of(matcher);
+        }
+        if (!matcher.accepts(external)) {
+            return List.of(matcher, LabelMatcher.of(name, LabelMatcher.Operator.NOT_EQUAL, ""));
+        }
+        return switch (matcher.operator()) {
+            case EQUAL -> List.of(LabelMatcher.anyOf(name, List.of(external, "")));
+            case MATCHES -> List.of(LabelMatcher.of(name, LabelMatcher.Operator.MATCHES, "(" + matcher.value() + ")?"));
+            case NOT_EQUAL -> List.of();
+            case NOT_MATCHES ->
+                throw new BadInputException(matcher + " cannot be asked of the external label " + name
+                        + "; name the values to keep, with =~");
+        };
+    }
+}

@@ -1,0 +1,111 @@
+package io.gpuaas.adapter.prometheus;
+
+import io.airlift.compress.snappy.SnappyCompressor;
+import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.metrics.wire.ChunkFrames;
+import io.gpuaas.metrics.wire.ReadQuery;
+import io.gpuaas.metrics.wire.UnknownEncodingException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.time.Window;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.http.HttpRequest;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads raw samples by streamed remote read. Thread-safe.
+ *
+ * <p>The stream has no end marker, so a proxy that ends it between two frames would give a short bill. Queries are
+ * answered in order, so each request ends with a second query that is known to match: once that answer begins, the
+ * first is whole. It asks for one sample that was read before or, until there is one, repeats the first query.
+ */
+final class RemoteRead {
+    private static final String STREAMED = "application/x-streamed-protobuf";
+
+    private final Server server;
+    private volatile @Nullable ReadQuery knownSample;
+
+    RemoteRead(Server server) {
+        this.server = server;
+    }
+
+    /** Whether the server has sent a sample this way. */
+    boolean hasWorked() {
+        return knownSample != null;
+    }
+
+    /** Returns false if nothing came at all and no sample is known yet, so that the answer may be empty or cut. */
+    boolean read(String subject, Selector selector, Window window, SeriesSink sink) throws Refusal {
+        ReadQuery query = new ReadQuery(selector, window);
+        ReadQuery known = knownSample;
+        HttpRequest.Builder request = server.post(
+                        "read",
+                        "application/x-protobuf",
+                        snappy(ReadQuery.request(List.of(query, known == null ? query : known))))
+                .header("Content-Encoding", "snappy")
+                .header("X-Prometheus-Remote-Read-Version", "0.1.0");
+        SeriesSink learning = (labels, times, values, count) -> {
+            if (knownSample == null) {
+                knownSample = sampleOf(selector, labels, times[count - 1]);
+            }
+            sink.accept(labels, times, values, count);
+        };
+        return server.tryAsking(subject, request, (body, contentType) -> {
+            if (!contentType.startsWith(STREAMED)) {
+                throw new Refusal("it does not stream chunks, but answers with '" + Texts.excerpt(contentType) + "'");
+            }
+            return readFrames(body, new ChunkFrames(body, window, learning), known != null);
+        });
+    }
+
+    private static boolean readFrames(InputStream body, ChunkFrames frames, boolean endsWithKnownSample)
+            throws IOException, Refusal {
+        boolean isEmpty = true;
+        while (frames.next()) {
+            if (frames.queryIndex() != 0) {
+                if (endsWithKnownSample) {
+                    // What is left is tiny, and reading it keeps the connection open for the next request.
+                    body.transferTo(OutputStream.nullOutputStream());
+                }
+                return true;
+            }
+            try {
+                frames.decode();
+            } catch (UnknownEncodingException e) {
+                throw new Refusal(String.valueOf(e.getMessage()));
+            }
+            isEmpty = false;
+        }
+        if (isEmpty && !endsWithKnownSample) {
+            return false;
+        }
+        throw new IOException("the stream was cut between two frames");
+    }
+
+    /** The longest label, such as a UUID, narrows the most. It may be an external one, which no stored series has. */
+    private static ReadQuery sampleOf(Selector selector, Labels series, long time) {
+        List<LabelMatcher> narrower = series.asMap().entrySet().stream()
+                .filter(label -> !label.getKey().equals(Selector.NAME_LABEL)
+                        && label.getKey().matches("[a-zA-Z]\\w*"))
+                .max(Comparator.comparingInt(label -> label.getValue().length()))
+                .map(label -> LabelMatcher.anyOf(label.getKey(), List.of(label.getValue(), "")))
+                .stream()
+                .toList();
+        return new ReadQuery(
+                selector.and(narrower), Window.of(Instant.ofEpochMilli(time), Instant.ofEpochMilli(time + 1)));
+    }
+
+    private static byte[] snappy(byte[] plain) {
+        SnappyCompressor compressor = new SnappyCompressor();
+        byte[] packed = new byte[compressor.maxCompressedLength(plain.length)];
+        return Arrays.copyOf(packed, compressor.compress(plain, 0, plain.length, packed, 0, packed.length));
+    }
+}
