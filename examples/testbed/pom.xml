@@ -22,6 +22,11 @@
       <artifactId>aircompressor</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.opentest4j</groupId>
+      <artifactId>opentest4j</artifactId>
+      <version>1.3.0</version>
+    </dependency>
+    <dependency>
       <groupId>io.gpuaas</groupId>
       <artifactId>gpuaas-cost</artifactId>
       <scope>test</scope>

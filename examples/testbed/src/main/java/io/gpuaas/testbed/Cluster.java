@@ -1,0 +1,78 @@
+package io.gpuaas.testbed;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** A seeded cluster: what really happened on it, the samples that it gives, and its true bill. */
+public final class Cluster {
+    public static final Instant START = Instant.parse("2025-09-01T00:00:00Z");
+
+    static final long INTERVAL = 30_000;
+    static final long PRICE_CHANGE = START.plus(Duration.ofDays(1)).toEpochMilli();
+
+    /** Samples run this far past both ends of the billed window. */
+    static final long MARGIN = Duration.ofHours(4).toMillis();
+
+    private final List<Host> hosts;
+    private final Instant end;
+
+    Cluster(List<Host> hosts, Instant end) {
+        this.hosts = hosts;
+        this.end = end;
+    }
+
+    /** Ten cards on five nodes, for three days. */
+    public static Cluster small(long seed, Set<Trap> traps) {
+        return new Planner(seed, traps, 3, Duration.ofMinutes(150)).plan(5, 2);
+    }
+
+    /** Nodes of eight whole cards, for 30 days, with some 250 pods on each card. */
+    public static Cluster month(int nodes) {
+        return new Planner(1, Set.of(), 30, Duration.ofMinutes(147)).plan(nodes, 8);
+    }
+
+    /** The end of the window that the true bill is for. It begins at {@link #START}. */
+    public Instant end() {
+        return end;
+    }
+
+    /** The prices of the true bill, as a user would write them. */
+    public static String rateCard() {
+        return """
+                currency: USD
+                rates:
+                  - {model: NVIDIA H100 80GB HBM3, perHour: 2.50}
+                  - {model: NVIDIA H100 80GB HBM3, perHour: 2.10, from: 2025-09-02}
+                  - {model: NVIDIA A100-SXM4-80GB, perHour: 1.40}
+                  - {model: NVIDIA A100-SXM4-80GB, profile: 1g.10gb, perHour: 0.25}
+                  - {model: NVIDIA A30, perHour: 0.55}
+                """;
+    }
+
+    public TrueBill trueBill() {
+        return Accountant.bill(hosts, START.toEpochMilli(), end.toEpochMilli());
+    }
+
+    public long pods() {
+        return hosts.stream()
+                .flatMap(host -> host.gpus().stream())
+                .flatMap(gpu -> gpu.slots().stream())
+                .flatMap(slot -> slot.lanes().stream())
+                .mapToLong(Map::size)
+                .sum();
+    }
+
+    /** Hands over all samples in order of time, a node's four hours at once, as Prometheus can take them. */
+    public void emit(Consumer<List<Series>> batches) {
+        long step = Duration.ofHours(4).toMillis();
+        for (long from = START.toEpochMilli() - MARGIN; from < end.toEpochMilli() + MARGIN; from += step) {
+            for (Host host : hosts) {
+                batches.accept(Exporter.scrape(host, from, from + step));
+            }
+        }
+    }
+}
