@@ -153,6 +153,7 @@
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
           <configuration>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
             <outputFile>${project.build.directory}/${shaded.name}.jar</outputFile>
             <filters>
               <filter>

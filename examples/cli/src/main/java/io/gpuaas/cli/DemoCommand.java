@@ -1,0 +1,41 @@
+package io.gpuaas.cli;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.cli.demo.ReferenceMonth;
+import io.gpuaas.cost.rate.RateCard;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "demo",
+        description = "Bills a simulated month of 64 H100s through the real meter. It needs no server.",
+        sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+final class DemoCommand implements Runnable {
+    @Spec
+    CommandSpec spec;
+
+    @Option(names = "--prices", paramLabel = "FILE", description = "A rate card to try, in place of USD 2.50 an hour.")
+    @Nullable
+    Path prices;
+
+    @Mixin
+    StatementFlags statement;
+
+    @Override
+    public void run() {
+        RateCard rates = prices == null ? ReferenceMonth.RATES : RateCard.read(prices);
+        Ledger ledger = Progress.read(
+                Meter.builder(),
+                new ReferenceMonth(),
+                ReferenceMonth.WINDOW,
+                spec.commandLine().getErr());
+        statement.print(ledger, rates, spec.commandLine());
+    }
+}

@@ -1,0 +1,91 @@
+package io.gpuaas.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.internal.Texts;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.ZoneId;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Runs a command, and turns each failure into a message and an exit code. */
+@Command(
+        name = "gpuaas",
+        description = "Works out who held which GPU, how hard it worked and what that cost.",
+        subcommands = {BillCommand.class, DemoCommand.class},
+        synopsisSubcommandLabel = "COMMAND",
+        footer = {
+            "  jshell  Opens JShell with the library loaded, and runs any scripts given.",
+            "%nExit codes: 0 a result, 1 a failed or incomplete source, 2 bad input."
+        })
+public final class Main {
+    private static final int FAILED = 1;
+    private static final int BAD_INPUT = 2;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Shows this help.")
+    boolean help;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        System.exit(run(args, utf8(FileDescriptor.out), utf8(FileDescriptor.err)));
+    }
+
+    private static PrintWriter utf8(FileDescriptor stream) {
+        return new PrintWriter(new FileOutputStream(stream), true, UTF_8);
+    }
+
+    static int run(String[] args, PrintWriter out, PrintWriter err) {
+        CommandLine commands = new CommandLine(new Main())
+                .registerConverter(Duration.class, Flags.converter(Flags::duration))
+                .registerConverter(ZoneId.class, Flags.converter(Flags::zone))
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setUsageHelpWidth(100)
+                .setUsageHelpLongOptionsMaxWidth(26)
+                .setParameterExceptionHandler((wrong, given) -> reportWrongCall(wrong, err))
+                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, err));
+        int exitCode;
+        try {
+            exitCode = commands.execute(args);
+        } catch (OutOfMemoryError e) {
+            return say("Java ran out of memory. Give it more, as with JAVA_OPTS=-Xmx4g.", FAILED, err);
+        }
+        return out.checkError() ? say("The result could not be written in full.", FAILED, err) : exitCode;
+    }
+
+    private static int reportWrongCall(CommandLine.ParameterException wrong, PrintWriter err) {
+        String command = wrong.getCommandLine().getCommandSpec().qualifiedName();
+        return say(wrong.getMessage() + "\nSee '" + command + " --help'.", BAD_INPUT, err);
+    }
+
+    private static int report(Exception failure, PrintWriter err) {
+        if (failure instanceof BadInputException || failure instanceof SourceException) {
+            return say(
+                    String.valueOf(failure.getMessage()),
+                    failure instanceof BadInputException ? BAD_INPUT : FAILED,
+                    err);
+        }
+        LoggerFactory.getLogger(Main.class).debug("A fault in gpuaas", failure);
+        return say("A fault in gpuaas itself: " + failure, FAILED, err);
+    }
+
+    private static int say(String message, int exitCode, PrintWriter err) {
+        message.lines().map(Texts::printable).forEach(err::println);
+        err.flush();
+        return exitCode;
+    }
+}

@@ -1,0 +1,97 @@
+package io.gpuaas.cli;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** Which statement to print, and how. */
+final class StatementFlags {
+    enum Format {
+        TABLE,
+        JSON,
+        CSV
+    }
+
+    @Option(
+            names = "--by",
+            split = ",",
+            paramLabel = "NAME",
+            description = "What lines are grouped by: namespace, pod, queue, card, node, cluster, model, profile, hour,"
+                    + " day, month or any label. Default: team.")
+    List<String> by = List.of("team");
+
+    @Option(
+            names = "--where",
+            paramLabel = "NAME=VALUE",
+            description = "Keeps only this part. Repeat a name to keep several values.")
+    List<String> where = new ArrayList<>();
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), json or csv.")
+    Format format = Format.TABLE;
+
+    @Option(names = "--explain", description = "Shows each line's working below the table.")
+    boolean explain;
+
+    void print(Ledger ledger, RateCard rates, CommandLine command) {
+        Statement statement = Statement.of(
+                narrowed(ledger), rates, by.stream().map(String::strip).toArray(String[]::new));
+        PrintWriter out = command.getOut();
+        out.print(
+                switch (format) {
+                    case TABLE -> statement.toTable();
+                    case JSON -> statement.toJson();
+                    case CSV -> statement.toCsv();
+                });
+        out.flush();
+        PrintWriter err = command.getErr();
+        if (explain) {
+            // Prose would spoil JSON or CSV for the program that reads it.
+            PrintWriter working = format == Format.TABLE ? out : err;
+            statement.lines().forEach(line -> working.print("\n" + line.explain()));
+            working.flush();
+        }
+        for (Finding finding : statement.findings()) {
+            err.println("\n" + finding.code() + ": " + Texts.printable(finding.message()));
+            err.println("  " + Texts.printable(finding.advice()));
+        }
+    }
+
+    private Ledger narrowed(Ledger ledger) {
+        Map<String, List<String>> kept = new LinkedHashMap<>();
+        for (String condition : where) {
+            Map.Entry<String, String> pair = Flags.pair(condition, '=', "Write --where as team=search.");
+            requireSome(ledger, pair.getKey(), pair.getValue().strip());
+            kept.computeIfAbsent(pair.getKey(), name -> new ArrayList<>())
+                    .add(pair.getValue().strip());
+        }
+        Ledger narrowed = ledger;
+        for (Map.Entry<String, List<String>> condition : kept.entrySet()) {
+            narrowed = narrowed.where(condition.getKey(), condition.getValue().toArray(String[]::new));
+        }
+        return narrowed;
+    }
+
+    /** A mistyped value would otherwise give a plausible bill of nothing. */
+    private static void requireSome(Ledger ledger, String dimension, String value) {
+        if (ledger.where(dimension, value).by(dimension).isEmpty()) {
+            List<String> known = ledger.by(dimension).keySet().stream()
+                    .flatMap(key -> key.get(dimension).stream())
+                    .toList();
+            throw new BadInputException("Nothing in " + ledger.window() + " has " + dimension + "=" + value + ". "
+                    + (known.isEmpty()
+                            ? "The names are: " + String.join(", ", ledger.dimensions())
+                            : "The values are: " + Texts.some(known))
+                    + ".");
+        }
+    }
+}

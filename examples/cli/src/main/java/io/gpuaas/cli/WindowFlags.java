@@ -1,0 +1,39 @@
+package io.gpuaas.cli;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.time.Window;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which time to meter. */
+final class WindowFlags {
+    @Option(names = "--month", paramLabel = "M", description = "A whole month, such as 2026-09.")
+    @Nullable
+    String month;
+
+    @Option(names = "--from", paramLabel = "T", description = "The start: a date, or an RFC 3339 time.")
+    @Nullable
+    String from;
+
+    @Option(names = "--to", paramLabel = "T", description = "The end, which is left out.")
+    @Nullable
+    String to;
+
+    @Option(
+            names = "--zone",
+            paramLabel = "ZONE",
+            description = "Where days begin, for dates, rates and --by day. Default: UTC.")
+    ZoneId zone = ZoneOffset.UTC;
+
+    Window window() {
+        if (month != null && from == null && to == null) {
+            return Window.month(month, zone);
+        }
+        if (month == null && from != null && to != null) {
+            return Window.parse(from, to, zone);
+        }
+        throw new BadInputException("Give either --month, or both --from and --to.");
+    }
+}

@@ -1,0 +1,16 @@
+import io.gpuaas.adapter.prometheus.*;
+import io.gpuaas.allocation.ledger.*;
+import io.gpuaas.allocation.meter.*;
+import io.gpuaas.cli.demo.*;
+import io.gpuaas.cost.fixture.*;
+import io.gpuaas.cost.rate.*;
+import io.gpuaas.cost.statement.*;
+import io.gpuaas.metrics.series.*;
+import io.gpuaas.model.finding.*;
+import io.gpuaas.model.hardware.*;
+import io.gpuaas.model.label.*;
+import io.gpuaas.model.party.*;
+import io.gpuaas.model.party.Queue;
+import io.gpuaas.model.quantity.*;
+import io.gpuaas.model.time.*;
+import java.time.*;
