@@ -39,7 +39,10 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        System.exit(run(args, utf8(FileDescriptor.out), utf8(FileDescriptor.err)));
+        int exitCode = run(args, utf8(FileDescriptor.out), utf8(FileDescriptor.err));
+        // Java 17 cannot close an HttpClient, and on exit waits 0.3 s for its thread unless that is interrupted.
+        Thread.currentThread().getThreadGroup().interrupt();
+        System.exit(exitCode);
     }
 
     private static PrintWriter utf8(FileDescriptor stream) {

@@ -12,10 +12,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 
 /** A real Prometheus on the loopback interface, filled by remote write. */
 public final class PrometheusServer implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final String HEAD = "prometheus_tsdb_head_";
+
+    /** One and a half blocks. */
+    private static final Duration LONGEST_HEAD = Duration.ofHours(36);
+
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -92,6 +100,21 @@ public final class PrometheusServer implements AutoCloseable {
                 .header("Content-Type", "application/x-protobuf")
                 .header("Content-Encoding", "snappy")
                 .POST(HttpRequest.BodyPublishers.ofByteArray(WriteRequest.encode(batch))));
+        // Prometheus 2.42 can lose the first sample of a series that is written while it trims its head block.
+        while (isTrimming()) {
+            LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
+        }
+    }
+
+    private boolean isTrimming() {
+        Map<String, Double> head = get("/metrics")
+                .lines()
+                .filter(line -> line.startsWith(HEAD))
+                .collect(Collectors.toMap(
+                        line -> line.substring(HEAD.length(), line.lastIndexOf(' ')),
+                        line -> Double.valueOf(line.substring(line.lastIndexOf(' ')))));
+        return head.getOrDefault("max_time", 0d) - head.getOrDefault("min_time", 0d) > LONGEST_HEAD.toMillis()
+                || head.getOrDefault("gc_duration_seconds_count", 0d) < head.getOrDefault("truncations_total", 0d);
     }
 
     private String successOf(HttpRequest.Builder request) {

@@ -16,15 +16,24 @@ final class Cadence {
 
     private long[] times;
     private int size;
-    private long shortestStep = Long.MAX_VALUE;
 
-    Cadence(int capacity) {
-        times = new long[capacity];
+    Cadence() {
+        this(new long[0], 0);
+    }
+
+    /** Shares the times of a card's only scraper with its timeline. */
+    Cadence(long[] times, int size) {
+        this.times = times;
+        this.size = size;
     }
 
     /** Scrapes jitter by milliseconds, so a step a fifth longer than usual has lost one. */
+    static long longestUsualStep(long usualStep) {
+        return usualStep + usualStep / 5;
+    }
+
     static boolean missesAScrape(long step, long usualStep) {
-        return step - usualStep > usualStep / 5;
+        return step > longestUsualStep(usualStep);
     }
 
     /** Adds later scrapes; ones that it already has are passed over. */
@@ -36,14 +45,7 @@ final class Cadence {
             times = Arrays.copyOf(times, 2 * (size + count));
         }
         System.arraycopy(source, from, times, size, count);
-        long shortest = shortestStep;
-        for (int i = Math.max(1, size); i < size + count; i++) {
-            long step = times[i] - times[i - 1];
-            if (step < shortest) {
-                shortest = step;
-            }
-        }
-        shortestStep = shortest;
+
         size += count;
     }
 
@@ -52,13 +54,20 @@ final class Cadence {
     }
 
     long shortestStep() {
-        return size < 2 ? USUAL_INTERVAL : shortestStep;
+        long[] all = times;
+        long shortest = size < 2 ? USUAL_INTERVAL : Long.MAX_VALUE;
+        for (int i = 1, end = size; i < end; i++) {
+            if (all[i] - all[i - 1] < shortest) {
+                shortest = all[i] - all[i - 1];
+            }
+        }
+        return shortest;
     }
 
     /** The least of the steps that lead to a scrape. It errs toward suspecting that the next scrape is missing. */
-    long shortestStepBefore(long time, long lookback) {
+    long shortestStepBefore(long time, long lookback, long otherwise) {
         long[] steps = stepsBefore(time, lookback);
-        return steps.length < FEWEST_STEPS ? shortestStep() : steps[0];
+        return steps.length < FEWEST_STEPS ? otherwise : steps[0];
     }
 
     /** The median of the steps that lead to a scrape, if there are enough of them. */

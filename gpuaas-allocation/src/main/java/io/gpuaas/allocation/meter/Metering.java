@@ -2,6 +2,8 @@ package io.gpuaas.allocation.meter;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.store.Books;
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.metrics.dcgm.ExporterPods;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
@@ -16,7 +18,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.function.DoubleConsumer;
@@ -24,11 +25,6 @@ import java.util.function.DoubleConsumer;
 /** One run of the meter: slices are read a few at once, and handed to each card's meter in order. */
 final class Metering {
     private static final long HOUR = Duration.ofHours(1).toMillis();
-
-    /** At 30 s scrapes this is a million samples a slice, or about 30 MB while it is merged. */
-    private static final long CARD_HOURS_A_SLICE = 8192;
-
-    private static final long MOST_HOURS_A_SLICE = 96;
 
     private record Pending(Span slice, Future<SortedMap<String, Timeline>> timelines) {}
 
@@ -40,7 +36,7 @@ final class Metering {
     private final Survey survey;
     private final SliceReader slices;
     private final ScrapeIntervals intervals;
-    private final long sliceLength;
+
     private final Books books = new Books();
     private final Doubts doubts = new Doubts();
     private final SortedMap<String, CardMeter> cards = new TreeMap<>();
@@ -52,13 +48,11 @@ final class Metering {
         this.rules = rules;
         this.progress = progress;
         progress.accept(0);
-        this.survey = Survey.of(
-                reader, span.widened(rules.maxSilence(), rules.maxSilence()).toWindow());
-        this.slices = new SliceReader(reader, survey, rules);
+        Window surveyed = span.widened(rules.maxSilence(), rules.maxSilence()).toWindow();
+        this.survey = Survey.of(reader, surveyed);
+        ExporterPods exporterPods = new ExporterPods(survey.scrapeTargets(reader, surveyed), rules.exporterPods());
+        this.slices = new SliceReader(reader, survey, new DcgmDialect(exporterPods), rules);
         this.intervals = new ScrapeIntervals(slices, rules);
-        long hours = CARD_HOURS_A_SLICE / Math.max(1, survey.cards().size());
-        this.sliceLength =
-                rules.slice().map(Duration::toMillis).orElse(HOUR * Math.max(1, Math.min(MOST_HOURS_A_SLICE, hours)));
     }
 
     Ledger run() {
@@ -97,21 +91,20 @@ final class Metering {
     }
 
     private void readInSlices(Span reach) {
-        long count = Math.max(1, Math.round((double) reach.length() / sliceLength));
-        long length = (reach.length() + count - 1) / count;
+        // One more than can run, so that a reader is never idle while a slice is metered here.
+        int mostPending = reader.parallelism() + 1;
+        Slicer slicer = new Slicer(reach, rules.slice(), survey.cards().size(), mostPending);
         Deque<Pending> pending = new ArrayDeque<>();
-        long next = reach.start();
-        while (next < reach.end() || !pending.isEmpty()) {
-            // One more than can run, so that a reader is never idle while a slice is metered here.
-            while (next < reach.end() && pending.size() <= reader.parallelism()) {
-                Span slice = new Span(next, next + length).within(reach);
+        for (int allowed = 1; slicer.hasNext() || !pending.isEmpty(); allowed = mostPending) {
+            while (slicer.hasNext() && pending.size() < allowed) {
+                Span slice = slicer.next();
                 FutureTask<SortedMap<String, Timeline>> task = new FutureTask<>(() -> slices.readAll(slice));
                 reader.executor().execute(task);
                 pending.add(new Pending(slice, task));
-                next = slice.end();
             }
             Pending done = pending.remove();
-            SortedMap<String, Timeline> timelines = await(done.timelines());
+            SortedMap<String, Timeline> timelines = Futures.await(done.timelines());
+            slicer.learnFrom(timelines.values());
             if (done.slice().start() == reach.start()) {
                 closeGapsBefore(done.slice(), timelines);
             }
@@ -162,26 +155,12 @@ final class Metering {
     }
 
     /** Most gaps are short, so the search begins with an hour and widens. */
-    private long step(long searched) {
-        return Math.min(Math.max(HOUR, sliceLength), Math.max(HOUR, 4 * searched));
+    private static long step(long searched) {
+        return Math.min(12 * HOUR, Math.max(HOUR, 4 * searched));
     }
 
     private CardMeter meterOf(String uuid) {
         return cards.computeIfAbsent(
                 uuid, key -> new CardMeter(key, span, rules, intervals, doubts, new CardBook(books, doubts)));
-    }
-
-    private static <T> T await(Future<T> future) {
-        try {
-            return future.get();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new SourceException("Metering was interrupted.", e);
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw e.getCause() instanceof RuntimeException failure ? failure : new IllegalStateException(e);
-        }
     }
 }

@@ -69,21 +69,20 @@ record Shortfall(String uuid, List<Span> spans, Set<String> knownInstances, Long
         for (Cadence cadence : timeline.scrapers.values()) {
             shortest = Math.min(shortest, cadence.shortestStep());
         }
+        long longestUsual = Cadence.longestUsualStep(shortest);
         for (int i = 1; i < size; i++) {
             long step = times[i] - times[i - 1];
-            if (step > shortest
-                    && Cadence.missesAScrape(step, shortest)
-                    && isHole(timeline, times[i - 1], step, rules)) {
+            if (step > longestUsual && isHole(timeline, times[i - 1], step, shortest, rules)) {
                 holes.add(new Span(times[i - 1] + 1, times[i]));
             }
         }
         return holes;
     }
 
-    private static boolean isHole(Timeline timeline, long time, long step, Rules rules) {
+    private static boolean isHole(Timeline timeline, long time, long step, long shortest, Rules rules) {
         for (Cadence cadence : timeline.scrapers.values()) {
             if (cadence.scrapedAt(time)
-                    && Cadence.missesAScrape(step, cadence.shortestStepBefore(time, rules.lookback()))) {
+                    && Cadence.missesAScrape(step, cadence.shortestStepBefore(time, rules.lookback(), shortest))) {
                 return true;
             }
         }

@@ -3,7 +3,6 @@ package io.gpuaas.allocation.meter;
 import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
 import io.gpuaas.metrics.dcgm.DcgmSeries;
-import io.gpuaas.metrics.dcgm.ExporterPods;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
@@ -38,11 +37,11 @@ final class SliceReader {
     private final DcgmDialect dialect;
     private final MigShares migShares;
 
-    SliceReader(SampleReader reader, Survey survey, Rules rules) {
+    SliceReader(SampleReader reader, Survey survey, DcgmDialect dialect, Rules rules) {
         this.reader = reader;
         this.survey = survey;
         this.rules = rules;
-        this.dialect = new DcgmDialect(new ExporterPods(survey.exporterPods(), rules.exporterPods()));
+        this.dialect = dialect;
         this.migShares = new MigShares(rules.migSlices());
     }
 

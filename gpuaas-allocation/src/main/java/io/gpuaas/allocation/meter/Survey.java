@@ -13,19 +13,17 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.concurrent.FutureTask;
+import java.util.function.Predicate;
 
 /**
  * What a source's index says that it holds. This takes milliseconds, and proves no coverage: it only rules out reads.
  *
  * @param gauges those that exist, best first, each with the names that it goes by
  * @param cardLabels the labels that name cards here
- * @param exporterPods the pods that are known to be scrape targets
+ *
  */
-record Survey(
-        Map<DcgmGauge, List<Selector>> gauges,
-        List<String> cardLabels,
-        SortedSet<String> cards,
-        Set<String> exporterPods) {
+record Survey(Map<DcgmGauge, List<Selector>> gauges, List<String> cardLabels, SortedSet<String> cards) {
 
     static Survey of(SampleReader reader, Window window) {
         List<Selector> wanted = new ArrayList<>();
@@ -45,7 +43,7 @@ record Survey(
         }
         List<Selector> all = selectors(gauges);
         if (all.isEmpty()) {
-            return new Survey(gauges, List.of(), new TreeSet<>(), Set.of());
+            return new Survey(gauges, List.of(), new TreeSet<>());
         }
         List<String> cardLabels = new ArrayList<>();
         SortedSet<String> cards = new TreeSet<>();
@@ -56,16 +54,24 @@ record Survey(
                 cards.addAll(named);
             }
         }
-        return new Survey(gauges, cardLabels, cards, exporterPods(reader, all, window));
+        return new Survey(gauges, cardLabels, cards);
     }
 
-    private static Set<String> exporterPods(SampleReader reader, List<Selector> all, Window window) {
+    /** Whether a pod is known to be a scrape target. Finding out is slow and seldom needed, so it waits until it is. */
+    Predicate<String> scrapeTargets(SampleReader reader, Window window) {
         List<LabelMatcher> renamed =
                 List.of(LabelMatcher.of(DcgmDialect.EXPORTED_POD_LABEL, LabelMatcher.Operator.NOT_EQUAL, ""));
-        return reader.labelValues(
-                DcgmDialect.POD_LABEL,
-                all.stream().map(selector -> selector.and(renamed)).toList(),
-                window);
+        List<Selector> selectors = selectors(gauges).stream()
+                .map(selector -> selector.and(renamed))
+                .toList();
+        FutureTask<Set<String>> targets = new FutureTask<>(
+                () -> reader.labelValues(Selector.NAME_LABEL, selectors, window).isEmpty()
+                        ? Set.of()
+                        : reader.labelValues(DcgmDialect.POD_LABEL, selectors, window));
+        return pod -> {
+            targets.run();
+            return Futures.await(targets).contains(pod);
+        };
     }
 
     private static List<Selector> selectors(Map<DcgmGauge, List<Selector>> gauges) {

@@ -29,7 +29,17 @@ final class Timeline {
     /** The times of the scrapes that had an impossible value. */
     final long[] impossible;
 
-    Timeline(long[] times, int[] readings, List<Run> runs, Map<String, Cadence> scrapers, long[] impossible) {
+    /** How many samples it was made from, copies included. */
+    final int samples;
+
+    Timeline(
+            long[] times,
+            int[] readings,
+            List<Run> runs,
+            Map<String, Cadence> scrapers,
+            long[] impossible,
+            int samples) {
+        this.samples = samples;
         this.times = times;
         this.readings = readings;
         this.runs = runs;

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Merges a card's series into its timeline. A scrape is all the samples with one timestamp. Consecutive scrapes that
@@ -20,6 +21,9 @@ final class TimelineMerger {
         final Cadence cadence;
         final List<Track> twins;
         int at;
+
+        @Nullable
+        ScrapePlan planAlone;
 
         Cursor(Track track, int order, Cadence cadence, List<Track> twins) {
             this.track = track;
@@ -38,6 +42,7 @@ final class TimelineMerger {
         }
     }
 
+    /** The series in a scrape, and their twins that run through it. */
     private record Cast(List<Track> members, List<Track> twins) {}
 
     private final MigShares migShares;
@@ -67,8 +72,7 @@ final class TimelineMerger {
         readings = new int[samples];
         Copies copies = new Copies(tracks, maxGap);
         for (Track track : tracks) {
-            Cadence cadence = scrapers.computeIfAbsent(
-                    copies.scraperOf(track.series), key -> new Cadence(scrapers.isEmpty() ? times.length : 0));
+            Cadence cadence = scrapers.computeIfAbsent(copies.scraperOf(track.series), key -> new Cadence());
             waiting.add(new Cursor(track, waiting.size(), cadence, copies.twinsOf(track)));
         }
     }
@@ -82,6 +86,9 @@ final class TimelineMerger {
         while (!merger.waiting.isEmpty()) {
             merger.copyNextScrapes(members);
         }
+        if (merger.scrapers.size() == 1) {
+            merger.scrapers.replaceAll((scraper, empty) -> new Cadence(merger.times, merger.scrapeCount));
+        }
         LongStream.Builder impossible = LongStream.builder();
         for (Track track : tracks) {
             for (long time : track.impossible) {
@@ -93,7 +100,8 @@ final class TimelineMerger {
                 merger.readings,
                 merger.runs,
                 merger.scrapers,
-                impossible.build().sorted().distinct().toArray());
+                impossible.build().sorted().distinct().toArray(),
+                merger.readings.length);
     }
 
     private void copyNextScrapes(List<Cursor> members) {
@@ -112,7 +120,9 @@ final class TimelineMerger {
         System.arraycopy(lead.track.times, lead.at, times, scrapeCount, count);
         for (int i = 0; i < members.size(); i++) {
             Cursor member = members.get(i);
-            member.cadence.add(times, scrapeCount, count);
+            if (scrapers.size() > 1) {
+                member.cadence.add(times, scrapeCount, count);
+            }
             if (members.size() == 1) {
                 System.arraycopy(member.track.readings, member.at, readings, readingCount, count);
             } else if (plan.deviceOf[i] != ScrapePlan.NO_DEVICE) {
@@ -160,6 +170,13 @@ final class TimelineMerger {
     }
 
     private ScrapePlan plan(List<Cursor> members, long time) {
+        Cursor lead = members.get(0);
+        if (members.size() == 1 && lead.twins.isEmpty()) {
+            if (lead.planAlone == null) {
+                lead.planAlone = new ScrapePlan(List.of(lead.track), List.of(), migShares);
+            }
+            return lead.planAlone;
+        }
         Cast cast = new Cast(new ArrayList<>(members.size()), new ArrayList<>(0));
         for (Cursor member : members) {
             cast.members().add(member.track);

@@ -101,6 +101,7 @@ public final class Books {
         long rowEnd = end(row);
         long cellStart = Stretch.cellStart(from);
         int cell = (int) (firstCells.get(row) + (cellStart - Stretch.cellStart(rowStart)) / Stretch.CELL_MILLIS);
+        long pending = 0;
         for (; cellStart < to; cellStart += Stretch.CELL_MILLIS) {
             long start = Math.max(cellStart, rowStart);
             long end = Math.min(cellStart + Stretch.CELL_MILLIS, rowEnd);
@@ -109,8 +110,13 @@ public final class Books {
                 work = portion(work, Math.min(to, end) - start, end - start)
                         - portion(work, Math.max(from, start) - start, end - start);
             }
-            sum.addProduct(work, weight);
+            pending += work;
+            if (pending > Long.MAX_VALUE / 2) {
+                sum.addProduct(pending, weight);
+                pending = 0;
+            }
         }
+        sum.addProduct(pending, weight);
     }
 
     /** Returns work x part / whole, rounded down, without the overflow of multiplying first. */

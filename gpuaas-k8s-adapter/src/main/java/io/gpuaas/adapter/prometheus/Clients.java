@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +34,17 @@ final class Clients {
                 .connectTimeout(Collections.min(List.of(timeout, LONGEST_CONNECT)));
         if (trust != null) {
             client.sslContext(trust);
+        } else if (!address.isSecure()) {
+            client.sslContext(new NoTls()).sslParameters(new SSLParameters());
         }
         return client.build();
+    }
+
+    /** Spares a plain HTTP client the JVM's TLS set-up, which is a tenth of the time that a month's bill takes. */
+    private static final class NoTls extends SSLContext {
+        NoTls() {
+            super(null, null, "none");
+        }
     }
 
     static SSLContext trusting(Path file) {

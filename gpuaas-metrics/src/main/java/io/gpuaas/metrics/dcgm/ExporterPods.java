@@ -1,7 +1,6 @@
 package io.gpuaas.metrics.dcgm;
 
 import io.gpuaas.model.label.Labels;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param seenAsTargets pods that stood beside an {@code exported_pod} on some series
  * @param declared pods that the user names as exporters
  */
-public record ExporterPods(Set<String> seenAsTargets, Predicate<String> declared) {
+public record ExporterPods(Predicate<String> seenAsTargets, Predicate<String> declared) {
 
     boolean includes(String pod, @Nullable String container, Labels series) {
         if (declared.test(pod)) {
@@ -23,7 +22,7 @@ public record ExporterPods(Set<String> seenAsTargets, Predicate<String> declared
         }
         // Relabelling may have copied a workload's name from exported_pod to pod.
         if (pod.contains("dcgm-exporter")
-                || (seenAsTargets.contains(pod) && !pod.equals(series.get(DcgmDialect.EXPORTED_POD_LABEL)))) {
+                || (!pod.equals(series.get(DcgmDialect.EXPORTED_POD_LABEL)) && seenAsTargets.test(pod))) {
             return true;
         }
         return container != null

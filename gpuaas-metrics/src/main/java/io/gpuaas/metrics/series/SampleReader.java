@@ -13,7 +13,7 @@ import java.util.concurrent.Executor;
  * <p>The reader owns the threads and the clock, so that the code that calls it needs neither.
  */
 public interface SampleReader extends AutoCloseable {
-    /** Sends the sink every raw sample of the selected series in the window, on the calling thread. */
+    /** Sends the sink every raw sample of the selected series in the window, on the calling thread. The sink may call {@link #labelValues}. */
     void read(Selector selector, Window window, SeriesSink sink);
 
     /**

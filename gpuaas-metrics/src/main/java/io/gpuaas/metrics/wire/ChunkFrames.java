@@ -34,8 +34,10 @@ public final class ChunkFrames {
     private final InputStream in;
     private final SampleBuffer samples;
     private final CRC32C checksum = new CRC32C();
+    private final RecentTexts texts = new RecentTexts();
     private final List<String> namesAndValues = new ArrayList<>();
     private ByteBuffer frame = ByteBuffer.allocate(1 << 16);
+    private long[] words = new long[frame.capacity() / Long.BYTES];
     private int length;
 
     public ChunkFrames(InputStream in, Window window, SeriesSink sink) {
@@ -56,6 +58,7 @@ public final class ChunkFrames {
         }
         if (frame.capacity() < length + XorChunk.PADDING) {
             frame = ByteBuffer.allocate(Math.max(length + XorChunk.PADDING, 2 * frame.capacity()));
+            words = new long[frame.capacity() / Long.BYTES];
         }
         fill(Integer.BYTES);
         int expected = frame.getInt(0);
@@ -93,6 +96,7 @@ public final class ChunkFrames {
 
     /** Sends this frame's samples to the sink. */
     public void decode() throws IOException {
+        frame.asLongBuffer().get(words, 0, (length + XorChunk.PADDING) / Long.BYTES);
         CodedInputStream fields = CodedInputStream.newInstance(bytes(), 0, length);
         for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
             if (tag == SERIES) {
@@ -136,13 +140,20 @@ public final class ChunkFrames {
         String value = "";
         for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
             switch (tag) {
-                case LABEL_NAME -> name = fields.readString();
-                case LABEL_VALUE -> value = fields.readString();
+                case LABEL_NAME -> name = text(fields);
+                case LABEL_VALUE -> value = text(fields);
                 default -> fields.skipField(tag);
             }
         }
         namesAndValues.add(name);
         namesAndValues.add(value);
+    }
+
+    private String text(CodedInputStream fields) throws IOException {
+        int size = fields.readRawVarint32();
+        int offset = fields.getTotalBytesRead();
+        fields.skipRawBytes(size);
+        return texts.decode(bytes(), offset, size);
     }
 
     private void decodeChunk(CodedInputStream fields) throws IOException {
@@ -163,6 +174,6 @@ public final class ChunkFrames {
         if (type != XOR) {
             throw new UnknownEncodingException(type);
         }
-        XorChunk.decode(frame, offset, size, samples);
+        XorChunk.decode(words, offset, size, samples);
     }
 }

@@ -1,28 +1,28 @@
 package io.gpuaas.metrics.wire;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 
 /** Decodes Prometheus's XOR chunks: timestamps as changes of their spacing, values as the bits that changed. */
 final class XorChunk {
     /** The bytes that must follow a chunk in its buffer, since bits are fetched a word at a time. */
-    static final int PADDING = 32;
+    static final int PADDING = 48;
 
     /** The bits of a change of spacing, by the number of ones that announce it. */
     private static final int[] CHANGE_BITS = {0, 14, 17, 20, 64};
 
-    private final ByteBuffer bytes;
+    private final long[] words;
     private final int endBit;
     private int bit;
 
-    private XorChunk(ByteBuffer bytes, int offset, int length) {
-        this.bytes = bytes;
+    private XorChunk(long[] words, int offset, int length) {
+        this.words = words;
         this.bit = 8 * offset;
         this.endBit = 8 * (offset + length);
     }
 
-    static void decode(ByteBuffer bytes, int offset, int length, SampleBuffer out) throws IOException {
-        new XorChunk(bytes, offset, length).decode(out);
+    /** The words are big-endian, and the offset and length count their bytes. */
+    static void decode(long[] words, int offset, int length, SampleBuffer out) throws IOException {
+        new XorChunk(words, offset, length).decode(out);
     }
 
     private void decode(SampleBuffer out) throws IOException {
@@ -95,16 +95,14 @@ final class XorChunk {
         throw new IOException("a chunk holds a number that never ends");
     }
 
-    /** Returns at least the next 57 bits, at the top of a word. */
     private long peek() {
-        return bytes.getLong(bit >>> 3) << (bit & 7);
+        int index = bit >>> 6;
+        // In two steps, since Java takes a shift by 64 for one by 0.
+        return words[index] << bit | words[index + 1] >>> 1 >>> ~bit;
     }
 
     private long take(int width) {
         long word = peek();
-        if (width > 57) {
-            word |= (bytes.get((bit >>> 3) + 8) & 0xff) >>> (8 - (bit & 7));
-        }
         bit += width;
         return word >>> (64 - width);
     }
