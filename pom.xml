@@ -209,6 +209,10 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <includes>
+              <include>**/*Test.java</include>
+              <include>**/*Properties.java</include>
+            </includes>
             <systemPropertyVariables>
               <gpuaas.root>${maven.multiModuleProjectDirectory}</gpuaas.root>
             </systemPropertyVariables>

@@ -71,8 +71,11 @@ public final class Main {
     }
 
     private static int reportWrongCall(CommandLine.ParameterException wrong, PrintWriter err) {
-        String command = wrong.getCommandLine().getCommandSpec().qualifiedName();
-        return say(wrong.getMessage() + "\nSee '" + command + " --help'.", BAD_INPUT, err);
+        CommandLine command = wrong.getCommandLine();
+        String help = command.getSubcommands().isEmpty()
+                ? "See '" + command.getCommandSpec().qualifiedName() + " --help'."
+                : command.getUsageMessage(CommandLine.Help.Ansi.OFF);
+        return say(wrong.getMessage() + "\n" + help, BAD_INPUT, err);
     }
 
     private static int report(Exception failure, PrintWriter err) {

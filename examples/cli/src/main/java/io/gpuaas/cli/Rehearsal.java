@@ -6,6 +6,7 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 
@@ -14,7 +15,8 @@ import java.util.List;
  * a second. The argument is a rate card.
  */
 public final class Rehearsal {
-    private static final byte[] ONE_NAME = "{\"status\":\"success\",\"data\":[\"DCGM_FI_PROF_SM_ACTIVE\"]}".getBytes(UTF_8);
+    private static final byte[] ONE_NAME =
+            "{\"status\":\"success\",\"data\":[\"DCGM_FI_PROF_SM_ACTIVE\"]}".getBytes(UTF_8);
 
     private Rehearsal() {}
 
@@ -23,17 +25,29 @@ public final class Rehearsal {
             run("demo", "--prices", args[0], "--by", "team,queue", "--format", format);
         }
         // This bill finds no samples, but by then it has made each kind of request.
-        HttpServer stub = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        HttpServer stub = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         stub.createContext("/", exchange -> {
             boolean isRead = exchange.getRequestURI().getPath().endsWith("/read");
-            exchange.getResponseHeaders().add("Content-Type", isRead ? "application/x-streamed-protobuf" : "application/json");
+            exchange.getResponseHeaders()
+                    .add("Content-Type", isRead ? "application/x-streamed-protobuf" : "application/json");
             exchange.sendResponseHeaders(200, 0);
             exchange.getResponseBody().write(ONE_NAME, 0, isRead ? 0 : ONE_NAME.length);
             exchange.close();
         });
         stub.start();
-        String url = "http://127.0.0.1:" + stub.getAddress().getPort();
-        run("bill", "--prometheus", url, "--from", "2026-09-01", "--to", "2026-09-02T00:00:00Z", "--prices", args[0], "--timeout", "5s");
+        String url = "http://localhost:" + stub.getAddress().getPort();
+        run(
+                "bill",
+                "--prometheus",
+                url,
+                "--from",
+                "2026-09-01",
+                "--to",
+                "2026-09-02T00:00:00Z",
+                "--prices",
+                args[0],
+                "--timeout",
+                "5s");
         stub.stop(0);
     }
 

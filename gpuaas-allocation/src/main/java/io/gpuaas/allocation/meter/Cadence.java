@@ -2,6 +2,7 @@ package io.gpuaas.allocation.meter;
 
 import java.util.Arrays;
 import java.util.OptionalLong;
+import java.util.stream.LongStream;
 
 /**
  * When one scraper scraped one card, and so how often it does. The interval at a scrape follows only from the scrapes
@@ -53,9 +54,10 @@ final class Cadence {
         return Arrays.binarySearch(times, 0, size, time) >= 0;
     }
 
+    /** The least of all steps, or {@code Long.MAX_VALUE} if there is none. */
     long shortestStep() {
         long[] all = times;
-        long shortest = size < 2 ? USUAL_INTERVAL : Long.MAX_VALUE;
+        long shortest = Long.MAX_VALUE;
         for (int i = 1, end = size; i < end; i++) {
             if (all[i] - all[i - 1] < shortest) {
                 shortest = all[i] - all[i - 1];
@@ -64,10 +66,15 @@ final class Cadence {
         return shortest;
     }
 
-    /** The least of the steps that lead to a scrape. It errs toward suspecting that the next scrape is missing. */
-    long shortestStepBefore(long time, long lookback, long otherwise) {
-        long[] steps = stepsBefore(time, lookback);
-        return steps.length < FEWEST_STEPS ? otherwise : steps[0];
+    /** The least of the steps around a scrape. It errs toward suspecting that the next scrape is missing. */
+    OptionalLong shortestStepNear(long time, long lookback, long lookahead) {
+        int at = Arrays.binarySearch(times, 0, size, time);
+        int last = at;
+        while (last + 1 < size && last - at < FEWEST_STEPS && times[last + 1] <= time + lookahead) {
+            last++;
+        }
+        return LongStream.concat(Arrays.stream(stepsBefore(time, lookback)), Arrays.stream(steps(at, last)))
+                .min();
     }
 
     /** The median of the steps that lead to a scrape, if there are enough of them. */

@@ -72,17 +72,21 @@ record Shortfall(String uuid, List<Span> spans, Set<String> knownInstances, Long
         long longestUsual = Cadence.longestUsualStep(shortest);
         for (int i = 1; i < size; i++) {
             long step = times[i] - times[i - 1];
-            if (step > longestUsual && isHole(timeline, times[i - 1], step, shortest, rules)) {
+            if (step > longestUsual && isHole(timeline, times[i - 1], step, rules)) {
                 holes.add(new Span(times[i - 1] + 1, times[i]));
             }
         }
         return holes;
     }
 
-    private static boolean isHole(Timeline timeline, long time, long step, long shortest, Rules rules) {
+    /** Goes only by the scrapes nearby, so that the answer is the same in any slice. */
+    private static boolean isHole(Timeline timeline, long time, long step, Rules rules) {
         for (Cadence cadence : timeline.scrapers.values()) {
             if (cadence.scrapedAt(time)
-                    && Cadence.missesAScrape(step, cadence.shortestStepBefore(time, rules.lookback(), shortest))) {
+                    && Cadence.missesAScrape(
+                            step,
+                            cadence.shortestStepNear(time, rules.lookback(), rules.maxGap())
+                                    .orElse(step))) {
                 return true;
             }
         }

@@ -7,10 +7,12 @@ import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.model.label.Labels;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -68,7 +70,9 @@ final class SliceReader {
 
     private final class Read {
         final Span span;
-        final Map<String, List<Track>> tracks = new HashMap<>();
+        /** By card, the pieces of each series. */
+        final Map<String, Map<Labels, List<Track>>> tracks = new HashMap<>();
+
         final SortedMap<String, Timeline> timelines = new TreeMap<>();
         final Set<String> changed = new HashSet<>();
 
@@ -87,7 +91,7 @@ final class SliceReader {
                         name,
                         span.toWindow(),
                         (labels, times, values, count) ->
-                                add(new Track(dialect.interpret(labels), gauge, times, values, count)));
+                                add(labels, new Track(dialect.interpret(labels), gauge, times, values, count)));
             }
             mergeChanged();
             lookFor(survey.cards());
@@ -136,7 +140,7 @@ final class SliceReader {
                     double[] keptValues = new double[count];
                     int kept = shortfall.keep(times, values, count, keptTimes, keptValues);
                     if (kept > 0) {
-                        add(new Track(series, gauge, keptTimes, keptValues, kept));
+                        add(labels, new Track(series, gauge, keptTimes, keptValues, kept));
                     }
                 }
             };
@@ -148,8 +152,9 @@ final class SliceReader {
             }
         }
 
-        private void add(Track track) {
-            tracks.computeIfAbsent(track.series.uuid(), card -> new ArrayList<>())
+        private void add(Labels labels, Track track) {
+            tracks.computeIfAbsent(track.series.uuid(), card -> new LinkedHashMap<>())
+                    .computeIfAbsent(labels, series -> new ArrayList<>(1))
                     .add(track);
             changed.add(track.series.uuid());
         }
@@ -157,7 +162,9 @@ final class SliceReader {
         private void mergeChanged() {
             tracks.forEach((card, all) -> {
                 if (changed.remove(card)) {
-                    timelines.put(card, TimelineMerger.merge(all, migShares, rules.maxGap()));
+                    List<Track> whole = new ArrayList<>(all.size());
+                    all.values().forEach(pieces -> whole.add(Track.join(pieces)));
+                    timelines.put(card, TimelineMerger.merge(whole, migShares, rules.maxGap()));
                 }
             });
         }

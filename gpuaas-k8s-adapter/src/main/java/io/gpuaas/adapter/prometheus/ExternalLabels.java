@@ -47,10 +47,10 @@ record ExternalLabels(Labels labels) {
     List<LabelMatcher> onStoredLabels(LabelMatcher matcher) {
         String name = matcher.name();
         String external = labels.get(name);
-        if (external == null || matcher.accepts(external) == matcher.accepts("")) {
+        if (external == null || matcher.accepts(labels) == matcher.accepts(Labels.of())) {
             return List.of(matcher);
         }
-        if (!matcher.accepts(external)) {
+        if (!matcher.accepts(labels)) {
             return List.of(matcher, LabelMatcher.of(name, LabelMatcher.Operator.NOT_EQUAL, ""));
         }
         return switch (matcher.operator()) {

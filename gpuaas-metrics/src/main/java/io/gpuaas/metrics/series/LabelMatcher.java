@@ -2,7 +2,9 @@ package io.gpuaas.metrics.series;
 
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
 import java.util.Collection;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -116,8 +118,9 @@ public abstract class LabelMatcher {
 
     public abstract String value();
 
-    /** Whether a series with this value is selected. Java's regular expressions stand in for the server's. */
-    public boolean accepts(String labelValue) {
+    /** Whether a series with these labels is selected. Java's regular expressions stand in for a server's. */
+    public boolean accepts(Labels series) {
+        String labelValue = Objects.requireNonNullElse(series.get(name()), "");
         boolean isRegex = operator() == Operator.MATCHES || operator() == Operator.NOT_MATCHES;
         boolean fits = isRegex ? pattern().matcher(labelValue).matches() : value().equals(labelValue);
         return fits == (operator() == Operator.EQUAL || operator() == Operator.MATCHES);

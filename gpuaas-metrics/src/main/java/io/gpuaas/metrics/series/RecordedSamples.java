@@ -4,6 +4,7 @@ import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ import java.util.function.BiConsumer;
 /** Samples held in memory, for tests and small experiments. Add to it from one thread, and not while it is read. */
 public final class RecordedSamples implements SampleSource {
     private final Clock clock;
-    private final Map<Labels, NavigableMap<Long, Double>> series = new LinkedHashMap<>();
+    private final Map<String, Map<Labels, NavigableMap<Long, Double>>> metrics = new HashMap<>();
 
     public RecordedSamples(Clock clock) {
         this.clock = clock;
@@ -24,7 +25,8 @@ public final class RecordedSamples implements SampleSource {
 
     /** Adds a sample, in any order. It replaces one of the same series and time. */
     public RecordedSamples add(String metric, Labels labels, Instant time, double value) {
-        series.computeIfAbsent(labels.with(Selector.NAME_LABEL, metric), key -> new TreeMap<>())
+        metrics.computeIfAbsent(metric, key -> new LinkedHashMap<>())
+                .computeIfAbsent(labels, key -> new TreeMap<>())
                 .put(time.toEpochMilli(), value);
         return this;
     }
@@ -77,11 +79,11 @@ public final class RecordedSamples implements SampleSource {
 
     private void select(Selector selector, Window window, BiConsumer<Labels, Map<Long, Double>> action) {
 
-        series.forEach((labels, samples) -> {
+        metrics.getOrDefault(selector.metric(), Map.of()).forEach((labels, samples) -> {
             Map<Long, Double> inWindow =
                     samples.subMap(window.start().toEpochMilli(), window.end().toEpochMilli());
-            if (!inWindow.isEmpty() && selector.selects(labels)) {
-                action.accept(labels, inWindow);
+            if (!inWindow.isEmpty() && selector.matchers().stream().allMatch(matcher -> matcher.accepts(labels))) {
+                action.accept(labels.with(Selector.NAME_LABEL, selector.metric()), inWindow);
             }
         });
     }

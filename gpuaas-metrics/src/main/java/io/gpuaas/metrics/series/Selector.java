@@ -2,9 +2,7 @@ package io.gpuaas.metrics.series;
 
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
-import io.gpuaas.model.label.Labels;
 import java.util.List;
-import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.immutables.value.Value;
@@ -33,13 +31,6 @@ public abstract class Selector {
     /** Returns this selector, narrowed by more conditions. */
     public Selector and(List<LabelMatcher> more) {
         return ImmutableSelector.builder().from(this).addAllMatchers(more).build();
-    }
-
-    /** Whether a series, by its labels and their {@value #NAME_LABEL}, is selected. */
-    public boolean selects(Labels series) {
-        return metric().equals(series.get(NAME_LABEL))
-                && matchers().stream()
-                        .allMatch(it -> it.accepts(Objects.requireNonNullElse(series.get(it.name()), "")));
     }
 
     /** Returns the selector as PromQL. */

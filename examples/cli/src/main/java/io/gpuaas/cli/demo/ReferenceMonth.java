@@ -79,7 +79,7 @@ public final class ReferenceMonth implements SampleSource {
             for (long time = window.start().toEpochMilli(); time < window.end().toEpochMilli(); ) {
                 Schedule.Stint stint = schedule.stintAt(time);
                 Labels labels = labels(card, schedule, stint);
-                if (selector.selects(labels)) {
+                if (selector.matchers().stream().allMatch(matcher -> matcher.accepts(labels))) {
                     visitor.visit(labels, schedule, stint);
                 }
                 time = stint.end();

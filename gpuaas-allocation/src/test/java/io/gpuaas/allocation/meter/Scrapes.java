@@ -1,0 +1,74 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.metrics.series.RecordedSamples;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.time.Window;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+
+/** Writes samples in a few words. Times are minutes from midnight on 2026-09-01, and scrapes are a minute apart. */
+final class Scrapes {
+    static final String SM = "DCGM_FI_PROF_SM_ACTIVE";
+    static final String GR = "DCGM_FI_PROF_GR_ENGINE_ACTIVE";
+    static final String UTIL = "DCGM_FI_DEV_GPU_UTIL";
+    static final String POWER = "DCGM_FI_DEV_POWER_USAGE";
+
+    final RecordedSamples samples;
+
+    Scrapes() {
+        this(1_000_000);
+    }
+
+    Scrapes(double now) {
+        samples = new RecordedSamples(Clock.fixed(at(now), ZoneOffset.UTC));
+    }
+
+    static Instant at(double minute) {
+        return Instant.parse("2026-09-01T00:00:00Z").plusMillis(Math.round(minute * 60_000));
+    }
+
+    static Window minutes(double from, double to) {
+        return Window.of(at(from), at(to));
+    }
+
+    static GpuTime gpuMinutes(double minutes) {
+        return GpuTime.of(Share.WHOLE, Duration.ofMillis(Math.round(minutes * 60_000)));
+    }
+
+    /** Takes labels such as {@code pod=a team=ads}, on the H100 {@code GPU-1} unless they say otherwise. */
+    static Labels labels(String labels) {
+        return Labels.of(
+                ("UUID=GPU-1 modelName=NVIDIA-H100-80GB-HBM3 " + labels).strip().split("[ =]", -1));
+    }
+
+    Scrapes add(String gauge, String labels, double from, double to, double value) {
+        Labels series = labels(labels);
+        for (double minute = from; minute < to; minute++) {
+            samples.add(gauge, series, at(minute), value);
+        }
+        return this;
+    }
+
+    Scrapes add(String labels, double from, double to) {
+        return add(SM, labels, from, to, labels.contains("pod=") ? 0.5 : 0);
+    }
+
+    Ledger meter(double from, double to) {
+        return Meter.standard().read(samples, minutes(from, to));
+    }
+
+    static GpuTime heldBy(String pod, Ledger ledger) {
+        return ledger.where("pod", pod).usage().allocated();
+    }
+
+    static List<Finding.Code> codes(Ledger ledger) {
+        return ledger.findings().stream().map(Finding::code).toList();
+    }
+}
