@@ -1,0 +1,85 @@
+package io.gpuaas.testbed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.metrics.series.RecordedSamples;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.time.Window;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Real exporters' output, each scrape repeated for seven hours. The expected figures are the captures' documented facts. */
+class CapturesTest {
+    private static final Window WINDOW = Window.parse("2026-09-01T00:00:00Z", "2026-09-01T07:00:00Z");
+    private static final Pattern LABEL = Pattern.compile("(\\w+)\"?(?:=|: ?)\"([^\"]*)\"");
+    private static final Pattern EXPOSED = Pattern.compile("(?m)^(DCGM_\\w+)\\{(.*)} (\\S+)");
+    private static final Pattern ANSWERED =
+            Pattern.compile("(?s)\"metric\": ?\\{(?=[^}]*\"__name__\": ?\"(\\w+)\")(.*?)}.*?\\[.*?\"(.*?)\"");
+
+    private static Ledger meter(String capture) throws IOException {
+        String text = Files.readString(Needs.shared("captures/" + capture));
+        RecordedSamples samples = new RecordedSamples(Clock.fixed(WINDOW.end(), ZoneOffset.UTC));
+        Pattern series = capture.endsWith(".json") ? ANSWERED : EXPOSED;
+        series.matcher(text).results().forEach(sample -> {
+            Map<String, String> labels = new HashMap<>();
+            LABEL.matcher(sample.group(2)).results().forEach(label -> labels.put(label.group(1), label.group(2)));
+            for (Instant time = WINDOW.start(); !time.isAfter(WINDOW.end()); time = time.plusSeconds(60)) {
+                samples.add(sample.group(1), Labels.of(labels), time, Double.parseDouble(sample.group(3)));
+            }
+        });
+        return Meter.standard().read(samples, WINDOW);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "dcgm-h100x16-target-labels.query.json, 16, dynamo-workload",
+        "dcgm-h100x8-one-pod.prom, 8, dynamo-workload",
+        "dcgm-t4x2-reservation-pod.prom, 2, runai-reservation"
+    })
+    void oneCardIsHeld(String capture, int cards, String namespace) throws IOException {
+        Ledger ledger = meter(capture);
+
+        assertThat(ledger.usage().capacity()).isEqualTo(GpuTime.ofHours(7L * cards));
+        assertThat(ledger.usage().allocated()).isEqualTo(GpuTime.ofHours(7));
+        assertThat(ledger.by("namespace").keySet()).map(Key::toString).containsExactly("namespace=" + namespace);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "dcgm-l4-defaults.prom",
+                "dcgm-a100-mig-3-instances.prom",
+                "dcgm-a100-mig-no-instances.prom",
+                "dcgm-a100-mig-parent-and-instance.prom"
+            })
+    void oneCardIsFreeHoweverManySeriesShowIt(String capture) throws IOException {
+        Usage usage = meter(capture).usage();
+
+        assertThat(usage.unallocated()).isEqualTo(usage.capacity()).isEqualTo(GpuTime.ofHours(7));
+    }
+
+    @Test
+    void aBusyInstanceWithNoPodIsASeventhOfItsCardsWork() throws IOException {
+        Ledger ledger = meter("dcgm-a100-mig-3-instances.prom");
+
+        assertThat(ledger.usage().effective()).hasValueCloseTo((0.999917 + 0.000062 + 2 * 0.000036) / 7, within(1e-9));
+        assertThat(ledger.findings()).map(Finding::code).containsExactly(Finding.Code.UNOWNED_ACTIVITY);
+    }
+}
