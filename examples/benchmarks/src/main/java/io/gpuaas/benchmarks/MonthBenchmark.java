@@ -104,7 +104,8 @@ public final class MonthBenchmark {
     }
 
     /** Only fetches: a script would still have to start, and to parse the answers. */
-    private double sample() {
+    private double sample() throws InterruptedException {
+        settle();
         long start = System.nanoTime();
         for (String query : SAMPLING_QUERIES) {
             server.get("/api/v1/query_range?step=300&start=" + Cluster.START + "&end=" + cluster.end() + "&query="
@@ -128,6 +129,7 @@ public final class MonthBenchmark {
                         "--read=" + readPath)
                 .redirectOutput(output.toFile())
                 .redirectError(errors.toFile());
+        settle();
         long start = System.nanoTime();
         if (command.start().waitFor() != 0) {
             throw new IOException("gpuaas failed: " + Files.readString(errors));
@@ -150,6 +152,12 @@ public final class MonthBenchmark {
         if (!billed.equals(owed)) {
             throw new IllegalStateException("The bill is " + billed + ", but the truth is " + owed);
         }
+    }
+
+    /** So that neither side pays for collecting the garbage that the other left. */
+    private static void settle() throws InterruptedException {
+        System.gc();
+        Thread.sleep(2000);
     }
 
     private static double secondsSince(long start) {

@@ -39,10 +39,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        int exitCode = run(args, utf8(FileDescriptor.out), utf8(FileDescriptor.err));
-        // Java 17 cannot close an HttpClient, and on exit waits 0.3 s for its thread unless that is interrupted.
-        Thread.currentThread().getThreadGroup().interrupt();
-        System.exit(exitCode);
+        System.exit(run(args, utf8(FileDescriptor.out), utf8(FileDescriptor.err)));
     }
 
     private static PrintWriter utf8(FileDescriptor stream) {

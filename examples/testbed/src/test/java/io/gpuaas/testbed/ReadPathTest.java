@@ -12,6 +12,7 @@ import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
+import java.net.http.HttpClient;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -84,6 +85,7 @@ class ReadPathTest {
     @EnumSource(Prometheus.ReadPath.class)
     void everyPathSeesTheExternalLabels(Prometheus.ReadPath path) {
         assertWholeBill(Prometheus.builder(server.url()).readPath(path));
+        assertWholeBill(Prometheus.builder(server.url()).readPath(path).httpClient(HttpClient.newHttpClient()));
     }
 
     @ParameterizedTest

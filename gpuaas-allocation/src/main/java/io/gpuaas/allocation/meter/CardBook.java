@@ -116,15 +116,18 @@ final class CardBook {
     private void changeTo(@Nullable Layout next, long from) {
         Layout previous = layout;
         layout = next;
-        if (Objects.equals(previous, next)) {
+        if (previous == null ? next == null : next != null && previous.isSameAs(next)) {
             return;
         }
         @Nullable Open[] carried = new Open[next == null ? 0 : next.devices().size()];
         if (previous != null) {
-            boolean sameCard = next != null && next.card().equals(previous.card());
+            // On a card that has one device before and after, it is that device which changed.
+            boolean mayCarry = next != null
+                    && open.length + carried.length > 2
+                    && next.card().equals(previous.card());
             for (Open row : open) {
                 int index =
-                        row != null && next != null && sameCard ? next.devices().indexOf(row.device()) : -1;
+                        row != null && next != null && mayCarry ? next.devices().indexOf(row.device()) : -1;
                 if (index >= 0) {
                     carried[index] = row;
                 } else if (row != null) {

@@ -12,4 +12,14 @@ import java.util.Map;
  * @param rest the slices of a MIG card that are in no instance
  * @param doubts the findings that hold for as long as this layout does, each with what it is about
  */
-record Layout(Card card, List<Device> devices, Share rest, Map<Finding.Code, String> doubts) {}
+record Layout(Card card, List<Device> devices, Share rest, Map<Finding.Code, String> doubts) {
+    /** Two layouts in a row nearly always differ in their holder, and this finds that out far faster than equals. */
+    boolean isSameAs(Layout other) {
+        return firstHolder().equals(other.firstHolder()) && equals(other);
+    }
+
+    private String firstHolder() {
+        List<Device.Holder> holders = devices.get(0).holders();
+        return holders.isEmpty() ? "" : holders.get(0).id();
+    }
+}

@@ -98,12 +98,22 @@ final class Metering {
         for (int allowed = 1; slicer.hasNext() || !pending.isEmpty(); allowed = mostPending) {
             while (slicer.hasNext() && pending.size() < allowed) {
                 Span slice = slicer.next();
-                FutureTask<SortedMap<String, Timeline>> task = new FutureTask<>(() -> slices.readAll(slice));
+                long mostSamples = slicer.mostSamplesIn(slice);
+                FutureTask<SortedMap<String, Timeline>> task =
+                        new FutureTask<>(() -> slices.readAll(slice, mostSamples));
                 reader.executor().execute(task);
                 pending.add(new Pending(slice, task));
             }
             Pending done = pending.remove();
-            SortedMap<String, Timeline> timelines = Futures.await(done.timelines());
+            SortedMap<String, Timeline> timelines;
+            try {
+                timelines = Futures.await(done.timelines());
+            } catch (Slicer.TooDense e) {
+                pending.forEach(later -> later.timelines().cancel(false));
+                pending.clear();
+                slicer.retry(done.slice());
+                continue;
+            }
             slicer.learnFrom(timelines.values());
             if (done.slice().start() == reach.start()) {
                 closeGapsBefore(done.slice(), timelines);

@@ -48,8 +48,8 @@ final class SliceReader {
     }
 
     /** Returns the timelines of all cards. They reach past the slice, far enough to tell intervals and holes. */
-    SortedMap<String, Timeline> readAll(Span slice) {
-        Read read = new Read(slice);
+    SortedMap<String, Timeline> readAll(Span slice, long mostSamples) {
+        Read read = new Read(slice, mostSamples);
         for (Map.Entry<DcgmGauge, List<Selector>> gauge : survey.gauges().entrySet()) {
             if (read.isBegun) {
                 read.fillIn(gauge.getKey(), gauge.getValue());
@@ -62,7 +62,7 @@ final class SliceReader {
 
     /** Returns the timelines of only these cards. */
     SortedMap<String, Timeline> read(Span slice, Collection<String> cards) {
-        Read read = new Read(slice);
+        Read read = new Read(slice, Long.MAX_VALUE);
         read.lookFor(cards);
         survey.gauges().forEach(read::fillIn);
         return read.timelines;
@@ -81,7 +81,10 @@ final class SliceReader {
 
         boolean isBegun;
 
-        Read(Span slice) {
+        long samplesLeft;
+
+        Read(Span slice, long mostSamples) {
+            samplesLeft = mostSamples;
             span = slice.widened(rules.lookback() + 2 * rules.maxGap(), 2 * rules.maxGap());
         }
 
@@ -153,6 +156,10 @@ final class SliceReader {
         }
 
         private void add(Labels labels, Track track) {
+            samplesLeft -= track.times.length;
+            if (samplesLeft < 0) {
+                throw new Slicer.TooDense();
+            }
             tracks.computeIfAbsent(track.series.uuid(), card -> new LinkedHashMap<>())
                     .computeIfAbsent(labels, series -> new ArrayList<>(1))
                     .add(track);

@@ -6,17 +6,20 @@ import java.util.Optional;
 
 /**
  * Cuts the time to read into slices. Each read makes the server walk its index again, so slices are as long as memory
- * allows; how long that is depends on how dense the samples prove to be.
+ * allows. That depends on how dense the samples are: HA pairs, MIG, shared cards and short intervals each multiply them.
  */
 final class Slicer {
     private static final long HOUR = Duration.ofHours(1).toMillis();
     private static final long LONGEST = Duration.ofDays(10).toMillis();
+    private static final long USUAL_SAMPLES = 1_500_000;
 
-    /** A sample takes about 24 bytes while its slice is merged. */
-    private static final long MOST_SAMPLES = 1_500_000;
+    /** A sample takes about 24 bytes while it is merged, so slices twice as full as planned still leave room. */
+    private static final long HEAP_BYTES_A_SAMPLE = 100;
 
-    /** So the slices in flight take under a third of a small heap. */
-    private static final long HEAP_BYTES_A_SAMPLE = 80;
+    /** A slice held more samples than it may, and was given up. */
+    static final class TooDense extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
 
     private final Span reach;
     private final Optional<Duration> fixed;
@@ -31,7 +34,7 @@ final class Slicer {
         this.fewestSamplesAMilli = (double) Math.max(1, cards) / Cadence.USUAL_INTERVAL;
         this.samplesAMilli = fewestSamplesAMilli;
         this.samplesASlice =
-                Math.min(MOST_SAMPLES, Runtime.getRuntime().maxMemory() / HEAP_BYTES_A_SAMPLE / slicesInFlight);
+                Math.min(USUAL_SAMPLES, Runtime.getRuntime().maxMemory() / HEAP_BYTES_A_SAMPLE / slicesInFlight);
         this.next = reach.start();
     }
 
@@ -45,7 +48,7 @@ final class Slicer {
                 .orElse(
                         next == reach.start()
                                 ? HOUR
-                                : Math.max(HOUR, Math.min(LONGEST, (long) (samplesASlice / samplesAMilli))));
+                                : Math.max(HOUR, Math.min(LONGEST, (long) ((double) samplesASlice / samplesAMilli))));
         long left = reach.end() - next;
         long count = (left + longest - 1) / longest;
         Span slice = new Span(next, next + (left + count - 1) / count);
@@ -53,14 +56,24 @@ final class Slicer {
         return slice;
     }
 
-    /** HA pairs, MIG, shared cards and short intervals each multiply a card's samples. */
+    /** A slice that cannot be cut shorter has no limit. */
+    long mostSamplesIn(Span slice) {
+        return fixed.isPresent() || slice.length() <= HOUR ? Long.MAX_VALUE : 5 * samplesASlice / 2;
+    }
+
+    /** Goes back to the start of a slice that was too dense. */
+    void retry(Span slice) {
+        next = slice.start();
+        samplesAMilli = 6.0 * (double) samplesASlice / (double) slice.length();
+    }
+
     void learnFrom(Collection<Timeline> timelines) {
         double density = 0;
         for (Timeline timeline : timelines) {
             density +=
                     timeline.samples / (double) Math.max(HOUR, timeline.times[timeline.size() - 1] - timeline.times[0]);
         }
-        // An outage says nothing of how dense the samples after it are.
-        samplesAMilli = Math.max(Math.max(fewestSamplesAMilli, density), timelines.isEmpty() ? samplesAMilli : 0);
+        // An outage says little of how dense the samples after it are.
+        samplesAMilli = Math.max(density, Math.max(fewestSamplesAMilli, samplesAMilli / 2));
     }
 }

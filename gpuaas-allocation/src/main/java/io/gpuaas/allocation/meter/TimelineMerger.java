@@ -196,7 +196,7 @@ final class TimelineMerger {
 
     private void addToRuns(Layout layout, int count) {
         int last = runs.size() - 1;
-        if (last >= 0 && runs.get(last).layout().equals(layout)) {
+        if (last >= 0 && runs.get(last).layout().isSameAs(layout)) {
             Timeline.Run run = runs.get(last);
             runs.set(last, new Timeline.Run(run.layout(), run.from(), scrapeCount + count, run.firstReading()));
         } else {

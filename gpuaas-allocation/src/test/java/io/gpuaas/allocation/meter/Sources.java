@@ -43,11 +43,11 @@ final class Sources {
         });
     }
 
-    private interface Read {
+    interface Read {
         void read(Selector selector, Window window, SeriesSink sink);
     }
 
-    private static SampleSource reading(SampleSource source, Read read) {
+    static SampleSource reading(SampleSource source, Read read) {
         return () -> new SampleReader() {
             @Override
             public void read(Selector selector, Window window, SeriesSink sink) {

@@ -3,6 +3,8 @@ package io.gpuaas.adapter.prometheus;
 import io.gpuaas.model.internal.Texts;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpTimeoutException;
@@ -18,6 +20,8 @@ final class Advice {
     private static final String CHECK_THE_URL = "Check that the URL is that of the Prometheus API, with any path prefix"
             + " (Mimir's is /prometheus), and not a dashboard's or a login page's.";
 
+    private static final String BE_PATIENT = "Check its load, or raise --timeout (Prometheus.Builder.timeout).";
+
     private Advice() {}
 
     static String onNoAnswer(Address server, IOException failure, Duration timeout) {
@@ -32,14 +36,15 @@ final class Advice {
         if (causedBy(failure, SSLException.class)) {
             return cannot + "TLS failed (" + rootMessage(failure) + "). If it speaks plain HTTP, write http://.";
         }
-        if (failure instanceof HttpConnectTimeoutException || failure instanceof ConnectException) {
+        if (failure instanceof HttpConnectTimeoutException
+                || failure instanceof ConnectException
+                || failure instanceof NoRouteToHostException) {
             return cannot
-                    + (failure instanceof ConnectException ? "the connection was refused" : "connecting timed out")
+                    + (failure.getMessage() == null ? "Connection refused" : rootMessage(failure))
                     + ". Check the host and port, that the server is up, and any port-forward or firewall.";
         }
-        if (failure instanceof HttpTimeoutException) {
-            return server + " did not answer within " + Texts.duration(timeout)
-                    + ". Check its load, or raise --timeout (Prometheus.Builder.timeout).";
+        if (isTimeout(failure)) {
+            return server + " did not answer within " + Texts.duration(timeout) + ". " + BE_PATIENT;
         }
         return server + " gave no HTTP answer (" + rootMessage(failure) + "). Check the port, whether it needs"
                 + " https://, and that it did not restart; then try again.";
@@ -58,10 +63,19 @@ final class Advice {
         return "Reading " + subject + " from " + server + " failed: " + refusal.getMessage() + ". " + advice;
     }
 
-    static String onBrokenAnswer(Address server, String subject, IOException failure) {
-        return "Reading " + subject + " from " + server + " failed: " + failure.getMessage() + ". Nothing is billed"
+    static String onBrokenAnswer(Address server, String subject, IOException failure, Duration timeout) {
+        String failed = "Reading " + subject + " from " + server + " failed: ";
+        if (isTimeout(failure)) {
+            return failed + "the answer stalled for " + Texts.duration(timeout) + ". " + BE_PATIENT;
+        }
+        return failed + String.valueOf(failure.getMessage()).replace("Premature EOF", "the connection was cut")
+                + ". Nothing is billed"
                 + " from a part. Check that all its stores are up and that no proxy limits an answer's time or size,"
                 + " then try again.";
+    }
+
+    private static boolean isTimeout(IOException failure) {
+        return failure instanceof SocketTimeoutException || failure instanceof HttpTimeoutException;
     }
 
     private static boolean causedBy(Throwable failure, Class<? extends Throwable> kind) {

@@ -1,6 +1,5 @@
 package io.gpuaas.adapter.prometheus;
 
-import io.gpuaas.model.internal.Texts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -111,7 +110,7 @@ final class Body extends InputStream implements HttpResponse.BodySubscriber<Inpu
             throw new InterruptedIOException("it was interrupted");
         }
         if (next == null) {
-            throw new HttpTimeoutException("the answer stalled for " + Texts.duration(timeout));
+            throw new HttpTimeoutException("the answer stalled");
         }
         if (next.failure() != null) {
             throw new IOException("the connection was cut before the answer ended", next.failure());

@@ -8,7 +8,6 @@ import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
 import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -47,7 +46,7 @@ public final class Prometheus implements SampleSource {
     private final Clock clock;
 
     private Prometheus(Builder builder) {
-        this.server = new Server(builder.address, builder.headers, builder.client(), builder.timeout);
+        this.server = new Server(builder.address, builder.headers, builder.transport(), builder.timeout);
         this.matchers = List.copyOf(builder.matchers);
         this.readPath = builder.readPath;
         this.parallelism = builder.parallelism;
@@ -79,6 +78,10 @@ public final class Prometheus implements SampleSource {
     public static final class Builder {
         private static final int MOST_PARALLEL = 64;
         private static final String AUTHORIZATION = "Authorization";
+
+        /** Ours to set, or ones that Java would refuse or drop. */
+        private static final String RESERVED_HEADERS =
+                "(?i)content-.*|sec-.*|access-control-.*|accept-encoding|connection|expect|host|keep-alive|origin|trailer|transfer-encoding|upgrade|via";
 
         private final Address address;
         private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -122,10 +125,8 @@ public final class Prometheus implements SampleSource {
                 throw new BadInputException(
                         "The value of the header " + Texts.excerpt(name) + " must be printable ASCII, on one line");
             }
-            try {
-                HttpRequest.newBuilder().header(name, "");
-            } catch (IllegalArgumentException e) {
-                throw new BadInputException("'" + Texts.excerpt(name) + "' is no name of a header that can be set", e);
+            if (!name.matches("[\\w!#$%&'*+.^`|~-]+") || name.matches(RESERVED_HEADERS)) {
+                throw new BadInputException("'" + Texts.excerpt(name) + "' is no name of a header that can be set");
             }
             if (headers.putIfAbsent(name, value) != null) {
                 throw new BadInputException("The header " + name + " is given twice"
@@ -136,7 +137,7 @@ public final class Prometheus implements SampleSource {
 
         /** Trusts the certificates in this PEM file, in place of the JVM's. */
         public Builder caFile(Path certificates) {
-            this.trust = Clients.trusting(certificates);
+            this.trust = Trust.in(certificates);
             return this;
         }
 
@@ -196,8 +197,8 @@ public final class Prometheus implements SampleSource {
             return new Prometheus(this);
         }
 
-        private HttpClient client() {
-            return client != null ? client : Clients.create(address, trust, timeout);
+        private Transport transport() {
+            return client == null ? new BlockingTransport(trust, timeout) : new ClientTransport(client, timeout);
         }
     }
 }

@@ -13,11 +13,11 @@ import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.http.HttpRequest;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +29,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class RemoteRead {
     private static final String STREAMED = "application/x-streamed-protobuf";
+
+    private static final Map<String, String> HEADERS = Map.of(
+            "Content-Type", "application/x-protobuf",
+            "Content-Encoding", "snappy",
+            "X-Prometheus-Remote-Read-Version", "0.1.0");
 
     private final Server server;
     private volatile @Nullable ReadQuery knownSample;
@@ -46,12 +51,8 @@ final class RemoteRead {
     boolean read(String subject, Selector selector, Window window, SeriesSink sink) throws Refusal {
         ReadQuery query = new ReadQuery(selector, window);
         ReadQuery known = knownSample;
-        HttpRequest.Builder request = server.post(
-                        "read",
-                        "application/x-protobuf",
-                        snappy(ReadQuery.request(List.of(query, known == null ? query : known))))
-                .header("Content-Encoding", "snappy")
-                .header("X-Prometheus-Remote-Read-Version", "0.1.0");
+        byte[] queries = ReadQuery.request(List.of(query, known == null ? query : known));
+        Transport.Request request = server.post("read", HEADERS, snappy(queries));
         SeriesSink learning = (labels, times, values, count) -> {
             if (knownSample == null) {
                 knownSample = sampleOf(selector, labels, times[count - 1]);

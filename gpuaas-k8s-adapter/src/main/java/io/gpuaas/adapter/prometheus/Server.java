@@ -6,10 +6,8 @@ import io.gpuaas.model.finding.SourceException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -33,30 +31,32 @@ final class Server {
 
     private final Address address;
     private final Map<String, String> headers;
-    private final HttpClient client;
+    private final Transport transport;
     private final Duration timeout;
 
-    Server(Address address, Map<String, String> headers, HttpClient client, Duration timeout) {
+    Server(Address address, Map<String, String> headers, Transport transport, Duration timeout) {
         this.address = address;
         this.headers = Map.copyOf(headers);
-        this.client = client;
+        this.transport = transport;
         this.timeout = timeout;
     }
 
     /** Parameters come as name, value, name, value and so on. */
-    HttpRequest.Builder get(String endpoint, List<String> parameters) {
-        return HttpRequest.newBuilder(address.resolve(endpoint + "?" + form(parameters)));
+    Transport.Request get(String endpoint, List<String> parameters) {
+        return new Transport.Request(address.resolve(endpoint + "?" + form(parameters)), headers, new byte[0]);
     }
 
-    HttpRequest.Builder post(String endpoint, List<String> parameters) {
+    Transport.Request post(String endpoint, List<String> parameters) {
         return post(
-                endpoint, "application/x-www-form-urlencoded", form(parameters).getBytes(UTF_8));
+                endpoint,
+                Map.of("Content-Type", "application/x-www-form-urlencoded"),
+                form(parameters).getBytes(UTF_8));
     }
 
-    HttpRequest.Builder post(String endpoint, String contentType, byte[] body) {
-        return HttpRequest.newBuilder(address.resolve(endpoint))
-                .header("Content-Type", contentType)
-                .POST(HttpRequest.BodyPublishers.ofByteArray(body));
+    Transport.Request post(String endpoint, Map<String, String> ownHeaders, byte[] body) {
+        Map<String, String> all = new HashMap<>(headers);
+        all.putAll(ownHeaders);
+        return new Transport.Request(address.resolve(endpoint), all, body);
     }
 
     private static String form(List<String> parameters) {
@@ -69,7 +69,7 @@ final class Server {
     }
 
     /** Sends a request that the server has to answer. The subject names it in messages. */
-    <T> T ask(String subject, HttpRequest.Builder request, Reader<T> reader) {
+    <T> T ask(String subject, Transport.Request request, Reader<T> reader) {
         try {
             return tryAsking(subject, request, reader);
         } catch (Refusal refusal) {
@@ -78,17 +78,16 @@ final class Server {
     }
 
     /** Sends a request that a server need not offer. */
-    <T> T tryAsking(String subject, HttpRequest.Builder request, Reader<T> reader) throws Refusal {
-        headers.forEach(request::setHeader);
+    <T> T tryAsking(String subject, Transport.Request request, Reader<T> reader) throws Refusal {
         LOG.debug("Asking {} for {}", address, subject);
-        HttpResponse<InputStream> answer = send(request.timeout(timeout).build());
+        Transport.Answer answer = send(request);
         try (InputStream body = answer.body()) {
-            if (answer.statusCode() != 200) {
+            if (answer.status() != 200) {
                 throw new Refusal(answer, new String(body.readNBytes(LONGEST_ERROR), UTF_8));
             }
-            return reader.read(body, answer.headers().firstValue("Content-Type").orElse(""));
+            return reader.read(body, answer.contentType());
         } catch (IOException e) {
-            throw new SourceException(Advice.onBrokenAnswer(address, subject, e), e);
+            throw new SourceException(Advice.onBrokenAnswer(address, subject, e, timeout), e);
         }
     }
 
@@ -96,14 +95,11 @@ final class Server {
         return new SourceException(Advice.onRefusal(address, subject, refusal), refusal);
     }
 
-    private HttpResponse<InputStream> send(HttpRequest request) {
+    private Transport.Answer send(Transport.Request request) {
         try {
-            return client.send(request, head -> new Body(timeout));
+            return transport.send(request);
         } catch (IOException e) {
             throw new SourceException(Advice.onNoAnswer(address, e, timeout), e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new SourceException("Reading from " + address + " was interrupted.", e);
         }
     }
 

@@ -82,6 +82,10 @@ class ConnectionTest {
         }
     }
 
+    private static Prometheus.Builder builder(String url, boolean hasOwnClient) {
+        return hasOwnClient ? Prometheus.builder(url).httpClient(HttpClient.newHttpClient()) : Prometheus.builder(url);
+    }
+
     private static void assertFails(Prometheus.Builder prometheus, String... message) {
         assertThatThrownBy(() -> ask(prometheus))
                 .isInstanceOf(SourceException.class)
@@ -155,18 +159,19 @@ class ConnectionTest {
         assertThat(ask(Prometheus.builder(url).caFile(pem))).containsExactly("GPU-1");
         assertThat(ask(Prometheus.builder(url)
                         .httpClient(HttpClient.newBuilder()
-                                .sslContext(Clients.trusting(pem))
+                                .sslContext(Trust.in(pem))
                                 .build())))
                 .containsExactly("GPU-1");
         assertThatThrownBy(() -> Prometheus.builder(url).caFile(keys)).hasMessageContaining("no PEM file");
     }
 
-    @Test
-    void aServerThatIsDownIsNamed() throws IOException {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aServerThatIsDownIsNamed(boolean hasOwnClient) throws IOException {
         String url = serve(answer(200, VALUES));
         server.stop(0);
 
-        assertFails(Prometheus.builder(url), "Cannot reach " + url, "refused", "Check the host and port");
+        assertFails(builder(url, hasOwnClient), "Cannot reach " + url, "refused", "Check the host and port");
     }
 
     @Test
@@ -190,8 +195,13 @@ class ConnectionTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"false, did not answer within", "true, stalled"})
-    void givesUpOnASilentServer(boolean begins, String message) throws IOException {
+    @CsvSource({
+        "false, false, did not answer within",
+        "true, false, stalled",
+        "false, true, did not answer within",
+        "true, true, stalled"
+    })
+    void givesUpOnASilentServer(boolean begins, boolean hasOwnClient, String message) throws IOException {
         String url = serve(exchange -> {
             if (begins) {
                 answer(200, "{").handle(exchange);
@@ -204,18 +214,19 @@ class ConnectionTest {
             }
         });
 
-        assertFails(Prometheus.builder(url).timeout(Duration.ofSeconds(2)), message);
+        assertFails(builder(url, hasOwnClient).timeout(Duration.ofSeconds(1)), message);
     }
 
-    @Test
-    void aConnectionThatBreaksIsAnError() throws IOException {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aConnectionThatBreaksIsAnError(boolean hasOwnClient) throws IOException {
         String url = serve(exchange -> {
             exchange.sendResponseHeaders(200, VALUES.length() + 1);
             exchange.getResponseBody().write(VALUES.substring(0, 20).getBytes(UTF_8));
             exchange.getResponseBody().flush();
         });
 
-        assertFails(Prometheus.builder(url), url, "try again");
+        assertFails(builder(url, hasOwnClient), url, "try again");
     }
 
     @ParameterizedTest

@@ -7,7 +7,6 @@ import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.party.Queue;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -76,7 +75,7 @@ public final class DcgmDialect {
             "container_name");
 
     private final ExporterPods exporterPods;
-    private final Map<List<@Nullable String>, Card> cards = new ConcurrentHashMap<>();
+    private final Map<String, Card> latestCards = new ConcurrentHashMap<>();
 
     public DcgmDialect(ExporterPods exporterPods) {
         this.exporterPods = exporterPods;
@@ -164,14 +163,22 @@ public final class DcgmDialect {
         String model = series.get("modelName");
         String node = node(series);
         String cluster = series.get("cluster");
-        return cards.computeIfAbsent(
-                Arrays.<@Nullable String>asList(uuid, model, node, cluster),
-                key -> Card.builder()
-                        .id(uuid)
-                        .model(Optional.ofNullable(model).map(CardModel::of))
-                        .node(Optional.ofNullable(node))
-                        .cluster(Optional.ofNullable(cluster))
-                        .build());
+        Card latest = latestCards.get(uuid);
+        if (latest != null
+                && Objects.equals(
+                        model, latest.model().isPresent() ? latest.model().get().name() : null)
+                && Objects.equals(node, latest.node().orElse(null))
+                && Objects.equals(cluster, latest.cluster().orElse(null))) {
+            return latest;
+        }
+        Card card = Card.builder()
+                .id(uuid)
+                .model(Optional.ofNullable(model).map(CardModel::of))
+                .node(Optional.ofNullable(node))
+                .cluster(Optional.ofNullable(cluster))
+                .build();
+        latestCards.put(uuid, card);
+        return card;
     }
 
     /** With no NODE_NAME set, the exporter gives its own pod's name as the host. */

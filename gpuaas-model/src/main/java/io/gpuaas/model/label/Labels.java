@@ -32,7 +32,8 @@ public final class Labels {
     public static Labels of(Map<String, String> labels) {
         String[] pairs = new String[2 * labels.size()];
         int size = 0;
-        for (Map.Entry<String, String> label : new TreeMap<>(labels).entrySet()) {
+        boolean isSorted = labels instanceof SortedMap<String, String> sorted && sorted.comparator() == null;
+        for (Map.Entry<String, String> label : (isSorted ? labels : new TreeMap<>(labels)).entrySet()) {
             if (!label.getValue().isEmpty()) {
                 pairs[size++] = label.getKey();
                 pairs[size++] = label.getValue();

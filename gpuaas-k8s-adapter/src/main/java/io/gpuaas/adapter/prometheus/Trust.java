@@ -4,50 +4,23 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.SmallFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
-import java.time.Duration;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.List;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManagerFactory;
-import org.jspecify.annotations.Nullable;
 
-/** Makes the HTTP client for a caller who brings none. */
-final class Clients {
-    private static final Duration LONGEST_CONNECT = Duration.ofSeconds(10);
+/** Reads a custom CA. */
+final class Trust {
     private static final int MOST_MEBIBYTES = 4;
 
-    private Clients() {}
+    private Trust() {}
 
-    /** The client follows no redirect, so credentials go to no other host. */
-    static HttpClient create(Address address, @Nullable SSLContext trust, Duration timeout) {
-        HttpClient.Builder client = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .connectTimeout(Collections.min(List.of(timeout, LONGEST_CONNECT)));
-        if (trust != null) {
-            client.sslContext(trust);
-        } else if (!address.isSecure()) {
-            client.sslContext(new NoTls()).sslParameters(new SSLParameters());
-        }
-        return client.build();
-    }
-
-    /** Spares a plain HTTP client the JVM's TLS set-up, which is a tenth of the time that a month's bill takes. */
-    private static final class NoTls extends SSLContext {
-        NoTls() {
-            super(null, null, "none");
-        }
-    }
-
-    static SSLContext trusting(Path file) {
+    static SSLContext in(Path file) {
         try {
             Collection<? extends Certificate> certificates = CertificateFactory.getInstance("X.509")
                     .generateCertificates(new ByteArrayInputStream(SmallFiles.read(file, MOST_MEBIBYTES)));

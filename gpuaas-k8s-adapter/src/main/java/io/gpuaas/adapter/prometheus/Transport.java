@@ -1,0 +1,19 @@
+package io.gpuaas.adapter.prometheus;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.util.Map;
+import java.util.Optional;
+
+/** Sends one HTTP request, and gives up on a server that stays silent. */
+interface Transport {
+    /** A request with no body is a GET, and any other a POST. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    record Request(URI uri, Map<String, String> headers, byte[] body) {}
+
+    /** The caller closes the body, and may do so before its end. */
+    record Answer(int status, String contentType, Optional<String> location, InputStream body) {}
+
+    Answer send(Request request) throws IOException;
+}
