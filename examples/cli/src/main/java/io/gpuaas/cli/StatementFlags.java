@@ -70,7 +70,7 @@ final class StatementFlags {
         Map<String, List<String>> kept = new LinkedHashMap<>();
         for (String condition : where) {
             Map.Entry<String, String> pair = Flags.pair(condition, '=', "Write --where as team=search.");
-            requireSome(ledger, pair.getKey(), pair.getValue().strip());
+
             kept.computeIfAbsent(pair.getKey(), name -> new ArrayList<>())
                     .add(pair.getValue().strip());
         }
@@ -78,20 +78,12 @@ final class StatementFlags {
         for (Map.Entry<String, List<String>> condition : kept.entrySet()) {
             narrowed = narrowed.where(condition.getKey(), condition.getValue().toArray(String[]::new));
         }
-        return narrowed;
-    }
-
-    /** A mistyped value would otherwise give a plausible bill of nothing. */
-    private static void requireSome(Ledger ledger, String dimension, String value) {
-        if (ledger.where(dimension, value).by(dimension).isEmpty()) {
-            List<String> known = ledger.by(dimension).keySet().stream()
-                    .flatMap(key -> key.get(dimension).stream())
-                    .toList();
-            throw new BadInputException("Nothing in " + ledger.window() + " has " + dimension + "=" + value + ". "
-                    + (known.isEmpty()
-                            ? "The names are: " + String.join(", ", ledger.dimensions())
-                            : "The values are: " + Texts.some(known))
-                    + ".");
+        for (Finding finding : narrowed.findings()) {
+            // A mistyped value would otherwise give a plausible bill of nothing.
+            if (finding.code() == Finding.Code.NO_MATCH) {
+                throw new BadInputException(finding.message() + " " + finding.advice());
+            }
         }
+        return narrowed;
     }
 }

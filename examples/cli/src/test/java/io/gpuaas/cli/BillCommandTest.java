@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import io.gpuaas.testbed.Cluster;
+import io.gpuaas.testbed.LocalStore;
 import io.gpuaas.testbed.PrometheusServer;
 import io.gpuaas.testbed.Trap;
 import java.io.IOException;
@@ -32,7 +33,7 @@ class BillCommandTest {
     }
 
     private static String closedPort() throws IOException {
-        return "http://127.0.0.1:" + PrometheusServer.freePort();
+        return "http://127.0.0.1:" + LocalStore.freePort();
     }
 
     @Test

@@ -3,7 +3,6 @@ package io.gpuaas.testbed;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -20,16 +19,13 @@ public final class Needs {
         return Path.of(System.getProperty("gpuaas.root", ".")).toAbsolutePath().normalize();
     }
 
-    /** The program that {@code GPUAAS_PROMETHEUS} names, or else the one on the path. */
-    public static Path prometheus() {
-        Stream<Path> places = Optional.ofNullable(System.getenv("GPUAAS_PROMETHEUS"))
-                .map(named -> Stream.of(Path.of(named)))
-                .orElseGet(
-                        () -> Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
-                                .map(folder -> Path.of(folder, "prometheus")));
-        return places.filter(place -> Files.isRegularFile(place) && Files.isExecutable(place))
+    /** Finds a program on the path. */
+    public static Path program(String name) {
+        return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
+                .map(folder -> Path.of(folder, name))
+                .filter(place -> Files.isRegularFile(place) && Files.isExecutable(place))
                 .findFirst()
-                .orElseThrow(() -> absent("no prometheus is on the path, and GPUAAS_PROMETHEUS names none"));
+                .orElseThrow(() -> absent(name + " is not on the path"));
     }
 
     /** A file of third-party data, under {@code GPUAAS_SHARED} or else {@code shared} beside the project. */

@@ -8,6 +8,7 @@ import io.gpuaas.adapter.prometheus.Prometheus;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
@@ -103,7 +104,15 @@ class ReadPathTest {
                     meter(Prometheus.builder(server.url()).readPath(path).match(matcher));
 
             assertThat(ledger.usage().capacity()).isEqualTo(GpuTime.ofHours(72L * cards));
+            assertThat(ledger.findings()).isEmpty();
         }
+    }
+
+    @Test
+    void aMatcherOnAPodsLabelIsAFinding() {
+        assertThat(meter(Prometheus.builder(server.url()).match("team!=ads")).findings())
+                .map(Finding::code)
+                .contains(Finding.Code.PARTLY_MATCHED);
     }
 
     @ParameterizedTest

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -51,6 +52,23 @@ class TrueBillTest {
                                 Code.ACTIVITY_FALLBACK,
                                 Code.NO_ACTIVITY,
                                 Code.IMPOSSIBLE_VALUE)));
+    }
+
+    /** It has no remote read, and writes stale markers as NaN. It stores no real NaN, so that trap is left out. */
+    @Test
+    void isRightToTheCentFromVictoriaMetrics() throws Exception {
+        Cluster cluster = Cluster.small(2026, EnumSet.complementOf(EnumSet.of(Trap.IMPOSSIBLE_VALUES)));
+        try (VictoriaMetricsServer server = VictoriaMetricsServer.start(folder)) {
+            cluster.emit(server::write);
+            server.flush();
+
+            Ledger ledger = Meter.builder()
+                    .allowPartial(true)
+                    .build()
+                    .read(Prometheus.at(server.url()), Bills.windowOf(cluster));
+
+            Bills.assertRightToTheCent(Statement.of(ledger, Bills.RATES, "team"), cluster.trueBill());
+        }
     }
 
     @ParameterizedTest(name = "{0}")

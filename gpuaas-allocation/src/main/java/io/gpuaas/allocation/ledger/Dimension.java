@@ -99,5 +99,5 @@ sealed interface Dimension {
     }
 
     /** Keeps the time whose value for a dimension is one of these; null stands for a missing one. */
-    record Condition(Dimension dimension, Set<@Nullable String> values) {}
+    record Condition(String name, Dimension dimension, Set<@Nullable String> values) {}
 }

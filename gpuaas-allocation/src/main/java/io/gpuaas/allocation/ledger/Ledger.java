@@ -5,6 +5,7 @@ import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Seat;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.time.Window;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,9 +53,22 @@ public final class Ledger {
         return window;
     }
 
-    /** The doubts about all that was metered. Narrowing the ledger does not narrow them. */
+    /** The doubts about all that was metered, which narrowing does not narrow, and any filter that matched nothing. */
     public List<Finding> findings() {
-        return findings;
+        List<Finding> all = new ArrayList<>(findings);
+        for (Condition condition : conditions) {
+            Set<String> known = new Scan(books, window, conditions, List.of(), List.of()).values(condition.dimension());
+            condition.values().stream()
+                    .filter(value -> value != null && !known.contains(value))
+                    .sorted()
+                    .forEach(value -> all.add(Finding.of(
+                            Finding.Code.NO_MATCH,
+                            "Nothing in " + window + " has " + condition.name() + "=" + value + ".",
+                            known.isEmpty()
+                                    ? "The names are: " + String.join(", ", dimensions()) + "."
+                                    : "The values are: " + Texts.some(known) + ".")));
+        }
+        return List.copyOf(all);
     }
 
     /** Whether a gap was still open when this was metered, so that metering again may give other figures. */
@@ -91,7 +105,7 @@ public final class Ledger {
             }
         }
         List<Condition> narrower = new ArrayList<>(conditions);
-        narrower.add(new Condition(resolved, kept));
+        narrower.add(new Condition(dimension, resolved, kept));
         return new Ledger(books, window, findings, List.copyOf(narrower));
     }
 

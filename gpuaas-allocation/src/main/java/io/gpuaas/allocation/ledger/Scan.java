@@ -10,7 +10,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +77,18 @@ final class Scan {
             return periods.name(index, ofTime);
         }
         return books.owners().label(index, ((Dimension.OfOwner) dimension).label());
+    }
+
+    /** Every value that the dimension has in the books, whatever the conditions. */
+    NavigableSet<String> values(Dimension dimension) {
+        int count = dimension instanceof Dimension.OfSeat
+                ? seats.size()
+                : dimension instanceof Dimension.OfTime ? periods.count() : owners.length;
+        NavigableSet<String> values = new TreeSet<>();
+        for (int i = 0; i < count; i++) {
+            Optional.ofNullable(value(dimension, i)).ifPresent(values::add);
+        }
+        return values;
     }
 
     void visitAll(Visitor visitor) {

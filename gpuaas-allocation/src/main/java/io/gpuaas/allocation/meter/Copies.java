@@ -5,8 +5,8 @@ import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.label.Labels;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,12 +17,10 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * Finds series that show one holder on one device at the same time under different labels, as when an HA pair's
- * replica label has a name that we do not know, or only one of two scrape jobs adds {@code team}. Taken scrape by
- * scrape, they would make the owner flicker.
+ * Tells apart, and merges, series that show one holder on one device under different labels: an HA pair's replica label
+ * may have a name that we do not know, or only one of two scrape jobs may add {@code team}.
  */
 final class Copies {
-    private final Map<Track, List<Track>> twins = new HashMap<>();
 
     /** The labels that tell apart scrapers which are otherwise alike. */
     private final SortedSet<String> replicaLabels = new TreeSet<>();
@@ -36,9 +34,9 @@ final class Copies {
         for (Track track : tracks) {
             running.removeIf(other -> other.last() < track.first());
             for (Track other : running) {
-                if (differOnlyInLabels(track.series, other.series)) {
-                    pair(track, other);
-                    pair(other, track);
+                if (differOnlyInLabels(track.series, other.series)
+                        && (takeTurns(track, other) || takeTurns(other, track))) {
+                    merge(track.series.labels(), other.series.labels(), replicaLabels);
                 }
             }
             running.add(track);
@@ -48,24 +46,12 @@ final class Copies {
     private static boolean differOnlyInLabels(DcgmSeries one, DcgmSeries other) {
         return one.holder().equals(other.holder())
                 && one.instance().equals(other.instance())
-                && !(one.labels().equals(other.labels()) && one.card().equals(other.card()));
+                && one.scraper().equals(other.scraper())
+                && !one.labels().equals(other.labels());
     }
 
-    private void pair(Track track, Track other) {
-        for (long time : track.times) {
-            if (other.runsThrough(time, maxGap)) {
-                twins.computeIfAbsent(track, key -> new ArrayList<>()).add(other);
-                if (track.series.scraper().equals(other.series.scraper())) {
-                    merge(track.series.labels(), other.series.labels(), replicaLabels);
-                }
-                return;
-            }
-        }
-    }
-
-    /** The series that may have something to add to this one's labels. */
-    List<Track> twinsOf(Track track) {
-        return twins.getOrDefault(track, List.of());
+    private boolean takeTurns(Track track, Track other) {
+        return Arrays.stream(track.times).anyMatch(time -> other.runsThrough(time, maxGap));
     }
 
     String scraperOf(DcgmSeries series) {

@@ -4,8 +4,10 @@ import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Share;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +20,13 @@ record Device(String instance, @Nullable MigProfile profile, Share share, List<H
 
     /** A workload and its part of the card and of the device. */
     record Holder(String id, Labels labels, Share share, Share deviceShare) {
-        /** Labels may change over a pod's life, but a new UID under an old name is another pod. */
+        /** A pod's name may be used again. With no UID to tell, a label that has changed is taken to mean that. */
         boolean isSameAs(Holder other) {
             String uid = labels.get(DcgmDialect.POD_UID_LABEL);
-            String otherUid = other.labels.get(DcgmDialect.POD_UID_LABEL);
-            return id.equals(other.id) && (uid == null || otherUid == null || uid.equals(otherUid));
+            Set<String> changed = new HashSet<>();
+            Copies.merge(labels, other.labels, changed);
+            return id.equals(other.id)
+                    && (changed.isEmpty() || (uid != null && uid.equals(other.labels.get(DcgmDialect.POD_UID_LABEL))));
         }
     }
 

@@ -127,9 +127,9 @@ final class Doubts {
             case COPIES_DISAGREE ->
                 Finding.of(
                         code,
-                        "Copies of series on " + cards + " differ in " + subjects + ". They count once, under the value"
-                                + " that sorts first." + first,
-                        "That is harmless for an HA replica label; for one that you bill by, make the scrapers agree.");
+                        "Copies of series on " + cards + " differ in " + subjects + ". They count once: a holder goes"
+                                + " before none, and of a label's values the one that sorts first." + first,
+                        "That is harmless for an HA replica label. Otherwise make the scrapers agree, or pick one with --match.");
             default -> throw new IllegalArgumentException(code + " is not about single cards");
         };
     }

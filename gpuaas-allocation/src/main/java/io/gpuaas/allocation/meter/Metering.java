@@ -71,6 +71,7 @@ final class Metering {
             throw nothingFound();
         }
         List<Finding> findings = new ArrayList<>();
+        survey.partlyHiddenCards(reader, window).ifPresent(findings::add);
         Coverage.check(heard, span, now, rules).ifPresent(findings::add);
         findings.addAll(doubts.toFindings(rules, Ledger.of(books, window, List.of())::usage));
         return Ledger.of(books, window, findings);
@@ -93,7 +94,7 @@ final class Metering {
     private void readInSlices(Span reach) {
         // One more than can run, so that a reader is never idle while a slice is metered here.
         int mostPending = reader.parallelism() + 1;
-        Slicer slicer = new Slicer(reach, rules.slice(), survey.cards().size(), mostPending);
+        Slicer slicer = new Slicer(reach, rules, survey.cards().size(), mostPending);
         Deque<Pending> pending = new ArrayDeque<>();
         for (int allowed = 1; slicer.hasNext() || !pending.isEmpty(); allowed = mostPending) {
             while (slicer.hasNext() && pending.size() < allowed) {

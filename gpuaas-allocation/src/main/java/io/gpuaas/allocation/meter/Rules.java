@@ -19,4 +19,9 @@ record Rules(
     long lookback() {
         return 7 * Math.max(maxGap, Duration.ofMinutes(5).toMillis());
     }
+
+    /** What is read for a slice: far enough past it to tell intervals and holes. */
+    Span padded(Span slice) {
+        return slice.widened(lookback() + 2 * maxGap, 2 * maxGap);
+    }
 }

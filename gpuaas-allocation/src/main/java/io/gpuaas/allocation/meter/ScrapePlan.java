@@ -8,11 +8,13 @@ import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Share;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -27,16 +29,23 @@ final class ScrapePlan {
 
     final Layout layout;
 
-    /** For each series in the scrape, the index of the device that it measures. */
+    /** For each member and then each bystander, the index of the device that it measures. */
     final int[] deviceOf;
 
-    /** The members have a sample in the scrape. The twins are other scrapers' series, and add only labels. */
-    ScrapePlan(List<Track> members, List<Track> twins, MigShares migShares) {
-        deviceOf = new int[members.size()];
-        DcgmSeries first = members.get(0).series;
-        layout = members.size() == 1 && twins.isEmpty() && first.instance().isEmpty()
-                ? wholeCard(first)
-                : combine(members, twins, migShares);
+    private final List<Cursor> members;
+    private final List<Cursor> bystanders;
+
+    /** The members have a sample in the scrape; the {@linkplain Bystander bystanders} span it without one. */
+    ScrapePlan(List<Cursor> members, List<Cursor> bystanders, MigShares migShares) {
+        this.members = new ArrayList<>(members);
+        this.bystanders = new ArrayList<>(bystanders);
+        deviceOf = new int[members.size() + bystanders.size()];
+        DcgmSeries first = members.get(0).track.series;
+        layout = deviceOf.length == 1 && first.instance().isEmpty() ? wholeCard(first) : combine(migShares);
+    }
+
+    boolean isFor(List<Cursor> otherMembers, List<Cursor> otherBystanders) {
+        return members.equals(otherMembers) && bystanders.equals(otherBystanders);
     }
 
     /** Nearly every scrape is this simple, and a plan is made for each pod. */
@@ -47,17 +56,27 @@ final class ScrapePlan {
         return new Layout(series.card(), List.of(new Device("", null, Share.WHOLE, holders)), Share.NONE, Map.of());
     }
 
-    private Layout combine(List<Track> members, List<Track> twins, MigShares migShares) {
+    private Layout combine(MigShares migShares) {
         List<DcgmSeries> all = new ArrayList<>();
-        members.forEach(track -> all.add(track.series));
+        members.forEach(member -> all.add(member.track.series));
+        List<DcgmSeries> copies = new ArrayList<>();
+        SortedSet<String> disagreements = new TreeSet<>();
+        for (Cursor bystander : bystanders) {
+            Bystander role = Bystander.of(bystander, members);
+            if (role != Bystander.DISPUTES) {
+                (role == Bystander.COPY ? copies : all).add(bystander.track.series);
+            }
+            if (role == Bystander.DISPUTES || role == Bystander.OVERRULES) {
+                disagreements.add("who holds the card");
+            }
+        }
         List<DcgmSeries> shown = devicesShown(all);
-        twins.forEach(track -> all.add(track.series));
+        all.addAll(copies);
         Card card = all.stream().map(DcgmSeries::card).reduce(Copies::merge).orElseThrow();
 
         Map<Finding.Code, String> doubts = new EnumMap<>(Finding.Code.class);
         List<Device> devices = new ArrayList<>();
         Share rest = Share.WHOLE;
-        SortedSet<String> disagreements = new TreeSet<>();
         List<Share> shares = shares(card, shown, migShares, doubts);
         for (int i = 0; i < shown.size(); i++) {
             DcgmSeries device = shown.get(i);
@@ -77,12 +96,23 @@ final class ScrapePlan {
         if (!disagreements.isEmpty()) {
             doubts.put(Finding.Code.COPIES_DISAGREE, String.join(", ", disagreements));
         }
-        for (int i = 0; i < deviceOf.length; i++) {
-            deviceOf[i] = isOnePodsPart(members.get(i), members)
-                    ? NO_DEVICE
-                    : Math.max(NO_DEVICE, Arrays.binarySearch(shown.toArray(new DcgmSeries[0]), all.get(i), BY_DEVICE));
-        }
+        assignReadings(shown);
         return new Layout(card, devices, rest, doubts);
+    }
+
+    /** A bystander's last reading is used only for a device that the scrape itself does not show. */
+    private void assignReadings(List<DcgmSeries> shown) {
+        Set<Integer> measured = new HashSet<>();
+        for (int i = 0; i < deviceOf.length; i++) {
+            boolean isMember = i < members.size();
+            Track track = (isMember ? members.get(i) : bystanders.get(i - members.size())).track;
+            int device = Collections.binarySearch(shown, track.series, BY_DEVICE);
+            boolean isUsed = device >= 0 && (isMember ? !isOnePodsPart(track) : !measured.contains(device));
+            deviceOf[i] = isUsed ? device : NO_DEVICE;
+            if (isMember) {
+                measured.add(device);
+            }
+        }
     }
 
     /** One series for each device. A parent beside its instances is a copy, unless only the parent has a holder. */
@@ -148,10 +178,11 @@ final class ScrapePlan {
     }
 
     /** Newer exporters give each sharing pod its own GPU_UTIL, and the card's in a series with no pod. */
-    private static boolean isOnePodsPart(Track track, List<Track> members) {
+    private boolean isOnePodsPart(Track track) {
         return track.gauge == DcgmGauge.GPU_UTIL
                 && track.series.isHeld()
                 && members.stream()
+                        .map(member -> member.track)
                         .anyMatch(other -> other.gauge == DcgmGauge.GPU_UTIL
                                 && !other.series.isHeld()
                                 && other.series.scraper().equals(track.series.scraper())

@@ -69,7 +69,7 @@ record Shortfall(String uuid, List<Span> spans, Set<String> knownInstances, Long
         for (Cadence cadence : timeline.scrapers.values()) {
             shortest = Math.min(shortest, cadence.shortestStep());
         }
-        long longestUsual = Cadence.longestUsualStep(shortest);
+        long longestUsual = Math.min(rules.maxGap(), Cadence.longestUsualStep(shortest));
         for (int i = 1; i < size; i++) {
             long step = times[i] - times[i - 1];
             if (step > longestUsual && isHole(timeline, times[i - 1], step, rules)) {

@@ -85,7 +85,7 @@ final class SliceReader {
 
         Read(Span slice, long mostSamples) {
             samplesLeft = mostSamples;
-            span = slice.widened(rules.lookback() + 2 * rules.maxGap(), 2 * rules.maxGap());
+            span = rules.padded(slice);
         }
 
         void takeEverything(DcgmGauge gauge, List<Selector> names) {

@@ -25,12 +25,15 @@ final class Slicer {
     private final Optional<Duration> fixed;
     private final double fewestSamplesAMilli;
     private final long samplesASlice;
+    private final long shortest;
     private double samplesAMilli;
     private long next;
 
-    Slicer(Span reach, Optional<Duration> fixed, int cards, int slicesInFlight) {
+    Slicer(Span reach, Rules rules, int cards, int slicesInFlight) {
         this.reach = reach;
-        this.fixed = fixed;
+        this.fixed = rules.slice();
+        // Any shorter, and most of each read would be its padding.
+        this.shortest = Math.max(HOUR, rules.padded(reach).length() - reach.length());
         this.fewestSamplesAMilli = (double) Math.max(1, cards) / Cadence.USUAL_INTERVAL;
         this.samplesAMilli = fewestSamplesAMilli;
         this.samplesASlice =
@@ -47,8 +50,9 @@ final class Slicer {
         long longest = fixed.map(Duration::toMillis)
                 .orElse(
                         next == reach.start()
-                                ? HOUR
-                                : Math.max(HOUR, Math.min(LONGEST, (long) ((double) samplesASlice / samplesAMilli))));
+                                ? shortest
+                                : Math.max(
+                                        shortest, Math.min(LONGEST, (long) ((double) samplesASlice / samplesAMilli))));
         long left = reach.end() - next;
         long count = (left + longest - 1) / longest;
         Span slice = new Span(next, next + (left + count - 1) / count);
@@ -58,7 +62,7 @@ final class Slicer {
 
     /** A slice that cannot be cut shorter has no limit. */
     long mostSamplesIn(Span slice) {
-        return fixed.isPresent() || slice.length() <= HOUR ? Long.MAX_VALUE : 5 * samplesASlice / 2;
+        return fixed.isPresent() || slice.length() <= shortest ? Long.MAX_VALUE : 5 * samplesASlice / 2;
     }
 
     /** Goes back to the start of a slice that was too dense. */

@@ -5,11 +5,15 @@ import io.gpuaas.metrics.dcgm.DcgmGauge;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.time.Window;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -57,17 +61,22 @@ record Survey(Map<DcgmGauge, List<Selector>> gauges, List<String> cardLabels, So
         return new Survey(gauges, cardLabels, cards);
     }
 
-    /** Whether a pod is known to be a scrape target. Finding out is slow and seldom needed, so it waits until it is. */
+    /** Whether a pod is known to be a scrape target. Finding out can be slow, so it waits until it is needed. */
     Predicate<String> scrapeTargets(SampleReader reader, Window window) {
         List<LabelMatcher> renamed =
                 List.of(LabelMatcher.of(DcgmDialect.EXPORTED_POD_LABEL, LabelMatcher.Operator.NOT_EQUAL, ""));
         List<Selector> selectors = selectors(gauges).stream()
                 .map(selector -> selector.and(renamed))
                 .toList();
-        FutureTask<Set<String>> targets = new FutureTask<>(
-                () -> reader.labelValues(Selector.NAME_LABEL, selectors, window).isEmpty()
-                        ? Set.of()
-                        : reader.labelValues(DcgmDialect.POD_LABEL, selectors, window));
+        FutureTask<Set<String>> targets = new FutureTask<>(() -> {
+            Set<String> pods = new HashSet<>();
+            if (!reader.labelValues(Selector.NAME_LABEL, selectors, window).isEmpty()) {
+                pods.addAll(reader.labelValues(DcgmDialect.POD_LABEL, selectors, window));
+                // Relabelling may have copied a workload's name from exported_pod to pod.
+                pods.removeAll(reader.labelValues(DcgmDialect.EXPORTED_POD_LABEL, selectors(gauges), window));
+            }
+            return pods;
+        });
         return pod -> {
             targets.run();
             return Futures.await(targets).contains(pod);
@@ -76,6 +85,21 @@ record Survey(Map<DcgmGauge, List<Selector>> gauges, List<String> cardLabels, So
 
     private static List<Selector> selectors(Map<DcgmGauge, List<Selector>> gauges) {
         return gauges.values().stream().flatMap(List::stream).toList();
+    }
+
+    /** Warns if the reader's filter leaves only some series of a card, as a matcher on a pod's label does. */
+    Optional<Finding> partlyHiddenCards(SampleReader reader, Window window) {
+        Set<String> both = new TreeSet<>();
+        cardLabels.forEach(label -> both.addAll(reader.hiddenLabelValues(label, selectors(gauges), window)));
+        both.retainAll(cards);
+        return both.stream()
+                .findFirst()
+                .map(first -> Finding.of(
+                        Finding.Code.PARTLY_MATCHED,
+                        "The label matchers hide some series of " + Texts.count(both.size(), "card") + ", such as "
+                                + first
+                                + ". Its other holders and free time are unseen, so these costs may be too high or too low.",
+                        "Match only on labels that pick whole cards. To bill one team, use --where (Ledger.where)."));
     }
 
     /** The cards that may have samples in a part of the surveyed window. */

@@ -8,51 +8,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Merges a card's series into its timeline. A scrape is all the samples with one timestamp. Consecutive scrapes that
  * are made of the same series are copied in one go, so the work for each sample is little more than the copy.
  */
 final class TimelineMerger {
-    private static final class Cursor implements Comparable<Cursor> {
-        final Track track;
-        final int order;
-        final Cadence cadence;
-        final List<Track> twins;
-        int at;
-
-        @Nullable
-        ScrapePlan planAlone;
-
-        Cursor(Track track, int order, Cadence cadence, List<Track> twins) {
-            this.track = track;
-            this.order = order;
-            this.cadence = cadence;
-            this.twins = twins;
-        }
-
-        long time() {
-            return track.times[at];
-        }
-
-        @Override
-        public int compareTo(Cursor other) {
-            return time() == other.time() ? Integer.compare(order, other.order) : Long.compare(time(), other.time());
-        }
-    }
-
-    /** The series in a scrape, and their twins that run through it. */
-    private record Cast(List<Track> members, List<Track> twins) {}
-
     private final MigShares migShares;
     private final long maxGap;
     private final PriorityQueue<Cursor> waiting = new PriorityQueue<>();
     private final Map<String, Cadence> scrapers = new HashMap<>();
-    private final Map<Cast, ScrapePlan> plans = new HashMap<>();
     private final List<Timeline.Run> runs = new ArrayList<>();
+
+    /** The series that have had a sample, and have more to come. */
+    private final List<Cursor> begun = new ArrayList<>();
+
+    /** The series with a sample in the present scrape, and those that span it without one. */
+    private final List<Cursor> members = new ArrayList<>();
+
+    private final List<Cursor> bystanders = new ArrayList<>();
+
+    private boolean hasSeriesInBetween;
     private long[] times;
     private int[] readings;
+    private int samples;
     private int scrapeCount;
     private int readingCount;
 
@@ -60,7 +39,6 @@ final class TimelineMerger {
         this.migShares = migShares;
         this.maxGap = maxGap;
         // Where series run one after another, as they mostly do, this is the exact number of scrapes.
-        int samples = 0;
         long end = Long.MIN_VALUE;
         int sideBySide = 1;
         for (Track track : tracks) {
@@ -73,7 +51,7 @@ final class TimelineMerger {
         Copies copies = new Copies(tracks, maxGap);
         for (Track track : tracks) {
             Cadence cadence = scrapers.computeIfAbsent(copies.scraperOf(track.series), key -> new Cadence());
-            waiting.add(new Cursor(track, waiting.size(), cadence, copies.twinsOf(track)));
+            waiting.add(new Cursor(track, cadence, waiting.size()));
         }
     }
 
@@ -82,9 +60,8 @@ final class TimelineMerger {
         List<Track> inOrder = new ArrayList<>(tracks);
         inOrder.sort(Comparator.comparingLong(Track::first));
         TimelineMerger merger = new TimelineMerger(inOrder, migShares, maxGap);
-        List<Cursor> members = new ArrayList<>();
         while (!merger.waiting.isEmpty()) {
-            merger.copyNextScrapes(members);
+            merger.copyNextScrapes();
         }
         if (merger.scrapers.size() == 1) {
             merger.scrapers.replaceAll((scraper, empty) -> new Cadence(merger.times, merger.scrapeCount));
@@ -101,52 +78,58 @@ final class TimelineMerger {
                 merger.runs,
                 merger.scrapers,
                 impossible.build().sorted().distinct().toArray(),
-                merger.readings.length);
+                merger.samples);
     }
 
-    private void copyNextScrapes(List<Cursor> members) {
-        members.clear();
-        Cursor lead = waiting.remove();
-        members.add(lead);
-        while (!waiting.isEmpty() && waiting.element().time() == lead.time()) {
-            members.add(waiting.remove());
+    private void copyNextScrapes() {
+        Cursor lead = gatherNextScrape();
+        // Whether a bystander is near enough may differ from one scrape to the next.
+        int count = hasSeriesInBetween ? 1 : scrapesAlike(lead);
+        ScrapePlan plan = lead.lastPlan;
+        if (plan == null || !plan.isFor(members, bystanders)) {
+            plan = new ScrapePlan(members, bystanders, migShares);
+            lead.lastPlan = plan;
         }
-        int count = scrapesAlike(members);
-        ScrapePlan plan = plan(members, lead.time());
         int devices = plan.layout.devices().size();
         if (scrapeCount + count > times.length) {
             times = Arrays.copyOf(times, 2 * (scrapeCount + count));
         }
+        if (readingCount + count * devices > readings.length) {
+            readings = Arrays.copyOf(readings, 2 * (readingCount + count * devices));
+        }
         System.arraycopy(lead.track.times, lead.at, times, scrapeCount, count);
+        copyReadings(plan, count, devices);
         for (int i = 0; i < members.size(); i++) {
-            Cursor member = members.get(i);
-            if (scrapers.size() > 1) {
-                member.cadence.add(times, scrapeCount, count);
-            }
-            if (members.size() == 1) {
-                System.arraycopy(member.track.readings, member.at, readings, readingCount, count);
-            } else if (plan.deviceOf[i] != ScrapePlan.NO_DEVICE) {
-                keepBetter(member, count, readingCount + plan.deviceOf[i], devices);
-            }
-            member.at += count;
-            if (member.at < member.track.times.length) {
-                waiting.add(member);
-            }
+            advance(members.get(i), count);
         }
         addToRuns(plan.layout, count);
         scrapeCount += count;
         readingCount += count * devices;
     }
 
-    private void keepBetter(Cursor member, int count, int first, int stride) {
-        for (int i = 0, to = first; i < count; i++, to += stride) {
-            readings[to] = Reading.better(readings[to], member.track.readings[member.at + i]);
+    private Cursor gatherNextScrape() {
+        members.clear();
+        bystanders.clear();
+        hasSeriesInBetween = false;
+        Cursor lead = waiting.remove();
+        members.add(lead);
+        while (!waiting.isEmpty() && waiting.element().time() == lead.time()) {
+            members.add(waiting.remove());
         }
+        for (int i = 0; i < begun.size(); i++) {
+            Cursor other = begun.get(i);
+            if (other.time() != lead.time() && other.track.isUnbrokenBefore(other.at, maxGap)) {
+                hasSeriesInBetween = true;
+                if (other.isPartOf(members)) {
+                    bystanders.add(other);
+                }
+            }
+        }
+        return lead;
     }
 
     /** How many scrapes in a row are made of exactly these series. */
-    private int scrapesAlike(List<Cursor> members) {
-        Cursor lead = members.get(0);
+    private int scrapesAlike(Cursor lead) {
         long[] leadTimes = lead.track.times;
         int end = leadTimes.length;
         if (!waiting.isEmpty()) {
@@ -158,40 +141,44 @@ final class TimelineMerger {
             end = found >= 0 ? found : -found - 1;
         }
         int count = end - lead.at;
-        for (Cursor member : members) {
-            count = member.twins.isEmpty() ? Math.min(count, member.track.times.length - member.at) : 1;
-            if (member != lead) {
-                int differ = Arrays.mismatch(
-                        leadTimes, lead.at, lead.at + count, member.track.times, member.at, member.at + count);
-                count = differ < 0 ? count : differ;
-            }
+        for (int i = 1; i < members.size(); i++) {
+            Cursor member = members.get(i);
+            count = Math.min(count, member.track.times.length - member.at);
+            int differ = Arrays.mismatch(
+                    leadTimes, lead.at, lead.at + count, member.track.times, member.at, member.at + count);
+            count = differ < 0 ? count : differ;
         }
         return count;
     }
 
-    private ScrapePlan plan(List<Cursor> members, long time) {
-        Cursor lead = members.get(0);
-        if (members.size() == 1 && lead.twins.isEmpty()) {
-            if (lead.planAlone == null) {
-                lead.planAlone = new ScrapePlan(List.of(lead.track), List.of(), migShares);
-            }
-            return lead.planAlone;
-        }
-        Cast cast = new Cast(new ArrayList<>(members.size()), new ArrayList<>(0));
-        for (Cursor member : members) {
-            cast.members().add(member.track);
-            for (Track twin : member.twins) {
-                if (twin.runsThrough(time, maxGap)) {
-                    cast.twins().add(twin);
+    private void copyReadings(ScrapePlan plan, int count, int devices) {
+        for (int i = 0; i < plan.deviceOf.length; i++) {
+            boolean isMember = i < members.size();
+            Cursor series = isMember ? members.get(i) : bystanders.get(i - members.size());
+            if (isMember && members.size() == 1 && devices == 1 && plan.deviceOf[i] == 0) {
+                System.arraycopy(series.track.readings, series.at, readings, readingCount, count);
+            } else if (plan.deviceOf[i] != ScrapePlan.NO_DEVICE) {
+                for (int scrape = 0, to = readingCount + plan.deviceOf[i]; scrape < count; scrape++, to += devices) {
+                    readings[to] = Reading.better(
+                            readings[to], series.track.readings[isMember ? series.at + scrape : series.at - 1]);
                 }
             }
         }
-        ScrapePlan plan = plans.get(cast);
-        if (plan == null) {
-            plan = new ScrapePlan(cast.members(), cast.twins(), migShares);
-            plans.put(cast, plan);
+    }
+
+    private void advance(Cursor member, int count) {
+        if (scrapers.size() > 1) {
+            member.scraper.add(times, scrapeCount, count);
         }
-        return plan;
+        if (member.at == 0) {
+            begun.add(member);
+        }
+        member.at += count;
+        if (member.at < member.track.times.length) {
+            waiting.add(member);
+        } else {
+            begun.remove(member);
+        }
     }
 
     private void addToRuns(Layout layout, int count) {

@@ -76,9 +76,11 @@ final class Track {
     /** Whether this series was scraped just before this time and just after it, and missed no scrape between. */
     boolean runsThrough(long time, long maxGap) {
         int after = -Arrays.binarySearch(times, time) - 1;
-        if (after <= 0 || after == times.length) {
-            return false;
-        }
+        return after > 0 && after < times.length && isUnbrokenBefore(after, maxGap);
+    }
+
+    /** Whether this series missed no scrape between the sample at this index and the one before. */
+    boolean isUnbrokenBefore(int after, long maxGap) {
         long step = times[after] - times[after - 1];
         long earlier = after >= 2 ? times[after - 1] - times[after - 2] : Long.MAX_VALUE;
         long later = after + 1 < times.length ? times[after + 1] - times[after] : Long.MAX_VALUE;

@@ -35,6 +35,16 @@ class ActivityTest {
     }
 
     @Test
+    void aLesserGaugeFillsGapsThatAreOnlyJustTooLong() {
+        Scrapes scrapes = new Scrapes().add(POWER, "pod=a", -120, 180, 300);
+        for (int minute = -120; minute < 180; minute += 6) {
+            scrapes.add("pod=a", minute, minute + 1);
+        }
+
+        assertThat(codes(scrapes.meter(0, 60))).containsExactly(Code.NO_ACTIVITY);
+    }
+
+    @Test
     void withNoActivityGaugeTheCardIsBilledAndUtilizationIsAbsent() {
         Ledger ledger = new Scrapes().add(POWER, "pod=a", -10, 70, 300).meter(0, 60);
 

@@ -51,14 +51,20 @@ class GapTest {
         assertThat(usage.utilization()).hasValue(0.5);
     }
 
-    @Test
-    void aNewPodUnderAnOldNameIsAnotherHolder() {
+    @ParameterizedTest
+    @CsvSource({
+        "pod_uid=1, pod_uid=2, 40",
+        "team=x, team=y, 40",
+        "pod_uid=1 team=x, pod_uid=1 team=y, 0",
+        "team=x, team=x app=z, 0"
+    })
+    void aNewPodUnderAnOldNameIsAnotherHolder(String before, String after, int unobserved) {
         Ledger ledger = new Scrapes()
-                .add("pod=a pod_uid=1", -10, 10)
-                .add("pod=a pod_uid=2", 50, 70)
+                .add("pod=a " + before, -10, 10)
+                .add("pod=a " + after, 50, 70)
                 .meter(0, 60);
 
-        assertThat(ledger.usage().unobserved()).isEqualTo(gpuMinutes(40));
+        assertThat(ledger.usage().unobserved()).isEqualTo(gpuMinutes(unobserved));
     }
 
     @Test

@@ -28,15 +28,20 @@ final class MessyFleet {
             scrapes.add(id, -100, -90).add(id, MINUTES + 190, MINUTES + 200);
             List<String> scrapers = random.nextBoolean() ? List.of(" job=a") : List.of(" job=a", " job=b");
             double lag = random.nextInt(3) * 0.25;
+            double stagger = card == 1 && seed % 4 == 0 ? 0.01 : 0;
+            boolean mayDisagree = card == 2 && seed % 4 == 0;
             for (int from = -60; from < MINUTES + 60; ) {
                 int to = from + 1 + random.nextInt(random.nextBoolean() ? 6 : 80);
                 List<String> series = series(random);
                 for (String scraper : scrapers) {
                     double start = from + (scraper.endsWith("b") ? lag : 0);
+                    List<String> shown = mayDisagree && random.nextInt(3) == 0 ? series(random) : series;
                     String extra = scraper.endsWith("b") && card == 0 ? " zone=east" : "";
                     for (String gauge : random.nextInt(4) == 0 ? List.<String>of() : gauges(random)) {
                         double value = random.nextInt(12) == 0 ? -1 : random.nextDouble();
-                        series.forEach(labels -> scrapes.add(gauge, id + scraper + extra + labels, start, to, value));
+                        for (int i = 0; i < shown.size(); i++) {
+                            scrapes.add(gauge, id + scraper + extra + shown.get(i), start + i * stagger, to, value);
+                        }
                     }
                 }
                 from = to;

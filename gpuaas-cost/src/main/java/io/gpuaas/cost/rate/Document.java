@@ -68,7 +68,7 @@ final class Document {
             }
             if (cause instanceof MarkedYAMLException yaml && yaml.getProblemMark() != null) {
                 String advice = yaml.getProblem().contains("mapping values")
-                        ? "; check the indentation, and begin a title or a note above with #"
+                        ? "; check the indentation and that a plain space follows each colon, and begin a title or a note above with #"
                         : "";
                 return ":" + (yaml.getProblemMark().getLine() + 1) + ":"
                         + (yaml.getProblemMark().getColumn() + 1) + ": this is not valid YAML: "
@@ -78,7 +78,7 @@ final class Document {
         if (failure instanceof JsonProcessingException json && json.getLocation() != null) {
             // Jackson's own advice is about its settings, which the reader of this message cannot change.
             String problem = json.getOriginalMessage()
-                    .replaceFirst("(?s)\\s*\\((start marker|for \\w+ start|not recognized).*", "");
+                    .replaceFirst("(?s)\\s*\\((start marker|for \\w+ start|not recognized).*|: enable `.*", "");
             return ":" + json.getLocation().getLineNr() + ":"
                     + json.getLocation().getColumnNr() + ": this is not valid " + format + ": "
                     + Texts.excerpt(problem);

@@ -59,7 +59,7 @@ public final class Line {
         return charges;
     }
 
-    /** The holdings that this line bills. Each call reads through the ledger. */
+    /** The holdings that this line bills. Each call reads the whole ledger, so for many lines group {@link Ledger#holdings}. */
     public Stream<Holding> holdings() {
         Ledger own = ledger;
         for (String dimension : key.dimensions()) {

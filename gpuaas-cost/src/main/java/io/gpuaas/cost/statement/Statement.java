@@ -11,6 +11,7 @@ import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.util.ArrayList;
 import java.util.Currency;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,6 +34,7 @@ public final class Statement {
     private final Usage usage;
     private final Rounding.Totals totals;
     private final List<Line> lines;
+    private final Map<List<String>, Line> linesByValues = new HashMap<>();
     private final List<Finding> findings;
 
     private Statement(Ledger ledger, RateCard rates, List<String> dimensions) {
@@ -60,6 +62,11 @@ public final class Statement {
             }
         });
         this.lines = List.copyOf(billedLines);
+        lines.forEach(line -> linesByValues.put(
+                line.key().values().stream()
+                        .map(value -> Objects.requireNonNullElse(value, ""))
+                        .toList(),
+                line));
         this.findings = Stream.of(ledger.findings(), tariff.findings(), MissingLabels.find(ledger, dimensions, lines))
                 .flatMap(List::stream)
                 .toList();
@@ -104,12 +111,7 @@ public final class Statement {
     /** Returns the line with these values, one for each dimension. The empty string stands for a missing label. */
     public Line line(String... values) {
         List<String> wanted = List.of(values);
-        return lines.stream()
-                .filter(line -> line.key().values().stream()
-                        .map(value -> Objects.requireNonNullElse(value, ""))
-                        .toList()
-                        .equals(wanted))
-                .findFirst()
+        return Optional.ofNullable(linesByValues.get(wanted))
                 .orElseThrow(() -> new BadInputException("No line has " + dimensions + " = " + wanted + ". There are: "
                         + Texts.some(lines.stream()
                                 .map(line -> line.key().values().toString())

@@ -149,6 +149,18 @@ class StatementTest {
     }
 
     @Test
+    void aMistypedFilterIsAFinding() {
+        Ledger ledger = Fixture.withCards(1, H100).team("ads").forHours(1).ledger();
+
+        assertThat(Statement.of(ledger.where("team", "ads", "adz").where("tema", "ads"), RateCard.flat("USD 2"))
+                        .findings())
+                .map(Finding::toString)
+                .satisfiesExactly(
+                        value -> assertThat(value).contains("NO_MATCH", "team=adz", "The values are: ads."),
+                        name -> assertThat(name).contains("tema=ads", "profile, team."));
+    }
+
+    @Test
     void aLineExplainsItself() {
         Line line = Fixture.withCards(1, A100)
                 .team("ads")

@@ -1,13 +1,9 @@
 package io.gpuaas.adapter.prometheus;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SeriesSink;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.label.Labels;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,21 +13,6 @@ import java.util.Map;
  * nowhere; here they count everywhere, so that both read paths see the same series.
  */
 record ExternalLabels(Labels labels) {
-    static ExternalLabels inConfiguration(String yaml) throws IOException {
-        Map<String, String> labels = new HashMap<>();
-        try (JsonParser config = new YAMLFactory().createParser(yaml)) {
-            for (JsonToken token = config.nextToken(); token != null; token = config.nextToken()) {
-                String path = config.getParsingContext().pathAsPointer().toString();
-                if (token.isScalarValue() && path.startsWith("/global/external_labels/")) {
-                    labels.put(config.currentName(), config.getText());
-                } else if (token.isStructEnd() && path.equals("/global")) {
-                    break;
-                }
-            }
-        }
-        return new ExternalLabels(Labels.of(labels));
-    }
-
     SeriesSink addingTo(SeriesSink sink) {
         if (labels.size() == 0) {
             return sink;

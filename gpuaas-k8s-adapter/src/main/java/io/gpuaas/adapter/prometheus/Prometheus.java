@@ -83,6 +83,9 @@ public final class Prometheus implements SampleSource {
         private static final String RESERVED_HEADERS =
                 "(?i)content-.*|sec-.*|access-control-.*|accept-encoding|connection|expect|host|keep-alive|origin|trailer|transfer-encoding|upgrade|via";
 
+        private static final String WORKLOAD_LABELS =
+                "(exported_)*(pod|namespace|container)|pod_.*|container_name|hpc_job|vgpu|GPU_I_.*";
+
         private final Address address;
         private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         private final List<LabelMatcher> matchers = new ArrayList<>();
@@ -153,6 +156,11 @@ public final class Prometheus implements SampleSource {
         }
 
         public Builder match(LabelMatcher matcher) {
+            if (matcher.name().matches(WORKLOAD_LABELS)) {
+                throw new BadInputException("A matcher must pick whole cards, as cluster, job or Hostname do. With "
+                        + matcher.name() + " it would hide a card's other holders and free time, and the bill would be"
+                        + " wrong. Narrow the result instead, with --where (Ledger.where).");
+            }
             matchers.add(matcher);
             return this;
         }

@@ -22,6 +22,9 @@ import org.slf4j.LoggerFactory;
 final class PrometheusReader implements SampleReader {
     private static final Logger LOG = LoggerFactory.getLogger(Prometheus.class);
 
+    /** A matcher on one of these picks among copies, and hides nothing. */
+    private static final String SCRAPER_LABELS = "job|instance|endpoint|prometheus|.*replica_*";
+
     private final Server server;
     private final QueryApi queries;
     private final RemoteRead remote;
@@ -32,7 +35,7 @@ final class PrometheusReader implements SampleReader {
     private final Instant now;
     private final ExecutorService threads;
     private final AtomicBoolean fellBack = new AtomicBoolean();
-    private @Nullable ExternalLabels externalLabels;
+    private @Nullable Configuration configuration;
 
     PrometheusReader(
             Server server, List<LabelMatcher> matchers, Prometheus.ReadPath path, int parallelism, Instant now) {
@@ -43,7 +46,8 @@ final class PrometheusReader implements SampleReader {
         this.path = path;
         this.parallelism = parallelism;
         this.now = now;
-        matchers.forEach(matcher -> this.matchers.addAll(externalLabels().onStoredLabels(matcher)));
+        matchers.forEach(
+                matcher -> this.matchers.addAll(configuration().externalLabels().onStoredLabels(matcher)));
         this.threads = Executors.newFixedThreadPool(parallelism, task -> {
             Thread thread = new Thread(task, "gpuaas-prometheus");
             thread.setDaemon(true);
@@ -58,7 +62,7 @@ final class PrometheusReader implements SampleReader {
         if (path == Prometheus.ReadPath.RANGE_SELECTORS
                 || fellBack.get()
                 || !readRemotely(subject, narrowed, window, sink)) {
-            queries.read(subject, narrowed, window, externalLabels().addingTo(sink));
+            queries.read(subject, narrowed, window, configuration(), sink);
         }
     }
 
@@ -84,11 +88,11 @@ final class PrometheusReader implements SampleReader {
         }
     }
 
-    private synchronized ExternalLabels externalLabels() {
-        if (externalLabels == null) {
-            externalLabels = queries.externalLabels();
+    private synchronized Configuration configuration() {
+        if (configuration == null) {
+            configuration = queries.configuration();
         }
-        return externalLabels;
+        return configuration;
     }
 
     @Override
@@ -97,6 +101,15 @@ final class PrometheusReader implements SampleReader {
                 label,
                 selectors.stream().map(selector -> selector.and(matchers)).toList(),
                 window);
+    }
+
+    @Override
+    public Set<String> hiddenLabelValues(String label, List<Selector> selectors, Window window) {
+        List<Selector> hidden = matchers.stream()
+                .filter(matcher -> !matcher.name().matches(SCRAPER_LABELS))
+                .flatMap(matcher -> selectors.stream().map(selector -> selector.and(List.of(matcher.negated()))))
+                .toList();
+        return hidden.isEmpty() ? Set.of() : queries.labelValues(label, hidden, window);
     }
 
     @Override

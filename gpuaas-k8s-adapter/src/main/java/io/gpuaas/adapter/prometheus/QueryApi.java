@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.series.SeriesSink;
 import io.gpuaas.metrics.wire.QueryAnswer;
-import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.io.InputStream;
 import java.net.URLEncoder;
@@ -21,13 +20,17 @@ final class QueryApi {
         this.server = server;
     }
 
-    void read(String subject, Selector selector, Window window, SeriesSink sink) {
+    void read(String subject, Selector selector, Window window, Configuration configuration, SeriesSink sink) {
         // Prometheus 3 leaves out the start of a range and 2 does not, so ask for more and let the decoder clip it.
         long end = window.end().getEpochSecond() + 1;
         long seconds = end - window.start().getEpochSecond() + 1;
         List<String> parameters = List.of("query", selector + "[" + seconds + "s]", "time", Long.toString(end));
         server.ask(subject, server.post("query", parameters), (body, contentType) -> {
-            QueryAnswer.rawSamples(json(body, contentType), window, sink);
+            QueryAnswer.rawSamples(
+                    json(body, contentType),
+                    window,
+                    !configuration.hidesStaleMarkers(),
+                    configuration.externalLabels().addingTo(sink));
             return true;
         });
     }
@@ -43,16 +46,18 @@ final class QueryApi {
                 (body, contentType) -> QueryAnswer.labelValues(json(body, contentType)));
     }
 
-    /** Only Prometheus itself shows its configuration, and only it adds external labels to some answers alone. */
-    ExternalLabels externalLabels() {
+    /** Other stores do not show one, and a proxy may block it. */
+    Configuration configuration() {
         try {
             return server.tryAsking(
-                    "the external labels",
+                    "the configuration",
                     server.get("status/config", List.of()),
-                    (body, contentType) ->
-                            ExternalLabels.inConfiguration(QueryAnswer.configuration(json(body, contentType))));
-        } catch (Refusal notOffered) {
-            return new ExternalLabels(Labels.of());
+                    (body, contentType) -> Configuration.parse(QueryAnswer.configuration(json(body, contentType))));
+        } catch (Refusal refusal) {
+            if (refusal.mayPass()) {
+                throw server.failure("the configuration", refusal);
+            }
+            return Configuration.UNKNOWN;
         }
     }
 

@@ -20,6 +20,11 @@ final class Refusal extends Exception {
         this.status = 200;
     }
 
+    /** Whether the server is in trouble, as opposed to not offering what was asked. */
+    boolean mayPass() {
+        return status == 408 || status == 429 || (status >= 500 && status != 501);
+    }
+
     private static String detail(Transport.Answer answer, String body) {
         String said = answer.location()
                 .map(location -> "go to " + location.replaceFirst("(/api/v1/|\\?).*", ""))

@@ -245,6 +245,21 @@ class ConnectionTest {
                 .hasMessageNotContaining("s3cret");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"namespace=ads", "exported_pod!=", "GPU_I_PROFILE=1g.10gb"})
+    void refusesAMatcherThatWouldHidePartOfACard(String matcher) {
+        assertThatThrownBy(() -> Prometheus.builder("http://127.0.0.1").match(matcher))
+                .hasMessageContaining("--where");
+    }
+
+    @Test
+    void aConfigurationThatFailsToLoadIsNotTakenForNone() throws IOException {
+        String url = serve(exchange -> answer(exchange.getRequestURI().getPath().endsWith("config") ? 503 : 200, VALUES)
+                .handle(exchange));
+
+        assertFails(Prometheus.builder(url).match("cluster!=dev"), "the configuration", "HTTP 503");
+    }
+
     @Test
     void aHeaderStaysOneHeader() {
         Prometheus.Builder prometheus = Prometheus.builder("http://127.0.0.1");

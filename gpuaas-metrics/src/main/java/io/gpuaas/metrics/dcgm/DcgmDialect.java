@@ -49,9 +49,17 @@ public final class DcgmDialect {
 
     private static final List<String> HOST_LABELS = List.of("Hostname", "hostname");
     private static final List<String> NODE_LABELS = List.of("node", "kubernetes_node");
-    private static final List<String> QUEUE_LABELS =
-            List.of("kueue_x_k8s_io_local_queue_name", "kueue_x_k8s_io_queue_name");
-    private static final Set<String> SCRAPER_LABELS = Set.of("job", "instance", "endpoint", "prometheus");
+    private static final String LOCAL_QUEUE_LABEL = "kueue_x_k8s_io_local_queue_name";
+    private static final String QUEUE_LABEL = "kueue_x_k8s_io_queue_name";
+    private static final Set<String> SCRAPER_LABELS = Set.of(
+            "job",
+            "instance",
+            "endpoint",
+            "prometheus",
+            "replica",
+            "prometheus_replica",
+            "receive_replica",
+            "__replica__");
 
     /** Labels that are read by name here, or that say nothing of who pays. */
     private static final Set<String> FIXED_LABELS = Set.of(
@@ -128,8 +136,7 @@ public final class DcgmDialect {
 
     private static boolean isScrapers(String name, Labels series) {
         return SCRAPER_LABELS.contains(name)
-                || name.endsWith("replica")
-                || name.equals("__replica__")
+
                 // Prometheus Operator adds the two together; alone, this one is a pod's label.
                 || (name.equals("service") && series.get("endpoint") != null);
     }
@@ -139,7 +146,11 @@ public final class DcgmDialect {
         String job = labels.containsKey(SLURM_JOB) ? "#" + labels.get(SLURM_JOB) : "";
         for (PodLabels names : POD_LABELS) {
             String pod = series.get(names.pod());
-            if (pod == null) {
+            // Without the old namespace beside it, pod_name is one of the pod's own labels.
+            boolean isOwnLabel = names.pod().equals("pod_name")
+                    && series.get("pod_namespace") == null
+                    && series.get(POD_LABEL) != null;
+            if (pod == null || isOwnLabel) {
                 continue;
             }
             String container = first(series, names.container());
@@ -150,7 +161,7 @@ public final class DcgmDialect {
             labels.put("pod", pod);
             labels.put("namespace", namespace);
             labels.put("container", orEmpty(container));
-            String queue = first(series, QUEUE_LABELS);
+            String queue = labels.getOrDefault(LOCAL_QUEUE_LABEL, labels.get(QUEUE_LABEL));
             if (queue != null) {
                 labels.put("queue", Queue.of(namespace, queue).toString());
             }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Tells the exporter's own pod, which Prometheus Operator attaches to free cards, from a workload. A name alone is not
  * enough, nor a container called {@code exporter}: a workload may have either, and must still be billed.
  *
- * @param seenAsTargets pods that stood beside an {@code exported_pod} on some series
+ * @param seenAsTargets pods that stood beside an {@code exported_pod} on some series, and never were one
  * @param declared pods that the user names as exporters
  */
 public record ExporterPods(Predicate<String> seenAsTargets, Predicate<String> declared) {
@@ -17,18 +17,15 @@ public record ExporterPods(Predicate<String> seenAsTargets, Predicate<String> de
         if (declared.test(pod)) {
             return true;
         }
-        if (container != null && !container.endsWith("exporter")) {
-            return false;
-        }
-        // Relabelling may have copied a workload's name from exported_pod to pod.
-        if (pod.contains("dcgm-exporter")
-                || (!pod.equals(series.get(DcgmDialect.EXPORTED_POD_LABEL)) && seenAsTargets.test(pod))) {
-            return true;
-        }
-        return container != null
-                && (pod.contains("dcgm")
-                        || (container.contains("dcgm") && pod.contains("exporter"))
-                        || namesTheTarget(pod, series));
+        boolean isNamedSo = pod.contains("dcgm-exporter");
+        boolean looksSo = container == null
+                ? isNamedSo
+                : container.endsWith("exporter")
+                        ? pod.contains("dcgm")
+                                || (container.contains("dcgm") && pod.contains("exporter"))
+                                || namesTheTarget(pod, series)
+                        : isNamedSo && namesTheTarget(pod, series);
+        return looksSo || (!pod.equals(series.get(DcgmDialect.EXPORTED_POD_LABEL)) && seenAsTargets.test(pod));
     }
 
     /** A chart gives its pods, service and scrape job one name, and with no NODE_NAME the host is the pod. */

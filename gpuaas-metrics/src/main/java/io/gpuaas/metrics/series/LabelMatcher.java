@@ -118,6 +118,19 @@ public abstract class LabelMatcher {
 
     public abstract String value();
 
+    /** Returns the matcher that selects all other series. */
+    public LabelMatcher negated() {
+        return of(
+                name(),
+                switch (operator()) {
+                    case EQUAL -> Operator.NOT_EQUAL;
+                    case NOT_EQUAL -> Operator.EQUAL;
+                    case MATCHES -> Operator.NOT_MATCHES;
+                    case NOT_MATCHES -> Operator.MATCHES;
+                },
+                value());
+    }
+
     /** Whether a series with these labels is selected. Java's regular expressions stand in for a server's. */
     public boolean accepts(Labels series) {
         String labelValue = Objects.requireNonNullElse(series.get(name()), "");

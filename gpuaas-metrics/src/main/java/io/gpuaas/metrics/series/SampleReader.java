@@ -22,6 +22,11 @@ public interface SampleReader extends AutoCloseable {
      */
     Set<String> labelValues(String label, List<Selector> selectors, Window window);
 
+    /** As {@link #labelValues}, but on the series that this reader's own filter hides and that are not mere copies. */
+    default Set<String> hiddenLabelValues(String label, List<Selector> selectors, Window window) {
+        return Set.of();
+    }
+
     /** The time at which reading began. It tells a gap that is still open from a card that has gone. */
     Instant now();
 

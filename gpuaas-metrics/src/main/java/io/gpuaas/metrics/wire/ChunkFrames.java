@@ -42,7 +42,7 @@ public final class ChunkFrames {
 
     public ChunkFrames(InputStream in, Window window, SeriesSink sink) {
         this.in = in;
-        this.samples = new SampleBuffer(window, sink);
+        this.samples = new SampleBuffer(window, SampleBuffer.STALE_MARKER, sink);
     }
 
     /** Reads and checks the next frame; false at the end of the stream. */

@@ -42,9 +42,13 @@ public final class QueryAnswer {
         return values;
     }
 
-    /** Reads the answer to a range selector, and sends the sink the samples that lie in the window. */
-    public static void rawSamples(InputStream in, Window window, SeriesSink sink) throws IOException {
-        SampleBuffer samples = new SampleBuffer(window, sink);
+    /** Reads the answer to a range selector, and sends the sink the samples that lie in the window. As text a stale marker is
+     * a NaN like any other, so the caller must know which its store means.
+     */
+    public static void rawSamples(InputStream in, Window window, boolean nanIsStale, SeriesSink sink)
+            throws IOException {
+        SampleBuffer samples = new SampleBuffer(
+                window, nanIsStale ? Double.doubleToLongBits(Double.NaN) : SampleBuffer.STALE_MARKER, sink);
         readEnvelope(in, json -> readMatrix(json, samples));
     }
 

@@ -7,10 +7,11 @@ import java.util.Arrays;
 
 /** Gathers decoded samples into the pieces that a {@link SeriesSink} expects: rising, in the window, none stale. */
 final class SampleBuffer {
-    private static final long STALE_MARKER = 0x7ff0000000000002L;
+    static final long STALE_MARKER = 0x7ff0000000000002L;
 
     private final long start;
     private final long end;
+    private final long staleMarker;
     private final SeriesSink sink;
     private Labels labels = Labels.of();
     private long[] times = new long[1024];
@@ -18,7 +19,8 @@ final class SampleBuffer {
     private int count;
     private long lastTime = Long.MIN_VALUE;
 
-    SampleBuffer(Window window, SeriesSink sink) {
+    SampleBuffer(Window window, long staleMarker, SeriesSink sink) {
+        this.staleMarker = staleMarker;
         this.start = window.start().toEpochMilli();
         this.end = window.end().toEpochMilli();
         this.sink = sink;
@@ -31,7 +33,7 @@ final class SampleBuffer {
 
     /** Takes the value as raw bits, since a stale marker is a NaN that only its bits tell from any other. */
     void add(long time, long valueBits) {
-        if (time < start || time >= end || valueBits == STALE_MARKER) {
+        if (time < start || time >= end || valueBits == staleMarker) {
             return;
         }
         if (time <= lastTime || count == times.length) {

@@ -23,11 +23,15 @@ class DcgmDialectTest {
             pod= namespace=, ''
             pod=p namespace=n container=c, n/p
             pod_name=p pod_namespace=n, n/p
+            pod=p namespace=n pod_name=worker, n/p
             pod=nvidia-dcgm-exporter-x namespace=gpu-operator container=nvidia-dcgm-exporter, ''
             pod=dcgm-exporter-x namespace=monitoring container=exporter, ''
             pod=dcgm-exporter-x namespace=monitoring exported_pod=p exported_namespace=n, n/p
             pod=gpu-mon-x1 namespace=monitoring container=exporter, ''
             pod=metrics-x7 container=exporter service=metrics endpoint=http, ''
+            pod=gpu-mon-x1 namespace=monitoring container=main, ''
+            pod=dcgm-exporter-x container=main service=dcgm-exporter endpoint=http, ''
+            pod=chat-x1 namespace=n container=main service=chat endpoint=http, n/chat-x1
             pod=declared namespace=n container=c, ''
             pod=dcgm-exporter-test namespace=n container=cuda, n/dcgm-exporter-test
             pod=onnx-x1 namespace=n container=exporter, n/onnx-x1
@@ -42,7 +46,7 @@ class DcgmDialectTest {
     void aWorkloadKeepsItsOwnLabelsAndNoneOfTheScrapers() {
         DcgmSeries series = interpret("gpu=0 job=dcgm instance=a:9400 prometheus_replica=b pod=dcgm-exporter-x"
                 + " exported_pod=p exported_namespace=n exported_job=train pod_label_gpu=yes team=ads"
-                + " kueue_x_k8s_io_queue_name=main DCGM_FI_DRIVER_VERSION=570");
+                + " pod_label_kueue_x_k8s_io_queue_name=main DCGM_FI_DRIVER_VERSION=570");
 
         assertThat(series.labels())
                 .isEqualTo(Labels.of(

@@ -25,6 +25,7 @@ class QueryAnswerTest {
         QueryAnswer.rawSamples(
                 new ByteArrayInputStream(json.getBytes(UTF_8)),
                 Window.of(Instant.ofEpochSecond(1), Instant.ofEpochSecond(3)),
+                /* nanIsStale= */ false,
                 (labels, times, values, count) -> IntStream.range(0, count)
                         .forEach(i -> samples.add(labels.get("pod") + " " + times[i] + " " + values[i])));
         return samples;

@@ -17,6 +17,8 @@ public abstract class Finding {
         CARD_ABSENT,
         /** The source covers only part of the window, and the caller allowed that. */
         PARTIAL_SOURCE,
+        /** The label matchers hide some of a card's series and not others. */
+        PARTLY_MATCHED,
         /** Some activity comes from a lesser gauge than {@code SM_ACTIVE}. */
         ACTIVITY_FALLBACK,
         /** Some held time has no activity reading. */
@@ -31,8 +33,10 @@ public abstract class Finding {
         OVERSOLD,
         /** The slices of an unknown card model were taken from known cards with the same MIG profile. */
         MIG_GEOMETRY_ASSUMED,
-        /** Copies of one series carry different labels. */
+        /** Scrapers of one card show different labels, or different holders. */
         COPIES_DISAGREE,
+        /** A ledger was narrowed to a value that nothing in it has. */
+        NO_MATCH,
         /** Some held time lacks a label that the statement groups by. */
         MISSING_LABEL,
         /** The rate card's default priced a model that it does not list. */

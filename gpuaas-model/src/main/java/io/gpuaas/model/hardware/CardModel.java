@@ -19,6 +19,7 @@ public final class CardModel {
             boolean separator = c == '_'
                     || Character.isSpaceChar(c)
                     || Character.isWhitespace(c)
+                    || Character.getType(c) == Character.FORMAT
                     || Character.getType(c) == Character.DASH_PUNCTUATION;
             if (!separator) {
                 letters.append(Character.toLowerCase(c));

@@ -47,7 +47,7 @@ class MigGeometryTest {
 
     @Test
     void spellingsOfAModelAreOneModel() {
-        assertThat(CardModel.of("nvidia-h100_80gb  HBM3")).isEqualTo(CardModel.of("NVIDIA H100 80GB HBM3"));
+        assertThat(CardModel.of("nvidia-h100_80gb\u00a0 HBM3\u200b")).isEqualTo(CardModel.of("NVIDIA H100 80GB HBM3"));
         assertThat(CardModel.of("NVIDIA A100-SXM4-40GB")).isNotEqualTo(CardModel.of("NVIDIA A100-SXM4-80GB"));
     }
 }

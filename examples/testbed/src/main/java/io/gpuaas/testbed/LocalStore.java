@@ -1,0 +1,103 @@
+package io.gpuaas.testbed;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** A real time-series store on the loopback interface, filled by remote write. */
+public abstract class LocalStore implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final HttpClient CLIENT =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    private final Process process;
+    private final String url;
+
+    /** Starts the command, which must listen at the URL, and waits until it is ready. */
+    LocalStore(Path folder, String url, List<String> command) throws IOException, InterruptedException {
+        Path log = Files.createDirectories(folder).resolve("server.log");
+        this.url = url;
+        this.process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (!isReady()) {
+            if (!process.isAlive() || System.nanoTime() > deadline) {
+                process.destroyForcibly();
+                throw new IOException(command.get(0) + " did not start: " + Files.readString(log));
+            }
+            Thread.sleep(20);
+        }
+    }
+
+    /** A port on the loopback interface on which nothing listens. */
+    public static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    private boolean isReady() throws InterruptedException {
+        try {
+            return send(request("/-/ready")).statusCode() == 200;
+        } catch (IOException notListeningYet) {
+            return false;
+        }
+    }
+
+    public String url() {
+        return url;
+    }
+
+    /** Returns the body of an answer that must succeed. */
+    public String get(String path) {
+        return successOf(request(path));
+    }
+
+    public void write(List<Series> batch) {
+        successOf(request("/api/v1/write")
+                .header("Content-Type", "application/x-protobuf")
+                .header("Content-Encoding", "snappy")
+                .POST(HttpRequest.BodyPublishers.ofByteArray(WriteRequest.encode(batch))));
+    }
+
+    private String successOf(HttpRequest.Builder request) {
+        try {
+            HttpResponse<String> answer = send(request);
+            if (answer.statusCode() / 100 != 2) {
+                throw new IOException(url + " answered " + answer.statusCode() + ": " + answer.body());
+            }
+            return answer.body();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private HttpRequest.Builder request(String path) {
+        return HttpRequest.newBuilder(URI.create(url + path)).timeout(PATIENCE);
+    }
+
+    private static HttpResponse<String> send(HttpRequest.Builder request) throws IOException, InterruptedException {
+        return CLIENT.send(request.build(), HttpResponse.BodyHandlers.ofString());
+    }
+
+    @Override
+    public void close() {
+        process.destroy();
+        process.onExit().join();
+    }
+}

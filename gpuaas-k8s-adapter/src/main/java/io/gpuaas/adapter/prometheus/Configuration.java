@@ -1,0 +1,37 @@
+package io.gpuaas.adapter.prometheus;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import io.gpuaas.model.label.Labels;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * What a server's configuration says about its answers.
+ *
+ * @param hidesStaleMarkers whether a NaN in a range selector's answer is a real sample. Prometheus leaves stale markers
+ *     out, but VictoriaMetrics writes each as NaN, and one taken for a scrape would bill a pod after it has gone.
+ */
+record Configuration(ExternalLabels externalLabels, boolean hidesStaleMarkers) {
+    static final Configuration UNKNOWN = new Configuration(new ExternalLabels(Labels.of()), false);
+
+    static Configuration parse(String yaml) throws IOException {
+        Map<String, String> labels = new HashMap<>();
+        boolean isPrometheus = false;
+        try (JsonParser config = new YAMLFactory().createParser(yaml)) {
+            for (JsonToken token = config.nextToken(); token != null; token = config.nextToken()) {
+                String path = config.getParsingContext().pathAsPointer().toString();
+                if (token.isScalarValue() && path.startsWith("/global/external_labels/")) {
+                    labels.put(config.currentName(), config.getText());
+                } else if (token.isStructEnd() && path.equals("/global")) {
+                    break;
+                }
+                // Prometheus always prints this, and a store that evaluates no rules has no such setting.
+                isPrometheus |= path.equals("/global/evaluation_interval");
+            }
+        }
+        return isPrometheus ? new Configuration(new ExternalLabels(Labels.of(labels)), true) : UNKNOWN;
+    }
+}
