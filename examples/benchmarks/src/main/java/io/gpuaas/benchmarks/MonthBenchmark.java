@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
  * <p>The arguments are a folder for Prometheus's data, which a later run reuses, and optionally the number of nodes.
  */
 public final class MonthBenchmark {
-    private static final int ROUNDS = 5;
+    private static final int ROUNDS = 9;
     private static final int CARDS_A_NODE = 8;
 
     private static final List<String> SAMPLING_QUERIES = List.of(

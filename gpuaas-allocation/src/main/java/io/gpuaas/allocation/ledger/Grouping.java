@@ -24,6 +24,11 @@ final class Grouping {
     private final KeyPart owners;
     private final Map<Long, PoolSums> pools = new HashMap<>();
 
+    /** Rows come card by card, so most are in the pool of the one before. */
+    private @Nullable PoolSums latestPool;
+
+    private long latestPoolId;
+
     /** The cards and times that share a key, and the groups of holders on them. */
     private record PoolSums(int seat, int period, Pool pool, Map<Long, GroupSums> groups) {}
 
@@ -60,11 +65,12 @@ final class Grouping {
     private void add(int row, int period, long from, long to, boolean counted) {
         int seatId = scan.books.seat(row);
         Seat seat = scan.seats.get(seatId);
-        Long poolId = pair(cards.id(seatId), periods.id(period));
-        PoolSums sums = pools.get(poolId);
-        if (sums == null) {
-            sums = new PoolSums(seatId, period, new Pool(), new HashMap<>());
-            pools.put(poolId, sums);
+        long poolId = pair(cards.id(seatId), periods.id(period));
+        PoolSums sums = latestPool;
+        if (sums == null || poolId != latestPoolId) {
+            sums = pools.computeIfAbsent(poolId, id -> new PoolSums(seatId, period, new Pool(), new HashMap<>()));
+            latestPool = sums;
+            latestPoolId = poolId;
         }
         sums.pool().add(scan.books, row, seat, from, to);
         if (counted) {

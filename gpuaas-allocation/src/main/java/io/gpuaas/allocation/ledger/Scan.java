@@ -116,6 +116,9 @@ final class Scan {
         if (owner == Books.NOBODY || holdersLeftOut[books.seat(row)]) {
             return false;
         }
+        if (ownerConditions.isEmpty()) {
+            return true;
+        }
         if (owners[owner] == 0) {
             owners[owner] = KEPT;
             for (Condition condition : ownerConditions) {

@@ -14,8 +14,9 @@ import java.util.Map;
  */
 record Layout(Card card, List<Device> devices, Share rest, Map<Finding.Code, String> doubts) {
     /** Two layouts in a row nearly always differ in their holder, and this finds that out far faster than equals. */
+    @SuppressWarnings("ReferenceEquality") // only a shortcut
     boolean isSameAs(Layout other) {
-        return firstHolder().equals(other.firstHolder()) && equals(other);
+        return this == other || (firstHolder().equals(other.firstHolder()) && equals(other));
     }
 
     private String firstHolder() {

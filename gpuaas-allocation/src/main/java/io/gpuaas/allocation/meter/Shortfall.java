@@ -32,7 +32,7 @@ record Shortfall(String uuid, List<Span> spans, Set<String> knownInstances, Long
         List<Span> uncovered = missingScrapes(timeline, read, rules);
         Map<Set<String>, List<Span>> roomForInstances = new HashMap<>();
         for (Timeline.Run run : timeline.runs) {
-            if (lesser.showsActivity()) {
+            if (lesser.showsActivity() && !timeline.isFullyMeasured) {
                 addMissingActivity(timeline, run, uncovered);
             }
             if (!run.layout().rest().equals(Share.NONE)) {

@@ -10,8 +10,8 @@ import java.util.Optional;
  */
 final class Slicer {
     private static final long HOUR = Duration.ofHours(1).toMillis();
-    private static final long LONGEST = Duration.ofDays(10).toMillis();
-    private static final long USUAL_SAMPLES = 1_500_000;
+    private static final long LONGEST = Duration.ofDays(11).toMillis();
+    private static final long USUAL_SAMPLES = 2_000_000;
 
     /** A sample takes about 24 bytes while it is merged, so slices twice as full as planned still leave room. */
     private static final long HEAP_BYTES_A_SAMPLE = 100;

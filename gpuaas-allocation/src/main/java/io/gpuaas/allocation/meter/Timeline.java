@@ -32,13 +32,18 @@ final class Timeline {
     /** How many samples it was made from, copies included. */
     final int samples;
 
+    /** Whether every reading is there, which saves looking for those that are not. */
+    final boolean isFullyMeasured;
+
     Timeline(
             long[] times,
             int[] readings,
             List<Run> runs,
             Map<String, Cadence> scrapers,
             long[] impossible,
-            int samples) {
+            int samples,
+            boolean isFullyMeasured) {
+        this.isFullyMeasured = isFullyMeasured;
         this.samples = samples;
         this.times = times;
         this.readings = readings;

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.metrics.dcgm.DcgmGauge;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -67,7 +68,9 @@ final class TimelineMerger {
             merger.scrapers.replaceAll((scraper, empty) -> new Cadence(merger.times, merger.scrapeCount));
         }
         LongStream.Builder impossible = LongStream.builder();
+        boolean isFullyMeasured = true;
         for (Track track : tracks) {
+            isFullyMeasured &= track.gauge == DcgmGauge.SM_ACTIVE && track.impossible.length == 0;
             for (long time : track.impossible) {
                 impossible.add(time);
             }
@@ -78,7 +81,8 @@ final class TimelineMerger {
                 merger.runs,
                 merger.scrapers,
                 impossible.build().sorted().distinct().toArray(),
-                merger.samples);
+                merger.samples,
+                isFullyMeasured);
     }
 
     private void copyNextScrapes() {

@@ -3,6 +3,7 @@ package io.gpuaas.allocation.store;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Share;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,5 +38,22 @@ public record Seat(
 
     public boolean isHeld() {
         return state == State.HELD || state == State.ESTIMATED;
+    }
+
+    /** Written out, since each row looks up its seat and the generated one is slow until the JVM has warmed up. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Seat that
+                && card.equals(that.card)
+                && state == that.state
+                && Objects.equals(profile, that.profile)
+                && share.equals(that.share)
+                && deviceShare.equals(that.deviceShare)
+                && Objects.equals(activityMetric, that.activityMetric);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * (31 * card.hashCode() + state.hashCode()) + share.hashCode();
     }
 }

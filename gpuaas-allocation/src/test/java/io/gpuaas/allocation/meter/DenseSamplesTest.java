@@ -14,10 +14,10 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class DenseSamplesTest {
-    private static final int DAYS = 6;
+    private static final int DAYS = 8;
     private static final long DENSE_FROM = Scrapes.at(600).toEpochMilli();
 
-    /** One card, scraped every 30 s at first and then ten times a second: over four million samples. */
+    /** One card, scraped every 30 s at first and then ten times a second: over six million samples. */
     @Test
     void aSliceThatProvesTooDenseIsReadAgainInShorterOnes() {
         List<Duration> completed = new ArrayList<>();
@@ -37,6 +37,6 @@ class DenseSamplesTest {
 
         assertThat(ledger.usage().allocated()).isEqualTo(gpuMinutes(DAYS * 1440));
         assertThat(ledger.holdings()).hasSize(1);
-        assertThat(Collections.max(completed)).isLessThan(Duration.ofDays(3));
+        assertThat(Collections.max(completed)).isLessThan(Duration.ofDays(4));
     }
 }

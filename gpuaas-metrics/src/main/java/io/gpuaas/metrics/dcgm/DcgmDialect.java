@@ -114,6 +114,9 @@ public final class DcgmDialect {
         List<Integer> renamed = new ArrayList<>(0);
         for (int i = 0; i < series.size(); i++) {
             String name = series.name(i);
+            if (FIXED_LABELS.contains(name)) {
+                continue;
+            }
             if (name.startsWith(EXPORTED) || name.startsWith(POD_LABEL_PREFIX)) {
                 renamed.add(i);
             } else if (isScrapers(name, series)) {
@@ -203,8 +206,8 @@ public final class DcgmDialect {
     }
 
     private static @Nullable String first(Labels series, List<String> names) {
-        for (String name : names) {
-            String value = series.get(name);
+        for (int i = 0; i < names.size(); i++) {
+            String value = series.get(names.get(i));
             if (value != null) {
                 return value;
             }

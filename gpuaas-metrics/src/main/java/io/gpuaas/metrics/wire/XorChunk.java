@@ -36,49 +36,56 @@ final class XorChunk {
         long value = take(64);
         requireInside();
         out.add(time, value);
+        if (count > 1) {
+            decodeRest(count, time, takeVarint(), value, out);
+        }
+    }
 
-        long step = 0;
+    /** The loop that every sample goes through, so it keeps its state in locals and makes few calls. */
+    private void decodeRest(int count, long time, long step, long value, SampleBuffer out) throws IOException {
+        long[] bits = words;
+        int at = bit;
+        int end = endBit;
         int width = 64;
         int trailingZeros = 0;
         for (int sample = 1; sample < count; sample++) {
-            long word = peek();
-            if (sample == 1) {
-                step = takeVarint();
-                word = peek();
-            } else if (word >= 0) {
-                bit++;
+            long word = peek(bits, at);
+            if (sample > 1 && word >= 0) {
+                at++;
                 word <<= 1;
-            } else {
-                step += takeStepChange(word);
-                word = peek();
+            } else if (sample > 1) {
+                int ones = Math.min(4, Long.numberOfLeadingZeros(~word));
+                at += Math.min(4, ones + 1);
+                step += stepChange(peek(bits, at), CHANGE_BITS[ones]);
+                at += CHANGE_BITS[ones];
+                word = peek(bits, at);
             }
             time += step;
-
             if (word >= 0) {
-                bit++;
+                at++;
             } else {
                 if (word << 1 >= 0) {
-                    bit += 2;
+                    at += 2;
                 } else {
-                    bit += 13;
+                    at += 13;
                     width = (((int) (word >>> 51) - 1) & 63) + 1;
                     trailingZeros = 64 - ((int) (word >>> 57) & 31) - width;
                     if (trailingZeros < 0) {
                         throw new IOException("a chunk holds a value of over 64 bits");
                     }
                 }
-                value ^= take(width) << trailingZeros;
+                value ^= peek(bits, at) >>> (64 - width) << trailingZeros;
+                at += width;
             }
-            requireInside();
+            if (at > end) {
+                throw endsEarly();
+            }
             out.add(time, value);
         }
     }
 
-    private long takeStepChange(long word) {
-        int ones = Math.min(4, Long.numberOfLeadingZeros(~word));
-        bit += Math.min(4, ones + 1);
-        int width = CHANGE_BITS[ones];
-        long change = take(width);
+    private static long stepChange(long word, int width) {
+        long change = word >>> (64 - width);
         // Not two's complement: exactly half the range is still positive.
         return width < 64 && change > 1L << (width - 1) ? change - (1L << width) : change;
     }
@@ -95,21 +102,24 @@ final class XorChunk {
         throw new IOException("a chunk holds a number that never ends");
     }
 
-    private long peek() {
-        int index = bit >>> 6;
+    private static long peek(long[] words, int bit) {
         // In two steps, since Java takes a shift by 64 for one by 0.
-        return words[index] << bit | words[index + 1] >>> 1 >>> ~bit;
+        return words[bit >>> 6] << bit | words[(bit >>> 6) + 1] >>> 1 >>> ~bit;
     }
 
     private long take(int width) {
-        long word = peek();
+        long word = peek(words, bit);
         bit += width;
         return word >>> (64 - width);
     }
 
     private void requireInside() throws IOException {
         if (bit > endBit) {
-            throw new IOException("a chunk ends before its last sample");
+            throw endsEarly();
         }
+    }
+
+    private static IOException endsEarly() {
+        return new IOException("a chunk ends before its last sample");
     }
 }

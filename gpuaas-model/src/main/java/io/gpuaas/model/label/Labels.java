@@ -44,8 +44,9 @@ public final class Labels {
 
     /** Returns the label's value, or null if there is no such label. */
     public @Nullable String get(String name) {
+        int length = name.length();
         for (int i = 0; i < pairs.length; i += 2) {
-            if (pairs[i].equals(name)) {
+            if (pairs[i].length() == length && pairs[i].equals(name)) {
                 return pairs[i + 1];
             }
         }
