@@ -22,11 +22,13 @@ record Device(String instance, @Nullable MigProfile profile, Share share, List<H
     record Holder(String id, Labels labels, Share share, Share deviceShare) {
         /** A pod's name may be used again. With no UID to tell, a label that has changed is taken to mean that. */
         boolean isSameAs(Holder other) {
+            if (!id.equals(other.id)) {
+                return false;
+            }
             String uid = labels.get(DcgmDialect.POD_UID_LABEL);
             Set<String> changed = new HashSet<>();
             Copies.merge(labels, other.labels, changed);
-            return id.equals(other.id)
-                    && (changed.isEmpty() || (uid != null && uid.equals(other.labels.get(DcgmDialect.POD_UID_LABEL))));
+            return changed.isEmpty() || (uid != null && uid.equals(other.labels.get(DcgmDialect.POD_UID_LABEL)));
         }
     }
 

@@ -45,19 +45,24 @@ final class Slicer {
         return next < reach.end();
     }
 
-    /** The first slice is short, as nothing is known yet. */
     Span next() {
-        long longest = fixed.map(Duration::toMillis)
-                .orElse(
-                        next == reach.start()
-                                ? shortest
-                                : Math.max(
-                                        shortest, Math.min(LONGEST, (long) ((double) samplesASlice / samplesAMilli))));
+        long longest = longestNext();
         long left = reach.end() - next;
         long count = (left + longest - 1) / longest;
         Span slice = new Span(next, next + (left + count - 1) / count);
         next = slice.end();
         return slice;
+    }
+
+    private long longestNext() {
+        if (fixed.isPresent()) {
+            return fixed.get().toMillis();
+        }
+        // The first slice is short, as nothing is known yet.
+        if (next == reach.start()) {
+            return shortest;
+        }
+        return Math.max(shortest, Math.min(LONGEST, (long) ((double) samplesASlice / samplesAMilli)));
     }
 
     /** A slice that cannot be cut shorter has no limit. */

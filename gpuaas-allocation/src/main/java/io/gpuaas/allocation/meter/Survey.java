@@ -25,7 +25,6 @@ import java.util.function.Predicate;
  *
  * @param gauges those that exist, best first, each with the names that it goes by
  * @param cardLabels the labels that name cards here
- *
  */
 record Survey(Map<DcgmGauge, List<Selector>> gauges, List<String> cardLabels, SortedSet<String> cards) {
 

@@ -18,7 +18,10 @@ import org.slf4j.LoggerFactory;
 final class Server {
     private static final Logger LOG = LoggerFactory.getLogger(Prometheus.class);
 
-    /** Thanos and VictoriaMetrics would otherwise answer from some of their stores, from coarser samples, or by splicing HA replicas series by series. */
+    /**
+     * Thanos and VictoriaMetrics would otherwise answer from some of their stores, from coarser samples, or by splicing
+     * HA replicas series by series.
+     */
     private static final String WHOLE_AND_RAW =
             "partial_response=false&dedup=false&max_source_resolution=0s&deny_partial_response=1&nocache=1";
 

@@ -14,18 +14,21 @@ import org.jspecify.annotations.Nullable;
 public record ExporterPods(Predicate<String> seenAsTargets, Predicate<String> declared) {
 
     boolean includes(String pod, @Nullable String container, Labels series) {
-        if (declared.test(pod)) {
-            return true;
+        return declared.test(pod)
+                || looksLikeAnExporter(pod, container, series)
+                || (!pod.equals(series.get(DcgmDialect.EXPORTED_POD_LABEL)) && seenAsTargets.test(pod));
+    }
+
+    private static boolean looksLikeAnExporter(String pod, @Nullable String container, Labels series) {
+        if (container == null) {
+            return pod.contains("dcgm-exporter");
         }
-        boolean isNamedSo = pod.contains("dcgm-exporter");
-        boolean looksSo = container == null
-                ? isNamedSo
-                : container.endsWith("exporter")
-                        ? pod.contains("dcgm")
-                                || (container.contains("dcgm") && pod.contains("exporter"))
-                                || namesTheTarget(pod, series)
-                        : isNamedSo && namesTheTarget(pod, series);
-        return looksSo || (!pod.equals(series.get(DcgmDialect.EXPORTED_POD_LABEL)) && seenAsTargets.test(pod));
+        if (!container.endsWith("exporter")) {
+            return pod.contains("dcgm-exporter") && namesTheTarget(pod, series);
+        }
+        return pod.contains("dcgm")
+                || (container.contains("dcgm") && pod.contains("exporter"))
+                || namesTheTarget(pod, series);
     }
 
     /** A chart gives its pods, service and scrape job one name, and with no NODE_NAME the host is the pod. */
