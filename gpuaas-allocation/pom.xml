@@ -9,12 +9,20 @@
   </parent>
 
   <artifactId>gpuaas-allocation</artifactId>
-  <description>Who holds a GPU: the meter and the ledger.</description>
+  <description>Who holds a GPU: the meter, the ledger, and a live look at a cluster.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.gpuaas</groupId>
       <artifactId>gpuaas-metrics</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
     </dependency>
   </dependencies>
 </project>

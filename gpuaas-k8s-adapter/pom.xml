@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>gpuaas-k8s-adapter</artifactId>
-  <description>Talks to the outside: the Prometheus client.</description>
+  <description>Talks to the outside: the Prometheus client, scrapers, and rule files and dashboards.</description>
 
   <dependencies>
     <dependency>
@@ -21,8 +21,16 @@
       <artifactId>jackson-dataformat-yaml</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.airlift</groupId>
       <artifactId>aircompressor</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

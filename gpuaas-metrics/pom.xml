@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>gpuaas-metrics</artifactId>
-  <description>Makes sense of samples: series, wire formats and exporter dialects.</description>
+  <description>Makes sense of samples: series, wire formats, exporter dialects and PromQL-equivalent calculators.</description>
 
   <dependencies>
     <dependency>
@@ -23,6 +23,14 @@
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-javalite</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
     </dependency>
   </dependencies>
 </project>

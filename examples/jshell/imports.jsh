@@ -1,10 +1,15 @@
+import io.gpuaas.adapter.monitoring.*;
 import io.gpuaas.adapter.prometheus.*;
 import io.gpuaas.allocation.ledger.*;
+import io.gpuaas.allocation.live.*;
 import io.gpuaas.allocation.meter.*;
 import io.gpuaas.cli.demo.*;
 import io.gpuaas.cost.fixture.*;
+import io.gpuaas.cost.micrometer.*;
 import io.gpuaas.cost.rate.*;
 import io.gpuaas.cost.statement.*;
+import io.gpuaas.metrics.measure.*;
+import io.gpuaas.metrics.scrape.*;
 import io.gpuaas.metrics.series.*;
 import io.gpuaas.model.finding.*;
 import io.gpuaas.model.hardware.*;

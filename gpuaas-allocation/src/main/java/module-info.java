@@ -2,11 +2,16 @@
 @SuppressWarnings("module") // the module named below is built after this one
 module io.gpuaas.allocation {
     requires transitive io.gpuaas.metrics;
+    requires com.fasterxml.jackson.core;
+    requires com.fasterxml.jackson.dataformat.csv;
     requires static org.immutables.value.annotations;
     requires static java.compiler;
 
     exports io.gpuaas.allocation.ledger;
+    exports io.gpuaas.allocation.live;
     exports io.gpuaas.allocation.meter;
+    exports io.gpuaas.allocation.format to
+            io.gpuaas.cost;
     exports io.gpuaas.allocation.store to
             io.gpuaas.cost;
 }

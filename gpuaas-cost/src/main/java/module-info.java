@@ -1,14 +1,16 @@
 /** What GPU time costs: rate cards, statements and fixtures. It opens no socket, starts no thread and reads no clock. */
+@SuppressWarnings("requires-transitive-automatic") // a binder's signatures name Micrometer's types
 module io.gpuaas.cost {
     requires transitive io.gpuaas.allocation;
+    requires transitive micrometer.core;
     requires com.fasterxml.jackson.core;
-    requires com.fasterxml.jackson.dataformat.csv;
     requires com.fasterxml.jackson.dataformat.yaml;
     requires org.yaml.snakeyaml;
     requires static org.immutables.value.annotations;
     requires static java.compiler;
 
     exports io.gpuaas.cost.fixture;
+    exports io.gpuaas.cost.micrometer;
     exports io.gpuaas.cost.rate;
     exports io.gpuaas.cost.statement;
 }

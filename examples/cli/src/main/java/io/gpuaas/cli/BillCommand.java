@@ -33,6 +33,9 @@ final class BillCommand implements Runnable {
     PrometheusFlags prometheus;
 
     @Mixin
+    FleetFlags fleet;
+
+    @Mixin
     MeterFlags meter;
 
     @Override
@@ -40,7 +43,10 @@ final class BillCommand implements Runnable {
         Window billed = window.window();
         RateCard rates = RateCard.read(prices);
         Ledger ledger = Progress.read(
-                meter.builder(), prometheus.source(), billed, spec.commandLine().getErr());
-        statement.print(ledger, rates, spec.commandLine());
+                fleet.applyTo(meter.builder()),
+                prometheus.source(fleet.matchers()),
+                billed,
+                spec.commandLine().getErr());
+        statement.print(ledger, rates, spec);
     }
 }

@@ -36,6 +36,6 @@ final class DemoCommand implements Runnable {
                 new ReferenceMonth(),
                 ReferenceMonth.WINDOW,
                 spec.commandLine().getErr());
-        statement.print(ledger, rates, spec.commandLine());
+        statement.print(ledger, rates, spec);
     }
 }

@@ -18,7 +18,8 @@ import picocli.CommandLine;
 /** Reads the values of flags. */
 final class Flags {
     private static final Pattern DURATION = Pattern.compile(
-            "(?:(\\d{1,6})d)?(?:(\\d{1,6})h)?(?:(\\d{1,6})m)?(?:(\\d{1,9})s)?", Pattern.CASE_INSENSITIVE);
+            "(?:(\\d{1,6})d)?(?:(\\d{1,6})h)?(?:(\\d{1,6})m)?(?:(\\d{1,9})s)?(?:(\\d{1,9})ms)?",
+            Pattern.CASE_INSENSITIVE);
 
     private Flags() {}
 
@@ -37,11 +38,12 @@ final class Flags {
         Matcher fields = DURATION.matcher(text.replace(" ", ""));
         if (text.isBlank() || !fields.matches()) {
             throw new BadInputException(
-                    "'" + Texts.excerpt(text) + "' is no duration; write it as 90s, 5m, 1h30m or 2d");
+                    "'" + Texts.excerpt(text) + "' is no duration; write it as 500ms, 90s, 5m, 1h30m or 2d");
         }
         Duration duration = Duration.ZERO;
         int group = 1;
-        for (ChronoUnit unit : List.of(ChronoUnit.DAYS, ChronoUnit.HOURS, ChronoUnit.MINUTES, ChronoUnit.SECONDS)) {
+        for (ChronoUnit unit :
+                List.of(ChronoUnit.DAYS, ChronoUnit.HOURS, ChronoUnit.MINUTES, ChronoUnit.SECONDS, ChronoUnit.MILLIS)) {
             duration = duration.plus(Long.parseLong(Objects.requireNonNullElse(fields.group(group++), "0")), unit);
         }
         return duration;

@@ -10,6 +10,7 @@ import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.List;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -19,15 +20,22 @@ import picocli.CommandLine.Option;
 @Command(
         name = "gpuaas",
         description = "Works out who held which GPU, how hard it worked and what that cost.",
-        subcommands = {BillCommand.class, DemoCommand.class},
         synopsisSubcommandLabel = "COMMAND",
         footer = {
-            "  jshell  Opens JShell with the library loaded, and runs any scripts given.",
+            "  jshell       Opens JShell with the library loaded, and runs any scripts given.",
             "%nExit codes: 0 a result, 1 a failed or incomplete source, 2 bad input."
         })
 public final class Main {
     private static final int FAILED = 1;
     private static final int BAD_INPUT = 2;
+    private static final List<Class<?>> COMMANDS = List.of(
+            BillCommand.class,
+            DemoCommand.class,
+            SnapshotCommand.class,
+            DoctorCommand.class,
+            RulesCommand.class,
+            DashboardCommand.class,
+            HelmValuesCommand.class);
 
     @Option(
             names = {"-h", "--help"},
@@ -47,7 +55,7 @@ public final class Main {
     }
 
     static int run(String[] args, PrintWriter out, PrintWriter err) {
-        CommandLine commands = new CommandLine(new Main())
+        CommandLine commands = withCommandsFor(args)
                 .registerConverter(Duration.class, Flags.converter(Flags::duration))
                 .registerConverter(ZoneId.class, Flags.converter(Flags::zone))
                 .setOut(out)
@@ -65,6 +73,17 @@ public final class Main {
             return say("Java ran out of memory. Give it more, as with JAVA_OPTS=-Xmx4g.", FAILED, err);
         }
         return out.checkError() ? say("The result could not be written in full.", FAILED, err) : exitCode;
+    }
+
+    /** Picocli reflects on every command that it is given, which would slow each start, so it gets only the one named. */
+    private static CommandLine withCommandsFor(String[] args) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(type -> args.length > 0
+                        && type.getAnnotation(Command.class).name().equals(args[0]))
+                .toList();
+        CommandLine main = new CommandLine(new Main());
+        (named.isEmpty() ? COMMANDS : named).forEach(main::addSubcommand);
+        return main;
     }
 
     private static int reportWrongCall(CommandLine.ParameterException wrong, PrintWriter err) {

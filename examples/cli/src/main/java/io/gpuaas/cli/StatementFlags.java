@@ -5,22 +5,16 @@ import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
-import io.gpuaas.model.internal.Texts;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** Which statement to print, and how. */
 final class StatementFlags {
-    enum Format {
-        TABLE,
-        JSON,
-        CSV
-    }
 
     @Option(
             names = "--by",
@@ -36,34 +30,25 @@ final class StatementFlags {
             description = "Keeps only this part. Repeat a name to keep several values.")
     List<String> where = new ArrayList<>();
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), json or csv.")
+    @Option(names = "--format", paramLabel = "FORMAT", description = Format.HELP)
     Format format = Format.TABLE;
 
     @Option(names = "--explain", description = "Shows each line's working below the table.")
     boolean explain;
 
-    void print(Ledger ledger, RateCard rates, CommandLine command) {
+    void print(Ledger ledger, RateCard rates, CommandSpec command) {
         Statement statement = Statement.of(
                 narrowed(ledger), rates, by.stream().map(String::strip).toArray(String[]::new));
-        PrintWriter out = command.getOut();
-        out.print(
-                switch (format) {
-                    case TABLE -> statement.toTable();
-                    case JSON -> statement.toJson();
-                    case CSV -> statement.toCsv();
-                });
-        out.flush();
-        PrintWriter err = command.getErr();
+        format.print(command, statement::toTable, statement::toJson, statement::toCsv);
         if (explain) {
             // Prose would spoil JSON or CSV for the program that reads it.
-            PrintWriter working = format == Format.TABLE ? out : err;
+            PrintWriter working = format == Format.TABLE
+                    ? command.commandLine().getOut()
+                    : command.commandLine().getErr();
             statement.lines().forEach(line -> working.print("\n" + line.explain()));
             working.flush();
         }
-        for (Finding finding : statement.findings()) {
-            err.println("\n" + finding.code() + ": " + Texts.printable(finding.message()));
-            err.println("  " + Texts.printable(finding.advice()));
-        }
+        Format.printFindings(command, statement.findings());
     }
 
     private Ledger narrowed(Ledger ledger) {

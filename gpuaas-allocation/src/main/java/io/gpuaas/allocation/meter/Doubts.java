@@ -38,6 +38,13 @@ final class Doubts {
 
     private final Map<Finding.Code, Cases> byCode = new EnumMap<>(Finding.Code.class);
 
+    private final boolean hasTimes;
+
+    /** Scrapes that are projected over a window have no times to tell of. */
+    Doubts(boolean hasTimes) {
+        this.hasTimes = hasTimes;
+    }
+
     /** The subject is what the doubt is about, such as a label or a gauge, and may be empty. */
     void note(Finding.Code code, Card card, Span span, String subject) {
         Case next = new Case(card, span);
@@ -56,10 +63,10 @@ final class Doubts {
         return findings;
     }
 
-    private static Finding word(Finding.Code code, Cases cases, Rules rules, Supplier<Usage> totals) {
+    private Finding word(Finding.Code code, Cases cases, Rules rules, Supplier<Usage> totals) {
         String cards = Texts.count(cases.cards.size(), "card");
         String subjects = Texts.some(cases.subjects);
-        String first = " The first: " + cases.first.card() + ", " + cases.first.span() + ".";
+        String first = " The first: " + cases.first.card() + (hasTimes ? ", " + cases.first.span() : "") + ".";
         return switch (code) {
             case SCRAPE_GAP -> {
                 Usage usage = totals.get();
@@ -98,8 +105,12 @@ final class Doubts {
                         code,
                         Texts.count(cases.count, "scrape") + " of " + cards + " had an impossible activity, which was"
                                 + " clamped to 100% or dropped. The first: "
-                                + cases.first.card().id().orElse("") + " at "
-                                + Instant.ofEpochMilli(cases.first.span().start()) + ".",
+                                + cases.first.card().id().orElse("")
+                                + (hasTimes
+                                        ? " at "
+                                                + Instant.ofEpochMilli(
+                                                        cases.first.span().start())
+                                        : "") + ".",
                         "If they are many, upgrade DCGM, and check that no rule rescales its gauges.");
             case UNOWNED_ACTIVITY ->
                 Finding.of(

@@ -1,21 +1,24 @@
 package io.gpuaas.allocation.meter;
 
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.metrics.scrape.Scrape;
+import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.MigSlices;
 import io.gpuaas.model.internal.Texts;
-import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.DoubleConsumer;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,11 +54,26 @@ public final class Meter {
      * @throws BadInputException if a MIG instance is on a model whose slices are not known
      */
     public Ledger read(SampleSource source, Window window) {
-        if (window.duration().compareTo(LONGEST_WINDOW) > 0) {
-            throw new BadInputException("The window " + window + " is longer than the limit of ten years");
-        }
+        requireShort(window);
         try (SampleReader reader = source.open()) {
             return new Metering(reader, window, rules, progress).run();
+        }
+    }
+
+    /**
+     * Gives the ledger of a window in which nothing changes from these scrapes: what an hour like this one would cost. It
+     * has no cards if none of them is dcgm-exporter's.
+     *
+     * @throws BadInputException if a series does not name its card, or a MIG instance has no known share
+     */
+    public Ledger project(List<Scrape> scrapes, Window window) {
+        requireShort(window);
+        return Projection.of(scrapes, window, rules);
+    }
+
+    private static void requireShort(Window window) {
+        if (window.duration().compareTo(LONGEST_WINDOW) > 0) {
+            throw new BadInputException("The window " + window + " is longer than the limit of ten years");
         }
     }
 
@@ -91,17 +109,16 @@ public final class Meter {
             return this;
         }
 
-        /** The whole names of exporter pods that gpuaas does not recognise. They hold no card. */
-        public Builder exporterPods(Pattern names) {
-            this.exporterPods = names.asMatchPredicate();
+        /** The whole names, in RE2 syntax, of exporter pods that gpuaas does not recognise. They hold no card. */
+        public Builder exporterPods(String regex) {
+            LabelMatcher names = LabelMatcher.of("pod", LabelMatcher.Operator.MATCHES, regex);
+            this.exporterPods = pod -> names.accepts(Labels.of("pod", pod));
             return this;
         }
 
         /** Says how many compute slices MIG divides a model into, for a model that gpuaas does not know. */
         public Builder migSlices(String model, int computeSlices) {
-            if (computeSlices < 1 || computeSlices > 64 || Share.PARTS_PER_CARD % computeSlices != 0) {
-                throw new BadInputException(model + " cannot have " + computeSlices + " compute slices");
-            }
+            MigSlices.require(model, computeSlices);
             migSlices.put(CardModel.of(model), computeSlices);
             return this;
         }

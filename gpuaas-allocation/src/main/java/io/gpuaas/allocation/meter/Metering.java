@@ -38,7 +38,7 @@ final class Metering {
     private final ScrapeIntervals intervals;
 
     private final Books books = new Books();
-    private final Doubts doubts = new Doubts();
+    private final Doubts doubts = new Doubts(true);
     private final SortedMap<String, CardMeter> cards = new TreeMap<>();
 
     Metering(SampleReader reader, Window window, Rules rules, DoubleConsumer progress) {

@@ -1,12 +1,10 @@
 package io.gpuaas.cost.statement;
 
-import io.gpuaas.model.internal.Texts;
+import io.gpuaas.allocation.format.Json;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalDouble;
 
 /** A statement's figures as JSON and CSV both give them: by name, as plain decimals, and empty if unknown. */
 final class Figures {
@@ -19,15 +17,8 @@ final class Figures {
         return List.of(
                 Optional.of(line.gpuHours()),
                 Optional.of(line.usage().estimated().hours()),
-                ratio(line.usage().utilization()),
+                Json.decimal(line.usage().utilization()),
                 Optional.of(line.cost().amount()),
                 line.idleCost().map(Money::amount));
-    }
-
-    static Optional<BigDecimal> ratio(OptionalDouble ratio) {
-        return ratio.isEmpty()
-                ? Optional.empty()
-                : Optional.of(
-                        Texts.trimmed(BigDecimal.valueOf(ratio.getAsDouble()).setScale(9, RoundingMode.HALF_EVEN)));
     }
 }

@@ -1,5 +1,6 @@
 package io.gpuaas.cost.statement;
 
+import io.gpuaas.allocation.format.TextTable;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.GpuTime;

@@ -8,21 +8,40 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Where a server's API is. Its text holds no credentials, so it is safe in messages and logs. */
+/** Where a server's API, or an exporter's page, is. Its text holds no credentials, so it is safe in messages and logs. */
 final class Address {
     private static final Pattern API_SUFFIX = Pattern.compile("(/api/v1(/read|/query|/query_range)?)?/*$");
 
     private final String base;
-    private final Optional<String> credentials;
+    private final URI uri;
 
-    private Address(String base, Optional<String> credentials) {
-        this.base = base;
-        this.credentials = credentials;
+    private Address(URI uri, String path) {
+        this.uri = uri;
+        this.base = uri.getScheme().toLowerCase(Locale.ROOT) + "://" + uri.getHost()
+                + (uri.getPort() < 0 ? "" : ":" + uri.getPort()) + path;
     }
 
     static Address parse(String url) {
-        String shown = "'"
+        URI uri = httpUri(url);
+        if (uri.getRawQuery() != null || uri.getRawFragment() != null) {
+            throw new BadInputException(
+                    "The URL " + shown(url) + " goes on with ? or #; give only the part before /api/v1");
+        }
+        return new Address(uri, API_SUFFIX.matcher(uri.getRawPath()).replaceFirst(""));
+    }
+
+    static Address ofPage(String url) {
+        URI uri = httpUri(url);
+        return new Address(uri, uri.getRawPath().matches("/?") ? "/metrics" : uri.getRawPath());
+    }
+
+    private static String shown(String url) {
+        return "'"
                 + Texts.excerpt(url.replaceFirst("(?s)^(\\s*\\w+://)?.*@", "$1").replaceFirst("(?s)[?#].*", "")) + "'";
+    }
+
+    private static URI httpUri(String url) {
+        String shown = shown(url);
         URI uri;
         try {
             uri = new URI(url.strip()).parseServerAuthority();
@@ -34,13 +53,12 @@ final class Address {
         if (!(scheme.equals("http") || scheme.equals("https")) || uri.getHost() == null || uri.getPort() > 0xffff) {
             throw new BadInputException(shown + " is no http or https URL; write it as http://localhost:9090");
         }
-        if (uri.getRawQuery() != null || uri.getRawFragment() != null) {
-            throw new BadInputException("The URL " + shown + " goes on with ? or #; give only the part before /api/v1");
-        }
-        return new Address(
-                scheme + "://" + uri.getHost() + (uri.getPort() < 0 ? "" : ":" + uri.getPort())
-                        + API_SUFFIX.matcher(uri.getRawPath()).replaceFirst(""),
-                Optional.ofNullable(uri.getUserInfo()).map(info -> info.contains(":") ? info : info + ":"));
+        return uri;
+    }
+
+    /** Its query may hold a secret, so that is sent and never shown. */
+    URI page() {
+        return URI.create(base + (uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery()));
     }
 
     URI resolve(String endpoint) {
@@ -49,7 +67,7 @@ final class Address {
 
     /** The URL's {@code user:password}. */
     Optional<String> credentials() {
-        return credentials;
+        return Optional.ofNullable(uri.getUserInfo()).map(info -> info.contains(":") ? info : info + ":");
     }
 
     boolean isSecure() {

@@ -20,7 +20,7 @@ final class Advice {
     private static final String CHECK_THE_URL = "Check that the URL is that of the Prometheus API, with any path prefix"
             + " (Mimir's is /prometheus), and not a dashboard's or a login page's.";
 
-    private static final String BE_PATIENT = "Check its load, or raise --timeout (Prometheus.Builder.timeout).";
+    private static final String BE_PATIENT = "Check its load, or raise --timeout (ClientBuilder.timeout).";
 
     private Advice() {}
 
@@ -31,7 +31,7 @@ final class Advice {
         }
         if (causedBy(failure, CertificateException.class)) {
             return cannot + "its certificate is not trusted (" + rootMessage(failure) + "). Check the host name, and"
-                    + " give its CA with --ca-file (Prometheus.Builder.caFile).";
+                    + " give its CA with --ca-file (ClientBuilder.caFile).";
         }
         if (causedBy(failure, SSLException.class)) {
             return cannot + "TLS failed (" + rootMessage(failure) + "). If it speaks plain HTTP, write http://.";
@@ -63,14 +63,23 @@ final class Advice {
         return "Reading " + subject + " from " + server + " failed: " + refusal.getMessage() + ". " + advice;
     }
 
+    static String onRefusedScrape(Server exporter, Refusal refusal) {
+        String advice = switch (refusal.status) {
+            case 401, 403 -> "Check the bearer token or the basic auth.";
+            case 301, 302, 303, 307, 308 -> "Redirects are not followed, so that credentials stay with this server.";
+            case 400, 404, 405 -> "Check the port, the path (usually /metrics) and whether it needs https://.";
+            default -> "Check that the exporter is healthy, and any proxy in front of it.";
+        };
+        return "Scraping " + exporter + " failed: " + refusal.getMessage() + ". " + advice;
+    }
+
     static String onBrokenAnswer(Address server, String subject, IOException failure, Duration timeout) {
         String failed = "Reading " + subject + " from " + server + " failed: ";
         if (isTimeout(failure)) {
             return failed + "the answer stalled for " + Texts.duration(timeout) + ". " + BE_PATIENT;
         }
         return failed + String.valueOf(failure.getMessage()).replace("Premature EOF", "the connection was cut")
-                + ". Nothing is billed"
-                + " from a part. Check that all its stores are up and that no proxy limits an answer's time or size,"
+                + ". No figure is made from a part. Check that it and any stores behind it are up, and that no proxy limits an answer's time or size,"
                 + " then try again.";
     }
 

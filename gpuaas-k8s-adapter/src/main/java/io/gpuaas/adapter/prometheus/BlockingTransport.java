@@ -1,5 +1,6 @@
 package io.gpuaas.adapter.prometheus;
 
+import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -63,13 +64,26 @@ final class BlockingTransport implements Transport {
                 status,
                 Objects.requireNonNullElse(connection.getContentType(), ""),
                 Optional.ofNullable(connection.getHeaderField("Location")),
-                new Stoppable(body == null ? InputStream.nullInputStream() : body));
+                body == null ? InputStream.nullInputStream() : new Watched(body, connection.getContentLengthLong()));
     }
 
-    /** A socket ignores interrupts, so a read that is no longer wanted would otherwise run to its end. */
-    private static final class Stoppable extends FilterInputStream {
-        Stoppable(InputStream in) {
+    /**
+     * A socket ignores interrupts, so a read that is no longer wanted would run to its end. And the connection takes a cut
+     * for the end of an answer that gave its length, which in a page of text nothing else would show.
+     */
+    private static final class Watched extends FilterInputStream {
+        /** Negative if the answer gave no length. */
+        private long missing;
+
+        Watched(InputStream in, long length) {
             super(in);
+            this.missing = length;
+        }
+
+        @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
         }
 
         @Override
@@ -77,7 +91,12 @@ final class BlockingTransport implements Transport {
             if (Thread.currentThread().isInterrupted()) {
                 throw new InterruptedIOException("it was interrupted");
             }
-            return in.read(bytes, offset, length);
+            int count = in.read(bytes, offset, length);
+            if (count < 0 && missing > 0) {
+                throw new EOFException("the connection was cut");
+            }
+            missing -= Math.max(0, count);
+            return count;
         }
     }
 }

@@ -17,11 +17,23 @@ record ExternalLabels(Labels labels) {
         if (labels.size() == 0) {
             return sink;
         }
-        return (stored, times, values, count) -> {
-            Map<String, String> all = new HashMap<>(labels.asMap());
-            all.putAll(stored.asMap());
-            sink.accept(Labels.of(all), times, values, count);
+        return new Relay(sink) {
+            @Override
+            public void accept(Labels stored, long[] times, double[] values, int count) {
+                super.accept(addedTo(stored), times, values, count);
+            }
+
+            @Override
+            public void markStale(Labels stored, long time) {
+                super.markStale(addedTo(stored), time);
+            }
         };
+    }
+
+    private Labels addedTo(Labels stored) {
+        Map<String, String> all = new HashMap<>(labels.asMap());
+        all.putAll(stored.asMap());
+        return Labels.of(all);
     }
 
     /** Returns matchers on stored labels that pick what this one would, were the external labels stored. */

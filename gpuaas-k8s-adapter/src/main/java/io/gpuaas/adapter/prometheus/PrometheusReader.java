@@ -1,14 +1,17 @@
 package io.gpuaas.adapter.prometheus;
 
+import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.series.SeriesSink;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.time.Window;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -21,9 +24,6 @@ import org.slf4j.LoggerFactory;
 /** One job's reads: it owns their threads, and picks the read path. */
 final class PrometheusReader implements SampleReader {
     private static final Logger LOG = LoggerFactory.getLogger(Prometheus.class);
-
-    /** A matcher on one of these picks among copies, and hides nothing. */
-    private static final String SCRAPER_LABELS = "job|instance|endpoint|prometheus|.*replica_*";
 
     private final Server server;
     private final QueryApi queries;
@@ -59,15 +59,30 @@ final class PrometheusReader implements SampleReader {
     public void read(Selector selector, Window window, SeriesSink sink) {
         String subject = selector.metric() + " for " + window;
         Selector narrowed = selector.and(matchers);
-        if (path == Prometheus.ReadPath.RANGE_SELECTORS
-                || fellBack.get()
-                || !readRemotely(subject, narrowed, window, sink)) {
+        if (!readRemotely(subject, narrowed, window, sink)) {
             queries.read(subject, narrowed, window, configuration(), sink);
         }
     }
 
+    @Override
+    public void readForInstants(Selector selector, Window window, List<Instant> instants, SeriesSink sink) {
+        String subject = selector.metric() + " for " + window;
+        Selector narrowed = selector.and(matchers);
+        if (!readRemotely(subject, narrowed, window, sink)) {
+            queries.readCurrent(subject, narrowed, instants, configuration(), sink);
+        }
+    }
+
+    @Override
+    public Optional<Duration> retention() {
+        return queries.retention();
+    }
+
     /** Returns false if the samples still have to be read. Any that the sink already has will only be repeated. */
     private boolean readRemotely(String subject, Selector selector, Window window, SeriesSink sink) {
+        if (path == Prometheus.ReadPath.RANGE_SELECTORS || fellBack.get()) {
+            return false;
+        }
         try {
             return remote.read(subject, selector, window, sink);
         } catch (Refusal refusal) {
@@ -106,7 +121,8 @@ final class PrometheusReader implements SampleReader {
     @Override
     public Set<String> hiddenLabelValues(String label, List<Selector> selectors, Window window) {
         List<Selector> hidden = matchers.stream()
-                .filter(matcher -> !matcher.name().matches(SCRAPER_LABELS))
+                // A matcher on a scraper's label picks among copies, and hides nothing.
+                .filter(matcher -> !DcgmDialect.SCRAPER_LABELS.contains(matcher.name()))
                 .flatMap(matcher -> selectors.stream().map(selector -> selector.and(List.of(matcher.negated()))))
                 .toList();
         return hidden.isEmpty() ? Set.of() : queries.labelValues(label, hidden, window);

@@ -5,11 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.series.SeriesSink;
 import io.gpuaas.metrics.wire.QueryAnswer;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
+import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.net.URLEncoder;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Reads through the JSON API, which every store offers. Thread-safe. */
@@ -35,6 +42,44 @@ final class QueryApi {
         });
     }
 
+    /**
+     * Range selectors hide stale markers, so this lets the store say which samples are current. Each is sent as if it was
+     * scraped at its instant and was stale just after.
+     */
+    void readCurrent(
+            String subject, Selector selector, List<Instant> instants, Configuration configuration, SeriesSink sink) {
+        Instant first = instants.get(0);
+        Instant last = instants.get(instants.size() - 1);
+        // VictoriaMetrics looks back by as much as the step.
+        long step = instants.size() == 1
+                ? 300_000
+                : Duration.between(first, instants.get(1)).toMillis();
+        List<String> parameters = List.of(
+                "query",
+                selector.toString(),
+                "start",
+                seconds(first.toEpochMilli()),
+                "end",
+                seconds(last.toEpochMilli()),
+                "step",
+                step + "ms");
+        SeriesSink fleeting = new Relay(configuration.externalLabels().addingTo(sink)) {
+            @Override
+            public void accept(Labels labels, long[] times, double[] values, int count) {
+                super.accept(labels, times, values, count);
+                Arrays.stream(times, 0, count).forEach(time -> markStale(labels, time + 1));
+            }
+        };
+        server.ask(subject, server.post("query_range", parameters), (body, contentType) -> {
+            QueryAnswer.rawSamples(json(body, contentType), Window.of(first, last.plusMillis(1)), false, fleeting);
+            return true;
+        });
+    }
+
+    private static String seconds(long millis) {
+        return BigDecimal.valueOf(millis, 3).toPlainString();
+    }
+
     Set<String> labelValues(String label, List<Selector> selectors, Window window) {
         List<String> parameters = new ArrayList<>(List.of(
                 "start", Long.toString(window.start().getEpochSecond()),
@@ -46,18 +91,32 @@ final class QueryApi {
                 (body, contentType) -> QueryAnswer.labelValues(json(body, contentType)));
     }
 
-    /** Other stores do not show one, and a proxy may block it. */
     Configuration configuration() {
+        return status("the configuration", "config", in -> Configuration.parse(QueryAnswer.field(in, "yaml")))
+                .orElse(Configuration.UNKNOWN);
+    }
+
+    Optional<Duration> retention() {
+        return status("the retention", "runtimeinfo", in -> QueryAnswer.field(in, "storageRetention"))
+                .flatMap(Retention::parse);
+    }
+
+    private interface StatusReader<T> {
+        T read(InputStream json) throws IOException;
+    }
+
+    /** Other stores do not show their status, and a proxy may block it. */
+    private <T> Optional<T> status(String subject, String page, StatusReader<T> reader) {
         try {
-            return server.tryAsking(
-                    "the configuration",
-                    server.get("status/config", List.of()),
-                    (body, contentType) -> Configuration.parse(QueryAnswer.configuration(json(body, contentType))));
+            return Optional.of(server.tryAsking(
+                    subject,
+                    server.get("status/" + page, List.of()),
+                    (body, contentType) -> reader.read(json(body, contentType))));
         } catch (Refusal refusal) {
             if (refusal.mayPass()) {
-                throw server.failure("the configuration", refusal);
+                throw server.failure(subject, refusal);
             }
-            return Configuration.UNKNOWN;
+            return Optional.empty();
         }
     }
 

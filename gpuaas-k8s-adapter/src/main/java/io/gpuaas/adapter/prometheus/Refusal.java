@@ -28,7 +28,7 @@ final class Refusal extends Exception {
     private static String detail(Transport.Answer answer, String body) {
         String said = answer.location()
                 .map(location -> "go to " + location.replaceFirst("(/api/v1/|\\?).*", ""))
-                .orElseGet(() -> body.stripLeading().startsWith("<") ? "" : QueryAnswer.errorIn(body));
+                .orElseGet(() -> body.stripLeading().startsWith("<") ? "an HTML page" : QueryAnswer.errorIn(body));
         return said.isBlank() ? "" : " (" + Texts.excerpt(said) + ")";
     }
 }

@@ -53,11 +53,14 @@ final class RemoteRead {
         ReadQuery known = knownSample;
         byte[] queries = ReadQuery.request(List.of(query, known == null ? query : known));
         Transport.Request request = server.post("read", HEADERS, snappy(queries));
-        SeriesSink learning = (labels, times, values, count) -> {
-            if (knownSample == null) {
-                knownSample = sampleOf(selector, labels, times[count - 1]);
+        SeriesSink learning = new Relay(sink) {
+            @Override
+            public void accept(Labels labels, long[] times, double[] values, int count) {
+                if (knownSample == null) {
+                    knownSample = sampleOf(selector, labels, times[count - 1]);
+                }
+                super.accept(labels, times, values, count);
             }
-            sink.accept(labels, times, values, count);
         };
         return server.tryAsking(subject, request, (body, contentType) -> {
             if (!contentType.startsWith(STREAMED)) {

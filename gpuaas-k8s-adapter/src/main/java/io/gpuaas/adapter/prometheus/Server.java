@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,21 +33,31 @@ final class Server {
         T read(InputStream body, String contentType) throws IOException, Refusal;
     }
 
+    /** What all the servers of one client share. */
+    record Settings(Transport transport, Duration timeout, ReadTimer timer) {}
+
     private final Address address;
     private final Map<String, String> headers;
-    private final Transport transport;
-    private final Duration timeout;
+    private final Settings settings;
 
-    Server(Address address, Map<String, String> headers, Transport transport, Duration timeout) {
+    Server(Address address, Map<String, String> headers, Settings settings) {
         this.address = address;
         this.headers = Map.copyOf(headers);
-        this.transport = transport;
-        this.timeout = timeout;
+        this.settings = settings;
+    }
+
+    /** Asks for an exporter's page as text: some would otherwise send protobuf. */
+    Transport.Request page() {
+        Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        all.put("Accept", "text/plain;version=0.0.4,application/openmetrics-text;q=0.5,*/*;q=0.1");
+        all.putAll(headers);
+        return new Transport.Request("scrape", address.page(), all, new byte[0]);
     }
 
     /** Parameters come as name, value, name, value and so on. */
     Transport.Request get(String endpoint, List<String> parameters) {
-        return new Transport.Request(address.resolve(endpoint + "?" + form(parameters)), headers, new byte[0]);
+        return new Transport.Request(
+                kindOf(endpoint), address.resolve(endpoint + "?" + form(parameters)), headers, new byte[0]);
     }
 
     Transport.Request post(String endpoint, List<String> parameters) {
@@ -59,7 +70,12 @@ final class Server {
     Transport.Request post(String endpoint, Map<String, String> ownHeaders, byte[] body) {
         Map<String, String> all = new HashMap<>(headers);
         all.putAll(ownHeaders);
-        return new Transport.Request(address.resolve(endpoint), all, body);
+        return new Transport.Request(kindOf(endpoint), address.resolve(endpoint), all, body);
+    }
+
+    private static String kindOf(String endpoint) {
+        int slash = endpoint.indexOf('/');
+        return slash < 0 ? endpoint : endpoint.substring(0, slash);
     }
 
     private static String form(List<String> parameters) {
@@ -83,14 +99,28 @@ final class Server {
     /** Sends a request that a server need not offer. */
     <T> T tryAsking(String subject, Transport.Request request, Reader<T> reader) throws Refusal {
         LOG.debug("Asking {} for {}", address, subject);
-        Transport.Answer answer = send(request);
+        long start = settings.timer().start();
+        String outcome = "failure";
+        try {
+            T result = read(subject, send(request), reader);
+            outcome = "success";
+            return result;
+        } catch (Refusal refusal) {
+            outcome = "refused";
+            throw refusal;
+        } finally {
+            settings.timer().stop(start, request.kind(), outcome);
+        }
+    }
+
+    private <T> T read(String subject, Transport.Answer answer, Reader<T> reader) throws Refusal {
         try (InputStream body = answer.body()) {
             if (answer.status() != 200) {
                 throw new Refusal(answer, new String(body.readNBytes(LONGEST_ERROR), UTF_8));
             }
             return reader.read(body, answer.contentType());
         } catch (IOException e) {
-            throw new SourceException(Advice.onBrokenAnswer(address, subject, e, timeout), e);
+            throw new SourceException(Advice.onBrokenAnswer(address, subject, e, settings.timeout()), e);
         }
     }
 
@@ -100,9 +130,9 @@ final class Server {
 
     private Transport.Answer send(Transport.Request request) {
         try {
-            return transport.send(request);
+            return settings.transport().send(request);
         } catch (IOException e) {
-            throw new SourceException(Advice.onNoAnswer(address, e, timeout), e);
+            throw new SourceException(Advice.onNoAnswer(address, e, settings.timeout()), e);
         }
     }
 

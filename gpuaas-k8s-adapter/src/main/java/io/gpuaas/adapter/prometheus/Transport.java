@@ -8,9 +8,9 @@ import java.util.Optional;
 
 /** Sends one HTTP request, and gives up on a server that stays silent. */
 interface Transport {
-    /** A request with no body is a GET, and any other a POST. */
+    /** A request with no body is a GET, and any other a POST. Its kind, one of a few words, names it to a timer. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    record Request(URI uri, Map<String, String> headers, byte[] body) {}
+    record Request(String kind, URI uri, Map<String, String> headers, byte[] body) {}
 
     /** The caller closes the body, and may do so before its end. */
     record Answer(int status, String contentType, Optional<String> location, InputStream body) {}

@@ -1,5 +1,7 @@
 package io.gpuaas.metrics.dcgm;
 
+import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
@@ -30,9 +32,28 @@ public final class DcgmDialect {
     /** Set to tell apart two pods of one name, where the exporter was asked to. */
     public static final String POD_UID_LABEL = "pod_uid";
 
+    public static final String PROFILE_LABEL = "GPU_I_PROFILE";
+    public static final String MODEL_LABEL = "modelName";
+    public static final String SLURM_JOB = "hpc_job";
+    public static final List<String> HOST_LABELS = List.of("Hostname", "hostname");
+
+    /** The Kubernetes labels that name a pod's queue, best first. Only the first is sure to reach a pod. */
+    public static final List<String> KUEUE_KEYS =
+            List.of("kueue.x-k8s.io/local-queue-name", "kueue.x-k8s.io/queue-name");
+
+    /** The labels that tell one scraper's copy of a series from another's. */
+    public static final Set<String> SCRAPER_LABELS = Set.of(
+            "job",
+            "instance",
+            "endpoint",
+            "prometheus",
+            "replica",
+            "prometheus_replica",
+            "receive_replica",
+            "__replica__");
+
     private static final String EXPORTED = "exported_";
     private static final String POD_LABEL_PREFIX = "pod_label_";
-    private static final String SLURM_JOB = "hpc_job";
 
     /** Where a workload's pod may be named. Only labels that clash are renamed, so the other two have fallbacks. */
     private record PodLabels(String pod, List<String> namespace, List<String> container) {}
@@ -47,19 +68,9 @@ public final class DcgmDialect {
             new PodLabels("pod_name", List.of("pod_namespace", "namespace"), List.of("container_name")),
             new PodLabels(POD_LABEL, NAMESPACE, List.of("exported_container", "container")));
 
-    private static final List<String> HOST_LABELS = List.of("Hostname", "hostname");
     private static final List<String> NODE_LABELS = List.of("node", "kubernetes_node");
-    private static final String LOCAL_QUEUE_LABEL = "kueue_x_k8s_io_local_queue_name";
-    private static final String QUEUE_LABEL = "kueue_x_k8s_io_queue_name";
-    private static final Set<String> SCRAPER_LABELS = Set.of(
-            "job",
-            "instance",
-            "endpoint",
-            "prometheus",
-            "replica",
-            "prometheus_replica",
-            "receive_replica",
-            "__replica__");
+    private static final String LOCAL_QUEUE_LABEL = labelFor(KUEUE_KEYS.get(0));
+    private static final String QUEUE_LABEL = labelFor(KUEUE_KEYS.get(1));
 
     /** Labels that are read by name here, or that say nothing of who pays. */
     private static final Set<String> FIXED_LABELS = Set.of(
@@ -89,6 +100,48 @@ public final class DcgmDialect {
         this.exporterPods = exporterPods;
     }
 
+    /** Refuses a matcher that would show some of a card's series and hide others. */
+    public static void requireWholeCards(LabelMatcher matcher) {
+        if (matcher.name()
+                .matches(
+                        "__name__|(exported_)*(pod|namespace|container)|pod_.*|container_name|hpc_job|vgpu|GPU_I_.*")) {
+            throw new BadInputException("A matcher must pick whole cards, as cluster, job or Hostname do. With "
+                    + matcher.name() + " it would hide a card's other holders and free time, and the figures would be"
+                    + " wrong. Narrow the result instead, as --where (Ledger.where) does a bill.");
+        }
+    }
+
+    /** Whether a series is dcgm-exporter's and about a card. Those of NVSwitches, links and CPUs are not. */
+    public static boolean isOfACard(String metric, Labels series) {
+        return DcgmGauge.named(metric).isPresent()
+                || ((metric.startsWith("DCGM_FI_") || metric.startsWith("dcgm_"))
+                        && first(series, CARD_LABELS) != null);
+    }
+
+    /** The name that the exporter gives to a pod's Kubernetes label. */
+    public static String labelFor(String key) {
+        return key.replaceAll("[^a-zA-Z0-9_]", "_");
+    }
+
+    /** The labels in which one of a pod's own may be, best first: it is renamed where it clashes with another. */
+    public static List<String> placesOf(String key) {
+        String label = labelFor(key);
+        return List.of(POD_LABEL_PREFIX + label, EXPORTED + label, label);
+    }
+
+    /** The labels that may name the workload's pod, best first. */
+    public static List<String> placesOfPod() {
+        return POD_LABELS.stream().map(PodLabels::pod).toList();
+    }
+
+    public static List<String> placesOfNamespace() {
+        return List.of("exported_exported_namespace", "exported_namespace", "pod_namespace", "namespace");
+    }
+
+    public static List<String> placesOfContainer() {
+        return List.of("exported_exported_container", "exported_container", "container_name", "container");
+    }
+
     public DcgmSeries interpret(Labels series) {
         String uuid = first(series, CARD_LABELS);
         if (uuid == null) {
@@ -103,7 +156,7 @@ public final class DcgmDialect {
                 uuid,
                 card(uuid, series),
                 orEmpty(series.get(INSTANCE_LABEL)),
-                orEmpty(series.get("GPU_I_PROFILE")),
+                orEmpty(series.get(PROFILE_LABEL)),
                 holder,
                 Labels.of(labels),
                 scraper.toString());
@@ -174,7 +227,7 @@ public final class DcgmDialect {
     }
 
     private Card card(String uuid, Labels series) {
-        String model = series.get("modelName");
+        String model = series.get(MODEL_LABEL);
         String node = node(series);
         String cluster = series.get("cluster");
         Card latest = latestCards.get(uuid);

@@ -1,6 +1,8 @@
 package io.gpuaas.metrics.dcgm;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The gauges that can show who holds a card, best first. The first three also show how hard it works. */
 public enum DcgmGauge {
@@ -20,6 +22,10 @@ public enum DcgmGauge {
     DcgmGauge(int fullScale, String... names) {
         this.fullScale = fullScale;
         this.names = List.of(names);
+    }
+
+    public static Optional<DcgmGauge> named(String metric) {
+        return Stream.of(values()).filter(gauge -> gauge.names.contains(metric)).findFirst();
     }
 
     /** The usual name, then those of DCGM 4.6 and of the 1.x compatibility list. */

@@ -1,6 +1,9 @@
 package io.gpuaas.metrics.dcgm;
 
 import io.gpuaas.model.label.Labels;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +15,27 @@ import org.jspecify.annotations.Nullable;
  * @param declared pods that the user names as exporters
  */
 public record ExporterPods(Predicate<String> seenAsTargets, Predicate<String> declared) {
+    /** The names that are enough by themselves, as PromQL can test them: a regular expression for {@code pod/container}. */
+    public static final String USUAL_NAMES = ".*dcgm-exporter.*/|.*dcgm.*/.*exporter|.*exporter.*/.*dcgm.*exporter";
+
+    /** As {@link #USUAL_NAMES}, but these are the exporter's only if the group that matches is its service's name. */
+    public static final String LIKELY_NAMES = "(.+)-[^-]*/.*exporter|(.*dcgm-exporter.*)-[^-]*/.*";
+
+    /** For series that are all at hand. */
+    public static ExporterPods among(List<Labels> series, Predicate<String> declared) {
+        Set<String> targets = new HashSet<>();
+        Set<String> workloads = new HashSet<>();
+        for (Labels labels : series) {
+            String workload = labels.get(DcgmDialect.EXPORTED_POD_LABEL);
+            String target = labels.get(DcgmDialect.POD_LABEL);
+            if (workload != null && target != null) {
+                workloads.add(workload);
+                targets.add(target);
+            }
+        }
+        targets.removeAll(workloads);
+        return new ExporterPods(targets::contains, declared);
+    }
 
     boolean includes(String pod, @Nullable String container, Labels series) {
         return declared.test(pod)

@@ -6,9 +6,9 @@ import io.gpuaas.model.label.Labels;
 import java.util.Collection;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import org.immutables.value.Value;
 
 /** One condition on a label, as in PromQL. A missing label counts as an empty one. */
@@ -20,7 +20,7 @@ public abstract class LabelMatcher {
 
     LabelMatcher() {}
 
-    /** How the label is compared. A regular expression must match the whole value. */
+    /** How the label is compared. A regular expression is in RE2 syntax, and must match the whole value. */
     public enum Operator {
         EQUAL("="),
         NOT_EQUAL("!="),
@@ -40,6 +40,15 @@ public abstract class LabelMatcher {
     }
 
     public static LabelMatcher of(String name, Operator operator, String value) {
+        LabelMatcher matcher = unchecked(name, operator, value);
+        if (operator == Operator.MATCHES || operator == Operator.NOT_MATCHES) {
+            // Refused here, a mistyped expression is bad input and not a failure of the server.
+            Predicate<String> unused = matcher.regex();
+        }
+        return matcher;
+    }
+
+    private static LabelMatcher unchecked(String name, Operator operator, String value) {
         if (!VALID_NAME.matcher(name).matches()) {
             throw new BadInputException("'" + Texts.excerpt(name) + "' is no Prometheus label name");
         }
@@ -52,12 +61,12 @@ public abstract class LabelMatcher {
 
     /** Matches any of these values, each taken literally. */
     public static LabelMatcher anyOf(String name, Collection<String> values) {
-        return of(name, Operator.MATCHES, alternatives(values));
+        return unchecked(name, Operator.MATCHES, alternatives(values));
     }
 
     /** Matches all but these values, each taken literally. */
     public static LabelMatcher noneOf(String name, Collection<String> values) {
-        return of(name, Operator.NOT_MATCHES, alternatives(values));
+        return unchecked(name, Operator.NOT_MATCHES, alternatives(values));
     }
 
     /** Reads one matcher, such as {@code cluster=prod} or {@code cluster=~"eu-.*"}. The quotes are optional. */
@@ -66,12 +75,7 @@ public abstract class LabelMatcher {
         if (fields.matches()) {
             for (Operator operator : Operator.values()) {
                 if (operator.symbol.equals(fields.group(2))) {
-                    LabelMatcher matcher = of(fields.group(1), operator, unquote(fields.group(3)));
-                    if (operator == Operator.MATCHES || operator == Operator.NOT_MATCHES) {
-                        // Refused here, a mistyped expression is bad input and not a failure of the server.
-                        Pattern unused = matcher.pattern();
-                    }
-                    return matcher;
+                    return of(fields.group(1), operator, unquote(fields.group(3)));
                 }
             }
         }
@@ -120,7 +124,7 @@ public abstract class LabelMatcher {
 
     /** Returns the matcher that selects all other series. */
     public LabelMatcher negated() {
-        return of(
+        return unchecked(
                 name(),
                 switch (operator()) {
                     case EQUAL -> Operator.NOT_EQUAL;
@@ -131,31 +135,29 @@ public abstract class LabelMatcher {
                 value());
     }
 
-    /** Whether a series with these labels is selected. Java's regular expressions stand in for a server's. */
+    /** Whether a series with these labels is selected. */
     public boolean accepts(Labels series) {
         String labelValue = Objects.requireNonNullElse(series.get(name()), "");
         boolean isRegex = operator() == Operator.MATCHES || operator() == Operator.NOT_MATCHES;
-        boolean fits = isRegex ? pattern().matcher(labelValue).matches() : value().equals(labelValue);
+        boolean fits = isRegex ? regex().test(labelValue) : value().equals(labelValue);
         return fits == (operator() == Operator.EQUAL || operator() == Operator.MATCHES);
     }
 
     @Value.Lazy
-    Pattern pattern() {
+    Predicate<String> regex() {
         try {
-            return Pattern.compile(value(), Pattern.DOTALL);
-        } catch (PatternSyntaxException e) {
+            return com.google.re2j.Pattern.compile(value(), com.google.re2j.Pattern.DOTALL)::matches;
+        } catch (com.google.re2j.PatternSyntaxException e) {
             throw new BadInputException(
-                    Texts.excerpt(toString()) + " is no regular expression: " + e.getDescription(), e);
+                    Texts.excerpt(toString()) + " is no regular expression that Prometheus takes: "
+                            + e.getDescription(),
+                    e);
         }
     }
 
     /** Returns the matcher as PromQL, with its value quoted so that it stays text. */
     @Override
     public String toString() {
-        return name()
-                + operator()
-                + '"'
-                + value().replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n")
-                + '"';
+        return name() + operator() + Texts.quoted(value());
     }
 }

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -17,7 +18,8 @@ import java.util.function.BiConsumer;
 /** Samples held in memory, for tests and small experiments. Add to it from one thread, and not while it is read. */
 public final class RecordedSamples implements SampleSource {
     private final Clock clock;
-    private final Map<String, Map<Labels, NavigableMap<Long, Double>>> metrics = new HashMap<>();
+    /** A stale marker is a sample with no value. */
+    private final Map<String, Map<Labels, NavigableMap<Long, OptionalDouble>>> metrics = new HashMap<>();
 
     public RecordedSamples(Clock clock) {
         this.clock = clock;
@@ -25,6 +27,15 @@ public final class RecordedSamples implements SampleSource {
 
     /** Adds a sample, in any order. It replaces one of the same series and time. */
     public RecordedSamples add(String metric, Labels labels, Instant time, double value) {
+        return put(metric, labels, time, OptionalDouble.of(value));
+    }
+
+    /** Says that a series was missing from the scrape at this time, as Prometheus does when a pod has gone. */
+    public RecordedSamples markStale(String metric, Labels labels, Instant time) {
+        return put(metric, labels, time, OptionalDouble.empty());
+    }
+
+    private RecordedSamples put(String metric, Labels labels, Instant time, OptionalDouble value) {
         metrics.computeIfAbsent(metric, key -> new LinkedHashMap<>())
                 .computeIfAbsent(labels, key -> new TreeMap<>())
                 .put(time.toEpochMilli(), value);
@@ -37,18 +48,7 @@ public final class RecordedSamples implements SampleSource {
         return new SampleReader() {
             @Override
             public void read(Selector selector, Window window, SeriesSink sink) {
-                select(
-                        selector,
-                        window,
-                        (labels, samples) -> sink.accept(
-                                labels,
-                                samples.keySet().stream()
-                                        .mapToLong(Long::longValue)
-                                        .toArray(),
-                                samples.values().stream()
-                                        .mapToDouble(Double::doubleValue)
-                                        .toArray(),
-                                samples.size()));
+                select(selector, window, (labels, samples) -> send(labels, samples, sink));
             }
 
             @Override
@@ -77,10 +77,26 @@ public final class RecordedSamples implements SampleSource {
         };
     }
 
-    private void select(Selector selector, Window window, BiConsumer<Labels, Map<Long, Double>> action) {
+    private static void send(Labels labels, Map<Long, OptionalDouble> samples, SeriesSink sink) {
+        long[] times = new long[samples.size()];
+        double[] values = new double[samples.size()];
+        int count = 0;
+        for (Map.Entry<Long, OptionalDouble> sample : samples.entrySet()) {
+            if (sample.getValue().isEmpty()) {
+                sink.markStale(labels, sample.getKey());
+            } else {
+                times[count] = sample.getKey();
+                values[count++] = sample.getValue().getAsDouble();
+            }
+        }
+        if (count > 0) {
+            sink.accept(labels, times, values, count);
+        }
+    }
 
+    private void select(Selector selector, Window window, BiConsumer<Labels, Map<Long, OptionalDouble>> action) {
         metrics.getOrDefault(selector.metric(), Map.of()).forEach((labels, samples) -> {
-            Map<Long, Double> inWindow =
+            Map<Long, OptionalDouble> inWindow =
                     samples.subMap(window.start().toEpochMilli(), window.end().toEpochMilli());
             if (!inWindow.isEmpty() && selector.matchers().stream().allMatch(matcher -> matcher.accepts(labels))) {
                 action.accept(labels.with(Selector.NAME_LABEL, selector.metric()), inWindow);

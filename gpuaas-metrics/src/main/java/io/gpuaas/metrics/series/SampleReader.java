@@ -2,8 +2,10 @@ package io.gpuaas.metrics.series;
 
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.time.Window;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 
@@ -15,6 +17,19 @@ import java.util.concurrent.Executor;
 public interface SampleReader extends AutoCloseable {
     /** Sends the sink every raw sample of the selected series in the window, on the calling thread. The sink may call {@link #labelValues}. */
     void read(Selector selector, Window window, SeriesSink sink);
+
+    /**
+     * Sends the sink enough to tell which sample of each series is current at some evenly spaced instants, which look
+     * back no further than the window. That is all that {@link #read} sends, unless it hides the store's stale markers.
+     */
+    default void readForInstants(Selector selector, Window window, List<Instant> instants, SeriesSink sink) {
+        read(selector, window, sink);
+    }
+
+    /** For how long the store keeps samples, if it says, and if no limit on size can cut that short. */
+    default Optional<Duration> retention() {
+        return Optional.empty();
+    }
 
     /**
      * Lists the values of a label on the series that match any of the selectors. It may add values from outside the

@@ -7,7 +7,7 @@ import io.gpuaas.model.label.Labels;
 public interface SeriesSink {
     /**
      * Takes one piece of one series. Within a piece the times rise strictly. Pieces come in any order, and may overlap
-     * or repeat. Stale markers are left out.
+     * or repeat. Stale markers are left out, and go to {@link #markStale}.
      *
      * <p>The arrays are reused after the call, so copy what you keep.
      *
@@ -15,4 +15,7 @@ public interface SeriesSink {
      * @param count how many samples the arrays hold, at least one
      */
     void accept(Labels labels, long[] times, double[] values, int count);
+
+    /** Hears that a series was missing from the scrape at this time. Not every store can say so. */
+    default void markStale(Labels labels, long time) {}
 }

@@ -14,6 +14,7 @@ import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -49,14 +50,28 @@ public final class QueryAnswer {
             throws IOException {
         SampleBuffer samples = new SampleBuffer(
                 window, nanIsStale ? Double.doubleToLongBits(Double.NaN) : SampleBuffer.STALE_MARKER, sink);
-        readEnvelope(in, json -> readMatrix(json, samples));
+        readEnvelope(in, json -> readResult(json, "values", samples));
     }
 
-    /** Reads the answer to {@code status/config}, and returns the YAML in it. */
-    public static String configuration(InputStream in) throws IOException {
-        StringBuilder yaml = new StringBuilder();
-        readEnvelope(in, json -> yaml.append(textOf("yaml", json)));
-        return yaml.toString();
+    /** Reads a saved answer to an instant query, and sends the sink each series' one sample. */
+    public static void instantSamples(String answer, SeriesSink sink) throws IOException {
+        Window always = Window.of(Instant.ofEpochMilli(Long.MIN_VALUE), Instant.ofEpochMilli(Long.MAX_VALUE));
+        SampleBuffer samples = new SampleBuffer(always, SampleBuffer.STALE_MARKER, sink);
+        try (JsonParser json = JSON.createParser(answer)) {
+            // Answers that were appended to one file are all read.
+            while (json.nextToken() != null) {
+                readEnvelope(json, data -> readResult(data, "value", samples));
+            }
+        } catch (JsonProcessingException e) {
+            throw notJson(e);
+        }
+    }
+
+    /** Reads the answer to a {@code status} page, and returns one text field of it, or "". */
+    public static String field(InputStream in, String name) throws IOException {
+        StringBuilder text = new StringBuilder();
+        readEnvelope(in, json -> text.append(textOf(name, json)));
+        return text.toString();
     }
 
     /** Returns the message in the body of a failed request, or the whole body if it is not Prometheus's. */
@@ -83,34 +98,45 @@ public final class QueryAnswer {
     }
 
     private static void readEnvelope(InputStream in, DataReader data) throws IOException {
+        try (JsonParser json = JSON.createParser(in)) {
+            json.nextToken();
+            readEnvelope(json, data);
+        } catch (JsonProcessingException e) {
+            throw notJson(e);
+        }
+    }
+
+    private static IOException notJson(JsonProcessingException failure) {
+        return new IOException(
+                failure instanceof JsonEOFException
+                        ? "the answer was cut short"
+                        : "the answer is cut short or is not JSON: " + Texts.excerpt(failure.getOriginalMessage()),
+                failure);
+    }
+
+    private static void readEnvelope(JsonParser json, DataReader data) throws IOException {
         String status = "";
         String error = "";
         boolean hasData = false;
         List<String> doubts = new ArrayList<>();
-        try (JsonParser json = JSON.createParser(in)) {
-            expect(json.nextToken(), JsonToken.START_OBJECT);
-            for (String field = nextField(json); !field.isEmpty(); field = nextField(json)) {
-                switch (field) {
-                    case "status" -> status = json.getText();
-                    case "error" -> error = json.getText();
-                    case "warnings" -> doubts.addAll(strings(json));
-                    case "isPartial" -> {
-                        if (json.currentToken() == JsonToken.VALUE_TRUE) {
-                            doubts.add("isPartial is true");
-                        }
+        expect(json.currentToken(), JsonToken.START_OBJECT);
+        for (String field = nextField(json); !field.isEmpty(); field = nextField(json)) {
+            switch (field) {
+                case "status" -> status = json.getText();
+                case "error" -> error = json.getText();
+                case "warnings" -> doubts.addAll(strings(json));
+                case "isPartial" -> {
+                    if (json.currentToken() == JsonToken.VALUE_TRUE) {
+                        doubts.add("isPartial is true");
                     }
-                    case "data" -> {
-                        data.read(json);
-                        hasData = true;
-                    }
-                    default -> json.skipChildren();
                 }
+                case "data" -> {
+                    data.read(json);
+                    hasData = true;
+                }
+                default -> {}
             }
-        } catch (JsonEOFException e) {
-            throw new IOException("the answer was cut short", e);
-        } catch (JsonProcessingException e) {
-            throw new IOException(
-                    "the answer is cut short or is not JSON: " + Texts.excerpt(e.getOriginalMessage()), e);
+            json.skipChildren();
         }
         if (!status.equals("success")) {
             throw new IOException("the answer is no success: " + Texts.excerpt(status + " " + error));
@@ -124,14 +150,14 @@ public final class QueryAnswer {
         }
     }
 
-    private static void readMatrix(JsonParser json, SampleBuffer samples) throws IOException {
+    private static void readResult(JsonParser json, String samplesField, SampleBuffer samples) throws IOException {
         expect(json.currentToken(), JsonToken.START_OBJECT);
         boolean hasResult = false;
         for (String field = nextField(json); !field.isEmpty(); field = nextField(json)) {
             if (field.equals("result")) {
                 expect(json.currentToken(), JsonToken.START_ARRAY);
                 while (json.nextToken() != JsonToken.END_ARRAY) {
-                    readSeries(json, samples);
+                    readSeries(json, samplesField, samples);
                 }
                 hasResult = true;
             } else {
@@ -143,19 +169,21 @@ public final class QueryAnswer {
         }
     }
 
-    private static void readSeries(JsonParser json, SampleBuffer samples) throws IOException {
+    private static void readSeries(JsonParser json, String samplesField, SampleBuffer samples) throws IOException {
         expect(json.currentToken(), JsonToken.START_OBJECT);
         boolean begun = false;
         for (String field = nextField(json); !field.isEmpty(); field = nextField(json)) {
             if (field.equals("metric")) {
                 samples.begin(readLabels(json));
                 begun = true;
-            } else if (field.equals("values") && begun) {
-                readPoints(json, samples);
-            } else {
+            } else if (!field.equals(samplesField) || !begun) {
                 // Skipping a field that may hold samples would shorten the bill.
-                throw new IOException("a series has '" + Texts.excerpt(field) + "' where its labels, then raw"
-                        + " samples, should be");
+                throw new IOException("a series has '" + Texts.excerpt(field) + "' where its labels, then '"
+                        + samplesField + "', should be");
+            } else if (field.equals("value")) {
+                readPoint(json, samples);
+            } else {
+                readPoints(json, samples);
             }
         }
         samples.flush();
@@ -175,14 +203,18 @@ public final class QueryAnswer {
     private static void readPoints(JsonParser json, SampleBuffer samples) throws IOException {
         expect(json.currentToken(), JsonToken.START_ARRAY);
         while (json.nextToken() != JsonToken.END_ARRAY) {
-            expect(json.currentToken(), JsonToken.START_ARRAY);
-            json.nextToken();
-            // A double holds epoch seconds to well under a millisecond, so rounding gives the exact time.
-            long time = Math.round(json.getDoubleValue() * 1000);
-            expect(json.nextToken(), JsonToken.VALUE_STRING);
-            samples.add(time, Double.doubleToLongBits(value(json.getText())));
-            expect(json.nextToken(), JsonToken.END_ARRAY);
+            readPoint(json, samples);
         }
+    }
+
+    private static void readPoint(JsonParser json, SampleBuffer samples) throws IOException {
+        expect(json.currentToken(), JsonToken.START_ARRAY);
+        json.nextToken();
+        // A double holds epoch seconds to well under a millisecond, so rounding gives the exact time.
+        long time = Math.round(json.getDoubleValue() * 1000);
+        expect(json.nextToken(), JsonToken.VALUE_STRING);
+        samples.add(time, Double.doubleToLongBits(value(json.getText())));
+        expect(json.nextToken(), JsonToken.END_ARRAY);
     }
 
     private static double value(String text) throws IOException {

@@ -33,7 +33,11 @@ final class SampleBuffer {
 
     /** Takes the value as raw bits, since a stale marker is a NaN that only its bits tell from any other. */
     void add(long time, long valueBits) {
-        if (time < start || time >= end || valueBits == staleMarker) {
+        if (time < start || time >= end) {
+            return;
+        }
+        if (valueBits == staleMarker) {
+            sink.markStale(labels, time);
             return;
         }
         if (time <= lastTime || count == times.length) {

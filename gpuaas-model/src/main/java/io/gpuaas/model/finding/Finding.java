@@ -42,7 +42,29 @@ public abstract class Finding {
         /** The rate card's default priced a model that it does not list. */
         DEFAULT_RATE,
         /** The rate card prices a MIG profile that its model does not offer. */
-        UNKNOWN_PROFILE
+        UNKNOWN_PROFILE,
+        /** No card is reported at all. */
+        NO_CARDS,
+        /** Some cards have no power reading. */
+        NO_POWER,
+        /** Some cards have no {@code SM_ACTIVE}. */
+        SM_ACTIVE_OFF,
+        /** The exporter names no holder on any card. */
+        POD_MAPPING_OFF,
+        /** Some holders have no team. */
+        NO_TEAM_LABEL,
+        /** Some cards are scraped more than once. */
+        DUPLICATE_SCRAPERS,
+        /** The store keeps less than a month. */
+        SHORT_RETENTION,
+        /** Profiling gauges read 0 on cards that are busy. */
+        PROFILING_STUCK,
+        /** Kueue runs, and does not expose its quotas. */
+        KUEUE_QUOTA_METRICS_OFF,
+        /** A label has a value for each pod or request, or so many that they are folded. */
+        HIGH_CARDINALITY,
+        /** Kubernetes offers more GPUs than the exporters report. */
+        CARD_COUNTS_DIFFER
     }
 
     public static Finding of(Code code, String message, String advice) {

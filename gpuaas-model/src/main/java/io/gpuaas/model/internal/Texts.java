@@ -62,6 +62,12 @@ public final class Texts {
         return printable(line.length() > LONGEST_EXCERPT ? line.substring(0, LONGEST_EXCERPT) + "..." : line);
     }
 
+    /** Returns a string literal of PromQL, on one line. */
+    public static String quoted(String text) {
+        String escaped = text.replace("\\", "\\\\").replace("\"", "\\\"");
+        return '"' + printable(escaped.replace("\n", "\\n").replace("\t", "\\t")) + '"';
+    }
+
     /** Spells out the characters that would steer a terminal, such as escapes, newlines and direction marks. */
     public static String printable(String text) {
         StringBuilder safe = new StringBuilder(text.length());

@@ -55,9 +55,16 @@ public final class Labels {
 
     /** Returns these labels with one set, or removed if the value is empty. */
     public Labels with(String name, String value) {
-        SortedMap<String, String> changed = toMap(pairs);
-        changed.put(name, value);
-        return of(changed);
+        int at = 0;
+        while (at < pairs.length && pairs[at].compareTo(name) < 0) {
+            at += 2;
+        }
+        int rest = at < pairs.length && pairs[at].equals(name) ? at + 2 : at;
+        int added = value.isEmpty() ? 0 : 2;
+        String[] changed = Arrays.copyOf(pairs, at + added + pairs.length - rest);
+        System.arraycopy(new String[] {name, value}, 0, changed, at, added);
+        System.arraycopy(pairs, rest, changed, at + added, pairs.length - rest);
+        return new Labels(changed);
     }
 
     public int size() {

@@ -1,4 +1,4 @@
-package io.gpuaas.cost.statement;
+package io.gpuaas.allocation.format;
 
 import io.gpuaas.model.internal.Texts;
 import java.util.ArrayList;
@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** Aligns cells in columns: text to the left, figures to the right. */
-final class TextTable {
+public final class TextTable {
     private static final int GAP = 2;
 
     /** A longer cell pushes its own row out, and does not pad every other row to its length. */
@@ -23,11 +23,11 @@ final class TextTable {
     private final List<List<String>> rows = new ArrayList<>();
     private final List<Integer> widths = new ArrayList<>();
 
-    TextTable(int textColumns) {
+    public TextTable(int textColumns) {
         this.textColumns = textColumns;
     }
 
-    void addRow(List<String> cells) {
+    public void addRow(List<String> cells) {
         List<String> row = cells.stream().map(Texts::printable).toList();
         for (int column = 0; column < row.size(); column++) {
             if (column == widths.size()) {
@@ -38,7 +38,7 @@ final class TextTable {
         rows.add(row);
     }
 
-    void addRule() {
+    public void addRule() {
         rows.add(List.of());
     }
 

@@ -1,0 +1,88 @@
+package io.gpuaas.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpuaas.adapter.prometheus.ClientBuilder;
+import io.gpuaas.adapter.prometheus.Scraper;
+import io.gpuaas.metrics.scrape.Scrape;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.SmallFiles;
+import io.gpuaas.model.internal.Texts;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How to reach a server. Secrets come from files, since anyone on the machine can read a command line. */
+final class ConnectionFlags {
+    @Option(names = "--token-file", paramLabel = "FILE", description = "Holds a bearer token.")
+    @Nullable
+    Path tokenFile;
+
+    @Option(names = "--basic-auth-file", paramLabel = "FILE", description = "Holds user:password.")
+    @Nullable
+    Path basicAuthFile;
+
+    @Option(names = "--header", paramLabel = "'NAME: VALUE'", description = "Goes with every request. May be repeated.")
+    List<String> headers = new ArrayList<>();
+
+    @Option(names = "--ca-file", paramLabel = "FILE", description = "The certificates to trust, as PEM.")
+    @Nullable
+    Path caFile;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long a server may be silent. Default: 3m for a Prometheus, 30s for an exporter.")
+    @Nullable
+    Duration timeout;
+
+    <B extends ClientBuilder<B>> B applyTo(B client) {
+        for (String header : headers) {
+            Map.Entry<String, String> pair = Flags.pair(header, ':', "Write --header as 'X-Scope-OrgID: gpu'.");
+            client.header(pair.getKey(), pair.getValue().strip());
+        }
+        if (tokenFile != null) {
+            client.bearerToken(lineOf(tokenFile));
+        }
+        if (basicAuthFile != null) {
+            Map.Entry<String, String> pair =
+                    Flags.pair(lineOf(basicAuthFile), ':', basicAuthFile + ": write it as user:password");
+            client.basicAuth(pair.getKey(), pair.getValue());
+        }
+        Optional.ofNullable(caFile).ifPresent(client::caFile);
+        Optional.ofNullable(timeout).ifPresent(client::timeout);
+        return client;
+    }
+
+    /** Scrapes each URL, and reads each file. */
+    List<Scrape> scrapes(List<String> sources) {
+        Scraper scraper = applyTo(Scraper.builder()).build();
+        return sources.stream()
+                .map(source -> source.contains("://") ? scraper.scrape(source) : saved(source))
+                .toList();
+    }
+
+    private static Scrape saved(String file) {
+        if (file.matches("[\\w.-]+:\\d+(/.*)?") && !Files.exists(Path.of(file))) {
+            throw new BadInputException(file + ": there is no such file. If it is a URL, write it as http://" + file);
+        }
+        return Scrape.read(Path.of(file.equals("-") ? "/dev/stdin" : file));
+    }
+
+    private static String lineOf(Path file) {
+        List<String> lines = new String(SmallFiles.read(file, 1), UTF_8)
+                .lines()
+                .filter(line -> !line.isBlank())
+                .toList();
+        if (lines.size() != 1 || !Texts.printable(lines.get(0)).equals(lines.get(0))) {
+            throw new BadInputException(file + ": it must hold one line of UTF-8 text, with no byte order mark");
+        }
+        return lines.get(0);
+    }
+}

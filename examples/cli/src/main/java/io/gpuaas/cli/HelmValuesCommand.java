@@ -1,0 +1,38 @@
+package io.gpuaas.cli;
+
+import io.gpuaas.adapter.monitoring.ExporterValues;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "helm-values",
+        description = "Prints the Helm values that make dcgm-exporter show what gpuaas needs.",
+        customSynopsis = "gpuaas helm-values [OPTIONS] > values.yaml",
+        sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+final class HelmValuesCommand implements Runnable {
+    @Spec
+    CommandSpec spec;
+
+    @Option(names = "--chart", paramLabel = "CHART", description = "gpu-operator (default) or dcgm-exporter.")
+    String chart = "gpu-operator";
+
+    @Mixin
+    LabelFlags labels;
+
+    @Override
+    public void run() {
+        ExporterValues.Chart known = Stream.of(ExporterValues.Chart.values())
+                .filter(it -> it.name().replace('_', '-').equalsIgnoreCase(chart.strip()))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException(
+                        "'" + Texts.excerpt(chart) + "' is no chart; write gpu-operator or dcgm-exporter"));
+        Format.print(spec, ExporterValues.of(labels.settings().build(), known));
+    }
+}

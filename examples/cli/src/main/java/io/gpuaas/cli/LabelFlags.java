@@ -1,0 +1,53 @@
+package io.gpuaas.cli;
+
+import io.gpuaas.metrics.measure.MeasureSettings;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The names of labels and metrics, where a cluster has its own. */
+final class LabelFlags {
+    @Option(
+            names = "--team-label",
+            paramLabel = "KEY",
+            description = "The pod label that names its team. Default: team.")
+    @Nullable
+    String team;
+
+    @Option(
+            names = "--queue-label",
+            paramLabel = "KEY",
+            description = "The pod label that names its queue. Default: Kueue's.")
+    @Nullable
+    String queue;
+
+    @Option(
+            names = "--model-label",
+            paramLabel = "NAME",
+            description = "vLLM's label of the model. Default: model_name.")
+    @Nullable
+    String model;
+
+    @Option(
+            names = "--tenant-label",
+            paramLabel = "NAME",
+            description = "The gateway's label of the tenant. Default: fairness_id.")
+    @Nullable
+    String tenant;
+
+    @Option(
+            names = "--vllm-prefix",
+            paramLabel = "PREFIX",
+            description = "What vLLM's metrics begin with. Default: vllm:")
+    @Nullable
+    String vllmPrefix;
+
+    MeasureSettings.Builder settings() {
+        MeasureSettings.Builder settings = MeasureSettings.builder().queueLabel(Optional.ofNullable(queue));
+        Optional.ofNullable(team).ifPresent(settings::teamLabel);
+        Optional.ofNullable(model).ifPresent(settings::modelLabel);
+        Optional.ofNullable(tenant).ifPresent(settings::tenantLabel);
+        Optional.ofNullable(vllmPrefix).ifPresent(settings::vllmPrefix);
+        return settings;
+    }
+}

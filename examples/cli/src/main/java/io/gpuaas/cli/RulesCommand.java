@@ -1,0 +1,63 @@
+package io.gpuaas.cli;
+
+import io.gpuaas.adapter.monitoring.RuleFile;
+import io.gpuaas.metrics.measure.Measures;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "rules",
+        description = "Prints Prometheus recording rules and alerts, as a rule file or a PrometheusRule.",
+        customSynopsis = "gpuaas rules [OPTIONS] > gpuaas.rules.yaml",
+        sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+final class RulesCommand implements Runnable {
+    @Spec
+    CommandSpec spec;
+
+    @Option(names = "--prometheus-rule", description = "Prints a PrometheusRule, for Prometheus Operator.")
+    boolean isResource;
+
+    @Option(names = "--name", paramLabel = "NAME", description = "The PrometheusRule's name. Default: gpuaas.")
+    String name = "gpuaas";
+
+    @Option(names = "--namespace", paramLabel = "NAME", description = "The PrometheusRule's namespace.")
+    String namespace = "";
+
+    @Option(
+            names = "--label",
+            paramLabel = "KEY=VALUE",
+            description = "A label of it, for the ruleSelector. May be repeated.")
+    Map<String, String> resourceLabels = new LinkedHashMap<>();
+
+    @Mixin
+    FleetFlags fleet;
+
+    @Mixin
+    LabelFlags labels;
+
+    @Mixin
+    ThresholdFlags thresholds;
+
+    @Override
+    public void run() {
+        if (!isResource
+                && Stream.of("--name", "--namespace", "--label")
+                        .anyMatch(spec.commandLine().getParseResult()::hasMatchedOption)) {
+            throw new CommandLine.ParameterException(
+                    spec.commandLine(), "--name, --namespace and --label need --prometheus-rule.");
+        }
+        Measures measures =
+                Measures.of(thresholds.applyTo(fleet.applyTo(labels.settings())).build());
+        Format.print(
+                spec,
+                isResource ? RuleFile.asResource(measures, name, namespace, resourceLabels) : RuleFile.of(measures));
+    }
+}

@@ -1,0 +1,102 @@
+package io.gpuaas.cli;
+
+import io.gpuaas.metrics.measure.MeasureSettings;
+import java.time.Duration;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** When the alerts fire. The defaults are the library's. */
+final class ThresholdFlags {
+    private static final MeasureSettings USUAL = MeasureSettings.builder().build();
+
+    @Option(
+            names = "--idle-below",
+            paramLabel = "RATIO",
+            description = "The activity under which a pod is idle. Default: 0.02.")
+    double idleBelow = USUAL.idleBelow();
+
+    @Option(names = "--idle-for", paramLabel = "DURATION", description = "Default: 2h.")
+    Duration idleFor = USUAL.idleFor();
+
+    @Option(
+            names = "--pending-above",
+            paramLabel = "N",
+            description = "How many workloads may wait in a queue. Default: 3.")
+    int pendingAbove = USUAL.pendingAbove();
+
+    @Option(names = "--pending-for", paramLabel = "DURATION", description = "Default: 30m.")
+    Duration pendingFor = USUAL.pendingFor();
+
+    @Option(
+            names = "--ttft-above",
+            paramLabel = "DURATION",
+            description = "The limit on TTFT p95, such as 800ms. Default: 2s.")
+    Duration ttftAbove = USUAL.ttftAbove();
+
+    @Option(names = "--ttft-for", paramLabel = "DURATION", description = "Default: 10m.")
+    Duration ttftFor = USUAL.ttftFor();
+
+    @Option(
+            names = "--token-gap-above",
+            paramLabel = "RATIO",
+            description = "How far the gateway's token rate may be from the engines'. Default: 0.03.")
+    double tokenGapAbove = USUAL.tokenGapAbove();
+
+    @Option(names = "--token-gap-for", paramLabel = "DURATION", description = "Default: 1h.")
+    Duration tokenGapFor = USUAL.tokenGapFor();
+
+    @Option(
+            names = "--xid-new-for",
+            paramLabel = "DURATION",
+            description = "How long a new XID's alert fires. Default: 10m.")
+    Duration xidNewFor = USUAL.xidNewFor();
+
+    @Option(
+            names = "--paged-xids",
+            split = ",",
+            paramLabel = "CODE",
+            description = "The XIDs that page. Default: hardware faults.")
+    List<Integer> pagedXids = USUAL.pagedXids();
+
+    @Option(
+            names = "--page-severity",
+            paramLabel = "WORD",
+            description = "The severity that wakes somebody. Default: page.")
+    String pageSeverity = USUAL.pageSeverity();
+
+    @Option(
+            names = "--record-severity",
+            paramLabel = "WORD",
+            description = "The severity of other alerts. Default: record.")
+    String recordSeverity = USUAL.recordSeverity();
+
+    @Option(names = "--clock-below", paramLabel = "MHZ", description = "The SM clock of a slow card. Default: 1300.")
+    int clockBelow = USUAL.clockBelow();
+
+    @Option(names = "--temperature-above", paramLabel = "CELSIUS", description = "That of a hot card. Default: 85.")
+    int temperatureAbove = USUAL.temperatureAbove();
+
+    @Option(
+            names = "--interval",
+            paramLabel = "DURATION",
+            description = "How often the rules are evaluated. Default: 30s.")
+    Duration interval = USUAL.interval();
+
+    MeasureSettings.Builder applyTo(MeasureSettings.Builder settings) {
+        return settings.idleBelow(idleBelow)
+                .idleFor(idleFor)
+                .pendingAbove(pendingAbove)
+                .pendingFor(pendingFor)
+                .ttftAbove(ttftAbove)
+                .ttftFor(ttftFor)
+                .tokenGapAbove(tokenGapAbove)
+                .tokenGapFor(tokenGapFor)
+                .xidNewFor(xidNewFor)
+                .pagedXids(pagedXids)
+                .pageSeverity(pageSeverity)
+                .recordSeverity(recordSeverity)
+                .clockBelow(clockBelow)
+                .temperatureAbove(temperatureAbove)
+                .interval(interval);
+    }
+}

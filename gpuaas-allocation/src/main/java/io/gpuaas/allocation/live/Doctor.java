@@ -1,0 +1,83 @@
+package io.gpuaas.allocation.live;
+
+import io.gpuaas.metrics.measure.MeasureSettings;
+import io.gpuaas.metrics.scrape.Scrape;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.model.finding.Finding;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Says whether a cluster's telemetry is fit to bill from, and how to cure what is wrong with it.
+ *
+ * <pre>{@code
+ * Checkup checkup = Doctor.standard().examine(Prometheus.at("http://localhost:9090"));
+ * }</pre>
+ */
+public final class Doctor {
+    /** A card must look wrong at all of these, so that a pod that has just left, or a restart, is no finding. */
+    private static final List<Duration> LOOKS = List.of(Duration.ZERO, Duration.ofMinutes(5), Duration.ofMinutes(10));
+
+    private final MeasureSettings settings;
+
+    private Doctor(MeasureSettings settings) {
+        this.settings = settings;
+    }
+
+    public static Doctor standard() {
+        return of(MeasureSettings.builder().build());
+    }
+
+    /** Takes its label names, matchers and exporter pods from the settings. */
+    public static Doctor of(MeasureSettings settings) {
+        return new Doctor(settings);
+    }
+
+    /** Examines scrapes of one moment, of any exporters. They cannot show retention, or how often a card is scraped. */
+    public Checkup examine(List<Scrape> scrapes) {
+        List<Scrape> matching = scrapes.stream()
+                .map(scrape -> scrape.where(settings.matchers()))
+                .toList();
+        return checkup(List.of(new Moment(matching, settings)), History.NOT_CHECKED);
+    }
+
+    /** Examines the last ten minutes of a store, and how far back it goes. */
+    public Checkup examine(SampleSource store) {
+        try (SampleReader reader = store.open()) {
+            return examine(reader, reader.now());
+        }
+    }
+
+    /** Examines a store as it was at an earlier time. */
+    public Checkup examine(SampleSource store, Instant time) {
+        try (SampleReader reader = store.open()) {
+            return examine(reader, time);
+        }
+    }
+
+    private Checkup examine(SampleReader reader, Instant time) {
+        Probe probe = new Probe(reader, settings);
+        List<Moment> moments = LOOKS.stream()
+                .map(before -> before.isZero() ? probe.allLayers(time) : probe.cards(time.minus(before)))
+                .map(scrape -> new Moment(List.of(scrape), settings))
+                .toList();
+        return checkup(moments, History.of(reader.retention(), probe.daysOfSamplesBefore(time)));
+    }
+
+    private Checkup checkup(List<Moment> moments, History history) {
+        Moment now = moments.get(0);
+        Kube kube = new Kube(now, settings);
+        List<Finding> findings = Stream.of(
+                        new HolderChecks(moments, kube, settings).findings(),
+                        history.findings(now),
+                        new GaugeChecks(moments).findings(),
+                        kube.findings(),
+                        new LabelChecks(now, settings).findings())
+                .flatMap(List::stream)
+                .toList();
+        return new Checkup(Layers.in(now, kube), history.describe(), findings);
+    }
+}

@@ -1,0 +1,131 @@
+package io.gpuaas.allocation.live;
+
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import io.gpuaas.metrics.dcgm.DcgmSample;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Whether the cards' activity can be trusted, and is scraped once. */
+record GaugeChecks(List<Moment> moments) {
+    /** A card can run tiny kernels and still read nearly 0, but not at this level, and not exactly 0. */
+    private static final double PLAINLY_BUSY = 0.2;
+
+    List<Finding> findings() {
+        return Stream.of(smActiveOff(), stuck(), duplicates())
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /** A device's highest possible reading of a gauge, from 0 to 1. */
+    static OptionalDouble activity(List<DcgmSample> device, DcgmGauge gauge) {
+        return device.stream()
+                .filter(sample -> gauge.showsActivity() && sample.is(gauge))
+                .mapToDouble(sample -> sample.value() / gauge.fullScale())
+                .filter(activity -> activity >= 0 && activity <= 2)
+                .max();
+    }
+
+    private Optional<Finding> smActiveOff() {
+        Moment now = moments.get(0);
+        SortedMap<String, Card> cards = new TreeMap<>();
+        now.ofCards.forEach(
+                sample -> cards.put(sample.series().uuid(), sample.series().card()));
+        now.ofCards.stream()
+                .filter(sample -> sample.is(DcgmGauge.SM_ACTIVE))
+                .forEach(sample -> cards.remove(sample.series().uuid()));
+        boolean canProfile = now.ofCards.stream()
+                .anyMatch(sample -> sample.is(DcgmGauge.GR_ENGINE_ACTIVE)
+                        && cards.containsKey(sample.series().uuid()));
+        return about(
+                cards,
+                Finding.Code.SM_ACTIVE_OFF,
+                "SM_ACTIVE is missing on %s. Lesser gauges read higher, so idle cost is understated.",
+                "Add DCGM_FI_PROF_SM_ACTIVE to the exporter's counters: 'gpuaas helm-values' prints the whole list."
+                        + (canProfile
+                                ? ""
+                                : " It needs a Volta or newer data-centre card, and the SYS_ADMIN capability."));
+    }
+
+    private Optional<Finding> stuck() {
+        return about(
+                Moment.cardsWhere(
+                        moments,
+                        device -> isZeroWhile(device, DcgmGauge.SM_ACTIVE, DcgmGauge.GPU_UTIL)
+                                || isZeroWhile(device, DcgmGauge.SM_ACTIVE, DcgmGauge.GR_ENGINE_ACTIVE)
+                                || isZeroWhile(device, DcgmGauge.GR_ENGINE_ACTIVE, DcgmGauge.GPU_UTIL)),
+                Finding.Code.PROFILING_STUCK,
+                "Profiling gauges read 0 on %s while another gauge shows work. Their holders will pass for idle.",
+                "Only one client can profile a card: stop Nsight or any second DCGM there, run 'dcgmi profile --resume',"
+                        + " and restart the exporter.");
+    }
+
+    private static boolean isZeroWhile(List<DcgmSample> device, DcgmGauge profiling, DcgmGauge witness) {
+        return activity(device, profiling).orElse(1) == 0
+                && activity(device, witness).orElse(0) >= PLAINLY_BUSY;
+    }
+
+    private Optional<Finding> duplicates() {
+        SortedMap<String, Card> cards =
+                Moment.cardsWhere(moments, device -> copiesIn(device).findAny().isPresent());
+        SortedSet<String> differences = new TreeSet<>();
+        moments.get(0).devices().stream()
+                .filter(device -> cards.containsKey(device.get(0).series().uuid()))
+                .flatMap(GaugeChecks::copiesIn)
+                .forEach(copies -> differences.addAll(labelsThatDiffer(copies)));
+        return about(
+                cards,
+                Finding.Code.DUPLICATE_SCRAPERS,
+                "There are several copies of each series on %s. gpuaas counts them once, but a plain sum or count does not.",
+                (differences.isEmpty() ? "Give each scrape once." : "They differ in " + Texts.some(differences) + ".")
+                        + " Unless they are an HA pair's, remove the second scrape job, ServiceMonitor or exporter.");
+    }
+
+    /** The series of one device that are about the same thing. Pods, containers and replicas each rightly have their own. */
+    private static Stream<List<DcgmSample>> copiesIn(List<DcgmSample> device) {
+        return device.stream()
+                .filter(sample -> DcgmGauge.named(sample.metric()).isPresent())
+                .collect(Collectors.groupingBy(sample -> Arrays.asList(
+                        sample.metric(),
+                        sample.series().holder(),
+                        sample.series().labels().get("container"),
+                        sample.sample().labels().get("vgpu"),
+                        sample.sample().labels().get("dra_claim_name"))))
+                .values()
+                .stream()
+                .filter(copies -> copies.size() > 1);
+    }
+
+    private static List<String> labelsThatDiffer(List<DcgmSample> copies) {
+        List<Labels> labels =
+                copies.stream().map(copy -> copy.sample().labels()).toList();
+        return labels.stream()
+                .flatMap(each -> each.asMap().keySet().stream())
+                .distinct()
+                .filter(name -> labels.stream()
+                                .map(each -> Optional.ofNullable(each.get(name)))
+                                .distinct()
+                                .count()
+                        > 1)
+                .toList();
+    }
+
+    private Optional<Finding> about(Map<String, Card> cards, Finding.Code code, String message, String advice) {
+        return cards.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        Finding.of(code, message.replace("%s", moments.get(0).describe(cards)), advice));
+    }
+}

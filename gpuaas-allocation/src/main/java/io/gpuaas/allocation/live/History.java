@@ -1,0 +1,60 @@
+package io.gpuaas.allocation.live;
+
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/**
+ * How far back a store goes.
+ *
+ * @param retention what the store says that it keeps
+ * @param days how old its oldest samples of cards are, as far as the doctor looked
+ */
+record History(boolean isChecked, Optional<Duration> retention, OptionalInt days) {
+    static final int MONTH_DAYS = 31;
+    static final History NOT_CHECKED = new History(false, Optional.empty(), OptionalInt.empty());
+
+    static History of(Optional<Duration> retention, OptionalInt days) {
+        return new History(true, retention, days);
+    }
+
+    String describe() {
+        if (!isChecked) {
+            return "Retention is not checked, as scrapes do not show it.";
+        }
+        return "Samples of cards go back " + age()
+                + retention.map(kept -> ", and the store keeps " + span(kept)).orElse("") + ".";
+    }
+
+    /** A young store that will keep enough is fine. One that does not say what it keeps is judged by what it has. */
+    List<Finding> findings(Moment now) {
+        boolean isShort = retention
+                .map(kept -> kept.toDays() < MONTH_DAYS)
+                .orElseGet(() -> isChecked && now.snapshot.cards() > 0 && days.orElse(0) < MONTH_DAYS);
+        if (!isShort) {
+            return List.of();
+        }
+        return List.of(Finding.of(
+                Finding.Code.SHORT_RETENTION,
+                retention
+                                .map(kept -> "The retention is " + span(kept))
+                                .orElse("The store does not say for how long it keeps samples, and they go back "
+                                        + age())
+                        + ". A month of " + MONTH_DAYS + " days cannot be billed from that.",
+                "Keep 45 days or more: --storage.tsdb.retention.time=45d, or prometheus.prometheusSpec.retention in"
+                        + " kube-prometheus-stack, with no limit on size that bites sooner."));
+    }
+
+    private String age() {
+        return days.isEmpty()
+                ? "less than a day"
+                : days.getAsInt() >= MONTH_DAYS ? "a month or more" : Texts.count(days.getAsInt(), "day");
+    }
+
+    private static String span(Duration kept) {
+        return kept.toDays() > 0 ? Texts.count(kept.toDays(), "day") : Texts.duration(kept);
+    }
+}

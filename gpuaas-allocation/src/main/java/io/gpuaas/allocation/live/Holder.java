@@ -1,0 +1,37 @@
+package io.gpuaas.allocation.live;
+
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.party.Owner;
+import io.gpuaas.model.quantity.Share;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import org.immutables.value.Value;
+
+/** A workload and its share of one card, right now. */
+@Value.Immutable
+public abstract class Holder {
+    Holder() {}
+
+    public abstract Owner owner();
+
+    /** By the team label of the settings. */
+    public abstract Optional<String> team();
+
+    public abstract Card card();
+
+    /** Present on a MIG instance. */
+    public abstract Optional<MigProfile> profile();
+
+    public abstract Share share();
+
+    /** The activity of its card or instance. Pods that share one each get all of it. */
+    public abstract OptionalDouble utilization();
+
+    @Override
+    public String toString() {
+        return owner() + " holds " + (share().equals(Share.WHOLE) ? "" : share() + " of ") + card() + ", U "
+                + Texts.percent(utilization());
+    }
+}

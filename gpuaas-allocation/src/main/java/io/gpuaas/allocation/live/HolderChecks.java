@@ -1,0 +1,105 @@
+package io.gpuaas.allocation.live;
+
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import io.gpuaas.metrics.measure.MeasureSettings;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.internal.Texts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Whether the cards, their holders and the holders' teams are known: what a bill is made of. */
+record HolderChecks(List<Moment> moments, Kube kube, MeasureSettings settings) {
+    private static final String VALUES = " 'gpuaas helm-values' prints the settings.";
+
+    /** As in the meter: less than this is the last reading of a pod that has just left. */
+    private static final double BUSY = 0.05;
+
+    private static final Set<Finding.Code> FROM_THE_METER = Set.of(
+            Finding.Code.NO_CARDS,
+            Finding.Code.OVERSOLD,
+            Finding.Code.MIG_GEOMETRY_ASSUMED,
+            Finding.Code.IMPOSSIBLE_VALUE);
+
+    List<Finding> findings() {
+        Moment now = moments.get(0);
+        List<Finding> findings = new ArrayList<>();
+        now.snapshot.findings().stream()
+                .filter(it -> FROM_THE_METER.contains(it.code()))
+                .forEach(findings::add);
+        SortedMap<String, Card> unowned = unowned();
+        if (now.snapshot.cards() > 0
+                && moments.stream().allMatch(moment -> moment.snapshot.holders().isEmpty())) {
+            findings.add(mappingOff(!unowned.isEmpty()));
+        }
+        if (!unowned.isEmpty()) {
+            findings.add(
+                    Finding.of(
+                            Finding.Code.UNOWNED_ACTIVITY,
+                            now.describe(unowned) + " work with no owner, so nobody is billed for them.",
+                            "Add any renamed resource, such as nvidia.com/gpu.shared, to the exporter's --nvidia-resource-names; turn"
+                                    + " on --kubernetes-enable-dra for DRA; and look for processes outside Kubernetes. It cannot see HAMi's pods."));
+        }
+        noTeam(now.snapshot.holders()).ifPresent(findings::add);
+        return findings;
+    }
+
+    static SortedSet<String> names(Stream<Holder> holders) {
+        return holders.map(holder -> holder.owner().toString()).collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private SortedMap<String, Card> unowned() {
+        // A MIG card's own series has no holder, and shows the work of its instances.
+        Set<String> partitioned = moments.stream()
+                .flatMap(moment -> moment.ofCards.stream())
+                .filter(sample -> !sample.series().instance().isEmpty())
+                .map(sample -> sample.series().uuid())
+                .collect(Collectors.toSet());
+        return Moment.cardsWhere(
+                moments,
+                device -> device.stream().noneMatch(sample -> sample.series().isHeld())
+                        && !(device.get(0).series().instance().isEmpty()
+                                && partitioned.contains(device.get(0).series().uuid()))
+                        && Stream.of(DcgmGauge.values())
+                                .anyMatch(gauge ->
+                                        GaugeChecks.activity(device, gauge).orElse(0) >= BUSY));
+    }
+
+    private Finding mappingOff(boolean isBusy) {
+        String evidence = kube.requested > 0
+                ? "although Running pods ask for " + Kube.describe(kube.requested)
+                : isBusy ? "although some are busy" : "which is right only if all are free";
+        return Finding.of(
+                Finding.Code.POD_MAPPING_OFF,
+                "The exporter names no pod or job on any card, " + evidence + ". A bill would charge nobody.",
+                "Start it with --kubernetes and the kubelet's pod-resources socket, or for Slurm with --hpc-job-mapping-dir."
+                        + (kube.requested > 0 || isBusy ? "" : " If that is done, examine it again while a job runs."));
+    }
+
+    private Optional<Finding> noTeam(List<Holder> holders) {
+        SortedSet<String> without =
+                names(holders.stream().filter(holder -> holder.team().isEmpty()));
+        int all = names(holders.stream()).size();
+        String label = settings.teamLabel();
+        if (without.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(Finding.of(
+                Finding.Code.NO_TEAM_LABEL,
+                "The label " + label + " is missing from " + without.size() + " of " + Texts.count(all, "holder") + ": "
+                        + Texts.some(without) + ". They can be billed by namespace, and not by team.",
+                without.size() < all
+                        ? "Add that label to their pod templates."
+                        : (kube.hasTeams
+                                        ? "Pods have it, so have"
+                                        : "Label the pods, or name another label with --team-label. Have")
+                                + " the exporter attach pod labels:" + VALUES));
+    }
+}

@@ -1,0 +1,122 @@
+package io.gpuaas.allocation.live;
+
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.metrics.dcgm.DcgmSample;
+import io.gpuaas.metrics.dcgm.DcgmSeries;
+import io.gpuaas.metrics.dialect.GatewayMetrics;
+import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.metrics.measure.MeasureSettings;
+import io.gpuaas.metrics.scrape.Sample;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Finds labels that make a store's index, or its count of series, grow without bound. */
+record LabelChecks(Moment now, MeasureSettings settings) {
+    /** Kubernetes and its controllers give these a new value for each pod, job or rollout. */
+    private static final Pattern NEW_EACH_TIME = Pattern.compile(
+            ".*(template_hash|revision_hash|controller_uid|kubernetes_io_pod_name|kubernetes_io_job_name|job_key|group_key)");
+
+    private static final int FEWEST_TO_TELL = 8;
+    private static final double NEARLY_ALL = 0.9;
+    private static final int MOST_REQUEST_VALUES = 100;
+
+    List<Finding> findings() {
+        return Stream.of(ofPods(), ofRequests(), ofTenants())
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private Optional<Finding> ofPods() {
+        Set<String> expected = new HashSet<>(List.of(
+                "namespace",
+                "pod",
+                "container",
+                "queue",
+                "err_code",
+                "err_msg",
+                DcgmDialect.POD_UID_LABEL,
+                DcgmDialect.SLURM_JOB));
+        Stream.of(DcgmDialect.KUEUE_KEYS.stream(), Stream.of(settings.teamLabel()), settings.queueLabel().stream())
+                .flatMap(Function.identity())
+                .forEach(key -> expected.add(DcgmDialect.labelFor(key)));
+        Map<Boolean, List<DcgmSeries>> byIsHeld =
+                now.ofCards.stream().map(DcgmSample::series).collect(Collectors.partitioningBy(DcgmSeries::isHeld));
+        // What a free card has too is the node's or the target's.
+        byIsHeld.getOrDefault(false, List.of())
+                .forEach(free -> expected.addAll(free.labels().asMap().keySet()));
+        List<DcgmSeries> held = byIsHeld.getOrDefault(true, List.of());
+        long holders = held.stream().map(DcgmSeries::holder).distinct().count();
+        SortedMap<String, Integer> counts = countValues(held.stream().map(DcgmSeries::labels), expected);
+        counts.entrySet()
+                .removeIf(label -> !NEW_EACH_TIME.matcher(label.getKey()).matches()
+                        && label.getValue() < Math.max(FEWEST_TO_TELL, NEARLY_ALL * (double) holders));
+        return about(
+                counts,
+                "The exporter attaches labels that get a new value with each pod or rollout: ",
+                "Attach only the labels that you bill by, with podLabelAllowlistRegex: 'gpuaas helm-values' prints it.");
+    }
+
+    private Optional<Finding> ofRequests() {
+        Set<String> expected = new HashSet<>(VllmMetric.PROCESS_LABELS);
+        expected.addAll(List.of("node", settings.tenantLabel(), settings.modelLabel(), "target_model_name"));
+        List<String> metrics = Stream.of(
+                        VllmMetric.GENERATION_TOKENS.names(settings.vllmPrefix()),
+                        GatewayMetrics.OUTPUT_TOKENS,
+                        GatewayMetrics.ENVOY_TOKENS)
+                .flatMap(List::stream)
+                .toList();
+        SortedMap<String, Integer> counts = countValues(now.samples(metrics).map(Sample::labels), expected);
+        counts.values().removeIf(values -> values <= MOST_REQUEST_VALUES);
+        return about(
+                counts,
+                "Engine or gateway series have labels with very many values, and each multiplies every histogram: ",
+                "Keep request and user ids in logs. Stop adding these labels; dropping them when scraping would merge series.");
+    }
+
+    private Optional<Finding> ofTenants() {
+        SortedMap<String, Integer> counts =
+                countValues(now.samples(GatewayMetrics.OUTPUT_TOKENS).map(Sample::labels), Set.of());
+        counts.entrySet()
+                .removeIf(label -> !label.getKey().equals(settings.tenantLabel())
+                        || label.getValue() < GatewayMetrics.MOST_TENANTS);
+        return about(
+                counts,
+                "The Endpoint Picker counts all tenants after its first " + GatewayMetrics.MOST_TENANTS
+                        + " as 'other': ",
+                "Have the gateway overwrite the fairness id with a tenant's name, and bill from its access logs.");
+    }
+
+    private static SortedMap<String, Integer> countValues(Stream<Labels> series, Set<String> leftOut) {
+        Map<String, Set<String>> values = new HashMap<>();
+        series.distinct()
+                .forEach(labels -> labels.asMap()
+                        .forEach((name, value) -> values.computeIfAbsent(name, key -> new HashSet<>())
+                                .add(value)));
+        SortedMap<String, Integer> counts = new TreeMap<>();
+        values.forEach((name, seen) -> counts.put(name, seen.size()));
+        counts.keySet().removeAll(leftOut);
+        return counts;
+    }
+
+    private static Optional<Finding> about(Map<String, Integer> counts, String message, String advice) {
+        List<String> labels = counts.entrySet().stream()
+                .map(label -> label.getKey() + " (" + Texts.count(label.getValue(), "value") + ")")
+                .toList();
+        return labels.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Finding.of(Finding.Code.HIGH_CARDINALITY, message + Texts.some(labels) + ".", advice));
+    }
+}

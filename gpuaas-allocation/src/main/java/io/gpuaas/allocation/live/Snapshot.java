@@ -1,0 +1,177 @@
+package io.gpuaas.allocation.live;
+
+import io.gpuaas.allocation.ledger.Holding;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.metrics.measure.MeasureSettings;
+import io.gpuaas.metrics.scrape.Scrape;
+import io.gpuaas.metrics.scrape.VllmReading;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/**
+ * A, U, E, power and who holds what, from scrapes of one moment. It needs no Prometheus, and follows the meter's rules.
+ *
+ * <pre>{@code
+ * Snapshot now = Snapshot.of(Scrape.read(Path.of("node-1.prom")), Scrape.read(Path.of("node-2.prom")));
+ * }</pre>
+ */
+public final class Snapshot {
+    /** In an hour, a card is one GPU-hour. */
+    private static final Window ANY_HOUR = Window.of(Instant.EPOCH, Instant.EPOCH.plus(Duration.ofHours(1)));
+
+    private final Usage usage;
+    private final List<Holder> holders;
+    private final Power power;
+    private final List<VllmReading> models;
+    private final List<Finding> findings;
+
+    Snapshot(List<Scrape> scrapes, MeasureSettings settings) {
+        Meter.Builder meter = Meter.builder();
+        settings.exporterPods().ifPresent(meter::exporterPods);
+        settings.migSlices().forEach(meter::migSlices);
+        Ledger ledger = meter.build().project(scrapes, ANY_HOUR);
+        usage = ledger.usage();
+        holders = ledger.holdings()
+                .map(holding -> holderOf(holding, settings))
+                .sorted(Comparator.comparing((Holder holder) -> holder.owner().toString())
+                        .thenComparing(holder -> holder.card().node().orElse(""))
+                        .thenComparing(Holder::toString))
+                .toList();
+        power = Power.in(scrapes);
+        models = scrapes.stream()
+                .flatMap(scrape -> VllmReading.in(scrape, settings.vllmPrefix(), settings.modelLabel()).stream())
+                .toList();
+        List<Finding> doubts = new ArrayList<>(ledger.findings());
+        if (cards() == 0) {
+            doubts.add(Finding.of(
+                    Finding.Code.NO_CARDS,
+                    "There is no series of dcgm-exporter, so nothing is known of GPUs.",
+                    "Run dcgm-exporter on each GPU node, and scrape it at port 9400, path /metrics."));
+        }
+        power.findingAmong(cards()).ifPresent(doubts::add);
+        findings = List.copyOf(doubts);
+    }
+
+    public static Snapshot of(Scrape... scrapes) {
+        return of(List.of(scrapes), MeasureSettings.builder().build());
+    }
+
+    /**
+     * Takes scrapes of dcgm-exporter, and any of vLLM. A card that is in several counts once.
+     *
+     * @throws BadInputException if they show neither a card nor a model
+     */
+    public static Snapshot of(List<Scrape> scrapes, MeasureSettings settings) {
+        Snapshot snapshot = new Snapshot(
+                scrapes.stream()
+                        .map(scrape -> scrape.where(settings.matchers()))
+                        .toList(),
+                settings);
+        if (snapshot.cards() == 0 && snapshot.models.isEmpty()) {
+            throw new BadInputException("Found no series of dcgm-exporter or vLLM"
+                    + (settings.matchers().isEmpty() ? "" : " that match " + settings.matchers()) + " in "
+                    + Texts.some(scrapes.stream().map(Scrape::source).toList()) + ". The metrics there are: "
+                    + Texts.excerpt(Texts.some(scrapes.stream()
+                            .flatMap(scrape -> scrape.metrics().stream())
+                            .toList())));
+        }
+        return snapshot;
+    }
+
+    private static Holder holderOf(Holding holding, MeasureSettings settings) {
+        return ImmutableHolder.builder()
+                .owner(holding.owner())
+                .team(holding.owner().label(DcgmDialect.labelFor(settings.teamLabel())))
+                .card(holding.card())
+                .profile(holding.profile())
+                .share(holding.share())
+                .utilization(holding.utilization())
+                .build();
+    }
+
+    /** The physical cards that the scrapes show. */
+    public int cards() {
+        return usage.capacity().hours().intValueExact();
+    }
+
+    /** The sum of the holders' shares, to nine decimals. A MIG instance is a part of a card. */
+    public BigDecimal allocatedCards() {
+        return usage.allocated().hours();
+    }
+
+    /** A: the part of the cards that is held. */
+    public OptionalDouble allocation() {
+        return usage.allocation();
+    }
+
+    /** U: the mean activity of what is held. Empty, never 0, if nothing is held or nothing measures it. */
+    public OptionalDouble utilization() {
+        return usage.utilization();
+    }
+
+    /** E: A x U, plus any work on cards that nobody holds. */
+    public OptionalDouble effective() {
+        return usage.effective();
+    }
+
+    /** The gauge behind U and E: {@code SM_ACTIVE}, {@code GR_ENGINE_ACTIVE}, {@code GPU_UTIL} or {@code mixed}. */
+    public Optional<String> activityMetric() {
+        return usage.activityMetric();
+    }
+
+    /** What the cards draw, each counted once however many series repeat it. */
+    public OptionalDouble powerWatts() {
+        return power.watts();
+    }
+
+    /** In the order of their names. A pod with eight cards is here eight times. */
+    public List<Holder> holders() {
+        return holders;
+    }
+
+    /** What any scrapes of vLLM show. */
+    public List<VllmReading> models() {
+        return models;
+    }
+
+    public List<Finding> findings() {
+        return findings;
+    }
+
+    /** Returns the totals, holders and models aligned for a terminal. The findings are not in it. */
+    public String toTable() {
+        return SnapshotTable.format(this);
+    }
+
+    /** Returns all of it, as {@code gpuaas snapshot --format json} prints it. */
+    public String toJson() {
+        return SnapshotData.toJson(this);
+    }
+
+    /** Returns the holders. A label that a spreadsheet would run as a formula gets an apostrophe in front. */
+    public String toCsv() {
+        return SnapshotData.toCsv(this);
+    }
+
+    @Override
+    public String toString() {
+        return Texts.trimmed(allocatedCards().setScale(3, RoundingMode.HALF_EVEN))
+                        .toPlainString() + " of "
+                + Texts.count(cards(), "card") + " held: A " + Texts.percent(allocation()) + ", U "
+                + Texts.percent(utilization()) + ", E " + Texts.percent(effective());
+    }
+}

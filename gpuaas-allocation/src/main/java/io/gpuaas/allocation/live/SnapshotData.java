@@ -1,0 +1,113 @@
+package io.gpuaas.allocation.live;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.gpuaas.allocation.format.Csv;
+import io.gpuaas.allocation.format.Json;
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.metrics.scrape.VllmReading;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.quantity.Share;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/** Writes a snapshot for programs, as JSON or CSV. */
+final class SnapshotData {
+    private SnapshotData() {}
+
+    static String toJson(Snapshot snapshot) {
+        return Json.of(snapshot, (it, json) -> {
+            Optional<Snapshot> withCards = Optional.of(snapshot).filter(known -> known.cards() > 0);
+            Json.writeNumber(json, "cards", withCards.map(known -> BigDecimal.valueOf(known.cards())));
+            Json.writeNumber(json, "allocatedCards", withCards.map(Snapshot::allocatedCards));
+            Json.writeNumber(json, "allocation", snapshot.allocation());
+            Json.writeNumber(json, "utilization", snapshot.utilization());
+            Json.writeNumber(json, "effective", snapshot.effective());
+            json.writeStringField("activityMetric", snapshot.activityMetric().orElse(null));
+            Json.writeNumber(json, "powerWatts", snapshot.powerWatts());
+            Json.writeArray(json, "holders", snapshot.holders(), SnapshotData::writeHolder);
+            Json.writeArray(json, "models", snapshot.models(), SnapshotData::writeModel);
+            Json.writeFindings(json, snapshot.findings());
+        });
+    }
+
+    static String toCsv(Snapshot snapshot) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(Stream.concat(
+                        Stream.of(Column.values()).map(column -> column.header), Stream.of("share", "utilization"))
+                .toList());
+        for (Holder holder : snapshot.holders()) {
+            rows.add(Stream.concat(
+                            Stream.of(Column.values())
+                                    .map(column -> Csv.text(column.of(holder).orElse(""))),
+                            Stream.of(share(holder), holder.utilization())
+                                    .map(Json::decimal)
+                                    .map(Csv::number))
+                    .toList());
+        }
+        return Csv.of(rows);
+    }
+
+    private enum Column {
+        NAMESPACE("namespace"),
+        POD("pod"),
+        JOB("hpcJob"),
+        TEAM("team"),
+        NODE("node"),
+        CARD("card"),
+        MODEL("model"),
+        PROFILE("profile");
+
+        final String header;
+
+        Column(String header) {
+            this.header = header;
+        }
+
+        Optional<String> of(Holder holder) {
+            return switch (this) {
+                case NAMESPACE, POD -> holder.owner().label(header);
+                case JOB -> holder.owner().label(DcgmDialect.SLURM_JOB);
+                case TEAM -> holder.team();
+                case NODE -> holder.card().node();
+                case CARD -> holder.card().id();
+                case MODEL -> holder.card().model().map(CardModel::name);
+                case PROFILE -> holder.profile().map(MigProfile::toString);
+            };
+        }
+    }
+
+    private static void writeHolder(Holder holder, JsonGenerator json) throws IOException {
+        for (Column column : Column.values()) {
+            json.writeStringField(column.header, column.of(holder).orElse(null));
+        }
+        Json.writeNumber(json, "share", share(holder));
+        Json.writeNumber(json, "utilization", holder.utilization());
+    }
+
+    private static void writeModel(VllmReading model, JsonGenerator json) throws IOException {
+        json.writeStringField("model", model.model());
+        json.writeStringField("server", model.server());
+        writeCount(json, "runningRequests", model.runningRequests());
+        writeCount(json, "waitingRequests", model.waitingRequests());
+        Json.writeNumber(json, "kvCacheUsage", model.kvCacheUsage());
+        writeCount(json, "inputTokens", model.promptTokens());
+        writeCount(json, "outputTokens", model.generatedTokens());
+        Json.writeNumber(json, "ttftP95Seconds", model.timeToFirstToken(0.95));
+    }
+
+    private static void writeCount(JsonGenerator json, String name, OptionalLong count) throws IOException {
+        Json.writeNumber(
+                json, name, count.stream().mapToObj(BigDecimal::valueOf).findAny());
+    }
+
+    private static OptionalDouble share(Holder holder) {
+        return OptionalDouble.of((double) holder.share().parts() / Share.PARTS_PER_CARD);
+    }
+}

@@ -1,0 +1,92 @@
+package io.gpuaas.allocation.live;
+
+import io.gpuaas.allocation.format.Json;
+import io.gpuaas.allocation.format.TextTable;
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.metrics.scrape.VllmReading;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+import java.util.StringJoiner;
+
+/** Writes a snapshot for a terminal. */
+final class SnapshotTable {
+    private static final String NONE = "-";
+
+    private SnapshotTable() {}
+
+    static String format(Snapshot snapshot) {
+        StringJoiner text = new StringJoiner("\n");
+        if (snapshot.cards() > 0) {
+            text.add(snapshot
+                    + snapshot.activityMetric()
+                            .map(metric -> " (activity: " + metric + ")")
+                            .orElse("") + "\nPower: "
+                    + rounded(snapshot.powerWatts(), 0)
+                            .map(watts -> watts + " W")
+                            .orElse("unknown") + "\n");
+        }
+        if (!snapshot.holders().isEmpty()) {
+            text.add(holders(snapshot.holders()));
+        }
+        if (!snapshot.models().isEmpty()) {
+            text.add(models(snapshot.models()));
+        }
+        return text.toString();
+    }
+
+    private static String holders(List<Holder> holders) {
+        TextTable table = new TextTable(5);
+        table.addRow(List.of("Holder", "Team", "Node", "Card", "Model", "Share", "Utilization"));
+        table.addRule();
+        for (Holder holder : holders) {
+            table.addRow(List.of(
+                    holder.owner()
+                            .label(DcgmDialect.SLURM_JOB)
+                            .map(job -> "job " + job)
+                            .orElse(holder.owner().toString()),
+                    holder.team().orElse(NONE),
+                    holder.card().node().orElse(NONE),
+                    holder.card().id().orElse(NONE),
+                    holder.card().model().map(CardModel::name).orElse(NONE)
+                            + holder.profile().map(profile -> " " + profile).orElse(""),
+                    holder.share().toString(),
+                    Texts.percent(holder.utilization())));
+        }
+        return table.toString();
+    }
+
+    private static String models(List<VllmReading> models) {
+        TextTable table = new TextTable(2);
+        table.addRow(
+                List.of("Model", "Server", "Running", "Waiting", "KV cache", "Tokens in", "Tokens out", "TTFT p95"));
+        table.addRule();
+        for (VllmReading model : models) {
+            table.addRow(List.of(
+                    model.model(),
+                    model.server(),
+                    count(model.runningRequests()),
+                    count(model.waitingRequests()),
+                    Texts.percent(model.kvCacheUsage()),
+                    count(model.promptTokens()),
+                    count(model.generatedTokens()),
+                    rounded(model.timeToFirstToken(0.95), 3)
+                            .map(seconds -> seconds + " s")
+                            .orElse("unknown")));
+        }
+        return table + "Tokens and TTFT are since each server started.\n";
+    }
+
+    private static String count(OptionalLong count) {
+        return count.isEmpty() ? "unknown" : Texts.grouped(BigDecimal.valueOf(count.getAsLong()));
+    }
+
+    private static Optional<String> rounded(OptionalDouble number, int decimals) {
+        return Json.decimal(number).map(it -> Texts.grouped(it.setScale(decimals, RoundingMode.HALF_EVEN)));
+    }
+}

@@ -1,0 +1,65 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import io.gpuaas.metrics.dcgm.DcgmSample;
+import io.gpuaas.metrics.scrape.Scrape;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.time.Window;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Books scrapes of one moment for a whole window, by the same plan that the meter makes of each of its scrapes. */
+final class Projection {
+    private Projection() {}
+
+    static Ledger of(List<Scrape> scrapes, Window window, Rules rules) {
+        Span span = Span.of(window);
+        Books books = new Books();
+        Doubts doubts = new Doubts(false);
+        MigShares migShares = new MigShares(rules.migSlices());
+        for (List<Cursor> series : byCard(scrapes, span.start(), rules).values()) {
+            ScrapePlan plan = plan(series, migShares);
+            int[] readings = new int[plan.layout.devices().size()];
+            for (int i = 0; i < series.size(); i++) {
+                int device = plan.deviceOf[i];
+                if (device != ScrapePlan.NO_DEVICE) {
+                    readings[device] = Reading.better(readings[device], series.get(i).track.readings[0]);
+                }
+            }
+            if (series.stream().anyMatch(cursor -> cursor.track.impossible.length > 0)) {
+                doubts.note(Finding.Code.IMPOSSIBLE_VALUE, plan.layout.card(), span, "");
+            }
+            CardBook book = new CardBook(books, doubts);
+            book.observe(plan.layout, readings, 0, span.start(), span.end());
+            book.close();
+        }
+        return Ledger.of(books, window, doubts.toFindings(rules, Ledger.of(books, window, List.of())::usage));
+    }
+
+    private static SortedMap<String, List<Cursor>> byCard(List<Scrape> scrapes, long time, Rules rules) {
+        SortedMap<String, List<Cursor>> cards = new TreeMap<>();
+        Cadence once = new Cadence();
+        for (DcgmSample sample : DcgmSample.in(scrapes, rules.exporterPods())) {
+            // Any other field shows the card and its holder, as FB_USED does, and no activity.
+            DcgmGauge gauge = DcgmGauge.named(sample.metric()).orElse(DcgmGauge.FB_USED);
+            Track track = new Track(sample.series(), gauge, new long[] {time}, new double[] {sample.value()}, 1);
+            cards.computeIfAbsent(sample.series().uuid(), uuid -> new ArrayList<>())
+                    .add(new Cursor(track, once, 0));
+        }
+        return cards;
+    }
+
+    private static ScrapePlan plan(List<Cursor> series, MigShares migShares) {
+        try {
+            return new ScrapePlan(series, List.of(), migShares);
+        } catch (SourceException e) {
+            throw new BadInputException(String.valueOf(e.getMessage()), e);
+        }
+    }
+}

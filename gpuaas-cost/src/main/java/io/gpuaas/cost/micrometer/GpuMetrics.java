@@ -1,0 +1,94 @@
+package io.gpuaas.cost.micrometer;
+
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
+
+/**
+ * Gauges of A, U, E, GPU-hours and cost, for the fleet and by team. They show the statement that was last published, so
+ * reading them does no work; the host meters and publishes on a schedule of its own. Thread-safe.
+ *
+ * <pre>{@code
+ * GpuMetrics metrics = GpuMetrics.standard();
+ * metrics.bindTo(registry);
+ * metrics.publish(Statement.of(ledger, rates, "team"));
+ * }</pre>
+ */
+public final class GpuMetrics implements MeterBinder, AutoCloseable {
+    private static final int USUAL_TEAMS = 50;
+
+    private final int mostTeams;
+    private final IdentityHashMap<MeterRegistry, Map<Readings.Id, Gauge>> gauges = new IdentityHashMap<>();
+    private volatile Map<Readings.Id, Double> values = Map.of();
+
+    private GpuMetrics(int mostTeams) {
+        this.mostTeams = mostTeams;
+    }
+
+    /** Names the 50 dearest teams. */
+    public static GpuMetrics standard() {
+        return withMostTeams(USUAL_TEAMS);
+    }
+
+    /** Names this many teams. The rest are summed as {@code (other)}, and holders with no team as {@code (none)}. */
+    public static GpuMetrics withMostTeams(int mostTeams) {
+        if (mostTeams < 0) {
+            throw new BadInputException("The number of teams cannot be " + mostTeams);
+        }
+        return new GpuMetrics(mostTeams);
+    }
+
+    /** The gauges appear with the first statement. Bind one of these to a registry: a second would have the same names. */
+    @Override
+    public synchronized void bindTo(MeterRegistry registry) {
+        update(registry, gauges.computeIfAbsent(registry, key -> new HashMap<>()));
+    }
+
+    /** Shows a statement that is grouped by one dimension, which becomes the tag {@code team}. Teams not in it are removed. */
+    public synchronized void publish(Statement statement) {
+        if (statement.dimensions().size() != 1) {
+            throw new BadInputException("Publish a statement that is grouped by one dimension, such as team, not by "
+                    + statement.dimensions());
+        }
+        show(Readings.of(statement, mostTeams));
+    }
+
+    /** Removes the gauges, and lets go of the registries. */
+    @Override
+    public synchronized void close() {
+        show(Map.of());
+        gauges.clear();
+    }
+
+    private void show(Map<Readings.Id, Double> readings) {
+        values = readings;
+        gauges.forEach(this::update);
+    }
+
+    private void update(MeterRegistry registry, Map<Readings.Id, Gauge> registered) {
+        registered.forEach((id, gauge) -> {
+            if (!values.containsKey(id)) {
+                registry.remove(gauge);
+            }
+        });
+        registered.keySet().retainAll(values.keySet());
+        for (Readings.Id id : values.keySet()) {
+            registered.computeIfAbsent(
+                    id,
+                    key -> Gauge.builder(id.name(), () -> values.getOrDefault(id, Double.NaN))
+                            .tags(id.tags())
+                            .register(registry));
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "GpuMetrics: " + Texts.count(values.size(), "gauge");
+    }
+}

@@ -1,0 +1,288 @@
+package io.gpuaas.adapter.monitoring;
+
+import static io.gpuaas.adapter.monitoring.Documents.map;
+import static io.gpuaas.adapter.monitoring.Panel.Kind.HEATMAP;
+import static io.gpuaas.adapter.monitoring.Panel.Kind.STAT;
+import static io.gpuaas.adapter.monitoring.Panel.Kind.TABLE;
+import static io.gpuaas.adapter.monitoring.Panel.Kind.TIMESERIES;
+
+import io.gpuaas.metrics.measure.Measures;
+import io.gpuaas.model.finding.BadInputException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A Grafana dashboard to import. It only shows what the {@linkplain RuleFile rules} record, so it cannot disagree with
+ * them, and it needs no label name or threshold of its own.
+ */
+public final class Dashboard {
+    private static final int FULL_WIDTH = 24;
+    private static final int HALF = 12;
+    private static final int THIRD = 8;
+    private static final String RATIO = "percentunit";
+    private static final String PLAIN = "short";
+    private static final String HOLDINGS = "platform:gpu_sm_active:by_holding";
+    private static final String REPLICA = "model_name, pod, instance, engine";
+    private static final String CARD = "node, gpu, UUID";
+
+    private final Measures measures = Measures.standard();
+
+    private Dashboard() {}
+
+    /** Returns the JSON. Grafana asks for the data source, so nothing needs editing. */
+    public static String titled(String title) {
+        if (title.isBlank()) {
+            throw new BadInputException("A dashboard needs a title");
+        }
+        Dashboard dashboard = new Dashboard();
+        Map<String, List<Panel>> rows = new LinkedHashMap<>();
+        rows.put("Fleet", dashboard.fleet());
+        rows.put("Teams and jobs", dashboard.teams());
+        rows.put("Queues", dashboard.queues());
+        rows.put("Serving", dashboard.serving());
+        rows.put("Card health", dashboard.health());
+        return Documents.toJson(map(
+                "title",
+                title,
+                "uid",
+                "gpuaas",
+                "tags",
+                List.of("gpuaas"),
+                "schemaVersion",
+                39,
+                "graphTooltip",
+                1,
+                "refresh",
+                "1m",
+                "time",
+                map("from", "now-6h", "to", "now"),
+                "templating",
+                map("list", variables()),
+                "panels",
+                laidOut(rows)));
+    }
+
+    private List<Panel> fleet() {
+        List<Panel.Query> three = List.of(
+                query(measures.allocation().name(), "", "A allocated"),
+                query(measures.utilization().name(), "", "U utilization"),
+                query(measures.effective().name(), "", "E effective"));
+        String meaning =
+                "A is the part of the cards that is held, U the activity of what is held, and E that of all cards.";
+        return List.of(
+                new Panel(STAT, THIRD, "Now", meaning, RATIO, three),
+                new Panel(
+                        TIMESERIES,
+                        2 * THIRD,
+                        "A, U and E",
+                        "1 - A was never handed out. A - E was, and did no work.",
+                        RATIO,
+                        three),
+                new Panel(
+                        TIMESERIES,
+                        HALF,
+                        "Cards",
+                        "With none reporting, A, U and E read 0.",
+                        PLAIN,
+                        List.of(
+                                query(measures.cards().name(), "", "reporting"),
+                                query(measures.allocatableCards().name(), "", "allocatable"),
+                                query(measures.requestedCards().name(), "", "requested"))),
+                lines(
+                        HALF,
+                        "Activity of held cards, by gauge",
+                        "Judge training by TENSOR_ACTIVE and decoding by DRAM_ACTIVE. GPU_UTIL only says that a kernel ran.",
+                        RATIO,
+                        query("platform:gpu_activity:avg_by_gauge", "gauge", "{{gauge}}")));
+    }
+
+    private List<Panel> teams() {
+        String job = measures.named(HOLDINGS).name() + "{namespace=~\"$namespace\", pod=~\"$pod\"}";
+        return List.of(
+                lines(
+                        HALF,
+                        "Cards by team",
+                        "A MIG instance or a shared card is a part of one.",
+                        PLAIN,
+                        query(measures.cardsByTeam().name(), "team", "team {{team}}")),
+                lines(
+                        HALF,
+                        "Utilization by team",
+                        "Weighted by each holder's share.",
+                        RATIO,
+                        query(measures.utilizationByTeam().name(), "team", "team {{team}}")),
+                new Panel(
+                        HEATMAP,
+                        FULL_WIDTH,
+                        "Activity of a job's cards",
+                        "Pick its pods above. One dark row is a straggler, and a dark column a checkpoint or a stall.",
+                        RATIO,
+                        List.of(new Panel.Query(
+                                "max by (namespace, pod, hpc_job, UUID, GPU_I_ID) (" + job + ")",
+                                "{{pod}}{{hpc_job}} {{UUID}} {{GPU_I_ID}}"))));
+    }
+
+    private List<Panel> queues() {
+        return List.of(
+                lines(
+                        THIRD,
+                        "Queue depth",
+                        "Inadmissible workloads wait for quota to be freed.",
+                        PLAIN,
+                        query(
+                                "platform:kueue_pending_workloads:max",
+                                "cluster_queue, status",
+                                "{{cluster_queue}} {{status}}")),
+                lines(
+                        THIRD,
+                        "Quota use",
+                        "Over 100% is borrowed.",
+                        RATIO,
+                        query(
+                                measures.quotaUsage().name(),
+                                "cluster_queue, resource",
+                                "{{cluster_queue}} {{resource}}")),
+                lines(
+                        THIRD,
+                        "Cards by queue",
+                        "By the local queue of each pod.",
+                        PLAIN,
+                        query(measures.cardsByQueue().name(), "queue", "queue {{queue}}")));
+    }
+
+    private List<Panel> serving() {
+        String replica = "{{model_name}} {{pod}} {{instance}} {{engine}}";
+        return List.of(
+                lines(
+                        HALF,
+                        "TTFT p95",
+                        "Time to first token, queueing included.",
+                        "s",
+                        byModel(measures.timeToFirstTokenP95().name())),
+                lines(HALF, "TPOT p95", "Time between output tokens.", "s", byModel("platform:vllm_tpot_seconds:p95")),
+                lines(
+                        HALF,
+                        "Waiting requests by replica",
+                        "Scale out if they keep waiting.",
+                        PLAIN,
+                        query("platform:vllm_requests_waiting:by_replica", REPLICA, replica)),
+                lines(
+                        HALF,
+                        "KV cache by replica",
+                        "Scale out over 80%.",
+                        RATIO,
+                        query("platform:vllm_kv_cache_usage_ratio:by_replica", REPLICA, replica)),
+                lines(
+                        THIRD,
+                        "Output tokens a second",
+                        "Over 5 minutes.",
+                        PLAIN,
+                        byModel(measures.tokenRate().name())),
+                lines(
+                        THIRD,
+                        "Prefix cache hit rate",
+                        "In tokens, over 5 minutes.",
+                        RATIO,
+                        byModel("platform:vllm_prefix_cache_hit_ratio:rate5m")),
+                lines(
+                        THIRD,
+                        "Output tokens by tenant",
+                        "In the last hour. It is an estimate: do not bill from it.",
+                        PLAIN,
+                        query("platform:gateway_output_tokens:increase1h", "tenant", "tenant {{tenant}}")));
+    }
+
+    private List<Panel> health() {
+        return List.of(
+                table(
+                        "New XIDs",
+                        "A code stays here while its alert fires.",
+                        query("platform:gpu_xid:new", CARD + ", xid", "")),
+                table(
+                        "Slow cards (MHz)",
+                        "Working cards whose SM clock is under the rules' limit.",
+                        query("platform:gpu_sm_clock_mhz:slow", CARD, "")),
+                table(
+                        "Hot cards (C)",
+                        "Cards over the rules' limit.",
+                        query("platform:gpu_temperature_celsius:hot", CARD, "")));
+    }
+
+    private static Panel lines(int width, String title, String description, String unit, Panel.Query query) {
+        return new Panel(TIMESERIES, width, title, description, unit, List.of(query));
+    }
+
+    private static Panel table(String title, String description, Panel.Query query) {
+        return new Panel(TABLE, THIRD, title, description, PLAIN, List.of(query));
+    }
+
+    private Panel.Query byModel(String rule) {
+        return query(rule, "model_name", "{{model_name}}");
+    }
+
+    /** Behind Thanos or Mimir, each of an HA pair has recorded a copy, and each cluster its own figure. */
+    private Panel.Query query(String rule, String labels, String legend) {
+        return new Panel.Query(
+                "max by (cluster" + (labels.isEmpty() ? "" : ", " + labels) + ") ("
+                        + measures.named(rule).name() + ")",
+                (legend + " {{cluster}}").strip());
+    }
+
+    private static List<Map<String, Object>> variables() {
+        return List.of(
+                map("name", "datasource", "label", "Prometheus", "type", "datasource", "query", "prometheus"),
+                choice("namespace", HOLDINGS),
+                choice("pod", HOLDINGS + "{namespace=~\"$namespace\"}"));
+    }
+
+    private static Map<String, Object> choice(String label, String among) {
+        return map(
+                "name",
+                label,
+                "type",
+                "query",
+                "datasource",
+                Panel.DATA_SOURCE,
+                "query",
+                "label_values(" + among + ", " + label + ")",
+                "refresh",
+                2,
+                "sort",
+                1,
+                "multi",
+                true,
+                "includeAll",
+                true,
+                "allValue",
+                ".*",
+                "current",
+                map("text", "All", "value", "$__all"));
+    }
+
+    private static List<Map<String, Object>> laidOut(Map<String, List<Panel>> rows) {
+        List<Map<String, Object>> panels = new ArrayList<>();
+        int y = 0;
+        for (Map.Entry<String, List<Panel>> row : rows.entrySet()) {
+            panels.add(map(
+                    "id",
+                    panels.size() + 1,
+                    "type",
+                    "row",
+                    "title",
+                    row.getKey(),
+                    "collapsed",
+                    false,
+                    "gridPos",
+                    map("x", 0, "y", y++, "w", FULL_WIDTH, "h", 1)));
+            int x = 0;
+            for (Panel panel : row.getValue()) {
+                panels.add(panel.toJson(panels.size() + 1, x, y));
+                x = (x + panel.width()) % FULL_WIDTH;
+                y += x == 0 ? Panel.HEIGHT : 0;
+            }
+        }
+        return panels;
+    }
+}

@@ -1,0 +1,129 @@
+package io.gpuaas.adapter.prometheus;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.net.http.HttpClient;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says how to reach a server: credentials, trust and patience.
+ *
+ * @param <B> the builder that extends this one
+ */
+public abstract class ClientBuilder<B> {
+    private static final String AUTHORIZATION = "Authorization";
+
+    /** Ours to set, or ones that Java would refuse or drop. */
+    private static final String RESERVED_HEADERS =
+            "(?i)content-.*|sec-.*|access-control-.*|accept-encoding|connection|expect|host|keep-alive|origin|trailer|transfer-encoding|upgrade|via";
+
+    private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private @Nullable SSLContext trust;
+    private @Nullable HttpClient client;
+    private @Nullable MeterRegistry registry;
+    private Duration timeout;
+
+    ClientBuilder(Duration timeout) {
+        this.timeout = timeout;
+    }
+
+    abstract B self();
+
+    /** White space around the token, such as a file's last newline, is dropped. */
+    public B bearerToken(String token) {
+        if (token.isBlank()) {
+            throw new BadInputException("The bearer token is empty");
+        }
+        return header(AUTHORIZATION, "Bearer " + token.strip());
+    }
+
+    public B basicAuth(String user, String password) {
+        if (user.contains(":")) {
+            throw new BadInputException("In basic auth a user's name cannot hold a colon");
+        }
+        return header(AUTHORIZATION, basic(user + ":" + password));
+    }
+
+    private static String basic(String userAndPassword) {
+        return "Basic " + Base64.getEncoder().encodeToString(userAndPassword.getBytes(UTF_8));
+    }
+
+    /** Sends a header with every request, such as Mimir's {@code X-Scope-OrgID}. Each name may be given once. */
+    public B header(String name, String value) {
+        // No message repeats the value, which may be a secret.
+        if (!value.chars().allMatch(c -> c >= ' ' && c <= '~')) {
+            throw new BadInputException(
+                    "The value of the header " + Texts.excerpt(name) + " must be printable ASCII, on one line");
+        }
+        if (!name.matches("[\\w!#$%&'*+.^`|~-]+") || name.matches(RESERVED_HEADERS)) {
+            throw new BadInputException("'" + Texts.excerpt(name) + "' is no name of a header that can be set");
+        }
+        putOnce(headers, name, value);
+        return self();
+    }
+
+    /** Trusts the certificates in this PEM file, in place of the JVM's. */
+    public B caFile(Path certificates) {
+        this.trust = Trust.in(certificates);
+        return self();
+    }
+
+    /** Sends requests through the caller's client, as for a proxy or a client certificate. It is never closed. */
+    public B httpClient(HttpClient client) {
+        this.client = client;
+        return self();
+    }
+
+    /** How long the server may send nothing. The default is 3 minutes for a Prometheus, and 30 seconds for an exporter. */
+    public B timeout(Duration timeout) {
+        if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(1)) > 0) {
+            throw new BadInputException("A timeout must be above 0 and at most 24h, not " + Texts.duration(timeout));
+        }
+        this.timeout = timeout;
+        return self();
+    }
+
+    /** Times each request, to the end of its answer, as {@code gpuaas.reads}. Its tags are {@code request} and {@code outcome}. */
+    public B meterRegistry(MeterRegistry registry) {
+        this.registry = registry;
+        return self();
+    }
+
+    /** Takes the settings as they are now. */
+    Function<Address, Server> connector() {
+        if (trust != null && client != null) {
+            throw new BadInputException("Give a CA file or an HttpClient, not both: a client has its own trust");
+        }
+        Transport transport =
+                client == null ? new BlockingTransport(trust, timeout) : new ClientTransport(client, timeout);
+        Server.Settings settings = new Server.Settings(transport, timeout, new ReadTimer(registry));
+        Map<String, String> common = Map.copyOf(headers);
+        boolean needsTls = trust != null;
+        return address -> {
+            if (needsTls && !address.isSecure()) {
+                throw new BadInputException("A CA file is given, but " + address + " is not https");
+            }
+            Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+            all.putAll(common);
+            address.credentials().ifPresent(credentials -> putOnce(all, AUTHORIZATION, basic(credentials)));
+            return new Server(address, all, settings);
+        };
+    }
+
+    private static void putOnce(Map<String, String> headers, String name, String value) {
+        if (headers.putIfAbsent(name, value) != null) {
+            throw new BadInputException("The header " + name + " is given twice"
+                    + (name.equalsIgnoreCase(AUTHORIZATION) ? "; use one of a token, basic auth or a header" : ""));
+        }
+    }
+}

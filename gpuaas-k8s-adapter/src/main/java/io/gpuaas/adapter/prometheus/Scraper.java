@@ -1,0 +1,71 @@
+package io.gpuaas.adapter.prometheus;
+
+import io.gpuaas.metrics.scrape.Scrape;
+import io.gpuaas.metrics.scrape.VllmReading;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.SourceException;
+import java.time.Duration;
+import java.util.function.Function;
+
+/**
+ * Fetches an exporter's page: dcgm-exporter's for a snapshot, vLLM's for a {@link VllmReading}, or any other. Immutable and
+ * thread-safe.
+ *
+ * <pre>{@code
+ * Scrape scrape = Scraper.standard().scrape("http://gpu-node-1:9400");
+ * }</pre>
+ */
+public final class Scraper {
+    private final Function<Address, Server> connector;
+
+    private Scraper(Function<Address, Server> connector) {
+        this.connector = connector;
+    }
+
+    public static Scraper standard() {
+        return builder().build();
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Scrapes once. A URL with no path gets {@code /metrics}, and a user and password in it are sent as basic auth.
+     *
+     * @throws SourceException if there is no whole answer, or it is not metrics
+     */
+    public Scrape scrape(String url) {
+        Server server = connector.apply(Address.ofPage(url));
+        byte[] page;
+        try {
+            page = server.tryAsking(
+                    "the metrics",
+                    server.page(),
+                    (body, contentType) -> body.readNBytes((Scrape.MOST_MEBIBYTES << 20) + 1));
+        } catch (Refusal refusal) {
+            throw new SourceException(Advice.onRefusedScrape(server, refusal), refusal);
+        }
+        try {
+            return Scrape.parse(server.toString(), page);
+        } catch (BadInputException e) {
+            throw new SourceException(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    /** Says how to reach the exporters. Credentials go to every URL that is scraped. */
+    public static final class Builder extends ClientBuilder<Builder> {
+        private Builder() {
+            super(Duration.ofSeconds(30));
+        }
+
+        @Override
+        Builder self() {
+            return this;
+        }
+
+        public Scraper build() {
+            return new Scraper(connector());
+        }
+    }
+}

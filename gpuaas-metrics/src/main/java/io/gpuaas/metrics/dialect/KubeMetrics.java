@@ -1,0 +1,46 @@
+package io.gpuaas.metrics.dialect;
+
+import io.gpuaas.metrics.series.LabelMatcher;
+import java.util.List;
+import java.util.Locale;
+
+/** What kube-state-metrics and Kueue expose. */
+public final class KubeMetrics {
+    public static final String ALLOCATABLE = "kube_node_status_allocatable";
+    public static final String NODE_LABELS = "kube_node_labels";
+    public static final String REQUESTS = "kube_pod_container_resource_requests";
+    public static final String PHASE = "kube_pod_status_phase";
+    public static final String POD_LABELS = "kube_pod_labels";
+
+    /** The resources of which a unit is a card, unless the node's labels say otherwise. */
+    public static final List<String> CARD_RESOURCES = List.of("nvidia_com_gpu", "nvidia_com_gpu_shared");
+
+    /** Every resource that stands for GPUs. HAMi's memory and cores do not. */
+    public static final LabelMatcher GPUS =
+            LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, "nvidia_com_(gpu|gpu_shared|mig_.+)");
+
+    public static final LabelMatcher RUNNING = LabelMatcher.of("phase", LabelMatcher.Operator.EQUAL, "Running");
+
+    public static final String PRODUCT_KEY = "nvidia.com/gpu.product";
+    public static final String REPLICAS_KEY = "nvidia.com/gpu.replicas";
+
+    public static final String KUEUE_BUILD = "kueue_build_info";
+    public static final String KUEUE_PENDING = "kueue_pending_workloads";
+    public static final String KUEUE_USAGE = "kueue_cluster_queue_resource_usage";
+    public static final String KUEUE_QUOTA = "kueue_cluster_queue_nominal_quota";
+
+    private KubeMetrics() {}
+
+    /** The name that kube-state-metrics gives to a Kubernetes label. */
+    public static String labelFor(String key) {
+        return "label_"
+                + key.replaceAll("[^a-zA-Z0-9_]", "_")
+                        .replaceAll("([a-z0-9])([A-Z])", "$1_$2")
+                        .toLowerCase(Locale.ROOT);
+    }
+
+    /** Where one of their own labels may be, best first: it is renamed if the scrape target has one of that name. */
+    public static List<String> placesOf(String label) {
+        return List.of("exported_" + label, label);
+    }
+}

@@ -1,0 +1,28 @@
+package io.gpuaas.metrics.measure;
+
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.time.Window;
+import org.immutables.value.Value;
+
+/** An unbroken time in which an alert was pending, or firing, for one set of labels. */
+@Value.Immutable
+public abstract class AlertState {
+    AlertState() {}
+
+    /** What the alert is about, such as a pod or a card. */
+    public abstract Labels labels();
+
+    /** False while the condition has not yet held for long enough. */
+    public abstract boolean isFiring();
+
+    /** From the first evaluation in this state up to the one after the last. It is cut to the time that was asked for. */
+    public abstract Window window();
+
+    /** The condition's value at the last evaluation. */
+    public abstract double value();
+
+    @Override
+    public String toString() {
+        return (isFiring() ? "firing " : "pending ") + labels() + ", " + window();
+    }
+}

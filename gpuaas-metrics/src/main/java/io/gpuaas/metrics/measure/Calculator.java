@@ -1,0 +1,154 @@
+package io.gpuaas.metrics.measure;
+
+import io.gpuaas.metrics.promql.Evaluation;
+import io.gpuaas.metrics.promql.Expr;
+import io.gpuaas.metrics.promql.Grid;
+import io.gpuaas.metrics.promql.Steps;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.time.Window;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+
+/**
+ * Works out measures and alerts from raw samples, as Prometheus would: with its lookback, stale markers, counter resets
+ * and extrapolation. These are figures to watch. To bill, use the meter, which counts every sample.
+ *
+ * <pre>{@code
+ * Calculator calculator = Calculator.on(Prometheus.at("http://localhost:9090"));
+ * OptionalDouble allocation = calculator.at(Measures.standard().allocation(), Instant.now());
+ * }</pre>
+ */
+public final class Calculator {
+    private static final int MOST_STEPS = 1_000_000;
+
+    /** Steps are worked out in runs of at most this many, over at most this long, which bounds the memory. */
+    private static final int STEPS_AT_ONCE = 240;
+
+    private static final Duration TIME_AT_ONCE = Duration.ofHours(6);
+    private static final Duration LONGEST = Duration.ofDays(3660);
+
+    /** Further back than any measure looks. */
+    private static final Duration REACH = Duration.ofDays(15);
+
+    private final SampleSource source;
+    private final PrometheusVersion version;
+    private final Duration lookback;
+
+    private Calculator(SampleSource source, PrometheusVersion version, Duration lookback) {
+        this.source = source;
+        this.version = version;
+        this.lookback = lookback;
+    }
+
+    /** Follows Prometheus 3, with its usual lookback of 5 minutes. */
+    public static Calculator on(SampleSource source) {
+        return new Calculator(source, PrometheusVersion.V3, Duration.ofMinutes(5));
+    }
+
+    public Calculator withVersion(PrometheusVersion version) {
+        return new Calculator(source, version, lookback);
+    }
+
+    /** Says for how long a sample stays current, as {@code --query.lookback-delta} does. */
+    public Calculator withLookback(Duration lookback) {
+        if (lookback.compareTo(Duration.ofSeconds(1)) < 0 || lookback.compareTo(Duration.ofDays(1)) > 0) {
+            throw new BadInputException("The lookback must be from a second to a day, not " + Texts.duration(lookback));
+        }
+        return new Calculator(source, version, lookback);
+    }
+
+    public <T> T at(Measure<T> measure, Instant time) {
+        return over(measure, instant(time), Duration.ofMillis(1))
+                .values()
+                .iterator()
+                .next();
+    }
+
+    /** The value at the window's start, and at each step after it that is before the end. At most a million steps. */
+    public <T> SortedMap<Instant, T> over(Measure<T> measure, Window window, Duration step) {
+        SortedMap<Instant, T> values = new TreeMap<>();
+        evaluate(
+                measure.expr(),
+                window,
+                step,
+                (time, series) -> values.put(Instant.ofEpochMilli(time), measure.valueOf(series)));
+        return Collections.unmodifiableSortedMap(values);
+    }
+
+    /** What is pending or firing, if one of the rule's evaluations falls on this instant. */
+    public List<AlertState> at(Alert alert, Instant time) {
+        return over(alert, instant(time));
+    }
+
+    /** Every time in which the alert was pending or firing, in order, if one of its evaluations falls on the start. */
+    public List<AlertState> over(Alert alert, Window window) {
+        Duration interval = alert.interval();
+        long stepsBefore = -Math.floorDiv(-alert.holdFor().toMillis(), interval.toMillis());
+        AlertStates states = new AlertStates(alert.holdFor(), window);
+        evaluate(
+                alert.expr(),
+                Window.of(window.start().minus(interval.multipliedBy(stepsBefore)), window.end()),
+                interval,
+                states::evaluate);
+        return states.finish();
+    }
+
+    private static Window instant(Instant time) {
+        return Window.of(time, time.plusMillis(1));
+    }
+
+    private void evaluate(Expr expr, Window window, Duration step, BiConsumer<Long, Map<Labels, Double>> results) {
+        int count = countSteps(window, step);
+        int atOnce = (int) Math.min(STEPS_AT_ONCE, 1 + TIME_AT_ONCE.toMillis() / step.toMillis());
+        Steps all = new Steps(window.start().toEpochMilli(), step.toMillis(), count);
+        Window reach = Window.of(window.start().minus(REACH), window.end());
+        try (SampleReader reader = source.open()) {
+            // Most names are of other releases, and the index rules them out faster than a read.
+            Map<String, Boolean> exists = new HashMap<>();
+            Predicate<Selector> mayExist = selector -> count <= atOnce
+                    || exists.computeIfAbsent(
+                            selector.metric(),
+                            name -> !reader.labelValues(Selector.NAME_LABEL, List.of(Selector.of(name)), reach)
+                                    .isEmpty());
+            for (int done = 0; done < count; done += atOnce) {
+                Steps steps = new Steps(all.time(done), all.spacing(), Math.min(atOnce, count - done));
+                Grid grid = new Evaluation(reader, mayExist, version.semantics, lookback, steps).of(expr);
+                for (int i = 0; i < steps.count(); i++) {
+                    results.accept(steps.time(i), grid.at(i));
+                }
+            }
+        }
+    }
+
+    private static int countSteps(Window window, Duration step) {
+        if (step.compareTo(Duration.ofMillis(1)) < 0
+                || step.compareTo(LONGEST) > 0
+                || step.toNanos() % 1_000_000 != 0) {
+            throw new BadInputException("A step must be whole milliseconds, from 1 ms to ten years, not " + step);
+        }
+        long count = -Math.floorDiv(-window.duration().toMillis(), step.toMillis());
+        if (count > MOST_STEPS) {
+            throw new BadInputException(window + " has " + Texts.count(count, "step") + " of " + Texts.duration(step)
+                    + ", which is over the limit of a million. Take a longer step or a shorter window.");
+        }
+        return (int) count;
+    }
+
+    @Override
+    public String toString() {
+        return "Calculator on " + source + ", as " + version;
+    }
+}

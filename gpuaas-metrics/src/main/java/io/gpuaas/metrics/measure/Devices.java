@@ -1,0 +1,166 @@
+package io.gpuaas.metrics.measure;
+
+import static io.gpuaas.metrics.measure.Selections.CLUSTER;
+import static io.gpuaas.metrics.measure.Selections.plus;
+
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import io.gpuaas.metrics.dcgm.ExporterPods;
+import io.gpuaas.metrics.promql.Expr;
+import io.gpuaas.metrics.promql.Operator;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * The meter's rules as PromQL: which whole cards and MIG instances there are, what part of a card each is, who holds it
+ * and how hard it works. Each step ends in an aggregation by what it is about, so copies count once.
+ */
+final class Devices {
+    static final String UUID = "UUID";
+    static final String TEAM = "team";
+    static final String QUEUE = "queue";
+    static final List<String> CARD = List.of(UUID);
+    static final List<String> DEVICE = List.of(UUID, DcgmDialect.INSTANCE_LABEL, DcgmDialect.PROFILE_LABEL);
+    static final List<String> HOLDER = List.of(CLUSTER, "namespace", "pod", DcgmDialect.SLURM_JOB);
+
+    private static final String NAMES = "gpuaas_names";
+    private static final String SERVICE = "gpuaas_service";
+    private static final String SLOT = "gpuaas_slot";
+    private static final String QUEUES = "gpuaas_queues";
+    private static final List<String> INSTANCE = List.of(UUID, DcgmDialect.INSTANCE_LABEL);
+
+    private final MeasureSettings settings;
+    private final Selections select;
+
+    /** A series for each workload on each device, with its team and queue where the exporter gives them. */
+    final Expr holders;
+
+    /** The same, with one series whatever its copies say of team and queue. */
+    final Expr occupants;
+
+    /** A series for each physical card. */
+    final Expr cards;
+
+    /** Each device's part of its card. */
+    final Expr share;
+
+    /** Each device's activity, from 0 to 1, by the best gauge that it has. */
+    final Expr activity;
+
+    /** Each workload's part of each card. */
+    final Expr holdings;
+
+    Devices(MeasureSettings settings, LabelNumbers numbers) {
+        this.settings = settings;
+        this.select = new Selections(settings.matchers());
+        Expr anyGauge = select.anyName(meteredNames(), Expr::select);
+        this.holders = holders(anyGauge).recordedAs("gpuaas:device_holders:group");
+        Expr seen =
+                withCard(anyGauge).group(plus(DEVICE, DcgmDialect.MODEL_LABEL)).recordedAs("gpuaas:devices:group");
+        this.cards = seen.group(CARD);
+        this.share = share(seen, numbers).recordedAs("gpuaas:device_share:ratio");
+        this.activity = Expr.union(Stream.of(DcgmGauge.values())
+                        .filter(DcgmGauge::showsActivity)
+                        .map(gauge -> ratio(gauge.names(), gauge.fullScale()))
+                        .toList())
+                .recordedAs("gpuaas:device_activity:ratio");
+        this.occupants =
+                holders.group(Stream.concat(DEVICE.stream(), HOLDER.stream()).toList());
+        this.holdings = occupants
+                .applyOn(DEVICE, Operator.TIMES, share.apply(Operator.OVER, occupants.count(DEVICE)))
+                .recordedAs("gpuaas:holding_share:ratio");
+    }
+
+    /** Allocation never depends on one gauge: MIG has no GPU_UTIL, and some cards have no profiling. */
+    static List<String> meteredNames() {
+        return Stream.of(DcgmGauge.values())
+                .flatMap(gauge -> gauge.names().stream())
+                .toList();
+    }
+
+    /** Names each series' card in {@code UUID}. If that label was dropped, the host and index stand for it. */
+    static Expr withCard(Expr series) {
+        return series.labelJoin(SLOT, "/", plus(DcgmDialect.HOST_LABELS, "gpu"))
+                .firstOf(UUID, plus(DcgmDialect.CARD_LABELS, SLOT));
+    }
+
+    /** A gauge of each device, from 0 to 1. As in the meter, up to twice full scale is clamped and the rest is dropped. */
+    Expr ratio(List<String> names, int fullScale) {
+        Expr possible = withCard(select.anyName(names, Expr::select))
+                .apply(Operator.AT_LEAST, 0)
+                .apply(Operator.AT_MOST, 2.0 * fullScale)
+                .max(DEVICE);
+        return (fullScale == 1 ? possible : possible.apply(Operator.OVER, fullScale)).atMost(1);
+    }
+
+    /** The mean of a gauge of devices over these holdings or shares, weighted by them. */
+    static Expr mean(Expr gauge, Expr weights, List<String> by) {
+        return weights.applyOn(DEVICE, Operator.TIMES, gauge)
+                .sum(by)
+                .apply(Operator.OVER, weights.andOn(DEVICE, gauge).sum(by));
+    }
+
+    private Expr holders(Expr anyGauge) {
+        Expr named = withCard(anyGauge)
+                .firstOf("namespace", DcgmDialect.placesOfNamespace())
+                .firstOf("pod", DcgmDialect.placesOfPod())
+                .firstOf("container", DcgmDialect.placesOfContainer());
+        Expr labelled = withQueue(named.firstOf(TEAM, DcgmDialect.placesOf(settings.teamLabel())));
+        return withoutExporters(labelled, anyGauge)
+                .having("pod", DcgmDialect.SLURM_JOB)
+                .group(Stream.of(DEVICE, HOLDER, List.of(TEAM, QUEUE))
+                        .flatMap(List::stream)
+                        .toList());
+    }
+
+    private Expr withQueue(Expr series) {
+        if (settings.queueLabel().isPresent()) {
+            return series.firstOf(
+                    QUEUE, DcgmDialect.placesOf(settings.queueLabel().get()));
+        }
+        return withKueueQueue(
+                series.firstOf(QUEUE, DcgmDialect.placesOf(QUEUE)),
+                DcgmDialect.KUEUE_KEYS.stream().map(DcgmDialect::labelFor).toList());
+    }
+
+    /** Sets the queue to {@code namespace/name}, as two namespaces may each have a queue of one name. */
+    static Expr withKueueQueue(Expr series, List<String> labels) {
+        return series.labelJoin(
+                        QUEUES,
+                        "\t",
+                        Stream.concat(Stream.of("namespace"), labels.stream()).toList())
+                .labelReplace(QUEUE, "$1/$2", QUEUES, "([^\t]+)\t+([^\t]+).*");
+    }
+
+    /** Prometheus Operator puts the exporter's own pod on a free card. These are the tests of {@link ExporterPods}. */
+    private Expr withoutExporters(Expr series, Expr anyGauge) {
+        Expr joined = series.labelJoin(NAMES, "/", List.of("pod", "container"))
+                .labelReplace("pod", "", NAMES, ExporterPods.USUAL_NAMES);
+        if (settings.exporterPods().isPresent()) {
+            joined = joined.labelReplace(
+                    "pod", "", "pod", settings.exporterPods().get());
+        }
+        Expr besideAWorkload = anyGauge.having(DcgmDialect.EXPORTED_POD_LABEL)
+                .group(List.of("pod"))
+                .having("pod");
+        Expr services = anyGauge.having("endpoint").group(List.of("service")).having("service");
+        return joined.labelReplace(SERVICE, "$1$2", NAMES, ExporterPods.LIKELY_NAMES)
+                .unlessOn(List.of("pod", DcgmDialect.EXPORTED_POD_LABEL, DcgmDialect.SLURM_JOB), besideAWorkload)
+                .unlessOn(
+                        List.of(SERVICE, DcgmDialect.SLURM_JOB),
+                        services.labelReplace(SERVICE, "$1", "service", "(.+)"));
+    }
+
+    private Expr share(Expr seen, LabelNumbers numbers) {
+        // A card's own series beside its instances' adds nothing, unless only the card has a holder.
+        Expr heldWhole = seen.andOn(INSTANCE, holders).unlessOn(CARD, holders.having(DcgmDialect.INSTANCE_LABEL));
+        Expr shown =
+                heldWhole.orOn(CARD, seen.having(DcgmDialect.INSTANCE_LABEL)).orOn(CARD, seen);
+        Expr size = numbers.timesMigShare(shown, DcgmDialect.MODEL_LABEL, DcgmDialect.PROFILE_LABEL)
+                .max(DEVICE)
+                .recordedAs("gpuaas:device_size:ratio");
+        // An old layout lingers beside the new for a moment, and a card is never more than one.
+        return size.applyOn(CARD, Operator.OVER, size.sum(CARD).atLeast(1));
+    }
+}

@@ -1,0 +1,169 @@
+package io.gpuaas.metrics.measure;
+
+import static io.gpuaas.metrics.measure.Devices.DEVICE;
+import static io.gpuaas.metrics.measure.Devices.HOLDER;
+import static io.gpuaas.metrics.measure.Selections.ALL;
+import static io.gpuaas.metrics.measure.Selections.plus;
+
+import io.gpuaas.metrics.dcgm.DcgmField;
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import io.gpuaas.metrics.promql.Expr;
+import io.gpuaas.metrics.promql.Operator;
+import io.gpuaas.model.label.Labels;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.SortedMap;
+
+/** Who holds how many cards and how hard they work: for the fleet, by team and by queue. */
+final class FleetMeasures {
+    final Measure<OptionalDouble> allocatable;
+    final Measure<OptionalDouble> requested;
+    final Measure<OptionalDouble> requestedRatio;
+    final Measure<OptionalDouble> cards;
+    final Measure<OptionalDouble> allocation;
+    final Measure<OptionalDouble> utilization;
+    final Measure<OptionalDouble> effective;
+    final Measure<SortedMap<String, Double>> cardsByTeam;
+    final Measure<SortedMap<String, Double>> cardsByQueue;
+    final Measure<SortedMap<String, Double>> utilizationByTeam;
+    final Measure<SortedMap<String, Double>> utilizationByQueue;
+    final Measure<SortedMap<String, Double>> activityByGauge;
+    final Measure<Map<Labels, Double>> activityByHolding;
+    final Alert idle;
+
+    private final Devices devices;
+    private final Expr holderCards;
+    private final Expr holderWork;
+    private final Expr holderMeasured;
+
+    FleetMeasures(MeasureSettings settings, Devices devices, KubeState kube) {
+        this.devices = devices;
+        allocatable = Measure.single(
+                "platform:gpu_allocatable:count", kube.allocatable.sum(ALL).orZero());
+        requested = Measure.single(
+                "platform:gpu_allocated:count", kube.requested.sum(ALL).orZero());
+        requestedRatio = Measure.single("platform:gpu_allocated_ratio", partOf(requested.expr(), allocatable.expr()));
+
+        Expr held = devices.share.andOn(DEVICE, devices.holders).recordedAs("gpuaas:held_share:ratio");
+        Expr heldCards = held.sum(ALL).orZero();
+        cards = Measure.single(
+                "platform:gpu_cards:count", devices.cards.count(ALL).orZero());
+        allocation = Measure.single("platform:gpu_allocated_ratio:dcgm", partOf(heldCards, cards.expr()));
+        // With nothing held U is 0, but held cards that no gauge measures leave it absent.
+        utilization = Measure.single(
+                "platform:gpu_sm_active:avg_allocated",
+                Devices.mean(devices.activity, held, ALL).or(heldCards.apply(Operator.EQUAL, 0)));
+        Expr unownedWork = devices.share
+                .unlessOn(DEVICE, devices.holders)
+                .apply(Operator.TIMES, devices.activity)
+                .sum(ALL);
+        effective = Measure.single(
+                "platform:gpu_sm_active:avg_all",
+                partOf(
+                        utilization.expr().apply(Operator.TIMES, heldCards).apply(Operator.PLUS, unownedWork.orZero()),
+                        cards.expr()));
+
+        holderCards = devices.holdings.sum(HOLDER).orOn(ALL, kube.requested).recordedAs("gpuaas:holder_cards:sum");
+        holderWork = devices.holdings
+                .applyOn(DEVICE, Operator.TIMES, devices.activity)
+                .sum(HOLDER)
+                .recordedAs("gpuaas:holder_work:sum");
+        holderMeasured =
+                devices.holdings.andOn(DEVICE, devices.activity).sum(HOLDER).recordedAs("gpuaas:holder_measured:sum");
+        Expr teams = membership(Devices.TEAM, kube.teams(settings.teamLabel()), kube);
+        Expr queues = membership(Devices.QUEUE, kube.queues(settings.queueLabel()), kube);
+        cardsByTeam = cardsBy(Devices.TEAM, teams);
+        cardsByQueue = cardsBy(Devices.QUEUE, queues);
+        utilizationByTeam = utilizationBy(Devices.TEAM, teams);
+        utilizationByQueue = utilizationBy(Devices.QUEUE, queues);
+
+        activityByGauge = Measure.by(
+                "platform:gpu_activity:avg_by_gauge",
+                "gauge",
+                Expr.union(List.of(
+                        meanOf(
+                                DcgmGauge.GPU_UTIL.name(),
+                                DcgmGauge.GPU_UTIL.names(),
+                                DcgmGauge.GPU_UTIL.fullScale(),
+                                held),
+                        meanOf(DcgmGauge.SM_ACTIVE.name(), DcgmGauge.SM_ACTIVE.names(), 1, held),
+                        meanOf(DcgmField.TENSOR_ACTIVE.name(), DcgmField.TENSOR_ACTIVE.names(), 1, held),
+                        meanOf(DcgmField.DRAM_ACTIVE.name(), DcgmField.DRAM_ACTIVE.names(), 1, held))));
+        activityByHolding = Measure.labelled(
+                "platform:gpu_sm_active:by_holding",
+                devices.occupants.applyOn(DEVICE, Operator.TIMES, devices.activity));
+        idle = new Alert(
+                "GpuAllocatedButIdle",
+                holderWork
+                        .apply(Operator.OVER, holderMeasured)
+                        .apply(Operator.BELOW, settings.idleBelow())
+                        .unlessOn(KubeState.POD, kube.notRunning),
+                settings.idleFor(),
+                settings.interval(),
+                settings.recordSeverity(),
+                "{{ if $labels.hpc_job }}Job {{ $labels.hpc_job }}{{ else }}Pod {{ $labels.namespace }}/{{ $labels.pod }}"
+                        + "{{ end }} holds GPUs that do no work.");
+    }
+
+    List<Measure<?>> all() {
+        return List.of(
+                allocatable,
+                requested,
+                requestedRatio,
+                cards,
+                allocation,
+                utilization,
+                effective,
+                cardsByTeam,
+                cardsByQueue,
+                utilizationByTeam,
+                utilizationByQueue,
+                activityByGauge,
+                activityByHolding);
+    }
+
+    /** An empty cluster gives 0, not nothing. */
+    private static Expr partOf(Expr part, Expr whole) {
+        return whole.apply(Operator.EQUAL, 0).or(part.apply(Operator.OVER, whole));
+    }
+
+    private Expr meanOf(String gauge, List<String> names, int fullScale, Expr held) {
+        Expr ratio = devices.ratio(names, fullScale)
+                .recordedAs("gpuaas:device_" + gauge.toLowerCase(Locale.ROOT) + ":ratio");
+        return Devices.mean(ratio, held, ALL).withLabel("gauge", gauge);
+    }
+
+    /**
+     * The part of each holder that goes to each team or queue: by the exporter's label, else by kube-state-metrics', else
+     * to none. Copies that disagree split the holder, where a plain join would fail the rule.
+     */
+    private Expr membership(String label, Expr fromKube, KubeState kube) {
+        List<String> member = plus(HOLDER, label);
+        Expr everyone = devices.holders.or(kube.requested).group(HOLDER);
+        Expr named = devices.holders
+                .having(label)
+                .orOn(HOLDER, fromKube.having(label).andOn(HOLDER, everyone))
+                .group(member)
+                .orOn(HOLDER, everyone)
+                .recordedAs("gpuaas:holder_" + label + ":group");
+        return named.applyOn(HOLDER, Operator.OVER, named.count(HOLDER))
+                .recordedAs("gpuaas:holder_" + label + ":ratio");
+    }
+
+    private Measure<SortedMap<String, Double>> cardsBy(String label, Expr membership) {
+        return Measure.by("platform:gpu_allocated:count_by_" + label, label, total(label, membership, holderCards));
+    }
+
+    private Measure<SortedMap<String, Double>> utilizationBy(String label, Expr membership) {
+        return Measure.by(
+                "platform:gpu_sm_active:avg_by_" + label,
+                label,
+                total(label, membership, holderWork).apply(Operator.OVER, total(label, membership, holderMeasured)));
+    }
+
+    private static Expr total(String label, Expr membership, Expr ofEachHolder) {
+        return membership.applyOn(HOLDER, Operator.TIMES, ofEachHolder).sum(List.of(label));
+    }
+}

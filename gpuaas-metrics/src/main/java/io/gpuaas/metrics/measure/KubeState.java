@@ -1,0 +1,96 @@
+package io.gpuaas.metrics.measure;
+
+import static io.gpuaas.metrics.dialect.KubeMetrics.GPUS;
+import static io.gpuaas.metrics.dialect.KubeMetrics.RUNNING;
+import static io.gpuaas.metrics.measure.Selections.CLUSTER;
+import static io.gpuaas.metrics.measure.Selections.plus;
+import static io.gpuaas.metrics.measure.Selections.restored;
+
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.metrics.dialect.KubeMetrics;
+import io.gpuaas.metrics.promql.Expr;
+import io.gpuaas.metrics.promql.Operator;
+import io.gpuaas.metrics.series.LabelMatcher;
+import java.util.List;
+import java.util.Optional;
+
+/** What kube-state-metrics says of GPUs, in physical cards. Its replicas and scrape jobs each copy every series. */
+final class KubeState {
+    static final List<String> POD = List.of(CLUSTER, "namespace", "pod");
+
+    private static final String RESOURCE = "resource";
+    private static final List<String> NODE = List.of(CLUSTER, "node");
+    private static final List<String> SUPPLY = plus(NODE, RESOURCE);
+    private static final List<String> POD_LIFE = plus(POD, "uid");
+    private static final String PRODUCT = KubeMetrics.labelFor(KubeMetrics.PRODUCT_KEY);
+    private static final String REPLICAS = KubeMetrics.labelFor(KubeMetrics.REPLICAS_KEY);
+
+    private final LabelNumbers numbers;
+    private final Expr nodes;
+    private final Expr replicas;
+    private final Expr podLabels;
+
+    /** The cards of each node and resource that pods may ask for. */
+    final Expr allocatable;
+
+    /** The cards that each Running pod's containers ask for. */
+    final Expr requested;
+
+    /** The pods that are known to be in another phase. */
+    final Expr notRunning;
+
+    KubeState(MeasureSettings settings, LabelNumbers numbers) {
+        Selections select = new Selections(settings.matchers());
+        this.numbers = numbers;
+        this.nodes = restored(select.current(KubeMetrics.NODE_LABELS).having(PRODUCT, REPLICAS), "node")
+                .group(plus(NODE, PRODUCT, REPLICAS))
+                .anyOne(NODE)
+                .recordedAs("gpuaas:gpu_nodes:group");
+        Expr perCard = numbers.numberIn(REPLICAS, nodes, NODE).atLeast(1).recordedAs("gpuaas:node_replicas:count");
+        this.replicas = Expr.union(KubeMetrics.CARD_RESOURCES.stream()
+                .map(resource -> perCard.withLabel(RESOURCE, resource))
+                .toList());
+        this.podLabels = restored(select.current(KubeMetrics.POD_LABELS), "namespace", "pod");
+
+        Expr offered =
+                restored(select.current(KubeMetrics.ALLOCATABLE, GPUS), "node").max(SUPPLY);
+        this.allocatable = inCards(offered, SUPPLY, "gpuaas:node_allocatable");
+
+        List<String> demand = plus(POD, "node", RESOURCE);
+        Expr asked = restored(select.current(KubeMetrics.REQUESTS, GPUS), "namespace", "pod", "container", "node")
+                .max(plus(demand, "uid", "container"))
+                .andOn(POD_LIFE, inPhase(select, RUNNING))
+                .sum(demand);
+        this.requested = inCards(asked, demand, "gpuaas:pod_requests").sum(POD);
+        this.notRunning = inPhase(select, RUNNING.negated()).unlessOn(POD, inPhase(select, RUNNING));
+    }
+
+    /** A series for each pod, with its team if kube-state-metrics is allowed to show that label. */
+    Expr teams(String key) {
+        return podLabels.firstOf(Devices.TEAM, List.of(KubeMetrics.labelFor(key)));
+    }
+
+    Expr queues(Optional<String> key) {
+        Expr plain = podLabels.firstOf(Devices.QUEUE, List.of(KubeMetrics.labelFor(key.orElse(Devices.QUEUE))));
+        return key.isPresent()
+                ? plain
+                : Devices.withKueueQueue(
+                        plain,
+                        DcgmDialect.KUEUE_KEYS.stream()
+                                .map(KubeMetrics::labelFor)
+                                .toList());
+    }
+
+    private static Expr inPhase(Selections select, LabelMatcher phase) {
+        return restored(select.current(KubeMetrics.PHASE, phase).apply(Operator.EQUAL, 1), "namespace", "pod");
+    }
+
+    /** A unit of a resource may be a card, a MIG instance or a replica of either. The name or the node's labels tell. */
+    private Expr inCards(Expr byResource, List<String> labels, String name) {
+        Expr units = byResource.recordedAs(name + ":units");
+        Expr withModel = units.applyOn(NODE, Operator.TIMES, nodes, PRODUCT).orOn(labels, units);
+        Expr devices =
+                numbers.timesMigShare(withModel, PRODUCT, RESOURCE).sum(labels).recordedAs(name + ":shares");
+        return devices.applyOn(SUPPLY, Operator.OVER, replicas).or(devices).recordedAs(name + ":cards");
+    }
+}

@@ -1,0 +1,91 @@
+package io.gpuaas.metrics.measure;
+
+import io.gpuaas.metrics.promql.Expr;
+import io.gpuaas.metrics.promql.Operator;
+import io.gpuaas.model.hardware.MigGeometry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** PromQL cannot read a number from a label, so this looks each one up in a table of constants. */
+final class LabelNumbers {
+    private static final String NUMBER = "gpuaas_number";
+    private static final String NAMES = "gpuaas_names";
+    private static final String MIG_NAMES = "gpuaas_mig_names";
+    private static final String SEPARATORS = "[ _-]*";
+
+    /** The cards of four slices; all other MIG cards have seven. A profile is not enough: 1g.24gb is on both kinds. */
+    private static final String FOUR_SLICE_MODELS = "(?i)(nvidia[ _-]*)?(a30[^0]|rtx[ _-]*pro[ _-]*6000).*";
+
+    private final Map<String, Integer> declaredSlices;
+    private final Expr table;
+
+    LabelNumbers(Map<String, Integer> declaredSlices) {
+        this.declaredSlices = new TreeMap<>(declaredSlices);
+        int highest = declaredSlices.values().stream().reduce(9, Math::max);
+        this.table = Expr.union(IntStream.rangeClosed(0, highest)
+                        .mapToObj(number -> Expr.vector(number).withLabel(NUMBER, Integer.toString(number)))
+                        .toList())
+                .recordedAs("gpuaas:numbers");
+    }
+
+    /** Multiplies each series that names a MIG profile by its share of the card. It adds labels: aggregate afterwards. */
+    Expr timesMigShare(Expr devices, String modelLabel, String profileLabel) {
+        Expr sized = devices.labelJoin(NAMES, "\t", List.of(modelLabel, profileLabel))
+                .labelReplace(MIG_NAMES, "$1", NAMES, "(.*\\dg[._]\\d+gb.*)");
+        // A whole card has no such names, and stays at one slice of one.
+        Expr slices = sized.withLabel(NUMBER, "1")
+                .labelReplace(NUMBER, "$1", MIG_NAMES, ".*\\D(\\d+)g[._]\\d+gb.*")
+                .applyOn(List.of(NUMBER), Operator.TIMES, table)
+                .labelReplace(NUMBER, "7", MIG_NAMES, ".+")
+                .labelReplace(NUMBER, "4", MIG_NAMES, ".*\\D(" + profilesOnlyOfFourSlices() + ").*")
+                .labelReplace(NUMBER, "4", MIG_NAMES, FOUR_SLICE_MODELS);
+        for (Map.Entry<String, Integer> declared : declaredSlices.entrySet()) {
+            slices = slices.labelReplace(
+                    NUMBER, declared.getValue().toString(), MIG_NAMES, anySpellingOf(declared.getKey()));
+        }
+        return slices.applyOn(List.of(NUMBER), Operator.OVER, table);
+    }
+
+    /** The number, of up to three digits, in a label of series whose value is 1. */
+    Expr numberIn(String label, Expr series, List<String> by) {
+        List<Expr> digits = new ArrayList<>();
+        for (int place = 0; place < 3; place++) {
+            digits.add(series.withLabel(NUMBER, "0")
+                    .labelReplace(NUMBER, "$1", label, "\\d*(\\d)\\d{" + place + "}")
+                    .applyOn(List.of(NUMBER), Operator.TIMES, table)
+                    .max(by)
+                    .apply(Operator.TIMES, Math.pow(10, place)));
+        }
+        return digits.stream()
+                .reduce((sum, digit) -> sum.apply(Operator.PLUS, digit))
+                .orElseThrow();
+    }
+
+    private static String profilesOnlyOfFourSlices() {
+        Map<Boolean, Set<String>> byIsFour = MigGeometry.known().stream()
+                .collect(Collectors.partitioningBy(
+                        geometry -> geometry.computeSlices() == 4,
+                        Collectors.flatMapping(
+                                geometry -> geometry.placements().stream()
+                                        .map(it -> it.profile().toString()),
+                                Collectors.toCollection(TreeSet::new))));
+        return byIsFour.getOrDefault(true, Set.of()).stream()
+                .filter(profile -> !byIsFour.getOrDefault(false, Set.of()).contains(profile))
+                .map(profile -> profile.replace(".", "[._]"))
+                .collect(Collectors.joining("|"));
+    }
+
+    /** As a node's label has it too, with the device plugin's suffixes. */
+    private static String anySpellingOf(String model) {
+        return model.replaceAll("[\\s_-]", "")
+                .codePoints()
+                .mapToObj(letter -> com.google.re2j.Pattern.quote(Character.toString(letter)))
+                .collect(Collectors.joining(SEPARATORS, "(?i)", "(-MIG-.*|-SHARED)?\t.*"));
+    }
+}

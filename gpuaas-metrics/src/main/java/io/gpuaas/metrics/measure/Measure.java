@@ -1,0 +1,107 @@
+package io.gpuaas.metrics.measure;
+
+import io.gpuaas.metrics.promql.Expr;
+import io.gpuaas.metrics.promql.Recorded;
+import io.gpuaas.model.label.Labels;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalDouble;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/**
+ * A figure that is defined once: Prometheus records it under its {@linkplain #name name}, and a {@link Calculator} works
+ * it out from the same samples.
+ *
+ * @param <T> its value at one instant. In a map, a missing label is the empty string.
+ */
+public final class Measure<T> {
+    private final Recorded expr;
+    private final Function<Map<Labels, Double>, T> shape;
+
+    private Measure(Recorded expr, Function<Map<Labels, Double>, T> shape) {
+        this.expr = expr;
+        this.shape = shape;
+    }
+
+    static Measure<OptionalDouble> single(String name, Expr definition) {
+        return new Measure<>(
+                definition.recordedAs(name),
+                series -> series.values().stream()
+                        .mapToDouble(Double::doubleValue)
+                        .findAny());
+    }
+
+    static Measure<SortedMap<String, Double>> by(String name, String label, Expr definition) {
+        return new Measure<>(definition.recordedAs(name), series -> byLabel(label, series));
+    }
+
+    static Measure<SortedMap<String, SortedMap<String, Double>>> by(
+            String name, String outer, String inner, Expr definition) {
+        return new Measure<>(definition.recordedAs(name), series -> {
+            Map<String, Map<Labels, Double>> groups = new HashMap<>();
+            series.forEach((labels, value) -> groups.computeIfAbsent(valueOf(outer, labels), key -> new HashMap<>())
+                    .put(labels, value));
+            SortedMap<String, SortedMap<String, Double>> nested = new TreeMap<>();
+            groups.forEach((key, group) -> nested.put(key, byLabel(inner, group)));
+            return Collections.unmodifiableSortedMap(nested);
+        });
+    }
+
+    static Measure<Map<Labels, Double>> labelled(String name, Expr definition) {
+        return new Measure<>(definition.recordedAs(name), series -> {
+            Map<Labels, Double> sorted = new LinkedHashMap<>();
+            series.entrySet().stream()
+                    .sorted(Map.Entry.comparingByKey(Comparator.comparing(Labels::toString)))
+                    .forEach(entry -> sorted.put(entry.getKey(), entry.getValue()));
+            return Collections.unmodifiableMap(sorted);
+        });
+    }
+
+    static Measure<Map<Labels, Double>> of(Recorded recorded) {
+        return new Measure<>(recorded, Collections::unmodifiableMap);
+    }
+
+    private static SortedMap<String, Double> byLabel(String label, Map<Labels, Double> series) {
+        SortedMap<String, Double> values = new TreeMap<>();
+        series.forEach((labels, value) -> values.put(valueOf(label, labels), value));
+        return Collections.unmodifiableSortedMap(values);
+    }
+
+    private static String valueOf(String label, Labels labels) {
+        return Objects.requireNonNullElse(labels.get(label), "");
+    }
+
+    /** The name of its recording rule, such as {@code platform:gpu_allocated_ratio:dcgm}. */
+    public String name() {
+        return expr.name();
+    }
+
+    /** A query that needs no recording rule. It spells out every step, so it is long: with the rules, query the name. */
+    public String promQl() {
+        return expr.toString();
+    }
+
+    /** The query as the rule file has it. It is right only where the rules before it are evaluated too. */
+    public String ruleExpression() {
+        return expr.definition().toRuleText();
+    }
+
+    Recorded expr() {
+        return expr;
+    }
+
+    T valueOf(Map<Labels, Double> series) {
+        return shape.apply(series);
+    }
+
+    @Override
+    public String toString() {
+        return name();
+    }
+}

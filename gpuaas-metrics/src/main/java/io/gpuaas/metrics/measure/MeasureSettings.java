@@ -1,0 +1,221 @@
+package io.gpuaas.metrics.measure;
+
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.metrics.dialect.GatewayMetrics;
+import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.MigSlices;
+import io.gpuaas.model.internal.Texts;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.immutables.value.Value;
+
+/** The label names and thresholds of the rules, the dashboard and the calculators. All have defaults. */
+@Value.Immutable
+public abstract class MeasureSettings {
+    private static final Pattern LABEL_NAME = Pattern.compile("[a-zA-Z_]\\w{0,252}");
+    private static final Pattern LABEL_KEY = Pattern.compile("[a-zA-Z_][\\w./-]{0,316}");
+    private static final Pattern METRIC_PREFIX = Pattern.compile("[a-zA-Z_:][\\w:]{0,99}");
+    private static final Pattern WORD = Pattern.compile("[\\w.-]{1,63}");
+    private static final Duration LONGEST = Duration.ofDays(7);
+
+    MeasureSettings() {}
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** The pod label that names its team, as Kubernetes spells it. The default is {@code team}. */
+    @Value.Default
+    public String teamLabel() {
+        return "team";
+    }
+
+    /** The pod label that names its queue. By default that is Kueue's, as {@code namespace/name}, or else {@code queue}. */
+    public abstract Optional<String> queueLabel();
+
+    /** The label of vLLM's series that names the model. The default is {@code model_name}. */
+    @Value.Default
+    public String modelLabel() {
+        return VllmMetric.MODEL_LABEL;
+    }
+
+    /** The label of the gateway's series that names the tenant. The default is {@code fairness_id}. */
+    @Value.Default
+    public String tenantLabel() {
+        return GatewayMetrics.TENANT_LABEL;
+    }
+
+    /** What the names of vLLM's metrics begin with. The default is {@code vllm:}. */
+    @Value.Default
+    public String vllmPrefix() {
+        return VllmMetric.USUAL_PREFIX;
+    }
+
+    /** Conditions on every series that is read, from every exporter, such as {@code cluster=prod}. */
+    public abstract List<LabelMatcher> matchers();
+
+    /** The whole names, in RE2 syntax, of exporter pods that gpuaas does not recognise. They hold no card. */
+    public abstract Optional<String> exporterPods();
+
+    /** How many compute slices MIG divides a model into, for models that gpuaas does not know. */
+    public abstract Map<String, Integer> migSlices();
+
+    /** How often the rules are evaluated. The default is 30 seconds. */
+    @Value.Default
+    public Duration interval() {
+        return Duration.ofSeconds(30);
+    }
+
+    /** The activity under which a pod is idle. The default is 0.02. */
+    @Value.Default
+    public double idleBelow() {
+        return 0.02;
+    }
+
+    /** The default is 2 hours. */
+    @Value.Default
+    public Duration idleFor() {
+        return Duration.ofHours(2);
+    }
+
+    /** How many workloads may be pending in a queue. The default is 3. */
+    @Value.Default
+    public int pendingAbove() {
+        return 3;
+    }
+
+    /** The default is 30 minutes. */
+    @Value.Default
+    public Duration pendingFor() {
+        return Duration.ofMinutes(30);
+    }
+
+    /** The limit on the p95 of the time to first token. The default is 2 seconds. */
+    @Value.Default
+    public Duration ttftAbove() {
+        return Duration.ofSeconds(2);
+    }
+
+    /** The default is 10 minutes. */
+    @Value.Default
+    public Duration ttftFor() {
+        return Duration.ofMinutes(10);
+    }
+
+    /** By what part of the engines' token rate the gateway's may differ. The default is 0.03. */
+    @Value.Default
+    public double tokenGapAbove() {
+        return 0.03;
+    }
+
+    /** The default is 1 hour. */
+    @Value.Default
+    public Duration tokenGapFor() {
+        return Duration.ofHours(1);
+    }
+
+    /** For how long an XID counts as new, and so for how long its alert fires. The default is 10 minutes. */
+    @Value.Default
+    public Duration xidNewFor() {
+        return Duration.ofMinutes(10);
+    }
+
+    /**
+     * The XIDs that page. By default these are the faults of memory, firmware, NVLink, bus and power, and 154: it says
+     * that the card needs a reset, and overwrites the code of the cause.
+     */
+    @Value.Default
+    public List<Integer> pagedXids() {
+        return List.of(
+                46, 48, 54, 62, 64, 74, 79, 95, 109, 110, 119, 120, 136, 140, 143, 144, 145, 149, 154, 155, 156, 158,
+                171, 172);
+    }
+
+    /** The {@code severity} of an alert that should wake somebody. The default is {@code page}. */
+    @Value.Default
+    public String pageSeverity() {
+        return "page";
+    }
+
+    /** The {@code severity} of the other alerts. The default is {@code record}. */
+    @Value.Default
+    public String recordSeverity() {
+        return "record";
+    }
+
+    /** The SM clock, in MHz, under which a working card is shown as slow. The default is 1300. */
+    @Value.Default
+    public int clockBelow() {
+        return 1300;
+    }
+
+    /** The temperature, in degrees Celsius, over which a card is shown as hot. The default is 85. */
+    @Value.Default
+    public int temperatureAbove() {
+        return 85;
+    }
+
+    @Value.Check
+    void check() {
+        requireName("The team label", teamLabel(), LABEL_KEY);
+        queueLabel().ifPresent(label -> requireName("The queue label", label, LABEL_KEY));
+        requireName("The model label", modelLabel(), LABEL_NAME);
+        requireName("The tenant label", tenantLabel(), LABEL_NAME);
+        requireName("The prefix of vLLM's metrics", vllmPrefix(), METRIC_PREFIX);
+        requireName("A severity", pageSeverity(), WORD);
+        requireName("A severity", recordSeverity(), WORD);
+        require(!pageSeverity().equals(recordSeverity()), "The two severities must differ");
+        matchers().forEach(DcgmDialect::requireWholeCards);
+        exporterPods().ifPresent(regex -> LabelMatcher.of("pod", LabelMatcher.Operator.MATCHES, regex));
+        migSlices().forEach(MigSlices::require);
+        requireSeconds("The interval", interval(), 1);
+        requireSeconds("The time for which an XID is new", xidNewFor(), 1);
+        require(
+                xidNewFor().compareTo(interval().multipliedBy(2)) >= 0,
+                "An XID must be new for at least two intervals, or an evaluation could miss it");
+        Stream.of(idleFor(), pendingFor(), ttftFor(), tokenGapFor())
+                .forEach(time -> requireSeconds("The time before an alert fires", time, 0));
+        requirePart("The idle threshold", idleBelow());
+        requirePart("The token gap", tokenGapAbove());
+        require(
+                ttftAbove().compareTo(Duration.ofMillis(1)) >= 0 && ttftAbove().compareTo(LONGEST) <= 0,
+                "The limit on the time to first token must be from 1 ms to 7 days");
+        require(pendingAbove() >= 0, "The limit on pending workloads cannot be negative");
+        require(clockBelow() > 0 && temperatureAbove() > 0, "The limits on clock and temperature must be above 0");
+        require(
+                !pagedXids().isEmpty() && Collections.min(pagedXids()) > 0,
+                "Name at least one XID that pages, each above 0");
+    }
+
+    private static void requireName(String what, String name, Pattern form) {
+        require(form.matcher(name).matches(), what + " cannot be '" + Texts.excerpt(name) + "': it must match " + form);
+    }
+
+    private static void requireSeconds(String what, Duration time, int fewest) {
+        require(
+                time.getNano() == 0 && time.getSeconds() >= fewest && time.compareTo(LONGEST) <= 0,
+                what + " must be whole seconds, from " + fewest + "s to 7 days, not " + Texts.duration(time));
+    }
+
+    private static void requirePart(String what, double part) {
+        require(part > 0 && part < 1, what + " must be between 0 and 1, as 0.02 is for 2%, not " + part);
+    }
+
+    private static void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new BadInputException(otherwise);
+        }
+    }
+
+    /** Builds {@link MeasureSettings}. */
+    public static final class Builder extends ImmutableMeasureSettings.Builder {
+        Builder() {}
+    }
+}

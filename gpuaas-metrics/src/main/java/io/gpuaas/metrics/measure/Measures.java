@@ -1,0 +1,190 @@
+package io.gpuaas.metrics.measure;
+
+import io.gpuaas.metrics.promql.Recorded;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The recording rules and alerts of a GPU platform. Give one to a {@link Calculator} for its value.
+ *
+ * <p>GPUs are counted in physical cards: a MIG instance is its share of one, and pods on one device split it. Copies of
+ * a series count once. The fleet's figures are 0 for an empty cluster, and {@link #cards} tells that from an idle one.
+ */
+public final class Measures {
+    private final MeasureSettings settings;
+    private final FleetMeasures fleet;
+    private final HealthMeasures health;
+    private final QueueMeasures queues;
+    private final ServingMeasures serving;
+
+    private Measures(MeasureSettings settings) {
+        LabelNumbers numbers = new LabelNumbers(settings.migSlices());
+        Devices devices = new Devices(settings, numbers);
+        this.settings = settings;
+        this.fleet = new FleetMeasures(settings, devices, new KubeState(settings, numbers));
+        this.health = new HealthMeasures(settings, devices);
+        this.queues = new QueueMeasures(settings);
+        this.serving = new ServingMeasures(settings);
+    }
+
+    public static Measures standard() {
+        return of(MeasureSettings.builder().build());
+    }
+
+    public static Measures of(MeasureSettings settings) {
+        return new Measures(settings);
+    }
+
+    public MeasureSettings settings() {
+        return settings;
+    }
+
+    /** The cards that pods may ask for, by kube-state-metrics. */
+    public Measure<OptionalDouble> allocatableCards() {
+        return fleet.allocatable;
+    }
+
+    /** The cards that the containers of Running pods ask for, by kube-state-metrics. */
+    public Measure<OptionalDouble> requestedCards() {
+        return fleet.requested;
+    }
+
+    /** Requested over allocatable cards. */
+    public Measure<OptionalDouble> requestedRatio() {
+        return fleet.requestedRatio;
+    }
+
+    /** The cards that dcgm-exporter reports. */
+    public Measure<OptionalDouble> cards() {
+        return fleet.cards;
+    }
+
+    /** A: the part of those cards that workloads hold. */
+    public Measure<OptionalDouble> allocation() {
+        return fleet.allocation;
+    }
+
+    /** U: the mean activity of what is held. It is 0 if nothing is held, and empty if what is held has no gauge. */
+    public Measure<OptionalDouble> utilization() {
+        return fleet.utilization;
+    }
+
+    /** E: A x U, plus any work on cards that nobody holds. */
+    public Measure<OptionalDouble> effective() {
+        return fleet.effective;
+    }
+
+    /** The cards that each team holds: by dcgm-exporter, or by kube-state-metrics if the exporter names no holder. */
+    public Measure<SortedMap<String, Double>> cardsByTeam() {
+        return fleet.cardsByTeam;
+    }
+
+    /** As {@link #cardsByTeam}. Kueue's queues are named {@code namespace/name}. */
+    public Measure<SortedMap<String, Double>> cardsByQueue() {
+        return fleet.cardsByQueue;
+    }
+
+    public Measure<SortedMap<String, Double>> utilizationByTeam() {
+        return fleet.utilizationByTeam;
+    }
+
+    public Measure<SortedMap<String, Double>> utilizationByQueue() {
+        return fleet.utilizationByQueue;
+    }
+
+    /** Usage over nominal quota, by cluster queue and then resource. It is over 1 for a queue that borrows. */
+    public Measure<SortedMap<String, SortedMap<String, Double>>> quotaUsage() {
+        return queues.quotaUsage;
+    }
+
+    /** In seconds, by model, over 5 minutes. A model with no request has none. */
+    public Measure<SortedMap<String, Double>> timeToFirstTokenP95() {
+        return serving.timeToFirstToken;
+    }
+
+    /** Output tokens a second, by model, over 5 minutes. */
+    public Measure<SortedMap<String, Double>> tokenRate() {
+        return serving.tokenRate;
+    }
+
+    /** {@code GpuXidError} for a new XID that pages. It clears by itself, although the gauge keeps the code. */
+    public Alert pagedXid() {
+        return health.pagedXid;
+    }
+
+    /** {@code GpuXidError} for any other new XID. */
+    public Alert otherXid() {
+        return health.otherXid;
+    }
+
+    /** {@code KueueQueueDepthHigh}. */
+    public Alert queueDepthHigh() {
+        return queues.depthHigh;
+    }
+
+    /** {@code InferenceTTFTP95High}. */
+    public Alert timeToFirstTokenHigh() {
+        return serving.slowFirstToken;
+    }
+
+    /** {@code GatewayBypassed}. With no gateway, or no engine, there is nothing to compare. */
+    public Alert gatewayBypassed() {
+        return serving.bypassed;
+    }
+
+    /** {@code GpuAllocatedButIdle}, by the mean activity of all that a pod or Slurm job holds. */
+    public Alert allocatedButIdle() {
+        return fleet.idle;
+    }
+
+    public List<Alert> alerts() {
+        return List.of(
+                pagedXid(),
+                otherXid(),
+                queueDepthHigh(),
+                timeToFirstTokenHigh(),
+                gatewayBypassed(),
+                allocatedButIdle());
+    }
+
+    /**
+     * Every recording rule, each after those that it refers to. Those named {@code platform:} are for people and
+     * dashboards. Those named {@code gpuaas:} are steps towards them, and may change in any release.
+     */
+    public List<Measure<Map<Labels, Double>>> recordingRules() {
+        Set<Recorded> rules = new LinkedHashSet<>();
+        Stream.of(fleet.all(), health.all(), queues.all(), serving.all())
+                .flatMap(List::stream)
+                .forEach(measure -> measure.expr().addRecordedParts(rules));
+        alerts().forEach(alert -> alert.expr().addRecordedParts(rules));
+        return rules.stream().map(Measure::of).toList();
+    }
+
+    /** The recording rule of this name, such as one that only the dashboard shows. */
+    public Measure<Map<Labels, Double>> named(String name) {
+        List<Measure<Map<Labels, Double>>> rules = recordingRules();
+        return rules.stream()
+                .filter(rule -> rule.name().equals(name))
+                .findFirst()
+                .orElseThrow(() ->
+                        new BadInputException("No recording rule is named '" + Texts.excerpt(name) + "'. There are: "
+                                + rules.stream()
+                                        .map(Measure::name)
+                                        .filter(it -> it.startsWith("platform:"))
+                                        .collect(Collectors.joining(", "))));
+    }
+
+    @Override
+    public String toString() {
+        return "Measures: " + recordingRules().size() + " recording rules and " + alerts().size() + " alerts";
+    }
+}

@@ -1,0 +1,140 @@
+package io.gpuaas.metrics.measure;
+
+import static io.gpuaas.metrics.measure.Selections.ALL;
+import static io.gpuaas.metrics.measure.Selections.plus;
+
+import io.gpuaas.metrics.dialect.GatewayMetrics;
+import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.metrics.promql.Buckets;
+import io.gpuaas.metrics.promql.Expr;
+import io.gpuaas.metrics.promql.Operator;
+import io.gpuaas.metrics.promql.RangeFunction;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.model.label.Labels;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Latency, load and tokens, from vLLM and from the gateway in front of it. */
+final class ServingMeasures {
+    private static final String MODEL = VllmMetric.MODEL_LABEL;
+    private static final String TENANT = "tenant";
+    private static final String BOUND = Buckets.BOUND_LABEL;
+    private static final List<String> BY_MODEL = List.of(MODEL);
+
+    private static final List<String> PROCESS = VllmMetric.PROCESS_LABELS;
+
+    private static final List<String> ENGINE = plus(PROCESS, MODEL, VllmMetric.ENGINE_LABEL);
+
+    final Measure<SortedMap<String, Double>> timeToFirstToken;
+    final Measure<SortedMap<String, Double>> timePerOutputToken;
+    final Measure<SortedMap<String, Double>> tokenRate;
+    final Measure<SortedMap<String, Double>> prefixHitRatio;
+    final Measure<Map<Labels, Double>> waiting;
+    final Measure<Map<Labels, Double>> kvCache;
+    final Measure<SortedMap<String, Double>> tenantTokens;
+    final Alert slowFirstToken;
+    final Alert bypassed;
+
+    private final MeasureSettings settings;
+    private final Selections select;
+
+    ServingMeasures(MeasureSettings settings) {
+        this.settings = settings;
+        this.select = new Selections(settings.matchers());
+        timeToFirstToken = p95("vllm_ttft_seconds", VllmMetric.TIME_TO_FIRST_TOKEN);
+        timePerOutputToken = p95("vllm_tpot_seconds", VllmMetric.INTER_TOKEN_LATENCY);
+        tokenRate =
+                Measure.by("platform:vllm_generation_tokens:rate5m", MODEL, rateByModel(VllmMetric.GENERATION_TOKENS));
+        prefixHitRatio = Measure.by(
+                "platform:vllm_prefix_cache_hit_ratio:rate5m",
+                MODEL,
+                rateByModel(VllmMetric.PREFIX_HITS)
+                        .apply(
+                                Operator.OVER,
+                                rateByModel(VllmMetric.PREFIX_QUERIES).apply(Operator.ABOVE, 0)));
+        waiting = Measure.labelled(
+                "platform:vllm_requests_waiting:by_replica",
+                ofEachEngine(VllmMetric.WAITING_REQUESTS, Expr::select, ENGINE));
+        kvCache = Measure.labelled(
+                "platform:vllm_kv_cache_usage_ratio:by_replica",
+                ofEachEngine(VllmMetric.KV_CACHE_USAGE, Expr::select, ENGINE));
+        Expr lastHour = ofEachGateway(
+                counter -> Expr.overTime(RangeFunction.INCREASE, counter, Duration.ofHours(1), Duration.ZERO));
+        tenantTokens = Measure.by(
+                "platform:gateway_output_tokens:increase1h",
+                TENANT,
+                lastHour.firstOf(TENANT, List.of(settings.tenantLabel())).sum(List.of(TENANT)));
+        slowFirstToken = new Alert(
+                "InferenceTTFTP95High",
+                timeToFirstToken
+                        .expr()
+                        .apply(Operator.ABOVE, settings.ttftAbove().toMillis() / 1000.0),
+                settings.ttftFor(),
+                settings.interval(),
+                settings.pageSeverity(),
+                "The model {{ $labels.model_name }} is slow to give its first token.");
+        bypassed = new Alert(
+                "GatewayBypassed",
+                tokenGap().apply(Operator.ABOVE, settings.tokenGapAbove()),
+                settings.tokenGapFor(),
+                settings.interval(),
+                settings.recordSeverity(),
+                "The gateway and the engines count different tokens: records are lost, or traffic goes around it.");
+    }
+
+    List<Measure<?>> all() {
+        return List.of(timeToFirstToken, timePerOutputToken, tokenRate, prefixHitRatio, waiting, kvCache, tenantTokens);
+    }
+
+    private Measure<SortedMap<String, Double>> p95(String name, VllmMetric histogram) {
+        List<String> bucket = List.of(MODEL, BOUND);
+        Expr rates = ofEachEngine(histogram, Selections::rate, plus(ENGINE, BOUND))
+                .recordedAs("gpuaas:" + name + "_bucket:rate5m");
+        // Releases differ in their bounds, and a bucket that only some engines have would undercount.
+        Expr shared = rates.count(bucket)
+                .applyOn(BY_MODEL, Operator.EQUAL, rates.count(bucket).max(BY_MODEL));
+        Expr quantile = rates.sum(bucket).andOn(bucket, shared).histogramQuantile(0.95);
+        // With no request it is NaN, which no comparison keeps.
+        return Measure.by("platform:" + name + ":p95", MODEL, quantile.apply(Operator.AT_LEAST, 0));
+    }
+
+    private Expr rateByModel(VllmMetric counter) {
+        return ofEachEngine(counter, Selections::rate, ENGINE).sum(BY_MODEL);
+    }
+
+    private Expr ofEachEngine(VllmMetric metric, Function<Selector, Expr> read, List<String> labels) {
+        Expr series = select.anyName(metric.names(settings.vllmPrefix()), read);
+        return (settings.modelLabel().equals(MODEL) ? series : series.firstOf(MODEL, List.of(settings.modelLabel())))
+                .max(labels);
+    }
+
+    /** The names differ in their labels, so a process counts under its newest name only. */
+    private Expr ofEachGateway(Function<Selector, Expr> read) {
+        List<String> labels = Stream.of(PROCESS, GatewayMetrics.REQUEST_LABELS, List.of(settings.tenantLabel()))
+                .flatMap(List::stream)
+                .distinct()
+                .toList();
+        return GatewayMetrics.OUTPUT_TOKENS.stream()
+                .map(name -> read.apply(select.selector(name)))
+                .reduce((newer, older) -> newer.orOn(PROCESS, older))
+                .orElseThrow()
+                .max(labels);
+    }
+
+    /** Over all models, since the gateway knows a LoRA adapter by a name that the engine does not count by. */
+    private Expr tokenGap() {
+        Expr engines = tokenRate.expr().sum(ALL);
+        Expr unusedGateway = select.anyName(GatewayMetrics.READY_ENDPOINTS, Expr::select)
+                .group(ALL)
+                .apply(Operator.TIMES, 0);
+        Expr gateway = ofEachGateway(Selections::rate)
+                .sum(ALL)
+                .or(unusedGateway)
+                .recordedAs("gpuaas:gateway_output_tokens:rate5m");
+        return engines.apply(Operator.MINUS, gateway).abs().apply(Operator.OVER, engines);
+    }
+}

@@ -1,0 +1,10 @@
+/**
+ * The recording rules and alerts of a GPU platform, each as PromQL and as a calculator that gives the same number. Start
+ * at {@link Measures} and {@link Calculator}. Every type here is immutable and thread-safe.
+ */
+@NullMarked
+@ValueStyle
+package io.gpuaas.metrics.measure;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;

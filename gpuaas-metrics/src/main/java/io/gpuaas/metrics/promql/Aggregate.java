@@ -1,0 +1,38 @@
+package io.gpuaas.metrics.promql;
+
+import java.util.List;
+import java.util.Locale;
+
+/** {@code sum by (...)} and its kin. */
+final class Aggregate extends Expr {
+    private final Aggregator aggregator;
+    private final List<String> by;
+    private final Expr operand;
+
+    Aggregate(Aggregator aggregator, List<String> by, Expr operand) {
+        this.aggregator = aggregator;
+        this.by = by;
+        this.operand = operand;
+    }
+
+    @Override
+    Grid evaluate(Evaluation evaluation) {
+        Grid result = evaluation.newGrid();
+        evaluation.of(operand).forEach((labels, row) -> {
+            Row group = result.row(Grid.keep(labels, by));
+            row.forEach((step, value) -> group.set(
+                    step, group.has(step) ? aggregator.combine(group.get(step), value) : aggregator.first(value)));
+        });
+        return result;
+    }
+
+    @Override
+    String print(Printer printer) {
+        return printer.call(aggregator.name().toLowerCase(Locale.ROOT) + Literals.by(by), "", operand, "");
+    }
+
+    @Override
+    List<Expr> operands() {
+        return List.of(operand);
+    }
+}

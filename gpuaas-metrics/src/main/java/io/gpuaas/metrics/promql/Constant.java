@@ -1,0 +1,26 @@
+package io.gpuaas.metrics.promql;
+
+import io.gpuaas.model.label.Labels;
+import java.util.stream.IntStream;
+
+/** {@code vector(n)}. */
+final class Constant extends Expr {
+    private final double value;
+
+    Constant(double value) {
+        this.value = value;
+    }
+
+    @Override
+    Grid evaluate(Evaluation evaluation) {
+        Grid result = evaluation.newGrid();
+        Row row = result.row(Labels.of());
+        IntStream.range(0, evaluation.steps().count()).forEach(step -> row.set(step, value));
+        return result;
+    }
+
+    @Override
+    String print(Printer printer) {
+        return "vector(" + Literals.number(value) + ")";
+    }
+}

@@ -1,0 +1,44 @@
+package io.gpuaas.metrics.promql;
+
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** {@code count_values by (...)}, of finite values. */
+final class CountValues extends Expr {
+    private final String label;
+    private final List<String> by;
+    private final Expr operand;
+
+    CountValues(String label, List<String> by, Expr operand) {
+        this.label = label;
+        this.by = by;
+        this.operand = operand;
+    }
+
+    @Override
+    Grid evaluate(Evaluation evaluation) {
+        Grid result = evaluation.newGrid();
+        evaluation.of(operand).forEach((labels, row) -> {
+            Labels group = Grid.keep(labels, by);
+            Map<Double, Row> byValue = new HashMap<>();
+            row.forEach((step, value) -> {
+                Row counts = byValue.computeIfAbsent(value, key -> result.row(group.with(label, Literals.number(key))));
+                counts.set(step, counts.has(step) ? counts.get(step) + 1 : 1);
+            });
+        });
+        return result;
+    }
+
+    @Override
+    String print(Printer printer) {
+        return printer.call("count_values" + Literals.by(by), Texts.quoted(label) + ", ", operand, "");
+    }
+
+    @Override
+    List<Expr> operands() {
+        return List.of(operand);
+    }
+}

@@ -1,0 +1,60 @@
+package io.gpuaas.metrics.promql;
+
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.Selector;
+import java.time.Duration;
+import java.util.IdentityHashMap;
+import java.util.function.Predicate;
+
+/** Works out expressions at one run of steps, each part of them once. */
+public final class Evaluation {
+    private final SampleReader reader;
+    private final Predicate<Selector> mayExist;
+    private final Semantics semantics;
+    private final Duration lookback;
+    private final Steps steps;
+    private final IdentityHashMap<Expr, Grid> values = new IdentityHashMap<>();
+
+    /** A selector for which {@code mayExist} is false is not read. */
+    public Evaluation(
+            SampleReader reader, Predicate<Selector> mayExist, Semantics semantics, Duration lookback, Steps steps) {
+        this.reader = reader;
+        this.mayExist = mayExist;
+        this.semantics = semantics;
+        this.lookback = lookback;
+        this.steps = steps;
+    }
+
+    public Grid of(Expr expr) {
+        Grid value = values.get(expr);
+        if (value == null) {
+            value = expr.evaluate(this);
+            values.put(expr, value);
+        }
+        return value;
+    }
+
+    Grid newGrid() {
+        return new Grid(steps.count());
+    }
+
+    boolean mayExist(Selector selector) {
+        return mayExist.test(selector);
+    }
+
+    SampleReader reader() {
+        return reader;
+    }
+
+    Semantics semantics() {
+        return semantics;
+    }
+
+    Duration lookback() {
+        return lookback;
+    }
+
+    Steps steps() {
+        return steps;
+    }
+}

@@ -1,0 +1,180 @@
+package io.gpuaas.metrics.promql;
+
+import io.gpuaas.metrics.series.Selector;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/** An expression whose value is a set of series. Immutable; one that is used twice is worked out once. */
+public abstract class Expr {
+    Expr() {}
+
+    abstract Grid evaluate(Evaluation evaluation);
+
+    abstract String print(Printer printer);
+
+    /** The expressions that this one is made of. */
+    List<Expr> operands() {
+        return List.of();
+    }
+
+    /** The series that are current. */
+    public static Expr select(Selector selector) {
+        return new Select(selector, Duration.ZERO);
+    }
+
+    /** The series that were current some time before. */
+    public static Expr select(Selector selector, Duration offset) {
+        return new Select(selector, offset);
+    }
+
+    public static Expr overTime(RangeFunction function, Selector selector, Duration range, Duration offset) {
+        return new OverTime(function, selector, range, offset);
+    }
+
+    /** One series with no labels. */
+    public static Expr vector(double value) {
+        return new Constant(value);
+    }
+
+    /** All their series; of two with the same labels, the earlier expression's. */
+    public static Expr union(List<Expr> alternatives) {
+        return alternatives.stream().reduce(Expr::or).orElseThrow();
+    }
+
+    /** Gives this expression a name, by which a rule file refers to it. */
+    public Recorded recordedAs(String name) {
+        return new Recorded(name, this);
+    }
+
+    public Expr aggregate(Aggregator aggregator, List<String> by) {
+        return new Aggregate(aggregator, by, this);
+    }
+
+    public Expr sum(List<String> by) {
+        return aggregate(Aggregator.SUM, by);
+    }
+
+    public Expr max(List<String> by) {
+        return aggregate(Aggregator.MAX, by);
+    }
+
+    public Expr count(List<String> by) {
+        return aggregate(Aggregator.COUNT, by);
+    }
+
+    /** One series, of value 1, for each set of values of these labels. */
+    public Expr group(List<String> by) {
+        return aggregate(Aggregator.GROUP, by);
+    }
+
+    /** One series of each group, with all its labels. */
+    public Expr anyOne(List<String> by) {
+        return new AnyOne(by, this);
+    }
+
+    /** Counts the series of each group by value, which becomes a label. */
+    public Expr countValues(String label, List<String> by) {
+        return new CountValues(label, by, this);
+    }
+
+    /** Takes classic buckets, and a quantile from 0 to 1. */
+    public Expr histogramQuantile(double quantile) {
+        return new Quantile(quantile, this);
+    }
+
+    public Expr apply(Operator operator, double number) {
+        return new WithNumber(operator, this, number);
+    }
+
+    /** Pairs series that have the same labels. */
+    public Expr apply(Operator operator, Expr right) {
+        return new Join(operator, this, right, null, List.of());
+    }
+
+    /** Pairs each series with the one on the right that agrees on some labels, and may copy others from it. */
+    public Expr applyOn(List<String> on, Operator operator, Expr right, String... copied) {
+        return new Join(operator, this, right, on, List.of(copied));
+    }
+
+    public Expr abs() {
+        return new Mapped("abs", List.of(), Math::abs, this);
+    }
+
+    public Expr atMost(double limit) {
+        return new Mapped("clamp_max", List.of(limit), value -> Math.min(limit, value), this);
+    }
+
+    public Expr atLeast(double limit) {
+        return new Mapped("clamp_min", List.of(limit), value -> Math.max(limit, value), this);
+    }
+
+    public Expr or(Expr right) {
+        return new SetOperation(SetOperation.Kind.OR, this, right, null);
+    }
+
+    public Expr orOn(List<String> on, Expr right) {
+        return new SetOperation(SetOperation.Kind.OR, this, right, on);
+    }
+
+    public Expr andOn(List<String> on, Expr right) {
+        return new SetOperation(SetOperation.Kind.AND, this, right, on);
+    }
+
+    public Expr unlessOn(List<String> on, Expr right) {
+        return new SetOperation(SetOperation.Kind.UNLESS, this, right, on);
+    }
+
+    public Expr orZero() {
+        return or(vector(0));
+    }
+
+    /** Keeps the series that have any of these labels. Unlike a matcher, this works on any expression. */
+    public Expr having(String... labels) {
+        return unlessOn(List.of(labels), vector(1));
+    }
+
+    /** Where the source label matches, sets the target. A replacement may refer to groups, as {@code $1} does. */
+    public Expr labelReplace(String target, String replacement, String source, String regex) {
+        return new Relabel.Replace(this, target, replacement, source, regex);
+    }
+
+    public Expr labelJoin(String target, String separator, List<String> sources) {
+        return new Relabel.Concatenate(this, target, separator, sources);
+    }
+
+    public Expr withLabel(String name, String value) {
+        return labelReplace(name, value, name, ".*");
+    }
+
+    /**
+     * Sets a label to the first of the sources that has a value. Its former value stays in a label of ours, since two
+     * series that came to have the same labels would fail the whole query.
+     */
+    public Expr firstOf(String target, List<String> sources) {
+        String joined = "gpuaas_" + target;
+        Expr kept = sources.contains(target) ? this : labelJoin("gpuaas_former_" + target, "", List.of(target));
+        return kept.labelJoin(joined, "\t", sources).labelReplace(target, "$1", joined, "\t*([^\t]*).*");
+    }
+
+    /** PromQL that needs no recording rule, on one line. */
+    @Override
+    public final String toString() {
+        return new Printer(false).print(this);
+    }
+
+    /** PromQL that refers to its recorded parts by name. */
+    public final String toRuleText() {
+        return new Printer(true).print(this);
+    }
+
+    /** Adds the recorded expressions within this one, each after those that it is made of. */
+    public final void addRecordedParts(Set<Recorded> parts) {
+        if (!(this instanceof Recorded known && parts.contains(known))) {
+            operands().forEach(operand -> operand.addRecordedParts(parts));
+            if (this instanceof Recorded recorded) {
+                parts.add(recorded);
+            }
+        }
+    }
+}

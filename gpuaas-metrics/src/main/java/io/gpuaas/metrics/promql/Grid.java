@@ -1,0 +1,74 @@
+package io.gpuaas.metrics.promql;
+
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** An expression's value at a run of steps. Labels are worked on once a series, however many steps there are. */
+public final class Grid {
+    private final int steps;
+    private final Map<Labels, Row> rows = new LinkedHashMap<>();
+
+    Grid(int steps) {
+        this.steps = steps;
+    }
+
+    /** The series that have a value at this step. */
+    public Map<Labels, Double> at(int step) {
+        Map<Labels, Double> values = new LinkedHashMap<>();
+        rows.forEach((labels, row) -> {
+            if (row.has(step)) {
+                values.put(labels, row.get(step));
+            }
+        });
+        return values;
+    }
+
+    /** The row to write a series to. */
+    Row row(Labels labels) {
+        return rows.computeIfAbsent(labels, key -> new Row(steps));
+    }
+
+    /** Copies a row in. As in Prometheus, no two series may have the same labels at one step. */
+    void add(Labels labels, Row source) {
+        if (!source.isEmpty()) {
+            Row target = row(labels);
+            source.forEach((step, value) -> {
+                if (target.has(step)) {
+                    throw new SourceException("Two series have the labels " + Texts.excerpt(labels.toString())
+                            + " at once, so a measure has no value. Drop the gpuaas_* labels when scraping.");
+                }
+                target.set(step, value);
+            });
+        }
+    }
+
+    void forEach(BiConsumer<Labels, Row> action) {
+        rows.forEach((labels, row) -> {
+            if (!row.isEmpty()) {
+                action.accept(labels, row);
+            }
+        });
+    }
+
+    /** Keeps the named labels, or with null all. */
+    static Labels keep(Labels labels, @Nullable List<String> names) {
+        if (names == null) {
+            return labels;
+        }
+        Map<String, String> kept = new TreeMap<>();
+        names.forEach(name -> kept.put(name, valueOf(labels, name)));
+        return Labels.of(kept);
+    }
+
+    static String valueOf(Labels labels, String name) {
+        return Objects.requireNonNullElse(labels.get(name), "");
+    }
+}

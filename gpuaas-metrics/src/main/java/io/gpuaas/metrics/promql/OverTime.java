@@ -1,0 +1,62 @@
+package io.gpuaas.metrics.promql;
+
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** A function of each series' samples in a range. Stale markers play no part. */
+final class OverTime extends Expr {
+    private final RangeFunction function;
+    private final Selector selector;
+    private final Duration range;
+    private final Duration offset;
+
+    OverTime(RangeFunction function, Selector selector, Duration range, Duration offset) {
+        this.function = function;
+        this.selector = selector;
+        this.range = range;
+        this.offset = offset;
+    }
+
+    @Override
+    Grid evaluate(Evaluation evaluation) {
+        Steps steps = evaluation.steps().earlierBy(offset);
+        long reach = evaluation.semantics().reach(range);
+        Map<Labels, Samples> series = new HashMap<>();
+        if (evaluation.mayExist(selector)) {
+            evaluation
+                    .reader()
+                    .read(
+                            selector,
+                            steps.window(reach),
+                            (labels, times, values, count) -> series.merge(
+                                    labels,
+                                    new Samples(Arrays.copyOf(times, count), Arrays.copyOf(values, count)),
+                                    Samples::plus));
+        }
+        Grid result = evaluation.newGrid();
+        series.forEach((labels, samples) -> {
+            Row row = new Row(steps.count());
+            for (int step = 0; step < steps.count(); step++) {
+                long end = steps.time(step);
+                Samples.Range inRange = samples.between(end - reach, end);
+                if (inRange.size() >= function.fewestSamples()) {
+                    row.set(step, function.of(inRange, end - range.toMillis(), end, evaluation.semantics()));
+                }
+            }
+            result.add(labels.with(Selector.NAME_LABEL, ""), row);
+        });
+        return result;
+    }
+
+    @Override
+    String print(Printer printer) {
+        return function.name().toLowerCase(Locale.ROOT) + "(" + selector + "[" + Texts.duration(range) + "]"
+                + Literals.offset(offset) + ")";
+    }
+}

@@ -1,0 +1,46 @@
+package io.gpuaas.metrics.promql;
+
+import io.gpuaas.model.label.Labels;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** {@code histogram_quantile} of classic buckets. */
+final class Quantile extends Expr {
+    private final double quantile;
+    private final Expr operand;
+
+    Quantile(double quantile, Expr operand) {
+        this.quantile = quantile;
+        this.operand = operand;
+    }
+
+    @Override
+    Grid evaluate(Evaluation evaluation) {
+        Map<Labels, Map<Integer, Buckets>> histograms = new LinkedHashMap<>();
+        evaluation
+                .of(operand)
+                .forEach((labels, row) -> Buckets.boundOf(labels).ifPresent(bound -> {
+                    Map<Integer, Buckets> byStep =
+                            histograms.computeIfAbsent(labels.with(Buckets.BOUND_LABEL, ""), key -> new HashMap<>());
+                    row.forEach((step, count) ->
+                            byStep.computeIfAbsent(step, key -> new Buckets()).add(bound, count));
+                }));
+        Grid result = evaluation.newGrid();
+        boolean ignoresTinySteps = evaluation.semantics().ignoresTinyBucketSteps();
+        histograms.forEach((labels, byStep) -> byStep.forEach(
+                (step, buckets) -> result.row(labels).set(step, buckets.quantile(quantile, ignoresTinySteps))));
+        return result;
+    }
+
+    @Override
+    String print(Printer printer) {
+        return printer.call("histogram_quantile", Literals.number(quantile) + ", ", operand, "");
+    }
+
+    @Override
+    List<Expr> operands() {
+        return List.of(operand);
+    }
+}

@@ -1,0 +1,37 @@
+package io.gpuaas.metrics.promql;
+
+import java.util.List;
+
+/** An expression that a recording rule stores under a name. */
+public final class Recorded extends Expr {
+    private final String name;
+    private final Expr definition;
+
+    Recorded(String name, Expr definition) {
+        this.name = name;
+        this.definition = definition;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Expr definition() {
+        return definition;
+    }
+
+    @Override
+    Grid evaluate(Evaluation evaluation) {
+        return evaluation.of(definition);
+    }
+
+    @Override
+    String print(Printer printer) {
+        return name;
+    }
+
+    @Override
+    List<Expr> operands() {
+        return List.of(definition);
+    }
+}

@@ -1,0 +1,75 @@
+package io.gpuaas.metrics.promql;
+
+import io.gpuaas.model.label.Labels;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** {@code and}, {@code or} and {@code unless}: on all labels, or on some. */
+final class SetOperation extends Expr implements Printer.Infix {
+    enum Kind {
+        AND,
+        OR,
+        UNLESS
+    }
+
+    private final Kind kind;
+    private final Expr left;
+    private final Expr right;
+    private final @Nullable List<String> on;
+
+    SetOperation(Kind kind, Expr left, Expr right, @Nullable List<String> on) {
+        this.kind = kind;
+        this.left = left;
+        this.right = right;
+        this.on = on;
+    }
+
+    @Override
+    Grid evaluate(Evaluation evaluation) {
+        Grid result = evaluation.newGrid();
+        if (kind == Kind.OR) {
+            evaluation.of(left).forEach(result::add);
+            keep(evaluation.of(right), evaluation.of(left), false, result);
+        } else {
+            keep(evaluation.of(left), evaluation.of(right), kind == Kind.AND, result);
+        }
+        return result;
+    }
+
+    /** Copies the candidates' values at the steps at which they have a partner, or at which they have none. */
+    private void keep(Grid candidates, Grid partners, boolean ifPartnered, Grid result) {
+        Map<Labels, BitSet> partnered = new HashMap<>();
+        partners.forEach((labels, row) -> {
+            BitSet steps = partnered.computeIfAbsent(Grid.keep(labels, on), key -> new BitSet());
+            row.forEach((step, value) -> steps.set(step));
+        });
+        candidates.forEach((labels, row) -> {
+            BitSet steps = partnered.getOrDefault(Grid.keep(labels, on), new BitSet(0));
+            Row target = result.row(labels);
+            row.forEach((step, value) -> {
+                if (steps.get(step) == ifPartnered) {
+                    target.set(step, value);
+                }
+            });
+        });
+    }
+
+    @Override
+    String print(Printer printer) {
+        // These operators group to the left, so a chain of one of them needs no parentheses.
+        boolean isChain = left instanceof SetOperation earlier && earlier.kind == kind;
+        return printer.infix(
+                isChain ? printer.print(left) : printer.operand(left),
+                kind.name().toLowerCase(Locale.ROOT) + (on == null ? "" : Literals.on(on)),
+                printer.operand(right));
+    }
+
+    @Override
+    List<Expr> operands() {
+        return List.of(left, right);
+    }
+}

@@ -1,0 +1,35 @@
+package io.gpuaas.metrics.scrape;
+
+import io.gpuaas.model.label.Labels;
+import java.time.Instant;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** One line of a scrape. */
+@Value.Immutable
+public abstract class Sample {
+    Sample() {}
+
+    public static Sample of(String metric, Labels labels, double value) {
+        return ImmutableSample.builder()
+                .metric(metric)
+                .labels(labels)
+                .value(value)
+                .build();
+    }
+
+    public abstract String metric();
+
+    public abstract Labels labels();
+
+    /** It may be infinite, or NaN. */
+    public abstract double value();
+
+    /** Present where the scrape gives one, as few exporters do. */
+    public abstract Optional<Instant> time();
+
+    @Override
+    public String toString() {
+        return metric() + labels() + " " + value();
+    }
+}

@@ -1,0 +1,180 @@
+package io.gpuaas.metrics.scrape;
+
+import io.gpuaas.metrics.promql.Literals;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import java.text.ParseException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** Reads {@code name{label="value"} number [time] [# exemplar]}, one line after another. */
+final class SampleLine {
+    private static final int MOST_LABELS = 1024;
+    private static final double LATEST_MILLIS = 1e17;
+
+    private final double millisPerTimeUnit;
+
+    /** Names and most values repeat on every line, and are kept once. */
+    private final Map<String, String> texts = new HashMap<>();
+
+    private String line = "";
+    private int at;
+
+    /** OpenMetrics gives times in seconds, and Prometheus text in milliseconds. */
+    SampleLine(boolean isOpenMetrics) {
+        millisPerTimeUnit = isOpenMetrics ? 1000 : 1;
+    }
+
+    Sample parse(String text) throws ParseException {
+        line = text;
+        at = 0;
+        Map<String, String> labels = new TreeMap<>();
+        if (peek() != '{') {
+            labels.put(Selector.NAME_LABEL, bareName(true));
+        }
+        boolean isSpaced = skipSpaces();
+        if (take('{')) {
+            readLabels(labels);
+        } else if (!isSpaced && at < line.length()) {
+            throw broken("a metric's name cannot hold '" + peek() + "'");
+        }
+        String metric = labels.remove(Selector.NAME_LABEL);
+        if (metric == null || metric.isEmpty()) {
+            throw broken("the metric has no name");
+        }
+        ImmutableSample.Builder sample = ImmutableSample.builder()
+                .metric(metric)
+                .labels(Labels.of(labels))
+                .value(value());
+        readTime(sample);
+        return sample.build();
+    }
+
+    private void readLabels(Map<String, String> labels) throws ParseException {
+        while (!take('}')) {
+            boolean isQuoted = peek() == '"';
+            String name = isQuoted ? quoted() : bareName(false);
+            if (take('=')) {
+                put(labels, name, quoted());
+            } else if (isQuoted) {
+                // A metric whose name is not ASCII is named inside the braces.
+                put(labels, Selector.NAME_LABEL, name);
+            } else {
+                throw broken("the label " + Texts.excerpt(name) + " has no = after it");
+            }
+            if (!take(',') && peek() != '}') {
+                throw broken("a comma or } should follow the label " + Texts.excerpt(name));
+            }
+        }
+    }
+
+    private void put(Map<String, String> labels, String name, String value) throws ParseException {
+        if (labels.put(name, value) != null) {
+            throw broken("the label " + Texts.excerpt(name) + " is there twice");
+        }
+        if (labels.size() > MOST_LABELS) {
+            throw broken("it is over the limit of " + MOST_LABELS + " labels");
+        }
+    }
+
+    private String bareName(boolean mayHaveColons) throws ParseException {
+        int start = at;
+        while (isLetter(peek()) || (mayHaveColons && peek() == ':') || (at > start && peek() >= '0' && peek() <= '9')) {
+            at++;
+        }
+        if (at == start) {
+            throw broken(mayHaveColons ? "it does not begin with a metric's name" : "a label's name is missing");
+        }
+        return shared(line.substring(start, at));
+    }
+
+    private static boolean isLetter(char c) {
+        return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    }
+
+    /** A backslash before any other character stays, as in Prometheus: dcgm-exporter escapes nothing. */
+    private String quoted() throws ParseException {
+        if (peek() != '"') {
+            throw broken("a label's value is not in double quotes");
+        }
+        StringBuilder text = new StringBuilder();
+        for (at++; at < line.length() && peek() != '"'; at++) {
+            int escape = peek() == '\\' && at + 1 < line.length() ? "\\\"n".indexOf(line.charAt(at + 1)) : -1;
+            text.append(escape < 0 ? peek() : "\\\"\n".charAt(escape));
+            at += escape < 0 ? 0 : 1;
+        }
+        if (!take('"')) {
+            throw broken("a quote is not closed");
+        }
+        return shared(text.toString());
+    }
+
+    private double value() throws ParseException {
+        String word = word();
+        // These are DCGM's words for a value that it does not have.
+        if (word.startsWith("<<<") && word.endsWith(">>>")) {
+            return Double.NaN;
+        }
+        return Literals.parseNumber(word)
+                .orElseThrow(() ->
+                        broken(word.isEmpty() ? "the value is missing" : "'" + Texts.excerpt(word) + "' is no number"));
+    }
+
+    private void readTime(ImmutableSample.Builder sample) throws ParseException {
+        if (at < line.length() && peek() != '#') {
+            String word = word();
+            double millis = Literals.parseNumber(word).orElse(Double.NaN) * millisPerTimeUnit;
+            if (Double.isNaN(millis) || Math.abs(millis) > LATEST_MILLIS) {
+                throw broken("'" + Texts.excerpt(word) + "' follows the value, and is no timestamp");
+            }
+            sample.time(Instant.ofEpochMilli(Math.round(millis)));
+        }
+        // Anything else would be a second line that has lost its line break.
+        if (at < line.length() && peek() != '#') {
+            throw broken("it goes on after its value and timestamp");
+        }
+    }
+
+    private String word() {
+        int start = at;
+        while (at < line.length() && peek() != ' ' && peek() != '\t') {
+            at++;
+        }
+        String word = line.substring(start, at);
+        skipSpaces();
+        return word;
+    }
+
+    /** Takes this character, if it is next, and the spaces around it. */
+    private boolean take(char wanted) {
+        skipSpaces();
+        boolean isNext = at < line.length() && peek() == wanted;
+        at += isNext ? 1 : 0;
+        skipSpaces();
+        return isNext;
+    }
+
+    private boolean skipSpaces() {
+        int start = at;
+        while (peek() == ' ' || peek() == '\t') {
+            at++;
+        }
+        return at > start;
+    }
+
+    private char peek() {
+        return at < line.length() ? line.charAt(at) : '\n';
+    }
+
+    private String shared(String text) {
+        return texts.computeIfAbsent(text, Function.identity());
+    }
+
+    private ParseException broken(String problem) {
+        return new ParseException(at >= line.length() ? problem + "; the line may be cut short" : problem, at);
+    }
+}

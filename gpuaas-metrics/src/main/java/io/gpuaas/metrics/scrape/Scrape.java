@@ -1,0 +1,98 @@
+package io.gpuaas.metrics.scrape;
+
+import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.SmallFiles;
+import io.gpuaas.model.internal.Texts;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/**
+ * The samples of one moment: an exporter's page in Prometheus text or OpenMetrics, or a saved answer to an instant query.
+ * Line ends, a byte order mark and empty lines make no difference.
+ */
+public final class Scrape {
+    /** The most that a scrape may take up, in mebibytes. */
+    public static final int MOST_MEBIBYTES = 64;
+
+    private final String source;
+    private final List<Sample> samples;
+    private final Map<String, List<Sample>> byMetric;
+
+    private Scrape(String source, List<Sample> samples) {
+        this.source = source;
+        this.samples = List.copyOf(samples);
+        this.byMetric = samples.stream()
+                .collect(Collectors.groupingBy(Sample::metric, LinkedHashMap::new, Collectors.toUnmodifiableList()));
+    }
+
+    /** The source names the scrape in messages. */
+    public static Scrape of(String source, List<Sample> samples) {
+        return new Scrape(source, samples);
+    }
+
+    /** Reads a saved scrape. Anything else is a {@link BadInputException}, which names a broken line by its number. */
+    public static Scrape read(Path file) {
+        return parse(file.toString(), SmallFiles.read(file, MOST_MEBIBYTES));
+    }
+
+    public static Scrape parse(String source, byte[] bytes) {
+        SmallFiles.requireSmall(source, bytes.length, MOST_MEBIBYTES);
+        StringWriter text = new StringWriter(bytes.length);
+        try (Reader reader = new UnicodeReader(new ByteArrayInputStream(bytes))) {
+            reader.transferTo(text);
+        } catch (IOException e) {
+            throw new BadInputException(source + ": it is not UTF-8 text. If it is compressed, unpack it first.", e);
+        }
+        return parse(source, text.toString());
+    }
+
+    public static Scrape parse(String source, String text) {
+        SmallFiles.requireSmall(source, text.length(), MOST_MEBIBYTES);
+        return new Scrape(source, ScrapeText.samplesIn(source, text));
+    }
+
+    /** The file or URL. */
+    public String source() {
+        return source;
+    }
+
+    /** In the order of their lines. */
+    public List<Sample> samples() {
+        return samples;
+    }
+
+    /** The samples of exactly this name. A histogram's are under its name with {@code _bucket}, and so on. */
+    public List<Sample> samples(String metric) {
+        return byMetric.getOrDefault(metric, List.of());
+    }
+
+    /** The names that have samples. */
+    public Set<String> metrics() {
+        return Collections.unmodifiableSet(byMetric.keySet());
+    }
+
+    /** Keeps the samples that meet all the conditions. */
+    public Scrape where(List<LabelMatcher> matchers) {
+        return new Scrape(
+                source,
+                samples.stream()
+                        .filter(sample -> matchers.stream().allMatch(matcher -> matcher.accepts(sample.labels())))
+                        .toList());
+    }
+
+    @Override
+    public String toString() {
+        return source + ": " + Texts.count(samples.size(), "sample") + " of " + Texts.count(byMetric.size(), "metric");
+    }
+}

@@ -1,0 +1,91 @@
+package io.gpuaas.metrics.scrape;
+
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.wire.QueryAnswer;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import java.io.IOException;
+import java.text.ParseException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Tells what kind of text it was given, reads it if that is a scrape, and otherwise says what it is. */
+final class ScrapeText {
+    private static final int HEAD = 4096;
+    private static final Pattern JSON = Pattern.compile("\\[|\\{\\s*+(}|\"[^\"]*+\"\\s*+:)");
+    private static final Pattern WEB_PAGE = Pattern.compile("(?i)(HTTP/[^<]*+)?+<[!?a-z]");
+    private static final Pattern TITLE = Pattern.compile("(?i)<(?:title|h1)[^>]{0,200}+>([^<]++)");
+    private static final Pattern OPEN_METRICS_END = Pattern.compile("(?m)^# EOF[ \\t]*+$");
+    private static final String HOW_TO_SAVE = " Save a scrape with: curl -sf http://HOST:9400/metrics > FILE";
+
+    private ScrapeText() {}
+
+    static List<Sample> samplesIn(String source, String marked) {
+        // Files that were joined have a mark at the start of each.
+        String text = marked.replaceAll("(?m)^\uFEFF", "");
+        String head = text.stripLeading();
+        head = head.substring(0, Math.min(HEAD, head.length()));
+        if (WEB_PAGE.matcher(head).lookingAt()) {
+            Matcher title = TITLE.matcher(head);
+            throw new BadInputException(source + ": it is an HTML page"
+                    + (title.find() ? " (\"" + Texts.excerpt(title.group(1)) + "\")" : "")
+                    + ", not metrics. That is often a proxy's error or login page, or a URL that lacks /metrics.");
+        }
+        List<Sample> samples = JSON.matcher(head).lookingAt() ? ofAnswer(source, text) : ofLines(source, text);
+        if (samples.isEmpty()) {
+            throw new BadInputException(source + ": it holds no samples." + HOW_TO_SAVE);
+        }
+        return samples;
+    }
+
+    private static List<Sample> ofAnswer(String source, String json) {
+        List<Sample> samples = new ArrayList<>();
+        try {
+            QueryAnswer.instantSamples(json, (labels, times, values, count) -> {
+                String metric = labels.get(Selector.NAME_LABEL);
+                if (metric == null) {
+                    throw new BadInputException(source + ": the series " + Texts.excerpt(labels.toString())
+                            + " has no name. Save the answer to a bare selector, such as DCGM_FI_DEV_GPU_UTIL.");
+                }
+                samples.add(ImmutableSample.builder()
+                        .metric(metric)
+                        .labels(labels.with(Selector.NAME_LABEL, ""))
+                        .value(values[0])
+                        .time(Instant.ofEpochMilli(times[0]))
+                        .build());
+            });
+        } catch (IOException e) {
+            throw new BadInputException(
+                    source + ": it is JSON, but no whole answer to an instant query: " + e.getMessage(), e);
+        }
+        return samples;
+    }
+
+    private static List<Sample> ofLines(String source, String text) {
+        SampleLine parser = new SampleLine(OPEN_METRICS_END.matcher(text).find());
+        List<Sample> samples = new ArrayList<>();
+        Iterator<String> lines = text.lines().iterator();
+        for (int number = 1; lines.hasNext(); number++) {
+            String line = lines.next().strip();
+            if (line.isEmpty() || line.startsWith("#")) {
+                continue;
+            }
+            try {
+                samples.add(parser.parse(line));
+            } catch (ParseException e) {
+                throw new BadInputException(
+                        source + ": line " + number + ": " + e.getMessage() + ": " + Texts.excerpt(line)
+                                + (samples.isEmpty()
+                                        ? "\nIf that is a title or a header, remove it or begin it with #."
+                                                + HOW_TO_SAVE
+                                        : ""),
+                        e);
+            }
+        }
+        return samples;
+    }
+}

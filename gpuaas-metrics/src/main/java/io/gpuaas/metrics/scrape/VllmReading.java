@@ -1,0 +1,200 @@
+package io.gpuaas.metrics.scrape;
+
+import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.metrics.promql.Buckets;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+
+/**
+ * What one vLLM server shows of one model, over all its engines. Counters and latencies are since the server started, or
+ * since an {@linkplain #since earlier reading}. A figure that it does not expose is empty.
+ */
+public final class VllmReading {
+    private static final String START_TIME = "process_start_time_seconds";
+    private static final Set<VllmMetric> GAUGES =
+            Set.of(VllmMetric.RUNNING_REQUESTS, VllmMetric.WAITING_REQUESTS, VllmMetric.KV_CACHE_USAGE);
+
+    /** One series. A bucket has its bound, and a count of requests its reason. */
+    private record Part(VllmMetric metric, String engine, String reason, OptionalDouble bound) {}
+
+    private final String model;
+    private final String server;
+    private final List<Double> startTime;
+    private final Map<Part, Double> values;
+
+    private VllmReading(String model, String server, List<Double> startTime, Map<Part, Double> values) {
+        this.model = model;
+        this.server = server;
+        this.startTime = startTime;
+        this.values = values;
+    }
+
+    /** One reading for each model and server in the scrape; none if it is not vLLM's. */
+    public static List<VllmReading> in(Scrape scrape) {
+        return in(scrape, VllmMetric.USUAL_PREFIX, VllmMetric.MODEL_LABEL);
+    }
+
+    /** For a pipeline that has changed the prefix of the names, or the label {@code model_name}. */
+    public static List<VllmReading> in(Scrape scrape, String prefix, String modelLabel) {
+        Map<List<String>, Map<Part, Double>> readings = new LinkedHashMap<>();
+        for (VllmMetric metric : VllmMetric.values()) {
+            // An old and a new name stand side by side in some releases. They, and any copies, count once.
+            metric.names(prefix).stream()
+                    .flatMap(name -> scrape.samples(name).stream())
+                    .filter(sample -> Double.isFinite(sample.value()) && sample.value() >= 0)
+                    .forEach(sample -> readings.computeIfAbsent(
+                                    List.of(label(sample, modelLabel), serverOf(sample, scrape)),
+                                    key -> new HashMap<>())
+                            .merge(partOf(metric, sample), sample.value(), Math::max));
+        }
+        List<Double> startTime =
+                scrape.samples(START_TIME).stream().map(Sample::value).toList();
+        return readings.entrySet().stream()
+                .map(it -> new VllmReading(it.getKey().get(0), it.getKey().get(1), startTime, it.getValue()))
+                .toList();
+    }
+
+    private static Part partOf(VllmMetric metric, Sample sample) {
+        return new Part(
+                metric,
+                label(sample, VllmMetric.ENGINE_LABEL),
+                label(sample, VllmMetric.FINISH_REASON_LABEL),
+                Buckets.boundOf(sample.labels()));
+    }
+
+    /** A saved query answer may hold many servers. */
+    private static String serverOf(Sample sample, Scrape scrape) {
+        String named = VllmMetric.PROCESS_LABELS.stream()
+                .map(name -> label(sample, name))
+                .filter(value -> !value.isEmpty())
+                .collect(Collectors.joining("/"));
+        return named.isEmpty() ? scrape.source() : named;
+    }
+
+    private static String label(Sample sample, String name) {
+        return Objects.requireNonNullElse(sample.labels().get(name), "");
+    }
+
+    public String model() {
+        return model;
+    }
+
+    /** The scrape's source, or the pod and instance that its labels name. */
+    public String server() {
+        return server;
+    }
+
+    /** Whole prompts, cached tokens included. */
+    public OptionalLong promptTokens() {
+        return count(VllmMetric.PROMPT_TOKENS);
+    }
+
+    /** Those of running and aborted requests included. */
+    public OptionalLong generatedTokens() {
+        return count(VllmMetric.GENERATION_TOKENS);
+    }
+
+    /** By why they finished: {@code stop}, {@code length}, {@code abort} and so on. */
+    public SortedMap<String, Long> finishedRequests() {
+        SortedMap<String, Long> counts = new TreeMap<>();
+        partsOf(VllmMetric.FINISHED_REQUESTS)
+                .forEach(part -> counts.merge(part.getKey().reason(), Math.round(part.getValue()), Long::sum));
+        return Collections.unmodifiableSortedMap(counts);
+    }
+
+    public OptionalLong runningRequests() {
+        return count(VllmMetric.RUNNING_REQUESTS);
+    }
+
+    public OptionalLong waitingRequests() {
+        return count(VllmMetric.WAITING_REQUESTS);
+    }
+
+    /** Of the fullest engine, from 0 to 1. */
+    public OptionalDouble kvCacheUsage() {
+        return partsOf(VllmMetric.KV_CACHE_USAGE)
+                .mapToDouble(Map.Entry::getValue)
+                .max();
+    }
+
+    /** The part of the tokens looked up in the prefix cache that were found. */
+    public OptionalDouble prefixHitRatio() {
+        OptionalLong hits = count(VllmMetric.PREFIX_HITS);
+        long queries = count(VllmMetric.PREFIX_QUERIES).orElse(0);
+        return hits.isEmpty() || queries == 0
+                ? OptionalDouble.empty()
+                : OptionalDouble.of((double) hits.getAsLong() / queries);
+    }
+
+    /** A quantile, such as 0.95, in seconds. Like the next two it is interpolated within a bucket, as in PromQL. */
+    public OptionalDouble timeToFirstToken(double quantile) {
+        return quantile(VllmMetric.TIME_TO_FIRST_TOKEN, quantile);
+    }
+
+    /** Of each output step after a request's first. */
+    public OptionalDouble interTokenLatency(double quantile) {
+        return quantile(VllmMetric.INTER_TOKEN_LATENCY, quantile);
+    }
+
+    /** Of whole requests that have finished. */
+    public OptionalDouble requestLatency(double quantile) {
+        return quantile(VllmMetric.REQUEST_LATENCY, quantile);
+    }
+
+    /** What happened between two readings of one server. If it restarted between them, that is what happened since. */
+    public VllmReading since(VllmReading earlier) {
+        if (!model.equals(earlier.model)) {
+            throw new BadInputException("The readings are of two models, " + earlier.model + " and " + model);
+        }
+        Map<Part, Double> growth = new HashMap<>(values);
+        growth.replaceAll((part, value) ->
+                GAUGES.contains(part.metric()) ? value : value - earlier.values.getOrDefault(part, 0d));
+        boolean hasRestarted =
+                !startTime.equals(earlier.startTime) || growth.values().stream().anyMatch(value -> value < 0);
+        return hasRestarted ? this : new VllmReading(model, server, startTime, growth);
+    }
+
+    private OptionalLong count(VllmMetric metric) {
+        return partsOf(metric).mapToLong(part -> Math.round(part.getValue())).reduce(Long::sum);
+    }
+
+    private OptionalDouble quantile(VllmMetric histogram, double quantile) {
+        if (Double.isNaN(quantile) || quantile < 0 || quantile > 1) {
+            throw new BadInputException("A quantile is from 0 to 1, as 0.95 is for p95, not " + quantile);
+        }
+        Buckets buckets = new Buckets();
+        partsOf(histogram)
+                .forEach(part -> part.getKey().bound().ifPresent(bound -> buckets.add(bound, part.getValue())));
+        return DoubleStream.of(buckets.quantile(quantile, true))
+                .filter(Double::isFinite)
+                .findAny();
+    }
+
+    private Stream<Map.Entry<Part, Double>> partsOf(VllmMetric metric) {
+        return values.entrySet().stream().filter(part -> part.getKey().metric() == metric);
+    }
+
+    @Override
+    public String toString() {
+        return model + " at " + server + ": "
+                + Texts.count(
+                        finishedRequests().values().stream()
+                                .mapToLong(Long::longValue)
+                                .sum(),
+                        "finished request");
+    }
+}
