@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** A seeded cluster: what really happened on it, the samples that it gives, and its true bill. */
@@ -55,6 +57,35 @@ public final class Cluster {
 
     public TrueBill trueBill() {
         return Accountant.bill(hosts, START.toEpochMilli(), end.toEpochMilli());
+    }
+
+    /**
+     * The cards that each team really held, with "" for no team. Empty near a change or a missed scrape, when the samples
+     * cannot yet show the truth.
+     */
+    public Optional<Map<String, Double>> cardsByTeamAt(Instant instant) {
+        long time = instant.toEpochMilli();
+        Map<String, Double> teams = new TreeMap<>();
+        for (Host host : hosts) {
+            if (host.scrapes().stream()
+                    .anyMatch(times -> times.subSet(time - 4 * INTERVAL, time).size() < 4)) {
+                return Optional.empty();
+            }
+            for (Gpu gpu : host.gpus()) {
+                for (Slot slot : gpu.slots()) {
+                    long before = time - 2 * INTERVAL;
+                    List<Stay> holders = slot.holdersAt(time);
+                    if (slot.existsAt(time) != slot.existsAt(before) || !holders.equals(slot.holdersAt(before))) {
+                        return Optional.empty();
+                    }
+                    double share = slot.isInstance() ? (double) slot.slices() / gpu.model().slices : 1;
+                    if (slot.existsAt(time)) {
+                        holders.forEach(stay -> teams.merge(stay.team(), share / holders.size(), Double::sum));
+                    }
+                }
+            }
+        }
+        return Optional.of(teams);
     }
 
     public long pods() {

@@ -1,10 +1,13 @@
 package io.gpuaas.testbed;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -12,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.StringJoiner;
 
 /** A real time-series store on the loopback interface, filled by remote write. */
 public abstract class LocalStore implements AutoCloseable {
@@ -63,6 +67,17 @@ public abstract class LocalStore implements AutoCloseable {
     /** Returns the body of an answer that must succeed. */
     public String get(String path) {
         return successOf(request(path));
+    }
+
+    /** Sends parameters, as name, value, name, value and so on, and returns the body of an answer that must succeed. */
+    public String post(String path, String... parameters) {
+        StringJoiner form = new StringJoiner("&");
+        for (int i = 0; i < parameters.length; i += 2) {
+            form.add(parameters[i] + "=" + URLEncoder.encode(parameters[i + 1], UTF_8));
+        }
+        return successOf(request(path)
+                .header("Content-Type", "application/x-www-form-urlencoded")
+                .POST(HttpRequest.BodyPublishers.ofString(form.toString())));
     }
 
     public void write(List<Series> batch) {

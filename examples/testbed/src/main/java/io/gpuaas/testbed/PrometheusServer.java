@@ -27,13 +27,18 @@ public final class PrometheusServer extends LocalStore {
     /** Starts a server that keeps its data in the folder. The path prefix is empty, or begins with a slash. */
     public static PrometheusServer start(Path folder, String configuration, String pathPrefix)
             throws IOException, InterruptedException {
+        return start(folder, configuration, pathPrefix, "20y");
+    }
+
+    public static PrometheusServer start(Path folder, String configuration, String pathPrefix, String retention)
+            throws IOException, InterruptedException {
         String address = "127.0.0.1:" + freePort();
         List<String> command = List.of(
                 Needs.program("prometheus").toString(),
                 "--config.file="
                         + Files.writeString(Files.createDirectories(folder).resolve("prometheus.yml"), configuration),
                 "--storage.tsdb.path=" + folder.resolve("data"),
-                "--storage.tsdb.retention.time=20y",
+                "--storage.tsdb.retention.time=" + retention,
                 "--storage.tsdb.min-block-duration=24h",
                 "--web.enable-remote-write-receiver",
                 "--web.route-prefix=" + (pathPrefix.isEmpty() ? "/" : pathPrefix),

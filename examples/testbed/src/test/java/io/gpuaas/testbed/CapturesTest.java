@@ -7,19 +7,15 @@ import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.metrics.scrape.Sample;
+import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.metrics.series.RecordedSamples;
 import io.gpuaas.model.finding.Finding;
-import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,22 +24,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Real exporters' output, each scrape repeated for seven hours. The expected figures are the captures' documented facts. */
 class CapturesTest {
     private static final Window WINDOW = Window.parse("2026-09-01T00:00:00Z", "2026-09-01T07:00:00Z");
-    private static final Pattern LABEL = Pattern.compile("(\\w+)\"?(?:=|: ?)\"([^\"]*)\"");
-    private static final Pattern EXPOSED = Pattern.compile("(?m)^(DCGM_\\w+)\\{(.*)} (\\S+)");
-    private static final Pattern ANSWERED =
-            Pattern.compile("(?s)\"metric\": ?\\{(?=[^}]*\"__name__\": ?\"(\\w+)\")(.*?)}.*?\\[.*?\"(.*?)\"");
 
-    private static Ledger meter(String capture) throws IOException {
-        String text = Files.readString(Needs.shared("captures/" + capture));
+    private static Ledger meter(String capture) {
         RecordedSamples samples = new RecordedSamples(Clock.fixed(WINDOW.end(), ZoneOffset.UTC));
-        Pattern series = capture.endsWith(".json") ? ANSWERED : EXPOSED;
-        series.matcher(text).results().forEach(sample -> {
-            Map<String, String> labels = new HashMap<>();
-            LABEL.matcher(sample.group(2)).results().forEach(label -> labels.put(label.group(1), label.group(2)));
+        for (Sample sample : Scrape.read(Needs.shared("captures/" + capture)).samples()) {
             for (Instant time = WINDOW.start(); !time.isAfter(WINDOW.end()); time = time.plusSeconds(60)) {
-                samples.add(sample.group(1), Labels.of(labels), time, Double.parseDouble(sample.group(3)));
+                samples.add(sample.metric(), sample.labels(), time, sample.value());
             }
-        });
+        }
         return Meter.standard().read(samples, WINDOW);
     }
 
@@ -53,7 +41,7 @@ class CapturesTest {
         "dcgm-h100x8-one-pod.prom, 8, dynamo-workload",
         "dcgm-t4x2-reservation-pod.prom, 2, runai-reservation"
     })
-    void oneCardIsHeld(String capture, int cards, String namespace) throws IOException {
+    void oneCardIsHeld(String capture, int cards, String namespace) {
         Ledger ledger = meter(capture);
 
         assertThat(ledger.usage().capacity()).isEqualTo(GpuTime.ofHours(7L * cards));
@@ -69,14 +57,14 @@ class CapturesTest {
                 "dcgm-a100-mig-no-instances.prom",
                 "dcgm-a100-mig-parent-and-instance.prom"
             })
-    void oneCardIsFreeHoweverManySeriesShowIt(String capture) throws IOException {
+    void oneCardIsFreeHoweverManySeriesShowIt(String capture) {
         Usage usage = meter(capture).usage();
 
         assertThat(usage.unallocated()).isEqualTo(usage.capacity()).isEqualTo(GpuTime.ofHours(7));
     }
 
     @Test
-    void aBusyInstanceWithNoPodIsASeventhOfItsCardsWork() throws IOException {
+    void aBusyInstanceWithNoPodIsASeventhOfItsCardsWork() {
         Ledger ledger = meter("dcgm-a100-mig-3-instances.prom");
 
         assertThat(ledger.usage().effective()).hasValueCloseTo((0.999917 + 0.000062 + 2 * 0.000036) / 7, within(1e-9));

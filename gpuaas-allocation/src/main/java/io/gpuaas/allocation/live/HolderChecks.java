@@ -98,7 +98,7 @@ record HolderChecks(List<Moment> moments, Kube kube, MeasureSettings settings) {
                 without.size() < all
                         ? "Add that label to their pod templates."
                         : (kube.hasTeams
-                                        ? "Pods have it, so have"
+                                        ? "Some pods have it, so have"
                                         : "Label the pods, or name another label with --team-label. Have")
                                 + " the exporter attach pod labels:" + VALUES));
     }

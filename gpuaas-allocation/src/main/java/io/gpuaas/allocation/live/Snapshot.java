@@ -171,7 +171,7 @@ public final class Snapshot {
     public String toString() {
         return Texts.trimmed(allocatedCards().setScale(3, RoundingMode.HALF_EVEN))
                         .toPlainString() + " of "
-                + Texts.count(cards(), "card") + " held: A " + Texts.percent(allocation()) + ", U "
+                + Texts.count(cards(), "card") + " held: A " + Texts.finePercent(allocation()) + ", U "
                 + Texts.percent(utilization()) + ", E " + Texts.percent(effective());
     }
 }

@@ -54,9 +54,9 @@ public final class RuleFile {
 
     private static Map<String, Object> groups(Measures measures) {
         List<Map<String, Object>> rules = new ArrayList<>();
-        measures.recordingRules().forEach(rule -> rules.add(map("record", rule.name(), "expr", rule.ruleExpression())));
+        measures.recordingRules().forEach(rule -> rules.add(map("record", rule.name(), "expr", rule.promQl())));
         for (Alert alert : measures.alerts()) {
-            Map<String, Object> rule = map("alert", alert.name(), "expr", alert.ruleExpression());
+            Map<String, Object> rule = map("alert", alert.name(), "expr", alert.promQl());
             if (!alert.holdFor().isZero()) {
                 rule.put("for", Texts.duration(alert.holdFor()));
             }

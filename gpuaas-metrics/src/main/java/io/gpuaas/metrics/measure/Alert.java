@@ -28,14 +28,9 @@ public final class Alert {
         return name;
     }
 
-    /** The condition as a query that needs no recording rule. */
+    /** Its condition. That builds on the {@linkplain Measures#recordingRules recording rules}, which a server must have. */
     public String promQl() {
         return condition.toString();
-    }
-
-    /** The condition as the rule file has it. It is right only where the recording rules are evaluated too. */
-    public String ruleExpression() {
-        return condition.toRuleText();
     }
 
     /** How long the condition must hold before the alert fires: Prometheus's {@code for}. */

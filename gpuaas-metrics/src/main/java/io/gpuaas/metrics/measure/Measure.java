@@ -82,14 +82,9 @@ public final class Measure<T> {
         return expr.name();
     }
 
-    /** A query that needs no recording rule. It spells out every step, so it is long: with the rules, query the name. */
+    /** Its rule's expression. That builds on {@linkplain Measures#recordingRules earlier rules}, which a server must have. */
     public String promQl() {
-        return expr.toString();
-    }
-
-    /** The query as the rule file has it. It is right only where the rules before it are evaluated too. */
-    public String ruleExpression() {
-        return expr.definition().toRuleText();
+        return expr.definition().toString();
     }
 
     Recorded expr() {

@@ -27,8 +27,8 @@ final class Aggregate extends Expr {
     }
 
     @Override
-    String print(Printer printer) {
-        return printer.call(aggregator.name().toLowerCase(Locale.ROOT) + Literals.by(by), "", operand, "");
+    public String toString() {
+        return Layout.call(aggregator.name().toLowerCase(Locale.ROOT) + Literals.by(by), "", operand, "");
     }
 
     @Override

@@ -30,8 +30,8 @@ final class AnyOne extends Expr {
     }
 
     @Override
-    String print(Printer printer) {
-        return printer.call("topk" + Literals.by(by), "1, ", operand, "");
+    public String toString() {
+        return Layout.call("topk" + Literals.by(by), "1, ", operand, "");
     }
 
     @Override

@@ -20,7 +20,7 @@ final class Constant extends Expr {
     }
 
     @Override
-    String print(Printer printer) {
+    public String toString() {
         return "vector(" + Literals.number(value) + ")";
     }
 }

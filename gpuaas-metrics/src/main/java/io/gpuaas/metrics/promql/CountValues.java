@@ -33,8 +33,8 @@ final class CountValues extends Expr {
     }
 
     @Override
-    String print(Printer printer) {
-        return printer.call("count_values" + Literals.by(by), Texts.quoted(label) + ", ", operand, "");
+    public String toString() {
+        return Layout.call("count_values" + Literals.by(by), Texts.quoted(label) + ", ", operand, "");
     }
 
     @Override

@@ -11,7 +11,9 @@ public abstract class Expr {
 
     abstract Grid evaluate(Evaluation evaluation);
 
-    abstract String print(Printer printer);
+    /** Returns PromQL that refers to its recorded parts by name. */
+    @Override
+    public abstract String toString();
 
     /** The expressions that this one is made of. */
     List<Expr> operands() {
@@ -155,17 +157,6 @@ public abstract class Expr {
         String joined = "gpuaas_" + target;
         Expr kept = sources.contains(target) ? this : labelJoin("gpuaas_former_" + target, "", List.of(target));
         return kept.labelJoin(joined, "\t", sources).labelReplace(target, "$1", joined, "\t*([^\t]*).*");
-    }
-
-    /** PromQL that needs no recording rule, on one line. */
-    @Override
-    public final String toString() {
-        return new Printer(false).print(this);
-    }
-
-    /** PromQL that refers to its recorded parts by name. */
-    public final String toRuleText() {
-        return new Printer(true).print(this);
     }
 
     /** Adds the recorded expressions within this one, each after those that it is made of. */

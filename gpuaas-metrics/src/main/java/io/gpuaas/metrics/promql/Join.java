@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** An operator between series: on all their labels, or {@code on (...) group_left (...)}. The left labels stay. */
-final class Join extends Expr implements Printer.Infix {
+final class Join extends Expr implements Layout.Infix {
     private final Operator operator;
     private final Expr left;
     private final Expr right;
@@ -55,9 +55,9 @@ final class Join extends Expr implements Printer.Infix {
     }
 
     @Override
-    String print(Printer printer) {
+    public String toString() {
         String matching = on == null ? "" : Literals.on(on) + " group_left (" + String.join(", ", copied) + ")";
-        return printer.infix(printer.operand(left), operator.symbol + matching, printer.operand(right));
+        return Layout.infix(Layout.operand(left), operator.symbol + matching, Layout.operand(right));
     }
 
     @Override

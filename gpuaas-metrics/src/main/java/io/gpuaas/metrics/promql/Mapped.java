@@ -29,9 +29,9 @@ final class Mapped extends Expr {
     }
 
     @Override
-    String print(Printer printer) {
+    public String toString() {
         String rest = arguments.stream().map(it -> ", " + Literals.number(it)).collect(Collectors.joining());
-        return printer.call(name, "", operand, rest);
+        return Layout.call(name, "", operand, rest);
     }
 
     @Override

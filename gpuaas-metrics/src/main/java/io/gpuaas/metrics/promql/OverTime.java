@@ -55,7 +55,7 @@ final class OverTime extends Expr {
     }
 
     @Override
-    String print(Printer printer) {
+    public String toString() {
         return function.name().toLowerCase(Locale.ROOT) + "(" + selector + "[" + Texts.duration(range) + "]"
                 + Literals.offset(offset) + ")";
     }

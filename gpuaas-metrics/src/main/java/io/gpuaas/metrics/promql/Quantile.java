@@ -35,8 +35,8 @@ final class Quantile extends Expr {
     }
 
     @Override
-    String print(Printer printer) {
-        return printer.call("histogram_quantile", Literals.number(quantile) + ", ", operand, "");
+    public String toString() {
+        return Layout.call("histogram_quantile", Literals.number(quantile) + ", ", operand, "");
     }
 
     @Override

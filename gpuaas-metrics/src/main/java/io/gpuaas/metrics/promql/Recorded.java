@@ -26,7 +26,7 @@ public final class Recorded extends Expr {
     }
 
     @Override
-    String print(Printer printer) {
+    public String toString() {
         return name;
     }
 

@@ -35,9 +35,9 @@ abstract class Relabel extends Expr {
     }
 
     @Override
-    final String print(Printer printer) {
+    public final String toString() {
         String rest = arguments.stream().map(Texts::quoted).collect(Collectors.joining(", "));
-        return printer.relabel(function, operand, rest);
+        return Layout.relabel(function, operand, rest);
     }
 
     @Override

@@ -74,7 +74,7 @@ final class Select extends Expr {
     }
 
     @Override
-    String print(Printer printer) {
+    public String toString() {
         return selector + Literals.offset(offset);
     }
 }

@@ -9,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** {@code and}, {@code or} and {@code unless}: on all labels, or on some. */
-final class SetOperation extends Expr implements Printer.Infix {
+final class SetOperation extends Expr implements Layout.Infix {
     enum Kind {
         AND,
         OR,
@@ -59,13 +59,13 @@ final class SetOperation extends Expr implements Printer.Infix {
     }
 
     @Override
-    String print(Printer printer) {
+    public String toString() {
         // These operators group to the left, so a chain of one of them needs no parentheses.
         boolean isChain = left instanceof SetOperation earlier && earlier.kind == kind;
-        return printer.infix(
-                isChain ? printer.print(left) : printer.operand(left),
+        return Layout.infix(
+                isChain ? left.toString() : Layout.operand(left),
                 kind.name().toLowerCase(Locale.ROOT) + (on == null ? "" : Literals.on(on)),
-                printer.operand(right));
+                Layout.operand(right));
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.gpuaas.metrics.promql;
 import java.util.List;
 
 /** An operator between each series and a number. */
-final class WithNumber extends Expr implements Printer.Infix {
+final class WithNumber extends Expr implements Layout.Infix {
     private final Operator operator;
     private final Expr left;
     private final double number;
@@ -29,8 +29,8 @@ final class WithNumber extends Expr implements Printer.Infix {
     }
 
     @Override
-    String print(Printer printer) {
-        return printer.operand(left) + " " + operator.symbol + " " + Literals.number(number);
+    public String toString() {
+        return Layout.operand(left) + " " + operator.symbol + " " + Literals.number(number);
     }
 
     @Override

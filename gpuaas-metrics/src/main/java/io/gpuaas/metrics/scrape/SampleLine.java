@@ -175,6 +175,6 @@ final class SampleLine {
     }
 
     private ParseException broken(String problem) {
-        return new ParseException(at >= line.length() ? problem + "; the line may be cut short" : problem, at);
+        return new ParseException(problem, at);
     }
 }

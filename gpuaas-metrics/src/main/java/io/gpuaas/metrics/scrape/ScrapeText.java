@@ -79,13 +79,17 @@ final class ScrapeText {
             } catch (ParseException e) {
                 throw new BadInputException(
                         source + ": line " + number + ": " + e.getMessage() + ": " + Texts.excerpt(line)
-                                + (samples.isEmpty()
-                                        ? "\nIf that is a title or a header, remove it or begin it with #."
-                                                + HOW_TO_SAVE
-                                        : ""),
+                                + advice(samples.isEmpty(), !lines.hasNext()),
                         e);
             }
         }
         return samples;
+    }
+
+    private static String advice(boolean isFirst, boolean isLast) {
+        if (isFirst) {
+            return "\nIf that is a title or a header, remove it or begin it with #." + HOW_TO_SAVE;
+        }
+        return isLast ? "\nThat is the last line, so the scrape may be cut short." : "";
     }
 }

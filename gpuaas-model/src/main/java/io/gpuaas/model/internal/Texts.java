@@ -44,6 +44,12 @@ public final class Texts {
                 : BigDecimal.valueOf(ratio.getAsDouble()).movePointRight(2).setScale(1, RoundingMode.HALF_EVEN) + "%";
     }
 
+    /** As {@link #percent}, but "6.25%" where a second decimal makes it exact, as for one card in sixteen. */
+    public static String finePercent(OptionalDouble ratio) {
+        BigDecimal exact = trimmed(BigDecimal.valueOf(ratio.orElse(0)).movePointRight(2));
+        return exact.scale() == 2 ? exact + "%" : percent(ratio);
+    }
+
     /** Returns the first few items, and how many more there are. */
     public static String some(Collection<String> items) {
         StringJoiner text = new StringJoiner(", ");

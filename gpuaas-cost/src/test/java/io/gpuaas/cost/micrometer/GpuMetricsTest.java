@@ -1,0 +1,97 @@
+package io.gpuaas.cost.micrometer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import io.gpuaas.cost.fixture.Fixture;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.party.Owner;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class GpuMetricsTest {
+    private static final RateCard RATES = RateCard.flat("USD 2.50");
+
+    private final MeterRegistry registry = new SimpleMeterRegistry();
+
+    private static Statement fourTeams() {
+        return Fixture.withCards(10, "NVIDIA H100 80GB HBM3")
+                .team("search")
+                .holds(4)
+                .forHours(10)
+                .atActivity(0.5)
+                .team("ads")
+                .holds(2)
+                .forHours(10)
+                .atActivity(0.1)
+                .team("dev")
+                .holds(1)
+                .forHours(10)
+                .atActivity(0.4)
+                .owner(Owner.pod("n", "stray"))
+                .holds(1)
+                .forHours(10)
+                .bill(RATES);
+    }
+
+    private double gauge(String name, String... tags) {
+        return registry.get(name).tags(tags).gauge().value();
+    }
+
+    private List<String> teams() {
+        return registry.find("gpuaas.team.cost").gauges().stream()
+                .map(it -> it.getId().getTag("team"))
+                .toList();
+    }
+
+    @Test
+    void itPublishesTheFleetAndEachTeam() {
+        GpuMetrics metrics = GpuMetrics.standard();
+        metrics.bindTo(registry);
+        metrics.publish(fourTeams());
+
+        assertThat(gauge("gpuaas.allocation")).isEqualTo(0.8);
+        assertThat(gauge("gpuaas.utilization")).isCloseTo(2.6 / 7, within(1e-9));
+        assertThat(gauge("gpuaas.effective")).isCloseTo(0.8 * 2.6 / 7, within(1e-9));
+        assertThat(gauge("gpuaas.gpu.hours", "state", "unallocated")).isEqualTo(20);
+        assertThat(gauge("gpuaas.cost", "state", "allocated", "currency", "USD"))
+                .isEqualTo(200);
+        assertThat(gauge("gpuaas.team.gpu.hours", "team", "search")).isEqualTo(40);
+        assertThat(gauge("gpuaas.team.cost", "team", "search")).isEqualTo(100);
+        assertThat(gauge("gpuaas.team.allocation", "team", "search")).isEqualTo(0.4);
+        assertThat(gauge("gpuaas.team.effective", "team", "search")).isEqualTo(0.2);
+        assertThat(gauge("gpuaas.team.idle.cost", "team", "ads")).isEqualTo(45);
+        assertThat(gauge("gpuaas.team.utilization", "team", "(none)")).isNaN();
+    }
+
+    @Test
+    void teamsPastTheLimitAreSummedAndThoseThatLeaveAreRemoved() {
+        GpuMetrics metrics = GpuMetrics.withMostTeams(1);
+        metrics.publish(fourTeams());
+        metrics.bindTo(registry);
+
+        assertThat(teams()).containsExactlyInAnyOrder("search", "(other)", "(none)");
+        assertThat(gauge("gpuaas.team.cost", "team", "(other)")).isEqualTo(75);
+        assertThat(gauge("gpuaas.team.utilization", "team", "(other)")).isCloseTo(0.2, within(1e-9));
+
+        metrics.publish(
+                Fixture.withCards(1, "L4").team("new").holds(1).forHours(2).bill(RATES));
+        assertThat(teams()).containsExactly("new");
+        assertThat(gauge("gpuaas.allocation")).isEqualTo(1);
+
+        metrics.close();
+        assertThat(registry.getMeters()).isEmpty();
+    }
+
+    @Test
+    void aStatementOfSeveralDimensionsIsRefused() {
+        Statement byTwo =
+                Fixture.withCards(1, "L4").team("a").holds(1).forHours(1).bill(RATES, "team", "model");
+
+        assertThatThrownBy(() -> GpuMetrics.standard().publish(byTwo)).hasMessageContaining("one dimension");
+    }
+}
