@@ -1,6 +1,8 @@
 package io.gpuaas.cli;
 
 import io.gpuaas.metrics.measure.MeasureSettings;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -42,8 +44,15 @@ final class LabelFlags {
     @Nullable
     String vllmPrefix;
 
+    @Option(
+            names = "--engine-label",
+            paramLabel = "NAME",
+            description = "Tells apart engines behind one target. May be repeated.")
+    List<String> engines = new ArrayList<>();
+
     MeasureSettings.Builder settings() {
-        MeasureSettings.Builder settings = MeasureSettings.builder().queueLabel(Optional.ofNullable(queue));
+        MeasureSettings.Builder settings =
+                MeasureSettings.builder().queueLabel(Optional.ofNullable(queue)).engineLabels(engines);
         Optional.ofNullable(team).ifPresent(settings::teamLabel);
         Optional.ofNullable(model).ifPresent(settings::modelLabel);
         Optional.ofNullable(tenant).ifPresent(settings::tenantLabel);

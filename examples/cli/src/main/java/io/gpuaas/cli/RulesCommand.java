@@ -2,6 +2,7 @@ package io.gpuaas.cli;
 
 import io.gpuaas.adapter.monitoring.RuleFile;
 import io.gpuaas.metrics.measure.Measures;
+import io.gpuaas.model.internal.Texts;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -59,5 +60,12 @@ final class RulesCommand implements Runnable {
         Format.print(
                 spec,
                 isResource ? RuleFile.asResource(measures, name, namespace, resourceLabels) : RuleFile.of(measures));
+        if (!fleet.matchers().isEmpty()) {
+            spec.commandLine()
+                    .getErr()
+                    .println("Every exporter's stored series must match "
+                            + Texts.printable(fleet.matchers().toString())
+                            + ", or their figures read 0 and their alerts never fire. Rules see no external label.");
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.gpuaas.cli;
 
 import io.gpuaas.metrics.measure.MeasureSettings;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;
 
@@ -46,17 +47,26 @@ final class ThresholdFlags {
     Duration tokenGapFor = USUAL.tokenGapFor();
 
     @Option(
+            names = "--token-gap-over",
+            paramLabel = "DURATION",
+            description = "The range of those rates. Default: 15m.")
+    Duration tokenGapOver = USUAL.tokenGapOver();
+
+    @Option(
             names = "--xid-new-for",
             paramLabel = "DURATION",
             description = "How long a new XID's alert fires. Default: 10m.")
     Duration xidNewFor = USUAL.xidNewFor();
 
     @Option(
-            names = "--paged-xids",
+            names = "--page-xids",
             split = ",",
             paramLabel = "CODE",
-            description = "The XIDs that page. Default: hardware faults.")
-    List<Integer> pagedXids = USUAL.pagedXids();
+            description = "XIDs that page, beside faults of hardware.")
+    List<Integer> extraPagedXids = new ArrayList<>();
+
+    @Option(names = "--record-xids", split = ",", paramLabel = "CODE", description = "XIDs that do not page.")
+    List<Integer> unpagedXids = new ArrayList<>();
 
     @Option(
             names = "--page-severity",
@@ -91,8 +101,10 @@ final class ThresholdFlags {
                 .ttftFor(ttftFor)
                 .tokenGapAbove(tokenGapAbove)
                 .tokenGapFor(tokenGapFor)
+                .tokenGapOver(tokenGapOver)
                 .xidNewFor(xidNewFor)
-                .pagedXids(pagedXids)
+                .extraPagedXids(extraPagedXids)
+                .unpagedXids(unpagedXids)
                 .pageSeverity(pageSeverity)
                 .recordSeverity(recordSeverity)
                 .clockBelow(clockBelow)

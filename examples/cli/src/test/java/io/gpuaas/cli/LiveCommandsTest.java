@@ -55,7 +55,7 @@ class LiveCommandsTest {
     void withNoFlagsTheRulesAreTheLibrarysAndEachFlagReachesThem() {
         assertThat(Run.of("rules").out()).isEqualTo(RuleFile.of(Measures.standard()));
         assertThat(Run.of(
-                                "rules --prometheus-rule --label release=kps --ttft-above 800ms --idle-for 45m --paged-xids 13,79"
+                                "rules --prometheus-rule --label release=kps --ttft-above 800ms --idle-for 45m --page-xids 13 --record-xids 48"
                                         + " --team-label owner --match cluster=prod --page-severity critical")
                         .out())
                 .contains(
@@ -63,7 +63,8 @@ class LiveCommandsTest {
                         "release: \"kps\"",
                         "> 0.8",
                         "for: \"45m\"",
-                        "13|79",
+                        "172|13",
+                        "46|54",
                         "exported_owner",
                         "cluster=\"prod\"",
                         "critical");

@@ -19,9 +19,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each alert firing and clearing in promtool, which runs Prometheus's own rule manager. */
 class AlertRulesTest {
@@ -45,7 +49,7 @@ class AlertRulesTest {
 
     @Test
     void aNewXidFiresAndClearsAlthoughTheGaugeIsSticky() throws IOException, InterruptedException {
-        Promtool rules = rules().given(GAUGE + "}", "0x14 79x19 13x19").expectQuiet(XID, 14, 25, 34, 45, 54);
+        Promtool rules = rules().given(GAUGE + "}", "0x14 79x19 13x19").expectQuiet(XID, 14, 26, 34, 46, 54);
         expectXid(rules, 15, "79", "page");
         expectXid(rules, 24, "79", "page");
         expectXid(rules, 35, "13", "record").assertPasses();
@@ -56,30 +60,59 @@ class AlertRulesTest {
         Promtool rules = rules().given(GAUGE + ", err_code='48', pod='first'}", "_x3 48x16 stale")
                 .given(GAUGE + ", err_code='48', pod='second'}", "_x20 48x9 stale _x19 48x14")
                 .given(GAUGE + ", err_code='48', pod='second', job='other'}", "_x25 48x4 stale")
-                .given("DCGM_FI_DEV_POWER_USAGE{UUID='a'}", "70x29 stale _x19 70x14")
-                .expectQuiet(XID, 2, 13, 21, 26, 35, 41, 50, 55, 62);
+                .given("DCGM_FI_DEV_POWER_USAGE{UUID='a', gpu='0'}", "70x29 stale _x19 70x14")
+                .expectQuiet(XID, 2, 14, 21, 26, 35, 41, 50, 55, 62);
         expectXid(rules, 3, "48", "page").assertPasses();
     }
 
     @Test
     void aCodeThatComesBackAfterAResetIsNew() throws IOException, InterruptedException {
         Promtool rules = rules().given(GAUGE + ", err_code='79'}", "79x11 stale _x17 79x3")
-                .given("DCGM_FI_DEV_POWER_USAGE{UUID='a'}", "70x33")
+                .given("DCGM_FI_DEV_POWER_USAGE{UUID='a', gpu='0'}", "70x33")
                 .expectQuiet(XID, 11, 15, 29);
         expectXid(rules, 30, "79", "page").assertPasses();
     }
 
     @Test
-    void aFollowUpCodeDoesNotSilenceThePage() throws IOException, InterruptedException {
-        rules().given(GAUGE + "}", "0x11 79 45x14")
+    void aCodeThatComesBackJustAfterARebootPagesAtOnce() throws IOException, InterruptedException {
+        Promtool rules = rules().given(GAUGE + ", err_code='79'}", "_x5 79x25 stale _x11 79x12")
+                .given("DCGM_FI_DEV_POWER_USAGE{UUID='a', gpu='0'}", "70x30 stale _x10 70x13")
+                .expectQuiet(XID, 42, 54);
+        expectXid(rules, 43, "79", "page");
+        expectXid(rules, 52, "79", "page").assertPasses();
+    }
+
+    @Test
+    void aCodeThatMissesOneScrapeIsNotNew() throws IOException, InterruptedException {
+        rules().given(GAUGE + ", err_code='79'}", "79x30 stale 79x14")
+                .given("DCGM_FI_DEV_POWER_USAGE{UUID='a', gpu='0'}", "70x46")
+                .expectQuiet(XID, 32, 33, 41, 42)
+                .assertPasses();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"79, 45", "48, 94"})
+    void aFollowUpCodeDoesNotSilenceThePage(int fault, int followUp) throws IOException, InterruptedException {
+        rules().given(GAUGE + "}", "0x11 " + fault + " " + followUp + "x14")
                 .expect(
-                        16,
+                        21,
                         "count by (xid, severity) (ALERTS)",
-                        "{xid='79', severity='page'}",
+                        "{xid='" + fault + "', severity='page'}",
                         1,
-                        "{xid='45', severity='record'}",
+                        "{xid='" + followUp + "', severity='record'}",
                         1)
                 .expectQuiet(XID, 24)
+                .assertPasses();
+    }
+
+    @Test
+    void aGatewayThatCountsTheSameTokensInBurstsIsNotBypassed() throws IOException, InterruptedException {
+        String bursts = IntStream.rangeClosed(0, 80)
+                .mapToObj(minute -> "" + minute / 4 * 24_000)
+                .collect(Collectors.joining(" "));
+        rules().given("vllm:generation_tokens_total{model_name='m'}", "0+6000x80")
+                .given("llm_d_epp_request_output_tokens_sum", bursts)
+                .expectQuiet("GatewayBypassed", 65, 75, 80)
                 .assertPasses();
     }
 
@@ -119,15 +152,15 @@ class AlertRulesTest {
     void aGatewayThatMissesTokensFiresAfterAnHour() throws IOException, InterruptedException {
         String alert = "GatewayBypassed";
         // It records 96% of the tokens and then 98%, each under an old and a new name.
-        String recorded = "0+960x64 62420+980x9";
-        rules().given("vllm:generation_tokens_total{model_name='m'}", "0+1000x74")
+        String recorded = "0+960x64 62420+980x14";
+        rules().given("vllm:generation_tokens_total{model_name='m'}", "0+1000x79")
                 .given("llm_d_epp_request_output_tokens_sum{instance='epp', fairness_id='t'}", recorded)
                 .given("inference_objective_output_tokens_sum{instance='epp'}", recorded)
-                .expectQuiet(alert, 60, 70)
+                .expectQuiet(alert, 60, 75)
                 .expectFiring(
                         alert,
                         62,
-                        Map.of("severity", "record"),
+                        Map.of("higher", "engines", "severity", "record"),
                         "The gateway and the engines count different tokens: records are lost, or traffic goes around it.")
                 .assertPasses();
     }
@@ -169,6 +202,7 @@ class AlertRulesTest {
                 .idleFor(Duration.ofMinutes(6))
                 .pendingFor(Duration.ofSeconds(330))
                 .ttftFor(Duration.ofMinutes(4))
+                .tokenGapOver(Duration.ofMinutes(5))
                 .tokenGapFor(Duration.ofMinutes(3))
                 .build());
         Window window = Window.of(Instant.EPOCH, Instant.EPOCH.plus(Duration.ofMinutes(minutes)));

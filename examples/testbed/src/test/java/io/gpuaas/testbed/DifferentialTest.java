@@ -132,7 +132,7 @@ class DifferentialTest {
             GpuAllocatedButIdle | avg by (namespace, pod) (DCGM_FI_PROF_SM_ACTIVE{pod!=""}) < 0.02 and on (namespace, pod) kube_pod_status_phase{phase="Running"} == 1
             KueueQueueDepthHigh | sum by (cluster_queue) (kueue_pending_workloads{status="active"}) > 3
             InferenceTTFTP95High | histogram_quantile(0.95, sum by (model_name, le) (rate(vllm:time_to_first_token_seconds_bucket[5m]))) > 2
-            GatewayBypassed | abs(1 - sum(rate(llm_d_epp_request_output_tokens_sum[5m])) / sum(rate(vllm:generation_tokens_total[5m]))) > 0.03
+            GatewayBypassed | label_replace(1 - sum(rate(llm_d_epp_request_output_tokens_sum[15m])) / sum(rate(vllm:generation_tokens_total[15m])) > 0.03, "higher", "engines", "", "")
             """)
     void onCleanWholeCardsItEqualsTheTextbookToo(String name, String textbook) {
         Measure<Map<Labels, Double>> measure =

@@ -210,6 +210,7 @@ class RecordingRulesTest {
         MeasureSettings settings = MeasureSettings.builder()
                 .teamLabel("acme.io/costCenter")
                 .queueLabel("lane")
+                .addEngineLabels("WorkerId")
                 .addMatchers(LabelMatcher.of("site", LabelMatcher.Operator.EQUAL, odd))
                 .putMigSlices("Acme (X) 1.0", 5)
                 .build();
@@ -222,6 +223,11 @@ class RecordingRulesTest {
                         "0.5")
                 .given("kube_pod_labels{pod='q', label_acme_io_cost_center='y'" + site, "1")
                 .given(SM + "{UUID='c', pod='r', site='eu'}", "0.5")
+                .given("vllm:generation_tokens_total{WorkerId='1'" + site, "600+60x5")
+                .given("vllm:generation_tokens_total{WorkerId='2'" + site, "600+60x5")
+                .given("DCGM_FI_DEV_GPU_TEMP{UUID='a', Hostname='nvidia-dcgm-exporter-x', node='n7'" + site, "90")
+                .expect(5, "platform:vllm_generation_tokens:rate5m", "{}", 2)
+                .expect(0, "platform:gpu_temperature_celsius:hot", "{UUID='a', node='n7'}", 90)
                 .expect(0, CARDS_BY_TEAM, "{team='x'}", 1, "{team='y'}", 0.4)
                 .expect(0, "platform:gpu_allocated:count_by_queue", "{queue='fast'}", 1, "{}", 0.4)
                 .assertPasses();

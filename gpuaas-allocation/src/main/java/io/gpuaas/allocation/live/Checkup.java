@@ -22,7 +22,9 @@ public final class Checkup {
             Finding.Code.POD_MAPPING_OFF,
             Finding.Code.UNOWNED_ACTIVITY,
             Finding.Code.SHORT_RETENTION,
-            Finding.Code.CARD_COUNTS_DIFFER);
+            Finding.Code.NO_METERED_GAUGE,
+            Finding.Code.NODES_NOT_SCRAPED,
+            Finding.Code.UNMAPPED_PODS);
 
     private final Map<Layer, String> seen;
     private final String history;

@@ -5,8 +5,10 @@ import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -41,7 +43,7 @@ public final class Doctor {
         List<Scrape> matching = scrapes.stream()
                 .map(scrape -> scrape.where(settings.matchers()))
                 .toList();
-        return checkup(List.of(new Moment(matching, settings)), History.NOT_CHECKED);
+        return checkup(List.of(new Moment(matching, settings)), History.NOT_CHECKED, "");
     }
 
     /** Examines the last ten minutes of a store, and how far back it goes. */
@@ -61,23 +63,40 @@ public final class Doctor {
     private Checkup examine(SampleReader reader, Instant time) {
         Probe probe = new Probe(reader, settings);
         List<Moment> moments = LOOKS.stream()
-                .map(before -> before.isZero() ? probe.allLayers(time) : probe.cards(time.minus(before)))
+                .map(before -> before.isZero() ? probe.allLayers(time) : probe.cardsAndPods(time.minus(before)))
                 .map(scrape -> new Moment(List.of(scrape), settings))
                 .toList();
-        return checkup(moments, History.of(reader.retention(), probe.daysOfSamplesBefore(time)));
+        return checkup(
+                moments,
+                History.of(reader.retention(), probe.daysOfSamplesBefore(time)),
+                " at " + time.truncatedTo(ChronoUnit.SECONDS));
     }
 
-    private Checkup checkup(List<Moment> moments, History history) {
+    private Checkup checkup(List<Moment> moments, History history, String when) {
         Moment now = moments.get(0);
-        Kube kube = new Kube(now, settings);
         List<Finding> findings = Stream.of(
-                        new HolderChecks(moments, kube, settings).findings(),
+                        now.snapshot.cards() == 0
+                                ? List.of(noCards(now, when))
+                                : new HolderChecks(moments, settings).findings(),
                         history.findings(now),
                         new GaugeChecks(moments).findings(),
-                        kube.findings(),
+                        new KubeChecks(moments).findings(),
                         new LabelChecks(now, settings).findings())
                 .flatMap(List::stream)
                 .toList();
-        return new Checkup(Layers.in(now, kube), history.describe(), findings);
+        return new Checkup(Layers.in(now), history.describe(), findings);
+    }
+
+    /** A wrong call is a likelier cause than a missing exporter, so this says what was looked at. */
+    private Finding noCards(Moment now, String when) {
+        boolean isAServersOwnPage = now.has(List.of("prometheus_build_info", "vm_app_version"));
+        return Finding.of(
+                Finding.Code.NO_CARDS,
+                "There is no series of dcgm-exporter"
+                        + (settings.matchers().isEmpty() ? "" : " that matches " + settings.matchers()) + " in "
+                        + Texts.some(now.scrapes.stream().map(Scrape::source).toList()) + when + ".",
+                isAServersOwnPage
+                        ? "That is a server's page about itself. To examine what it stores, give its URL with --prometheus."
+                        : "If that is the right place to look, run dcgm-exporter on each GPU node and scrape it at port 9400.");
     }
 }

@@ -15,6 +15,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -24,7 +25,7 @@ record GaugeChecks(List<Moment> moments) {
     private static final double PLAINLY_BUSY = 0.2;
 
     List<Finding> findings() {
-        return Stream.of(smActiveOff(), stuck(), duplicates())
+        return Stream.of(unmetered(), smActiveOff(), stuck(), duplicates())
                 .flatMap(Optional::stream)
                 .toList();
     }
@@ -38,21 +39,34 @@ record GaugeChecks(List<Moment> moments) {
                 .max();
     }
 
-    private Optional<Finding> smActiveOff() {
-        Moment now = moments.get(0);
+    private SortedMap<String, Card> cardsWithout(Predicate<DcgmSample> isWanted) {
+        List<DcgmSample> samples = moments.get(0).ofCards;
         SortedMap<String, Card> cards = new TreeMap<>();
-        now.ofCards.forEach(
+        samples.forEach(
                 sample -> cards.put(sample.series().uuid(), sample.series().card()));
-        now.ofCards.stream()
-                .filter(sample -> sample.is(DcgmGauge.SM_ACTIVE))
+        samples.stream()
+                .filter(isWanted)
                 .forEach(sample -> cards.remove(sample.series().uuid()));
-        boolean canProfile = now.ofCards.stream()
+        return cards;
+    }
+
+    private Optional<Finding> unmetered() {
+        return about(
+                cardsWithout(sample -> DcgmGauge.named(sample.metric()).isPresent()),
+                Finding.Code.NO_METERED_GAUGE,
+                "There is no gauge of activity, memory in use or power on %s, so a bill and the rules leave them out.",
+                "Restore the exporter's counters: 'gpuaas helm-values' prints the whole list.");
+    }
+
+    private Optional<Finding> smActiveOff() {
+        SortedMap<String, Card> cards = cardsWithout(sample -> sample.is(DcgmGauge.SM_ACTIVE));
+        boolean canProfile = moments.get(0).ofCards.stream()
                 .anyMatch(sample -> sample.is(DcgmGauge.GR_ENGINE_ACTIVE)
                         && cards.containsKey(sample.series().uuid()));
         return about(
                 cards,
                 Finding.Code.SM_ACTIVE_OFF,
-                "SM_ACTIVE is missing on %s. Lesser gauges read higher, so idle cost is understated.",
+                "SM_ACTIVE is missing on %s. Idle cost is too low by a lesser gauge, and unknown with none.",
                 "Add DCGM_FI_PROF_SM_ACTIVE to the exporter's counters: 'gpuaas helm-values' prints the whole list."
                         + (canProfile
                                 ? ""

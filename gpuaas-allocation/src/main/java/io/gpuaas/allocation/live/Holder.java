@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.live;
 
+import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.internal.Texts;
@@ -29,9 +30,14 @@ public abstract class Holder {
     /** The activity of its card or instance. Pods that share one each get all of it. */
     public abstract OptionalDouble utilization();
 
+    /** {@code namespace/pod}, or a Slurm job's id. */
+    String name() {
+        return owner().label(DcgmDialect.SLURM_JOB).map(job -> "job " + job).orElseGet(owner()::toString);
+    }
+
     @Override
     public String toString() {
-        return owner() + " holds " + (share().equals(Share.WHOLE) ? "" : share() + " of ") + card() + ", U "
+        return name() + " holds " + (share().equals(Share.WHOLE) ? "" : share() + " of ") + card() + ", U "
                 + Texts.percent(utilization());
     }
 }

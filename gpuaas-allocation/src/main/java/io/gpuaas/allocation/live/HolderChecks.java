@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.live;
 
+import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
 import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.model.finding.Finding;
@@ -7,6 +8,7 @@ import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.internal.Texts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -16,17 +18,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Whether the cards, their holders and the holders' teams are known: what a bill is made of. */
-record HolderChecks(List<Moment> moments, Kube kube, MeasureSettings settings) {
+record HolderChecks(List<Moment> moments, MeasureSettings settings) {
     private static final String VALUES = " 'gpuaas helm-values' prints the settings.";
 
     /** As in the meter: less than this is the last reading of a pod that has just left. */
     private static final double BUSY = 0.05;
 
-    private static final Set<Finding.Code> FROM_THE_METER = Set.of(
-            Finding.Code.NO_CARDS,
-            Finding.Code.OVERSOLD,
-            Finding.Code.MIG_GEOMETRY_ASSUMED,
-            Finding.Code.IMPOSSIBLE_VALUE);
+    private static final Set<Finding.Code> FROM_THE_METER =
+            Set.of(Finding.Code.OVERSOLD, Finding.Code.MIG_GEOMETRY_ASSUMED, Finding.Code.IMPOSSIBLE_VALUE);
 
     List<Finding> findings() {
         Moment now = moments.get(0);
@@ -35,8 +34,7 @@ record HolderChecks(List<Moment> moments, Kube kube, MeasureSettings settings) {
                 .filter(it -> FROM_THE_METER.contains(it.code()))
                 .forEach(findings::add);
         SortedMap<String, Card> unowned = unowned();
-        if (now.snapshot.cards() > 0
-                && moments.stream().allMatch(moment -> moment.snapshot.holders().isEmpty())) {
+        if (moments.stream().allMatch(moment -> moment.snapshot.holders().isEmpty())) {
             findings.add(mappingOff(!unowned.isEmpty()));
         }
         if (!unowned.isEmpty()) {
@@ -52,7 +50,7 @@ record HolderChecks(List<Moment> moments, Kube kube, MeasureSettings settings) {
     }
 
     static SortedSet<String> names(Stream<Holder> holders) {
-        return holders.map(holder -> holder.owner().toString()).collect(Collectors.toCollection(TreeSet::new));
+        return holders.map(Holder::name).collect(Collectors.toCollection(TreeSet::new));
     }
 
     private SortedMap<String, Card> unowned() {
@@ -73,14 +71,17 @@ record HolderChecks(List<Moment> moments, Kube kube, MeasureSettings settings) {
     }
 
     private Finding mappingOff(boolean isBusy) {
-        String evidence = kube.requested > 0
-                ? "although Running pods ask for " + Kube.describe(kube.requested)
+        Map<String, Double> requested = moments.get(0).kube.requested;
+        String evidence = !requested.isEmpty()
+                ? "although Running pods ask for " + Kube.describe(requested)
                 : isBusy ? "although some are busy" : "which is right only if all are free";
         return Finding.of(
                 Finding.Code.POD_MAPPING_OFF,
                 "The exporter names no pod or job on any card, " + evidence + ". A bill would charge nobody.",
                 "Start it with --kubernetes and the kubelet's pod-resources socket, or for Slurm with --hpc-job-mapping-dir."
-                        + (kube.requested > 0 || isBusy ? "" : " If that is done, examine it again while a job runs."));
+                        + (!requested.isEmpty() || isBusy
+                                ? ""
+                                : " If that is done, examine it again while a job runs."));
     }
 
     private Optional<Finding> noTeam(List<Holder> holders) {
@@ -94,12 +95,22 @@ record HolderChecks(List<Moment> moments, Kube kube, MeasureSettings settings) {
         return Optional.of(Finding.of(
                 Finding.Code.NO_TEAM_LABEL,
                 "The label " + label + " is missing from " + without.size() + " of " + Texts.count(all, "holder") + ": "
-                        + Texts.some(without) + ". They can be billed by namespace, and not by team.",
-                without.size() < all
-                        ? "Add that label to their pod templates."
-                        : (kube.hasTeams
-                                        ? "Some pods have it, so have"
-                                        : "Label the pods, or name another label with --team-label. Have")
-                                + " the exporter attach pod labels:" + VALUES));
+                        + Texts.some(without) + ". They cannot be billed by team.",
+                cureForNoTeam(holders)));
+    }
+
+    private String cureForNoTeam(List<Holder> holders) {
+        if (holders.stream()
+                .allMatch(holder ->
+                        holder.team().isPresent() || holder.owner().label("pod").isEmpty())) {
+            return "The exporter gives a Slurm job only its id, so bill by " + DcgmDialect.SLURM_JOB + ".";
+        }
+        if (holders.stream().anyMatch(holder -> holder.team().isPresent())) {
+            return "Add that label to their pod templates, or bill by namespace.";
+        }
+        return (moments.get(0).kube.hasTeams
+                        ? "Some pods have it, so have"
+                        : "Label the pods, or name another label with --team-label. Have")
+                + " the exporter attach pod labels:" + VALUES + " Until then, bill by namespace.";
     }
 }

@@ -5,17 +5,22 @@ import io.gpuaas.metrics.measure.Calculator;
 import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.measure.Measures;
 import io.gpuaas.metrics.series.RecordedSamples;
-import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.party.Owner;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
 
-/** What kube-state-metrics and Kueue say, to hold against the exporter. */
+/** What kube-state-metrics says at one moment, in the rules' own terms. */
 final class Kube {
     private static final List<String> STATE = List.of(
             KubeMetrics.ALLOCATABLE,
@@ -24,57 +29,50 @@ final class Kube {
             KubeMetrics.PHASE,
             KubeMetrics.POD_LABELS);
 
-    /** Shares of MIG cards are sums of sevenths, with their rounding errors. */
-    private static final double SLACK = 1e-6;
-
     final boolean isPresent;
-    final double allocatable;
-    final double requested;
     final boolean hasTeams;
 
-    private final Moment now;
+    /** The cards of each node that offers any. */
+    final SortedMap<String, Double> allocatable;
 
-    Kube(Moment now, MeasureSettings settings) {
-        this.now = now;
+    /** The cards of each Running pod that asks for any, by {@code namespace/name}. */
+    final SortedMap<String, Double> requested;
+
+    Kube(Moment moment, MeasureSettings settings) {
         RecordedSamples samples = new RecordedSamples(Clock.fixed(Instant.EPOCH, ZoneOffset.UTC));
-        now.samples(STATE)
+        moment.samples(STATE)
                 .forEach(sample -> samples.add(sample.metric(), sample.labels(), Instant.EPOCH, sample.value()));
         Calculator calculator = Calculator.on(samples);
         Measures measures = Measures.of(settings);
-        isPresent = now.has(STATE);
-        allocatable = calculator.at(measures.allocatableCards(), Instant.EPOCH).orElse(0);
-        requested = calculator.at(measures.requestedCards(), Instant.EPOCH).orElse(0);
+        isPresent = moment.has(STATE);
         String team = KubeMetrics.labelFor(settings.teamLabel());
-        hasTeams = now.samples(List.of(KubeMetrics.POD_LABELS))
+        hasTeams = moment.samples(List.of(KubeMetrics.POD_LABELS))
                 .anyMatch(pod -> pod.labels().get(team) != null);
+        allocatable = cardsBy(
+                calculator.at(measures.named("gpuaas:node_allocatable:cards"), Instant.EPOCH),
+                labels -> Objects.requireNonNullElse(labels.get("node"), ""));
+        requested = cardsBy(
+                calculator.at(measures.named("gpuaas:pod_requests:cards"), Instant.EPOCH),
+                labels -> Owner.of(labels).toString());
     }
 
-    List<Finding> findings() {
-        List<Finding> findings = new ArrayList<>();
-        int cards = now.snapshot.cards();
-        if (cards > 0 && allocatable > cards + SLACK) {
-            findings.add(Finding.of(
-                    Finding.Code.CARD_COUNTS_DIFFER,
-                    "Kubernetes offers " + describe(allocatable) + ", but the exporters report "
-                            + Texts.count(cards, "card")
-                            + ". Either some nodes are not scraped, and go unbilled, or replicas or MIG instances pass for cards.",
-                    "Check that dcgm-exporter is scraped on each GPU node. If cards are shared, start kube-state-metrics with"
-                            + " --metric-labels-allowlist=nodes=[" + KubeMetrics.PRODUCT_KEY + ","
-                            + KubeMetrics.REPLICAS_KEY + "]."));
-        }
-        if (now.has(List.of(KubeMetrics.KUEUE_BUILD, KubeMetrics.KUEUE_PENDING))
-                && !now.has(List.of(KubeMetrics.KUEUE_QUOTA))) {
-            findings.add(Finding.of(
-                    Finding.Code.KUEUE_QUOTA_METRICS_OFF,
-                    "Kueue runs, but " + KubeMetrics.KUEUE_QUOTA + " is missing, so quota use cannot be shown.",
-                    "Set metrics.enableClusterQueueResources: true in Kueue's configuration."));
-        }
-        return findings;
+    private static SortedMap<String, Double> cardsBy(Map<Labels, Double> series, Function<Labels, String> name) {
+        SortedMap<String, Double> cards = new TreeMap<>();
+        series.forEach((labels, value) -> {
+            if (value > 0 && Double.isFinite(value)) {
+                cards.merge(name.apply(labels), value, Double::sum);
+            }
+        });
+        return cards;
     }
 
-    static String describe(double gpus) {
-        BigDecimal rounded = Texts.trimmed(
-                BigDecimal.valueOf(Double.isFinite(gpus) ? gpus : 0).setScale(2, RoundingMode.HALF_EVEN));
+    static double total(Map<String, Double> cards) {
+        return cards.values().stream().mapToDouble(Double::doubleValue).sum();
+    }
+
+    /** Returns "1 GPU" or "2.57 GPUs". */
+    static String describe(Map<String, Double> cards) {
+        BigDecimal rounded = Texts.trimmed(BigDecimal.valueOf(total(cards)).setScale(2, RoundingMode.HALF_EVEN));
         return Texts.grouped(rounded) + (rounded.compareTo(BigDecimal.ONE) == 0 ? " GPU" : " GPUs");
     }
 }

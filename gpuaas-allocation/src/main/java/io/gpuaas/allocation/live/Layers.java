@@ -13,7 +13,7 @@ final class Layers {
     private Layers() {}
 
     /** Returns what was seen of each layer that is there. */
-    static Map<Layer, String> in(Moment now, Kube kube) {
+    static Map<Layer, String> in(Moment now) {
         Map<Layer, String> seen = new EnumMap<>(Layer.class);
         Snapshot snapshot = now.snapshot;
         if (snapshot.cards() > 0) {
@@ -30,8 +30,8 @@ final class Layers {
                     + Texts.count(
                             HolderChecks.names(snapshot.holders().stream()).size(), "holder"));
         }
-        if (kube.isPresent) {
-            pods.add("kube-state-metrics shows " + Kube.describe(kube.requested) + " requested");
+        if (now.kube.isPresent) {
+            pods.add("kube-state-metrics shows " + Kube.describe(now.kube.requested) + " requested");
         }
         if (!pods.isEmpty()) {
             seen.put(Layer.POD, String.join("; ", pods));

@@ -29,6 +29,7 @@ final class Moment {
     final List<Scrape> scrapes;
     final List<DcgmSample> ofCards;
     final Snapshot snapshot;
+    final Kube kube;
 
     Moment(List<Scrape> scrapes, MeasureSettings settings) {
         this.scrapes = scrapes;
@@ -38,6 +39,7 @@ final class Moment {
                 scrapes,
                 pod -> exporters.filter(it -> it.accepts(Labels.of("pod", pod))).isPresent());
         this.snapshot = new Snapshot(scrapes, settings);
+        this.kube = new Kube(this, settings);
     }
 
     Stream<Sample> samples(List<String> metrics) {

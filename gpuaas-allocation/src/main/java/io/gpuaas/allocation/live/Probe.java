@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads from a store the few series that the doctor looks at. */
@@ -38,8 +39,8 @@ final class Probe {
         this.settings = settings;
     }
 
-    Scrape cards(Instant time) {
-        return current(cardSelectors(), time);
+    Scrape cardsAndPods(Instant time) {
+        return current(Stream.concat(cardSelectors(), podSelectors()), time);
     }
 
     Scrape allLayers(Instant time) {
@@ -51,14 +52,19 @@ final class Probe {
                         List.of(KubeMetrics.ALLOCATABLE, KubeMetrics.NODE_LABELS),
                         List.of(KubeMetrics.KUEUE_BUILD, KubeMetrics.KUEUE_PENDING, KubeMetrics.KUEUE_QUOTA))
                 .flatMap(List::stream);
-        Stream<Selector> ofPods = Stream.of(
+        Selector withTeams = Selector.of(
+                KubeMetrics.POD_LABELS,
+                LabelMatcher.of(KubeMetrics.labelFor(settings.teamLabel()), LabelMatcher.Operator.NOT_EQUAL, ""));
+        return current(
+                Stream.of(cardSelectors(), podSelectors(), names.map(Selector::of), Stream.of(withTeams))
+                        .flatMap(Function.identity()),
+                time);
+    }
+
+    private static Stream<Selector> podSelectors() {
+        return Stream.of(
                 Selector.of(KubeMetrics.REQUESTS, KubeMetrics.GPUS),
-                Selector.of(KubeMetrics.PHASE, KubeMetrics.RUNNING),
-                Selector.of(
-                        KubeMetrics.POD_LABELS,
-                        LabelMatcher.of(
-                                KubeMetrics.labelFor(settings.teamLabel()), LabelMatcher.Operator.NOT_EQUAL, "")));
-        return current(Stream.concat(cardSelectors(), Stream.concat(names.map(Selector::of), ofPods)), time);
+                Selector.of(KubeMetrics.PHASE, KubeMetrics.RUNNING));
     }
 
     /** How many whole days before the time a card was scraped, up to a little over a month. Empty for under a day. */

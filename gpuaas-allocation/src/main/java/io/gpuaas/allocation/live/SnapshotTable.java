@@ -2,7 +2,6 @@ package io.gpuaas.allocation.live;
 
 import io.gpuaas.allocation.format.Json;
 import io.gpuaas.allocation.format.TextTable;
-import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.metrics.scrape.VllmReading;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.internal.Texts;
@@ -46,10 +45,7 @@ final class SnapshotTable {
         table.addRule();
         for (Holder holder : holders) {
             table.addRow(List.of(
-                    holder.owner()
-                            .label(DcgmDialect.SLURM_JOB)
-                            .map(job -> "job " + job)
-                            .orElse(holder.owner().toString()),
+                    holder.name(),
                     holder.team().orElse(NONE),
                     holder.card().node().orElse(NONE),
                     holder.card().id().orElse(NONE),

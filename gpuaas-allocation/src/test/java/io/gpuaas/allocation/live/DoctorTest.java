@@ -60,7 +60,7 @@ class DoctorTest {
             SM{UUID='c',pod='p',team='x'} 0;UTIL{UUID='c',pod='p'} 97  | PROFILING_STUCK         | true  | dcgmi profile --resume
             kueue_pending_workloads{cluster_queue='q'} 1               | KUEUE_QUOTA_METRICS_OFF | true  | enableClusterQueueResources
             SM{UUID='c',pod='q',team='x',pod_template_hash='7d'} 0.1   | HIGH_CARDINALITY        | true  | pod_template_hash
-            kube_node_status_allocatable{resource='nvidia_com_gpu'} 8  | CARD_COUNTS_DIFFER      | false | offers 8 GPUs
+            kube_node_status_allocatable{resource='nvidia_com_gpu'} 8  | CARD_COUNTS_DIFFER      | true  | offers 8 GPUs
             """)
     void eachProblemComesAloneWithItsCure(String lines, Finding.Code code, boolean isFit, String named) {
         Checkup checkup = examine(HEALTHY, lines.replace(';', '\n'));
@@ -68,6 +68,44 @@ class DoctorTest {
         assertThat(checkup.findings()).map(Finding::code).containsExactly(code);
         assertThat(checkup.toTable()).contains(named, "Cure: ");
         assertThat(checkup.isFitToBill()).isEqualTo(isFit);
+    }
+
+    private static String running(String pod) {
+        return "kube_pod_container_resource_requests{pod='" + pod + "',resource='nvidia_com_gpu'} 1\n"
+                + "kube_pod_status_phase{pod='" + pod + "',phase='Running'} 1";
+    }
+
+    @Test
+    void anIdlePodThatOnlyKubernetesSeesGoesUnbilled() {
+        Checkup checkup = examine(HEALTHY, running("p"), running("unseen"));
+
+        assertThat(checkup.findings())
+                .singleElement()
+                .satisfies(it -> assertThat(it.toString()).contains("UNMAPPED_PODS", "1 Running pod", "unseen"));
+        assertThat(checkup.isFitToBill()).isFalse();
+    }
+
+    @Test
+    void aGpuNodeWithNoExporterIsNamed() {
+        String node = "kube_node_status_allocatable{resource='nvidia_com_gpu',node=";
+        Checkup checkup = examine(
+                "SM{UUID='a',pod='p',team='x',Hostname='n1'} 0.5",
+                node + "'n1'} 1",
+                node + "'n2'} 1",
+                node + "'retired'} 0");
+
+        assertThat(checkup.findings())
+                .singleElement()
+                .satisfies(it -> assertThat(it.toString()).contains("NODES_NOT_SCRAPED", "unbilled: n2."));
+        assertThat(checkup.isFitToBill()).isFalse();
+    }
+
+    @Test
+    void whatTheMeterCannotReadIsNotFit() {
+        assertThat(examine(HEALTHY, "DCGM_FI_DEV_GPU_TEMP{UUID='c'} 40"))
+                .hasToString("Not fit to bill from: cure NO_METERED_GAUGE first.");
+        assertThat(examine("prometheus_build_info 1").toTable()).contains("give its URL with --prometheus");
+        assertThat(examine("SM{UUID='a',hpc_job='7'} 0.5").toTable()).contains("job 7", "bill by hpc_job");
     }
 
     @Test
@@ -100,8 +138,8 @@ class DoctorTest {
     @Test
     void aCardThatLooksWrongForAMomentIsNoProblem() {
         scrape(Duration.ofDays(33), HEALTHY);
-        scrape(Duration.ofMinutes(5), HEALTHY);
-        scrape(Duration.ZERO, HEALTHY, "SM{UUID='b'} 0.9");
+        scrape(Duration.ofMinutes(5), HEALTHY, running("p"));
+        scrape(Duration.ZERO, HEALTHY, running("p"), running("new"), "SM{UUID='b'} 0.9");
 
         assertThat(Doctor.standard().examine(store).findings()).isEmpty();
 

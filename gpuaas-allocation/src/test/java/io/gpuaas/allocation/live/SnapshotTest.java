@@ -60,6 +60,13 @@ class SnapshotTest {
     }
 
     @Test
+    void aHistoryIsNoMoment() {
+        assertThatThrownBy(
+                        () -> Snapshot.of(Pages.of("SM{UUID='a',pod='gone'} 0.9 1000", "SM{UUID='a'} 0 4600", "# EOF")))
+                .hasMessageContaining("not of one moment");
+    }
+
+    @Test
     void otherMetricsAreNoEmptyCluster() {
         assertThatThrownBy(() -> Snapshot.of(Pages.of("node_load1 3")))
                 .isInstanceOf(BadInputException.class)

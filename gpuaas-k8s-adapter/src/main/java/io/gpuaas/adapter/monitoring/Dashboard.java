@@ -31,7 +31,7 @@ public final class Dashboard {
 
     private Dashboard() {}
 
-    /** Returns the JSON. Grafana asks for the data source, so nothing needs editing. */
+    /** Returns the JSON. Grafana asks for the data source, so nothing needs editing. Its id follows from the title. */
     public static String titled(String title) {
         if (title.isBlank()) {
             throw new BadInputException("A dashboard needs a title");
@@ -47,7 +47,7 @@ public final class Dashboard {
                 "title",
                 title,
                 "uid",
-                "gpuaas",
+                "gpuaas-" + Integer.toHexString(title.hashCode()),
                 "tags",
                 List.of("gpuaas"),
                 "schemaVersion",

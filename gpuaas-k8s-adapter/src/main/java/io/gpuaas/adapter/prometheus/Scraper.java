@@ -37,17 +37,11 @@ public final class Scraper {
      */
     public Scrape scrape(String url) {
         Server server = connector.apply(Address.ofPage(url));
-        byte[] page;
         try {
-            page = server.tryAsking(
-                    "the metrics",
-                    server.page(),
-                    (body, contentType) -> body.readNBytes((Scrape.MOST_MEBIBYTES << 20) + 1));
+            return server.tryAsking(
+                    "the metrics", server.page(), (body, contentType) -> Scrape.read(server.toString(), body));
         } catch (Refusal refusal) {
             throw new SourceException(Advice.onRefusedScrape(server, refusal), refusal);
-        }
-        try {
-            return Scrape.parse(server.toString(), page);
         } catch (BadInputException e) {
             throw new SourceException(String.valueOf(e.getMessage()), e);
         }

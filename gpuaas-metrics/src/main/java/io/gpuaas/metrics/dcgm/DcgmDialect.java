@@ -37,6 +37,8 @@ public final class DcgmDialect {
     public static final String SLURM_JOB = "hpc_job";
     public static final List<String> HOST_LABELS = List.of("Hostname", "hostname");
 
+    public static final List<String> NODE_LABELS = List.of("node", "kubernetes_node");
+
     /** The Kubernetes labels that name a pod's queue, best first. Only the first is sure to reach a pod. */
     public static final List<String> KUEUE_KEYS =
             List.of("kueue.x-k8s.io/local-queue-name", "kueue.x-k8s.io/queue-name");
@@ -68,7 +70,6 @@ public final class DcgmDialect {
             new PodLabels("pod_name", List.of("pod_namespace", "namespace"), List.of("container_name")),
             new PodLabels(POD_LABEL, NAMESPACE, List.of("exported_container", "container")));
 
-    private static final List<String> NODE_LABELS = List.of("node", "kubernetes_node");
     private static final String LOCAL_QUEUE_LABEL = labelFor(KUEUE_KEYS.get(0));
     private static final String QUEUE_LABEL = labelFor(KUEUE_KEYS.get(1));
 

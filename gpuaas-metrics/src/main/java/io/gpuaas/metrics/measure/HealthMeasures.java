@@ -13,12 +13,25 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Cards that fault, run slowly or run hot. */
 final class HealthMeasures {
     private static final String XID = "xid";
+    private static final String HOSTS = "gpuaas_hosts";
     private static final String PAGES = "gpuaas_pages";
     private static final List<String> PLACE = plus(CARD, Selections.CLUSTER, "node", "gpu");
+
+    /** Faults of memory, firmware, NVLink, bus and power. And 154: it asks for a reset, and overwrites its cause. */
+    private static final List<Integer> HARDWARE_XIDS = List.of(
+            46, 48, 54, 62, 64, 74, 79, 95, 109, 110, 119, 120, 136, 140, 143, 144, 145, 149, 154, 155, 156, 158, 171,
+            172);
+
+    /** How often the gauge is looked at. The exporter collects this often, so no code is shown for less. */
+    private static final Duration XID_STEP = Duration.ofSeconds(30);
+
+    /** How long a code may be missing from a card that is scraped, and still be the old one when it is back. */
+    private static final Duration XID_BLINK = Duration.ofMinutes(3);
 
     /** How long a card may go unscraped before its old XID counts as new again. Each evaluation reads this far back. */
     private static final Duration XID_MEMORY = Duration.ofHours(6);
@@ -34,7 +47,11 @@ final class HealthMeasures {
     HealthMeasures(MeasureSettings settings, Devices devices) {
         select = new Selections(settings.matchers());
         newXids = Measure.labelled("platform:gpu_xid:new", newXids(settings.xidNewFor()));
-        String paged = settings.pagedXids().stream().map(String::valueOf).collect(Collectors.joining("|"));
+        String paged = Stream.concat(HARDWARE_XIDS.stream(), settings.extraPagedXids().stream())
+                .filter(code -> !settings.unpagedXids().contains(code))
+                .distinct()
+                .map(String::valueOf)
+                .collect(Collectors.joining("|"));
         Expr paging = newXids.expr().labelReplace(PAGES, "yes", XID, paged).having(PAGES);
         pagedXid = xidAlert(newXids.expr().andOn(List.of(XID), paging), settings, settings.pageSeverity());
         otherXid = xidAlert(newXids.expr().unlessOn(List.of(XID), paging), settings, settings.recordSeverity());
@@ -57,38 +74,43 @@ final class HealthMeasures {
 
     /**
      * The gauge keeps its last code for good, and each new pod, exporter or code may start a new series. So this compares
-     * the codes that a card has shown of late with those that it had before, whatever series they were in.
+     * each card's codes with those of one step before, whatever series they were in, and keeps what was new for a while.
      */
     private Expr newXids(Duration newFor) {
-        // The highest code too, as a follow-up such as 45 soon overwrites a fault such as 79.
-        Expr lately = codes(over(RangeFunction.LAST_OVER_TIME, newFor, Duration.ZERO))
-                .or(codes(over(RangeFunction.MAX_OVER_TIME, newFor, Duration.ZERO)));
-        Expr shownBefore = Devices.withCard(select.anyName(DcgmField.XID.names(), gauge -> Expr.select(gauge, newFor)));
-        Expr scrapedBefore =
-                Devices.withCard(select.anyName(Devices.meteredNames(), gauge -> Expr.select(gauge, newFor)));
-        Expr remembered = over(RangeFunction.LAST_OVER_TIME, XID_MEMORY, newFor).unlessOn(CARD, scrapedBefore);
-        Expr before = codes(shownBefore.orOn(CARD, remembered));
-        return lately.unlessOn(plus(CARD, XID), before).group(plus(PLACE, XID));
+        List<String> anyGauge = Stream.concat(DcgmField.XID.names().stream(), Devices.meteredNames().stream())
+                .toList();
+        Expr scrapedBefore = select.anyName(anyGauge, gauge -> Expr.select(gauge, XID_STEP));
+        Expr before = select.anyName(DcgmField.XID.names(), gauge -> Expr.select(gauge, XID_STEP))
+                .or(lastCodes(XID_BLINK))
+                .or(lastCodes(XID_MEMORY).unlessOn(plus(DcgmDialect.CARD_LABELS, "gpu"), scrapedBefore));
+        return codes(select.anyName(DcgmField.XID.names(), Expr::select))
+                .unlessOn(plus(CARD, XID), codes(before))
+                .lately(newFor, XID_STEP)
+                .group(plus(PLACE, XID));
     }
 
-    private Expr over(RangeFunction function, Duration range, Duration offset) {
-        return Devices.withCard(
-                select.anyName(DcgmField.XID.names(), gauge -> Expr.overTime(function, gauge, range, offset)));
+    private Expr lastCodes(Duration range) {
+        return select.anyName(
+                DcgmField.XID.names(), gauge -> Expr.overTime(RangeFunction.LAST_OVER_TIME, gauge, range, XID_STEP));
     }
 
     private static Expr codes(Expr gauge) {
-        return possible(gauge).countValues(XID, PLACE);
+        return placed(gauge).countValues(XID, PLACE);
     }
 
     private Expr ofEachCard(DcgmField field) {
-        return possible(Devices.withCard(select.anyName(field.names(), Expr::select)))
-                .max(PLACE);
+        return placed(select.anyName(field.names(), Expr::select)).max(PLACE);
     }
 
-    private static Expr possible(Expr gauge) {
-        return gauge.firstOf("node", plus(DcgmDialect.HOST_LABELS, "node"))
-                .apply(Operator.ABOVE, 0)
-                .apply(Operator.BELOW, DcgmField.BLANK);
+    /** The readings that can be true, each with its card and node. */
+    private static Expr placed(Expr gauge) {
+        List<String> hosts = Stream.concat(DcgmDialect.HOST_LABELS.stream(), DcgmDialect.NODE_LABELS.stream())
+                .toList();
+        return Devices.withCard(gauge.apply(Operator.ABOVE, 0).apply(Operator.BELOW, DcgmField.BLANK))
+                .labelJoin(HOSTS, "\t", hosts)
+                .firstOf("node", hosts)
+                // With no NODE_NAME set, the exporter gives its own pod's name as the host.
+                .labelReplace("node", "$1", HOSTS, "\t*[^\t]*dcgm-exporter[^\t]*\t+([^\t]+).*");
     }
 
     private static Alert xidAlert(Expr condition, MeasureSettings settings, String severity) {

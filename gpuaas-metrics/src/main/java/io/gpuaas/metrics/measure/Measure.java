@@ -77,7 +77,7 @@ public final class Measure<T> {
         return Objects.requireNonNullElse(labels.get(label), "");
     }
 
-    /** The name of its recording rule, such as {@code platform:gpu_allocated_ratio:dcgm}. */
+    /** The name of its recording rule, such as {@code platform:gpu_allocated_ratio:dcgm}. A condition has its alert's. */
     public String name() {
         return expr.name();
     }

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.immutables.value.Value;
@@ -24,6 +25,7 @@ public abstract class MeasureSettings {
     private static final Pattern METRIC_PREFIX = Pattern.compile("[a-zA-Z_:][\\w:]{0,99}");
     private static final Pattern WORD = Pattern.compile("[\\w.-]{1,63}");
     private static final Duration LONGEST = Duration.ofDays(7);
+    private static final Duration LONGEST_RANGE = Duration.ofHours(12);
 
     MeasureSettings() {}
 
@@ -52,13 +54,16 @@ public abstract class MeasureSettings {
         return GatewayMetrics.TENANT_LABEL;
     }
 
+    /** Labels that tell apart engines behind one scrape target, such as Ray's {@code WorkerId}. They would pass for copies. */
+    public abstract List<String> engineLabels();
+
     /** What the names of vLLM's metrics begin with. The default is {@code vllm:}. */
     @Value.Default
     public String vllmPrefix() {
         return VllmMetric.USUAL_PREFIX;
     }
 
-    /** Conditions on every series that is read, from every exporter, such as {@code cluster=prod}. */
+    /** Conditions on every series that is read, from every exporter, such as {@code cluster=prod}. A rule sees no external label. */
     public abstract List<LabelMatcher> matchers();
 
     /** The whole names, in RE2 syntax, of exporter pods that gpuaas does not recognise. They hold no card. */
@@ -121,22 +126,26 @@ public abstract class MeasureSettings {
         return Duration.ofHours(1);
     }
 
+    /**
+     * The range of both token rates. A gateway counts a request when it ends and an engine as it runs, so over a short
+     * range they differ by chance, and each chance agreement starts the wait afresh. The default is 15 minutes.
+     */
+    @Value.Default
+    public Duration tokenGapOver() {
+        return Duration.ofMinutes(15);
+    }
+
     /** For how long an XID counts as new, and so for how long its alert fires. The default is 10 minutes. */
     @Value.Default
     public Duration xidNewFor() {
         return Duration.ofMinutes(10);
     }
 
-    /**
-     * The XIDs that page. By default these are the faults of memory, firmware, NVLink, bus and power, and 154: it says
-     * that the card needs a reset, and overwrites the code of the cause.
-     */
-    @Value.Default
-    public List<Integer> pagedXids() {
-        return List.of(
-                46, 48, 54, 62, 64, 74, 79, 95, 109, 110, 119, 120, 136, 140, 143, 144, 145, 149, 154, 155, 156, 158,
-                171, 172);
-    }
+    /** XIDs that page, beside the faults of hardware. */
+    public abstract Set<Integer> extraPagedXids();
+
+    /** XIDs that do not page, although they are faults of hardware. */
+    public abstract Set<Integer> unpagedXids();
 
     /** The {@code severity} of an alert that should wake somebody. The default is {@code page}. */
     @Value.Default
@@ -167,6 +176,7 @@ public abstract class MeasureSettings {
         requireName("The team label", teamLabel(), LABEL_KEY);
         queueLabel().ifPresent(label -> requireName("The queue label", label, LABEL_KEY));
         requireName("The model label", modelLabel(), LABEL_NAME);
+        engineLabels().forEach(label -> requireName("An engine label", label, LABEL_NAME));
         requireName("The tenant label", tenantLabel(), LABEL_NAME);
         requireName("The prefix of vLLM's metrics", vllmPrefix(), METRIC_PREFIX);
         requireName("A severity", pageSeverity(), WORD);
@@ -176,10 +186,14 @@ public abstract class MeasureSettings {
         exporterPods().ifPresent(regex -> LabelMatcher.of("pod", LabelMatcher.Operator.MATCHES, regex));
         migSlices().forEach(MigSlices::require);
         requireSeconds("The interval", interval(), 1);
-        requireSeconds("The time for which an XID is new", xidNewFor(), 1);
+        requireSeconds("The time for which an XID is new", xidNewFor(), 60);
+        requireSeconds("The range of the token rates", tokenGapOver(), 60);
         require(
                 xidNewFor().compareTo(interval().multipliedBy(2)) >= 0,
                 "An XID must be new for at least two intervals, or an evaluation could miss it");
+        require(
+                xidNewFor().compareTo(LONGEST_RANGE) <= 0 && tokenGapOver().compareTo(LONGEST_RANGE) <= 0,
+                "An XID can be new, and a token rate be taken, for at most 12 hours: each evaluation reads that much");
         Stream.of(idleFor(), pendingFor(), ttftFor(), tokenGapFor())
                 .forEach(time -> requireSeconds("The time before an alert fires", time, 0));
         requirePart("The idle threshold", idleBelow());
@@ -189,9 +203,7 @@ public abstract class MeasureSettings {
                 "The limit on the time to first token must be from 1 ms to 7 days");
         require(pendingAbove() >= 0, "The limit on pending workloads cannot be negative");
         require(clockBelow() > 0 && temperatureAbove() > 0, "The limits on clock and temperature must be above 0");
-        require(
-                !pagedXids().isEmpty() && Collections.min(pagedXids()) > 0,
-                "Name at least one XID that pages, each above 0");
+        require(Collections.disjoint(extraPagedXids(), unpagedXids()), "No XID can both page and not page");
     }
 
     private static void requireName(String what, String name, Pattern form) {

@@ -79,7 +79,7 @@ final class ServingMeasures {
                 "The model {{ $labels.model_name }} is slow to give its first token.");
         bypassed = new Alert(
                 "GatewayBypassed",
-                tokenGap().apply(Operator.ABOVE, settings.tokenGapAbove()),
+                tokenGapTooWide(),
                 settings.tokenGapFor(),
                 settings.interval(),
                 settings.recordSeverity(),
@@ -109,7 +109,7 @@ final class ServingMeasures {
     private Expr ofEachEngine(VllmMetric metric, Function<Selector, Expr> read, List<String> labels) {
         Expr series = select.anyName(metric.names(settings.vllmPrefix()), read);
         return (settings.modelLabel().equals(MODEL) ? series : series.firstOf(MODEL, List.of(settings.modelLabel())))
-                .max(labels);
+                .max(plus(labels, settings.engineLabels().toArray(String[]::new)));
     }
 
     /** The names differ in their labels, so a process counts under its newest name only. */
@@ -126,15 +126,22 @@ final class ServingMeasures {
     }
 
     /** Over all models, since the gateway knows a LoRA adapter by a name that the engine does not count by. */
-    private Expr tokenGap() {
-        Expr engines = tokenRate.expr().sum(ALL);
+    private Expr tokenGapTooWide() {
+        Function<Selector, Expr> rate =
+                counter -> Expr.overTime(RangeFunction.RATE, counter, settings.tokenGapOver(), Duration.ZERO);
+        Expr engines = ofEachEngine(VllmMetric.GENERATION_TOKENS, rate, ENGINE)
+                .sum(ALL)
+                .recordedAs("gpuaas:engine_output_tokens:rate");
         Expr unusedGateway = select.anyName(GatewayMetrics.READY_ENDPOINTS, Expr::select)
                 .group(ALL)
                 .apply(Operator.TIMES, 0);
-        Expr gateway = ofEachGateway(Selections::rate)
-                .sum(ALL)
-                .or(unusedGateway)
-                .recordedAs("gpuaas:gateway_output_tokens:rate5m");
-        return engines.apply(Operator.MINUS, gateway).abs().apply(Operator.OVER, engines);
+        Expr gateway = ofEachGateway(rate).sum(ALL).or(unusedGateway).recordedAs("gpuaas:gateway_output_tokens:rate");
+        // Each direction waits by itself, so that bursts which swing from one to the other do not add up to an alert.
+        return excess("engines", engines.apply(Operator.MINUS, gateway).apply(Operator.OVER, engines))
+                .or(excess("gateway", gateway.apply(Operator.MINUS, engines).apply(Operator.OVER, engines)));
+    }
+
+    private Expr excess(String side, Expr part) {
+        return part.apply(Operator.ABOVE, settings.tokenGapAbove()).withLabel("higher", side);
     }
 }

@@ -1,9 +1,9 @@
 package io.gpuaas.metrics.promql;
 
-/** The aggregations that measures use, under their PromQL names. The least and greatest pass over NaN. */
-public enum Aggregator {
+/** The aggregations that measures use, under their PromQL names. The greatest passes over NaN. */
+enum Aggregator {
     SUM,
-    MIN,
+
     MAX,
     COUNT,
     GROUP;
@@ -15,7 +15,7 @@ public enum Aggregator {
     double combine(double soFar, double value) {
         return switch (this) {
             case SUM -> soFar + value;
-            case MIN -> value < soFar || Double.isNaN(soFar) ? value : soFar;
+
             case MAX -> value > soFar || Double.isNaN(soFar) ? value : soFar;
             case COUNT -> soFar + 1;
             case GROUP -> 1;

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.function.Predicate;
 
-/** Works out expressions at one run of steps, each part of them once. */
+/** Works out expressions at one run of steps. It keeps what was read and what has a name, and drops the steps between. */
 public final class Evaluation {
     private final SampleReader reader;
     private final Predicate<Selector> mayExist;
@@ -25,13 +25,20 @@ public final class Evaluation {
         this.steps = steps;
     }
 
+    /** Any other expression is worked out on each call, so an operation asks for each operand once. */
     public Grid of(Expr expr) {
         Grid value = values.get(expr);
         if (value == null) {
             value = expr.evaluate(this);
-            values.put(expr, value);
+            if (expr instanceof Recorded || expr.operands().isEmpty()) {
+                values.put(expr, value);
+            }
         }
         return value;
+    }
+
+    Evaluation at(Steps otherSteps) {
+        return new Evaluation(reader, mayExist, semantics, lookback, otherSteps);
     }
 
     Grid newGrid() {

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 
-/** An expression whose value is a set of series. Immutable; one that is used twice is worked out once. */
+/** An expression whose value is a set of series. Immutable. */
 public abstract class Expr {
     Expr() {}
 
@@ -49,7 +49,7 @@ public abstract class Expr {
         return new Recorded(name, this);
     }
 
-    public Expr aggregate(Aggregator aggregator, List<String> by) {
+    private Expr aggregate(Aggregator aggregator, List<String> by) {
         return new Aggregate(aggregator, by, this);
     }
 
@@ -99,16 +99,17 @@ public abstract class Expr {
         return new Join(operator, this, right, on, List.of(copied));
     }
 
-    public Expr abs() {
-        return new Mapped("abs", List.of(), Math::abs, this);
+    /** Each series' highest value over a range that holds at least one step of this spacing. */
+    public Expr lately(Duration range, Duration spacing) {
+        return new Lately(this, range, spacing);
     }
 
     public Expr atMost(double limit) {
-        return new Mapped("clamp_max", List.of(limit), value -> Math.min(limit, value), this);
+        return new Mapped("clamp_max", limit, value -> Math.min(limit, value), this);
     }
 
     public Expr atLeast(double limit) {
-        return new Mapped("clamp_min", List.of(limit), value -> Math.max(limit, value), this);
+        return new Mapped("clamp_min", limit, value -> Math.max(limit, value), this);
     }
 
     public Expr or(Expr right) {

@@ -31,6 +31,10 @@ public final class Grid {
         return values;
     }
 
+    boolean isEmpty() {
+        return rows.isEmpty();
+    }
+
     /** The row to write a series to. */
     Row row(Labels labels) {
         return rows.computeIfAbsent(labels, key -> new Row(steps));

@@ -2,18 +2,17 @@ package io.gpuaas.metrics.promql;
 
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
-import java.util.stream.Collectors;
 
-/** A function of each value, such as {@code abs}. */
+/** A function of each value and one number, such as {@code clamp_max}. */
 final class Mapped extends Expr {
     private final String name;
-    private final List<Double> arguments;
+    private final double argument;
     private final DoubleUnaryOperator function;
     private final Expr operand;
 
-    Mapped(String name, List<Double> arguments, DoubleUnaryOperator function, Expr operand) {
+    Mapped(String name, double argument, DoubleUnaryOperator function, Expr operand) {
         this.name = name;
-        this.arguments = arguments;
+        this.argument = argument;
         this.function = function;
         this.operand = operand;
     }
@@ -30,8 +29,7 @@ final class Mapped extends Expr {
 
     @Override
     public String toString() {
-        String rest = arguments.stream().map(it -> ", " + Literals.number(it)).collect(Collectors.joining());
-        return Layout.call(name, "", operand, rest);
+        return Layout.call(name, "", operand, ", " + Literals.number(argument));
     }
 
     @Override

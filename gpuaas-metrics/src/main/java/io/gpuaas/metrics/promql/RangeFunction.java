@@ -1,13 +1,10 @@
 package io.gpuaas.metrics.promql;
 
-import java.util.stream.IntStream;
-
 /** The functions of a range that measures use, under their PromQL names. */
 public enum RangeFunction {
     RATE,
     INCREASE,
-    LAST_OVER_TIME,
-    MAX_OVER_TIME;
+    LAST_OVER_TIME;
 
     int fewestSamples() {
         return this == RATE || this == INCREASE ? 2 : 1;
@@ -18,11 +15,6 @@ public enum RangeFunction {
             case RATE -> increase(samples, start, end, semantics) / seconds(end - start);
             case INCREASE -> increase(samples, start, end, semantics);
             case LAST_OVER_TIME -> samples.value(samples.size() - 1);
-            case MAX_OVER_TIME ->
-                IntStream.range(0, samples.size())
-                        .mapToDouble(samples::value)
-                        .reduce(Aggregator.MAX::combine)
-                        .orElseThrow();
         };
     }
 

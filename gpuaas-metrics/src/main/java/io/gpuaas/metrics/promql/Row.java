@@ -4,7 +4,8 @@ import java.util.BitSet;
 
 /** One series' value at each step at which it has one. NaN is a value. */
 final class Row {
-    private final double[] values;
+    private final int steps;
+    private double[] values = {};
     private final BitSet present = new BitSet();
 
     /** Takes a step and the value there. */
@@ -13,7 +14,7 @@ final class Row {
     }
 
     Row(int steps) {
-        values = new double[steps];
+        this.steps = steps;
     }
 
     boolean has(int step) {
@@ -25,6 +26,10 @@ final class Row {
     }
 
     void set(int step, double value) {
+        // Many rows stay empty, as those that a filter drops do.
+        if (values.length == 0) {
+            values = new double[steps];
+        }
         values[step] = value;
         present.set(step);
     }

@@ -31,11 +31,17 @@ final class SetOperation extends Expr implements Layout.Infix {
     @Override
     Grid evaluate(Evaluation evaluation) {
         Grid result = evaluation.newGrid();
+        Grid first = evaluation.of(left);
+        Grid second = evaluation.of(right);
+        if (kind != Kind.AND && second.isEmpty()) {
+            // Most alternatives are the names of other releases.
+            return first;
+        }
         if (kind == Kind.OR) {
-            evaluation.of(left).forEach(result::add);
-            keep(evaluation.of(right), evaluation.of(left), false, result);
+            first.forEach(result::add);
+            keep(second, first, false, result);
         } else {
-            keep(evaluation.of(left), evaluation.of(right), kind == Kind.AND, result);
+            keep(first, second, kind == Kind.AND, result);
         }
         return result;
     }

@@ -6,6 +6,7 @@ import io.gpuaas.model.internal.SmallFiles;
 import io.gpuaas.model.internal.Texts;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.Reader;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -22,8 +23,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  * Line ends, a byte order mark and empty lines make no difference.
  */
 public final class Scrape {
-    /** The most that a scrape may take up, in mebibytes. */
-    public static final int MOST_MEBIBYTES = 64;
+    private static final int MOST_MEBIBYTES = 64;
 
     private final String source;
     private final List<Sample> samples;
@@ -46,7 +46,12 @@ public final class Scrape {
         return parse(file.toString(), SmallFiles.read(file, MOST_MEBIBYTES));
     }
 
-    public static Scrape parse(String source, byte[] bytes) {
+    /** Reads the stream to its end, or to the limit of 64 MiB, and leaves it open. */
+    public static Scrape read(String source, InputStream in) throws IOException {
+        return parse(source, in.readNBytes((MOST_MEBIBYTES << 20) + 1));
+    }
+
+    private static Scrape parse(String source, byte[] bytes) {
         SmallFiles.requireSmall(source, bytes.length, MOST_MEBIBYTES);
         StringWriter text = new StringWriter(bytes.length);
         try (Reader reader = new UnicodeReader(new ByteArrayInputStream(bytes))) {

@@ -1,15 +1,18 @@
 package io.gpuaas.metrics.scrape;
 
+import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.metrics.dialect.VllmMetric;
 import io.gpuaas.metrics.promql.Buckets;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -28,17 +31,25 @@ public final class VllmReading {
     private static final Set<VllmMetric> GAUGES =
             Set.of(VllmMetric.RUNNING_REQUESTS, VllmMetric.WAITING_REQUESTS, VllmMetric.KV_CACHE_USAGE);
 
-    /** One series. A bucket has its bound, and a count of requests its reason. */
-    private record Part(VllmMetric metric, String engine, String reason, OptionalDouble bound) {}
+    /** What Prometheus Operator adds to a series, beside the labels of the process and the scraper. */
+    private static final List<String> TARGET_LABELS = List.of("service", "container", "node");
+
+    /** One series, without the labels in which its copies differ. */
+    private record Part(VllmMetric metric, Labels labels) {}
 
     private final String model;
-    private final String server;
-    private final List<Double> startTime;
+    private final String source;
+    /** Empty in an exporter's own page, which does not say whose it is. */
+    private final String process;
+
+    private final Optional<Double> startTime;
     private final Map<Part, Double> values;
 
-    private VllmReading(String model, String server, List<Double> startTime, Map<Part, Double> values) {
+    private VllmReading(
+            String model, String source, String process, Optional<Double> startTime, Map<Part, Double> values) {
         this.model = model;
-        this.server = server;
+        this.source = source;
+        this.process = process;
         this.startTime = startTime;
         this.values = values;
     }
@@ -57,36 +68,44 @@ public final class VllmReading {
                     .flatMap(name -> scrape.samples(name).stream())
                     .filter(sample -> Double.isFinite(sample.value()) && sample.value() >= 0)
                     .forEach(sample -> readings.computeIfAbsent(
-                                    List.of(label(sample, modelLabel), serverOf(sample, scrape)),
+                                    List.of(label(sample.labels(), modelLabel), processOf(sample)),
                                     key -> new HashMap<>())
                             .merge(partOf(metric, sample), sample.value(), Math::max));
         }
-        List<Double> startTime =
-                scrape.samples(START_TIME).stream().map(Sample::value).toList();
+        Map<String, Double> startTimes = new HashMap<>();
+        scrape.samples(START_TIME).forEach(sample -> startTimes.merge(processOf(sample), sample.value(), Math::max));
         return readings.entrySet().stream()
-                .map(it -> new VllmReading(it.getKey().get(0), it.getKey().get(1), startTime, it.getValue()))
+                .map(it -> {
+                    String process = it.getKey().get(1);
+                    return new VllmReading(
+                            it.getKey().get(0),
+                            scrape.source(),
+                            process,
+                            Optional.ofNullable(startTimes.get(process)),
+                            it.getValue());
+                })
                 .toList();
     }
 
     private static Part partOf(VllmMetric metric, Sample sample) {
-        return new Part(
-                metric,
-                label(sample, VllmMetric.ENGINE_LABEL),
-                label(sample, VllmMetric.FINISH_REASON_LABEL),
-                Buckets.boundOf(sample.labels()));
+        Map<String, String> labels = new TreeMap<>(sample.labels().asMap());
+        labels.keySet().removeAll(DcgmDialect.SCRAPER_LABELS);
+        TARGET_LABELS.forEach(labels::remove);
+        // One bound may be spelt 1 and 1.0.
+        Buckets.boundOf(sample.labels()).ifPresent(bound -> labels.put(Buckets.BOUND_LABEL, Double.toString(bound)));
+        return new Part(metric, Labels.of(labels));
     }
 
     /** A saved query answer may hold many servers. */
-    private static String serverOf(Sample sample, Scrape scrape) {
-        String named = VllmMetric.PROCESS_LABELS.stream()
-                .map(name -> label(sample, name))
+    private static String processOf(Sample sample) {
+        return VllmMetric.PROCESS_LABELS.stream()
+                .map(name -> label(sample.labels(), name))
                 .filter(value -> !value.isEmpty())
                 .collect(Collectors.joining("/"));
-        return named.isEmpty() ? scrape.source() : named;
     }
 
-    private static String label(Sample sample, String name) {
-        return Objects.requireNonNullElse(sample.labels().get(name), "");
+    private static String label(Labels labels, String name) {
+        return Objects.requireNonNullElse(labels.get(name), "");
     }
 
     public String model() {
@@ -95,7 +114,7 @@ public final class VllmReading {
 
     /** The scrape's source, or the pod and instance that its labels name. */
     public String server() {
-        return server;
+        return process.isEmpty() ? source : process;
     }
 
     /** Whole prompts, cached tokens included. */
@@ -112,7 +131,10 @@ public final class VllmReading {
     public SortedMap<String, Long> finishedRequests() {
         SortedMap<String, Long> counts = new TreeMap<>();
         partsOf(VllmMetric.FINISHED_REQUESTS)
-                .forEach(part -> counts.merge(part.getKey().reason(), Math.round(part.getValue()), Long::sum));
+                .forEach(part -> counts.merge(
+                        label(part.getKey().labels(), VllmMetric.FINISH_REASON_LABEL),
+                        Math.round(part.getValue()),
+                        Long::sum));
         return Collections.unmodifiableSortedMap(counts);
     }
 
@@ -157,15 +179,15 @@ public final class VllmReading {
 
     /** What happened between two readings of one server. If it restarted between them, that is what happened since. */
     public VllmReading since(VllmReading earlier) {
-        if (!model.equals(earlier.model)) {
-            throw new BadInputException("The readings are of two models, " + earlier.model + " and " + model);
+        if (!model.equals(earlier.model) || !process.equals(earlier.process)) {
+            throw new BadInputException("The readings are not of one model and server: " + earlier + "; " + this);
         }
         Map<Part, Double> growth = new HashMap<>(values);
         growth.replaceAll((part, value) ->
                 GAUGES.contains(part.metric()) ? value : value - earlier.values.getOrDefault(part, 0d));
         boolean hasRestarted =
                 !startTime.equals(earlier.startTime) || growth.values().stream().anyMatch(value -> value < 0);
-        return hasRestarted ? this : new VllmReading(model, server, startTime, growth);
+        return hasRestarted ? this : new VllmReading(model, source, process, startTime, growth);
     }
 
     private OptionalLong count(VllmMetric metric) {
@@ -178,7 +200,8 @@ public final class VllmReading {
         }
         Buckets buckets = new Buckets();
         partsOf(histogram)
-                .forEach(part -> part.getKey().bound().ifPresent(bound -> buckets.add(bound, part.getValue())));
+                .forEach(part -> Buckets.boundOf(part.getKey().labels())
+                        .ifPresent(bound -> buckets.add(bound, part.getValue())));
         return DoubleStream.of(buckets.quantile(quantile, true))
                 .filter(Double::isFinite)
                 .findAny();
@@ -190,7 +213,7 @@ public final class VllmReading {
 
     @Override
     public String toString() {
-        return model + " at " + server + ": "
+        return model + " at " + server() + ": "
                 + Texts.count(
                         finishedRequests().values().stream()
                                 .mapToLong(Long::longValue)

@@ -7,10 +7,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.io.JsonEOFException;
-import com.fasterxml.jackson.core.io.NumberInput;
 import io.gpuaas.metrics.series.SeriesSink;
 import io.gpuaas.model.internal.Texts;
-import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.io.InputStream;
@@ -50,7 +48,7 @@ public final class QueryAnswer {
             throws IOException {
         SampleBuffer samples = new SampleBuffer(
                 window, nanIsStale ? Double.doubleToLongBits(Double.NaN) : SampleBuffer.STALE_MARKER, sink);
-        readEnvelope(in, json -> readResult(json, "values", samples));
+        readEnvelope(in, json -> QueryResult.read(json, QueryResult::readRange, samples));
     }
 
     /** Reads a saved answer to an instant query, and sends the sink each series' one sample. */
@@ -60,7 +58,7 @@ public final class QueryAnswer {
         try (JsonParser json = JSON.createParser(answer)) {
             // Answers that were appended to one file are all read.
             while (json.nextToken() != null) {
-                readEnvelope(json, data -> readResult(data, "value", samples));
+                readEnvelope(json, data -> QueryResult.read(data, QueryResult::readInstant, samples));
             }
         } catch (JsonProcessingException e) {
             throw notJson(e);
@@ -150,81 +148,6 @@ public final class QueryAnswer {
         }
     }
 
-    private static void readResult(JsonParser json, String samplesField, SampleBuffer samples) throws IOException {
-        expect(json.currentToken(), JsonToken.START_OBJECT);
-        boolean hasResult = false;
-        for (String field = nextField(json); !field.isEmpty(); field = nextField(json)) {
-            if (field.equals("result")) {
-                expect(json.currentToken(), JsonToken.START_ARRAY);
-                while (json.nextToken() != JsonToken.END_ARRAY) {
-                    readSeries(json, samplesField, samples);
-                }
-                hasResult = true;
-            } else {
-                json.skipChildren();
-            }
-        }
-        if (!hasResult) {
-            throw new IOException("the answer holds no result");
-        }
-    }
-
-    private static void readSeries(JsonParser json, String samplesField, SampleBuffer samples) throws IOException {
-        expect(json.currentToken(), JsonToken.START_OBJECT);
-        boolean begun = false;
-        for (String field = nextField(json); !field.isEmpty(); field = nextField(json)) {
-            if (field.equals("metric")) {
-                samples.begin(readLabels(json));
-                begun = true;
-            } else if (!field.equals(samplesField) || !begun) {
-                // Skipping a field that may hold samples would shorten the bill.
-                throw new IOException("a series has '" + Texts.excerpt(field) + "' where its labels, then '"
-                        + samplesField + "', should be");
-            } else if (field.equals("value")) {
-                readPoint(json, samples);
-            } else {
-                readPoints(json, samples);
-            }
-        }
-        samples.flush();
-    }
-
-    private static Labels readLabels(JsonParser json) throws IOException {
-        expect(json.currentToken(), JsonToken.START_OBJECT);
-        List<String> namesAndValues = new ArrayList<>();
-        for (String name = nextField(json); !name.isEmpty(); name = nextField(json)) {
-            expect(json.currentToken(), JsonToken.VALUE_STRING);
-            namesAndValues.add(name);
-            namesAndValues.add(json.getText());
-        }
-        return Labels.of(namesAndValues.toArray(new String[0]));
-    }
-
-    private static void readPoints(JsonParser json, SampleBuffer samples) throws IOException {
-        expect(json.currentToken(), JsonToken.START_ARRAY);
-        while (json.nextToken() != JsonToken.END_ARRAY) {
-            readPoint(json, samples);
-        }
-    }
-
-    private static void readPoint(JsonParser json, SampleBuffer samples) throws IOException {
-        expect(json.currentToken(), JsonToken.START_ARRAY);
-        json.nextToken();
-        // A double holds epoch seconds to well under a millisecond, so rounding gives the exact time.
-        long time = Math.round(json.getDoubleValue() * 1000);
-        expect(json.nextToken(), JsonToken.VALUE_STRING);
-        samples.add(time, Double.doubleToLongBits(value(json.getText())));
-        expect(json.nextToken(), JsonToken.END_ARRAY);
-    }
-
-    private static double value(String text) throws IOException {
-        try {
-            return NumberInput.parseDouble(text.endsWith("Inf") ? text + "inity" : text, true);
-        } catch (NumberFormatException e) {
-            throw new IOException("a sample's value, '" + Texts.excerpt(text) + "', is no number", e);
-        }
-    }
-
     private static List<String> strings(JsonParser json) throws IOException {
         List<String> strings = new ArrayList<>();
         if (json.currentToken() != JsonToken.VALUE_NULL) {
@@ -238,7 +161,7 @@ public final class QueryAnswer {
     }
 
     /** Moves to the next field's value and returns its name, or returns "" at the end of the object. */
-    private static String nextField(JsonParser json) throws IOException {
+    static String nextField(JsonParser json) throws IOException {
         String name = json.nextFieldName();
         if (name == null) {
             return "";
@@ -250,7 +173,7 @@ public final class QueryAnswer {
         return name;
     }
 
-    private static void expect(JsonToken found, JsonToken expected) throws IOException {
+    static void expect(JsonToken found, JsonToken expected) throws IOException {
         if (found != expected) {
             throw new IOException(found == null ? "the answer is empty" : "the answer is not in Prometheus's format");
         }

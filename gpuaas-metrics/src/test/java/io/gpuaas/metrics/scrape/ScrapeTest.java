@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.label.Labels;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
@@ -24,7 +26,11 @@ class ScrapeTest {
     private static final String CLEAN = "# TYPE a gauge\na{x=\"1\"} 1\na{x=\"2\"} 2.5\nb 3\n";
 
     private static List<Sample> parse(String text) {
-        return Scrape.parse("page", text.getBytes(UTF_8)).samples();
+        return Scrape.parse("page", text).samples();
+    }
+
+    private static Scrape read(byte[] bytes) throws IOException {
+        return Scrape.read("page", new ByteArrayInputStream(bytes));
     }
 
     static Stream<byte[]> savedOtherwise() {
@@ -41,8 +47,8 @@ class ScrapeTest {
 
     @ParameterizedTest
     @MethodSource("savedOtherwise")
-    void aFileReadsTheSameHoweverItWasSaved(byte[] bytes) {
-        assertThat(Scrape.parse("page", bytes).samples())
+    void aFileReadsTheSameHoweverItWasSaved(byte[] bytes) throws IOException {
+        assertThat(read(bytes).samples())
                 .containsExactly(
                         Sample.of("a", Labels.of("x", "1"), 1),
                         Sample.of("a", Labels.of("x", "2"), 2.5),
@@ -58,6 +64,16 @@ class ScrapeTest {
                 .extracting(Sample::value, Sample::time)
                 .containsExactly(
                         tuple(4d, Optional.of(Instant.parse("2023-11-14T22:13:20.500Z"))), tuple(2d, Optional.empty()));
+    }
+
+    @Test
+    void savedAnswersMayBeReorderedAndJoined() {
+        String answer =
+                "{'data': {'result': [{'value': [1.5, '7'], 'metric': {'x': '1', '__name__': 'a'}}]}, 'status': 'success'}\n";
+
+        assertThat(parse(answer.replace('\'', '"').repeat(2)))
+                .map(Sample::toString)
+                .containsExactly("a{x=1} 7.0", "a{x=1} 7.0");
     }
 
     @Test
@@ -105,14 +121,30 @@ class ScrapeTest {
 
     @Test
     void inputPastALimitIsRefused() {
-        assertThatThrownBy(() -> Scrape.parse("page", new byte[(64 << 20) + 1]))
-                .hasMessageContaining("limit of 64 MiB");
+        assertThatThrownBy(() -> read(new byte[(64 << 20) + 1])).hasMessageContaining("limit of 64 MiB");
         assertThatThrownBy(() -> parse(IntStream.range(0, 2000)
                         .mapToObj(i -> "l" + i + "=\"\"")
                         .collect(Collectors.joining(",", "a{", "} 1"))))
                 .hasMessageContaining("limit of 1024 labels");
-        assertThatThrownBy(() -> Scrape.parse("page", new byte[] {0x1f, (byte) 0x8b, 8}))
-                .hasMessageContaining("compressed");
+        assertThatThrownBy(() -> read(new byte[] {0x1f, (byte) 0x8b, 8})).hasMessageContaining("compressed");
+    }
+
+    @Test
+    void eachServerInAScrapeHasItsOwnTokensAndRestarts() {
+        String page = """
+                vllm:generation_tokens_total{pod="a",WorkerId="1",job="x"} %1$s
+                vllm:generation_tokens_total{pod="a",WorkerId="1",job="y"} %1$s
+                vllm:generation_tokens_total{pod="a",WorkerId="2"} %1$s
+                vllm:generation_tokens_total{pod="b"} %1$s
+                process_start_time_seconds{pod="a"} 1
+                process_start_time_seconds{pod="b"} %1$s
+                """;
+        List<VllmReading> before = VllmReading.in(Scrape.parse("before", page.formatted(1000)));
+        List<VllmReading> after = VllmReading.in(Scrape.parse("after", page.formatted(1100)));
+
+        assertThat(after.get(0).since(before.get(0)).generatedTokens()).hasValue(200);
+        assertThat(after.get(1).since(before.get(1)).generatedTokens()).hasValue(1100);
+        assertThatThrownBy(() -> after.get(0).since(before.get(1))).hasMessageContaining("not of one model and server");
     }
 
     @Test

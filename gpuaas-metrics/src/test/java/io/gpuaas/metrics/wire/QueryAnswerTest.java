@@ -50,7 +50,7 @@ class QueryAnswerTest {
             {"status":"success","isPartial":true,"data":{"result":[]}}               | may be partial
             {"status":"error","error":"query timed out"}                             | query timed out
             {"status":"success"}                                                     | holds no data
-            {"status":"success","data":{"result":[{"metric":{},"value":[1,"1"]}]}}   | then 'values'
+            {"status":"success","data":{"result":[{"metric":{},"value":[1,"1"]}]}}   | raw samples
             <html>                                                                   | not JSON
             """)
     void refusesAnAnswerThatMayBeShort(String json, String cause) {

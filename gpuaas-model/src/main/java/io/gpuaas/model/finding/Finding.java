@@ -63,6 +63,12 @@ public abstract class Finding {
         KUEUE_QUOTA_METRICS_OFF,
         /** A label has a value for each pod or request, or so many that they are folded. */
         HIGH_CARDINALITY,
+        /** Some cards have none of the gauges that the meter reads. */
+        NO_METERED_GAUGE,
+        /** Kubernetes has GPU nodes on which no card is reported. */
+        NODES_NOT_SCRAPED,
+        /** Running pods ask for GPUs, and the exporter names them on no card. */
+        UNMAPPED_PODS,
         /** Kubernetes offers more GPUs than the exporters report. */
         CARD_COUNTS_DIFFER
     }

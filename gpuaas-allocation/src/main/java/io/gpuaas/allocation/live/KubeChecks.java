@@ -1,0 +1,87 @@
+package io.gpuaas.allocation.live;
+
+import io.gpuaas.metrics.dialect.KubeMetrics;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Holds the exporter against Kubernetes: an idle card whose holder is unseen looks free, and only this can show it. */
+record KubeChecks(List<Moment> moments) {
+    /** Shares of MIG cards are sums of sevenths, with their rounding errors. */
+    private static final double SLACK = 1e-6;
+
+    List<Finding> findings() {
+        return Stream.of(counts(), unmappedPods(), quotas())
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /** Nodes are counted, not matched: the exporter may give its pod's name as the host. */
+    private Optional<Finding> counts() {
+        Moment now = moments.get(0);
+        Set<String> hosts = now.ofCards.stream()
+                .flatMap(sample -> sample.series().card().node().stream())
+                .collect(Collectors.toSet());
+        SortedSet<String> unseen = new TreeSet<>(now.kube.allocatable.keySet());
+        boolean namesMatch = unseen.removeAll(hosts);
+        int nodes = now.kube.allocatable.size();
+        if (!hosts.isEmpty() && hosts.size() < nodes) {
+            return Optional.of(Finding.of(
+                    Finding.Code.NODES_NOT_SCRAPED,
+                    "Kubernetes has " + Texts.count(nodes, "GPU node") + ", but cards are reported on " + hosts.size()
+                            + ". The others go unbilled" + (namesMatch ? ": " + Texts.some(unseen) : "") + ".",
+                    "Check that dcgm-exporter runs on each, whatever its taints, and that each is scraped."));
+        }
+        int cards = now.snapshot.cards();
+        if (cards == 0 || Kube.total(now.kube.allocatable) <= cards + SLACK) {
+            return Optional.empty();
+        }
+        return Optional.of(Finding.of(
+                Finding.Code.CARD_COUNTS_DIFFER,
+                "Kubernetes offers " + Kube.describe(now.kube.allocatable) + ", but the exporters report "
+                        + Texts.count(cards, "card")
+                        + ". Replicas or MIG instances pass for cards in its figures, or some cards do not report.",
+                "If cards are shared, start kube-state-metrics with --metric-labels-allowlist=nodes=["
+                        + KubeMetrics.PRODUCT_KEY + "," + KubeMetrics.REPLICAS_KEY
+                        + "]. If not, compare nvidia-smi with each node's allocatable GPUs."));
+    }
+
+    /** With no holder at all, the mapping is off, and that has its own finding. */
+    private Optional<Finding> unmappedPods() {
+        SortedSet<String> pods = new TreeSet<>(moments.get(0).kube.requested.keySet());
+        for (Moment moment : moments) {
+            if (moment.kube.isPresent) {
+                pods.retainAll(moment.kube.requested.keySet());
+            }
+            pods.removeAll(HolderChecks.names(moment.snapshot.holders().stream()));
+        }
+        if (pods.isEmpty()
+                || moments.stream().allMatch(moment -> moment.snapshot.holders().isEmpty())) {
+            return Optional.empty();
+        }
+        return Optional.of(Finding.of(
+                Finding.Code.UNMAPPED_PODS,
+                "The exporter does not name " + Texts.count(pods.size(), "Running pod")
+                        + " with GPU requests, so they go unbilled: " + Texts.some(pods) + ".",
+                "On their nodes, check that the exporter is scraped and reaches the kubelet's pod-resources socket. On a"
+                        + " time-sliced card it names only one pod unless it runs with --kubernetes-virtual-gpus."));
+    }
+
+    private Optional<Finding> quotas() {
+        Moment now = moments.get(0);
+        if (!now.has(List.of(KubeMetrics.KUEUE_BUILD, KubeMetrics.KUEUE_PENDING))
+                || now.has(List.of(KubeMetrics.KUEUE_QUOTA))) {
+            return Optional.empty();
+        }
+        return Optional.of(Finding.of(
+                Finding.Code.KUEUE_QUOTA_METRICS_OFF,
+                "Kueue runs, but " + KubeMetrics.KUEUE_QUOTA + " is missing, so quota use cannot be shown.",
+                "Set metrics.enableClusterQueueResources: true in Kueue's configuration."));
+    }
+}
