@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
@@ -113,6 +114,29 @@ class ReadPathTest {
         assertThat(meter(Prometheus.builder(server.url()).match("team!=ads")).findings())
                 .map(Finding::code)
                 .contains(Finding.Code.PARTLY_MATCHED);
+    }
+
+    @Test
+    void aPodsLabelThatEndsInReplicaIsNoScrapers(@TempDir Path folder) throws IOException, InterruptedException {
+        Window hour = Window.of(Cluster.START, Cluster.START.plus(Duration.ofHours(1)));
+        Feed feed = new Feed(0, hour, 30_000, false, true);
+        for (String rank : List.of("0", "1")) {
+            feed.gauge(
+                    "DCGM_FI_PROF_SM_ACTIVE", Map.of("UUID", "a", "pod", "p" + rank, "train_replica", rank), () -> 0.5);
+        }
+        try (PrometheusServer shared = PrometheusServer.start(folder)) {
+            shared.write(feed.series());
+
+            assertThat(Meter.standard()
+                            .read(
+                                    Prometheus.builder(shared.url())
+                                            .match("train_replica=0")
+                                            .build(),
+                                    hour)
+                            .findings())
+                    .map(Finding::code)
+                    .contains(Finding.Code.PARTLY_MATCHED);
+        }
     }
 
     @ParameterizedTest

@@ -2,19 +2,17 @@ package io.gpuaas.allocation.live;
 
 import io.gpuaas.metrics.dcgm.DcgmSample;
 import io.gpuaas.metrics.dcgm.DcgmSeries;
+import io.gpuaas.metrics.dcgm.ExporterPods;
 import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.scrape.Sample;
 import io.gpuaas.metrics.scrape.Scrape;
-import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.internal.Texts;
-import io.gpuaas.model.label.Labels;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -33,11 +31,8 @@ final class Moment {
 
     Moment(List<Scrape> scrapes, MeasureSettings settings) {
         this.scrapes = scrapes;
-        Optional<LabelMatcher> exporters =
-                settings.exporterPods().map(regex -> LabelMatcher.of("pod", LabelMatcher.Operator.MATCHES, regex));
         this.ofCards = DcgmSample.in(
-                scrapes,
-                pod -> exporters.filter(it -> it.accepts(Labels.of("pod", pod))).isPresent());
+                scrapes, settings.exporterPods().map(ExporterPods::named).orElse(pod -> false));
         this.snapshot = new Snapshot(scrapes, settings);
         this.kube = new Kube(this, settings);
     }

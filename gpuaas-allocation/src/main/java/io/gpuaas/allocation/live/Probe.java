@@ -82,9 +82,7 @@ final class Probe {
     }
 
     private static Stream<Selector> cardSelectors() {
-        return Stream.of(DcgmGauge.values())
-                .flatMap(gauge -> gauge.names().stream())
-                .map(Selector::of);
+        return DcgmGauge.allNames().stream().map(Selector::of);
     }
 
     private Scrape current(Stream<Selector> selectors, Instant time) {

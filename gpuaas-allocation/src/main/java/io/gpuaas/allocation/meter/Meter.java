@@ -1,8 +1,8 @@
 package io.gpuaas.allocation.meter;
 
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.metrics.dcgm.ExporterPods;
 import io.gpuaas.metrics.scrape.Scrape;
-import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.BadInputException;
@@ -10,7 +10,6 @@ import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.internal.MigSlices;
 import io.gpuaas.model.internal.Texts;
-import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.time.Duration;
 import java.util.HashMap;
@@ -111,8 +110,7 @@ public final class Meter {
 
         /** The whole names, in RE2 syntax, of exporter pods that gpuaas does not recognise. They hold no card. */
         public Builder exporterPods(String regex) {
-            LabelMatcher names = LabelMatcher.of("pod", LabelMatcher.Operator.MATCHES, regex);
-            this.exporterPods = pod -> names.accepts(Labels.of("pod", pod));
+            this.exporterPods = ExporterPods.named(regex);
             return this;
         }
 

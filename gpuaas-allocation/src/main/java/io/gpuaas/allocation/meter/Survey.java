@@ -29,10 +29,7 @@ import java.util.function.Predicate;
 record Survey(Map<DcgmGauge, List<Selector>> gauges, List<String> cardLabels, SortedSet<String> cards) {
 
     static Survey of(SampleReader reader, Window window) {
-        List<Selector> wanted = new ArrayList<>();
-        for (DcgmGauge gauge : DcgmGauge.values()) {
-            gauge.names().forEach(name -> wanted.add(Selector.of(name)));
-        }
+        List<Selector> wanted = DcgmGauge.allNames().stream().map(Selector::of).toList();
         Set<String> names = reader.labelValues(Selector.NAME_LABEL, wanted, window);
         Map<DcgmGauge, List<Selector>> gauges = new EnumMap<>(DcgmGauge.class);
         for (DcgmGauge gauge : DcgmGauge.values()) {

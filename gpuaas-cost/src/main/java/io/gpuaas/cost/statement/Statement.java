@@ -143,9 +143,11 @@ public final class Statement {
         return totals.fleet().map(Rounding.Fleet::unobserved);
     }
 
-    /** The sum of the lines' idle costs; empty if no line has one. Unlike the totals, it follows the grouping. */
+    /** The sum of the lines' idle costs; empty unless every line has one. Unlike the totals, it follows the grouping. */
     public Optional<Money> idleCost() {
-        return lines.stream().flatMap(line -> line.idleCost().stream()).reduce(Money::plus);
+        return lines.stream().anyMatch(line -> line.idleCost().isEmpty())
+                ? Optional.empty()
+                : lines.stream().flatMap(line -> line.idleCost().stream()).reduce(Money::plus);
     }
 
     /** The ledger's doubts, and those about its prices and labels. Read them before you send an invoice. */

@@ -24,6 +24,11 @@ public enum DcgmGauge {
         this.names = List.of(names);
     }
 
+    /** Every name of every gauge, best first. */
+    public static List<String> allNames() {
+        return Stream.of(values()).flatMap(gauge -> gauge.names.stream()).toList();
+    }
+
     public static Optional<DcgmGauge> named(String metric) {
         return Stream.of(values()).filter(gauge -> gauge.names.contains(metric)).findFirst();
     }

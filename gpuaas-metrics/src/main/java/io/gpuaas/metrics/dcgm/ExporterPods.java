@@ -1,5 +1,6 @@
 package io.gpuaas.metrics.dcgm;
 
+import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.model.label.Labels;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +21,12 @@ public record ExporterPods(Predicate<String> seenAsTargets, Predicate<String> de
 
     /** As {@link #USUAL_NAMES}, but these are the exporter's only if the group that matches is its service's name. */
     public static final String LIKELY_NAMES = "(.+)-[^-]*/.*exporter|(.*dcgm-exporter.*)-[^-]*/.*";
+
+    /** The pods whose whole names match a user's regular expression, in RE2 syntax. */
+    public static Predicate<String> named(String regex) {
+        LabelMatcher names = LabelMatcher.of(DcgmDialect.POD_LABEL, LabelMatcher.Operator.MATCHES, regex);
+        return pod -> names.accepts(Labels.of(DcgmDialect.POD_LABEL, pod));
+    }
 
     /** For series that are all at hand. */
     public static ExporterPods among(List<Labels> series, Predicate<String> declared) {

@@ -54,7 +54,8 @@ final class Devices {
     Devices(MeasureSettings settings, LabelNumbers numbers) {
         this.settings = settings;
         this.select = new Selections(settings.matchers());
-        Expr anyGauge = select.anyName(meteredNames(), Expr::select);
+        // Allocation never depends on one gauge: MIG has no GPU_UTIL, and some cards have no profiling.
+        Expr anyGauge = select.anyName(DcgmGauge.allNames(), Expr::select);
         this.holders = holders(anyGauge).recordedAs("gpuaas:device_holders:group");
         Expr seen =
                 withCard(anyGauge).group(plus(DEVICE, DcgmDialect.MODEL_LABEL)).recordedAs("gpuaas:devices:group");
@@ -70,13 +71,6 @@ final class Devices {
         this.holdings = occupants
                 .applyOn(DEVICE, Operator.TIMES, share.apply(Operator.OVER, occupants.count(DEVICE)))
                 .recordedAs("gpuaas:holding_share:ratio");
-    }
-
-    /** Allocation never depends on one gauge: MIG has no GPU_UTIL, and some cards have no profiling. */
-    static List<String> meteredNames() {
-        return Stream.of(DcgmGauge.values())
-                .flatMap(gauge -> gauge.names().stream())
-                .toList();
     }
 
     /** Names each series' card in {@code UUID}. If that label was dropped, the host and index stand for it. */

@@ -5,6 +5,7 @@ import static io.gpuaas.metrics.measure.Selections.plus;
 
 import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.metrics.dcgm.DcgmField;
+import io.gpuaas.metrics.dcgm.DcgmGauge;
 import io.gpuaas.metrics.promql.Expr;
 import io.gpuaas.metrics.promql.Operator;
 import io.gpuaas.metrics.promql.RangeFunction;
@@ -77,7 +78,7 @@ final class HealthMeasures {
      * each card's codes with those of one step before, whatever series they were in, and keeps what was new for a while.
      */
     private Expr newXids(Duration newFor) {
-        List<String> anyGauge = Stream.concat(DcgmField.XID.names().stream(), Devices.meteredNames().stream())
+        List<String> anyGauge = Stream.concat(DcgmField.XID.names().stream(), DcgmGauge.allNames().stream())
                 .toList();
         Expr scrapedBefore = select.anyName(anyGauge, gauge -> Expr.select(gauge, XID_STEP));
         Expr before = select.anyName(DcgmField.XID.names(), gauge -> Expr.select(gauge, XID_STEP))
