@@ -56,11 +56,19 @@ public final class Snapshot {
                 .flatMap(scrape -> VllmReading.in(scrape, settings.vllmPrefix(), settings.modelLabel()).stream())
                 .toList();
         List<Finding> doubts = new ArrayList<>(ledger.findings());
-        if (cards() == 0) {
+        // One wrong port among many URLs would otherwise pass for a smaller fleet.
+        List<String> barren = scrapes.stream()
+                .filter(scrape -> !showsCards(scrape)
+                        && (cards() == 0
+                                || VllmReading.in(scrape, settings.vllmPrefix(), settings.modelLabel())
+                                        .isEmpty()))
+                .map(Scrape::source)
+                .toList();
+        if (!barren.isEmpty()) {
             doubts.add(Finding.of(
                     Finding.Code.NO_CARDS,
-                    "There is no series of dcgm-exporter, so nothing is known of GPUs.",
-                    "Run dcgm-exporter on each GPU node, and scrape it at port 9400, path /metrics."));
+                    "There is no series of dcgm-exporter in " + Texts.some(barren) + ", so no card there is counted.",
+                    "Scrape dcgm-exporter on each GPU node, usually at port 9400, and check any label matchers."));
         }
         power.findingAmong(cards()).ifPresent(doubts::add);
         findings = List.copyOf(doubts);
@@ -90,6 +98,10 @@ public final class Snapshot {
                             .toList())));
         }
         return snapshot;
+    }
+
+    private static boolean showsCards(Scrape scrape) {
+        return scrape.samples().stream().anyMatch(sample -> DcgmDialect.isOfACard(sample.metric(), sample.labels()));
     }
 
     private static Holder holderOf(Holding holding, MeasureSettings settings) {

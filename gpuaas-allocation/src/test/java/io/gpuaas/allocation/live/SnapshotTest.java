@@ -60,6 +60,18 @@ class SnapshotTest {
     }
 
     @Test
+    void aScrapeThatAddsNothingIsNamed() {
+        Scrape card = Pages.of("SM{UUID='a'} 0");
+        Scrape engine = Pages.of("vllm:generation_tokens_total 5");
+
+        assertThat(Snapshot.of(card, engine).findings()).isEmpty();
+        assertThat(Snapshot.of(card, Scrape.parse("wrong-port", "node_load1 3")).findings())
+                .singleElement()
+                .satisfies(finding -> assertThat(finding.toString()).contains("NO_CARDS", "in wrong-port,"));
+        assertThat(Snapshot.of(engine).toJson()).contains("\"cards\": null", "NO_CARDS");
+    }
+
+    @Test
     void aHistoryIsNoMoment() {
         assertThatThrownBy(
                         () -> Snapshot.of(Pages.of("SM{UUID='a',pod='gone'} 0.9 1000", "SM{UUID='a'} 0 4600", "# EOF")))

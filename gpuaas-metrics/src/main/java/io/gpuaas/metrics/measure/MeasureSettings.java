@@ -183,6 +183,10 @@ public abstract class MeasureSettings {
         requireName("A severity", recordSeverity(), WORD);
         require(!pageSeverity().equals(recordSeverity()), "The two severities must differ");
         matchers().forEach(DcgmDialect::requireWholeCards);
+        require(
+                matchers().stream()
+                        .noneMatch(matcher -> DcgmDialect.placesOf(teamLabel()).contains(matcher.name())),
+                "A matcher on the team label would hide free cards and other holders. The figures are by team already.");
         exporterPods().ifPresent(regex -> LabelMatcher.of("pod", LabelMatcher.Operator.MATCHES, regex));
         migSlices().forEach(MigSlices::require);
         requireSeconds("The interval", interval(), 1);

@@ -142,6 +142,7 @@ class CalculatorTest {
                 it -> it.pageSeverity("{{ $value }}"),
                 it -> it.exporterPods("(?!x)"),
                 it -> it.idleBelow(2),
+                it -> it.addMatchers(LabelMatcher.parse("team=x")),
                 it -> it.tokenGapAbove(Double.NaN),
                 it -> it.idleFor(Duration.ofMillis(1500)),
                 it -> it.interval(Duration.ofMinutes(6)),
