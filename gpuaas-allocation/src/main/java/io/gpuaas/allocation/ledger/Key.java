@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.ledger;
 
 import io.gpuaas.model.finding.BadInputException;
+import java.time.OffsetDateTime;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -47,12 +48,24 @@ public final class Key implements Comparable<Key> {
     @Override
     public int compareTo(Key other) {
         for (int i = 0; i < Math.min(values.size(), other.values.size()); i++) {
-            int order = VALUE_ORDER.compare(values.get(i), other.values.get(i));
+            int order = compare(dimensions.get(i), values.get(i), other.values.get(i));
             if (order != 0) {
                 return order;
             }
         }
         return Integer.compare(values.size(), other.values.size());
+    }
+
+    /** As text, the second 02:00 of a night on which Europe's clocks go back would come before the first. */
+    private static int compare(String dimension, @Nullable String one, @Nullable String other) {
+        boolean isRepeatedHour = dimension.equals("hour")
+                && one != null
+                && other != null
+                && !one.equals(other)
+                && one.regionMatches(0, other, 0, "2026-10-25T02:00".length());
+        return isRepeatedHour
+                ? OffsetDateTime.parse(one).compareTo(OffsetDateTime.parse(other))
+                : VALUE_ORDER.compare(one, other);
     }
 
     @Override
