@@ -2,6 +2,7 @@ package io.gpuaas.allocation.ledger;
 
 import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
@@ -77,7 +78,7 @@ sealed interface Dimension {
         if (labels.contains(name)) {
             return new OfOwner(name);
         }
-        String exported = name.replaceAll("[^a-zA-Z0-9_]", "_");
+        String exported = DcgmDialect.labelFor(name);
         List<String> alike = labels.stream().filter(exported::equalsIgnoreCase).toList();
         return new OfOwner(alike.size() == 1 ? alike.get(0) : exported);
     }

@@ -15,7 +15,6 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -50,7 +49,7 @@ final class Kube {
                 .anyMatch(pod -> pod.labels().get(team) != null);
         allocatable = cardsBy(
                 calculator.at(measures.named("gpuaas:node_allocatable:cards"), Instant.EPOCH),
-                labels -> Objects.requireNonNullElse(labels.get("node"), ""));
+                labels -> labels.getOrEmpty("node"));
         requested = cardsBy(
                 calculator.at(measures.named("gpuaas:pod_requests:cards"), Instant.EPOCH),
                 labels -> Owner.of(labels).toString());

@@ -3,6 +3,7 @@ package io.gpuaas.allocation.live;
 import io.gpuaas.metrics.dcgm.DcgmField;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
 import io.gpuaas.metrics.dcgm.DcgmSample;
+import io.gpuaas.metrics.scrape.Sample;
 import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
@@ -16,9 +17,12 @@ import java.util.stream.Collectors;
 record Power(Map<String, Double> byCard) {
 
     static Power in(List<Scrape> scrapes) {
-        return new Power(DcgmSample.in(scrapes, pod -> false).stream()
-                .filter(sample ->
-                        sample.is(DcgmGauge.POWER_USAGE) && sample.value() >= 0 && sample.value() < DcgmField.BLANK)
+        List<Sample> readings = scrapes.stream()
+                .flatMap(
+                        scrape -> DcgmGauge.POWER_USAGE.names().stream().flatMap(name -> scrape.samples(name).stream()))
+                .toList();
+        return new Power(DcgmSample.in(List.of(Scrape.of("the power readings", readings)), pod -> false).stream()
+                .filter(sample -> sample.value() >= 0 && sample.value() < DcgmField.BLANK)
                 .collect(Collectors.groupingBy(
                         sample -> sample.series().uuid(), Collectors.averagingDouble(DcgmSample::value))));
     }

@@ -52,18 +52,18 @@ public final class Snapshot {
                         .thenComparing(Holder::toString))
                 .toList();
         power = Power.in(scrapes);
-        models = scrapes.stream()
-                .flatMap(scrape -> VllmReading.in(scrape, settings.vllmPrefix(), settings.modelLabel()).stream())
-                .toList();
+        List<VllmReading> served = new ArrayList<>();
+        List<String> barren = new ArrayList<>();
+        for (Scrape scrape : scrapes) {
+            List<VllmReading> own = VllmReading.in(scrape, settings.vllmPrefix(), settings.modelLabel());
+            served.addAll(own);
+            if (!showsCards(scrape) && (cards() == 0 || own.isEmpty())) {
+                barren.add(scrape.source());
+            }
+        }
+        models = List.copyOf(served);
         List<Finding> doubts = new ArrayList<>(ledger.findings());
         // One wrong port among many URLs would otherwise pass for a smaller fleet.
-        List<String> barren = scrapes.stream()
-                .filter(scrape -> !showsCards(scrape)
-                        && (cards() == 0
-                                || VllmReading.in(scrape, settings.vllmPrefix(), settings.modelLabel())
-                                        .isEmpty()))
-                .map(Scrape::source)
-                .toList();
         if (!barren.isEmpty()) {
             doubts.add(Finding.of(
                     Finding.Code.NO_CARDS,

@@ -1,5 +1,6 @@
 package io.gpuaas.metrics.dialect;
 
+import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.metrics.series.LabelMatcher;
 import java.util.List;
 import java.util.Locale;
@@ -34,7 +35,7 @@ public final class KubeMetrics {
     /** The name that kube-state-metrics gives to a Kubernetes label. */
     public static String labelFor(String key) {
         return "label_"
-                + key.replaceAll("[^a-zA-Z0-9_]", "_")
+                + DcgmDialect.labelFor(key)
                         .replaceAll("([a-z0-9])([A-Z])", "$1_$2")
                         .toLowerCase(Locale.ROOT);
     }

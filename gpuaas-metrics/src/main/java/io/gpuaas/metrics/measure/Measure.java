@@ -8,7 +8,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -45,7 +44,7 @@ public final class Measure<T> {
             String name, String outer, String inner, Expr definition) {
         return new Measure<>(definition.recordedAs(name), series -> {
             Map<String, Map<Labels, Double>> groups = new HashMap<>();
-            series.forEach((labels, value) -> groups.computeIfAbsent(valueOf(outer, labels), key -> new HashMap<>())
+            series.forEach((labels, value) -> groups.computeIfAbsent(labels.getOrEmpty(outer), key -> new HashMap<>())
                     .put(labels, value));
             SortedMap<String, SortedMap<String, Double>> nested = new TreeMap<>();
             groups.forEach((key, group) -> nested.put(key, byLabel(inner, group)));
@@ -69,12 +68,8 @@ public final class Measure<T> {
 
     private static SortedMap<String, Double> byLabel(String label, Map<Labels, Double> series) {
         SortedMap<String, Double> values = new TreeMap<>();
-        series.forEach((labels, value) -> values.put(valueOf(label, labels), value));
+        series.forEach((labels, value) -> values.put(labels.getOrEmpty(label), value));
         return Collections.unmodifiableSortedMap(values);
-    }
-
-    private static String valueOf(String label, Labels labels) {
-        return Objects.requireNonNullElse(labels.get(label), "");
     }
 
     /** The name of its recording rule, such as {@code platform:gpu_allocated_ratio:dcgm}. A condition has its alert's. */

@@ -21,7 +21,7 @@ public final class Buckets {
 
     /** The bound of a bucket's series, or empty if it has none that is a number. */
     public static OptionalDouble boundOf(Labels series) {
-        return Literals.parseNumber(Grid.valueOf(series, BOUND_LABEL));
+        return Literals.parseNumber(series.getOrEmpty(BOUND_LABEL));
     }
 
     /** As {@code histogram_quantile}: interpolated within a bucket, and NaN with no observation or no +Inf bucket. */

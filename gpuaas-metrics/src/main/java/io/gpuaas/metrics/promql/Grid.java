@@ -6,7 +6,6 @@ import io.gpuaas.model.label.Labels;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -68,11 +67,7 @@ public final class Grid {
             return labels;
         }
         Map<String, String> kept = new TreeMap<>();
-        names.forEach(name -> kept.put(name, valueOf(labels, name)));
+        names.forEach(name -> kept.put(name, labels.getOrEmpty(name)));
         return Labels.of(kept);
-    }
-
-    static String valueOf(Labels labels, String name) {
-        return Objects.requireNonNullElse(labels.get(name), "");
     }
 }

@@ -49,7 +49,7 @@ final class Join extends Expr implements Layout.Infix {
     private Labels withCopies(Labels labels, Labels partner) {
         Labels all = labels;
         for (String name : copied) {
-            all = all.with(name, Grid.valueOf(partner, name));
+            all = all.with(name, partner.getOrEmpty(name));
         }
         return all;
     }

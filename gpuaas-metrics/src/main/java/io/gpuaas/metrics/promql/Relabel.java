@@ -64,8 +64,7 @@ abstract class Relabel extends Expr {
         UnaryOperator<Labels> change(Semantics semantics) {
             Pattern pattern = Pattern.compile(regex, semantics.dotMatchesNewline() ? Pattern.DOTALL : 0);
             Map<String, Optional<String>> known = new HashMap<>();
-            return labels -> known.computeIfAbsent(
-                            Grid.valueOf(labels, source), value -> replace(pattern.matcher(value)))
+            return labels -> known.computeIfAbsent(labels.getOrEmpty(source), value -> replace(pattern.matcher(value)))
                     .map(value -> labels.with(target, value))
                     .orElse(labels);
         }
@@ -101,9 +100,7 @@ abstract class Relabel extends Expr {
         UnaryOperator<Labels> change(Semantics semantics) {
             return labels -> labels.with(
                     target,
-                    sources.stream()
-                            .map(source -> Grid.valueOf(labels, source))
-                            .collect(Collectors.joining(separator)));
+                    sources.stream().map(source -> labels.getOrEmpty(source)).collect(Collectors.joining(separator)));
         }
     }
 }

@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
@@ -68,7 +67,7 @@ public final class VllmReading {
                     .flatMap(name -> scrape.samples(name).stream())
                     .filter(sample -> Double.isFinite(sample.value()) && sample.value() >= 0)
                     .forEach(sample -> readings.computeIfAbsent(
-                                    List.of(label(sample.labels(), modelLabel), processOf(sample)),
+                                    List.of(sample.labels().getOrEmpty(modelLabel), processOf(sample)),
                                     key -> new HashMap<>())
                             .merge(partOf(metric, sample), sample.value(), Math::max));
         }
@@ -99,13 +98,9 @@ public final class VllmReading {
     /** A saved query answer may hold many servers. */
     private static String processOf(Sample sample) {
         return VllmMetric.PROCESS_LABELS.stream()
-                .map(name -> label(sample.labels(), name))
+                .map(name -> sample.labels().getOrEmpty(name))
                 .filter(value -> !value.isEmpty())
                 .collect(Collectors.joining("/"));
-    }
-
-    private static String label(Labels labels, String name) {
-        return Objects.requireNonNullElse(labels.get(name), "");
     }
 
     public String model() {
@@ -132,7 +127,7 @@ public final class VllmReading {
         SortedMap<String, Long> counts = new TreeMap<>();
         partsOf(VllmMetric.FINISHED_REQUESTS)
                 .forEach(part -> counts.merge(
-                        label(part.getKey().labels(), VllmMetric.FINISH_REASON_LABEL),
+                        part.getKey().labels().getOrEmpty(VllmMetric.FINISH_REASON_LABEL),
                         Math.round(part.getValue()),
                         Long::sum));
         return Collections.unmodifiableSortedMap(counts);

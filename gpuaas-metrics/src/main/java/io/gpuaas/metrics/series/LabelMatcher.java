@@ -4,7 +4,6 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.label.Labels;
 import java.util.Collection;
-import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -137,7 +136,7 @@ public abstract class LabelMatcher {
 
     /** Whether a series with these labels is selected. */
     public boolean accepts(Labels series) {
-        String labelValue = Objects.requireNonNullElse(series.get(name()), "");
+        String labelValue = series.getOrEmpty(name());
         boolean isRegex = operator() == Operator.MATCHES || operator() == Operator.NOT_MATCHES;
         boolean fits = isRegex ? regex().test(labelValue) : value().equals(labelValue);
         return fits == (operator() == Operator.EQUAL || operator() == Operator.MATCHES);

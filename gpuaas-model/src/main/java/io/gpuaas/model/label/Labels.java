@@ -3,6 +3,7 @@ package io.gpuaas.model.label;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -51,6 +52,11 @@ public final class Labels {
             }
         }
         return null;
+    }
+
+    /** Returns the label's value, or "" if there is no such label, as in PromQL. */
+    public String getOrEmpty(String name) {
+        return Objects.requireNonNullElse(get(name), "");
     }
 
     /** Returns these labels with one set, or removed if the value is empty. */
