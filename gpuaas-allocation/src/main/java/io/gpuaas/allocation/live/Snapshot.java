@@ -57,7 +57,7 @@ public final class Snapshot {
         for (Scrape scrape : scrapes) {
             List<VllmReading> own = VllmReading.in(scrape, settings.vllmPrefix(), settings.modelLabel());
             served.addAll(own);
-            if (!showsCards(scrape) && (cards() == 0 || own.isEmpty())) {
+            if (!showsCards(scrape) && own.isEmpty() && cards() > 0) {
                 barren.add(scrape.source());
             }
         }

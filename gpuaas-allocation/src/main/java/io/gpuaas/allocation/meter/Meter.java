@@ -61,7 +61,7 @@ public final class Meter {
 
     /**
      * Gives the ledger of a window in which nothing changes from these scrapes: what an hour like this one would cost. It
-     * has no cards if none of them is dcgm-exporter's.
+     * has no cards, and a finding that says so, if none of them is dcgm-exporter's.
      *
      * @throws BadInputException if a series does not name its card, or a MIG instance has no known share
      */

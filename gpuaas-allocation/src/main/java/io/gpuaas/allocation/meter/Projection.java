@@ -39,7 +39,14 @@ final class Projection {
             book.observe(plan.layout, readings, 0, span.start(), span.end());
             book.close();
         }
-        return Ledger.of(books, window, doubts.toFindings(rules, Ledger.of(books, window, List.of())::usage));
+        List<Finding> findings = new ArrayList<>(doubts.toFindings(rules, Ledger.of(books, window, List.of())::usage));
+        if (books.rows() == 0) {
+            findings.add(Finding.of(
+                    Finding.Code.NO_CARDS,
+                    "The scrapes have no series of dcgm-exporter, so nothing is known of GPUs or their cost.",
+                    "Scrape dcgm-exporter on each GPU node, usually at port 9400, and check any label matchers."));
+        }
+        return Ledger.of(books, window, findings);
     }
 
     private static SortedMap<String, List<Cursor>> byCard(List<Scrape> scrapes, long time, Rules rules) {

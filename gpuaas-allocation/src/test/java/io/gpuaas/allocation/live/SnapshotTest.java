@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.time.Window;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SnapshotTest {
@@ -69,6 +73,13 @@ class SnapshotTest {
                 .singleElement()
                 .satisfies(finding -> assertThat(finding.toString()).contains("NO_CARDS", "in wrong-port,"));
         assertThat(Snapshot.of(engine).toJson()).contains("\"cards\": null", "NO_CARDS");
+    }
+
+    @Test
+    void aProjectionOfNoCardsIsNoFreeHour() {
+        Ledger ledger = Meter.standard().project(List.of(Pages.of("node_load1 3")), Window.month("2026-09"));
+
+        assertThat(ledger.findings()).map(Finding::code).containsExactly(Finding.Code.NO_CARDS);
     }
 
     @Test

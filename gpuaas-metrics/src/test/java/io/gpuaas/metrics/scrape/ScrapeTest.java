@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
 
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.label.Labels;
@@ -145,6 +146,21 @@ class ScrapeTest {
         assertThat(after.get(0).since(before.get(0)).generatedTokens()).hasValue(200);
         assertThat(after.get(1).since(before.get(1)).generatedTokens()).hasValue(1100);
         assertThatThrownBy(() -> after.get(0).since(before.get(1))).hasMessageContaining("not of one model and server");
+    }
+
+    @Test
+    void interTokenLatencyCountsOnceUnderAnOldAndANewName() {
+        String buckets = """
+                vllm:%1$s_seconds_bucket{engine="%2$s",le="0.1"} %3$s
+                vllm:%1$s_seconds_bucket{engine="%2$s",le="0.2"} 10
+                vllm:%1$s_seconds_bucket{engine="%2$s",le="+Inf"} 10
+                """;
+        String page = buckets.formatted("inter_token_latency", 0, 10)
+                + buckets.formatted("time_per_output_token", 0, 10)
+                + buckets.formatted("time_per_output_token", 1, 0);
+
+        assertThat(VllmReading.in(Scrape.parse("page", page)).get(0).interTokenLatency(0.75))
+                .hasValueCloseTo(0.15, within(1e-12));
     }
 
     @Test
