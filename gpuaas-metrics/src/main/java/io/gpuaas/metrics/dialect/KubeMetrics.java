@@ -13,6 +13,33 @@ public final class KubeMetrics {
     public static final String PHASE = "kube_pod_status_phase";
     public static final String POD_LABELS = "kube_pod_labels";
 
+    public static final String CAPACITY = "kube_node_status_capacity";
+    public static final String INIT_REQUESTS = "kube_pod_init_container_resource_requests";
+    public static final String INIT_INFO = "kube_pod_init_container_info";
+    public static final String POD_INFO = "kube_pod_info";
+    public static final String SCHEDULED_AT = "kube_pod_status_scheduled_time";
+    public static final String STARTED_AT = "kube_pod_start_time";
+    public static final String COMPLETED_AT = "kube_pod_completion_time";
+    public static final String NAMESPACE_LABELS = "kube_namespace_labels";
+    public static final String CLAIM_INFO = "kube_pod_resourceclaim_info";
+
+    /** All that the meter reads. */
+    public static final List<String> LIFECYCLES = List.of(
+            CAPACITY,
+            ALLOCATABLE,
+            NODE_LABELS,
+            REQUESTS,
+            INIT_REQUESTS,
+            INIT_INFO,
+            POD_INFO,
+            PHASE,
+            SCHEDULED_AT,
+            STARTED_AT,
+            COMPLETED_AT,
+            POD_LABELS,
+            NAMESPACE_LABELS,
+            CLAIM_INFO);
+
     /** The resources of which a unit is a card, unless the node's labels say otherwise. */
     public static final List<String> CARD_RESOURCES = List.of("nvidia_com_gpu", "nvidia_com_gpu_shared");
 
@@ -21,6 +48,15 @@ public final class KubeMetrics {
             LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, "nvidia_com_(gpu|gpu_shared|mig_.+)");
 
     public static final LabelMatcher RUNNING = LabelMatcher.of("phase", LabelMatcher.Operator.EQUAL, "Running");
+
+    public static final LabelMatcher FINISHED =
+            LabelMatcher.of("phase", LabelMatcher.Operator.MATCHES, "Succeeded|Failed");
+    public static final LabelMatcher NVIDIA =
+            LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, "nvidia_com_.+");
+    public static final LabelMatcher NVIDIA_OR_CPU =
+            LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, "cpu|nvidia_com_.+");
+    public static final LabelMatcher SIDECARS =
+            LabelMatcher.of("restart_policy", LabelMatcher.Operator.EQUAL, "Always");
 
     public static final String PRODUCT_KEY = "nvidia.com/gpu.product";
     public static final String REPLICAS_KEY = "nvidia.com/gpu.replicas";

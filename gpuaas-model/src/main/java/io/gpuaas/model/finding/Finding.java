@@ -35,6 +35,26 @@ public abstract class Finding {
         MIG_GEOMETRY_ASSUMED,
         /** Scrapers of one card show different labels, or different holders. */
         COPIES_DISAGREE,
+        /** The pods of a cluster could not be seen for a time. */
+        LIFECYCLE_GAP,
+        /** The source has pod lifecycles that could not be used. */
+        LIFECYCLES_UNUSED,
+        /** The exporter and the records of pods or jobs differ on who held a card. */
+        HOLDERS_DISAGREE,
+        /** A pod asked for GPUs on a node that reported none. */
+        NODE_WITHOUT_GPUS,
+        /** What a node's GPUs are had to be worked out without its labels. */
+        INVENTORY_ASSUMED,
+        /** The exporter and Kubernetes may have two names for one node. */
+        NODES_UNMATCHED,
+        /** Something was asked for whose share of a card is not known. */
+        NOT_BOOKED,
+        /** The ledger is of objects as they stood at one moment, which lack the pods that were deleted before. */
+        ONE_MOMENT,
+        /** Slurm jobs were billed for time in which they were suspended. */
+        SUSPENDED_JOBS,
+        /** The times in a file fit another time zone than the one given. */
+        WRONG_ZONE,
         /** A ledger was narrowed to a value that nothing in it has. */
         NO_MATCH,
         /** Some held time lacks a label that the statement groups by. */

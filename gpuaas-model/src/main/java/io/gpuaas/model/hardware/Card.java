@@ -29,6 +29,10 @@ public abstract class Card {
 
     public abstract Optional<String> cluster();
 
+    public Card withCluster(String cluster) {
+        return builder().from(this).cluster(cluster).build();
+    }
+
     @Override
     public String toString() {
         return id().orElseGet(() -> model().map(model -> "any " + model).orElse("any card"))

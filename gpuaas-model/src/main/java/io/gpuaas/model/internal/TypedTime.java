@@ -11,6 +11,8 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -23,37 +25,82 @@ import org.jspecify.annotations.Nullable;
 public record TypedTime(
         LocalDate date, @Nullable LocalTime time, @Nullable ZoneOffset offset) {
     private static final int LONGEST = 64;
-    private static final Pattern TIME_OF_DAY =
-            Pattern.compile("(.+?)(?:T| +)(\\d\\d?)(:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?) *(Z|UTC|[+-][\\d:]+)?");
+    private static final String SHORT_YEAR = ", as its year does not have four digits";
+    private static final Pattern TIME_OF_DAY = Pattern.compile(
+            "(.+?)(?:T|,? +)(\\d\\d?)(:\\d\\d(?::\\d\\d(?:[.,]\\d{1,9})?)?) *([AP]M)? *(Z|UTC|GMT|(?:UTC|GMT)?[+-][\\d:]+)?");
+    private static final Pattern COMPACT_TIME = Pattern.compile("^(\\d{8})T?(\\d\\d)(\\d\\d)(\\d\\d)(?=$|[Z+-])");
+    private static final Pattern ORNAMENTS =
+            Pattern.compile("^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? +|(?<=\\d)(ST|ND|RD|TH)\\b");
     private static final Pattern COMPACT = Pattern.compile("(\\d{4})(\\d\\d)(\\d\\d)");
     private static final Pattern THREE_FIELDS = Pattern.compile("(\\w+)([-/., ]+)(\\w+)[-/., ]+(\\d+)");
 
+    /** How a date such as 01/10/2026 is meant. */
+    public enum Order {
+        DAY_FIRST,
+        MONTH_FIRST
+    }
+
     /** Reads RFC 3339 and the usual spellings of a date, and refuses one whose day and month could be swapped. */
     public static TypedTime parse(String typed) {
-        String text = typed.strip().toUpperCase(Locale.ROOT);
+        TypedTime parsed = parse(typed, Optional::empty);
+        if (parsed.time != null && parsed.time.toNanoOfDay() % 1_000_000 != 0) {
+            throw new BadInputException("'" + typed + "' is finer than a millisecond");
+        }
+        return parsed;
+    }
+
+    /** Reads one of many times in a file. The order is asked for only if the date could be read both ways. */
+    public static TypedTime parse(String typed, Supplier<Optional<Order>> order) {
         try {
-            if (text.length() > LONGEST) {
+            if (typed.strip().length() > LONGEST) {
                 throw new DateTimeException("too long");
             }
+            String text = plain(typed);
             Matcher timed = TIME_OF_DAY.matcher(text);
             if (!timed.matches()) {
-                return new TypedTime(date(text), null, null);
+                return new TypedTime(date(text, order), null, null);
             }
-            String hour = timed.group(2);
-            LocalTime time = LocalTime.parse((hour.length() == 1 ? "0" : "") + hour + timed.group(3));
-            if (time.toNanoOfDay() % 1_000_000 != 0) {
-                throw new BadInputException("'" + typed + "' is finer than a millisecond");
-            }
-            String offset = timed.group(4);
+            String offset = timed.group(5);
             return new TypedTime(
-                    date(timed.group(1)), time, offset == null ? null : ZoneOffset.of(offset.replace("UTC", "Z")));
+                    date(timed.group(1), order),
+                    time(Integer.parseInt(timed.group(2)), timed.group(3), timed.group(4)),
+                    offset == null ? null : (ZoneOffset) ZoneId.of(offset).normalized());
         } catch (DateTimeException | NumberFormatException e) {
             throw new BadInputException(
-                    "'" + Texts.excerpt(typed) + "' is no date or time; write 2026-09-01 or 2026-09-01T12:00:00Z", e);
+                    "'" + Texts.excerpt(typed) + "' is no date or time"
+                            + (SHORT_YEAR.equals(e.getMessage()) ? SHORT_YEAR : "")
+                            + "; write 2026-09-01 or 2026-09-01T12:00:00Z",
+                    e);
         }
     }
 
-    private static LocalDate date(String text) {
+    /** The order that a date proves, as 14/09/2026 does. */
+    public static Optional<Order> orderOf(String typed) {
+        Matcher fields = Pattern.compile("(\\d\\d?)[-/ ](\\d\\d?)[-/ ]\\d{4}").matcher(typed.strip());
+        if (!fields.lookingAt()) {
+            return Optional.empty();
+        }
+        return Integer.parseInt(fields.group(1)) > 12
+                ? Optional.of(Order.DAY_FIRST)
+                : Optional.of(Order.MONTH_FIRST).filter(order -> Integer.parseInt(fields.group(2)) > 12);
+    }
+
+    /** Spreadsheets put a narrow space before AM and PM. */
+    private static String plain(String typed) {
+        String text =
+                typed.replace('\u202f', ' ').replace('\u00a0', ' ').strip().toUpperCase(Locale.ROOT);
+        return COMPACT_TIME.matcher(ORNAMENTS.matcher(text).replaceAll("")).replaceFirst("$1T$2:$3:$4");
+    }
+
+    private static LocalTime time(int hour, String rest, @Nullable String half) {
+        if (half != null && (hour < 1 || hour > 12)) {
+            throw new DateTimeException("no hour of a 12-hour clock");
+        }
+        int ofDay = half == null ? hour : hour % 12 + (half.equals("PM") ? 12 : 0);
+        return LocalTime.parse((ofDay < 10 ? "0" : "") + ofDay + rest.replace(',', '.'));
+    }
+
+    private static LocalDate date(String text, Supplier<Optional<Order>> order) {
         Matcher compact = COMPACT.matcher(text);
         if (compact.matches()) {
             return date(compact.group(1), compact.group(2), compact.group(3));
@@ -79,13 +126,16 @@ public record TypedTime(
         if (monthFirst.getDayOfMonth() > 12 || monthFirst.getDayOfMonth() == monthFirst.getMonthValue()) {
             return monthFirst;
         }
-        throw new BadInputException("'" + text + "' is ambiguous; write " + monthFirst + " or "
-                + date(third, second, first) + ", whichever you mean");
+        LocalDate dayFirst = date(third, second, first);
+        return order.get()
+                .map(known -> known == Order.DAY_FIRST ? dayFirst : monthFirst)
+                .orElseThrow(() -> new BadInputException("'" + text + "' is ambiguous; write " + monthFirst + " or "
+                        + dayFirst + ", whichever you mean"));
     }
 
     private static LocalDate date(String year, String month, String day) {
         if (year.length() != 4) {
-            throw new DateTimeException("a year has four digits");
+            throw new DateTimeException(SHORT_YEAR);
         }
         return LocalDate.of(Integer.parseInt(year), month(month), Integer.parseInt(day));
     }
@@ -101,19 +151,29 @@ public record TypedTime(
 
     /** Returns the instant, and refuses a time that a change of the clocks skips or repeats in this zone. */
     public Instant in(ZoneId zone) {
+        List<Instant> meanings = meaningsIn(zone);
+        if (meanings.size() > 1) {
+            throw atClockChange(" happens twice", zone);
+        }
+        return meanings.get(0);
+    }
+
+    /** Returns two instants, in order, for a time that a change of the clocks repeats. */
+    public List<Instant> meaningsIn(ZoneId zone) {
         if (time == null) {
-            return date.atStartOfDay(zone).toInstant();
+            return List.of(date.atStartOfDay(zone).toInstant());
         }
         LocalDateTime local = date.atTime(time);
-        if (offset != null) {
-            return local.toInstant(offset);
+        List<ZoneOffset> offsets = offset == null ? zone.getRules().getValidOffsets(local) : List.of(offset);
+        if (offsets.isEmpty()) {
+            throw atClockChange(" does not exist", zone);
         }
-        List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
-        if (offsets.size() != 1) {
-            throw new BadInputException(local + (offsets.isEmpty() ? " does not exist" : " happens twice") + " in "
-                    + zone + ", where the clocks change then; give it an offset");
-        }
-        return local.toInstant(offsets.get(0));
+        return offsets.stream().map(local::toInstant).toList();
+    }
+
+    private BadInputException atClockChange(String fault, ZoneId zone) {
+        return new BadInputException(
+                this + fault + " in " + zone + ", where the clocks change then; give it an offset");
     }
 
     @Override

@@ -1,0 +1,96 @@
+package io.gpuaas.metrics.dialect;
+
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.time.Window;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Reads the labels of kube-state-metrics, however it is scraped. */
+public final class KubeDialect {
+    private static final String EXPORTED = "exported_";
+    private static final String LABEL = "label_";
+
+    private final boolean renamesNodes;
+    private final Set<String> jobsThatRenameNodes;
+    private final boolean renamesPods;
+
+    private KubeDialect(boolean renamesNodes, Set<String> jobsThatRenameNodes, boolean renamesPods) {
+        this.renamesNodes = renamesNodes;
+        this.jobsThatRenameNodes = jobsThatRenameNodes;
+        this.renamesPods = renamesPods;
+    }
+
+    /** Asks the store's index which labels clash with the scrape target's. */
+    public static KubeDialect of(SampleReader reader, Window window) {
+        List<Selector> nodes =
+                having(EXPORTED + "node", KubeMetrics.CAPACITY, KubeMetrics.ALLOCATABLE, KubeMetrics.REQUESTS);
+        boolean renamesNodes =
+                !reader.labelValues(Selector.NAME_LABEL, nodes, window).isEmpty();
+        return new KubeDialect(
+                renamesNodes,
+                renamesNodes ? reader.labelValues("job", nodes, window) : Set.of(),
+                !reader.labelValues(Selector.NAME_LABEL, having(EXPORTED + "pod", KubeMetrics.POD_INFO), window)
+                        .isEmpty());
+    }
+
+    private static List<Selector> having(String label, String... metrics) {
+        return Stream.of(metrics)
+                .map(metric -> Selector.of(metric, LabelMatcher.of(label, LabelMatcher.Operator.NOT_EQUAL, "")))
+                .toList();
+    }
+
+    /** The name that one of its own labels has on this series. */
+    public String placeOf(Labels series, String label) {
+        return series.get(EXPORTED + label) == null ? label : EXPORTED + label;
+    }
+
+    public String get(Labels series, String label) {
+        return series.getOrEmpty(placeOf(series, label));
+    }
+
+    /** Where the target has a node label, a pod that is bound to no node shows only the target's. */
+    public String node(Labels series) {
+        boolean isRenamed = renamesNodes
+                && (jobsThatRenameNodes.isEmpty() || jobsThatRenameNodes.contains(series.getOrEmpty("job")));
+        return isRenamed ? series.getOrEmpty(EXPORTED + "node") : get(series, "node");
+    }
+
+    /** Picks dcgm-exporter's own pods. */
+    public List<LabelMatcher> ofExporters() {
+        return List.of(LabelMatcher.of(
+                (renamesPods ? EXPORTED : "") + "pod", LabelMatcher.Operator.MATCHES, ".*dcgm-exporter.*"));
+    }
+
+    /** The Kubernetes labels on a series such as {@code kube_pod_labels}, with no prefix. */
+    public static Labels ownLabels(Labels series) {
+        Map<String, String> own = new TreeMap<>();
+        for (int i = 0; i < series.size(); i++) {
+            if (series.name(i).startsWith(LABEL)) {
+                own.put(series.name(i).substring(LABEL.length()), series.value(i));
+            }
+        }
+        return Labels.of(own);
+    }
+
+    /** The nodes that a matcher on one of dcgm-exporter's labels, such as {@code Hostname!=a}, is meant to leave out. */
+    public Set<String> nodesHiddenFromExportersOnly(SampleReader reader, Window window) {
+        List<Selector> gauges = DcgmGauge.allNames().stream().map(Selector::of).toList();
+        Set<String> hidden = new HashSet<>();
+        DcgmDialect.HOST_LABELS.forEach(label -> hidden.addAll(reader.hiddenLabelValues(label, gauges, window)));
+        if (!hidden.isEmpty()) {
+            DcgmDialect.HOST_LABELS.forEach(label -> hidden.removeAll(reader.labelValues(label, gauges, window)));
+            List<Selector> nodes = List.of(Selector.of(KubeMetrics.CAPACITY), Selector.of(KubeMetrics.ALLOCATABLE));
+            hidden.removeAll(reader.hiddenLabelValues((renamesNodes ? EXPORTED : "") + "node", nodes, window));
+        }
+        return hidden;
+    }
+}
