@@ -1,9 +1,11 @@
 /** Who holds a GPU: the meter and the ledger. It opens no socket, starts no thread and reads no clock. */
-@SuppressWarnings("module") // the module named below is built after this one
+@SuppressWarnings("module") // the modules named below are built after this one
 module io.gpuaas.allocation {
     requires transitive io.gpuaas.metrics;
     requires com.fasterxml.jackson.core;
     requires com.fasterxml.jackson.dataformat.csv;
+    requires com.google.protobuf;
+    requires org.yaml.snakeyaml;
     requires static org.immutables.value.annotations;
     requires static java.compiler;
 
@@ -13,5 +15,10 @@ module io.gpuaas.allocation {
     exports io.gpuaas.allocation.format to
             io.gpuaas.cost;
     exports io.gpuaas.allocation.store to
-            io.gpuaas.cost;
+            io.gpuaas.cost,
+            io.gpuaas.adapter;
+    exports io.gpuaas.allocation.archive to
+            io.gpuaas.adapter;
+    exports io.gpuaas.allocation.lifecycle to
+            io.gpuaas.adapter;
 }

@@ -31,11 +31,10 @@ final class DemoCommand implements Runnable {
     @Override
     public void run() {
         RateCard rates = prices == null ? ReferenceMonth.RATES : RateCard.read(prices);
-        Ledger ledger = Progress.read(
+        Ledger ledger = Progress.show(
                 Meter.builder(),
-                new ReferenceMonth(),
-                ReferenceMonth.WINDOW,
-                spec.commandLine().getErr());
+                spec.commandLine().getErr(),
+                meter -> meter.read(new ReferenceMonth(), ReferenceMonth.WINDOW));
         statement.print(ledger, rates, spec);
     }
 }

@@ -2,9 +2,8 @@ package io.gpuaas.cli;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.meter.Meter;
-import io.gpuaas.metrics.series.SampleSource;
-import io.gpuaas.model.time.Window;
 import java.io.PrintWriter;
+import java.util.function.Function;
 
 /** Shows a bar while a long read runs, if the launcher found standard error to be a terminal. */
 final class Progress {
@@ -13,12 +12,12 @@ final class Progress {
 
     private Progress() {}
 
-    static Ledger read(Meter.Builder meter, SampleSource source, Window window, PrintWriter err) {
+    static Ledger show(Meter.Builder meter, PrintWriter err, Function<Meter, Ledger> read) {
         if (!Boolean.getBoolean("gpuaas.terminal")) {
-            return meter.build().read(source, window);
+            return read.apply(meter.build());
         }
         try {
-            return meter.onProgress(done -> show(bar(done), err)).build().read(source, window);
+            return read.apply(meter.onProgress(done -> show(bar(done), err)).build());
         } finally {
             show("", err);
         }

@@ -22,9 +22,9 @@ final class Bills {
 
     static void assertRightToTheCent(Statement bill, TrueBill truth) {
         Usage usage = bill.usage();
-        assertHours(usage.capacity(), truth.capacityHours(), "capacity");
-        assertHours(usage.unallocated(), truth.unallocatedHours(), "unallocated");
-        assertHours(usage.unobserved(), truth.unobservedHours(), "unobserved");
+        assertHours(usage.capacity().orElseThrow(), truth.capacityHours(), "capacity");
+        assertHours(usage.unallocated().orElseThrow(), truth.unallocatedHours(), "unallocated");
+        assertHours(usage.unobserved().orElseThrow(), truth.unobservedHours(), "unobserved");
         assertThat(bill.lines()).hasSameSizeAs(truth.lines().keySet());
         truth.lines().forEach((team, own) -> {
             Line line = bill.line(team);

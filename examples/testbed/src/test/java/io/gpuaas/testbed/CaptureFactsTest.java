@@ -148,7 +148,7 @@ class CaptureFactsTest {
         assertThat(Snapshot.of(both).effective()).hasValueCloseTo(0.995687 / 7, within(1e-9));
     }
 
-    /** The library reads no Node objects, so this spells the node's facts as kube-state-metrics would. */
+    /** Rules read no Node objects, so this spells the node's facts as kube-state-metrics would. */
     @Test
     void theMixedNodeOffersFiveSeventhsOfItsOneCard() throws IOException {
         JsonNode node = new ObjectMapper(new YAMLFactory())

@@ -44,7 +44,7 @@ class CapturesTest {
     void oneCardIsHeld(String capture, int cards, String namespace) {
         Ledger ledger = meter(capture);
 
-        assertThat(ledger.usage().capacity()).isEqualTo(GpuTime.ofHours(7L * cards));
+        assertThat(ledger.usage().capacity()).contains(GpuTime.ofHours(7L * cards));
         assertThat(ledger.usage().allocated()).isEqualTo(GpuTime.ofHours(7));
         assertThat(ledger.by("namespace").keySet()).map(Key::toString).containsExactly("namespace=" + namespace);
     }
@@ -60,7 +60,7 @@ class CapturesTest {
     void oneCardIsFreeHoweverManySeriesShowIt(String capture) {
         Usage usage = meter(capture).usage();
 
-        assertThat(usage.unallocated()).isEqualTo(usage.capacity()).isEqualTo(GpuTime.ofHours(7));
+        assertThat(usage.unallocated()).isEqualTo(usage.capacity()).contains(GpuTime.ofHours(7));
     }
 
     @Test

@@ -104,7 +104,7 @@ class ReadPathTest {
             Ledger ledger =
                     meter(Prometheus.builder(server.url()).readPath(path).match(matcher));
 
-            assertThat(ledger.usage().capacity()).isEqualTo(GpuTime.ofHours(72L * cards));
+            assertThat(ledger.usage().capacity()).contains(GpuTime.ofHours(72L * cards));
             assertThat(ledger.findings()).isEmpty();
         }
     }

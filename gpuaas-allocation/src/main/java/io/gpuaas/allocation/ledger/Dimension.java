@@ -2,12 +2,13 @@ package io.gpuaas.allocation.ledger;
 
 import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Seat;
-import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.internal.LabelNames;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -40,7 +41,8 @@ sealed interface Dimension {
         }
     }
 
-    record OfOwner(String label) implements Dimension {
+    /** A label, under each name that a source gave it, best first. */
+    record OfOwner(List<String> spellings) implements Dimension {
         @Override
         public boolean picksHolders() {
             return true;
@@ -73,14 +75,12 @@ sealed interface Dimension {
         return new OfTime(unit, DateTimeFormatter.ofPattern(pattern, Locale.ROOT));
     }
 
-    /** The exporter writes {@code app.kubernetes.io/name} as {@code app_kubernetes_io_name}; either name finds it. */
     private static Dimension label(String name, Set<String> labels) {
-        if (labels.contains(name)) {
-            return new OfOwner(name);
-        }
-        String exported = DcgmDialect.labelFor(name);
-        List<String> alike = labels.stream().filter(exported::equalsIgnoreCase).toList();
-        return new OfOwner(alike.size() == 1 ? alike.get(0) : exported);
+        return new OfOwner(labels.stream()
+                .filter(label -> LabelNames.areAlike(label, name))
+                .sorted(Comparator.comparing((String label) -> !label.equals(name))
+                        .thenComparing(Comparator.naturalOrder()))
+                .toList());
     }
 
     /** One model may be spelled in several ways; all go by the spelling that sorts first. */

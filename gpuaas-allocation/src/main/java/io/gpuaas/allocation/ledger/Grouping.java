@@ -68,7 +68,8 @@ final class Grouping {
         long poolId = pair(cards.id(seatId), periods.id(period));
         PoolSums sums = latestPool;
         if (sums == null || poolId != latestPoolId) {
-            sums = pools.computeIfAbsent(poolId, id -> new PoolSums(seatId, period, new Pool(), new HashMap<>()));
+            sums = pools.computeIfAbsent(
+                    poolId, id -> new PoolSums(seatId, period, new Pool(scan.lacksCapacity), new HashMap<>()));
             latestPool = sums;
             latestPoolId = poolId;
         }

@@ -27,6 +27,9 @@ public abstract class Holding {
 
     public abstract Share share();
 
+    /** How many such shares are held. It is over 1 for several replicas of a card, or several cards that have no id. */
+    public abstract int count();
+
     public abstract Owner owner();
 
     public abstract Window window();
@@ -40,12 +43,13 @@ public abstract class Holding {
     public abstract Optional<Instant> firstActivity();
 
     public GpuTime gpuTime() {
-        return GpuTime.of(share(), window().duration());
+        return GpuTime.of(share(), window().duration().multipliedBy(count()));
     }
 
     @Override
     public String toString() {
-        return owner() + " held " + (share().equals(Share.WHOLE) ? "" : share() + " of ") + card()
+        return owner() + " held " + (count() == 1 ? "" : count() + " x ")
+                + (share().equals(Share.WHOLE) ? "" : share() + " of ") + card()
                 + profile().map(profile -> " (" + profile + ")").orElse("") + ", " + window()
                 + (isEstimated() ? ", estimated" : ", U " + Texts.percent(utilization()));
     }

@@ -1,7 +1,10 @@
 package io.gpuaas.allocation.ledger;
 
+import io.gpuaas.allocation.archive.Days;
 import io.gpuaas.allocation.ledger.Dimension.Condition;
 import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.allocation.store.Ledgers;
 import io.gpuaas.allocation.store.Seat;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
@@ -32,21 +35,71 @@ import org.jspecify.annotations.Nullable;
  * <p>GPU time is exact at any cut. Activity is kept in 15-minute cells, and a cut inside one shares it in proportion.
  */
 public final class Ledger {
+    static {
+        Ledgers.install(new Ledgers() {
+            @Override
+            protected Ledger wrap(Contents contents) {
+                return Ledger.of(contents);
+            }
+
+            @Override
+            protected Contents unwrap(Ledger ledger) {
+                return ledger.whole();
+            }
+        });
+    }
+
+    private final Contents contents;
     private final Books books;
     private final Window window;
     private final List<Finding> findings;
     private final List<Condition> conditions;
 
-    private Ledger(Books books, Window window, List<Finding> findings, List<Condition> conditions) {
-        this.books = books;
+    private Ledger(Contents contents, Window window, List<Finding> findings, List<Condition> conditions) {
+        this.contents = contents;
+        this.books = contents.books();
         this.window = window;
         this.findings = findings;
         this.conditions = conditions;
     }
 
-    /** For gpuaas's own sources, and not API. Get a ledger from a meter or a fixture. */
-    public static Ledger of(Books books, Window window, List<Finding> findings) {
-        return new Ledger(books, window, List.copyOf(findings), List.of());
+    private static Ledger of(Contents contents) {
+        Ledger unworded = new Ledger(contents, contents.window(), List.of(), List.of());
+        return new Ledger(contents, contents.window(), Wording.of(contents, unworded::usage), List.of());
+    }
+
+    private Contents whole() {
+        if (!conditions.isEmpty()) {
+            throw new BadInputException(
+                    "This ledger is narrowed by " + conditions.get(0).name()
+                            + ", so it is not the whole record of its time. Do this first, and narrow afterwards.");
+        }
+        return new Contents(books, window, contents.extents(), contents.doubts(), contents.notes());
+    }
+
+    /**
+     * Adds ledgers of other times, clusters or kinds of source, and keeps this one's zone. Time that both hold counts
+     * once, and where one of them is provisional the other, or else the later one given, stands.
+     *
+     * @throws BadInputException if two are final for the same cards and time, and differ; or if one is narrowed by {@link #where}
+     */
+    public Ledger merge(Ledger... others) {
+        List<Contents> all = new ArrayList<>(List.of(whole()));
+        Stream.of(others).forEach(other -> all.add(other.whole()));
+        return of(Days.merge(all));
+    }
+
+    /** Names the cluster of the cards that have none, so that this ledger stays apart from those of other clusters. */
+    public Ledger inCluster(String name) {
+        if (name.isBlank()) {
+            throw new BadInputException("A cluster's name cannot be empty");
+        }
+        return of(whole().inCluster(name.strip()));
+    }
+
+    /** Gives holders the labels that the map has for them at each time, where they have none of that name already. */
+    public Ledger withOwners(OwnershipMap owners) {
+        return of(whole().with(owners.applyTo(books, window.zone())));
     }
 
     public Window window() {
@@ -57,7 +110,7 @@ public final class Ledger {
     public List<Finding> findings() {
         List<Finding> all = new ArrayList<>(findings);
         for (Condition condition : conditions) {
-            Set<String> known = new Scan(books, window, conditions, List.of(), List.of()).values(condition.dimension());
+            Set<String> known = scan(List.of(), List.of()).values(condition.dimension());
             condition.values().stream()
                     .filter(value -> value != null && !known.contains(value))
                     .sorted()
@@ -106,7 +159,7 @@ public final class Ledger {
         }
         List<Condition> narrower = new ArrayList<>(conditions);
         narrower.add(new Condition(dimension, resolved, kept));
-        return new Ledger(books, window, findings, List.copyOf(narrower));
+        return new Ledger(contents, window, findings, List.copyOf(narrower));
     }
 
     /** Keeps a part of the window, and this ledger's zone. It refuses a time that was not metered. */
@@ -114,14 +167,14 @@ public final class Ledger {
         if (part.start().isBefore(window.start()) || part.end().isAfter(window.end())) {
             throw new BadInputException("This ledger covers " + window + ", which does not hold all of " + part);
         }
-        return new Ledger(books, part.withZone(window.zone()), findings, conditions);
+        return new Ledger(contents, part.withZone(window.zone()), findings, conditions);
     }
 
     /** The totals of everything in this ledger. */
     public Usage usage() {
         SortedMap<Key, Usage> all = by();
         return all.isEmpty()
-                ? new Usage(new Tally(), new Pool(), false)
+                ? new Usage(new Tally(), new Pool(scan(List.of(), List.of()).lacksCapacity), false)
                 : all.values().iterator().next();
     }
 
@@ -131,7 +184,7 @@ public final class Ledger {
         List<Dimension> resolved =
                 names.stream().map(name -> Dimension.named(name, books)).toList();
         boolean ofHoldersOnly = isOfSomeHolders() || resolved.stream().anyMatch(Dimension::picksHolders);
-        Scan scan = new Scan(books, window, conditions, resolved, List.of());
+        Scan scan = scan(resolved, List.of());
         return Collections.unmodifiableSortedMap(new Grouping(scan, resolved).sum(names, ofHoldersOnly));
     }
 
@@ -142,8 +195,10 @@ public final class Ledger {
         }
         Periods steps = Periods.of(window, List.of(step), List.of());
         List<Tally> tallies = Stream.generate(Tally::new).limit(steps.count()).toList();
-        List<Pool> pools = Stream.generate(Pool::new).limit(steps.count()).toList();
-        Scan scan = new Scan(books, window, conditions, List.of(), List.of(step));
+        Scan scan = scan(List.of(), List.of(step));
+        List<Pool> pools = Stream.generate(() -> new Pool(scan.lacksCapacity))
+                .limit(steps.count())
+                .toList();
         scan.visitAll((row, period, from, to, counted) -> {
             Seat seat = scan.seats.get(books.seat(row));
             int index = steps.indexOf(from);
@@ -163,7 +218,11 @@ public final class Ledger {
 
     /** The holdings, cut to this ledger's window, in no set order. They are made as the stream is read. */
     public Stream<Holding> holdings() {
-        return new Scan(books, window, conditions, List.of(), List.of()).holdings();
+        return scan(List.of(), List.of()).holdings();
+    }
+
+    private Scan scan(List<Dimension> groupedBy, List<Duration> steps) {
+        return new Scan(contents, window, conditions, groupedBy, steps);
     }
 
     @Override

@@ -10,12 +10,19 @@ final class Pool {
     final Tally free = new Tally();
     final ExactSum unobserved = new ExactSum();
 
+    /** Whether some of the time is from a source that lists only what was held. */
+    boolean lacksCapacity;
+
+    Pool(boolean lacksCapacity) {
+        this.lacksCapacity = lacksCapacity;
+    }
+
     void add(Books books, int row, Seat seat, long from, long to) {
+        lacksCapacity |= !seat.origin().hasCapacity();
         if (seat.state() == Seat.State.FREE) {
             free.add(books, row, seat, from, to);
         } else {
-            (seat.isHeld() ? held : unobserved)
-                    .addProduct(to - from, seat.share().parts());
+            (seat.isHeld() ? held : unobserved).addProduct(to - from, seat.parts());
         }
     }
 }

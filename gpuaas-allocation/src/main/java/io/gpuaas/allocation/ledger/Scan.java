@@ -2,7 +2,10 @@ package io.gpuaas.allocation.ledger;
 
 import io.gpuaas.allocation.ledger.Dimension.Condition;
 import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
 import io.gpuaas.model.party.Owner;
 import io.gpuaas.model.time.Window;
 import java.time.Duration;
@@ -38,8 +41,21 @@ final class Scan {
     private final boolean[] periodLeftOut;
     private final byte[] owners;
 
-    Scan(Books books, Window window, List<Condition> conditions, List<Dimension> groupedBy, List<Duration> steps) {
-        this.books = books;
+    /** Whether a list of jobs is in view as a whole, so that even a time with no job has no known capacity. */
+    final boolean lacksCapacity;
+
+    Scan(
+            Contents contents,
+            Window window,
+            List<Condition> conditions,
+            List<Dimension> groupedBy,
+            List<Duration> steps) {
+        this.books = contents.books();
+        this.lacksCapacity = contents.extents().stream()
+                        .anyMatch(it ->
+                                it.kind() != Extent.Kind.CARDS && it.span().overlaps(Span.of(window)))
+                && Stream.concat(conditions.stream().map(Condition::dimension), groupedBy.stream())
+                        .noneMatch(it -> it instanceof Dimension.OfSeat && !it.picksHolders());
         this.seats = books.seats();
         List<ChronoUnit> units = new ArrayList<>();
         Stream.concat(conditions.stream().map(Condition::dimension), groupedBy.stream())
@@ -76,7 +92,13 @@ final class Scan {
         if (dimension instanceof Dimension.OfTime ofTime) {
             return periods.name(index, ofTime);
         }
-        return books.owners().label(index, ((Dimension.OfOwner) dimension).label());
+        for (String spelling : ((Dimension.OfOwner) dimension).spellings()) {
+            String value = books.owners().label(index, spelling);
+            if (value != null) {
+                return value;
+            }
+        }
+        return null;
     }
 
     /** Every value that the dimension has in the books, whatever the conditions. */
@@ -149,10 +171,11 @@ final class Scan {
                 .card(seat.card())
                 .profile(Optional.ofNullable(seat.profile()))
                 .share(seat.share())
+                .count(seat.count())
                 .owner(Owner.of(books.owners().labels(books.owner(row))))
                 .window(periods.window(from, to))
                 .isEstimated(seat.state() == Seat.State.ESTIMATED)
-                .utilization(new Usage(tally, new Pool(), true).utilization())
+                .utilization(new Usage(tally, new Pool(true), true).utilization())
                 .firstActivity(
                         firstActivity < books.end(row)
                                 ? Optional.of(Instant.ofEpochMilli(firstActivity))

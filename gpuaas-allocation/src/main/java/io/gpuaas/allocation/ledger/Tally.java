@@ -21,9 +21,9 @@ final class Tally {
     String metric;
 
     void add(Books books, int row, Seat seat, long from, long to) {
-        int parts = seat.share().parts();
+        long parts = seat.parts();
         time.addProduct(to - from, parts);
-        deviceTime.addProduct(to - from, seat.deviceShare().parts());
+        deviceTime.addProduct(to - from, seat.deviceParts());
         if (seat.state() == Seat.State.ESTIMATED) {
             estimated.addProduct(to - from, parts);
         }

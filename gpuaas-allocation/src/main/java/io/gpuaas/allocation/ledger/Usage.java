@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * <p>For a group of cards or of times, allocated + unallocated + unobserved = capacity, exactly. A group of holders,
  * such as a team, has no cards of its own: its capacity, unallocated and unobserved time are those of all the cards and
  * times in view. Its A and E are then its part of the fleet's, and the teams' A sum to the fleet's.
+ *
+ * <p>A list of jobs, such as {@code sacct} gives, says nothing of free cards. With one in view, all that needs the
+ * capacity is empty.
  */
 public final class Usage {
     private static final BigInteger FULL = BigInteger.valueOf(Stretch.FULL_ACTIVITY);
@@ -32,6 +35,7 @@ public final class Usage {
     private final BigInteger capacity;
     private final BigInteger unownedWork;
     private final @Nullable String metric;
+    private final boolean lacksCapacity;
 
     Usage(Tally held, Pool pool, boolean ofHoldersOnly) {
         allocated = held.time.value();
@@ -42,13 +46,18 @@ public final class Usage {
         unallocated = pool.free.time.value();
         unobserved = pool.unobserved.value();
         capacity = pool.held.value().add(unallocated).add(unobserved);
+        lacksCapacity = pool.lacksCapacity;
         unownedWork = ofHoldersOnly ? BigInteger.ZERO : pool.free.work.value();
         metric = ofHoldersOnly ? held.metric : Tally.combine(held.metric, pool.free.metric);
     }
 
     /** All the time of the cards that were in the fleet. */
-    public GpuTime capacity() {
-        return GpuTime.ofPartMillis(capacity);
+    public Optional<GpuTime> capacity() {
+        return ofFleet(capacity);
+    }
+
+    private Optional<GpuTime> ofFleet(BigInteger time) {
+        return lacksCapacity ? Optional.empty() : Optional.of(GpuTime.ofPartMillis(time));
     }
 
     /** The time that this group held, busy or not. It is what gets charged. */
@@ -62,13 +71,13 @@ public final class Usage {
     }
 
     /** The time that was seen to be free. */
-    public GpuTime unallocated() {
-        return GpuTime.ofPartMillis(unallocated);
+    public Optional<GpuTime> unallocated() {
+        return ofFleet(unallocated);
     }
 
     /** The time of which nothing is known. */
-    public GpuTime unobserved() {
-        return GpuTime.ofPartMillis(unobserved);
+    public Optional<GpuTime> unobserved() {
+        return ofFleet(unobserved);
     }
 
     /** The allocated time with each MIG instance counted as one whole device: what a price per instance applies to. */
@@ -88,7 +97,11 @@ public final class Usage {
 
     /** A: allocated time over observed capacity. Empty if none was observed. */
     public OptionalDouble allocation() {
-        return ratio(allocated, capacity.subtract(unobserved));
+        return ratio(allocated, observed());
+    }
+
+    private BigInteger observed() {
+        return lacksCapacity ? BigInteger.ZERO : capacity.subtract(unobserved);
     }
 
     /** U: the mean activity of what was held, weighted by share. Empty, never 0, if nothing measured it. */
@@ -98,7 +111,7 @@ public final class Usage {
 
     /** E: the mean activity of the observed capacity. It is A x U, plus any work on cards that nobody held. */
     public OptionalDouble effective() {
-        BigInteger observed = capacity.subtract(unobserved).multiply(FULL);
+        BigInteger observed = observed().multiply(FULL);
         if (allocated.signum() == 0) {
             return metric == null ? OptionalDouble.empty() : ratio(unownedWork, observed);
         }
@@ -129,7 +142,8 @@ public final class Usage {
                 unobserved,
                 capacity,
                 unownedWork,
-                metric);
+                metric,
+                lacksCapacity);
     }
 
     @Override

@@ -12,29 +12,31 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What the {@link Doctor} found: which layers are there, and each problem with its cure. */
 public final class Checkup {
-    /** With any of these, a month's bill would be refused, or would leave out somebody's GPUs. */
+    /** With any of these, a month's bill would be refused, or would leave out somebody's GPUs, unless kube-state-metrics makes up for it. */
     private static final Set<Finding.Code> UNFIT = Set.of(
             Finding.Code.NO_CARDS,
             Finding.Code.POD_MAPPING_OFF,
             Finding.Code.UNOWNED_ACTIVITY,
             Finding.Code.SHORT_RETENTION,
             Finding.Code.NO_METERED_GAUGE,
-            Finding.Code.NODES_NOT_SCRAPED,
-            Finding.Code.UNMAPPED_PODS);
+            Finding.Code.NODES_NOT_SCRAPED);
 
     private final Map<Layer, String> seen;
     private final String history;
+    private final Set<Finding.Code> unfit;
     private final List<Finding> findings;
 
-    Checkup(Map<Layer, String> seen, String history, List<Finding> findings) {
+    Checkup(Map<Layer, String> seen, String history, List<Finding> findings, Set<Finding.Code> madeUpFor) {
+        this.unfit = UNFIT.stream().filter(code -> !madeUpFor.contains(code)).collect(Collectors.toSet());
         this.seen = seen;
         this.history = history;
         this.findings = findings.stream()
-                .sorted(Comparator.comparing(finding -> !UNFIT.contains(finding.code())))
+                .sorted(Comparator.comparing(finding -> !unfit.contains(finding.code())))
                 .toList();
     }
 
@@ -56,7 +58,7 @@ public final class Checkup {
     private List<String> obstacles() {
         return findings.stream()
                 .map(Finding::code)
-                .filter(UNFIT::contains)
+                .filter(unfit::contains)
                 .map(Finding.Code::name)
                 .toList();
     }

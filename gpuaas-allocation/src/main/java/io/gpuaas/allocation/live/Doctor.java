@@ -84,7 +84,11 @@ public final class Doctor {
                         new LabelChecks(now, settings).findings())
                 .flatMap(List::stream)
                 .toList();
-        return new Checkup(Layers.in(now), history.describe(), findings);
+        return new Checkup(
+                Layers.in(now),
+                history.describe(),
+                findings,
+                now.kube.makesUpFor(HolderChecks.names(now.snapshot.holders().stream())));
     }
 
     /** A wrong call is a likelier cause than a missing exporter, so this says what was looked at. */

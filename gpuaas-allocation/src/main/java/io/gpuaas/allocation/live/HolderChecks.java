@@ -41,7 +41,8 @@ record HolderChecks(List<Moment> moments, MeasureSettings settings) {
             findings.add(
                     Finding.of(
                             Finding.Code.UNOWNED_ACTIVITY,
-                            now.describe(unowned) + " work with no owner, so nobody is billed for them.",
+                            now.describe(unowned)
+                                    + " work with no owner that the exporter names, so only a pod's or job's own record can bill them.",
                             "Add any renamed resource, such as nvidia.com/gpu.shared, to the exporter's --nvidia-resource-names; turn"
                                     + " on --kubernetes-enable-dra for DRA; and look for processes outside Kubernetes. It cannot see HAMi's pods."));
         }
@@ -77,7 +78,10 @@ record HolderChecks(List<Moment> moments, MeasureSettings settings) {
                 : isBusy ? "although some are busy" : "which is right only if all are free";
         return Finding.of(
                 Finding.Code.POD_MAPPING_OFF,
-                "The exporter names no pod or job on any card, " + evidence + ". A bill would charge nobody.",
+                "The exporter names no pod or job on any card, " + evidence
+                        + (requested.isEmpty()
+                                ? ". A bill would charge nobody."
+                                : ". A bill would lack most utilization."),
                 "Start it with --kubernetes and the kubelet's pod-resources socket, or for Slurm with --hpc-job-mapping-dir."
                         + (!requested.isEmpty() || isBusy
                                 ? ""
@@ -95,7 +99,8 @@ record HolderChecks(List<Moment> moments, MeasureSettings settings) {
         return Optional.of(Finding.of(
                 Finding.Code.NO_TEAM_LABEL,
                 "The label " + label + " is missing from " + without.size() + " of " + Texts.count(all, "holder") + ": "
-                        + Texts.some(without) + ". They cannot be billed by team.",
+                        + Texts.some(without)
+                        + ". By team, only kube-state-metrics' labels or an ownership map can bill them.",
                 cureForNoTeam(holders)));
     }
 
@@ -103,7 +108,8 @@ record HolderChecks(List<Moment> moments, MeasureSettings settings) {
         if (holders.stream()
                 .allMatch(holder ->
                         holder.team().isPresent() || holder.owner().label("pod").isEmpty())) {
-            return "The exporter gives a Slurm job only its id, so bill by " + DcgmDialect.SLURM_JOB + ".";
+            return "The exporter gives a Slurm job only its id, so bill by " + DcgmDialect.SLURM_JOB
+                    + ", or add --sacct for its account.";
         }
         if (holders.stream().anyMatch(holder -> holder.team().isPresent())) {
             return "Add that label to their pod templates, or bill by namespace.";

@@ -5,6 +5,7 @@ import io.gpuaas.metrics.measure.Calculator;
 import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.measure.Measures;
 import io.gpuaas.metrics.series.RecordedSamples;
+import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.party.Owner;
@@ -13,9 +14,13 @@ import java.math.RoundingMode;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -30,6 +35,9 @@ final class Kube {
 
     final boolean isPresent;
     final boolean hasTeams;
+
+    /** Whether a bill could take the cards' number and model from the nodes. */
+    final boolean describesNodes;
 
     /** The cards of each node that offers any. */
     final SortedMap<String, Double> allocatable;
@@ -50,9 +58,25 @@ final class Kube {
         allocatable = cardsBy(
                 calculator.at(measures.named("gpuaas:node_allocatable:cards"), Instant.EPOCH),
                 labels -> labels.getOrEmpty("node"));
+        describesNodes = !allocatable.isEmpty()
+                && moment.has(List.of(KubeMetrics.PHASE))
+                && moment.samples(List.of(KubeMetrics.NODE_LABELS))
+                        .anyMatch(node -> node.labels().get(KubeMetrics.labelFor(KubeMetrics.PRODUCT_KEY)) != null);
         requested = cardsBy(
                 calculator.at(measures.named("gpuaas:pod_requests:cards"), Instant.EPOCH),
                 labels -> Owner.of(labels).toString());
+    }
+
+    /** The exporter's problems that cost only activity, as a bill takes holders and cards from here. */
+    Set<Finding.Code> makesUpFor(SortedSet<String> namedByExporter) {
+        Set<Finding.Code> codes = EnumSet.noneOf(Finding.Code.class);
+        if (!namedByExporter.containsAll(requested.keySet())) {
+            Collections.addAll(codes, Finding.Code.POD_MAPPING_OFF, Finding.Code.UNOWNED_ACTIVITY);
+        }
+        if (describesNodes) {
+            Collections.addAll(codes, Finding.Code.NO_CARDS, Finding.Code.NODES_NOT_SCRAPED);
+        }
+        return codes;
     }
 
     private static SortedMap<String, Double> cardsBy(Map<Labels, Double> series, Function<Labels, String> name) {

@@ -35,7 +35,7 @@ record KubeChecks(List<Moment> moments) {
             return Optional.of(Finding.of(
                     Finding.Code.NODES_NOT_SCRAPED,
                     "Kubernetes has " + Texts.count(nodes, "GPU node") + ", but cards are reported on " + hosts.size()
-                            + ". The others go unbilled" + (namesMatch ? ": " + Texts.some(unseen) : "") + ".",
+                            + ". The others have no utilization" + (namesMatch ? ": " + Texts.some(unseen) : "") + ".",
                     "Check that dcgm-exporter runs on each, whatever its taints, and that each is scraped."));
         }
         int cards = now.snapshot.cards();
@@ -68,7 +68,8 @@ record KubeChecks(List<Moment> moments) {
         return Optional.of(Finding.of(
                 Finding.Code.UNMAPPED_PODS,
                 "The exporter does not name " + Texts.count(pods.size(), "Running pod")
-                        + " with GPU requests, so they go unbilled: " + Texts.some(pods) + ".",
+                        + " with GPU requests, so only kube-state-metrics bills them, and they may have no utilization: "
+                        + Texts.some(pods) + ".",
                 "On their nodes, check that the exporter is scraped and reaches the kubelet's pod-resources socket. On a"
                         + " time-sliced card it names only one pod unless it runs with --kubernetes-virtual-gpus."));
     }

@@ -117,7 +117,7 @@ public final class Snapshot {
 
     /** The physical cards that the scrapes show. */
     public int cards() {
-        return usage.capacity().hours().intValueExact();
+        return usage.capacity().orElseThrow().hours().intValueExact();
     }
 
     /** The sum of the holders' shares, to nine decimals. A MIG instance is a part of a card. */

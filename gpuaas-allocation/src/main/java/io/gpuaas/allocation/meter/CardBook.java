@@ -1,20 +1,19 @@
 package io.gpuaas.allocation.meter;
 
 import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Doubts;
 import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
 import io.gpuaas.allocation.store.Stretch;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
-import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.quantity.Share;
-import java.util.Objects;
+import java.util.Arrays;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one card's time into the books, in order, and joins time that continues the same holding into one row. */
 final class CardBook {
-    /** A free card that does 5% of a cell's work is at work. Less is the last reading of a pod that has just left. */
-    private static final long BUSY_CELL = Stretch.CELL_MILLIS * Stretch.FULL_ACTIVITY / 20;
-
     /** The row that is growing for one device. */
     private record Open(Device device, int rank, Stretch stretch) {}
 
@@ -25,22 +24,43 @@ final class CardBook {
     private long layoutStart;
     private long end;
 
-    CardBook(Books books, Doubts doubts) {
+    private final Function<Card, long[]> cutsOf;
+    private long @Nullable [] cuts;
+    private long nextCut = Long.MIN_VALUE;
+
+    /** A card's rows also end at its cuts, which are in order. */
+    CardBook(Books books, Doubts doubts, Function<Card, long[]> cutsOf) {
         this.books = books;
         this.doubts = doubts;
+        this.cutsOf = cutsOf;
+    }
+
+    /** Returns the first cut after this time, from which the next record begins. */
+    long cutAfter(long time, Card card) {
+        if (time >= nextCut) {
+            close();
+            cuts = cuts == null ? cutsOf.apply(card) : cuts;
+            int found = Arrays.binarySearch(cuts, time);
+            int next = found >= 0 ? found + 1 : -found - 1;
+            nextCut = next < cuts.length ? cuts[next] : Long.MAX_VALUE;
+        }
+        return nextCut;
     }
 
     /** Records what one scrape says, for a time that is not empty. */
     void observe(Layout seen, int[] readings, int firstReading, long from, long to) {
-        begin(seen, from);
-        for (int device = 0; device < open.length; device++) {
-            int reading = readings[firstReading + device];
-            stretch(seen, device, reading, from).extend(to, Reading.activity(reading));
+        for (long start = from; start < to; start = end) {
+            long until = Math.min(to, cutAfter(start, seen.card()));
+            begin(seen, start);
+            for (int device = 0; device < open.length; device++) {
+                int reading = readings[firstReading + device];
+                stretch(seen, device, reading, start).extend(until, Reading.activity(reading));
+            }
+            end = until;
         }
-        end = to;
     }
 
-    /** Records the scrapes {@code [first, last)} of a run, each up to the next. This is the meter's inner loop. */
+    /** Records the scrapes {@code [first, last)} of a run, each up to the next, with no cut among them. This is the meter's inner loop. */
     void observe(Timeline timeline, Timeline.Run run, int first, int last) {
         long[] times = timeline.times;
         int[] readings = timeline.readings;
@@ -164,7 +184,7 @@ final class CardBook {
     private void write(Card card, Open row) {
         Device device = row.device();
         Stretch stretch = row.stretch();
-        Span span = new Span(stretch.start(), stretch.end());
+
         DcgmGauge gauge = Reading.gauge(row.rank());
         String metric = gauge == null ? null : gauge.name();
         for (Device.Holder holder : device.holders()) {
@@ -176,24 +196,6 @@ final class CardBook {
                     new Seat(card, Seat.State.FREE, device.profile(), device.share(), Share.WHOLE, metric),
                     null,
                     stretch);
-            if (isBusy(stretch)) {
-                doubts.note(Finding.Code.UNOWNED_ACTIVITY, card, span, "");
-            }
-        } else if (gauge != DcgmGauge.SM_ACTIVE) {
-            doubts.note(
-                    gauge == null ? Finding.Code.NO_ACTIVITY : Finding.Code.ACTIVITY_FALLBACK,
-                    card,
-                    span,
-                    Objects.requireNonNullElse(metric, ""));
         }
-    }
-
-    private static boolean isBusy(Stretch stretch) {
-        for (int cell = 0; cell < stretch.cellCount(); cell++) {
-            if (stretch.work(cell) > BUSY_CELL) {
-                return true;
-            }
-        }
-        return false;
     }
 }

@@ -1,6 +1,10 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.store.Doubts;
+import io.gpuaas.allocation.store.Span;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -53,7 +57,7 @@ final class CardMeter {
         long[] times = timeline.times;
         long maxGap = rules.maxGap();
         long start = window.start();
-        long end = window.end();
+
         List<Timeline.Run> runs = timeline.runs;
         for (int r = 0; r < runs.size(); r++) {
             Timeline.Run run = runs.get(r);
@@ -64,6 +68,8 @@ final class CardMeter {
             }
             while (scrape < stop) {
                 int plain = scrape;
+                long end = Math.min(
+                        window.end(), book.cutAfter(times[scrape], run.layout().card()));
                 int limit = times[scrape] < start ? scrape : Math.min(stop, to - 1);
                 while (plain < limit && times[plain + 1] - times[plain] <= maxGap && times[plain + 1] <= end) {
                     plain++;
@@ -115,7 +121,7 @@ final class CardMeter {
                 noteAbsence(previous.layout(), gap);
             } else if (!gap.isEmpty()) {
                 book.bridge(previous.layout(), layout, gap);
-                doubts.note(Finding.Code.SCRAPE_GAP, previous.layout().card(), gap, "");
+                doubts.note(Finding.Code.SCRAPE_GAP, previous.layout().card(), gap, duration(rules.maxGap()));
             }
         }
         heardSince = time;
@@ -142,7 +148,7 @@ final class CardMeter {
                         Finding.Code.PROVISIONAL,
                         previous.layout().card(),
                         new Span(previous.time(), window.end()),
-                        "");
+                        duration(rules.maxSilence()));
             }
         }
         book.close();
@@ -169,7 +175,11 @@ final class CardMeter {
     private void noteAbsence(Layout layout, Span absent) {
         Span inWindow = absent.within(window);
         if (inWindow.length() > 2 * Cadence.USUAL_INTERVAL) {
-            doubts.note(Finding.Code.CARD_ABSENT, layout.card(), inWindow, "");
+            doubts.note(Finding.Code.CARD_ABSENT, layout.card(), inWindow, duration(rules.maxSilence()));
         }
+    }
+
+    private static String duration(long millis) {
+        return Texts.duration(Duration.ofMillis(millis));
     }
 }

@@ -1,5 +1,7 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Span;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.internal.Texts;
@@ -12,6 +14,27 @@ import java.util.Optional;
 /** Checks that the source as a whole covers the window. Prometheus answers for expired days with a silent nothing. */
 final class Coverage {
     private Coverage() {}
+
+    /** Whether anything was heard in the window, or on both sides of it. */
+    static boolean reaches(List<Span> heard, Span window) {
+        return heard.stream().anyMatch(it -> it.start() < window.end())
+                && heard.stream().anyMatch(it -> it.end() > window.start());
+    }
+
+    /** The times of which the books are the whole record. What {@link #check} lets pass at the window's ends is in them. */
+    static List<Span> of(List<Span> heard, Books books, Span window, Rules rules) {
+        List<Span> known = new ArrayList<>(Span.joined(heard, rules.maxSilence()));
+        if (window.without(known).isEmpty()) {
+            return List.of(window);
+        }
+        for (int row = 0; row < books.rows(); row++) {
+            known.add(books.span(row));
+        }
+        List<Span> missing = window.without(known).stream()
+                .filter(hole -> hole.length() > rules.maxGap())
+                .toList();
+        return window.without(missing);
+    }
 
     /**
      * Throws if the source is partial, unless the rules allow that.

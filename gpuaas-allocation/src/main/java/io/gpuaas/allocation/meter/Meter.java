@@ -1,6 +1,16 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.join.JobBooks;
+import io.gpuaas.allocation.join.Join;
+import io.gpuaas.allocation.join.MigShares;
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.lifecycle.Lifecycles;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.allocation.store.Doubts;
+import io.gpuaas.allocation.store.Extent;
+import io.gpuaas.allocation.store.Ledgers;
+import io.gpuaas.allocation.store.Span;
 import io.gpuaas.metrics.dcgm.ExporterPods;
 import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.metrics.series.SampleReader;
@@ -21,7 +31,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads dcgm-exporter's raw samples and works out who held which card. Immutable and thread-safe.
+ * Works out who held which card, from the raw samples of dcgm-exporter and kube-state-metrics, from a scheduler's
+ * records, or from both. Immutable and thread-safe.
  *
  * <pre>{@code
  * Ledger ledger = Meter.standard().read(source, Window.month("2026-09"));
@@ -47,16 +58,43 @@ public final class Meter {
     }
 
     /**
-     * Meters a window of at most ten years. It also reads a little on both sides, and further where a gap is open.
+     * Meters a window of at most ten years, from dcgm-exporter, kube-state-metrics or both. It also reads on both sides
+     * of the window, as far as a gap can reach.
      *
      * @throws SourceException if the source fails, has nothing for the window, or covers only part of it
      * @throws BadInputException if a MIG instance is on a model whose slices are not known
      */
     public Ledger read(SampleSource source, Window window) {
         requireShort(window);
+        return read(source, Lifecycles.NONE, window);
+    }
+
+    /** Takes holders, shares and times from the records, and cards, activity and any other holders from the samples. */
+    public Ledger read(SampleSource source, HoldingRecords records, Window window) {
+        requireShort(window);
+        return read(source, records.lifecycles(window), window);
+    }
+
+    private Ledger read(SampleSource source, Lifecycles records, Window window) {
         try (SampleReader reader = source.open()) {
-            return new Metering(reader, window, rules, progress).run();
+            return new MeterRun(reader, window, rules, progress).run(records);
         }
+    }
+
+    /** Books records alone. The ledger has no activity, and no capacity unless they list the nodes. */
+    public Ledger read(HoldingRecords records, Window window) {
+        requireShort(window);
+        Lifecycles lifecycles = records.lifecycles(window);
+        Span span = Span.of(window);
+        MigShares migShares = new MigShares(rules.migSlices());
+        Doubts doubts = new Doubts(span);
+        boolean isSlurm = records instanceof Sacct;
+        Books books = isSlurm
+                ? JobBooks.of(lifecycles.jobs(), span, migShares, doubts)
+                : new Join(lifecycles, span, rules.maxGap(), span.end(), migShares).book(new Books(), doubts);
+        List<Extent> extents = Contents.extentsOf(
+                books, lifecycles.clusters(), isSlurm ? Extent.Kind.SACCT : Extent.Kind.CARDS, List.of(span));
+        return Ledgers.of(new Contents(books, window, extents, doubts, lifecycles.notes()));
     }
 
     /**
@@ -70,7 +108,7 @@ public final class Meter {
         return Projection.of(scrapes, window, rules);
     }
 
-    private static void requireShort(Window window) {
+    static void requireShort(Window window) {
         if (window.duration().compareTo(LONGEST_WINDOW) > 0) {
             throw new BadInputException("The window " + window + " is longer than the limit of ten years");
         }
@@ -83,6 +121,7 @@ public final class Meter {
         private Duration maxGap = Duration.ofMinutes(5);
         private Duration maxSilence = Duration.ofHours(24);
         private boolean allowPartial;
+        private boolean kubeState = true;
         private Predicate<String> exporterPods = pod -> false;
         private final Map<CardModel, Integer> migSlices = new HashMap<>();
         private @Nullable Duration slice;
@@ -105,6 +144,12 @@ public final class Meter {
         /** Whether a source that covers only part of the window gives a finding. By default it is an error. */
         public Builder allowPartial(boolean allowPartial) {
             this.allowPartial = allowPartial;
+            return this;
+        }
+
+        /** Whether kube-state-metrics says who held what, where the source has it. By default it does. */
+        public Builder kubeState(boolean kubeState) {
+            this.kubeState = kubeState;
             return this;
         }
 
@@ -142,6 +187,7 @@ public final class Meter {
                     maxGap.toMillis(),
                     maxSilence.toMillis(),
                     allowPartial,
+                    kubeState,
                     exporterPods,
                     Map.copyOf(migSlices),
                     Optional.ofNullable(slice));

@@ -1,13 +1,8 @@
 package io.gpuaas.allocation.meter;
 
-import io.gpuaas.allocation.ledger.Ledger;
-import io.gpuaas.allocation.store.Books;
-import io.gpuaas.metrics.dcgm.DcgmDialect;
-import io.gpuaas.metrics.dcgm.ExporterPods;
+import io.gpuaas.allocation.store.Doubts;
+import io.gpuaas.allocation.store.Span;
 import io.gpuaas.metrics.series.SampleReader;
-import io.gpuaas.model.finding.Finding;
-import io.gpuaas.model.finding.SourceException;
-import io.gpuaas.model.time.Window;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -21,80 +16,59 @@ import java.util.TreeSet;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.function.DoubleConsumer;
+import java.util.function.Supplier;
 
-/** One run of the meter: slices are read a few at once, and handed to each card's meter in order. */
+/** One pass over the exporters' samples: slices are read a few at once, and handed to each card's meter in order. */
 final class Metering {
     private static final long HOUR = Duration.ofHours(1).toMillis();
 
     private record Pending(Span slice, Future<SortedMap<String, Timeline>> timelines) {}
 
     private final SampleReader reader;
-    private final Window window;
+    private final SliceReader slices;
+    private final Set<String> knownCards;
     private final Span span;
     private final Rules rules;
-    private final DoubleConsumer progress;
-    private final Survey survey;
-    private final SliceReader slices;
+    private final Doubts doubts;
+    private final Supplier<CardBook> books;
     private final ScrapeIntervals intervals;
-
-    private final Books books = new Books();
-    private final Doubts doubts = new Doubts(true);
     private final SortedMap<String, CardMeter> cards = new TreeMap<>();
 
-    Metering(SampleReader reader, Window window, Rules rules, DoubleConsumer progress) {
+    Metering(
+            SampleReader reader,
+            SliceReader slices,
+            Set<String> knownCards,
+            Span span,
+            Rules rules,
+            Doubts doubts,
+            Supplier<CardBook> books) {
         this.reader = reader;
-        this.window = window;
-        this.span = Span.of(window);
+        this.slices = slices;
+        this.knownCards = knownCards;
+        this.span = span;
         this.rules = rules;
-        this.progress = progress;
-        progress.accept(0);
-        Window surveyed = span.widened(rules.maxSilence(), rules.maxSilence()).toWindow();
-        this.survey = Survey.of(reader, surveyed);
-        ExporterPods exporterPods = new ExporterPods(survey.scrapeTargets(reader, surveyed), rules.exporterPods());
-        this.slices = new SliceReader(reader, survey, new DcgmDialect(exporterPods), rules);
+        this.doubts = doubts;
+        this.books = books;
         this.intervals = new ScrapeIntervals(slices, rules);
     }
 
-    Ledger run() {
-        if (survey.gauges().isEmpty()) {
-            throw nothingFound();
-        }
+    /** Fills the books, and returns the times in which each card was heard. */
+    List<Span> run(DoubleConsumer progress) {
         // The scrapes just outside the window say who held each card at its edges.
         Span reach = span.widened(rules.maxGap(), rules.maxGap());
-        readInSlices(reach);
+        readInSlices(reach, progress);
         closeGapsAfter(reach.end());
 
         long now = reader.now().toEpochMilli();
         List<Span> heard = new ArrayList<>();
         cards.values().forEach(card -> heard.addAll(card.finish(now)));
-        if (books.rows() == 0 || (isOutsideAll(heard) && !hasBothSides(heard))) {
-            throw nothingFound();
-        }
-        List<Finding> findings = new ArrayList<>();
-        survey.partlyHiddenCards(reader, window).ifPresent(findings::add);
-        Coverage.check(heard, span, now, rules).ifPresent(findings::add);
-        findings.addAll(doubts.toFindings(rules, Ledger.of(books, window, List.of())::usage));
-        return Ledger.of(books, window, findings);
+        return heard;
     }
 
-    private boolean isOutsideAll(List<Span> heard) {
-        return heard.stream().allMatch(it -> it.within(span).isEmpty());
-    }
-
-    private boolean hasBothSides(List<Span> heard) {
-        return heard.stream().anyMatch(it -> it.start() < span.start())
-                && heard.stream().anyMatch(it -> it.end() > span.end());
-    }
-
-    private SourceException nothingFound() {
-        return new SourceException("Found no dcgm-exporter samples for " + window + " in " + reader
-                + ". Check the dates against its retention, that it scrapes dcgm-exporter, and any label matchers.");
-    }
-
-    private void readInSlices(Span reach) {
+    private void readInSlices(Span reach, DoubleConsumer progress) {
         // One more than can run, so that a reader is never idle while a slice is metered here.
         int mostPending = reader.parallelism() + 1;
-        Slicer slicer = new Slicer(reach, rules, survey.cards().size(), mostPending);
+        Slicer slicer = new Slicer(reach, rules, knownCards.size(), mostPending);
         Deque<Pending> pending = new ArrayDeque<>();
         for (int allowed = 1; slicer.hasNext() || !pending.isEmpty(); allowed = mostPending) {
             while (slicer.hasNext() && pending.size() < allowed) {
@@ -127,7 +101,7 @@ final class Metering {
     /** Finds the last earlier scrape of each card that has none just before the window. */
     private void closeGapsBefore(Span firstSlice, Map<String, Timeline> timelines) {
         Span edge = new Span(firstSlice.start(), span.start() + 1).within(firstSlice);
-        Set<String> open = new TreeSet<>(survey.cards());
+        Set<String> open = new TreeSet<>(knownCards);
         timelines.forEach((uuid, timeline) -> {
             if (timeline.hasScrapeIn(edge)) {
                 open.remove(uuid);
@@ -171,7 +145,6 @@ final class Metering {
     }
 
     private CardMeter meterOf(String uuid) {
-        return cards.computeIfAbsent(
-                uuid, key -> new CardMeter(key, span, rules, intervals, doubts, new CardBook(books, doubts)));
+        return cards.computeIfAbsent(uuid, key -> new CardMeter(key, span, rules, intervals, doubts, books.get()));
     }
 }

@@ -1,7 +1,14 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.join.MigShares;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.allocation.store.Doubts;
+import io.gpuaas.allocation.store.Extent;
+import io.gpuaas.allocation.store.Ledgers;
+import io.gpuaas.allocation.store.Note;
+import io.gpuaas.allocation.store.Span;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
 import io.gpuaas.metrics.dcgm.DcgmSample;
 import io.gpuaas.metrics.scrape.Scrape;
@@ -21,7 +28,7 @@ final class Projection {
     static Ledger of(List<Scrape> scrapes, Window window, Rules rules) {
         Span span = Span.of(window);
         Books books = new Books();
-        Doubts doubts = new Doubts(false);
+        Doubts doubts = Doubts.timeless(span);
         MigShares migShares = new MigShares(rules.migSlices());
         for (List<Cursor> series : byCard(scrapes, span.start(), rules).values()) {
             ScrapePlan plan = plan(series, migShares);
@@ -35,18 +42,20 @@ final class Projection {
             if (series.stream().anyMatch(cursor -> cursor.track.impossible.length > 0)) {
                 doubts.note(Finding.Code.IMPOSSIBLE_VALUE, plan.layout.card(), span, "");
             }
-            CardBook book = new CardBook(books, doubts);
+            CardBook book = new CardBook(books, doubts, card -> new long[0]);
             book.observe(plan.layout, readings, 0, span.start(), span.end());
             book.close();
         }
-        List<Finding> findings = new ArrayList<>(doubts.toFindings(rules, Ledger.of(books, window, List.of())::usage));
+        ActivityDoubts.note(books, doubts);
+        List<Note> notes = new ArrayList<>();
         if (books.rows() == 0) {
-            findings.add(Finding.of(
+            notes.add(Note.of(
+                    span,
                     Finding.Code.NO_CARDS,
                     "The scrapes have no series of dcgm-exporter, so nothing is known of GPUs or their cost.",
                     "Scrape dcgm-exporter on each GPU node, usually at port 9400, and check any label matchers."));
         }
-        return Ledger.of(books, window, findings);
+        return Ledgers.of(Contents.of(books, window, Extent.Kind.CARDS, doubts, notes));
     }
 
     private static SortedMap<String, List<Cursor>> byCard(List<Scrape> scrapes, long time, Rules rules) {

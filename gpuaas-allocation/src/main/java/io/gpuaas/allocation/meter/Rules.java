@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.store.Span;
 import io.gpuaas.model.hardware.CardModel;
 import java.time.Duration;
 import java.util.Map;
@@ -11,6 +12,7 @@ record Rules(
         long maxGap,
         long maxSilence,
         boolean allowPartial,
+        boolean kubeState,
         Predicate<String> exporterPods,
         Map<CardModel, Integer> migSlices,
         Optional<Duration> slice) {

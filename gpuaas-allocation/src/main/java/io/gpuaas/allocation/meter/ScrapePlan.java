@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.join.MigShares;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
 import io.gpuaas.metrics.dcgm.DcgmSeries;
 import io.gpuaas.model.finding.Finding;
@@ -153,7 +154,7 @@ final class ScrapePlan {
         if (parts <= Share.PARTS_PER_CARD) {
             return shares;
         }
-        doubts.put(Finding.Code.OVERSOLD, "");
+        doubts.put(Finding.Code.OVERSOLD, "MIG instances");
         return Share.WHOLE.split(
                 shares.stream().map(share -> BigDecimal.valueOf(share.parts())).toList());
     }

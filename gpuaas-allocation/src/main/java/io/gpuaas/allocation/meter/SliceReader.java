@@ -1,5 +1,7 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.join.MigShares;
+import io.gpuaas.allocation.store.Span;
 import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
 import io.gpuaas.metrics.dcgm.DcgmSeries;

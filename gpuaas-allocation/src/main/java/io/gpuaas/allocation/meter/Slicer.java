@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.store.Span;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;

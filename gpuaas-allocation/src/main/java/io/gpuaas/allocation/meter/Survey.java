@@ -1,7 +1,9 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.store.Span;
 import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
+import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
@@ -19,17 +21,22 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * What a source's index says that it holds. This takes milliseconds, and proves no coverage: it only rules out reads.
  *
+ * @param metrics the names that exist, of dcgm-exporter's gauges and of what tells lifecycles
  * @param gauges those that exist, best first, each with the names that it goes by
  * @param cardLabels the labels that name cards here
  */
-record Survey(Map<DcgmGauge, List<Selector>> gauges, List<String> cardLabels, SortedSet<String> cards) {
+record Survey(
+        Set<String> metrics, Map<DcgmGauge, List<Selector>> gauges, List<String> cardLabels, SortedSet<String> cards) {
 
     static Survey of(SampleReader reader, Window window) {
-        List<Selector> wanted = DcgmGauge.allNames().stream().map(Selector::of).toList();
+        List<Selector> wanted = Stream.concat(DcgmGauge.allNames().stream(), KubeMetrics.LIFECYCLES.stream())
+                .map(Selector::of)
+                .toList();
         Set<String> names = reader.labelValues(Selector.NAME_LABEL, wanted, window);
         Map<DcgmGauge, List<Selector>> gauges = new EnumMap<>(DcgmGauge.class);
         for (DcgmGauge gauge : DcgmGauge.values()) {
@@ -43,7 +50,7 @@ record Survey(Map<DcgmGauge, List<Selector>> gauges, List<String> cardLabels, So
         }
         List<Selector> all = selectors(gauges);
         if (all.isEmpty()) {
-            return new Survey(gauges, List.of(), new TreeSet<>());
+            return new Survey(names, gauges, List.of(), new TreeSet<>());
         }
         List<String> cardLabels = new ArrayList<>();
         SortedSet<String> cards = new TreeSet<>();
@@ -54,7 +61,7 @@ record Survey(Map<DcgmGauge, List<Selector>> gauges, List<String> cardLabels, So
                 cards.addAll(named);
             }
         }
-        return new Survey(gauges, cardLabels, cards);
+        return new Survey(names, gauges, cardLabels, cards);
     }
 
     /** Whether a pod is known to be a scrape target. Finding out can be slow, so it waits until it is needed. */

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.store.Span;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.join.MigShares;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
 import java.util.ArrayList;
 import java.util.Arrays;

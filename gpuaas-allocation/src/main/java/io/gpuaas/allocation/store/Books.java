@@ -31,28 +31,40 @@ public final class Books {
 
     /** Adds a row whose activity is not known. */
     public void add(Seat seat, @Nullable Labels owner, long start, long end) {
-        addRow(seat, owner, start, end, Stretch.NEVER);
+        addRow(idOf(seat), idOf(owner), start, end, Stretch.NEVER);
     }
 
     /** Adds a row, with the stretch's work if the seat names a metric. */
     public void add(Seat seat, @Nullable Labels owner, Stretch stretch) {
+        add(idOf(seat), idOf(owner), stretch);
+    }
+
+    /** Takes a seat and an owner by the numbers that these books gave them. */
+    public void add(int seat, int owner, Stretch stretch) {
         addRow(seat, owner, stretch.start(), stretch.end(), stretch.firstActivity());
-        if (seat.activityMetric() != null) {
+        if (seats.get(seat).activityMetric() != null) {
             for (int i = 0; i < stretch.cellCount(); i++) {
                 cells.add(stretch.work(i));
             }
         }
     }
 
-    private void addRow(Seat seat, @Nullable Labels owner, long start, long end, long firstActivity) {
-        Integer seatId = seatIds.get(seat);
-        if (seatId == null) {
-            seatId = seats.size();
+    public int idOf(Seat seat) {
+        Integer id = seatIds.get(seat);
+        if (id == null) {
+            id = seats.size();
             seats.add(seat);
-            seatIds.put(seat, seatId);
+            seatIds.put(seat, id);
         }
-        int ownerId = owner == null ? NOBODY : owners.intern(owner);
-        seatAndOwner.add((long) seatId << 32 | Integer.toUnsignedLong(ownerId));
+        return id;
+    }
+
+    public int idOf(@Nullable Labels owner) {
+        return owner == null ? NOBODY : owners.intern(owner);
+    }
+
+    private void addRow(int seat, int owner, long start, long end, long firstActivity) {
+        seatAndOwner.add((long) seat << 32 | Integer.toUnsignedLong(owner));
         starts.add(start);
         ends.add(end);
         firstActivities.add(firstActivity);
@@ -80,6 +92,28 @@ public final class Books {
         return (int) seatAndOwner.get(row);
     }
 
+    public Seat seatOf(int row) {
+        return seats.get(seat(row));
+    }
+
+    /** The labels of the row's owner, or null if it has none. */
+    public @Nullable Labels labels(int row) {
+        return owner(row) == NOBODY ? null : owners.labels(owner(row));
+    }
+
+    public Span span(int row) {
+        return new Span(start(row), end(row));
+    }
+
+    /** None for a row that is not measured. */
+    public int cellCount(int row) {
+        return (int) ((row + 1 < rows() ? firstCells.get(row + 1) : cells.size()) - firstCells.get(row));
+    }
+
+    public long work(int row, int cell) {
+        return cells.get((int) firstCells.get(row) + cell);
+    }
+
     public long start(int row) {
         return starts.get(row);
     }
@@ -92,31 +126,52 @@ public final class Books {
         return firstActivities.get(row);
     }
 
-    /**
-     * Adds the work of a measured row between two of its times, times a weight. A cell that the times cut gives in
-     * proportion, rounded so that its pieces still sum to it.
-     */
-    public void addWork(int row, long from, long to, int weight, ExactSum sum) {
-        long rowStart = start(row);
-        long rowEnd = end(row);
-        long cellStart = Stretch.cellStart(from);
-        int cell = (int) (firstCells.get(row) + (cellStart - Stretch.cellStart(rowStart)) / Stretch.CELL_MILLIS);
+    /** Adds the work of a measured row between two of its times, times a weight. */
+    public void addWork(int row, long from, long to, long weight, ExactSum sum) {
         long pending = 0;
-        for (; cellStart < to; cellStart += Stretch.CELL_MILLIS) {
-            long start = Math.max(cellStart, rowStart);
-            long end = Math.min(cellStart + Stretch.CELL_MILLIS, rowEnd);
-            long work = cells.get(cell++);
-            if (from > start || to < end) {
-                work = portion(work, Math.min(to, end) - start, end - start)
-                        - portion(work, Math.max(from, start) - start, end - start);
-            }
-            pending += work;
+        for (long cellStart = Stretch.cellStart(from); cellStart < to; cellStart += Stretch.CELL_MILLIS) {
+            pending += work(row, cellStart, from, to);
             if (pending > Long.MAX_VALUE / 2) {
                 sum.addProduct(pending, weight);
                 pending = 0;
             }
         }
         sum.addProduct(pending, weight);
+    }
+
+    /** Lengthens a stretch that ends within a row, by that row's work. */
+    public void extend(Stretch stretch, int row, long until) {
+        long from = stretch.end();
+        if (seatOf(row).activityMetric() == null) {
+            stretch.skipTo(until);
+            return;
+        }
+        long first = firstActivity(row);
+        if (first >= from && first < until) {
+            stretch.noteActivity(first);
+        }
+        for (long cellStart = Stretch.cellStart(from); cellStart < until; cellStart += Stretch.CELL_MILLIS) {
+            long start = stretch.end();
+            long end = Math.min(until, cellStart + Stretch.CELL_MILLIS);
+            long work = work(row, cellStart, from, until);
+            // Only a row's first activity is exact; after it, the cells say.
+            if (first < from && Stretch.isActive(work, end - start)) {
+                stretch.noteActivity(start);
+            }
+            stretch.extendBy(end, work);
+        }
+    }
+
+    /** A cell that the times cut gives in proportion, rounded so that its pieces still sum to it. */
+    private long work(int row, long cellStart, long from, long to) {
+        long rowStart = start(row);
+        long start = Math.max(cellStart, rowStart);
+        long end = Math.min(cellStart + Stretch.CELL_MILLIS, end(row));
+        long work = work(row, (int) ((cellStart - Stretch.cellStart(rowStart)) / Stretch.CELL_MILLIS));
+        return from <= start && to >= end
+                ? work
+                : portion(work, Math.min(to, end) - start, end - start)
+                        - portion(work, Math.max(from, start) - start, end - start);
     }
 
     /** Returns work x part / whole, rounded down, without the overflow of multiplying first. */

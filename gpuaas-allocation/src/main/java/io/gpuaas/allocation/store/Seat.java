@@ -3,6 +3,8 @@ package io.gpuaas.allocation.store;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Share;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param share the part of the card
  * @param deviceShare the part of the MIG instance, or else of the card; a price per instance multiplies this
  * @param activityMetric the gauge that measured the activity, or null if none did
+ * @param count how many such shares a row stands for, so that a job of a thousand cards is one row
+ *
  */
 public record Seat(
         Card card,
@@ -20,7 +24,12 @@ public record Seat(
         @Nullable MigProfile profile,
         Share share,
         Share deviceShare,
-        @Nullable String activityMetric) {
+        @Nullable String activityMetric,
+        int count,
+        Origin origin) {
+
+    /** More than any fleet has, and few enough that a seat's parts fit a long many times over. */
+    public static final int MOST_COUNT = 10_000_000;
 
     /** Every moment of every card in the fleet is in exactly one of these states, share by share. */
     public enum State {
@@ -31,9 +40,54 @@ public record Seat(
         UNOBSERVED
     }
 
+    public Seat(
+            Card card,
+            State state,
+            @Nullable MigProfile profile,
+            Share share,
+            Share deviceShare,
+            @Nullable String activityMetric) {
+        this(card, state, profile, share, deviceShare, activityMetric, 1, Origin.FLEET);
+    }
+
     /** A share of a card that nobody holds, and of which nothing is measured. */
     public static Seat vacant(Card card, State state, Share share) {
         return new Seat(card, state, null, share, share, null);
+    }
+
+    /** Any number of parts, as some whole cards and the rest of one. */
+    public static List<Seat> ofParts(Card card, State state, long parts, Origin origin) {
+        List<Seat> seats = new ArrayList<>(2);
+        int wholeCards = Math.toIntExact(parts / Share.PARTS_PER_CARD);
+        Share rest = Share.ofParts((int) (parts % Share.PARTS_PER_CARD));
+        if (wholeCards > 0) {
+            seats.add(new Seat(card, state, null, Share.WHOLE, Share.WHOLE, null, wholeCards, origin));
+        }
+        if (!rest.equals(Share.NONE)) {
+            seats.add(new Seat(card, state, null, rest, rest, null, 1, origin));
+        }
+        return seats;
+    }
+
+    public Seat times(int newCount) {
+        return new Seat(card, state, profile, share, deviceShare, activityMetric, newCount, origin);
+    }
+
+    public Seat on(Card other) {
+        return new Seat(other, state, profile, share, deviceShare, activityMetric, count, origin);
+    }
+
+    public long parts() {
+        return (long) count * share.parts();
+    }
+
+    public long deviceParts() {
+        return (long) count * deviceShare.parts();
+    }
+
+    /** The cluster's name, or "" if it has none. */
+    public String cluster() {
+        return card.cluster().orElse("");
     }
 
     public boolean isHeld() {
@@ -49,11 +103,13 @@ public record Seat(
                 && Objects.equals(profile, that.profile)
                 && share.equals(that.share)
                 && deviceShare.equals(that.deviceShare)
-                && Objects.equals(activityMetric, that.activityMetric);
+                && Objects.equals(activityMetric, that.activityMetric)
+                && count == that.count
+                && origin == that.origin;
     }
 
     @Override
     public int hashCode() {
-        return 31 * (31 * card.hashCode() + state.hashCode()) + share.hashCode();
+        return 31 * (31 * (31 * card.hashCode() + state.hashCode()) + share.hashCode()) + count;
     }
 }

@@ -32,7 +32,7 @@ public final class Stretch {
         this.cellEnd = cellStart(start) + CELL_MILLIS;
     }
 
-    static long cellStart(long time) {
+    public static long cellStart(long time) {
         return time - Math.floorMod(time, CELL_MILLIS);
     }
 
@@ -51,6 +51,33 @@ public final class Stretch {
         }
         cells[cell] += (until - end) * activity;
         end = until;
+    }
+
+    /** Lengthens the stretch to the end of its cell at most, by some work in all. */
+    public void extendBy(long until, long work) {
+        if (end == cellEnd) {
+            cellEnd += CELL_MILLIS;
+            if (++cell == cells.length) {
+                cells = Arrays.copyOf(cells, 2 * cell);
+            }
+        }
+        cells[cell] += work;
+        end = until;
+    }
+
+    /** Lengthens a stretch that is not measured. */
+    public void skipTo(long until) {
+        end = until;
+    }
+
+    /** Hears of activity at this time, which is the first unless some came before. */
+    public void noteActivity(long time) {
+        firstActivity = Math.min(firstActivity, time);
+    }
+
+    /** Whether this much work in so long a time is more than an idle card shows. */
+    static boolean isActive(long work, long millis) {
+        return work >= millis * IDLE_ACTIVITY;
     }
 
     public long start() {

@@ -76,13 +76,16 @@ class DoctorTest {
     }
 
     @Test
-    void anIdlePodThatOnlyKubernetesSeesGoesUnbilled() {
+    void aPodThatOnlyKubernetesSeesIsNamedAndStillBilled() {
         Checkup checkup = examine(HEALTHY, running("p"), running("unseen"));
 
         assertThat(checkup.findings())
                 .singleElement()
                 .satisfies(it -> assertThat(it.toString()).contains("UNMAPPED_PODS", "1 Running pod", "unseen"));
-        assertThat(checkup.isFitToBill()).isFalse();
+        assertThat(checkup.isFitToBill()).isTrue();
+        assertThat(examine("SM{UUID='a'} 0.9", running("hami")).isFitToBill()).isTrue();
+        assertThat(examine(HEALTHY, "SM{UUID='c'} 0.9", running("p")).isFitToBill())
+                .isFalse();
     }
 
     @Test
@@ -96,8 +99,14 @@ class DoctorTest {
 
         assertThat(checkup.findings())
                 .singleElement()
-                .satisfies(it -> assertThat(it.toString()).contains("NODES_NOT_SCRAPED", "unbilled: n2."));
+                .satisfies(it -> assertThat(it.toString()).contains("NODES_NOT_SCRAPED", "utilization: n2."));
         assertThat(checkup.isFitToBill()).isFalse();
+        assertThat(examine(
+                                node + "'n1'} 1",
+                                "kube_node_labels{node='n1',label_nvidia_com_gpu_product='T4'} 1",
+                                running("p"))
+                        .isFitToBill())
+                .isTrue();
     }
 
     @Test

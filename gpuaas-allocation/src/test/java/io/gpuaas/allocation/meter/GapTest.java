@@ -33,7 +33,7 @@ class GapTest {
         Ledger ledger = new Scrapes().add("pod=a", -10, 21).add("pod=b", 26, 70).meter(0, 60);
 
         assertThat(heldBy("a", ledger)).isEqualTo(gpuMinutes(21));
-        assertThat(ledger.usage().unobserved()).isEqualTo(gpuMinutes(5));
+        assertThat(ledger.usage().unobserved()).contains(gpuMinutes(5));
         assertThat(ledger.usage().allocation()).hasValue(1);
         assertThat(codes(ledger)).containsExactly(Code.SCRAPE_GAP);
     }
@@ -64,7 +64,7 @@ class GapTest {
                 .add("pod=a " + after, 50, 70)
                 .meter(0, 60);
 
-        assertThat(ledger.usage().unobserved()).isEqualTo(gpuMinutes(unobserved));
+        assertThat(ledger.usage().unobserved()).contains(gpuMinutes(unobserved));
     }
 
     @Test
@@ -72,8 +72,8 @@ class GapTest {
         Usage usage =
                 new Scrapes().add("", -10, 10).add("", 50, 70).meter(0, 60).usage();
 
-        assertThat(usage.unallocated()).isEqualTo(gpuMinutes(20));
-        assertThat(usage.unobserved()).isEqualTo(gpuMinutes(40));
+        assertThat(usage.unallocated()).contains(gpuMinutes(20));
+        assertThat(usage.unobserved()).contains(gpuMinutes(40));
     }
 
     @Test
@@ -98,7 +98,7 @@ class GapTest {
         Ledger patient =
                 Meter.builder().maxSilence(Duration.ofHours(25)).build().read(scrapes.samples, minutes(0, 2 * DAY));
 
-        assertThat(ledger.usage().capacity()).isEqualTo(gpuMinutes(3 * DAY));
+        assertThat(ledger.usage().capacity()).contains(gpuMinutes(3 * DAY));
         assertThat(codes(ledger)).containsExactly(Code.CARD_ABSENT);
         assertThat(patient.usage().estimated()).isEqualTo(gpuMinutes(DAY));
     }
@@ -110,7 +110,7 @@ class GapTest {
 
         assertThat(ledger.isProvisional()).isTrue();
         assertThat(heldBy("a", ledger)).isEqualTo(gpuMinutes(30));
-        assertThat(ledger.usage().unobserved()).isEqualTo(gpuMinutes(30));
+        assertThat(ledger.usage().unobserved()).contains(gpuMinutes(30));
     }
 
     @ParameterizedTest

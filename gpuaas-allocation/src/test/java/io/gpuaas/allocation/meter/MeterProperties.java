@@ -35,12 +35,13 @@ class MeterProperties {
 
         assertThat(ledger.by("card").values())
                 .hasSize(MessyFleet.CARDS)
-                .allSatisfy(card -> assertThat(
-                                card.allocated().plus(card.unallocated()).plus(card.unobserved()))
-                        .isEqualTo(card.capacity())
+                .allSatisfy(card -> assertThat(card.allocated()
+                                .plus(card.unallocated().orElseThrow())
+                                .plus(card.unobserved().orElseThrow()))
+                        .isEqualTo(card.capacity().orElseThrow())
                         .isEqualTo(gpuMinutes(MessyFleet.MINUTES)));
         assertThat(ledger.overTime(Duration.ofMinutes(1)).values())
-                .allSatisfy(minute -> assertThat(minute.capacity()).isEqualTo(gpuMinutes(MessyFleet.CARDS)));
+                .allSatisfy(minute -> assertThat(minute.capacity()).contains(gpuMinutes(MessyFleet.CARDS)));
     }
 
     @Property(seed = "12", tries = 40)
@@ -68,8 +69,11 @@ class MeterProperties {
                 List.<Function<Usage, GpuTime>>of(Usage::allocated, Usage::estimated, Usage::measured)) {
             assertThat(byHolder(figure, first, second)).isEqualTo(byHolder(figure, whole));
         }
-        assertThat(first.usage().unobserved().plus(second.usage().unobserved()))
-                .isEqualTo(whole.usage().unobserved());
+        assertThat(first.usage()
+                        .unobserved()
+                        .orElseThrow()
+                        .plus(second.usage().unobserved().orElseThrow()))
+                .isEqualTo(whole.usage().unobserved().orElseThrow());
         assertThat(first.usage().active().plus(second.usage().active()).hours())
                 .isCloseTo(whole.usage().active().hours(), within(new BigDecimal("1e-9")));
     }

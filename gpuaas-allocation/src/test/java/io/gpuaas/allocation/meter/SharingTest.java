@@ -29,7 +29,7 @@ class SharingTest {
 
         assertThat(heldBy("a", ledger)).isEqualTo(gpuMinutes(30 + 9 + 4));
         assertThat(heldBy("c", ledger)).isEqualTo(gpuMinutes(4));
-        assertThat(ledger.usage().capacity()).isEqualTo(gpuMinutes(60));
+        assertThat(ledger.usage().capacity()).contains(gpuMinutes(60));
     }
 
     @Test
@@ -66,7 +66,7 @@ class SharingTest {
                 .meter(0, 70);
 
         assertThat(heldBy("a", ledger)).isEqualTo(gpuMinutes(30));
-        assertThat(ledger.usage().unallocated()).isEqualTo(gpuMinutes(30));
+        assertThat(ledger.usage().unallocated()).contains(gpuMinutes(30));
         assertThat(ledger.usage().utilization()).hasValue(0.4);
     }
 

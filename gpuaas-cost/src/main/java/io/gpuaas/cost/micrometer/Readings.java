@@ -67,7 +67,7 @@ final class Readings {
         put("gpuaas.allocation", Tags.empty(), usage.allocation().orElse(Double.NaN));
         put("gpuaas.utilization", Tags.empty(), usage.utilization().orElse(Double.NaN));
         put("gpuaas.effective", Tags.empty(), usage.effective().orElse(Double.NaN));
-        addState("allocated", usage.allocated(), Optional.of(statement.billedCost()));
+        addState("allocated", Optional.of(usage.allocated()), Optional.of(statement.billedCost()));
         addState("unallocated", usage.unallocated(), statement.unallocatedCost());
         addState("unobserved", usage.unobserved(), statement.unobservedCost());
         put("gpuaas.findings", Tags.empty(), statement.findings().size());
@@ -77,8 +77,11 @@ final class Readings {
                 statement.window().end().getEpochSecond());
     }
 
-    private void addState(String state, GpuTime time, Optional<Money> cost) {
-        put("gpuaas.gpu.hours", Tags.of("state", state), time.hours().doubleValue());
+    private void addState(String state, Optional<GpuTime> time, Optional<Money> cost) {
+        put(
+                "gpuaas.gpu.hours",
+                Tags.of("state", state),
+                time.map(it -> it.hours().doubleValue()).orElse(Double.NaN));
         put("gpuaas.cost", currency.and("state", state), amount(cost));
     }
 

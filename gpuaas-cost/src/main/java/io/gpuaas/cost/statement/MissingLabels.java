@@ -25,7 +25,7 @@ final class MissingLabels {
                         Finding.Code.MISSING_LABEL,
                         unlabelled + " have no '" + Texts.excerpt(dimension)
                                 + "', and are billed to a line without it.",
-                        "Label the pods and have the exporter attach pod labels, or group by another of: "
+                        "Label the pods or their namespaces, give an ownership map (--owners), or group by another of: "
                                 + String.join(", ", ledger.dimensions()) + "."));
             }
         }

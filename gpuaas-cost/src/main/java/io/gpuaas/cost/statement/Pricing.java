@@ -6,6 +6,7 @@ import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,8 +51,10 @@ final class Pricing {
                                 model(key, 0), part.window().start())
                         .ifPresent(rate -> {
                             shares = shares.plus(Exact.of(rate, usage.allocated()));
-                            unallocated = unallocated.plus(Exact.of(rate, usage.unallocated()));
-                            unobserved = unobserved.plus(Exact.of(rate, usage.unobserved()));
+                            unallocated = unallocated.plus(
+                                    Exact.of(rate, usage.unallocated().orElse(GpuTime.ZERO)));
+                            unobserved = unobserved.plus(
+                                    Exact.of(rate, usage.unobserved().orElse(GpuTime.ZERO)));
                         }));
     }
 

@@ -49,7 +49,7 @@ public final class Statement {
         charges.forEach((key, own) ->
                 exact.put(key, Exact.sum(own.stream().map(Charge::exact).toList())));
         Exact billed = Exact.sum(exact.values());
-        this.totals = ledger.isOfSomeHolders()
+        this.totals = ledger.isOfSomeHolders() || usage.capacity().isEmpty()
                 ? Rounding.ofSomeHolders(pricing, billed, rates.currency())
                 : Rounding.ofFleet(pricing, billed, rates.currency());
 
@@ -128,7 +128,7 @@ public final class Statement {
         return totals.variance();
     }
 
-    /** All the cards' time at the cards' rates. Like the next two, it is empty for a ledger of only some holders. */
+    /** All the cards' time at the cards' rates. Like the next two, it is empty for only some holders, or with no known capacity. */
     public Optional<Money> assetCost() {
         return totals.fleet().map(Rounding.Fleet::asset);
     }

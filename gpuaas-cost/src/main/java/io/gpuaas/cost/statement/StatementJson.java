@@ -3,6 +3,7 @@ package io.gpuaas.cost.statement;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.gpuaas.allocation.format.Json;
 import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -29,10 +30,10 @@ final class StatementJson {
     private static void writeTotals(Statement statement, JsonGenerator json) throws IOException {
         Usage usage = statement.usage();
         json.writeObjectFieldStart("totals");
-        json.writeNumberField("capacityGpuHours", usage.capacity().hours());
+        Json.writeNumber(json, "capacityGpuHours", usage.capacity().map(GpuTime::hours));
         json.writeNumberField("allocatedGpuHours", usage.allocated().hours());
-        json.writeNumberField("unallocatedGpuHours", usage.unallocated().hours());
-        json.writeNumberField("unobservedGpuHours", usage.unobserved().hours());
+        Json.writeNumber(json, "unallocatedGpuHours", usage.unallocated().map(GpuTime::hours));
+        Json.writeNumber(json, "unobservedGpuHours", usage.unobserved().map(GpuTime::hours));
         Json.writeNumber(json, "allocation", usage.allocation());
         Json.writeNumber(json, "utilization", usage.utilization());
         Json.writeNumber(json, "effective", usage.effective());

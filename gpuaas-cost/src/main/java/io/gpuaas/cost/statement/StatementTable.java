@@ -78,8 +78,8 @@ final class StatementTable {
                 idleCost.map(StatementTable::amount).orElse(UNKNOWN));
     }
 
-    private void addUnheld(String name, GpuTime time, Money cost) {
-        addRow(List.of(name), hours(time), "", "", amount(cost));
+    private void addUnheld(String name, Optional<GpuTime> time, Money cost) {
+        addRow(List.of(name), hours(time.orElseThrow()), "", "", amount(cost));
     }
 
     private void addRow(List<String> key, String... figures) {

@@ -1,5 +1,6 @@
-package io.gpuaas.allocation.meter;
+package io.gpuaas.allocation.join;
 
+import io.gpuaas.allocation.lifecycle.Unit;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.hardware.Card;
@@ -13,19 +14,27 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Works out what part of its card a MIG instance is. Thread-safe. */
-final class MigShares {
+public final class MigShares {
     /** An instance's size; {@code assumed} if the card's slices were taken from other models. */
-    record Size(MigProfile profile, Share share, boolean assumed) {}
+    public record Size(MigProfile profile, Share share, boolean assumed) {}
 
     private final Map<CardModel, Integer> declaredSlices;
     private final Map<List<Object>, Size> sizes = new ConcurrentHashMap<>();
 
-    MigShares(Map<CardModel, Integer> declaredSlices) {
+    public MigShares(Map<CardModel, Integer> declaredSlices) {
         this.declaredSlices = declaredSlices;
     }
 
-    Size of(Card card, String profile) {
+    public Size of(Card card, String profile) {
         return sizes.computeIfAbsent(List.of(card.model(), profile), key -> size(card, parse(card, profile)));
+    }
+
+    /** A unit's parts of its card, rounded up. */
+    int partsOf(Unit unit, Card card) {
+        long device = unit.profile() == null
+                ? Share.PARTS_PER_CARD
+                : of(card, unit.profile().toString()).share().parts();
+        return (int) ((device * unit.deviceShare().parts() + Share.PARTS_PER_CARD - 1) / Share.PARTS_PER_CARD);
     }
 
     private static MigProfile parse(Card card, String profile) {
@@ -52,7 +61,7 @@ final class MigShares {
                         .toList());
         if (candidates.size() != 1 || candidates.get(0) < profile.computeSlices()) {
             throw new BadInputException("The share of a " + profile + " instance on " + card + " ("
-                    + card.model().map(CardModel::name).orElse("no modelName label") + ") is not known. Say how many"
+                    + card.model().map(CardModel::name).orElse("no model") + ") is not known. Say how many"
                     + " compute slices the model has, with --mig-slices MODEL=N or Meter.Builder.migSlices.");
         }
         return new Size(profile, Share.of(profile.computeSlices(), candidates.get(0)), known.isEmpty());

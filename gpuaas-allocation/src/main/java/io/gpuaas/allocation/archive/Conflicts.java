@@ -1,0 +1,168 @@
+package io.gpuaas.allocation.archive;
+
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Extent;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.Stretch;
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.LongFunction;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Compares two parts over the time that both hold. */
+final class Conflicts {
+    /** Activity is cut and summed in whole numbers, so two cuts of one reading differ by far less. */
+    private static final double SAME_WORK = 1e-6;
+
+    /** A card that moves to another cluster holds its last scrape for a moment after its first there. */
+    private static final long LONGEST_MOVE = Duration.ofMinutes(5).toMillis();
+
+    /** All that a bill depends on. A card's id is left out, as only some sources know it. */
+    private record Change(
+            long time,
+            String place,
+            Optional<CardModel> model,
+            @Nullable MigProfile profile,
+            Seat.State state,
+            @Nullable Labels owner) {}
+
+    private record Cell(long start, Card card, @Nullable Labels owner) {}
+
+    private record Work(long measured, double done) {
+        Work plus(Work other) {
+            return new Work(measured + other.measured, done + other.done);
+        }
+    }
+
+    private Conflicts() {}
+
+    /** A second part that has only some of the first one's nodes is held to those. */
+    static Optional<String> firstDifference(Part first, Part second) {
+        Span both = first.span().within(second.span());
+        Set<String> places = second.places();
+        boolean isSubset =
+                first.extent().kind() == Extent.Kind.CARDS && first.places().containsAll(places);
+        Predicate<Card> compared = card -> !isSubset || places.contains(Part.placeOf(card));
+        Map<Change, Long> changes = new LinkedHashMap<>();
+        addChanges(first.books(), both, compared, 1, changes);
+        addChanges(second.books(), both, compared, -1, changes);
+        return changes.entrySet().stream()
+                .filter(change -> change.getValue() != 0)
+                .map(Map.Entry::getKey)
+                .min(Comparator.comparingLong(Change::time).thenComparing(change -> change.owner() == null))
+                .map(change -> "they differ at " + Instant.ofEpochMilli(change.time()) + " in "
+                        + (change.owner() == null
+                                ? "the " + change.state().name().toLowerCase(Locale.ROOT) + " time"
+                                : "what " + Texts.excerpt(change.owner().toString()) + " held")
+                        + (change.place().isEmpty() ? "" : " on " + Texts.excerpt(change.place())))
+                .or(() -> firstDifferentWork(workOf(first.books(), both), workOf(second.books(), both)));
+    }
+
+    /** Two rows that carry on one another cancel where they meet, so it does not matter how either side is cut. */
+    private static void addChanges(
+            Books books, Span both, Predicate<Card> compared, int sign, Map<Change, Long> changes) {
+        for (int row = 0; row < books.rows(); row++) {
+            Span span = books.span(row).within(both);
+            Seat seat = books.seatOf(row);
+            if (!span.isEmpty() && compared.test(seat.card())) {
+                Labels owner = books.labels(row);
+                MigProfile profile = seat.isHeld() ? seat.profile() : null;
+                LongFunction<Change> at = time ->
+                        new Change(time, Part.placeOf(seat.card()), seat.card().model(), profile, seat.state(), owner);
+                changes.merge(at.apply(span.start()), sign * seat.parts(), Long::sum);
+                changes.merge(at.apply(span.end()), -sign * seat.parts(), Long::sum);
+            }
+        }
+    }
+
+    /** Only whole cells count, since a cut one is shared in proportion. */
+    private static Map<Cell, Work> workOf(Books books, Span both) {
+        Map<Cell, Work> work = new LinkedHashMap<>();
+        for (int row = 0; row < books.rows(); row++) {
+            Seat seat = books.seatOf(row);
+            Labels owner = books.labels(row);
+            for (int i = 0; i < books.cellCount(row); i++) {
+                long start = Stretch.cellStart(books.start(row)) + i * Stretch.CELL_MILLIS;
+                Span cell = new Span(start, start + Stretch.CELL_MILLIS);
+                if (cell.within(both).equals(cell)) {
+                    work.merge(
+                            new Cell(start, seat.card(), owner),
+                            new Work(
+                                    cell.within(books.span(row)).length() * seat.parts(),
+                                    (double) books.work(row, i) * (double) seat.parts()),
+                            Work::plus);
+                }
+            }
+        }
+        return work;
+    }
+
+    private static Optional<String> firstDifferentWork(Map<Cell, Work> first, Map<Cell, Work> second) {
+        return first.entrySet().stream()
+                .filter(entry -> {
+                    Work one = entry.getValue();
+                    Work other = second.getOrDefault(entry.getKey(), one);
+                    return one.measured() == other.measured()
+                            && Math.abs(one.done() - other.done())
+                                    > SAME_WORK * Stretch.FULL_ACTIVITY * (double) one.measured();
+                })
+                .map(Map.Entry::getKey)
+                .min(Comparator.comparingLong(Cell::start))
+                .map(cell -> "they differ at " + Instant.ofEpochMilli(cell.start()) + " in the activity of "
+                        + Texts.excerpt(cell.card().toString()));
+    }
+
+    /** Finds a card or a Slurm job that two parts have at once, though their clusters or sources differ. */
+    static Optional<String> countedTwice(Part first, Part second) {
+        boolean areJobsOfOneCluster = first.extent().kind() != second.extent().kind();
+        Map<String, Span> seen = identities(first.books(), areJobsOfOneCluster);
+        return identities(second.books(), areJobsOfOneCluster).entrySet().stream()
+                .filter(it -> seen.getOrDefault(it.getKey(), new Span(0, 0))
+                                .within(it.getValue())
+                                .length()
+                        > LONGEST_MOVE)
+                .map(it -> Texts.excerpt(it.getKey()) + " is in both, " + describe(first) + " and " + describe(second)
+                        + (it.getKey().startsWith("Slurm")
+                                ? "; meter the two together, with --prometheus and --sacct"
+                                : ""))
+                .findFirst();
+    }
+
+    private static String describe(Part part) {
+        String cluster = part.extent().cluster();
+        return (part.extent().kind() == Extent.Kind.SACCT ? "from sacct " : "")
+                + (cluster.isEmpty() ? "with no cluster's name" : "in the cluster " + Texts.excerpt(cluster));
+    }
+
+    private static Map<String, Span> identities(Books books, boolean withJobs) {
+        Map<String, Span> spans = new TreeMap<>();
+        for (int row = 0; row < books.rows(); row++) {
+            Seat seat = books.seatOf(row);
+            Span span = books.span(row);
+            if (seat.state() != Seat.State.UNOBSERVED) {
+                seat.card().id().ifPresent(id -> spans.merge("the card " + id, span, Span::hull));
+            }
+            String job =
+                    withJobs && seat.isHeld() ? books.owners().label(books.owner(row), DcgmDialect.SLURM_JOB) : null;
+            if (job != null) {
+                spans.merge("Slurm's job " + job, span, Span::hull);
+            }
+        }
+        return spans;
+    }
+}

@@ -1,0 +1,107 @@
+package io.gpuaas.allocation.archive;
+
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Cases;
+import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.allocation.store.Copier;
+import io.gpuaas.allocation.store.Extent;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.time.Window;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A ledger, cut into parts a UTC day at a time, so that only one day's are ever in memory. */
+public final class Days {
+    private final Contents contents;
+    private final NavigableMap<Long, List<Extent>> extents = new TreeMap<>();
+    private final Map<Long, IntStream.Builder> rows = new HashMap<>();
+    private final Map<Long, List<Cases>> doubts;
+
+    Days(Contents contents) {
+        this.contents = contents;
+        Span window = Span.of(contents.window());
+        Map<List<Object>, List<Extent>> streams = new LinkedHashMap<>();
+        contents.extents()
+                .forEach(it -> streams.computeIfAbsent(List.of(it.cluster(), it.kind()), key -> new ArrayList<>())
+                        .add(it));
+        for (List<Extent> stream : streams.values()) {
+            for (Span span :
+                    window.within(Span.joined(stream.stream().map(Extent::span).toList(), 0))) {
+                for (long day = span.firstDay(); day <= span.lastDay(); day++) {
+                    extents.computeIfAbsent(day, key -> new ArrayList<>())
+                            .add(stream.get(0).during(span.within(Span.ofDay(day))));
+                }
+            }
+        }
+        for (int row = 0; row < contents.books().rows(); row++) {
+            Span span = contents.books().span(row).within(window);
+            for (long day = span.firstDay(); !span.isEmpty() && day <= span.lastDay(); day++) {
+                rows.computeIfAbsent(day, key -> IntStream.builder()).add(row);
+            }
+        }
+        this.doubts = contents.doubts().all().stream()
+                .collect(Collectors.groupingBy(it -> it.span().firstDay()));
+    }
+
+    /** Reconciles ledgers day by day. The window reaches from the first one's start to the last one's end. */
+    public static Contents merge(List<Contents> ledgers) {
+        List<Days> all = ledgers.stream().map(Days::new).toList();
+        Span span = ledgers.stream()
+                .map(it -> Span.of(it.window()))
+                .reduce(Span::hull)
+                .orElseThrow();
+        Window window = span.toWindow().withZone(ledgers.get(0).window().zone());
+        Assembly merged = new Assembly(span);
+        for (long number :
+                all.stream().flatMap(it -> it.numbers().stream()).collect(Collectors.toCollection(TreeSet::new))) {
+            Day day = new Day();
+            all.forEach(days ->
+                    days.take(number).forEach(part -> day.add(part, "The ledgers", "Keep one of them for that time.")));
+            merged.add(day.parts());
+        }
+        return merged.finish(window, new Holes(merged.extents(), Set.of(), span).notes());
+    }
+
+    NavigableSet<Long> numbers() {
+        return extents.navigableKeySet();
+    }
+
+    /** Each day can be taken once. */
+    List<Part> take(long day) {
+        List<Extent> ofDay = extents.getOrDefault(day, List.of());
+        int[] rowsOfDay = Objects.requireNonNullElseGet(rows.remove(day), IntStream::builder)
+                .build()
+                .toArray();
+        Set<String> clusters = ofDay.stream().map(Extent::cluster).collect(Collectors.toSet());
+        List<Part> parts = new ArrayList<>();
+        for (Extent extent : ofDay) {
+            Books books = new Books();
+            Copier copier = new Copier(contents.books(), books);
+            for (int row : rowsOfDay) {
+                Seat seat = contents.books().seatOf(row);
+                if (seat.origin().kind() == extent.kind() && seat.cluster().equals(extent.cluster())) {
+                    copier.copy(row, extent.span());
+                }
+            }
+            // An exporter's doubt names no cluster where only Kubernetes does.
+            List<Cases> own = doubts.getOrDefault(day, List.of()).stream()
+                    .filter(cases -> extent.kind() == Extent.Kind.CARDS || ofDay.size() == 1)
+                    .filter(cases -> cases.cluster().equals(extent.cluster()) || !clusters.contains(cases.cluster()))
+                    .toList();
+            parts.add(Part.of(extent, books, own, contents.notes()));
+        }
+        return parts;
+    }
+}

@@ -1,0 +1,87 @@
+package io.gpuaas.allocation.archive;
+
+import io.gpuaas.allocation.store.Extent;
+import io.gpuaas.allocation.store.Note;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.internal.Texts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The time of a window that some ledgers lack. */
+final class Holes {
+    private final Span window;
+
+    /** Time that none of them has, or that is missing from the middle of one cluster's. */
+    private final List<String> faults = new ArrayList<>();
+
+    /** A cluster's ledgers may begin late or end early because the cluster did. */
+    private final List<String> shortEnds = new ArrayList<>();
+
+    /** The clusters that {@code straddle} the window have ledgers before and after it. */
+    Holes(List<Extent> extents, Set<String> straddle, Span window) {
+        this.window = window;
+        List<Span> missing = window.without(extents.stream().map(Extent::span).toList());
+        missing.forEach(hole -> faults.add("nothing is there for " + hole.toWindow()));
+        Map<String, List<Span>> streams = new TreeMap<>();
+        extents.forEach(it ->
+                streams.computeIfAbsent(nameOf(it), name -> new ArrayList<>()).add(it.span()));
+        Set<String> mustCover = extents.stream()
+                .filter(it -> straddle.contains(it.cluster()))
+                .map(Holes::nameOf)
+                .collect(Collectors.toSet());
+        for (String cluster : straddle) {
+            if (extents.stream().noneMatch(it -> it.cluster().equals(cluster))) {
+                String name = nameOf(new Extent(cluster, Extent.Kind.CARDS, window));
+                streams.put(name, List.of());
+                mustCover.add(name);
+            }
+        }
+        streams.forEach((name, spans) -> {
+            for (Span hole : window.without(spans)) {
+                boolean isInside = hole.start() > window.start() && hole.end() < window.end();
+                hole.without(missing)
+                        .forEach(own -> (isInside || mustCover.contains(name) ? faults : shortEnds)
+                                .add(name + " has nothing for " + own.toWindow()));
+            }
+        });
+    }
+
+    private static String nameOf(Extent extent) {
+        String cluster =
+                extent.cluster().isEmpty() ? "the unnamed cluster" : "the cluster " + Texts.excerpt(extent.cluster());
+        return switch (extent.kind()) {
+            case CARDS -> cluster;
+            case SACCT -> "sacct in " + cluster;
+            case USAGE -> "the usage file of " + cluster;
+        };
+    }
+
+    void requireNone() {
+        if (!faults.isEmpty()) {
+            throw new SourceException(message(faults) + " The bill would be short. Meter that time, narrow the window,"
+                    + " or accept the rest with --allow-partial (LedgerFiles.readAvailable).");
+        }
+    }
+
+    List<Note> notes() {
+        List<String> all = Stream.concat(faults.stream(), shortEnds.stream()).toList();
+        return all.isEmpty()
+                ? List.of()
+                : List.of(Note.of(
+                        window,
+                        Finding.Code.PARTIAL_SOURCE,
+                        message(all),
+                        "The figures are for the rest only. That is right if a cluster began or ended then."));
+    }
+
+    private String message(List<String> holes) {
+        return "The ledgers do not cover " + window.toWindow() + ": " + Texts.some(holes) + ".";
+    }
+}

@@ -1,0 +1,162 @@
+package io.gpuaas.allocation.archive;
+
+import com.google.protobuf.CodedInputStream;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Cases;
+import io.gpuaas.allocation.store.Extent;
+import io.gpuaas.allocation.store.Note;
+import io.gpuaas.allocation.store.Origin;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.Stretch;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Share;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads the parts of format 1, and refuses what no writer could have put there. */
+final class PartReader {
+    private interface Item<T> {
+        T read() throws IOException;
+    }
+
+    private final CodedInputStream in;
+
+    PartReader(InputStream body, int mostBytes) {
+        this.in = CodedInputStream.newInstance(body);
+        in.setSizeLimit(mostBytes);
+    }
+
+    List<Part> read() throws IOException {
+        List<Part> parts = list(this::part);
+        require(in.isAtEnd(), "there is more after its last part");
+        return parts;
+    }
+
+    private Part part() throws IOException {
+        Extent extent = new Extent(text(), Extent.Kind.valueOf(text()), span());
+        require(extent.span().firstDay() == extent.span().lastDay(), "a part is not within one day");
+        Books books = new Books();
+        List<Integer> seats = list(() -> books.idOf(seat(extent)));
+        List<Integer> owners = list(() -> books.idOf(labels()));
+        for (long rows = number(Integer.MAX_VALUE); rows > 0; rows--) {
+            int seatId = seats.get((int) number(seats.size() - 1L));
+            int owner = (int) number(owners.size());
+            Seat seat = books.seats().get(seatId);
+            require(seat.isHeld() == (owner > 0), "a row's state and owner do not fit");
+            books.add(seatId, owner == 0 ? Books.NOBODY : owners.get(owner - 1), stretch(extent.span(), seat));
+        }
+        return new Part(
+                extent, books, list(this::cases), list(() -> new Note(span(), Finding.of(code(), text(), text()))));
+    }
+
+    private Seat seat(Extent extent) throws IOException {
+        Seat seat = new Seat(
+                card(),
+                Seat.State.valueOf(text()),
+                optional().map(MigProfile::of).orElse(null),
+                Share.ofParts((int) number(Share.PARTS_PER_CARD)),
+                Share.ofParts((int) number(Share.PARTS_PER_CARD)),
+                optional().orElse(null),
+                (int) number(Seat.MOST_COUNT),
+                Origin.valueOf(text()));
+        require(
+                seat.cluster().equals(extent.cluster()) && seat.origin().kind() == extent.kind(),
+                "a seat is not of its part");
+        return seat;
+    }
+
+    private Labels labels() throws IOException {
+        String[] pairs = new String[2 * (int) number(Short.MAX_VALUE)];
+        for (int i = 0; i < pairs.length; i++) {
+            pairs[i] = text();
+        }
+        return Labels.of(pairs);
+    }
+
+    private Stretch stretch(Span part, Seat seat) throws IOException {
+        long start = part.start() + number(part.length() - 1);
+        long end = start + number(part.end() - start);
+        require(end > start, "a row is empty");
+        Stretch stretch = new Stretch(start);
+        if (seat.activityMetric() == null) {
+            stretch.skipTo(end);
+            return stretch;
+        }
+        long firstActivity = number(end - start);
+        if (firstActivity > 0) {
+            stretch.noteActivity(start + firstActivity - 1);
+        }
+        while (stretch.end() < end) {
+            long until = Math.min(end, Stretch.cellStart(stretch.end()) + Stretch.CELL_MILLIS);
+            stretch.extendBy(until, number((until - stretch.end()) * Stretch.FULL_ACTIVITY));
+        }
+        return stretch;
+    }
+
+    private Cases cases() throws IOException {
+        return new Cases(
+                code(),
+                span(),
+                number(Long.MAX_VALUE),
+                Set.copyOf(list(this::text)),
+                Set.copyOf(list(this::text)),
+                new Cases.First(card(), span(), text()));
+    }
+
+    private Finding.Code code() throws IOException {
+        return Finding.Code.valueOf(text());
+    }
+
+    private Card card() throws IOException {
+        return Card.builder()
+                .id(optional())
+                .model(optional().map(CardModel::of))
+                .node(optional())
+                .cluster(optional())
+                .build();
+    }
+
+    private Span span() throws IOException {
+        long start = in.readUInt64();
+        Span span = new Span(start, start + number(Long.MAX_VALUE));
+        require(!span.isEmpty(), "a span of time is empty");
+        return span;
+    }
+
+    private <T> List<T> list(Item<T> item) throws IOException {
+        List<T> items = new ArrayList<>();
+        for (long count = number(Integer.MAX_VALUE); count > 0; count--) {
+            items.add(item.read());
+        }
+        return items;
+    }
+
+    private Optional<String> optional() throws IOException {
+        return Optional.of(text()).filter(text -> !text.isEmpty());
+    }
+
+    private String text() throws IOException {
+        return in.readStringRequireUtf8();
+    }
+
+    private long number(long most) throws IOException {
+        long number = in.readUInt64();
+        require(number >= 0 && number <= most, "a number is out of its range");
+        return number;
+    }
+
+    private static void require(boolean holds, String fault) throws IOException {
+        if (!holds) {
+            throw new IOException(fault);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package io.gpuaas.allocation.archive;
+
+import com.google.protobuf.CodedOutputStream;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Cases;
+import io.gpuaas.allocation.store.Note;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.label.Labels;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Writes parts as {@link PartReader} reads them. The same parts give the same bytes. */
+final class PartWriter {
+    private final CodedOutputStream out;
+
+    PartWriter(OutputStream body) {
+        this.out = CodedOutputStream.newInstance(body);
+    }
+
+    /** Returns how many bytes that took. */
+    int write(List<Part> parts) throws IOException {
+        number(parts.size());
+        for (Part part : parts) {
+            text(part.extent().cluster());
+            text(part.extent().kind().name());
+            span(part.span());
+            seatsAndOwners(part.books());
+            rows(part.books(), part.span().start());
+            doubts(part.doubts());
+            notes(part.notes());
+        }
+        out.flush();
+        return out.getTotalBytesWritten();
+    }
+
+    private void seatsAndOwners(Books books) throws IOException {
+        number(books.seats().size());
+        for (Seat seat : books.seats()) {
+            card(seat.card());
+            text(seat.state().name());
+            text(Objects.toString(seat.profile(), ""));
+            number(seat.share().parts());
+            number(seat.deviceShare().parts());
+            text(Objects.toString(seat.activityMetric(), ""));
+            number(seat.count());
+            text(seat.origin().name());
+        }
+        number(books.owners().size());
+        for (int owner = 0; owner < books.owners().size(); owner++) {
+            Labels labels = books.owners().labels(owner);
+            number(labels.size());
+            for (int i = 0; i < labels.size(); i++) {
+                text(labels.name(i));
+                text(labels.value(i));
+            }
+        }
+    }
+
+    private void rows(Books books, long origin) throws IOException {
+        number(books.rows());
+        for (int row = 0; row < books.rows(); row++) {
+            number(books.seat(row));
+            number(books.owner(row) + 1L);
+            number(books.start(row) - origin);
+            number(books.end(row) - books.start(row));
+            if (books.seatOf(row).activityMetric() != null) {
+                long first = books.firstActivity(row);
+                number(first < books.end(row) ? first - books.start(row) + 1 : 0);
+                for (int cell = 0; cell < books.cellCount(row); cell++) {
+                    number(books.work(row, cell));
+                }
+            }
+        }
+    }
+
+    private void doubts(List<Cases> doubts) throws IOException {
+        number(doubts.size());
+        for (Cases cases : doubts) {
+            text(cases.code().name());
+            span(cases.span());
+            number(cases.count());
+            texts(cases.places());
+            texts(cases.subjects());
+            card(cases.first().card());
+            span(cases.first().span());
+            text(cases.first().who());
+        }
+    }
+
+    private void notes(List<Note> notes) throws IOException {
+        number(notes.size());
+        for (Note note : notes) {
+            span(note.span());
+            text(note.finding().code().name());
+            text(note.finding().message());
+            text(note.finding().advice());
+        }
+    }
+
+    private void card(Card card) throws IOException {
+        text(card.id().orElse(""));
+        text(card.model().map(CardModel::name).orElse(""));
+        text(card.node().orElse(""));
+        text(card.cluster().orElse(""));
+    }
+
+    private void span(Span span) throws IOException {
+        number(span.start());
+        number(span.length());
+    }
+
+    private void texts(Set<String> texts) throws IOException {
+        number(texts.size());
+        for (String text : new TreeSet<>(texts)) {
+            text(text);
+        }
+    }
+
+    private void text(String text) throws IOException {
+        out.writeStringNoTag(text);
+    }
+
+    private void number(long number) throws IOException {
+        out.writeUInt64NoTag(number);
+    }
+}

@@ -1,0 +1,136 @@
+package io.gpuaas.allocation.archive;
+
+import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.allocation.store.Extent;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.time.Window;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** The saved days under some paths, by day. Only the files of the days that are asked for are opened. */
+public final class Shelf {
+    private static final int DEEPEST = 8;
+
+    private final NavigableMap<Long, Set<Path>> files = new TreeMap<>();
+    private final Map<String, NavigableSet<Long>> daysOfClusters = new TreeMap<>();
+
+    public Shelf(List<Path> paths) {
+        for (Path file : paths.stream().flatMap(Shelf::filesUnder).toList()) {
+            List<FileName> names = FileName.of(file)
+                    .map(List::of)
+                    .orElseGet(() -> DayFile.read(file).stream()
+                            .map(part -> new FileName(
+                                    part.span().firstDay(), part.extent().cluster()))
+                            .toList());
+            for (FileName name : names) {
+                files.computeIfAbsent(name.day(), day -> new TreeSet<>()).add(file);
+                daysOfClusters
+                        .computeIfAbsent(name.cluster(), cluster -> new TreeSet<>())
+                        .add(name.day());
+            }
+        }
+    }
+
+    private static Stream<Path> filesUnder(Path path) {
+        if (!Files.isDirectory(path)) {
+            if (!Files.exists(path)) {
+                throw new BadInputException(path + ": there is no such folder or file");
+            }
+            return Stream.of(path);
+        }
+        try (Stream<Path> all = Files.walk(path, DEEPEST, FileVisitOption.FOLLOW_LINKS)) {
+            // Hidden files are drafts, or a file system's own.
+            return all
+                    .filter(file -> String.valueOf(file.getFileName()).matches("(?i)[^.].*\\.ledger")
+                            && !Files.isDirectory(file))
+                    .toList()
+                    .stream();
+        } catch (IOException | UncheckedIOException e) {
+            throw new BadInputException(path + ": it cannot be listed: " + e.getMessage(), e);
+        }
+    }
+
+    Day day(long number) {
+        List<Map.Entry<Path, Part>> parts = new ArrayList<>();
+        for (Path file : files.getOrDefault(number, Set.of())) {
+            for (Part part : DayFile.read(file)) {
+                if (part.span().firstDay() != number) {
+                    throw new BadInputException(file + ": it holds "
+                            + LocalDate.ofEpochDay(part.span().firstDay())
+                            + ", which is not the day in its name. Give it its name back.");
+                }
+                parts.add(Map.entry(file, part));
+            }
+        }
+        // Of two provisional parts, the one that reaches further was metered later.
+        parts.sort(Comparator.comparingLong(part -> part.getValue().span().end()));
+        Day day = new Day();
+        String all = Texts.some(filesOf(number));
+        parts.forEach(part -> day.add(part.getValue(), "Two ledgers among " + all, "Move the wrong one away."));
+        return day;
+    }
+
+    List<String> filesOf(long day) {
+        return files.getOrDefault(day, Set.of()).stream().map(Path::toString).toList();
+    }
+
+    public boolean isEmpty() {
+        return files.isEmpty();
+    }
+
+    /** When the last record of a cluster's cards ends. */
+    public OptionalLong endOf(String cluster) {
+        for (long day : daysOfClusters.getOrDefault(cluster, new TreeSet<>()).descendingSet()) {
+            OptionalLong end = day(day).parts().stream()
+                    .map(Part::extent)
+                    .filter(extent -> extent.cluster().equals(cluster) && extent.kind() == Extent.Kind.CARDS)
+                    .mapToLong(extent -> extent.span().end())
+                    .max();
+            if (end.isPresent()) {
+                return end;
+            }
+        }
+        return OptionalLong.empty();
+    }
+
+    public Contents read(Window window, boolean allowPartial) {
+        Span span = Span.of(window);
+        Assembly assembly = new Assembly(span);
+        files.subMap(span.firstDay(), true, span.lastDay(), true)
+                .keySet()
+                .forEach(day -> assembly.add(day(day).parts()));
+        if (assembly.extents().isEmpty()) {
+            throw new SourceException("The ledgers have nothing for " + window + ". Their days, in UTC, are from "
+                    + LocalDate.ofEpochDay(files.firstKey()) + " to " + LocalDate.ofEpochDay(files.lastKey()) + ".");
+        }
+        Set<String> straddle = new TreeSet<>(daysOfClusters.keySet());
+        straddle.removeIf(cluster -> {
+            NavigableSet<Long> days = Objects.requireNonNull(daysOfClusters.get(cluster));
+            return days.first() >= span.firstDay() || days.last() <= span.lastDay();
+        });
+        Holes holes = new Holes(assembly.extents(), straddle, span);
+        if (!allowPartial) {
+            holes.requireNone();
+        }
+        return assembly.finish(window, holes.notes());
+    }
+}

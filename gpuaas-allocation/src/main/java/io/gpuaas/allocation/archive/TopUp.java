@@ -1,0 +1,96 @@
+package io.gpuaas.allocation.archive;
+
+import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.internal.Texts;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Adds a ledger to a folder. Every day is reconciled and written as a draft before any takes its file's place, so a
+ * refusal or a full disk changes nothing, and a kill leaves each file either as it was or as it should be.
+ */
+public final class TopUp {
+    private static final String DRAFT = ".draft";
+
+    private final Path folder;
+    private final Map<Path, Path> drafts = new TreeMap<>();
+
+    private TopUp(Path folder) {
+        this.folder = folder;
+    }
+
+    /** Returns the files that changed. A file lock is the whole process's, so threads take turns as well. */
+    public static synchronized List<Path> write(Contents ledger, Path folder) {
+        if (Files.exists(folder) && !Files.isDirectory(folder)) {
+            throw new BadInputException(folder + ": it is a file, and ledgers are written to a folder");
+        }
+        try (FileChannel lock = FileChannel.open(
+                Files.createDirectories(folder).resolve(".lock"),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.WRITE)) {
+            lock.lock();
+            return new TopUp(folder).add(new Days(ledger));
+        } catch (IOException e) {
+            throw new SourceException(
+                    "The ledger could not be written to " + folder + ": "
+                            + (e instanceof AccessDeniedException ? "permission is denied for " : "") + e.getMessage(),
+                    e);
+        }
+    }
+
+    private List<Path> add(Days days) throws IOException {
+        try {
+            Shelf shelf = new Shelf(List.of(folder));
+            for (long number : days.numbers()) {
+                Day day = shelf.day(number);
+                List<Part> parts = days.take(number);
+                String subject = "The new ledger and " + Texts.some(shelf.filesOf(number));
+                parts.forEach(part -> day.add(
+                        part, subject, "Nothing was written. If the new one is right, move that day's file away."));
+                for (String cluster : parts.stream()
+                        .map(part -> part.extent().cluster())
+                        .distinct()
+                        .toList()) {
+                    draft(new FileName(number, cluster).toString(), DayFile.encode(day.compacted(cluster)));
+                }
+            }
+            for (Map.Entry<Path, Path> draft : drafts.entrySet()) {
+                Files.move(draft.getValue(), draft.getKey(), StandardCopyOption.ATOMIC_MOVE);
+            }
+            return List.copyOf(drafts.keySet());
+        } finally {
+            // Those of a run that was killed go too.
+            try (DirectoryStream<Path> left = Files.newDirectoryStream(folder, ".*" + FileName.ENDING + DRAFT)) {
+                for (Path draft : left) {
+                    Files.delete(draft);
+                }
+            }
+        }
+    }
+
+    private void draft(String name, byte[] bytes) throws IOException {
+        Path file = folder.resolve(name);
+        if (!Files.exists(file) || !Arrays.equals(Files.readAllBytes(file), bytes)) {
+            drafts.put(
+                    file,
+                    Files.write(
+                            folder.resolve("." + name + DRAFT),
+                            bytes,
+                            StandardOpenOption.CREATE,
+                            StandardOpenOption.TRUNCATE_EXISTING,
+                            StandardOpenOption.SYNC));
+        }
+    }
+}

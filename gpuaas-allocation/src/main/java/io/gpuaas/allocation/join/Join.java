@@ -1,0 +1,153 @@
+package io.gpuaas.allocation.join;
+
+import io.gpuaas.allocation.lifecycle.Job;
+import io.gpuaas.allocation.lifecycle.Lifecycles;
+import io.gpuaas.allocation.lifecycle.NodeHistory;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Doubts;
+import io.gpuaas.allocation.store.Note;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.internal.Texts;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * Lifecycles beat samples for ownership, holder by holder and moment by moment.
+ *
+ * <p>Why the books balance: each node is cut at every change in either source. Between two cuts its cards are counted
+ * once, its holders are fitted into them, and what is left is written as vacant.
+ */
+public final class Join {
+    /** How much is metered on each side of the window, to see where the pods at its edges are. */
+    public static final long MARGIN = Stay.SIGHT;
+
+    record Settings(Span window, long maxGap, long now, boolean hasJobs, MigShares migShares) {}
+
+    private final Lifecycles lifecycles;
+    private final Settings settings;
+    private final NodeNames<NodeHistory> names;
+    private final Map<String, List<Long>> jobEdges = new HashMap<>();
+    private final NodeNames<String> jobNodes = new NodeNames<>(Map.of());
+    private final List<Note> notes = new ArrayList<>();
+
+    public Join(Lifecycles lifecycles, Span window, long maxGap, long now, MigShares migShares) {
+        this.lifecycles = lifecycles;
+        this.settings = new Settings(window, maxGap, now, !lifecycles.jobs().isEmpty(), migShares);
+        this.names = new NodeNames<>(lifecycles.nodesOfExporters());
+        lifecycles.nodes().forEach(node -> names.add(node.cluster(), node.name(), node));
+        for (Job job : lifecycles.jobs()) {
+            job.nodes()
+                    .forEach(node -> jobEdges.computeIfAbsent(node, key -> new ArrayList<>())
+                            .addAll(Stay.edgesOf(job.tenure())));
+        }
+        jobEdges.keySet().forEach(node -> jobNodes.add("", node, node));
+    }
+
+    /** Where a card's rows must end, in order, so that each holder gets the readings of its own time. */
+    public long[] cutsOf(Card card) {
+        LongStream.Builder cuts = LongStream.builder()
+                .add(settings.window().start())
+                .add(settings.window().end());
+        names.find(card).ifPresent(node -> {
+            NodeView.edgesOf(node).forEach(cuts::add);
+            node.tenures().forEach(tenure -> Stay.edgesOf(tenure).forEach(cuts::add));
+        });
+        jobNodes.find(card).map(jobEdges::get).ifPresent(edges -> edges.forEach(cuts::add));
+        return cuts.build().sorted().distinct().toArray();
+    }
+
+    /** Whether the lifecycles settle what the exporter left in doubt. */
+    public boolean settles(Finding.Code doubt, Card card) {
+        return doubt == Finding.Code.SHARED_CARD
+                || (doubt == Finding.Code.CARD_ABSENT
+                        && names.find(card).filter(NodeHistory::showsGpus).isPresent());
+    }
+
+    public Books book(Books sampled, Doubts doubts) {
+        List<NodeHistory> nodes = JobSpread.onto(lifecycles.nodes(), lifecycles.jobs(), sampled);
+        Hosts hosts = new Hosts(sampled, nodes, lifecycles.nodesOfExporters());
+        Books books = new Books();
+        List<NodeHistory> unwatched = new ArrayList<>();
+        for (int i = 0; i < nodes.size(); i++) {
+            List<Hosts.Host> own = hosts.matched.getOrDefault(i, List.of());
+            sweepOf(nodes.get(i), hosts.rowsOf(own), doubts).book(sampled, books);
+            if (nodes.get(i).showsGpus()
+                    && own.stream().allMatch(host -> host.name().isEmpty())) {
+                unwatched.add(nodes.get(i));
+            }
+        }
+        List<String> doubtful = new ArrayList<>();
+        for (Hosts.Host host : hosts.unmatched) {
+            List<Sampled> rows = hosts.rowsOf(List.of(host));
+            List<NodeHistory> possible = unwatched.stream()
+                    .filter(node -> NodeNames.mayBeOne(node.cluster(), host.cluster()))
+                    .toList();
+            if (!possible.isEmpty() && host.isNameless()) {
+                rows = withoutVacancies(rows, possible.get(0).watched());
+            } else if (!possible.isEmpty()
+                    && rows.stream().noneMatch(row -> row.labels().get(DcgmDialect.SLURM_JOB) != null)) {
+                doubtful.add(host.name());
+            }
+            new NodeSweep(NodeHistory.unlisted(host.cluster(), host.name(), List.of()), rows, settings, doubts)
+                    .book(sampled, books);
+        }
+        noteUnmatched(doubtful, unwatched);
+        return books;
+    }
+
+    private NodeSweep sweepOf(NodeHistory node, List<Sampled> rows, Doubts doubts) {
+        try {
+            return new NodeSweep(node, rows, settings, doubts);
+        } catch (BadInputException e) {
+            if (!lifecycles.isLive()) {
+                throw e;
+            }
+            notes.add(Note.of(
+                    settings.window(),
+                    Finding.Code.NOT_BOOKED,
+                    "The node " + Texts.excerpt(node.name())
+                            + " is billed only as its exporter shows it, if it has one.",
+                    String.valueOf(e.getMessage())));
+            return new NodeSweep(NodeHistory.unlisted(node.cluster(), node.name(), List.of()), rows, settings, doubts);
+        }
+    }
+
+    /** The cards of a host with no name of its own are counted already, as some node's. */
+    private static List<Sampled> withoutVacancies(List<Sampled> rows, List<Span> watched) {
+        return rows.stream()
+                .flatMap(row -> (row.seat().isHeld()
+                                ? List.of(row.span())
+                                : row.span().without(watched))
+                        .stream().map(span -> new Sampled(row.row(), row.seat(), span, row.holder(), row.labels())))
+                .sorted(Comparator.comparing(Sampled::span, Span.BY_START))
+                .toList();
+    }
+
+    private void noteUnmatched(List<String> hosts, List<NodeHistory> nodes) {
+        if (!hosts.isEmpty()) {
+            notes.add(Note.of(
+                    settings.window(),
+                    Finding.Code.NODES_UNMATCHED,
+                    "dcgm-exporter reports hosts that Kubernetes does not list (" + Texts.some(hosts)
+                            + "), and Kubernetes lists GPU"
+                            + " nodes with no exporter ("
+                            + Texts.some(nodes.stream().map(NodeHistory::name).toList())
+                            + "). If these are the same machines, their capacity counts twice.",
+                    "Set NODE_NAME in the exporter's pods, so that its Hostname is the node's name."));
+        }
+    }
+
+    /** Complete once the books are. */
+    public List<Note> notes() {
+        return Stream.concat(lifecycles.notes().stream(), notes.stream()).toList();
+    }
+}

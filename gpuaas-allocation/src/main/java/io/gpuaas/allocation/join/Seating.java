@@ -1,0 +1,226 @@
+package io.gpuaas.allocation.join;
+
+import io.gpuaas.allocation.lifecycle.Resources;
+import io.gpuaas.allocation.lifecycle.Unit;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.quantity.Share;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a node's holders on its cards, for a time in which nothing changes. A holder goes on a card only if a record or
+ * the exporter names that card, or no other is possible. The rest are on "any card of the node".
+ */
+final class Seating {
+    final Map<String, Slot> slots = new TreeMap<>();
+    final List<Claim> unplaced = new ArrayList<>();
+
+    private final int listedCards;
+
+    /** The exporter's held rows that no recorded holder took. */
+    private final List<Sampled> unclaimed = new ArrayList<>();
+
+    private final NodeView view;
+    private final Card anyCard;
+    private final MigShares migShares;
+    private final long time;
+
+    Seating(NodeView view, Card anyCard, List<Sampled> rows, long time, MigShares migShares) {
+        this.view = view;
+        this.anyCard = anyCard;
+        this.migShares = migShares;
+        this.time = time;
+        boolean isGone = view.presenceAt(time) == NodeView.Presence.GONE;
+        for (Sampled row : rows) {
+            if (!isGone || row.seat().state() != Seat.State.UNOBSERVED) {
+                slot(row.cardId(), row.seat().card().model()).rows.add(row);
+            }
+            if (row.seat().isHeld()) {
+                unclaimed.add(row);
+            }
+        }
+        Inventory inventory = view.inventoryAt(time);
+        if (view.isListedAt(time)) {
+            inventory.knownCards.forEach(card -> slot(card.id(), card.model()));
+        }
+        this.listedCards = view.isListedAt(time) ? inventory.cards : 0;
+    }
+
+    private Slot slot(String id, Optional<CardModel> model) {
+        return slots.computeIfAbsent(
+                id,
+                key -> new Slot(Card.builder()
+                        .from(anyCard)
+                        .id(key)
+                        .model(model.or(anyCard::model))
+                        .build()));
+    }
+
+    /** The cards that the node has and nothing names. */
+    int unnamedCards() {
+        return Math.max(0, listedCards - slots.size());
+    }
+
+    /** Seats the pods and jobs that hold at this time. Returns the exporter's held rows that none of them took. */
+    List<Sampled> seatRecorded(List<Stay> stays) {
+        Map<String, Integer> sharers = new HashMap<>();
+        stays.forEach(stay -> unitsOf(stay).stream()
+                .filter(unit -> !unit.sharedAs().isEmpty())
+                .forEach(unit -> sharers.merge(unit.sharedAs(), 1, Integer::sum)));
+        Map<Claim, Stay> waiting = new LinkedHashMap<>();
+        for (Stay stay : stays) {
+            boolean isNamed = unclaimed.stream().anyMatch(row -> stay.isNamedBy(row) && row.isObserved());
+            for (Unit unit : unitsOf(stay)) {
+                Sampled named = takeRowOf(stay, unit);
+                Claim claim = claimOf(stay, sizedAsSeen(unit, stay, named), sharers.getOrDefault(unit.sharedAs(), 1));
+                claim.named = named;
+                claim.isEstimated = !isNamed && Span.anyContains(stay.tenure.unseen(), time);
+                String card = unit.card() != null ? unit.card() : named == null ? null : named.cardId();
+                if (card == null) {
+                    waiting.put(claim, stay);
+                } else {
+                    slot(card, unit.model()).claims.add(claim);
+                }
+            }
+        }
+        waiting.forEach((claim, stay) -> stay.inSight().stream()
+                .filter(seen -> Objects.equals(seen.profile(), claim.unit.profile()))
+                .map(seen -> slots.get(seen.card()))
+                .filter(slot -> slot != null && slot.hasRoomFor(claim))
+                .findFirst()
+                .map(slot -> slot.claims)
+                .orElse(unplaced)
+                .add(claim));
+        return unclaimed;
+    }
+
+    private List<Unit> unitsOf(Stay stay) {
+        return stay.sizing(view.inventoryFor(stay.tenure.demand(), time)).units;
+    }
+
+    private @Nullable Sampled takeRowOf(Stay stay, Unit unit) {
+        for (int i = 0; i < unclaimed.size(); i++) {
+            Sampled row = unclaimed.get(i);
+            if (stay.isNamedBy(row)
+                    && (unit.card() == null || unit.card().equals(row.cardId()))
+                    && (unit.profile() == null
+                            || row.seat().profile() == null
+                            || unit.profile()
+                                    .withoutSuffix()
+                                    .equals(row.seat().profile().withoutSuffix()))) {
+                return unclaimed.remove(i);
+            }
+        }
+        return null;
+    }
+
+    /** Slurm, and a node with no labels, count a MIG instance as one GPU. The exporter knows what it is. */
+    private static Unit sizedAsSeen(Unit unit, Stay stay, @Nullable Sampled named) {
+        MigProfile seen = named != null
+                ? named.seat().profile()
+                : stay.inSight().isEmpty() ? null : stay.inSight().get(0).profile();
+        boolean asksForMig = !stay.tenure.demand().resources().stream()
+                .allMatch(name -> Resources.profileOf(name).isEmpty());
+        return seen != null && unit.profile() == null && unit.card() == null && !asksForMig
+                ? unit.as(seen, unit.deviceShare())
+                : unit;
+    }
+
+    private Claim claimOf(Stay stay, Unit unit, int sharers) {
+        Unit own = sharers == 1
+                ? unit
+                : unit.as(
+                        unit.profile(),
+                        Unit.fraction(unit.deviceShare().parts(), (long) sharers * Share.PARTS_PER_CARD));
+
+        return new Claim(
+                stay.owner(),
+                own,
+                time < stay.tenure.sureUntil() ? Claim.Rank.RECORDED : Claim.Rank.FADING,
+                migShares.partsOf(own, own.on(anyCard)));
+    }
+
+    /** Seats a holder that only the exporter sees. On a card of replicas it holds one of them. */
+    Claim seatSampled(Sampled row) {
+        Seat seat = row.seat();
+        long replicas = view.isListedAt(time) ? view.inventoryAt(time).replicasOf(seat.profile()) : 1;
+        Share replica = Unit.fraction(1, replicas);
+        Unit unit = Unit.ofAnyCard(seat.profile(), Collections.min(List.of(replica, seat.deviceShare())));
+        int parts = replica.compareTo(seat.deviceShare()) < 0
+                ? migShares.partsOf(unit, seat.card())
+                : seat.share().parts();
+        Claim claim = new Claim(row.labels(), unit, Claim.Rank.SAMPLED, parts);
+        claim.named = row;
+        claim.isEstimated = seat.state() == Seat.State.ESTIMATED;
+        slot(row.cardId(), seat.card().model()).claims.add(claim);
+        return claim;
+    }
+
+    /** Seats those for which only one card, or one set of cards, is possible. */
+    void seatByElimination() {
+        if (unnamedCards() > 0 || unplaced.isEmpty()) {
+            return;
+        }
+        boolean areOneHoldersCards = unplaced.stream()
+                .allMatch(it -> it.owner.equals(unplaced.get(0).owner) && it.parts == Share.PARTS_PER_CARD);
+        List<Slot> empty = slots.values().stream()
+                .filter(slot -> slot.mayHold(unplaced.get(0)))
+                .toList();
+        if (areOneHoldersCards && empty.size() == unplaced.size()) {
+            empty.forEach(slot -> slot.claims.add(unplaced.remove(0)));
+        }
+        for (Iterator<Claim> claims = unplaced.iterator(); claims.hasNext(); ) {
+            Claim claim = claims.next();
+            List<Slot> possible = slots.size() == 1 ? List.copyOf(slots.values()) : possibleFor(claim);
+            if (possible.size() == 1) {
+                possible.get(0).claims.add(claim);
+                claims.remove();
+            }
+        }
+    }
+
+    /** An exporter names one pod on each time-sliced card that has any, so one that it names none on is empty. */
+    private List<Slot> possibleFor(Claim claim) {
+        List<Slot> possible =
+                slots.values().stream().filter(slot -> slot.mayHold(claim)).toList();
+        List<Slot> inUse = possible.stream()
+                .filter(slot -> slot.rows.stream().anyMatch(row -> row.seat().isHeld()))
+                .toList();
+        boolean isReplica = !claim.unit.isExclusive() && !view.inventoryAt(time).isHami();
+        boolean seesAll = possible.stream().allMatch(slot -> slot.rows.stream().anyMatch(Sampled::isObserved));
+        return isReplica && seesAll && !inUse.isEmpty() ? inUse : possible;
+    }
+
+    /** Scales claims down until no card, and not the node, holds more than it has. Returns the cards that were oversold. */
+    List<Card> fit() {
+        List<Card> oversold = new ArrayList<>(0);
+        for (Slot slot : slots.values()) {
+            if (Claim.fit(slot.claims, Share.PARTS_PER_CARD)) {
+                oversold.add(slot.card);
+            }
+        }
+        long capacity = (long) (slots.size() + unnamedCards()) * Share.PARTS_PER_CARD;
+        // A node that shows no cards sets no limit: its capacity is then what is held.
+        if (!unplaced.isEmpty() && capacity > 0) {
+            List<Claim> all = new ArrayList<>(unplaced);
+            slots.values().forEach(slot -> all.addAll(slot.claims));
+            if (Claim.fit(all, capacity)) {
+                oversold.add(anyCard);
+            }
+        }
+        return oversold;
+    }
+}

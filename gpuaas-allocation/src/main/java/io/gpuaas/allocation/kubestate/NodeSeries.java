@@ -1,0 +1,61 @@
+package io.gpuaas.allocation.kubestate;
+
+import io.gpuaas.allocation.lifecycle.History;
+import io.gpuaas.allocation.lifecycle.NodeFacts;
+import io.gpuaas.allocation.lifecycle.NodeHistory;
+import io.gpuaas.allocation.lifecycle.Tenure;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.label.Labels;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What kube-state-metrics said of one node, and the history that follows from it. */
+final class NodeSeries {
+    /** Each value is one resource with its amount. */
+    final Runs<Labels> capacity;
+
+    final Runs<Labels> labels;
+
+    NodeSeries(long maxGap) {
+        this.capacity = new Runs<>(maxGap);
+        this.labels = new Runs<>(maxGap);
+    }
+
+    /** A silence that is still {@code open} is dark too, for a node that was there when it began. */
+    NodeHistory history(
+            String cluster, String name, PodSeries.Setting setting, Optional<Span> open, List<Tenure> tenures) {
+        List<Heard> heard = Runs.heard(capacity.all(), setting.maxGap(), setting.usualInterval());
+        List<Span> seen = Heard.spans(heard);
+        List<Span> dark = new ArrayList<>();
+        for (int i = 1; i < seen.size(); i++) {
+            Optional.of(seen.get(i - 1).gapUntil(seen.get(i)))
+                    .filter(gap -> gap.length() <= setting.maxSilence())
+                    .ifPresent(dark::add);
+        }
+        if (!seen.isEmpty()) {
+            long end = seen.get(seen.size() - 1).end();
+            open.filter(silence -> end > silence.start()).ifPresent(silence -> dark.add(new Span(end, silence.end())));
+        }
+        return new NodeHistory(cluster, name, Optional.of(facts(setting)), seen, dark, setting.watched(), tenures);
+    }
+
+    private History<NodeFacts> facts(PodSeries.Setting setting) {
+        History<Labels> amounts = Runs.history(capacity.all(), setting.maxGap(), setting.usualInterval());
+        History<Labels> named = Runs.history(labels.all(), setting.maxGap(), setting.usualInterval());
+        History<NodeFacts> facts = History.of(factsOf(amounts.at(Long.MIN_VALUE), named.at(Long.MIN_VALUE)));
+        Stream.concat(amounts.changes().stream(), named.changes().stream())
+                .sorted()
+                .forEach(time -> facts.change(time, factsOf(amounts.at(time), named.at(time))));
+        return facts;
+    }
+
+    private static NodeFacts factsOf(Labels amounts, Labels labels) {
+        Map<String, Long> capacity = new TreeMap<>();
+        amounts.asMap().forEach((resource, amount) -> capacity.put(resource, Long.parseLong(amount)));
+        return new NodeFacts(labels, capacity, List.of(), false);
+    }
+}

@@ -1,0 +1,201 @@
+package io.gpuaas.allocation.kubestate;
+
+import io.gpuaas.allocation.lifecycle.Container;
+import io.gpuaas.allocation.lifecycle.Demand;
+import io.gpuaas.allocation.lifecycle.History;
+import io.gpuaas.allocation.lifecycle.Tenure;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.label.Labels;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What kube-state-metrics said of one pod, and the tenures that follow from it. */
+final class PodSeries {
+    record Key(String namespace, String name, String uid) {}
+
+    record Request(String node, String container, boolean isInit, String resource, long amount) {}
+
+    /** What holds for all of a cluster's pods. */
+    record Setting(long maxGap, long maxSilence, long usualInterval, List<Span> watched) {}
+
+    final Runs<Request> requests;
+    final Runs<Boolean> isFinished;
+    final Runs<Long> scheduledAt;
+    final Runs<Long> startedAt;
+    final Runs<Long> completedAt;
+    final Runs<Labels> labels;
+
+    private final Key key;
+    private final boolean hasPhases;
+    private List<String> sidecars = List.of();
+
+    PodSeries(Key key, long maxGap, boolean hasPhases) {
+        this.key = key;
+        this.hasPhases = hasPhases;
+        this.requests = new Runs<>(maxGap);
+        this.isFinished = new Runs<>(maxGap);
+        this.scheduledAt = new Runs<>(maxGap);
+        this.startedAt = new Runs<>(maxGap);
+        this.completedAt = new Runs<>(maxGap);
+        this.labels = new Runs<>(maxGap);
+    }
+
+    void addSidecar(String name) {
+        sidecars = Stream.concat(sidecars.stream(), Stream.of(name)).distinct().toList();
+    }
+
+    /** Hands over each tenure with its node's name. */
+    void tenures(Setting setting, History<Labels> namespaceLabels, BiConsumer<String, Tenure> out) {
+        Map<String, List<Runs.Run<Request>>> byNode = requests.all().stream()
+                .collect(Collectors.groupingBy(run -> run.value().node(), TreeMap::new, Collectors.toList()));
+        byNode.forEach((node, runs) -> {
+            long earliest = Long.MIN_VALUE;
+            for (List<Heard> life : lives(Runs.heard(runs, setting.maxGap(), setting.usualInterval()), setting)) {
+                out.accept(node, tenure(life, earliest, runs, namespaceLabels, setting));
+                earliest = life.get(life.size() - 1).until();
+            }
+        });
+    }
+
+    /** With no UID, a name that is back after it finished, or after it was seen to be gone, is another pod's. */
+    private List<List<Heard>> lives(List<Heard> heard, Setting setting) {
+        boolean hasUid = !key.uid().isEmpty();
+        List<Heard> finishes =
+                hasUid ? List.of() : Runs.heard(finishedRuns(), setting.maxGap(), setting.usualInterval());
+        List<List<Heard>> lives = new ArrayList<>();
+        Heard previous = null;
+        for (Heard next : heard) {
+            Span gap = previous == null ? null : new Span(previous.until(), next.first());
+            if (gap == null
+                    || gap.length() > setting.maxSilence()
+                    || (!hasUid && !gap.within(setting.watched()).isEmpty())) {
+                lives.add(new ArrayList<>());
+            }
+            long first = next.first();
+            for (Heard finish : finishes) {
+                if (finish.until() > first && finish.until() <= next.last()) {
+                    lives.get(lives.size() - 1).add(new Heard(first, finish.last(), finish.until()));
+                    lives.add(new ArrayList<>());
+                    first = finish.until();
+                }
+            }
+            lives.get(lives.size() - 1).add(new Heard(first, next.last(), next.until()));
+            previous = next;
+        }
+        return lives;
+    }
+
+    /** A completion time also shows while only some containers have ended, so it counts only where phases are missing. */
+    private List<? extends Runs.Run<?>> finishedRuns() {
+        return hasPhases ? isFinished.all().stream().filter(Runs.Run::value).toList() : completedAt.all();
+    }
+
+    private Tenure tenure(
+            List<Heard> life,
+            long earliest,
+            List<Runs.Run<Request>> runs,
+            History<Labels> namespaceLabels,
+            Setting setting) {
+        Heard last = life.get(life.size() - 1);
+        Span listed = new Span(life.get(0).first(), last.until());
+        long start = Math.max(earliest, startOf(listed, setting));
+        OptionalLong seenFinished = finishedRuns().stream()
+                .filter(run -> run.isIn(listed))
+                .mapToLong(Runs.Run::first)
+                .min();
+        long end = seenFinished.isPresent()
+                ? Math.max(start, endOf(life, listed, seenFinished.getAsLong(), start))
+                : listed.end();
+        List<Span> unseen = new Span(start, end)
+                .without(Heard.spans(life)).stream()
+                        .filter(gap -> gap.start() != start || listed.start() - start > setting.maxGap())
+                        .toList();
+        // A pod that is deleted by force may run on, so only one that finished is sure to have let go.
+        long spokenUntil = seenFinished.isPresent() ? listed.end() + setting.maxSilence() : end + setting.maxGap();
+        History<Labels> own = Runs.history(
+                labels.all().stream().filter(run -> run.isIn(listed)).toList(),
+                setting.maxGap(),
+                setting.usualInterval());
+        return new Tenure(
+                Tenure.pod(key.namespace(), key.name(), key.uid()),
+                new Span(start, end),
+                seenFinished.isPresent() ? end : last.last(),
+                unseen,
+                Tenure.spokenFor(
+                        new Span(start, listed.end()),
+                        new Span(start - setting.maxGap(), spokenUntil),
+                        setting.watched()),
+                new Tenure.OwnerLabels(own, namespaceLabels, false),
+                demand(runs.stream()
+                        .filter(run -> run.isIn(listed))
+                        .map(Runs.Run::value)
+                        .toList()));
+    }
+
+    /** Its binding, but not before kube-state-metrics first ran: until then other pods are unknown too. */
+    private long startOf(Span listed, Setting setting) {
+        long bound =
+                latest(scheduledAt, listed).or(() -> latest(startedAt, listed)).orElse(listed.start());
+        long watchedSince = Span.joined(setting.watched(), setting.maxSilence()).stream()
+                .filter(span -> span.contains(listed.start()))
+                .mapToLong(Span::start)
+                .findFirst()
+                .orElse(listed.start());
+        return Math.min(listed.start(), Math.max(bound, Math.max(watchedSince, listed.start() - setting.maxSilence())));
+    }
+
+    private long endOf(List<Heard> life, Span listed, long seenFinished, long start) {
+        Optional<Long> completed = latest(completedAt, listed);
+        if (completed.isEmpty()) {
+            return life.stream()
+                    .filter(heard -> heard.first() < seenFinished)
+                    .mapToLong(heard -> Math.min(heard.until(), seenFinished))
+                    .max()
+                    .orElse(start);
+        }
+        // The scheduler keeps its GPUs until the phase changes, which may be a little after its containers end.
+        long seenRunning = isFinished.all().stream()
+                .filter(run -> !run.value() && run.last() < seenFinished)
+                .mapToLong(Runs.Run::last)
+                .max()
+                .orElse(start);
+        return Math.min(seenFinished, Math.max(completed.get(), seenRunning));
+    }
+
+    private static Optional<Long> latest(Runs<Long> times, Span listed) {
+        return times.all().stream()
+                .filter(run -> run.isIn(listed))
+                .map(Runs.Run::value)
+                .max(Comparator.naturalOrder());
+    }
+
+    /** The order of init containers is not exposed, so sidecars are taken to start after them. */
+    private Demand demand(List<Request> all) {
+        Map<String, Container> containers = new TreeMap<>();
+        for (Request request : all) {
+            Container.Kind kind = !request.isInit()
+                    ? Container.Kind.MAIN
+                    : sidecars.contains(request.container()) ? Container.Kind.SIDECAR : Container.Kind.INIT;
+            containers
+                    .computeIfAbsent(
+                            kind + request.container(),
+                            name -> new Container(request.container(), kind, new TreeMap<>(), List.of()))
+                    .requests()
+                    .merge(request.resource(), request.amount(), Math::max);
+        }
+        return new Demand(
+                containers.values().stream()
+                        .sorted(Comparator.comparing(Container::kind))
+                        .toList(),
+                List.of(),
+                List.of());
+    }
+}

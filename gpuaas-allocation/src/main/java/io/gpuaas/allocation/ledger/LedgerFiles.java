@@ -1,0 +1,59 @@
+package io.gpuaas.allocation.ledger;
+
+import io.gpuaas.allocation.archive.Shelf;
+import io.gpuaas.allocation.archive.TopUp;
+import io.gpuaas.allocation.store.Ledgers;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.time.Window;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Keeps ledgers in a folder, a file for each cluster and UTC day, so that history outlives the source's retention.
+ *
+ * <pre>{@code
+ * LedgerFiles.write(meter.read(prometheus, yesterday), folder);
+ * Ledger september = LedgerFiles.read(Window.month("2026-09"), folder);
+ * }</pre>
+ */
+public final class LedgerFiles {
+    private LedgerFiles() {}
+
+    /**
+     * Adds a ledger to a folder, by the rules of {@link Ledger#merge}. Each file is replaced whole or not at all.
+     *
+     * @return the files that changed
+     * @throws BadInputException if the ledger conflicts with what is there; then nothing is written
+     */
+    public static List<Path> write(Ledger ledger, Path folder) {
+        return TopUp.write(Ledgers.contentsOf(ledger), folder);
+    }
+
+    /**
+     * Reads a window from files, and from folders with their subfolders.
+     *
+     * @throws SourceException if they lack some of the window, or some from the middle of one cluster's time
+     * @throws BadInputException if a file is damaged or of a newer format, or two conflict; the message names them
+     */
+    public static Ledger read(Window window, Path... paths) {
+        return Ledgers.of(shelf(paths).read(window, false));
+    }
+
+    /** As {@link #read}, but time that is lacking gives a finding. */
+    public static Ledger readAvailable(Window window, Path... paths) {
+        return Ledgers.of(shelf(paths).read(window, true));
+    }
+
+    private static Shelf shelf(Path... paths) {
+        Shelf shelf = new Shelf(List.of(paths));
+        if (shelf.isEmpty()) {
+            throw new BadInputException("There is no .ledger file in "
+                    + Texts.some(Stream.of(paths).map(Path::toString).toList())
+                    + ". Write some with gpuaas meter (LedgerFiles.write).");
+        }
+        return shelf;
+    }
+}

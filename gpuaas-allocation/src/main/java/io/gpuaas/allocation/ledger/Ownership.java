@@ -1,0 +1,140 @@
+package io.gpuaas.allocation.ledger;
+
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Copier;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.Splicer;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.LabelNames;
+import io.gpuaas.model.internal.TypedTime;
+import io.gpuaas.model.label.Labels;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** An ownership map whose dates have a zone. It cuts holdings where their owner changes. */
+final class Ownership {
+    /** A row of the map, with a value or "" for each key. */
+    record Entry(
+            int line,
+            List<String> picks,
+            @Nullable TypedTime from,
+            @Nullable TypedTime to,
+            Labels labels) {}
+
+    private record Term(int line, Span span, Labels labels) {}
+
+    private final String file;
+    private final List<String> keys;
+    private final Map<List<String>, List<Term>> terms = new HashMap<>();
+
+    Ownership(String file, List<String> keys, List<Entry> entries, ZoneId zone) {
+        this.file = file;
+        this.keys = keys;
+        entries.stream()
+                .collect(Collectors.groupingBy(Entry::picks))
+                .forEach((picks, alike) -> terms.put(picks, termsOf(alike, zone)));
+    }
+
+    /** A row with no end lasts until the next one for the same holders begins. */
+    private List<Term> termsOf(List<Entry> alike, ZoneId zone) {
+        NavigableSet<Long> starts = new TreeSet<>(Set.of(Long.MAX_VALUE));
+        alike.forEach(entry -> starts.add(millis(entry.from(), zone, Long.MIN_VALUE)));
+        List<Term> sorted = alike.stream()
+                .map(entry -> {
+                    long start = millis(entry.from(), zone, Long.MIN_VALUE);
+                    long end = millis(entry.to(), zone, Objects.requireNonNull(starts.higher(start)));
+                    if (end <= start) {
+                        throw new BadInputException(
+                                file + ":" + entry.line() + ": to must come after from, as it is left out");
+                    }
+                    return new Term(entry.line(), new Span(start, end), entry.labels());
+                })
+                .sorted(Comparator.comparing(Term::span, Span.BY_START))
+                .toList();
+        Term longest = sorted.get(0);
+        for (Term term : sorted) {
+            if (term.span().overlaps(longest.span()) && !term.labels().equals(longest.labels())) {
+                throw new BadInputException(
+                        file + ":" + term.line() + ": it gives " + term.labels() + " for a time for which line "
+                                + longest.line() + " gives " + longest.labels() + "; end one where the other begins");
+            }
+            longest = term.span().end() > longest.span().end() ? term : longest;
+        }
+        return sorted;
+    }
+
+    private static long millis(@Nullable TypedTime time, ZoneId zone, long otherwise) {
+        return time == null ? otherwise : time.in(zone).toEpochMilli();
+    }
+
+    Books applyTo(Books books) {
+        Books owned = new Books();
+        Copier copier = new Copier(books, owned);
+        Map<List<String>, List<Term>> known = new HashMap<>();
+        for (int row = 0; row < books.rows(); row++) {
+            Labels own = books.labels(row);
+            String cluster = books.seatOf(row).cluster();
+            List<Term> applying = own == null
+                    ? List.of()
+                    : known.computeIfAbsent(
+                            keys.stream()
+                                    .map(key -> key.equals("cluster") ? cluster : own.getOrEmpty(key))
+                                    .toList(),
+                            this::termsFor);
+            if (own == null || applying.isEmpty()) {
+                copier.copy(row);
+            } else {
+                cut(books, row, own, applying, new Splicer(owned));
+            }
+        }
+        return owned;
+    }
+
+    /** The terms of every row that picks a holder with these values, the narrowest first. */
+    private List<Term> termsFor(List<String> values) {
+        Set<List<String>> picks = new LinkedHashSet<>();
+        for (int set = 0; set < 1 << keys.size(); set++) {
+            int chosen = set;
+            picks.add(IntStream.range(0, keys.size())
+                    .mapToObj(i -> ((chosen >> i) & 1) == 1 ? values.get(i) : "")
+                    .toList());
+        }
+        return picks.stream()
+                .sorted(Comparator.comparing(Ownership::breadth))
+                .flatMap(it -> terms.getOrDefault(it, List.of()).stream())
+                .toList();
+    }
+
+    private static String breadth(List<String> picks) {
+        return picks.stream().map(value -> value.isEmpty() ? "1" : "0").collect(Collectors.joining());
+    }
+
+    private static void cut(Books books, int row, Labels own, List<Term> applying, Splicer out) {
+        Span whole = books.span(row);
+        NavigableSet<Long> edges = new TreeSet<>(Set.of(whole.end()));
+        applying.forEach(term ->
+                Collections.addAll(edges, term.span().start(), term.span().end()));
+        long from = whole.start();
+        for (long to : edges.subSet(whole.start(), false, whole.end(), true)) {
+            Labels labels = own;
+            for (Term term : applying) {
+                labels = term.span().contains(from) ? LabelNames.orElse(labels, term.labels()) : labels;
+            }
+            out.add(books.seatOf(row), labels, new Span(from, to), books, row);
+            from = to;
+        }
+        out.finish();
+    }
+}

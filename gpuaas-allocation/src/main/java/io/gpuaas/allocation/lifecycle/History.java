@@ -1,0 +1,71 @@
+package io.gpuaas.allocation.lifecycle;
+
+import io.gpuaas.allocation.store.Span;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** A value that changes. Before its first change it has its first value. */
+public final class History<T> {
+    private final NavigableMap<Long, T> values = new TreeMap<>();
+
+    private History() {}
+
+    public static <T> History<T> of(T value) {
+        return since(Long.MIN_VALUE, value);
+    }
+
+    public static <T> History<T> since(long time, T value) {
+        History<T> history = new History<>();
+        history.values.put(time, value);
+        return history;
+    }
+
+    /** Changes come in order. */
+    public void change(long time, T value) {
+        if (!value.equals(at(time))) {
+            values.put(time, value);
+        }
+    }
+
+    public T at(long time) {
+        return Objects.requireNonNullElseGet(values.floorEntry(time), values::firstEntry)
+                .getValue();
+    }
+
+    /** When the value changed, in order. */
+    public Set<Long> changes() {
+        return values.navigableKeySet().tailSet(values.firstKey(), false);
+    }
+
+    public Set<Long> changesIn(Span span) {
+        return values.navigableKeySet().subSet(span.start(), span.end());
+    }
+
+    /** Each value, with the time for which it holds. */
+    public Map<Span, T> periods() {
+        Map<Span, T> periods = new LinkedHashMap<>();
+        values.forEach((time, value) -> periods.put(
+                new Span(
+                        time.equals(values.firstKey()) ? Long.MIN_VALUE : time,
+                        Objects.requireNonNullElse(values.higherKey(time), Long.MAX_VALUE)),
+                value));
+        return periods;
+    }
+
+    public History<T> copy() {
+        History<T> copy = new History<>();
+        copy.values.putAll(values);
+        return copy;
+    }
+
+    public void forgetBefore(long time) {
+        Long inForce = values.floorKey(time);
+        if (inForce != null) {
+            values.headMap(inForce).clear();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.gpuaas.allocation.lifecycle;
+
+import io.gpuaas.allocation.store.Note;
+import io.gpuaas.allocation.store.Span;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * All that a source records of who was given GPUs.
+ *
+ * @param heard the times for which it lists every node and pod, and so could stand alone
+ * @param clusters those that it speaks for, with or without GPUs
+ * @param nodesOfExporters the node of each exporter pod, for exporters that give their pod's name as the host's
+ * @param isLive whether they cannot be read again, so that one node which cannot be sized must not lose the others
+ */
+public record Lifecycles(
+        List<NodeHistory> nodes,
+        List<Job> jobs,
+        List<Span> heard,
+        Set<String> clusters,
+        Map<String, String> nodesOfExporters,
+        List<Note> notes,
+        boolean isLive) {
+
+    public static final Lifecycles NONE = noted(List.of());
+
+    public static Lifecycles noted(List<Note> notes) {
+        return new Lifecycles(List.of(), List.of(), List.of(), Set.of(), Map.of(), notes, false);
+    }
+
+    public boolean isEmpty() {
+        return nodes.isEmpty() && jobs.isEmpty();
+    }
+
+    public Lifecycles withJobsOf(Lifecycles other) {
+        return new Lifecycles(
+                nodes,
+                other.jobs,
+                heard,
+                clusters,
+                nodesOfExporters,
+                Stream.concat(notes.stream(), other.notes.stream()).toList(),
+                isLive);
+    }
+}

@@ -1,0 +1,53 @@
+package io.gpuaas.allocation.lifecycle;
+
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A node, and the pods or jobs that were on it. A name that is not known is "".
+ *
+ * @param facts empty if the source lists no nodes
+ * @param seen the times in which the source showed it and all its pods
+ * @param dark the times in which it was in the fleet, and the source could not see it
+ * @param watched the times in which the source could see the cluster
+ */
+public record NodeHistory(
+        String cluster,
+        String name,
+        Optional<History<NodeFacts>> facts,
+        List<Span> seen,
+        List<Span> dark,
+        List<Span> watched,
+        List<Tenure> tenures) {
+
+    public static NodeHistory unlisted(String cluster, String name, List<Tenure> tenures) {
+        return new NodeHistory(cluster, name, Optional.empty(), List.of(), List.of(), List.of(), tenures);
+    }
+
+    public NodeHistory with(List<Tenure> more) {
+        return new NodeHistory(
+                cluster,
+                name,
+                facts,
+                seen,
+                dark,
+                watched,
+                Stream.concat(tenures.stream(), more.stream()).toList());
+    }
+
+    public boolean showsGpus() {
+        return facts.stream().flatMap(it -> it.periods().values().stream()).anyMatch(NodeFacts::showsGpus);
+    }
+
+    public Card anyCard(Optional<CardModel> model) {
+        return Card.builder()
+                .model(model)
+                .node(Optional.of(name).filter(it -> !it.isEmpty()))
+                .cluster(Optional.of(cluster).filter(it -> !it.isEmpty()))
+                .build();
+    }
+}

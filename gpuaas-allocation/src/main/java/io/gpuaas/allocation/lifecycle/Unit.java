@@ -1,0 +1,51 @@
+package io.gpuaas.allocation.lifecycle;
+
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.quantity.Share;
+import java.math.BigInteger;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One card or MIG instance that a workload holds, or a part of one.
+ *
+ * @param card its id, or null if the record does not name it
+ * @param sharedAs the same on the units of pods that hold one claim and split it equally, and else ""
+ */
+public record Unit(
+        @Nullable String card,
+        Optional<CardModel> model,
+        @Nullable MigProfile profile,
+        Share deviceShare,
+        String sharedAs) {
+
+    public static Unit ofAnyCard(@Nullable MigProfile profile, Share deviceShare) {
+        return new Unit(null, Optional.empty(), profile, deviceShare, "");
+    }
+
+    /** A fraction of a device, at most all. It is rounded up, so that thirteen thirteenths leave nothing over. */
+    public static Share fraction(long part, long whole) {
+        BigInteger parts = BigInteger.valueOf(Math.min(part, whole))
+                .multiply(BigInteger.valueOf(Share.PARTS_PER_CARD))
+                .add(BigInteger.valueOf(whole - 1))
+                .divide(BigInteger.valueOf(whole));
+        return Share.ofParts(parts.intValueExact());
+    }
+
+    /** Any card of a node. The unit's own model counts only where the node's is not known. */
+    public Card on(Card anyCard) {
+        return anyCard.model().isPresent() || model.isEmpty()
+                ? anyCard
+                : Card.builder().from(anyCard).model(model).build();
+    }
+
+    public boolean isExclusive() {
+        return deviceShare.equals(Share.WHOLE) && sharedAs.isEmpty();
+    }
+
+    public Unit as(@Nullable MigProfile otherProfile, Share otherShare) {
+        return new Unit(card, model, otherProfile, otherShare, sharedAs);
+    }
+}

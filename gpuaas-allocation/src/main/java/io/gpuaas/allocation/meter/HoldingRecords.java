@@ -1,0 +1,15 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.allocation.lifecycle.Lifecycles;
+import io.gpuaas.model.time.Window;
+
+/**
+ * What a scheduler recorded of who was given GPUs: {@link Sacct}, or the adapter's {@code KubeObjects}. A {@link Meter}
+ * books it alone, or with an exporter's samples. It is not for users to extend.
+ */
+public abstract class HoldingRecords {
+    protected HoldingRecords() {}
+
+    /** Not API. */
+    protected abstract Lifecycles lifecycles(Window window);
+}

@@ -1,0 +1,94 @@
+package io.gpuaas.allocation.slurm;
+
+import io.gpuaas.allocation.sheet.Row;
+import io.gpuaas.allocation.sheet.TimeColumns;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.IntToLongFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * When a job ran. sacct prints local times with no offset, so its elapsed time settles an hour that the clocks repeat.
+ *
+ * @param isRunning whether it had not ended when the report was made, which is then where its span ends
+ * @param isOffByAnHour whether its end does not fit its elapsed time, as when the zone is not the one that sacct used
+ */
+record JobTimes(Span span, boolean isRunning, long suspended, boolean isOffByAnHour) {
+    private static final long HOUR = Duration.ofHours(1).toMillis();
+    private static final Pattern DURATION =
+            Pattern.compile("(?:(\\d{1,5})-)?(?:(\\d{1,6}):)?(\\d\\d?):(\\d\\d)(?:\\.\\d+)?");
+
+    /** Empty for a job that never started. */
+    static Optional<JobTimes> of(Row row, TimeColumns times, ZoneId zone) {
+        if (isNoTime(row.get("start"))) {
+            return Optional.empty();
+        }
+        List<Instant> starts = row.get("start", text -> times.parse(text).meaningsIn(zone));
+        long suspended = row.get("suspended").isEmpty() ? 0 : row.get("suspended", JobTimes::millis);
+        OptionalLong length =
+                elapsed(row).stream().map(elapsed -> elapsed + suspended).findFirst();
+        if (isNoTime(row.get("end"))) {
+            long start = starts.get(0).toEpochMilli();
+            long elapsed = length.orElseThrow(() -> new BadInputException(
+                    "this job has not ended, and with no ElapsedRaw column it is not known how long it has run"));
+            return Optional.of(new JobTimes(new Span(start, start + elapsed), true, suspended, false));
+        }
+        List<Instant> ends = row.get("end", text -> times.parse(text).meaningsIn(zone));
+        if (length.isEmpty() && starts.size() + ends.size() > 2) {
+            throw new BadInputException("its start or end happens twice in " + zone
+                    + "; add the ElapsedRaw column, or run sacct with TZ=UTC");
+        }
+        Span span = starts.stream()
+                .flatMap(start -> ends.stream().map(end -> new Span(start.toEpochMilli(), end.toEpochMilli())))
+                .min(Comparator.comparingLong(it -> Math.abs(it.end() - it.start() - length.orElse(0))))
+                .orElseThrow();
+        if (length.isPresent() && Math.abs(span.end() - span.start() - length.getAsLong()) == HOUR) {
+            return Optional.of(
+                    new JobTimes(new Span(span.start(), span.start() + length.getAsLong()), false, suspended, true));
+        }
+        if (span.end() < span.start()) {
+            throw new BadInputException("its end, " + row.get("end") + ", is before its start, " + row.get("start"));
+        }
+        return Optional.of(new JobTimes(span, false, suspended, false));
+    }
+
+    private static boolean isNoTime(String text) {
+        return text.isEmpty() || text.equalsIgnoreCase("Unknown") || text.equalsIgnoreCase("None");
+    }
+
+    private static OptionalLong elapsed(Row row) {
+        return Stream.of("elapsedraw", "elapsed")
+                .filter(column -> !row.get(column).isEmpty())
+                .mapToLong(column -> row.get(column, JobTimes::millis))
+                .findFirst();
+    }
+
+    private static long millis(String text) {
+        if (text.matches("\\d{1,10}(\\.0+)?")) {
+            return 1000 * new BigDecimal(text).longValue();
+        }
+        Matcher fields = DURATION.matcher(text);
+        if (!fields.matches()) {
+            throw new BadInputException(
+                    "'" + Texts.excerpt(text) + "' is neither seconds nor a duration such as 1-02:03:04");
+        }
+        IntToLongFunction field = index -> Long.parseLong(Objects.requireNonNullElse(fields.group(index), "0"));
+        return Duration.ofDays(field.applyAsLong(1))
+                .plusHours(field.applyAsLong(2))
+                .plusMinutes(field.applyAsLong(3))
+                .plusSeconds(field.applyAsLong(4))
+                .toMillis();
+    }
+}

@@ -1,0 +1,188 @@
+package io.gpuaas.allocation.slurm;
+
+import io.gpuaas.allocation.lifecycle.Demand;
+import io.gpuaas.allocation.lifecycle.History;
+import io.gpuaas.allocation.lifecycle.Job;
+import io.gpuaas.allocation.lifecycle.Lifecycles;
+import io.gpuaas.allocation.lifecycle.Tenure;
+import io.gpuaas.allocation.sheet.Row;
+import io.gpuaas.allocation.sheet.Sheet;
+import io.gpuaas.allocation.sheet.TimeColumns;
+import io.gpuaas.allocation.store.Note;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.time.Window;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the rows of a report into the jobs that held GPUs in a window. */
+public final class SacctReader {
+    public static final Sheet.Form FORM = Sheet.Form.withColumns(
+            false,
+            "Run sacct --allusers --parsable2 --duplicates --format=Cluster,JobID,JobIDRaw,Account,User,Partition,QOS,State,"
+                    + "Start,End,ElapsedRaw,Suspended,AllocTRES,NodeList",
+            "start",
+            "end",
+            "alloctres");
+
+    private static final List<String> LABELS =
+            List.of("account", "user", "group", "partition", "qos", "wckey", "jobname", "comment", "reservation");
+
+    /** A job that is requeued or resized runs again under its id. */
+    private record Run(String cluster, String id, long start) {}
+
+    private record Entry(Job job, JobTimes times) {}
+
+    private final Sheet sheet;
+    private final Span window;
+    private final ZoneId zone;
+    private final TimeColumns times;
+    private final Map<Run, Entry> runs = new LinkedHashMap<>();
+    private final Map<String, Demand> demands = new HashMap<>();
+    private final Set<String> clusters = new TreeSet<>();
+    private long reportedAt = Long.MIN_VALUE;
+    private @Nullable Span all;
+
+    private SacctReader(Sheet sheet, Window window) {
+        this.sheet = sheet;
+        this.window = Span.of(window);
+        this.zone = window.zone();
+        this.times = new TimeColumns(sheet, "start", "end");
+    }
+
+    public static Lifecycles read(Sheet sheet, Window window) {
+        if (!sheet.columns().contains("jobid") && !sheet.columns().contains("jobidraw")) {
+            throw new BadInputException(sheet.name() + ": no header names jobid. " + FORM.advice());
+        }
+        SacctReader reader = new SacctReader(sheet, window);
+        sheet.forEachRow(row -> reader.add(row.withOverflowIn("jobname")));
+        return new Lifecycles(
+                List.of(),
+                reader.runs.values().stream().map(Entry::job).toList(),
+                List.of(),
+                reader.clusters,
+                Map.of(),
+                reader.notes(),
+                false);
+    }
+
+    private void add(Row row) {
+        row.requireAligned();
+        if (row.cells().size()
+                < sheet.columns().stream().filter(name -> !name.isEmpty()).count()) {
+            throw new BadInputException("it has " + Texts.count(row.cells().size(), "field")
+                    + ", fewer than the header, so it is cut short");
+        }
+        String id = row.get(sheet.columns().contains("jobid") ? "jobid" : "jobidraw", text -> text);
+        clusters.add(row.get("cluster"));
+        // A step repeats its job's GPUs.
+        if (id.contains(".") || row.get("alloctres").isEmpty()) {
+            return;
+        }
+        Demand demand = demands.computeIfAbsent(row.get("alloctres"), text -> row.get("alloctres", Tres::demandOf));
+        JobTimes.of(row, times, zone).ifPresent(ran -> {
+            reportedAt = ran.isRunning() ? Math.max(reportedAt, ran.span().end()) : reportedAt;
+            if (!demand.isEmpty()) {
+                all = all == null ? ran.span() : all.hull(ran.span());
+                if (ran.span().widened(0, Span.DAY).overlaps(window)) {
+                    add(row, id, demand, ran);
+                }
+            }
+        });
+    }
+
+    /** Reports that overlap list a job twice, and the later one knows more. */
+    private void add(Row row, String id, Demand demand, JobTimes ran) {
+        String rawId = row.get("jobidraw").isEmpty() ? id : row.get("jobidraw");
+        Map<String, String> labels = new TreeMap<>();
+        LABELS.forEach(name -> labels.put(name, row.get(name)));
+        labels.put("queue", row.get("partition"));
+        labels.put("state", row.get("state").replaceFirst("(?i) by \\d+$", "").toUpperCase(Locale.ROOT));
+        Span held = ran.span();
+        // The epilog clears a job from the exporter's files. Until the report, only a job that has ended is known to
+        // have.
+        Span spokenFor = held.widened(0, ran.isRunning() ? 0 : Span.DAY);
+        Tenure tenure = new Tenure(
+                Labels.of(DcgmDialect.SLURM_JOB, rawId, Tenure.JOB_ID, id),
+                held,
+                held.end(),
+                List.of(),
+                List.of(spokenFor),
+                new Tenure.OwnerLabels(History.of(Labels.of(labels)), History.of(Labels.of()), true),
+                demand);
+        List<String> nodes = row.get("nodelist").isEmpty() ? List.of() : row.get("nodelist", NodeList::expand);
+        runs.merge(
+                new Run(row.get("cluster"), rawId, held.start()),
+                new Entry(new Job(row.get("cluster"), nodes, tenure), ran),
+                BinaryOperator.maxBy(
+                        Comparator.comparing((Entry it) -> !it.times().isRunning())
+                                .thenComparingLong(it -> it.times().span().end())));
+    }
+
+    private List<Note> notes() {
+        List<Note> notes = new ArrayList<>();
+        List<JobTimes> ran = runs.values().stream().map(Entry::times).toList();
+        if (ran.stream().noneMatch(it -> it.span().overlaps(window))) {
+            notes.add(Note.nothingHeld(sheet.name(), window, all));
+        }
+        List<Span> running = spans(ran, JobTimes::isRunning);
+        if (!running.isEmpty() || (reportedAt != Long.MIN_VALUE && reportedAt < window.end())) {
+            long since = Stream.concat(running.stream().map(Span::start), Stream.of(reportedAt))
+                    .min(Long::compare)
+                    .orElseThrow();
+            notes.add(Note.of(
+                    new Span(since, window.end()),
+                    Finding.Code.PROVISIONAL,
+                    "The report was made at " + Instant.ofEpochMilli(reportedAt) + ", while "
+                            + Texts.count(running.size(), "GPU job")
+                            + " of this window still ran. They are billed up to then.",
+                    "Run sacct again once the window is over and they have ended."));
+        }
+        note(
+                spans(ran, it -> it.suspended() > 0),
+                Finding.Code.SUSPENDED_JOBS,
+                " had been suspended for a time. That time is billed, as a suspended job keeps its GPUs.",
+                "Credit it if that is your policy.",
+                notes);
+        note(
+                spans(ran, JobTimes::isOffByAnHour),
+                Finding.Code.WRONG_ZONE,
+                " ended an hour off their elapsed time, which was billed. The report's times may not be in " + zone
+                        + ".",
+                "Give the zone in which sacct ran with --zone, or run it with TZ=UTC.",
+                notes);
+        return notes;
+    }
+
+    private List<Span> spans(List<JobTimes> ran, Predicate<JobTimes> which) {
+        return ran.stream()
+                .filter(which)
+                .map(JobTimes::span)
+                .filter(window::overlaps)
+                .toList();
+    }
+
+    private static void note(List<Span> jobs, Finding.Code code, String what, String advice, List<Note> notes) {
+        jobs.stream()
+                .reduce(Span::hull)
+                .ifPresent(span -> notes.add(Note.of(span, code, Texts.count(jobs.size(), "job") + what, advice)));
+    }
+}

@@ -1,0 +1,57 @@
+package io.gpuaas.allocation.store;
+
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.Card;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+
+/**
+ * The cases of one doubt, kept as facts so that those of other days and clusters add up.
+ *
+ * @param span from the start of the first case to the end of the last
+ * @param count how many began in the span
+ * @param places the cards, or nodes, that they were on
+ * @param subjects what they were about, such as labels or gauges
+ */
+public record Cases(Finding.Code code, Span span, long count, Set<String> places, Set<String> subjects, First first) {
+
+    /** The earliest case, and who it was about if anyone. */
+    public record First(Card card, Span span, String who) {
+        static final Comparator<First> EARLIEST = Comparator.comparing(First::span, Span.BY_START)
+                .thenComparing(it -> it.card().toString())
+                .thenComparing(First::who);
+    }
+
+    /** Returns the sum, which takes over this one's sets. */
+    Cases absorb(Cases other) {
+        places.addAll(other.places);
+        subjects.addAll(other.subjects);
+        return new Cases(
+                code,
+                span.hull(other.span),
+                count + other.count,
+                places,
+                subjects,
+                First.EARLIEST.compare(other.first, first) < 0 ? other.first : first);
+    }
+
+    Cases copy() {
+        return new Cases(code, span, count, new HashSet<>(places), new TreeSet<>(subjects), first);
+    }
+
+    public Cases during(Span part) {
+        return new Cases(code, span.within(part), count, places, subjects, first);
+    }
+
+    Cases on(UnaryOperator<Card> change) {
+        return new Cases(
+                code, span, count, places, subjects, new First(change.apply(first.card), first.span, first.who));
+    }
+
+    public String cluster() {
+        return first.card.cluster().orElse("");
+    }
+}

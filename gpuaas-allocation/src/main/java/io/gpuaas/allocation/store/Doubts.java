@@ -1,0 +1,89 @@
+package io.gpuaas.allocation.store;
+
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.Card;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
+
+/** Gathers what was unsure about single cards, by kind, cluster and day, so that a saved day keeps its own. */
+public final class Doubts {
+    private record Key(Finding.Code code, String cluster, long day) {}
+
+    private final Span window;
+    private final boolean hasTimes;
+    private final Map<Key, Cases> cases = new LinkedHashMap<>();
+    private BiPredicate<Finding.Code, Card> isMoot = (code, card) -> false;
+
+    /** What lies outside the window is dropped. */
+    public Doubts(Span window) {
+        this(window, true);
+    }
+
+    private Doubts(Span window, boolean hasTimes) {
+        this.window = window;
+        this.hasTimes = hasTimes;
+    }
+
+    /** For scrapes that are projected over a window, which have no times to tell of. */
+    public static Doubts timeless(Span window) {
+        return new Doubts(window, false);
+    }
+
+    public boolean hasTimes() {
+        return hasTimes;
+    }
+
+    /** From now on, drops the doubts that another source will settle. */
+    public void ignore(BiPredicate<Finding.Code, Card> moot) {
+        this.isMoot = moot;
+    }
+
+    /** The subject is what the doubt is about, such as a label or a gauge, and may be empty. */
+    public void note(Finding.Code code, Card card, Span span, String subject) {
+        note(code, card, span, subject, "");
+    }
+
+    public void note(Finding.Code code, Card card, Span span, String subject, String who) {
+        Span seen = span.within(window);
+        if (seen.isEmpty() || isMoot.test(code, card)) {
+            return;
+        }
+        Set<String> place = Set.of(card.id().orElseGet(card::toString));
+        Cases.First first = new Cases.First(card, seen, who);
+        for (long day = seen.firstDay(); day <= (hasTimes ? seen.lastDay() : seen.firstDay()); day++) {
+            add(new Cases(
+                    code, seen.within(Span.ofDay(day)), day == seen.firstDay() ? 1 : 0, place, Set.of(subject), first));
+        }
+    }
+
+    /** Adds cases that lie in one day. */
+    public void add(Cases more) {
+        cases.compute(
+                new Key(more.code(), more.cluster(), more.span().firstDay()),
+                (key, known) -> known == null ? more.copy() : known.absorb(more));
+    }
+
+    public Doubts without(Finding.Code code) {
+        Doubts rest = new Doubts(window, hasTimes);
+        cases.values().stream().filter(it -> it.code() != code).forEach(rest::add);
+        return rest;
+    }
+
+    public List<Cases> all() {
+        return List.copyOf(cases.values());
+    }
+
+    /** The sum of each kind, in the order of the codes. */
+    public Collection<Cases> byCode() {
+        Map<Finding.Code, Cases> sums = new EnumMap<>(Finding.Code.class);
+        cases.values()
+                .forEach(
+                        more -> sums.compute(more.code(), (code, sum) -> sum == null ? more.copy() : sum.absorb(more)));
+        return sums.values();
+    }
+}

@@ -1,0 +1,21 @@
+package io.gpuaas.allocation.store;
+
+/**
+ * A time for which a ledger is the whole record of one cluster, by one kind of source. Outside its extents a ledger
+ * knows nothing, which is not the same as no use.
+ *
+ * @param cluster "" if it has no name
+ */
+public record Extent(String cluster, Kind kind, Span span) {
+    /** Sources of two kinds describe different GPUs, so their ledgers add up. */
+    public enum Kind {
+        /** Exporters and Kubernetes, which show free cards too. */
+        CARDS,
+        SACCT,
+        USAGE
+    }
+
+    public Extent during(Span other) {
+        return new Extent(cluster, kind, other);
+    }
+}

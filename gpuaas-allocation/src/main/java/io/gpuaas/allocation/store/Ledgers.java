@@ -1,0 +1,40 @@
+package io.gpuaas.allocation.store;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import java.lang.invoke.MethodHandles;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Lets gpuaas's own packages make a ledger and look inside one, which its public methods do not allow. */
+public abstract class Ledgers {
+    private static volatile @Nullable Ledgers access;
+
+    protected Ledgers() {}
+
+    protected abstract Ledger wrap(Contents contents);
+
+    protected abstract Contents unwrap(Ledger ledger);
+
+    /** {@link Ledger} calls this as it is loaded. */
+    public static void install(Ledgers ledgers) {
+        access = ledgers;
+    }
+
+    public static Ledger of(Contents contents) {
+        return access().wrap(contents);
+    }
+
+    /** Refuses a ledger that is narrowed to some cards or holders, as that is not the whole record of any time. */
+    public static Contents contentsOf(Ledger ledger) {
+        return access().unwrap(ledger);
+    }
+
+    private static Ledgers access() {
+        try {
+            MethodHandles.lookup().ensureInitialized(Ledger.class);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("Ledger is public", e);
+        }
+        return Objects.requireNonNull(access);
+    }
+}
