@@ -9,12 +9,22 @@
   </parent>
 
   <artifactId>gpuaas-k8s-adapter</artifactId>
-  <description>Talks to the outside: the Prometheus client, scrapers, and rule files and dashboards.</description>
+  <description>Talks to the outside: the Prometheus client, scrapers, Kubernetes objects and the recorder, and rule files and dashboards.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.gpuaas</groupId>
-      <artifactId>gpuaas-metrics</artifactId>
+      <artifactId>gpuaas-allocation</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-core</artifactId>
+    </dependency>
+    <dependency>
+      <!-- Only the recorder needs it. -->
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>

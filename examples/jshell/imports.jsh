@@ -1,3 +1,4 @@
+import io.gpuaas.adapter.kubernetes.*;
 import io.gpuaas.adapter.monitoring.*;
 import io.gpuaas.adapter.prometheus.*;
 import io.gpuaas.allocation.ledger.*;

@@ -1,0 +1,90 @@
+package io.gpuaas.adapter.kubernetes;
+
+import io.gpuaas.allocation.archive.Shelf;
+import io.gpuaas.allocation.archive.TopUp;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.lifecycle.Lifecycles;
+import io.gpuaas.allocation.meter.HoldingRecords;
+import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.allocation.store.Ledgers;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.time.Window;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/** Meters what the watch and the exporters have seen since the last time, and adds it to the folder. */
+final class Bookkeeper {
+    /** Scrapes this old still place a pod on its card, and tell an exporter's interval. */
+    private static final long KEPT = Duration.ofMinutes(6).toMillis();
+
+    private final Path folder;
+    private final String cluster;
+    private final Meter meter;
+    private final ClusterWatch watch;
+    private final Exporters exporters;
+    private volatile long bookedUntil;
+
+    /** Goes on where the folder ends, so that the time since is booked as not seen. */
+    Bookkeeper(Path folder, String cluster, Meter meter, ClusterWatch watch, Exporters exporters) {
+        this.folder = folder;
+        this.cluster = cluster;
+        this.meter = meter;
+        this.watch = watch;
+        this.exporters = exporters;
+        this.bookedUntil = savedEnd().orElse(watch.sureUntil());
+    }
+
+    private OptionalLong savedEnd() {
+        return new Shelf(List.of(folder)).endOf(cluster);
+    }
+
+    long bookedUntil() {
+        return bookedUntil;
+    }
+
+    /** Books what the watch has confirmed, up to a limit. */
+    void book(long limit) {
+        long end = Math.min(watch.sureUntil(), limit);
+        if (end > bookedUntil) {
+            // After more than a day nothing is assumed, and the ledger has a hole that a bill will name.
+            long start = end - bookedUntil > Span.DAY ? Math.max(bookedUntil, watch.watchedSince()) : bookedUntil;
+            try {
+                if (start < end) {
+                    TopUp.write(meter(new Span(start, end)), folder);
+                }
+            } catch (BadInputException e) {
+                // Another source may have booked this time meanwhile.
+                bookedUntil = Math.max(bookedUntil, savedEnd().orElse(bookedUntil));
+                throw e;
+            }
+            bookedUntil = end;
+            watch.forgetBefore(end - KEPT);
+            exporters.forgetBefore(end - KEPT);
+        }
+    }
+
+    private Contents meter(Span span) {
+        Lifecycles lifecycles =
+                new Lifecycles(watch.nodes(), List.of(), List.of(span), Set.of(""), Map.of(), List.of(), true);
+        Ledger ledger = meter.read(
+                exporters.samples(),
+                new HoldingRecords() {
+                    @Override
+                    protected Lifecycles lifecycles(Window window) {
+                        return lifecycles;
+                    }
+                },
+                span.toWindow());
+        Contents all = Ledgers.contentsOf(cluster.isEmpty() ? ledger : ledger.inCluster(cluster));
+        // No later run can know more of an exporter that is silent now.
+        return new Contents(
+                all.books(), all.window(), all.extents(), all.doubts().without(Finding.Code.PROVISIONAL), all.notes());
+    }
+}

@@ -1,0 +1,104 @@
+package io.gpuaas.adapter.kubernetes;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.gpuaas.allocation.lifecycle.Demand;
+import io.gpuaas.allocation.lifecycle.Unit;
+import io.gpuaas.model.quantity.Share;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** What ResourceClaims gave to pods. A claim lets go when its pod ends, so what each pod had is remembered. */
+final class DraClaims {
+    private record Result(String pool, String device, String shareId, Map<String, Long> consumed) {}
+
+    private record Claim(List<Result> results, Set<String> pods) {}
+
+    /** Those that are allocated now, by namespace and name. */
+    private final Map<List<String>, Claim> claims = new HashMap<>();
+
+    /** By the pod's UID, and then by the claim's name. */
+    private final Map<String, Map<String, List<Result>>> given = new HashMap<>();
+
+    void saw(String namespace, String name, JsonNode object) {
+        JsonNode allocation = object.path("status").path("allocation");
+        if (!allocation.isObject()) {
+            deleted(List.of(namespace, name));
+            return;
+        }
+        List<Result> results = new ArrayList<>();
+        for (JsonNode result : allocation.path("devices").path("results")) {
+            // Admin access watches a device that others hold.
+            if (result.path("driver").asText().equals(DraDevices.DRIVER)
+                    && !result.path("adminAccess").asBoolean()) {
+                Map<String, Long> consumed = new HashMap<>();
+                result.path("consumedCapacity")
+                        .properties()
+                        .forEach(it -> consumed.put(
+                                it.getKey(), Fields.amount(it.getValue().asText())));
+                results.add(new Result(
+                        result.path("pool").asText(),
+                        result.path("device").asText(),
+                        result.path("shareID").asText(""),
+                        consumed));
+            }
+        }
+        Set<String> pods = new HashSet<>();
+        object.path("status")
+                .path("reservedFor")
+                .forEach(holder -> pods.add(holder.path("uid").asText()));
+        pods.remove("");
+        claims.put(List.of(namespace, name), new Claim(results, pods));
+        pods.forEach(pod -> given.computeIfAbsent(pod, key -> new TreeMap<>()).put(name, results));
+    }
+
+    void deleted(List<String> key) {
+        claims.remove(key);
+    }
+
+    void forgetAllBut(Set<String> pods) {
+        Set<String> kept = new HashSet<>(pods);
+        claims.values().forEach(claim -> kept.addAll(claim.pods()));
+        given.keySet().retainAll(kept);
+    }
+
+    /** A claim that cannot be found is a doubt only where it {@code mayBeGpus}. */
+    Demand demandOf(PodReading pod, DraDevices devices, boolean mayBeGpus) {
+        Map<String, List<Result>> own = new TreeMap<>(given.getOrDefault(pod.uid(), Map.of()));
+        for (String name : pod.claims()) {
+            Optional.ofNullable(claims.get(List.of(pod.namespace(), name)))
+                    .ifPresent(claim -> own.putIfAbsent(name, claim.results()));
+        }
+        List<Unit> units = new ArrayList<>();
+        Set<String> unknown = new TreeSet<>();
+        if (mayBeGpus && own.size() < new HashSet<>(pod.claims()).size()) {
+            unknown.add("a DRA claim that is gone or not listed");
+        }
+        own.values().stream()
+                .flatMap(List::stream)
+                .forEach(result -> devices.find(result.pool(), result.device())
+                        .ifPresentOrElse(
+                                device -> units.add(unitOf(result, device)),
+                                () -> unknown.add("a DRA device that no ResourceSlice lists")));
+        return new Demand(pod.containers(), units, List.copyOf(unknown));
+    }
+
+    /** A claim on part of a device holds the largest part that it takes of anything there. */
+    private static Unit unitOf(Result result, DraDevices.Device device) {
+        Share share = result.consumed().entrySet().stream()
+                .filter(it -> device.capacity().getOrDefault(it.getKey(), 0L) > 0)
+                .map(it -> Unit.fraction(it.getValue(), device.capacity().getOrDefault(it.getKey(), 1L)))
+                .max(Comparator.naturalOrder())
+                .orElse(Share.WHOLE);
+        String sharedAs = String.join(
+                "/", result.pool(), result.device(), result.consumed().isEmpty() ? "" : result.shareId());
+        return new Unit(device.card(), device.model(), device.profile(), share, sharedAs);
+    }
+}

@@ -1,0 +1,147 @@
+package io.gpuaas.adapter.kubernetes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Namespace;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.SmallFiles;
+import io.gpuaas.model.internal.Texts;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/** Reads what {@code kubectl get -o json} or {@code -o yaml} prints: objects, lists of them, or several of either. */
+final class Dumps {
+    static final ObjectMapper MAPPER = new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+    private static final Pattern JSON_START = Pattern.compile("[^\\p{Graph}]*\\{[^\\p{Graph}]*\"");
+    private static final int MOST_MEBIBYTES = 1024;
+    private static final StreamReadConstraints LIMITS =
+            StreamReadConstraints.builder().maxNestingDepth(100).build();
+    private static final Map<String, Class<? extends HasMetadata>> KINDS = Map.of(
+            "Pod",
+            Pod.class,
+            "Node",
+            Node.class,
+            "Namespace",
+            Namespace.class,
+            Journal.CLAIM,
+            GenericKubernetesResource.class,
+            Journal.SLICE,
+            GenericKubernetesResource.class);
+
+    private final Consumer<HasMetadata> out;
+    private int count;
+
+    private Dumps(Consumer<HasMetadata> out) {
+        this.out = out;
+    }
+
+    /** Hands over one object at a time, as a list of all pods is far larger than what is kept of it. */
+    static void read(Path file, Consumer<HasMetadata> out) {
+        byte[] bytes = SmallFiles.read(file, MOST_MEBIBYTES);
+        Dumps dumps = new Dumps(out);
+        try (JsonParser parser = open(bytes)) {
+            while (parser.nextToken() != null) {
+                dumps.readDocument(parser);
+            }
+        } catch (BadInputException e) {
+            throw new BadInputException(file + ": " + e.getMessage(), e);
+        } catch (IOException | IllegalArgumentException e) {
+            String place = e instanceof JsonProcessingException json && json.getLocation() != null
+                    ? ":" + json.getLocation().getLineNr()
+                    : "";
+            String cause = e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage();
+            throw new BadInputException(
+                    file + place + ": this is not what kubectl get -o json or -o yaml prints: "
+                            + Texts.excerpt(String.valueOf(cause)),
+                    e);
+        }
+        if (dumps.count == 0) {
+            throw new BadInputException(
+                    file
+                            + ": it has no Kubernetes object. Save the output of kubectl get nodes,namespaces,pods -A -o json.");
+        }
+    }
+
+    /** YAML could read JSON too, but many times slower, and only one object of it. */
+    private static JsonParser open(byte[] bytes) throws IOException {
+        boolean isJson = JSON_START
+                .matcher(new String(bytes, 0, Math.min(bytes.length, 1024), UTF_8))
+                .lookingAt();
+        LoaderOptions yaml = new LoaderOptions();
+        yaml.setCodePointLimit(Integer.MAX_VALUE);
+        JsonFactory factory = isJson
+                ? JsonFactory.builder().streamReadConstraints(LIMITS).build()
+                : YAMLFactory.builder()
+                        .loaderOptions(yaml)
+                        .streamReadConstraints(LIMITS)
+                        .build();
+        return factory.createParser(new UnicodeReader(new ByteArrayInputStream(bytes)));
+    }
+
+    private void readDocument(JsonParser parser) throws IOException {
+        if (parser.currentToken() != JsonToken.START_OBJECT) {
+            if (parser.currentToken() == JsonToken.VALUE_NULL
+                    || parser.getText().isEmpty()) {
+                return;
+            }
+            throw new IOException("it begins with '" + parser.getText() + "'");
+        }
+        ObjectNode rest = MAPPER.createObjectNode();
+        boolean isList = false;
+        while (parser.nextToken() == JsonToken.FIELD_NAME) {
+            String field = parser.currentName();
+            if (parser.nextToken() == JsonToken.START_ARRAY && field.equals("items")) {
+                isList = true;
+                count++;
+                // The API server's own lists say the kind once, before their items.
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    take(MAPPER.readTree(parser), rest.path("kind").asText().replaceFirst("List$", ""));
+                }
+            } else {
+                rest.set(field, MAPPER.readTree(parser));
+            }
+        }
+        if (!isList) {
+            take(rest, "");
+        } else if (!rest.has("kind")) {
+            throw new IOException("the list has no kind, which kubectl prints last, so the file may be cut short");
+        } else if (!rest.path("metadata").path("continue").asText().isEmpty()) {
+            throw new IOException("it is only one page of a list");
+        }
+    }
+
+    private void take(JsonNode object, String kindOfList) throws IOException {
+        String kind = object.path("kind").asText(kindOfList);
+        if (kind.isEmpty() || !(object instanceof ObjectNode fields)) {
+            throw new IOException("an object has no kind");
+        }
+        count++;
+        Class<? extends HasMetadata> type = KINDS.get(kind);
+        String version = object.path("apiVersion").asText("v1");
+        // Custom resources may have these kinds too.
+        if (type != null && (version.equals("v1") || version.startsWith("resource.k8s.io/"))) {
+            out.accept(MAPPER.treeToValue(fields.put("kind", kind), type));
+        }
+    }
+}

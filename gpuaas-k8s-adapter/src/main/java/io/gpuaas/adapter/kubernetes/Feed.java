@@ -1,0 +1,111 @@
+package io.gpuaas.adapter.kubernetes;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
+import io.fabric8.kubernetes.api.model.ListOptions;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.client.Watch;
+import io.fabric8.kubernetes.client.Watcher;
+import io.fabric8.kubernetes.client.WatcherException;
+import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The list and the watch of one kind of object. */
+final class Feed<T extends HasMetadata> {
+    /** Hears of changes on the client's threads, one at a time for each feed. */
+    interface Listener {
+        void changed(HasMetadata object, boolean isDeleted);
+
+        void broke();
+    }
+
+    private static final long PAGE = 500;
+
+    final String resource;
+
+    private final FilterWatchListDeletable<T, ? extends KubernetesResourceList<T>, ?> objects;
+    private final @Nullable String fields;
+    private final Listener listener;
+    private @Nullable Watch watch;
+    private String version = "";
+
+    /** Tells the present watch from earlier ones, whose last events the present one will repeat. */
+    private int generation;
+
+    Feed(
+            String resource,
+            FilterWatchListDeletable<T, ? extends KubernetesResourceList<T>, ?> objects,
+            @Nullable String fields,
+            Listener listener) {
+        this.resource = resource;
+        this.objects = objects;
+        this.fields = fields;
+        this.listener = listener;
+    }
+
+    void list(Consumer<HasMetadata> each) {
+        stop();
+        String next = null;
+        do {
+            KubernetesResourceList<T> page = objects.list(new ListOptionsBuilder()
+                    .withFieldSelector(fields)
+                    .withLimit(PAGE)
+                    .withContinue(next)
+                    .build());
+            page.getItems().forEach(each);
+            synchronized (this) {
+                version = page.getMetadata().getResourceVersion();
+            }
+            next = page.getMetadata().getContinue();
+        } while (next != null && !next.isEmpty());
+    }
+
+    /** Opens a new watch where the last one stood. That it opens proves what silence cannot: that nothing was missed. */
+    void renew() {
+        int own = stop();
+        ListOptions options;
+        synchronized (this) {
+            options = new ListOptionsBuilder()
+                    .withFieldSelector(fields)
+                    .withResourceVersion(version)
+                    .withAllowWatchBookmarks(true)
+                    .build();
+        }
+        watch = objects.watch(options, new Watcher<T>() {
+            @Override
+            public void eventReceived(Action action, T object) {
+                synchronized (Feed.this) {
+                    if (own == generation && action != Action.ERROR) {
+                        version = object.getMetadata().getResourceVersion();
+                        if (action != Action.BOOKMARK) {
+                            listener.changed(object, action == Action.DELETED);
+                        }
+                    }
+                }
+            }
+
+            @Override
+            public void onClose(WatcherException cause) {
+                synchronized (Feed.this) {
+                    if (own == generation) {
+                        listener.broke();
+                    }
+                }
+            }
+        });
+    }
+
+    /** Returns the generation that follows. */
+    int stop() {
+        int next;
+        synchronized (this) {
+            next = ++generation;
+        }
+        if (watch != null) {
+            watch.close();
+            watch = null;
+        }
+        return next;
+    }
+}

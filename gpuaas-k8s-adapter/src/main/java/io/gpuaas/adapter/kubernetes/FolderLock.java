@@ -1,0 +1,64 @@
+package io.gpuaas.adapter.kubernetes;
+
+import io.gpuaas.model.finding.BadInputException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Keeps a second recorder of a cluster out of a folder. The system lets go of it if the process is killed. */
+final class FolderLock implements AutoCloseable {
+    /** Closing any channel of a file ends the process's lock on it, so a second try must not get as far as one. */
+    private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+    private final Path file;
+    private final FileChannel channel;
+
+    FolderLock(Path folder, String cluster) {
+        try {
+            this.file = Files.createDirectories(folder)
+                    .toRealPath()
+                    .resolve(".recorder-" + Integer.toHexString(cluster.hashCode()) + ".lock");
+            if (!HELD.add(file)) {
+                throw taken(folder);
+            }
+            this.channel = lock(folder);
+        } catch (IOException e) {
+            throw new BadInputException(folder + ": it is no folder that can be written to: " + e.getMessage(), e);
+        }
+    }
+
+    private FileChannel lock(Path folder) throws IOException {
+        try {
+            FileChannel opened = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            if (opened.tryLock() == null) {
+                opened.close();
+                throw taken(folder);
+            }
+            return opened;
+        } catch (IOException | RuntimeException e) {
+            HELD.remove(file);
+            throw e;
+        }
+    }
+
+    private static BadInputException taken(Path folder) {
+        return new BadInputException(
+                "Another recorder keeps this cluster in " + folder + ". Stop it, or name each cluster with --cluster.");
+    }
+
+    @Override
+    public void close() {
+        try {
+            channel.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            HELD.remove(file);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package io.gpuaas.adapter.kubernetes;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeCondition;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.gpuaas.allocation.lifecycle.Lifecycles;
+import io.gpuaas.allocation.lifecycle.NodeHistory;
+import io.gpuaas.allocation.meter.HoldingRecords;
+import io.gpuaas.allocation.store.Note;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.time.Window;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cluster's Nodes, Pods, Namespaces, ResourceClaims and ResourceSlices as they stood at one moment. Each pod holds from
+ * its binding until it finished, or else to the end of the window. Pods that were deleted before are not there, so for
+ * invoices use kube-state-metrics or the {@link Recorder}. Immutable.
+ *
+ * <pre>{@code
+ * Ledger ledger = Meter.standard().read(KubeObjects.of(nodesAndPods), window);
+ * }</pre>
+ */
+public final class KubeObjects extends HoldingRecords {
+    private final Journal journal = new Journal();
+    private final Map<String, String> versions = new HashMap<>();
+    private final Set<String> kinds = new TreeSet<>();
+
+    /** The moment is not recorded, and cannot be before this. */
+    private long newest = Fields.ALWAYS;
+
+    private KubeObjects() {}
+
+    /** Takes fabric8's typed objects, and generic ones for DRA. Other kinds are ignored. */
+    public static KubeObjects of(Collection<? extends HasMetadata> objects) {
+        KubeObjects all = new KubeObjects();
+        objects.forEach(all::add);
+        all.journal.assumeAllNodesExist();
+        return all;
+    }
+
+    /**
+     * Reads the output of {@code kubectl get -o json} or {@code -o yaml}, in one file or a file for each kind.
+     *
+     * @throws BadInputException if a file is not such output, or they hold two states of one pod
+     */
+    public static KubeObjects read(Path... dumps) {
+        KubeObjects all = new KubeObjects();
+        Stream.of(dumps).forEach(file -> Dumps.read(file, all::add));
+        all.journal.assumeAllNodesExist();
+        return all;
+    }
+
+    private void add(HasMetadata object) {
+        String version = Fields.text(Fields.metadata(object).getResourceVersion());
+        String other = versions.put(Fields.identity(object), version);
+        if (other != null && !other.equals(version)) {
+            throw new BadInputException(
+                    Texts.excerpt(Fields.identity(object)) + " is there in two states. Give the objects of"
+                            + " one moment: of several, a pod that was deleted between them would seem to run on.");
+        }
+        kinds.add(Fields.text(object.getKind()));
+        journal.saw(object, Fields.FOREVER, Fields.ALWAYS);
+        newest = Math.max(newest, newestTimeIn(object));
+    }
+
+    private static long newestTimeIn(HasMetadata object) {
+        Stream<@Nullable String> times = Stream.empty();
+        if (object instanceof Node node && node.getStatus() != null) {
+            times = Fields.list(node.getStatus().getConditions()).stream().map(NodeCondition::getLastHeartbeatTime);
+        } else if (object instanceof Pod pod) {
+            PodReading reading = PodReading.of(pod);
+            return Math.max(reading.boundAt(), reading.finishedAt().orElse(Fields.ALWAYS));
+        }
+        return times.flatMap(time -> Fields.time(time).stream()).reduce(Fields.createdAt(object), Math::max);
+    }
+
+    @Override
+    protected Lifecycles lifecycles(Window window) {
+        Span span = Span.of(window);
+        List<NodeHistory> nodes = journal.nodes(
+                List.of(new Span(Fields.ALWAYS, Fields.FOREVER)), List.of(new Span(Fields.ALWAYS, newest)));
+        List<Note> notes = new ArrayList<>();
+        notes.add(Note.of(
+                span,
+                Finding.Code.ONE_MOMENT,
+                "These objects are of one moment. "
+                        + (kinds.contains("Pod")
+                                ? "Pods that were deleted before it are missing"
+                                : "No pod is among them")
+                        + ", and their time counts as unallocated. Labels and nodes are as they were then.",
+                "For invoices, bill from kube-state-metrics or from gpuaas record."));
+        if (newest < span.end()) {
+            notes.add(Note.of(
+                    new Span(Math.max(newest, span.start()), span.end()),
+                    Finding.Code.PROVISIONAL,
+                    (newest == Fields.ALWAYS
+                                    ? "The objects have no times"
+                                    : "The objects' newest time is " + Instant.ofEpochMilli(newest))
+                            + ". Pods that had not finished are estimated to hold until the window's end.",
+                    "End the window at the time at which the objects were read."));
+        }
+        if (nodes.stream().noneMatch(node -> node.showsGpus() || !node.tenures().isEmpty())) {
+            notes.add(Note.of(
+                    span,
+                    Finding.Code.NO_CARDS,
+                    "No node has a GPU, and no pod asks for one.",
+                    "Include the Nodes, and the Pods of all namespaces."));
+        }
+        return new Lifecycles(nodes, List.of(), List.of(span), Set.of(), Map.of(), notes, false);
+    }
+
+    @Override
+    public String toString() {
+        return "KubeObjects: " + Texts.count(versions.size(), "object") + " of " + kinds;
+    }
+}

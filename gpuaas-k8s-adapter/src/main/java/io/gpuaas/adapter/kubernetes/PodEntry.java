@@ -1,0 +1,74 @@
+package io.gpuaas.adapter.kubernetes;
+
+import io.gpuaas.allocation.lifecycle.Demand;
+import io.gpuaas.allocation.lifecycle.History;
+import io.gpuaas.allocation.lifecycle.Tenure;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.label.Labels;
+import java.time.Duration;
+import java.util.List;
+
+/** All that has been seen of one pod that may hold GPUs. */
+final class PodEntry {
+    /** Kubernetes cuts its times to seconds, so the next pod may seem bound this long before one was deleted. */
+    private static final long ROUNDING = 2000;
+
+    /** How long an exporter may go on naming a pod that has finished, and one that was deleted as it ran. */
+    private static final long AFTER_FINISH = Span.DAY;
+
+    private static final long AFTER_DELETION = Duration.ofMinutes(5).toMillis();
+
+    private final long boundAt;
+    private final History<Labels> labels;
+    private PodReading latest;
+    private long seenAt;
+    private long endedAt = Fields.FOREVER;
+    private long goneAt = Fields.FOREVER;
+
+    PodEntry(PodReading first, long time) {
+        this.boundAt = Math.min(first.boundAt(), time);
+        this.labels = History.since(time, first.labels());
+        this.latest = first;
+        this.seenAt = boundAt;
+    }
+
+    /** Nothing of it can have been missed up to {@code sureUntil}, which is now while the watch is unbroken. */
+    void saw(PodReading pod, long time, long sureUntil) {
+        if (endedAt == Fields.FOREVER) {
+            labels.change(time, pod.labels());
+            if (pod.isFinished()) {
+                endedAt = Math.max(boundAt, Math.min(time, pod.finishedAt().orElse(Math.max(seenAt, sureUntil))));
+            }
+            latest = pod;
+        }
+        seenAt = time;
+    }
+
+    void gone(long sureUntil) {
+        goneAt = Math.min(goneAt, Math.max(seenAt, sureUntil));
+        endedAt = Math.min(endedAt, goneAt);
+    }
+
+    PodReading pod() {
+        return latest;
+    }
+
+    /** Returns whether nothing from this time on needs it. */
+    boolean forgetBefore(long time) {
+        labels.forgetBefore(time);
+        return goneAt + AFTER_DELETION < time;
+    }
+
+    Tenure tenure(Demand demand, History<Labels> namespaceLabels, List<Span> watched) {
+        Span held = new Span(boundAt, endedAt);
+        long spokenUntil = latest.isFinished() ? goneAt + AFTER_FINISH : endedAt + AFTER_DELETION;
+        return new Tenure(
+                Tenure.pod(latest.namespace(), latest.name(), latest.uid()),
+                held,
+                endedAt - ROUNDING,
+                held.without(watched),
+                Tenure.spokenFor(new Span(boundAt, goneAt), new Span(boundAt - ROUNDING, spokenUntil), watched),
+                new Tenure.OwnerLabels(labels.copy(), namespaceLabels, true),
+                demand);
+    }
+}

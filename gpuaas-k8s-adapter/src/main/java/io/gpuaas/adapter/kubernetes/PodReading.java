@@ -1,0 +1,139 @@
+package io.gpuaas.adapter.kubernetes;
+
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.gpuaas.allocation.lifecycle.Container;
+import io.gpuaas.model.label.Labels;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What one state of a pod says.
+ *
+ * @param node "" if it is bound to none
+ * @param claims the names of its DRA claims; "" for one that is not made yet
+ * @param finishedAt empty if it has not finished, or does not say when
+ */
+record PodReading(
+        String namespace,
+        String name,
+        String uid,
+        String node,
+        Labels labels,
+        long boundAt,
+        boolean isFinished,
+        Optional<Long> finishedAt,
+        List<Container> containers,
+        List<String> claims) {
+
+    static PodReading of(Pod pod) {
+        PodSpec spec = Objects.requireNonNullElseGet(pod.getSpec(), PodSpec::new);
+        PodStatus status = Objects.requireNonNullElseGet(pod.getStatus(), PodStatus::new);
+        boolean isFinished = Set.of("Succeeded", "Failed").contains(Fields.text(status.getPhase()));
+        return new PodReading(
+                Objects.requireNonNullElse(Fields.metadata(pod).getNamespace(), "default"),
+                Fields.name(pod),
+                Fields.text(Fields.metadata(pod).getUid()),
+                Fields.text(spec.getNodeName()),
+                Fields.labels(pod),
+                boundAt(pod, status),
+                isFinished,
+                isFinished ? finishedAt(status) : Optional.empty(),
+                // With this status, a DRA claim stands in for the requests.
+                status.getExtendedResourceClaimStatus() == null ? containers(spec, Hami.grantsOf(pod)) : List.of(),
+                claims(spec, status));
+    }
+
+    boolean mayHoldGpus() {
+        return !node.isEmpty()
+                && (!claims.isEmpty()
+                        || containers.stream().anyMatch(it -> !it.requests().isEmpty()));
+    }
+
+    /** A pod that was created with its node's name has no condition until the kubelet sees it. */
+    private static long boundAt(Pod pod, PodStatus status) {
+        return Fields.list(status.getConditions()).stream()
+                .filter(it -> "PodScheduled".equals(it.getType()) && "True".equals(it.getStatus()))
+                .flatMap(it -> Fields.time(it.getLastTransitionTime()).stream())
+                .findFirst()
+                .or(() -> Fields.time(status.getStartTime()))
+                .orElseGet(() -> Fields.createdAt(pod));
+    }
+
+    /** A pod that was evicted may have no container that says when it ended. */
+    private static Optional<Long> finishedAt(PodStatus status) {
+        return Stream.concat(
+                        Fields.list(status.getContainerStatuses()).stream(),
+                        Fields.list(status.getInitContainerStatuses()).stream())
+                .flatMap(it -> Stream.ofNullable(it.getState()))
+                .flatMap(state -> Stream.ofNullable(state.getTerminated()))
+                .flatMap(ended -> Fields.time(ended.getFinishedAt()).stream())
+                .filter(time -> time > 0)
+                .max(Long::compare)
+                .filter(time ->
+                        Fields.list(status.getContainerStatuses()).stream().noneMatch(PodReading::endedUnseen))
+                .or(() -> Fields.list(status.getConditions()).stream()
+                        .filter(it -> !"PodScheduled".equals(it.getType())
+                                && !("Ready".equals(it.getType()) && "True".equals(it.getStatus())))
+                        .flatMap(it -> Fields.time(it.getLastTransitionTime()).stream())
+                        .max(Long::compare));
+    }
+
+    private static boolean endedUnseen(ContainerStatus container) {
+        return container.getState() != null
+                && container.getState().getTerminated() != null
+                && container.getState().getTerminated().getFinishedAt() == null;
+    }
+
+    /** Newer releases of HAMi list the init containers too, before the others. */
+    private static List<Container> containers(PodSpec spec, List<List<Container.Grant>> grants) {
+        int inits = Fields.list(spec.getInitContainers()).size();
+        List<Container> containers = new ArrayList<>();
+        int all = inits + Fields.list(spec.getContainers()).size();
+        Stream.concat(Fields.list(spec.getInitContainers()).stream(), Fields.list(spec.getContainers()).stream())
+                .forEach(container -> {
+                    boolean isInit = containers.size() < inits;
+                    int index = containers.size() - (grants.size() >= all ? 0 : inits);
+                    // The API server fills in a request from its limit, and a manifest may give only that.
+                    Map<String, Long> requests = new TreeMap<>();
+                    Optional.ofNullable(container.getResources()).ifPresent(resources -> {
+                        requests.putAll(Fields.gpuResources(resources.getLimits()));
+                        requests.putAll(Fields.gpuResources(resources.getRequests()));
+                    });
+                    containers.add(new Container(
+                            Fields.text(container.getName()),
+                            !isInit
+                                    ? Container.Kind.MAIN
+                                    : "Always".equals(container.getRestartPolicy())
+                                            ? Container.Kind.SIDECAR
+                                            : Container.Kind.INIT,
+                            requests,
+                            index >= 0 && index < grants.size() && !requests.isEmpty()
+                                    ? grants.get(index)
+                                    : List.of()));
+                });
+        return containers;
+    }
+
+    private static List<String> claims(PodSpec spec, PodStatus status) {
+        Map<String, String> made = new HashMap<>();
+        Fields.list(status.getResourceClaimStatuses())
+                .forEach(it -> made.put(Fields.text(it.getName()), Fields.text(it.getResourceClaimName())));
+        return Stream.concat(
+                        Fields.list(spec.getResourceClaims()).stream()
+                                .map(it -> Objects.requireNonNullElse(
+                                        it.getResourceClaimName(), made.getOrDefault(Fields.text(it.getName()), ""))),
+                        Stream.ofNullable(status.getExtendedResourceClaimStatus())
+                                .map(it -> Fields.text(it.getResourceClaimName())))
+                .toList();
+    }
+}
