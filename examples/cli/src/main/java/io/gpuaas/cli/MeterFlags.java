@@ -14,6 +14,11 @@ final class MeterFlags {
     boolean allowPartial;
 
     @Option(
+            names = "--dcgm-only",
+            description = "Leaves kube-state-metrics out, and takes holders from dcgm-exporter alone.")
+    boolean dcgmOnly;
+
+    @Option(
             names = "--max-gap",
             paramLabel = "DURATION",
             description = "How long a scrape holds while waiting for the next. Default: 5m.")
@@ -35,7 +40,7 @@ final class MeterFlags {
     Duration slice;
 
     Meter.Builder builder() {
-        Meter.Builder meter = Meter.builder().allowPartial(allowPartial);
+        Meter.Builder meter = Meter.builder().allowPartial(allowPartial).kubeState(!dcgmOnly);
         Optional.ofNullable(maxGap).ifPresent(meter::maxGap);
         Optional.ofNullable(maxSilence).ifPresent(meter::maxSilence);
         Optional.ofNullable(slice).ifPresent(meter::slice);

@@ -2,7 +2,9 @@ package io.gpuaas.cli;
 
 import io.gpuaas.adapter.prometheus.Prometheus;
 import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.model.finding.BadInputException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -15,11 +17,8 @@ final class PrometheusFlags {
         RANGE
     }
 
-    @Option(
-            names = "--prometheus",
-            required = true,
-            paramLabel = "URL",
-            description = "The server, with any path prefix.")
+    @Option(names = "--prometheus", paramLabel = "URL", description = "The server, with any path prefix.")
+    @Nullable
     String url;
 
     @Mixin
@@ -32,6 +31,9 @@ final class PrometheusFlags {
     Read read = Read.AUTO;
 
     Prometheus source(List<LabelMatcher> matchers) {
+        if (url == null) {
+            throw new BadInputException("Give the server with --prometheus URL.");
+        }
         Prometheus.Builder prometheus = connection
                 .applyTo(Prometheus.builder(url))
                 .readPath(
