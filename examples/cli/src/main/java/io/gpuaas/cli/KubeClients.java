@@ -25,6 +25,8 @@ final class KubeClients {
                 throw new BadInputException(
                         "No cluster is set: give --kubeconfig a file with a current-context, or run in a pod.");
             }
+            // Over HTTP/2 the JDK's client reports a refused token as a closed connection.
+            config.setHttp2Disable(true);
             return new KubernetesClientBuilder().withConfig(config).build();
         } catch (BadInputException e) {
             throw e;

@@ -3,6 +3,7 @@ package io.gpuaas.cli;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuaas.adapter.kubernetes.Recorder;
 import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.model.finding.SourceException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -68,12 +70,19 @@ final class RecordCommand implements Callable<Integer> {
             Optional.ofNullable(exporterNamespace).ifPresent(builder::exporterNamespace);
             exporters.forEach(builder::exporter);
             try (Recorder recorder = builder.start()) {
-                Thread onSignal = new Thread(recorder::close);
-                Runtime.getRuntime().addShutdownHook(onSignal);
-                Thread.sleep(duration.toMillis());
-                Runtime.getRuntime().removeShutdownHook(onSignal);
+                Runtime.getRuntime().addShutdownHook(new Thread(() -> closeOnSignal(recorder)));
+                recorder.awaitStop(duration);
             }
         }
         return 0;
+    }
+
+    /** A failure is logged already, and the main thread reports it if it gets the time. */
+    private static void closeOnSignal(Recorder recorder) {
+        try {
+            recorder.close();
+        } catch (SourceException e) {
+            LoggerFactory.getLogger(RecordCommand.class).debug("The last of the books is missing", e);
+        }
     }
 }

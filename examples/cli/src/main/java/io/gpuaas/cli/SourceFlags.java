@@ -80,7 +80,7 @@ final class SourceFlags {
             throw new BadInputException("--match picks series of --prometheus. To narrow a bill, use --where.");
         }
         records.forEach(it -> all.add(settings.build().read(it, window)));
-        Optional.ofNullable(usage).ifPresent(file -> all.add(UsageFile.read(file, window)));
+        Optional.ofNullable(usage).ifPresent(file -> all.add(settings.build().read(UsageFile.read(file), window)));
         if (cluster != null) {
             if (all.isEmpty() && !ledgers.isEmpty()) {
                 throw new BadInputException(

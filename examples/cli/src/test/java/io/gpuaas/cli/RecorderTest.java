@@ -19,6 +19,7 @@ import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.LedgerFiles;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Window;
@@ -31,10 +32,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -284,6 +288,45 @@ class RecorderTest {
                 "its threads to end",
                 () -> Thread.getAllStackTraces().keySet().stream()
                         .noneMatch(it -> it.getName().startsWith("gpuaas-recorder")));
+    }
+
+    @Test
+    void aDeletionThatIsHeardAfterAStallIsNotDatedByItsArrival() throws Exception {
+        AtomicLong stalled = new AtomicLong();
+        InstantSource jumping = () -> Instant.now().plusSeconds(stalled.get());
+        Instant bound = cluster.bind("stalled", "whole", 1);
+        Instant start;
+        try (KubernetesClient client = cluster.client(cluster.server.port(), cluster.recorderToken);
+                Recorder recorder = Recorder.builder(client, folder)
+                        .clock(jumping.withZone(ZoneOffset.UTC))
+                        .start()) {
+            start = recorder.recordedUntil();
+            stalled.set(600);
+            cluster.delete("stalled");
+        }
+
+        Ledger ledger = LedgerFiles.read(Window.of(start, bound.plusSeconds(600)), folder);
+        assertThat(ledger.holdings().filter(it -> it.owner().toString().equals("ns/stalled")))
+                .allSatisfy(it -> assertThat(it.window().duration()).isLessThan(SLOWEST_EVENT));
+        assertThat(ledger.usage().unallocated()).contains(GpuTime.ZERO);
+    }
+
+    @Test
+    void aRefusedTokenOrAServerThatIsGoneAtTheEndIsAFailure() throws Exception {
+        Path kubeconfig = Files.writeString(
+                folder.resolve("kubeconfig"), cluster.server.kubeconfig(cluster.server.port(), "expired"));
+        Run.of("record --out " + folder + " --kubeconfig " + kubeconfig).assertFailed(1, "refuses the credentials");
+
+        try (Cable cable = new Cable(cluster.server.port());
+                KubernetesClient client = cluster.client(cable.port(), cluster.recorderToken)) {
+            Recorder recorder = Recorder.builder(client, folder).start();
+            assertThat(recorder.problem()).isEmpty();
+            cable.pull();
+
+            assertThatThrownBy(recorder::close)
+                    .isInstanceOf(SourceException.class)
+                    .hasMessageContainingAll("Nothing was booked after", "cannot be watched");
+        }
     }
 
     @Test

@@ -86,7 +86,7 @@ class AlibabaTraceTest {
                         pod[6],
                         pod[7])));
 
-        Ledger ledger = UsageFile.read(Files.write(folder.resolve("usage.csv"), lines), ALL);
+        Ledger ledger = Meter.standard().read(UsageFile.read(Files.write(folder.resolve("usage.csv"), lines)), ALL);
 
         assertPublishedTotals(ledger);
         assertThat(LedgerFiles.write(ledger, folder)).hasSize(150);

@@ -13,7 +13,9 @@ import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.label.Labels;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -22,6 +24,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongFunction;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares two parts over the time that both hold. */
@@ -129,13 +132,18 @@ final class Conflicts {
 
     /** Finds a card or a Slurm job that two parts have at once, though their clusters or sources differ. */
     static Optional<String> countedTwice(Part first, Part second) {
-        boolean areJobsOfOneCluster = first.extent().kind() != second.extent().kind();
-        Map<String, Span> seen = identities(first.books(), areJobsOfOneCluster);
-        return identities(second.books(), areJobsOfOneCluster).entrySet().stream()
+        // Each Slurm counts its jobs from 1, and the exporter may have another name for its cluster.
+        boolean areJobsOfOneCluster = first.extent().kind() != second.extent().kind()
+                && (Extent.mayBeOneCluster(
+                                first.extent().cluster(), second.extent().cluster())
+                        || !Collections.disjoint(first.places(), second.places()));
+        Map<String, Span> seen = identities(first, second, areJobsOfOneCluster);
+        long tooLong = Math.min(LONGEST_MOVE, first.span().within(second.span()).length() / 2);
+        return identities(second, first, areJobsOfOneCluster).entrySet().stream()
                 .filter(it -> seen.getOrDefault(it.getKey(), new Span(0, 0))
                                 .within(it.getValue())
                                 .length()
-                        > LONGEST_MOVE)
+                        > tooLong)
                 .map(it -> Texts.excerpt(it.getKey()) + " is in both, " + describe(first) + " and " + describe(second)
                         + (it.getKey().startsWith("Slurm")
                                 ? "; meter the two together, with --prometheus and --sacct"
@@ -149,13 +157,25 @@ final class Conflicts {
                 + (cluster.isEmpty() ? "with no cluster's name" : "in the cluster " + Texts.excerpt(cluster));
     }
 
-    private static Map<String, Span> identities(Books books, boolean withJobs) {
+    private static Map<String, Span> identities(Part part, Part other, boolean withJobs) {
+        Books books = part.books();
+        // A cluster with no name may be the named one, and with no exporter only its nodes can show that.
+        Set<String> nodes = new HashSet<>();
+        if (Stream.of(part, other).allMatch(it -> it.extent().kind() == Extent.Kind.CARDS)
+                && Extent.mayBeOneCluster(
+                        part.extent().cluster(), other.extent().cluster())) {
+            Stream.of(part, other).forEach(it -> nodes.addAll(it.placesWithoutIds()));
+        }
         Map<String, Span> spans = new TreeMap<>();
         for (int row = 0; row < books.rows(); row++) {
             Seat seat = books.seatOf(row);
             Span span = books.span(row);
             if (seat.state() != Seat.State.UNOBSERVED) {
                 seat.card().id().ifPresent(id -> spans.merge("the card " + id, span, Span::hull));
+                seat.card()
+                        .node()
+                        .filter(nodes::contains)
+                        .ifPresent(node -> spans.merge("the node " + node, span, Span::hull));
             }
             String job =
                     withJobs && seat.isHeld() ? books.owners().label(books.owner(row), DcgmDialect.SLURM_JOB) : null;

@@ -21,6 +21,7 @@ final class Day {
     void add(Part incoming, String subject, String advice) {
         List<Part> kept = new ArrayList<>();
         List<Span> taken = new ArrayList<>();
+        List<Part> besides = new ArrayList<>();
         for (Part old : parts) {
             if (!old.span().overlaps(incoming.span())) {
                 kept.add(old);
@@ -29,8 +30,9 @@ final class Day {
                     throw new BadInputException(subject + " would count GPU time twice: " + what + ". " + advice);
                 });
                 kept.add(old);
-            } else if (!incoming.isBlank() && (old.isBlank() || old.isProvisional())) {
+            } else if (replaces(incoming, old)) {
                 old.span().without(List.of(incoming.span())).forEach(rest -> kept.add(old.during(rest)));
+                old.beside(incoming).ifPresent(kept::add);
             } else {
                 if (!incoming.isBlank() && !incoming.isProvisional()) {
                     Conflicts.firstDifference(old, incoming).ifPresent(what -> {
@@ -42,10 +44,20 @@ final class Day {
                 }
                 kept.add(old);
                 taken.add(old.span());
+                incoming.beside(old).ifPresent(besides::add);
             }
         }
         incoming.span().without(taken).forEach(rest -> kept.add(incoming.during(rest)));
         parts = kept;
+        besides.forEach(rest -> add(rest, subject, advice));
+    }
+
+    /** Of two provisional parts, the one that has seen further was metered later. */
+    private static boolean replaces(Part incoming, Part old) {
+        return !incoming.isBlank()
+                && (old.isBlank()
+                        || (old.isProvisional()
+                                && (!incoming.isProvisional() || incoming.seenUntil() >= old.seenUntil())));
     }
 
     List<Part> parts() {

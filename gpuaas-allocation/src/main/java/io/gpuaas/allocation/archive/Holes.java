@@ -24,8 +24,8 @@ final class Holes {
     /** A cluster's ledgers may begin late or end early because the cluster did. */
     private final List<String> shortEnds = new ArrayList<>();
 
-    /** The clusters that {@code straddle} the window have ledgers before and after it. */
-    Holes(List<Extent> extents, Set<String> straddle, Span window) {
+    /** The clusters that {@code straddle} the window have ledgers before and after it, and those that {@code stopped} only before. */
+    Holes(List<Extent> extents, Set<String> straddle, Set<String> stopped, Span window) {
         this.window = window;
         List<Span> missing = window.without(extents.stream().map(Extent::span).toList());
         missing.forEach(hole -> faults.add("nothing is there for " + hole.toWindow()));
@@ -43,6 +43,7 @@ final class Holes {
                 mustCover.add(name);
             }
         }
+        stopped.forEach(cluster -> streams.put(nameOf(new Extent(cluster, Extent.Kind.CARDS, window)), List.of()));
         streams.forEach((name, spans) -> {
             for (Span hole : window.without(spans)) {
                 boolean isInside = hole.start() > window.start() && hole.end() < window.end();

@@ -12,8 +12,10 @@ import io.gpuaas.model.hardware.Card;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What a ledger holds of one cluster and one kind of source, for an unbroken time within one UTC day. */
@@ -43,6 +45,37 @@ record Part(Extent extent, Books books, List<Cases> doubts, List<Note> notes) {
             copier.copy(row, part);
         }
         return of(extent.during(part), cut, doubts, notes);
+    }
+
+    long seenUntil() {
+        return IntStream.range(0, books.rows())
+                .filter(row -> books.seatOf(row).state() == Seat.State.HELD
+                        || books.seatOf(row).state() == Seat.State.FREE)
+                .mapToLong(books::end)
+                .max()
+                .orElse(Long.MIN_VALUE);
+    }
+
+    /** What this has, for the other's time, of nodes that the other lacks. One that was only missed has left the fleet. */
+    Optional<Part> beside(Part other) {
+        Set<String> own = books.seats().stream()
+                .filter(seat -> extent.kind() == Extent.Kind.CARDS && seat.state() != Seat.State.UNOBSERVED)
+                .map(seat -> placeOf(seat.card()))
+                .collect(Collectors.toCollection(HashSet::new));
+        own.removeAll(other.places());
+        Set<String> ids = other.cardIds();
+        cards().filter(card -> card.id().filter(ids::contains).isPresent())
+                .map(Part::placeOf)
+                .forEach(own::remove);
+        Span both = span().within(other.span());
+        Books rest = new Books();
+        Copier copier = new Copier(books, rest);
+        IntStream.range(0, own.isEmpty() ? 0 : books.rows())
+                .filter(row -> own.contains(placeOf(books.seatOf(row).card())))
+                .forEach(row -> copier.copy(row, both));
+        return rest.rows() == 0 || other.isBlank()
+                ? Optional.empty()
+                : Optional.of(of(extent.during(both), rest, doubts, notes));
     }
 
     /** Keeps the doubts and notes that are about the extent's time. */
@@ -86,7 +119,7 @@ record Part(Extent extent, Books books, List<Cases> doubts, List<Note> notes) {
         return card.node().or(card::id).orElse("");
     }
 
-    private Set<String> placesWithoutIds() {
+    Set<String> placesWithoutIds() {
         Set<String> places = new HashSet<>(places());
         cards().filter(card -> card.id().isPresent()).map(Part::placeOf).forEach(places::remove);
         return places;

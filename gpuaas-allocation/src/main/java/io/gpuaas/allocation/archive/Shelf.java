@@ -14,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -29,6 +28,9 @@ import java.util.stream.Stream;
 /** The saved days under some paths, by day. Only the files of the days that are asked for are opened. */
 public final class Shelf {
     private static final int DEEPEST = 8;
+
+    /** A cluster whose ledgers have stopped is missed for this long, and then taken to have been retired. */
+    private static final int DAYS_MISSED = 31;
 
     private final NavigableMap<Long, Set<Path>> files = new TreeMap<>();
     private final Map<String, NavigableSet<Long>> daysOfClusters = new TreeMap<>();
@@ -81,8 +83,7 @@ public final class Shelf {
                 parts.add(Map.entry(file, part));
             }
         }
-        // Of two provisional parts, the one that reaches further was metered later.
-        parts.sort(Comparator.comparingLong(part -> part.getValue().span().end()));
+
         Day day = new Day();
         String all = Texts.some(filesOf(number));
         parts.forEach(part -> day.add(part.getValue(), "Two ledgers among " + all, "Move the wrong one away."));
@@ -127,7 +128,13 @@ public final class Shelf {
             NavigableSet<Long> days = Objects.requireNonNull(daysOfClusters.get(cluster));
             return days.first() >= span.firstDay() || days.last() <= span.lastDay();
         });
-        Holes holes = new Holes(assembly.extents(), straddle, span);
+        Set<String> stopped = new TreeSet<>();
+        daysOfClusters.forEach((cluster, days) -> {
+            if (days.last() < span.firstDay() && days.last() >= span.firstDay() - DAYS_MISSED) {
+                stopped.add(cluster);
+            }
+        });
+        Holes holes = new Holes(assembly.extents(), straddle, stopped, span);
         if (!allowPartial) {
             holes.requireNone();
         }

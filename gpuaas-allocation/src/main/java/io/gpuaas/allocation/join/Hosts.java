@@ -3,6 +3,7 @@ package io.gpuaas.allocation.join;
 import io.gpuaas.allocation.lifecycle.NodeHistory;
 import io.gpuaas.allocation.lifecycle.Tenure;
 import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.model.hardware.Card;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -89,7 +90,7 @@ final class Hosts {
                 long both = placed.tenure().held().within(row.span()).length();
                 if (both > 0
                         && placed.tenure().mayBe(row.labels())
-                        && NodeNames.mayBeOne(nodes.get(placed.node()).cluster(), host.cluster())) {
+                        && Extent.mayBeOneCluster(nodes.get(placed.node()).cluster(), host.cluster())) {
                     votes.merge(placed.node(), both, Long::sum);
                 }
             }

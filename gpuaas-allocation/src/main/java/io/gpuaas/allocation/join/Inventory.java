@@ -55,7 +55,7 @@ final class Inventory {
         this.seen = seen;
         this.migShares = migShares;
         this.knownCards = facts.cards();
-        this.isHami = facts.hasHami() || hasHamiPods;
+        this.isHami = labels.replicas() <= 1 && (facts.hasHami() || hasHamiPods);
         this.model = seen.model()
                 .or(labels::model)
                 .or(() -> knownCards.stream()
@@ -108,7 +108,15 @@ final class Inventory {
         long shown = profile.map(it -> seen.instances().getOrDefault(it, 0))
                 .orElse(isMixed ? seen.wholeCards() : seen.cards());
         // The device plugin labels every replica, so a node that offers more than its label says is HAMi's.
-        isHami |= labels.replicas() == 1 && listed > 0 && units(resource) > listed;
+        if (!isHami && labels.replicas() == 1 && listed > 0 && units(resource) > listed) {
+            isHami = true;
+            assumptions.add("a node that offers more GPUs than its labels count runs HAMi");
+        } else if (!isHami
+                && listed > 0
+                && !isBesideRenamed(resource)
+                && units(resource) < listed * Math.max(1, labels.replicas())) {
+            assumptions.add("its labels are right, though it offers fewer GPUs than they count");
+        }
         return new Offer(
                 profile.orElse(null),
                 isBesideRenamed(resource) ? 1 : replicas(resource, isHami ? 0 : labels.replicas(), listed, shown));
@@ -127,8 +135,8 @@ final class Inventory {
         }
         if (shown > 0 && units % shown == 0) {
             if (units > shown) {
-                assumptions.add(units + " of " + resource + " are the exporter's " + Texts.count(shown, "device")
-                        + ", each offered " + units / shown + " times");
+                assumptions.add(units + " of " + Resources.spelled(resource) + " are the exporter's "
+                        + Texts.count(shown, "device") + ", each offered " + units / shown + " times");
             }
             return units / shown;
         }
@@ -139,11 +147,11 @@ final class Inventory {
         if (isHami || resource.endsWith(Resources.SHARED) || (labels.saysShared() && resource.equals(Resources.GPU))) {
             throw new BadInputException(
                     "The node " + Texts.excerpt(anyCard.node().orElse("")) + " shares its GPUs, and nothing says"
-                            + " how many its " + units + " of " + resource
+                            + " how many its " + units + " of " + Resources.spelled(resource)
                             + " are. Give it GPU Feature Discovery's labels, and give"
                             + " kube-state-metrics --metric-labels-allowlist=nodes=[*].");
         }
-        assumptions.add("no unit of " + resource + " is a replica");
+        assumptions.add("no unit of " + Resources.spelled(resource) + " is a replica");
         return 1;
     }
 

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Books Slurm jobs with no samples. */
 public final class JobBooks {
@@ -27,15 +28,15 @@ public final class JobBooks {
             Span held = job.tenure().held().within(window);
             NodeHistory node = NodeHistory.unlisted(
                     job.cluster(), job.nodes().size() == 1 ? job.nodes().get(0) : "", List.of());
-            Labels owner = Stay.ownerAt(job.tenure(), held.start(), Labels.of());
+            Labels owner = Stay.ownerAt(job.tenure(), held.start(), Labels.of(), Set.of());
             Map<Unit, Integer> counts = new LinkedHashMap<>();
             job.tenure().demand().devices().stream()
                     .filter(unit -> !held.isEmpty())
                     .forEach(unit -> counts.merge(unit, 1, Integer::sum));
             counts.forEach((unit, count) -> {
                 Card card = node.anyCard(unit.model());
-                Claim claim = new Claim(owner, unit, Claim.Rank.RECORDED, migShares.partsOf(unit, card));
-                books.add(claim.seat(card, null, Origin.SACCT).times(count), owner, held.start(), held.end());
+                Stake stake = new Stake(owner, unit, Stake.Rank.RECORDED, migShares.partsOf(unit, card));
+                books.add(stake.seat(card, null, Origin.SACCT).times(count), owner, held.start(), held.end());
                 if (unit.profile() != null
                         && migShares.of(card, unit.profile().toString()).assumed()) {
                     doubts.note(

@@ -6,25 +6,71 @@ import io.gpuaas.allocation.lifecycle.NodeHistory;
 import io.gpuaas.allocation.lifecycle.Tenure;
 import io.gpuaas.allocation.lifecycle.Unit;
 import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Span;
 import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Divides each Slurm job's GPUs among its nodes: as the exporter saw them if it saw them all, and else evenly. */
+/**
+ * Divides each Slurm job's GPUs among its nodes: as the exporter saw them if it saw them all, and else evenly, as far as
+ * the other jobs leave room. What finds no room is on no node, since the job's total is certain and its spread is not.
+ */
 final class JobSpread {
-    private JobSpread() {}
+    record Place(String cluster, String node) {}
 
-    /** Returns the nodes with the jobs added. Slurm's name for its cluster gives way to the exporter's. */
-    static List<NodeHistory> onto(List<NodeHistory> nodes, List<Job> jobs, Books sampled) {
-        Map<String, Set<Card>> cardsOfJobs = new HashMap<>();
+    private final Map<String, Set<Card>> cardsOfJobs = new HashMap<>();
+    private final Map<Place, Set<Card>> cardsOfNodes = new HashMap<>();
+    private final Map<Place, NavigableMap<Long, Long>> taken = new HashMap<>();
+    private final Map<Place, List<Tenure>> tenures = new LinkedHashMap<>();
+    private final NodeNames<Place> names;
+    private final boolean hasOneCluster;
+
+    JobSpread(List<Job> jobs) {
+        this.hasOneCluster = jobs.stream().map(Job::cluster).distinct().count() == 1;
+        this.names = new NodeNames<>(Map.of());
+        jobs.stream()
+                .flatMap(job -> placesOf(job).stream())
+                .distinct()
+                .forEach(place -> names.add(place.cluster(), place.node(), place));
+    }
+
+    /** Slurm's name for a cluster gives way to the exporter's, unless it is needed to tell nodes apart. */
+    List<Place> placesOf(Job job) {
+        if (job.nodes().isEmpty()) {
+            throw new BadInputException(
+                    "To join jobs to samples, sacct must list each job's nodes; add NodeList to its --format.");
+        }
+        return job.nodes().stream()
+                .map(node -> new Place(hasOneCluster ? "" : job.cluster(), node))
+                .toList();
+    }
+
+    Optional<Place> placeOf(Card card) {
+        return names.find(card);
+    }
+
+    /** Returns the nodes with the jobs added. */
+    List<NodeHistory> onto(List<NodeHistory> nodes, List<Job> jobs, Books sampled) {
+        sampled.seats()
+                .forEach(seat -> placeOf(seat.card())
+                        .ifPresent(place -> cardsOfNodes
+                                .computeIfAbsent(place, key -> new HashSet<>())
+                                .add(seat.card())));
         for (int row = 0; row < sampled.rows() && !jobs.isEmpty(); row++) {
             String job = sampled.owner(row) == Books.NOBODY
                     ? null
@@ -35,45 +81,96 @@ final class JobSpread {
                         .add(sampled.seatOf(row).card());
             }
         }
-        Map<String, List<Tenure>> byNode = new TreeMap<>();
+        List<Job> unseen = new ArrayList<>();
         for (Job job : jobs) {
-            if (job.nodes().isEmpty()) {
-                throw new BadInputException(
-                        "To join jobs to samples, sacct must list each job's nodes; add NodeList to its --format.");
-            }
-            List<Unit> units = job.tenure().demand().devices();
-            List<Card> seen = job.tenure().names().stream()
-                    .flatMap(name -> cardsOfJobs.getOrDefault(name, Set.of()).stream())
-                    .toList();
-            List<String> places = placesOf(job, seen);
-            Map<String, List<Unit>> own = new TreeMap<>();
-            job.nodes().forEach(node -> own.put(node, new ArrayList<>()));
-            for (int i = 0; i < units.size(); i++) {
-                own.computeIfAbsent(places.get(i % places.size()), node -> new ArrayList<>())
-                        .add(units.get(i));
-            }
-            own.forEach((node, devices) -> byNode.computeIfAbsent(node, key -> new ArrayList<>())
-                    .add(job.tenure()
-                            .with(new Demand(
-                                    List.of(), devices, job.tenure().demand().unknown()))));
+            knownPlacesOf(job).ifPresentOrElse(places -> add(job, places), () -> unseen.add(job));
         }
+        unseen.sort(Comparator.comparing((Job job) -> job.tenure().held(), Span.BY_START));
+        unseen.forEach(job -> add(job, likelyPlacesOf(job)));
         List<NodeHistory> all = new ArrayList<>();
-        nodes.forEach(node -> all.add(node.with(Objects.requireNonNullElse(byNode.remove(node.name()), List.of()))));
-        byNode.forEach((node, tenures) -> all.add(NodeHistory.unlisted("", node, tenures)));
+        nodes.forEach(node -> all.add(node.with(Objects.requireNonNullElse(
+                tenures.remove(new Place(hasOneCluster ? "" : node.cluster(), node.name())), List.of()))));
+        tenures.forEach((place, own) -> all.add(NodeHistory.unlisted(place.cluster(), place.node(), own)));
         return all;
     }
 
-    /** A node for each of its GPUs, or each of its nodes once. */
-    private static List<String> placesOf(Job job, List<Card> seen) {
-        NodeNames<String> names = new NodeNames<>(Map.of());
-        job.nodes().forEach(node -> names.add("", node, node));
-        List<String> places = seen.stream()
-                .flatMap(card -> names.find(card).stream())
-                .sorted()
-                .toList();
-        return !places.isEmpty()
-                        && places.size() == job.tenure().demand().devices().size()
-                ? places
-                : job.nodes();
+    /** A place for each of its GPUs. */
+    private Optional<List<Place>> knownPlacesOf(Job job) {
+        List<Place> own = placesOf(job);
+        int count = job.tenure().demand().devices().size();
+        List<Place> seen = own.size() == 1
+                ? Collections.nCopies(count, own.get(0))
+                : job.tenure().names().stream()
+                        .flatMap(name -> cardsOfJobs.getOrDefault(name, Set.of()).stream())
+                        .flatMap(card -> placeOf(card).stream())
+                        .filter(own::contains)
+                        .sorted(Comparator.comparing(Place::node))
+                        .toList();
+        return Optional.of(seen).filter(places -> places.size() == count);
+    }
+
+    private List<Place> likelyPlacesOf(Job job) {
+        List<Place> own = placesOf(job);
+        List<Unit> units = job.tenure().demand().devices();
+        long[] room = own.stream()
+                .mapToLong(place -> roomOn(place, job.tenure().held()))
+                .toArray();
+        List<Place> places = new ArrayList<>();
+        for (int next = 0, full = 0;
+                places.size() < units.size() && full < room.length;
+                next = (next + 1) % room.length) {
+            boolean fits = units.get(places.size()).profile() != null || room[next]-- > 0;
+            full = fits ? 0 : full + 1;
+            if (fits) {
+                places.add(own.get(next));
+            }
+        }
+        places.addAll(Collections.nCopies(
+                units.size() - places.size(), new Place(own.get(0).cluster(), "")));
+        return places;
+    }
+
+    /** The whole cards that are free throughout. A node that no exporter shows sets no limit. */
+    private long roomOn(Place place, Span span) {
+        Set<Card> cards = cardsOfNodes.get(place);
+        return cards == null
+                ? Long.MAX_VALUE
+                : cards.size()
+                        - stepsOf(place, span).values().stream()
+                                .max(Long::compare)
+                                .orElse(0L);
+    }
+
+    private SortedMap<Long, Long> stepsOf(Place place, Span span) {
+        NavigableMap<Long, Long> steps = taken.computeIfAbsent(place, key -> new TreeMap<>(Map.of(Long.MIN_VALUE, 0L)));
+        for (long edge : List.of(span.start(), span.end())) {
+            steps.put(edge, Objects.requireNonNull(steps.floorEntry(edge)).getValue());
+        }
+        return steps.subMap(span.start(), span.end());
+    }
+
+    private void add(Job job, List<Place> places) {
+        Tenure tenure = job.tenure();
+        Optional<CardModel> model = placesOf(job).stream()
+                .flatMap(place -> cardsOfNodes.getOrDefault(place, Set.of()).stream())
+                .flatMap(card -> card.model().stream())
+                .findFirst();
+        Map<Place, List<Unit>> own = new LinkedHashMap<>();
+        placesOf(job).forEach(place -> own.put(place, new ArrayList<>()));
+        for (int i = 0; i < places.size(); i++) {
+            Unit unit = tenure.demand().devices().get(i);
+            own.computeIfAbsent(places.get(i), place -> new ArrayList<>())
+                    .add(
+                            places.get(i).node().isEmpty()
+                                    ? new Unit(null, model.or(unit::model), unit.profile(), unit.deviceShare(), "")
+                                    : unit);
+        }
+        own.forEach((place, units) -> {
+            long whole = units.stream().filter(unit -> unit.profile() == null).count();
+            stepsOf(place, tenure.held()).replaceAll((time, count) -> count + whole);
+            tenures.computeIfAbsent(place, key -> new ArrayList<>())
+                    .add(tenure.with(
+                            new Demand(List.of(), units, tenure.demand().unknown())));
+        });
     }
 }

@@ -3,8 +3,10 @@ package io.gpuaas.allocation.join;
 import io.gpuaas.allocation.lifecycle.Job;
 import io.gpuaas.allocation.lifecycle.Lifecycles;
 import io.gpuaas.allocation.lifecycle.NodeHistory;
+import io.gpuaas.allocation.lifecycle.Tenure;
 import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Doubts;
+import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.allocation.store.Note;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.metrics.dcgm.DcgmDialect;
@@ -15,8 +17,10 @@ import io.gpuaas.model.internal.Texts;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -30,26 +34,28 @@ public final class Join {
     /** How much is metered on each side of the window, to see where the pods at its edges are. */
     public static final long MARGIN = Stay.SIGHT;
 
-    record Settings(Span window, long maxGap, long now, boolean hasJobs, MigShares migShares) {}
+    record Settings(
+            Span window, long maxGap, long now, boolean hasJobs, MigShares migShares, Set<String> targetLabels) {}
 
     private final Lifecycles lifecycles;
     private final Settings settings;
     private final NodeNames<NodeHistory> names;
-    private final Map<String, List<Long>> jobEdges = new HashMap<>();
-    private final NodeNames<String> jobNodes = new NodeNames<>(Map.of());
+    private final JobSpread spread;
+    private final Map<JobSpread.Place, List<Tenure>> jobsOfNodes = new HashMap<>();
     private final List<Note> notes = new ArrayList<>();
 
     public Join(Lifecycles lifecycles, Span window, long maxGap, long now, MigShares migShares) {
         this.lifecycles = lifecycles;
-        this.settings = new Settings(window, maxGap, now, !lifecycles.jobs().isEmpty(), migShares);
+        this.settings = new Settings(window, maxGap, now, !lifecycles.jobs().isEmpty(), migShares, new HashSet<>());
         this.names = new NodeNames<>(lifecycles.nodesOfExporters());
         lifecycles.nodes().forEach(node -> names.add(node.cluster(), node.name(), node));
+        this.spread = new JobSpread(lifecycles.jobs());
         for (Job job : lifecycles.jobs()) {
-            job.nodes()
-                    .forEach(node -> jobEdges.computeIfAbsent(node, key -> new ArrayList<>())
-                            .addAll(Stay.edgesOf(job.tenure())));
+            spread.placesOf(job)
+                    .forEach(place -> jobsOfNodes
+                            .computeIfAbsent(place, key -> new ArrayList<>())
+                            .add(job.tenure()));
         }
-        jobEdges.keySet().forEach(node -> jobNodes.add("", node, node));
     }
 
     /** Where a card's rows must end, in order, so that each holder gets the readings of its own time. */
@@ -61,7 +67,10 @@ public final class Join {
             NodeView.edgesOf(node).forEach(cuts::add);
             node.tenures().forEach(tenure -> Stay.edgesOf(tenure).forEach(cuts::add));
         });
-        jobNodes.find(card).map(jobEdges::get).ifPresent(edges -> edges.forEach(cuts::add));
+        spread.placeOf(card)
+                .map(jobsOfNodes::get)
+                .ifPresent(jobs -> jobs.forEach(
+                        job -> cuts.add(job.held().start()).add(job.held().end())));
         return cuts.build().sorted().distinct().toArray();
     }
 
@@ -72,8 +81,10 @@ public final class Join {
                         && names.find(card).filter(NodeHistory::showsGpus).isPresent());
     }
 
-    public Books book(Books sampled, Doubts doubts) {
-        List<NodeHistory> nodes = JobSpread.onto(lifecycles.nodes(), lifecycles.jobs(), sampled);
+    /** The target's labels are those, as {@code name=value}, that free cards have too. */
+    public Books book(Books sampled, Set<String> targetLabels, Doubts doubts) {
+        settings.targetLabels().addAll(targetLabels);
+        List<NodeHistory> nodes = spread.onto(lifecycles.nodes(), lifecycles.jobs(), sampled);
         Hosts hosts = new Hosts(sampled, nodes, lifecycles.nodesOfExporters());
         Books books = new Books();
         List<NodeHistory> unwatched = new ArrayList<>();
@@ -89,7 +100,7 @@ public final class Join {
         for (Hosts.Host host : hosts.unmatched) {
             List<Sampled> rows = hosts.rowsOf(List.of(host));
             List<NodeHistory> possible = unwatched.stream()
-                    .filter(node -> NodeNames.mayBeOne(node.cluster(), host.cluster()))
+                    .filter(node -> Extent.mayBeOneCluster(node.cluster(), host.cluster()))
                     .toList();
             if (!possible.isEmpty() && host.isNameless()) {
                 rows = withoutVacancies(rows, possible.get(0).watched());
@@ -108,7 +119,7 @@ public final class Join {
         try {
             return new NodeSweep(node, rows, settings, doubts);
         } catch (BadInputException e) {
-            if (!lifecycles.isLive()) {
+            if (lifecycles.kind() != Lifecycles.Kind.LIVE_OBJECTS) {
                 throw e;
             }
             notes.add(Note.of(

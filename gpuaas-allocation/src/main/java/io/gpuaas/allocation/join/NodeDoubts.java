@@ -30,13 +30,13 @@ final class NodeDoubts {
         this.doubts = doubts;
     }
 
-    void ofSampledHolder(Sampled row, Claim claim, Card anyCard, Span span) {
+    void ofSampledHolder(Sampled row, Stake stake, Card anyCard, Span span) {
         boolean isJob = row.labels().get("pod") == null;
         if (isJob ? settings.hasJobs() : view.presenceAt(span.start()) == NodeView.Presence.SEEN) {
             disagree("it names a holder that has no record", row.holder(), anyCard, span);
         }
         if (!row.seat().deviceShare().equals(Share.WHOLE)
-                && claim.asked == row.seat().share().parts()
+                && stake.asked == row.seat().share().parts()
                 && !view.isListedAt(span.start())) {
             note(Finding.Code.SHARED_CARD, row.seat().card(), "", "", span);
         }
@@ -60,7 +60,9 @@ final class NodeDoubts {
                     .assumptions
                     .forEach(what -> note(Finding.Code.INVENTORY_ASSUMED, anyCard, what, "", span));
         }
-        if (view.presenceAt(time) == NodeView.Presence.DARK && view.mayHaveGpus) {
+        boolean missesAPod = stays.stream()
+                .anyMatch(stay -> !stay.tenure.labels().complete() && Span.anyContains(stay.tenure.unseen(), time));
+        if ((missesAPod || view.presenceAt(time) == NodeView.Presence.DARK) && view.mayHaveGpus) {
             note(Finding.Code.LIFECYCLE_GAP, anyCard, "", "", span);
         }
         boolean seesAllCards = seating.unnamedCards() == 0
@@ -96,9 +98,10 @@ final class NodeDoubts {
             note(
                     Finding.Code.NODE_WITHOUT_GPUS,
                     anyCard,
-                    view.mayHaveGpus
-                            ? "billed, and what they hold counts as capacity"
-                            : "not billed, as nothing shows that the node has a GPU",
+                    Texts.excerpt(view.node.name())
+                            + (view.mayHaveGpus
+                                    ? " (billed, and what they hold counts as capacity)"
+                                    : " (not billed, as nothing shows that it has a GPU)"),
                     stay.name,
                     span);
         }

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.join;
 
+import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.model.hardware.Card;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,14 +45,11 @@ final class NodeNames<T> {
         List<Entry<T>> same =
                 all.stream().filter(it -> it.cluster().equals(cluster)).toList();
         List<Entry<T>> possible = same.isEmpty()
-                ? all.stream().filter(it -> mayBeOne(it.cluster(), cluster)).toList()
+                ? all.stream()
+                        .filter(it -> Extent.mayBeOneCluster(it.cluster(), cluster))
+                        .toList()
                 : same;
         return possible.size() == 1 ? Optional.of(possible.get(0).node()) : Optional.empty();
-    }
-
-    /** Only one of the two scrape jobs may add the cluster's name. */
-    static boolean mayBeOne(String cluster, String other) {
-        return cluster.equals(other) || cluster.isEmpty() || other.isEmpty();
     }
 
     private static String shortOf(String name) {

@@ -2,11 +2,13 @@ package io.gpuaas.allocation.join;
 
 import io.gpuaas.allocation.lifecycle.NodeHistory;
 import io.gpuaas.allocation.lifecycle.Tenure;
+import io.gpuaas.allocation.lifecycle.Unit;
 import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Doubts;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.allocation.store.Splicer;
 import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.quantity.Share;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -47,7 +49,8 @@ final class NodeSweep {
                         tenure,
                         tenure.names().stream()
                                 .flatMap(name -> rowsByName.getOrDefault(name, List.of()).stream())
-                                .toList()));
+                                .toList(),
+                        settings.targetLabels()));
             }
         }
         stays.sort(Comparator.comparingLong((Stay stay) -> stay.tenure.held().start())
@@ -110,7 +113,7 @@ final class NodeSweep {
                             tenure.held().contains(span.start()) || Span.anyContains(tenure.spokenFor(), span.start()))
                     .max(Comparator.comparingLong(tenure -> tenure.held().end()));
             if (record.isEmpty() || !isSized(record.get(), span.start())) {
-                doubts.ofSampledHolder(row, seating.seatSampled(row), anyCard, span);
+                doubts.ofSampledHolder(row, seatSampled(seating, row, currentRows, span.start()), anyCard, span);
             } else {
                 doubts.ofOverruledRow(row, record.get(), anyCard, span);
             }
@@ -118,6 +121,34 @@ final class NodeSweep {
         seating.seatByElimination();
         doubts.ofSeating(seating, seating.fit(), currentStays, anyCard, span);
         new SeatingWriter(seating, view, anyCard, span).write(sampled, out);
+    }
+
+    /** A pod that the exporter follows into a gap in its record keeps the labels and the share that it had there. */
+    private Stake seatSampled(Seating seating, Sampled row, List<Sampled> currentRows, long time) {
+        Optional<Tenure> before = tenuresByName.getOrDefault(row.holder(), List.of()).stream()
+                .filter(tenure -> tenure.mayBe(row.labels())
+                        && tenure.held().end() <= time
+                        && tenure.sureUntil() < tenure.held().end())
+                .filter(tenure -> view.node.facts().isPresent()
+                        && new Span(tenure.held().end(), time + 1)
+                                .within(view.node.watched())
+                                .isEmpty())
+                .max(Comparator.comparingLong(tenure -> tenure.held().end()));
+        if (before.isEmpty()) {
+            return seating.seatSampled(
+                    row, row.labels(), view.replicaAt(time, row.seat().profile()));
+        }
+        Tenure tenure = before.get();
+        long last = tenure.held().end() - 1;
+        long parts = new Sizing(tenure.demand(), view.inventoryFor(tenure.demand(), last))
+                .units.stream().mapToLong(unit -> unit.deviceShare().parts()).sum();
+        long devices = currentRows.stream()
+                .filter(other -> other.holder().equals(row.holder()))
+                .count();
+        return seating.seatSampled(
+                row,
+                Stay.ownerAt(tenure, last, row.labels(), settings.targetLabels()),
+                parts == 0 ? Share.WHOLE : Unit.fraction(parts, devices * Share.PARTS_PER_CARD));
     }
 
     /** A record of a resource that cannot be sized says no share, so the exporter's stands. */

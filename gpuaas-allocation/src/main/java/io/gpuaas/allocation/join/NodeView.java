@@ -5,17 +5,24 @@ import io.gpuaas.allocation.lifecycle.History;
 import io.gpuaas.allocation.lifecycle.NodeFacts;
 import io.gpuaas.allocation.lifecycle.NodeHistory;
 import io.gpuaas.allocation.lifecycle.Resources;
+import io.gpuaas.allocation.lifecycle.Tenure;
+import io.gpuaas.allocation.lifecycle.Unit;
 import io.gpuaas.allocation.store.Origin;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.quantity.Share;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the lifecycles say of a node at any time. */
 final class NodeView {
@@ -38,17 +45,34 @@ final class NodeView {
     NodeView(NodeHistory node, List<Sampled> rows, MigShares migShares) {
         this.node = node;
         this.origin = node.facts().isEmpty() && rows.isEmpty() ? Origin.UNLISTED : Origin.FLEET;
-        boolean hasHamiPods = node.tenures().stream()
-                .anyMatch(tenure -> !Collections.disjoint(tenure.demand().resources(), Resources.HAMI));
-        node.facts()
-                .orElseGet(() -> History.of(NodeFacts.NONE))
-                .periods()
-                .forEach((span, facts) -> inventories.put(
-                        span.start(), new Inventory(node, facts, Hardware.of(rows, span), hasHamiPods, migShares)));
+        List<Span> hamiPods = node.tenures().stream()
+                .filter(tenure -> !Collections.disjoint(tenure.demand().resources(), Resources.HAMI))
+                .map(Tenure::held)
+                .toList();
+        Map<Span, NodeFacts> periods =
+                node.facts().orElseGet(() -> History.of(NodeFacts.NONE)).periods();
+        periods.forEach((span, facts) -> inventories.put(
+                span.start(),
+                new Inventory(
+                        node,
+                        labelled(facts, periods.values()),
+                        Hardware.of(rows, span),
+                        hamiPods.stream().anyMatch(span::overlaps),
+                        migShares)));
         this.mayHaveGpus = node.facts().isEmpty()
                 || node.showsGpus()
                 || !rows.isEmpty()
                 || inventories.values().stream().anyMatch(it -> it.model.isPresent());
+    }
+
+    /** Labels go while GPU Feature Discovery restarts. A node that offers the same is still the same. */
+    private static NodeFacts labelled(NodeFacts facts, Collection<NodeFacts> all) {
+        return all.stream()
+                .filter(other -> facts.labels().size() == 0 && other.labels().size() > 0)
+                .filter(other -> !facts.capacity().isEmpty() && other.capacity().equals(facts.capacity()))
+                .findFirst()
+                .map(other -> new NodeFacts(other.labels(), facts.capacity(), facts.cards(), facts.hasHami()))
+                .orElse(facts);
     }
 
     /** The times at which what is known of a node changes. */
@@ -90,6 +114,11 @@ final class NodeView {
                 .filter(inventory -> inventory.offersAll(demand))
                 .findFirst()
                 .orElseGet(() -> inventoryAt(time));
+    }
+
+    /** One replica of a device, or all of one that has none. */
+    Share replicaAt(long time, @Nullable MigProfile profile) {
+        return Unit.fraction(1, isListedAt(time) ? inventoryAt(time).replicasOf(profile) : 1);
     }
 
     Optional<CardModel> modelAt(long time) {

@@ -7,6 +7,7 @@ import io.gpuaas.allocation.store.Span;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Share;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,12 +27,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Seating {
     final Map<String, Slot> slots = new TreeMap<>();
-    final List<Claim> unplaced = new ArrayList<>();
+    final List<Stake> unplaced = new ArrayList<>();
 
     private final int listedCards;
 
     /** The exporter's held rows that no recorded holder took. */
-    private final List<Sampled> unclaimed = new ArrayList<>();
+    private final List<Sampled> untaken = new ArrayList<>();
 
     private final NodeView view;
     private final Card anyCard;
@@ -49,7 +50,7 @@ final class Seating {
                 slot(row.cardId(), row.seat().card().model()).rows.add(row);
             }
             if (row.seat().isHeld()) {
-                unclaimed.add(row);
+                untaken.add(row);
             }
         }
         Inventory inventory = view.inventoryAt(time);
@@ -80,31 +81,31 @@ final class Seating {
         stays.forEach(stay -> unitsOf(stay).stream()
                 .filter(unit -> !unit.sharedAs().isEmpty())
                 .forEach(unit -> sharers.merge(unit.sharedAs(), 1, Integer::sum)));
-        Map<Claim, Stay> waiting = new LinkedHashMap<>();
+        Map<Stake, Stay> waiting = new LinkedHashMap<>();
         for (Stay stay : stays) {
-            boolean isNamed = unclaimed.stream().anyMatch(row -> stay.isNamedBy(row) && row.isObserved());
+            boolean isNamed = untaken.stream().anyMatch(row -> stay.isNamedBy(row) && row.isObserved());
             for (Unit unit : unitsOf(stay)) {
                 Sampled named = takeRowOf(stay, unit);
-                Claim claim = claimOf(stay, sizedAsSeen(unit, stay, named), sharers.getOrDefault(unit.sharedAs(), 1));
-                claim.named = named;
-                claim.isEstimated = !isNamed && Span.anyContains(stay.tenure.unseen(), time);
+                Stake stake = stakeOf(stay, sizedAsSeen(unit, stay, named), sharers.getOrDefault(unit.sharedAs(), 1));
+                stake.named = named;
+                stake.isEstimated = !isNamed && Span.anyContains(stay.tenure.unseen(), time);
                 String card = unit.card() != null ? unit.card() : named == null ? null : named.cardId();
                 if (card == null) {
-                    waiting.put(claim, stay);
+                    waiting.put(stake, stay);
                 } else {
-                    slot(card, unit.model()).claims.add(claim);
+                    slot(card, unit.model()).stakes.add(stake);
                 }
             }
         }
-        waiting.forEach((claim, stay) -> stay.inSight().stream()
-                .filter(seen -> Objects.equals(seen.profile(), claim.unit.profile()))
+        waiting.forEach((stake, stay) -> stay.inSight().stream()
+                .filter(seen -> Objects.equals(seen.profile(), stake.unit.profile()))
                 .map(seen -> slots.get(seen.card()))
-                .filter(slot -> slot != null && slot.hasRoomFor(claim))
+                .filter(slot -> slot != null && slot.hasRoomFor(stake))
                 .findFirst()
-                .map(slot -> slot.claims)
+                .map(slot -> slot.stakes)
                 .orElse(unplaced)
-                .add(claim));
-        return unclaimed;
+                .add(stake));
+        return untaken;
     }
 
     private List<Unit> unitsOf(Stay stay) {
@@ -112,8 +113,8 @@ final class Seating {
     }
 
     private @Nullable Sampled takeRowOf(Stay stay, Unit unit) {
-        for (int i = 0; i < unclaimed.size(); i++) {
-            Sampled row = unclaimed.get(i);
+        for (int i = 0; i < untaken.size(); i++) {
+            Sampled row = untaken.get(i);
             if (stay.isNamedBy(row)
                     && (unit.card() == null || unit.card().equals(row.cardId()))
                     && (unit.profile() == null
@@ -121,7 +122,7 @@ final class Seating {
                             || unit.profile()
                                     .withoutSuffix()
                                     .equals(row.seat().profile().withoutSuffix()))) {
-                return unclaimed.remove(i);
+                return untaken.remove(i);
             }
         }
         return null;
@@ -139,34 +140,32 @@ final class Seating {
                 : unit;
     }
 
-    private Claim claimOf(Stay stay, Unit unit, int sharers) {
+    private Stake stakeOf(Stay stay, Unit unit, int sharers) {
         Unit own = sharers == 1
                 ? unit
                 : unit.as(
                         unit.profile(),
                         Unit.fraction(unit.deviceShare().parts(), (long) sharers * Share.PARTS_PER_CARD));
 
-        return new Claim(
+        return new Stake(
                 stay.owner(),
                 own,
-                time < stay.tenure.sureUntil() ? Claim.Rank.RECORDED : Claim.Rank.FADING,
+                time < stay.tenure.sureUntil() ? Stake.Rank.RECORDED : Stake.Rank.FADING,
                 migShares.partsOf(own, own.on(anyCard)));
     }
 
-    /** Seats a holder that only the exporter sees. On a card of replicas it holds one of them. */
-    Claim seatSampled(Sampled row) {
+    /** Seats a holder that only the exporter sees, on at most this part of its device. */
+    Stake seatSampled(Sampled row, Labels owner, Share replica) {
         Seat seat = row.seat();
-        long replicas = view.isListedAt(time) ? view.inventoryAt(time).replicasOf(seat.profile()) : 1;
-        Share replica = Unit.fraction(1, replicas);
         Unit unit = Unit.ofAnyCard(seat.profile(), Collections.min(List.of(replica, seat.deviceShare())));
         int parts = replica.compareTo(seat.deviceShare()) < 0
                 ? migShares.partsOf(unit, seat.card())
                 : seat.share().parts();
-        Claim claim = new Claim(row.labels(), unit, Claim.Rank.SAMPLED, parts);
-        claim.named = row;
-        claim.isEstimated = seat.state() == Seat.State.ESTIMATED;
-        slot(row.cardId(), seat.card().model()).claims.add(claim);
-        return claim;
+        Stake stake = new Stake(owner, unit, Stake.Rank.SAMPLED, parts);
+        stake.named = row;
+        stake.isEstimated = seat.state() == Seat.State.ESTIMATED;
+        slot(row.cardId(), seat.card().model()).stakes.add(stake);
+        return stake;
     }
 
     /** Seats those for which only one card, or one set of cards, is possible. */
@@ -180,44 +179,44 @@ final class Seating {
                 .filter(slot -> slot.mayHold(unplaced.get(0)))
                 .toList();
         if (areOneHoldersCards && empty.size() == unplaced.size()) {
-            empty.forEach(slot -> slot.claims.add(unplaced.remove(0)));
+            empty.forEach(slot -> slot.stakes.add(unplaced.remove(0)));
         }
-        for (Iterator<Claim> claims = unplaced.iterator(); claims.hasNext(); ) {
-            Claim claim = claims.next();
-            List<Slot> possible = slots.size() == 1 ? List.copyOf(slots.values()) : possibleFor(claim);
+        for (Iterator<Stake> stakes = unplaced.iterator(); stakes.hasNext(); ) {
+            Stake stake = stakes.next();
+            List<Slot> possible = slots.size() == 1 ? List.copyOf(slots.values()) : possibleFor(stake);
             if (possible.size() == 1) {
-                possible.get(0).claims.add(claim);
-                claims.remove();
+                possible.get(0).stakes.add(stake);
+                stakes.remove();
             }
         }
     }
 
     /** An exporter names one pod on each time-sliced card that has any, so one that it names none on is empty. */
-    private List<Slot> possibleFor(Claim claim) {
+    private List<Slot> possibleFor(Stake stake) {
         List<Slot> possible =
-                slots.values().stream().filter(slot -> slot.mayHold(claim)).toList();
+                slots.values().stream().filter(slot -> slot.mayHold(stake)).toList();
         List<Slot> inUse = possible.stream()
                 .filter(slot -> slot.rows.stream().anyMatch(row -> row.seat().isHeld()))
                 .toList();
-        boolean isReplica = !claim.unit.isExclusive() && !view.inventoryAt(time).isHami();
+        boolean isReplica = !stake.unit.isExclusive() && !view.inventoryAt(time).isHami();
         boolean seesAll = possible.stream().allMatch(slot -> slot.rows.stream().anyMatch(Sampled::isObserved));
         return isReplica && seesAll && !inUse.isEmpty() ? inUse : possible;
     }
 
-    /** Scales claims down until no card, and not the node, holds more than it has. Returns the cards that were oversold. */
+    /** Scales stakes down until no card, and not the node, holds more than it has. Returns the cards that were oversold. */
     List<Card> fit() {
         List<Card> oversold = new ArrayList<>(0);
         for (Slot slot : slots.values()) {
-            if (Claim.fit(slot.claims, Share.PARTS_PER_CARD)) {
+            if (Stake.fit(slot.stakes, Share.PARTS_PER_CARD)) {
                 oversold.add(slot.card);
             }
         }
         long capacity = (long) (slots.size() + unnamedCards()) * Share.PARTS_PER_CARD;
         // A node that shows no cards sets no limit: its capacity is then what is held.
         if (!unplaced.isEmpty() && capacity > 0) {
-            List<Claim> all = new ArrayList<>(unplaced);
-            slots.values().forEach(slot -> all.addAll(slot.claims));
-            if (Claim.fit(all, capacity)) {
+            List<Stake> all = new ArrayList<>(unplaced);
+            slots.values().forEach(slot -> all.addAll(slot.stakes));
+            if (Stake.fit(all, capacity)) {
                 oversold.add(anyCard);
             }
         }

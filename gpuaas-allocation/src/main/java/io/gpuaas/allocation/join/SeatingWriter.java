@@ -37,8 +37,8 @@ final class SeatingWriter {
     void write(Books sampled, Splicer out) {
         seating.slots
                 .values()
-                .forEach(slot -> slot.claims.forEach(claim -> hold(claim, slot.card, slot.activityOf(claim))));
-        seating.unplaced.forEach(claim -> hold(claim, claim.unit.on(anyCard), null));
+                .forEach(slot -> slot.stakes.forEach(stake -> hold(stake, slot.card, slot.activityOf(stake))));
+        seating.unplaced.forEach(stake -> hold(stake, stake.unit.on(anyCard), null));
         if (view.origin.hasCapacity()) {
             addVacancies();
         }
@@ -52,9 +52,9 @@ final class SeatingWriter {
         });
     }
 
-    private void hold(Claim claim, Card card, @Nullable Sampled activity) {
-        if (claim.parts > 0) {
-            add(claim.seat(card, activity, view.origin), claim.owner, activity);
+    private void hold(Stake stake, Card card, @Nullable Sampled activity) {
+        if (stake.parts > 0) {
+            add(stake.seat(card, activity, view.origin), stake.owner, activity);
         }
     }
 
@@ -64,7 +64,7 @@ final class SeatingWriter {
 
     /** The room of each card that an unplaced holder may be on is pooled, as it is not known which of them are free. */
     private void addVacancies() {
-        long taken = Claim.sum(seating.unplaced);
+        long taken = Stake.sum(seating.unplaced);
         long pooled = (long) seating.unnamedCards() * Share.PARTS_PER_CARD;
         boolean isPoolSeen = pooled == 0 || view.presenceAt(span.start()) == NodeView.Presence.SEEN;
         List<Slot> alikeFirst = seating.slots.values().stream()
@@ -90,9 +90,9 @@ final class SeatingWriter {
         }
         boolean isSeen = isVacancySeen(slot);
         List<@Nullable Sampled> used = new ArrayList<>();
-        slot.claims.stream()
-                .filter(claim -> claim.parts > 0)
-                .forEach(claim -> used.add(claim.named != null ? claim.named : slot.activityOf(claim)));
+        slot.stakes.stream()
+                .filter(stake -> stake.parts > 0)
+                .forEach(stake -> used.add(stake.named != null ? stake.named : slot.activityOf(stake)));
         for (Sampled row : slot.rows) {
             boolean isIdleDevice = row.seat().state() == Seat.State.FREE && !used.contains(row) && !used.contains(null);
             if (isSeen && isIdleDevice && row.seat().parts() <= room) {

@@ -49,7 +49,7 @@ final class Sizing {
                 Unit unit = Unit.ofAnyCard(offer.profile(), Unit.fraction(1, offer.replicas()));
                 addHeaviest(demand, container -> copies(container.request(resource), unit));
             } else if (!Resources.isDevice(resource) && !Resources.HAMI.contains(resource)) {
-                unknown.add(resource);
+                unknown.add(Resources.spelled(resource));
             }
         }
         units.stream()

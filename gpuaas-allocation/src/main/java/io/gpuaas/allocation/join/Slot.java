@@ -11,50 +11,50 @@ import org.jspecify.annotations.Nullable;
 final class Slot {
     final Card card;
     final List<Sampled> rows = new ArrayList<>(2);
-    final List<Claim> claims = new ArrayList<>(2);
+    final List<Stake> stakes = new ArrayList<>(2);
 
     Slot(Card card) {
         this.card = card;
     }
 
     long room() {
-        return Share.PARTS_PER_CARD - Claim.sum(claims);
+        return Share.PARTS_PER_CARD - Stake.sum(stakes);
     }
 
     /** Shares are rounded up, so each may be a part too large. */
-    boolean hasRoomFor(Claim claim) {
+    boolean hasRoomFor(Stake stake) {
         long taken = 0;
-        for (Claim other : claims) {
-            taken += other.rank == Claim.Rank.FADING && claim.rank != Claim.Rank.FADING ? 0 : other.parts - 1;
+        for (Stake other : stakes) {
+            taken += other.rank == Stake.Rank.FADING && stake.rank != Stake.Rank.FADING ? 0 : other.parts - 1;
         }
-        return taken + claim.parts <= Share.PARTS_PER_CARD;
+        return taken + stake.parts <= Share.PARTS_PER_CARD;
     }
 
     /** A card that the exporter is silent on may be of any layout. */
-    boolean mayHold(Claim claim) {
-        return hasRoomFor(claim)
+    boolean mayHold(Stake stake) {
+        return hasRoomFor(stake)
                 && (rows.stream().noneMatch(Sampled::isObserved)
-                        || (claim.unit.profile() == null
+                        || (stake.unit.profile() == null
                                 ? rows.stream().allMatch(row -> row.seat().profile() == null)
                                 : rows.stream()
-                                        .anyMatch(row -> claim.unit
+                                        .anyMatch(row -> stake.unit
                                                 .profile()
                                                 .equals(row.seat().profile()))));
     }
 
-    /** The row that measures a claim's device, unless that could be any of several. */
+    /** The row that measures a stake's device, unless that could be any of several. */
     @Nullable
-    Sampled activityOf(Claim claim) {
-        if (claim.named != null) {
-            return claim.named.isMeasured() ? claim.named : null;
+    Sampled activityOf(Stake stake) {
+        if (stake.named != null) {
+            return stake.named.isMeasured() ? stake.named : null;
         }
         Sampled found = null;
         for (Sampled row : rows) {
-            boolean isOthers = claim.unit.profile() != null
-                    && claim.unit.isExclusive()
+            boolean isOthers = stake.unit.profile() != null
+                    && stake.unit.isExclusive()
                     && row.seat().isHeld();
-            if (row.isMeasured() && Objects.equals(row.seat().profile(), claim.unit.profile()) && !isOthers) {
-                if (found != null && claim.unit.profile() != null) {
+            if (row.isMeasured() && Objects.equals(row.seat().profile(), stake.unit.profile()) && !isOthers) {
+                if (found != null && stake.unit.profile() != null) {
                     return null;
                 }
                 found = row;

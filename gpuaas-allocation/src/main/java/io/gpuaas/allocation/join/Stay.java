@@ -43,6 +43,7 @@ final class Stay {
     final Tenure tenure;
     final String name;
 
+    private final Set<String> targetLabels;
     private final List<Sighting> sightings = new ArrayList<>();
     private final NavigableSet<Long> edges = new TreeSet<>();
     private final Map<Inventory, Sizing> sizings = new HashMap<>(2);
@@ -51,7 +52,8 @@ final class Stay {
     private long steadyUntil = Long.MIN_VALUE;
 
     /** The rows are those that bear its name. */
-    Stay(Tenure tenure, List<Sampled> rows) {
+    Stay(Tenure tenure, List<Sampled> rows, Set<String> targetLabels) {
+        this.targetLabels = targetLabels;
         this.tenure = tenure;
         this.name = Tenure.nameOf(tenure.identity());
         Map<Sighting, List<Span>> spans = new LinkedHashMap<>();
@@ -99,18 +101,18 @@ final class Stay {
                             .thenComparingLong(it -> -it.span().start())
                             .thenComparing(Sighting::card))
                     .toList();
-            owner = ownerAt(
-                    tenure,
-                    time,
-                    inSight.isEmpty() || tenure.labels().complete()
-                            ? Labels.of()
-                            : inSight.get(0).labels());
+            Labels sampled = inSight.isEmpty() || tenure.labels().complete()
+                    ? Labels.of()
+                    : inSight.get(0).labels();
+            owner = ownerAt(tenure, time, sampled, targetLabels);
         }
     }
 
-    /** Its own labels go first, then those that only the exporter has, then its namespace's. */
-    static Labels ownerAt(Tenure tenure, long time, Labels sampled) {
-        Labels own = LabelNames.orElse(tenure.labels().own().at(time), sampled);
+    /** Its own labels go first, then those of its own that only the exporter has, then its namespace's, then a scrape target's. */
+    static Labels ownerAt(Tenure tenure, long time, Labels sampled, Set<String> targetLabels) {
+        Map<String, String> ofPod = new TreeMap<>(sampled.asMap());
+        ofPod.entrySet().removeIf(label -> targetLabels.contains(label.getKey() + "=" + label.getValue()));
+        Labels own = LabelNames.orElse(tenure.labels().own().at(time), Labels.of(ofPod));
         Map<String, String> all = new TreeMap<>(
                 LabelNames.orElse(own, tenure.labels().ofNamespace().at(time)).asMap());
         all.putAll(tenure.identity().asMap());
@@ -124,7 +126,7 @@ final class Stay {
                 .ifPresent(queue -> all.put(
                         "queue",
                         Queue.of(all.getOrDefault("namespace", ""), queue).toString()));
-        return Labels.of(all);
+        return LabelNames.orElse(Labels.of(all), sampled);
     }
 
     Labels owner() {

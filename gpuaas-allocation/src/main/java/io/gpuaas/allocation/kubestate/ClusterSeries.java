@@ -70,7 +70,7 @@ final class ClusterSeries {
                 Set.of(name),
                 Map.of(),
                 notes(window, now, open, setting, hasExporters),
-                false);
+                Lifecycles.Kind.SERIES);
     }
 
     private Map<String, List<Tenure>> tenuresByNode(PodSeries.Setting setting) {

@@ -274,6 +274,6 @@ public final class KubeStateReader {
                 all.stream().flatMap(it -> it.clusters().stream()).collect(Collectors.toSet()),
                 nodesOfExporters,
                 notes,
-                false);
+                Lifecycles.Kind.SERIES);
     }
 }

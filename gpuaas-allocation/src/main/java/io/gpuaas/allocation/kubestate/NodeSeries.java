@@ -33,7 +33,7 @@ final class NodeSeries {
         List<Span> dark = new ArrayList<>();
         for (int i = 1; i < seen.size(); i++) {
             Optional.of(seen.get(i - 1).gapUntil(seen.get(i)))
-                    .filter(gap -> gap.length() <= setting.maxSilence())
+                    .filter(gap -> gap.length() <= setting.maxSilence() && !hadLeft(gap, setting, tenures))
                     .ifPresent(dark::add);
         }
         if (!seen.isEmpty()) {
@@ -41,6 +41,13 @@ final class NodeSeries {
             open.filter(silence -> end > silence.start()).ifPresent(silence -> dark.add(new Span(end, silence.end())));
         }
         return new NodeHistory(cluster, name, Optional.of(facts(setting)), seen, dark, setting.watched(), tenures);
+    }
+
+    /** A node that is not listed while its cluster is has left, unless its pods outlast that, as when one shard is down. */
+    private static boolean hadLeft(Span gap, PodSeries.Setting setting, List<Tenure> tenures) {
+        return gap.within(setting.watched()).stream().mapToLong(Span::length).sum() > setting.maxGap()
+                && tenures.stream()
+                        .noneMatch(tenure -> tenure.held().within(gap).equals(gap));
     }
 
     private History<NodeFacts> facts(PodSeries.Setting setting) {

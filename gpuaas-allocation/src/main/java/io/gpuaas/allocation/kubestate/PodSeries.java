@@ -127,7 +127,9 @@ final class PodSeries {
         return new Tenure(
                 Tenure.pod(key.namespace(), key.name(), key.uid()),
                 new Span(start, end),
-                seenFinished.isPresent() ? end : last.last(),
+                seenFinished.isEmpty()
+                        ? last.last()
+                        : latest(completedAt, listed).isPresent() ? end : seenRunning(seenFinished.getAsLong(), start),
                 unseen,
                 Tenure.spokenFor(
                         new Span(start, listed.end()),
@@ -162,12 +164,15 @@ final class PodSeries {
                     .orElse(start);
         }
         // The scheduler keeps its GPUs until the phase changes, which may be a little after its containers end.
-        long seenRunning = isFinished.all().stream()
+        return Math.min(seenFinished, Math.max(completed.get(), seenRunning(seenFinished, start)));
+    }
+
+    private long seenRunning(long seenFinished, long start) {
+        return isFinished.all().stream()
                 .filter(run -> !run.value() && run.last() < seenFinished)
                 .mapToLong(Runs.Run::last)
                 .max()
                 .orElse(start);
-        return Math.min(seenFinished, Math.max(completed.get(), seenRunning));
     }
 
     private static Optional<Long> latest(Runs<Long> times, Span listed) {

@@ -91,6 +91,7 @@ final class Ownership {
                     : known.computeIfAbsent(
                             keys.stream()
                                     .map(key -> key.equals("cluster") ? cluster : own.getOrEmpty(key))
+                                    .map(OwnershipMap::folded)
                                     .toList(),
                             this::termsFor);
             if (own == null || applying.isEmpty()) {

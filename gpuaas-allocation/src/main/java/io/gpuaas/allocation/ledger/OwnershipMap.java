@@ -10,7 +10,10 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -31,6 +34,14 @@ public final class OwnershipMap {
 
     private static final List<String> NOT_LABELS =
             Stream.concat(KEYS.stream(), Stream.of("from", "to")).toList();
+
+    /** Taken as labels to give, these would make a row apply to more holders, or for longer, than was meant. */
+    private static final Set<String> OTHER_KEYS =
+            Set.of("pod", "container", "job", "hpc_job", "partition", "node", "card", "model", "profile", "ns");
+
+    private static final Pattern OTHER_DATES = Pattern.compile("(.*_)?(start|end|since|until|from|to)(_date|_time)?");
+    private static final Pattern DATE =
+            Pattern.compile("\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?\\b|\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}\\b");
     private static final Sheet.Form FORM = new Sheet.Form(
             header -> header.stream().noneMatch(KEYS::contains)
                     ? Optional.of("any of " + String.join(", ", KEYS))
@@ -45,17 +56,27 @@ public final class OwnershipMap {
 
     private OwnershipMap(Sheet sheet) {
         this.name = sheet.name();
-        for (String column : List.of("start", "end", "since", "until")) {
-            if (sheet.columns().contains(column)) {
-                throw new BadInputException(name + ": the columns of dates are from and to, not " + column);
+        for (String column : sheet.columns()) {
+            if (OTHER_DATES.matcher(column).matches() && !NOT_LABELS.contains(column)) {
+                throw new BadInputException(
+                        name + ": the columns of dates are from and to, not " + Texts.excerpt(column));
+            }
+            if (OTHER_KEYS.contains(column)) {
+                throw new BadInputException(
+                        name + ": holders cannot be picked by " + column + ", only by " + String.join(", ", KEYS));
             }
         }
         TimeColumns times = new TimeColumns(sheet, "from", "to");
         sheet.forEachRow(row -> {
             row.requireAligned();
+            row.others(NOT_LABELS).forEach((column, value) -> {
+                if (DATE.matcher(value).lookingAt()) {
+                    throw new BadInputException("the columns of dates are from and to, not " + Texts.excerpt(column));
+                }
+            });
             entries.add(new Ownership.Entry(
                     row.line(),
-                    KEYS.stream().map(row::get).toList(),
+                    KEYS.stream().map(row::get).map(OwnershipMap::folded).toList(),
                     row.get("from").isEmpty() ? null : row.get("from", times::parse),
                     row.get("to").isEmpty() ? null : row.get("to", times::parse),
                     Labels.of(row.others(NOT_LABELS))));
@@ -69,6 +90,11 @@ public final class OwnershipMap {
 
     public static OwnershipMap parse(String csv) {
         return new OwnershipMap(Sheet.parse("ownership map", csv, FORM));
+    }
+
+    /** Spreadsheets put a capital at the start of a cell. */
+    static String folded(String name) {
+        return name.toLowerCase(Locale.ROOT);
     }
 
     Books applyTo(Books books, ZoneId zone) {

@@ -66,7 +66,10 @@ final class Wording {
             case PROVISIONAL ->
                 Finding.of(
                         code,
-                        cards + " had no scrape yet at or after the window's end, so the figures may change." + first,
+                        (earliest.who().isEmpty()
+                                        ? cards + " had no scrape yet at or after the window's end"
+                                        : "The exporter has yet to name a pod on its card")
+                                + ", so the figures may change." + first,
                         "Meter again once they are scraped, or " + subjects + " have passed.");
             case CARD_ABSENT ->
                 Finding.of(
@@ -141,15 +144,15 @@ final class Wording {
             case NODE_WITHOUT_GPUS ->
                 Finding.of(
                         code,
-                        "Pods asked for GPUs on " + nodes + " that reported none of that kind. They are "
-                                + String.join("; or ", cases.subjects()) + "." + first,
+                        "Pods asked for GPUs on " + nodes + " that reported none of that kind: " + subjects + "."
+                                + first,
                         "Check the device plugin there, and whether those pods ran.");
             case INVENTORY_ASSUMED ->
                 Finding.of(
                         code,
                         "The labels of " + nodes + " do not say what its GPUs are, so it is assumed that "
                                 + String.join("; and that ", cases.subjects()) + "." + first,
-                        "Run GPU Feature Discovery, and give kube-state-metrics --metric-labels-allowlist=nodes=[*].");
+                        "Run GPU Feature Discovery. If you bill from kube-state-metrics, give it --metric-labels-allowlist=nodes=[*].");
             case NOT_BOOKED ->
                 Finding.of(
                         code,

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * @param heard the times for which it lists every node and pod, and so could stand alone
  * @param clusters those that it speaks for, with or without GPUs
  * @param nodesOfExporters the node of each exporter pod, for exporters that give their pod's name as the host's
- * @param isLive whether they cannot be read again, so that one node which cannot be sized must not lose the others
+ *
  */
 public record Lifecycles(
         List<NodeHistory> nodes,
@@ -22,12 +22,24 @@ public record Lifecycles(
         Set<String> clusters,
         Map<String, String> nodesOfExporters,
         List<Note> notes,
-        boolean isLive) {
+        Kind kind) {
+
+    public enum Kind {
+        SERIES,
+        JOBS,
+        OBJECTS,
+        /** They cannot be read again, so one node that cannot be sized must not lose the others. */
+        LIVE_OBJECTS
+    }
 
     public static final Lifecycles NONE = noted(List.of());
 
     public static Lifecycles noted(List<Note> notes) {
-        return new Lifecycles(List.of(), List.of(), List.of(), Set.of(), Map.of(), notes, false);
+        return new Lifecycles(List.of(), List.of(), List.of(), Set.of(), Map.of(), notes, Kind.SERIES);
+    }
+
+    public boolean areOfObjects() {
+        return kind == Kind.OBJECTS || kind == Kind.LIVE_OBJECTS;
     }
 
     public boolean isEmpty() {
@@ -42,6 +54,6 @@ public record Lifecycles(
                 clusters,
                 nodesOfExporters,
                 Stream.concat(notes.stream(), other.notes.stream()).toList(),
-                isLive);
+                kind);
     }
 }

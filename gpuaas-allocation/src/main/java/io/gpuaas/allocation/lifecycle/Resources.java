@@ -42,6 +42,14 @@ public final class Resources {
                         + Objects.requireNonNullElse(fields.group(3), "").replace('_', '.')));
     }
 
+    /** As Kubernetes spells it, as far as that can be told. */
+    public static String spelled(String resource) {
+        return "nvidia.com/"
+                + resource.substring(PREFIX.length())
+                        .replaceFirst("^mig_", "mig-")
+                        .replace('_', isDevice(resource) ? '.' : '-');
+    }
+
     public static String unshared(String resource) {
         return resource.endsWith(SHARED) ? resource.substring(0, resource.length() - SHARED.length()) : resource;
     }

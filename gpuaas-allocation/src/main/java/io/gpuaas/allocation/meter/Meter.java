@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.DoubleConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -88,13 +89,23 @@ public final class Meter {
         Span span = Span.of(window);
         MigShares migShares = new MigShares(rules.migSlices());
         Doubts doubts = new Doubts(span);
-        boolean isSlurm = records instanceof Sacct;
+        boolean isSlurm = lifecycles.kind() == Lifecycles.Kind.JOBS;
         Books books = isSlurm
                 ? JobBooks.of(lifecycles.jobs(), span, migShares, doubts)
-                : new Join(lifecycles, span, rules.maxGap(), span.end(), migShares).book(new Books(), doubts);
+                : new Join(lifecycles, span, rules.maxGap(), span.end(), migShares).book(new Books(), Set.of(), doubts);
         List<Extent> extents = Contents.extentsOf(
                 books, lifecycles.clusters(), isSlurm ? Extent.Kind.SACCT : Extent.Kind.CARDS, List.of(span));
         return Ledgers.of(new Contents(books, window, extents, doubts, lifecycles.notes()));
+    }
+
+    /**
+     * Books a usage file. The window's zone applies to times with no offset, and the ledger knows no capacity.
+     *
+     * @throws BadInputException if any row is wrong or could mean two things; the message names its line
+     */
+    public Ledger read(UsageFile usage, Window window) {
+        requireShort(window);
+        return Ledgers.of(UsageRows.read(usage.sheet, window));
     }
 
     /**
@@ -108,7 +119,7 @@ public final class Meter {
         return Projection.of(scrapes, window, rules);
     }
 
-    static void requireShort(Window window) {
+    private static void requireShort(Window window) {
         if (window.duration().compareTo(LONGEST_WINDOW) > 0) {
             throw new BadInputException("The window " + window + " is longer than the limit of ten years");
         }

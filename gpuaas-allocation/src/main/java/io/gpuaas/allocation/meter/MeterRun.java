@@ -33,8 +33,8 @@ final class MeterRun {
     private final Span span;
     private final Rules rules;
     private final DoubleConsumer progress;
-    private final Window surveyed;
     private final Survey survey;
+    private final DcgmDialect dialect;
     private final Doubts doubts;
     private final long now;
 
@@ -45,16 +45,18 @@ final class MeterRun {
         this.rules = rules;
         this.progress = progress;
         progress.accept(0);
-        this.surveyed = span.widened(rules.maxSilence() + Join.MARGIN, rules.maxSilence() + Join.MARGIN)
+        Window surveyed = span.widened(rules.maxSilence() + Join.MARGIN, rules.maxSilence() + Join.MARGIN)
                 .toWindow();
         this.survey = Survey.of(reader, surveyed);
+        this.dialect = new DcgmDialect(new ExporterPods(survey.scrapeTargets(reader, surveyed), rules.exporterPods()));
         this.doubts = new Doubts(span);
         this.now = reader.now().toEpochMilli();
     }
 
     /** Records that list the nodes stand in for kube-state-metrics; jobs are added to it. */
     Ledger run(Lifecycles records) {
-        Lifecycles lifecycles = records.heard().isEmpty() ? readKubeState().withJobsOf(records) : records;
+        Lifecycles lifecycles =
+                records.areOfObjects() ? records : readKubeState().withJobsOf(records);
         List<Note> notes = new ArrayList<>();
         List<Span> heard = new ArrayList<>(lifecycles.heard());
         Books books;
@@ -66,7 +68,7 @@ final class MeterRun {
             doubts.ignore(join::settles);
             Books sampled = sample(span.widened(Join.MARGIN, Join.MARGIN), join::cutsOf, heard);
             doubts.ignore((code, card) -> false);
-            books = join.book(sampled, doubts);
+            books = join.book(sampled, dialect.targetLabels(), doubts);
             notes.addAll(join.notes());
         }
         if ((books.rows() == 0 && lifecycles.heard().isEmpty()) || !Coverage.reaches(heard, span)) {
@@ -98,8 +100,7 @@ final class MeterRun {
     private Books sample(Span metered, Function<Card, long[]> cuts, List<Span> heard) {
         Books books = new Books();
         if (!survey.gauges().isEmpty()) {
-            ExporterPods exporterPods = new ExporterPods(survey.scrapeTargets(reader, surveyed), rules.exporterPods());
-            SliceReader slices = new SliceReader(reader, survey, new DcgmDialect(exporterPods), rules);
+            SliceReader slices = new SliceReader(reader, survey, dialect, rules);
             heard.addAll(new Metering(
                             reader,
                             slices,

@@ -55,9 +55,10 @@ public final class NumberColumn {
             return decimal;
         }
         if (marks().size() != 1) {
-            throw new BadInputException("'" + text + "' is ambiguous; write " + decimal.movePointRight(3) + " or "
-                    + (decimal.stripTrailingZeros().scale() == 3 ? decimal + "0" : Texts.trimmed(decimal))
-                    + ", whichever you mean");
+            throw new BadInputException(
+                    "'" + text + "' is ambiguous; write " + decimal.movePointRight(3) + " if it is thousands, or "
+                            + (decimal.stripTrailingZeros().scale() == 3 ? decimal + "0" : Texts.trimmed(decimal))
+                            + " if it is decimals");
         }
         return marks().contains(mark) ? decimal : decimal.movePointRight(3);
     }

@@ -7,10 +7,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** One row of a sheet, with its cells trimmed. */
 public record Row(Sheet sheet, int line, List<String> cells) {
+
+    private static final Pattern YEAR = Pattern.compile("\\b20\\d\\d[-/.]|[-/.]20\\d\\d\\b");
 
     /** Returns "" for a column that the sheet or this row lacks. */
     public String get(String column) {
@@ -34,6 +37,10 @@ public record Row(Sheet sheet, int line, List<String> cells) {
     public void requireAligned() {
         List<String> columns = sheet.columns();
         for (int i = 0; i < cells.size(); i++) {
+            if (holdsARow(cells.get(i))) {
+                throw new BadInputException("a quote in column " + (i + 1)
+                        + " runs on over the next row; remove it, or double it and quote the cell");
+            }
             // A data frame's index is a first column with no name.
             boolean isUnnamed = i > 0 && (i >= columns.size() || columns.get(i).isEmpty());
             if (isUnnamed && (!cells.get(i).isEmpty() || (i >= columns.size() && mayHoldDecimalComma()))) {
@@ -42,6 +49,14 @@ public record Row(Sheet sheet, int line, List<String> cells) {
                                 + " value holds the separator, as a decimal comma may, put it in quotes");
             }
         }
+    }
+
+    /** Trimming has taken the line's end from a cell that began with it. */
+    private boolean holdsARow(String cell) {
+        String lastLine = cell.substring(cell.lastIndexOf('\n') + 1);
+        return lastLine.chars().filter(c -> c == sheet.separator()).count()
+                        >= Math.max(3, sheet.columns().size() - 2)
+                && YEAR.matcher(lastLine).find();
     }
 
     private boolean mayHoldDecimalComma() {

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -92,7 +93,7 @@ public final class Sheet {
         return header.columns();
     }
 
-    char separator() {
+    public char separator() {
         return header.separator();
     }
 
@@ -102,17 +103,22 @@ public final class Sheet {
 
     private Header findHeader() {
         String nearest = "";
+        Map<Integer, String> titleLines = new TreeMap<>();
         try (BufferedReader text = open()) {
             String line;
-            for (int above = 0, titles = 0; titles <= MOST_TITLE_LINES && (line = text.readLine()) != null; above++) {
-                titles += line.isBlank() ? 0 : 1;
+            for (int above = 0; titleLines.size() <= MOST_TITLE_LINES && (line = text.readLine()) != null; above++) {
+
                 for (char separator : SEPARATORS) {
                     List<String> columns = namesOf(cellsOf(line, separator));
                     Optional<String> missing = form.fault().apply(columns);
                     if (missing.isEmpty()) {
+                        requireNoRowAmong(titleLines, separator, columns.size());
                         return new Header(above, separator, columns);
                     }
                     nearest = nearest.isEmpty() || missing.get().length() < nearest.length() ? missing.get() : nearest;
+                }
+                if (!line.isBlank()) {
+                    titleLines.put(above + 1, line);
                 }
             }
         } catch (IOException e) {
@@ -120,6 +126,18 @@ public final class Sheet {
         }
         throw new BadInputException(name + ": " + (nearest.isEmpty() ? "it is empty" : "no header names " + nearest)
                 + ". " + form.advice());
+    }
+
+    /** Sorting a sheet with its header puts rows above it. */
+    private void requireNoRowAmong(Map<Integer, String> titleLines, char separator, int columns) {
+        titleLines.forEach((number, line) -> {
+            List<String> cells = cellsOf(line, separator);
+            if (cells.size() == columns
+                    && 2 * cells.stream().filter(String::isEmpty).count() < columns
+                    && cells.stream().filter(cell -> cell.matches("\\d.*")).count() > 2) {
+                throw fault(number, "this looks like a row, and is above the header; move it below");
+            }
+        });
     }
 
     private List<String> cellsOf(String line, char separator) {

@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the times in some columns. A date such as 01/10/2026 follows the order that the others prove. */
 public final class TimeColumns {
-    private static final Pattern UNIX = Pattern.compile("\\d{9,10}(\\.\\d{1,9})?|\\d{12,13}");
+    /** Seconds or milliseconds from 2001 to 2033. Other runs of digits may be dates. */
+    private static final Pattern UNIX = Pattern.compile("1\\d{9}(\\.\\d{1,9})?|1\\d{12}");
+
     private static final Pattern SERIAL = Pattern.compile("\\d{5}([.,]\\d+)?");
 
     private final Sheet sheet;
@@ -30,7 +32,7 @@ public final class TimeColumns {
     public TypedTime parse(String text) {
         if (UNIX.matcher(text).matches()) {
             long millis = new BigDecimal(text)
-                    .movePointRight(text.matches("\\d{12,13}") ? 0 : 3)
+                    .movePointRight(text.matches("\\d{13}") ? 0 : 3)
                     .longValue();
             OffsetDateTime time = Instant.ofEpochMilli(millis).atOffset(ZoneOffset.UTC);
             return new TypedTime(time.toLocalDate(), time.toLocalTime(), ZoneOffset.UTC);

@@ -27,6 +27,7 @@ import java.util.stream.Stream;
  */
 record JobTimes(Span span, boolean isRunning, long suspended, boolean isOffByAnHour) {
     private static final long HOUR = Duration.ofHours(1).toMillis();
+    private static final Pattern SECONDS = Pattern.compile("\\d{1,10}(\\.0+)?");
     private static final Pattern DURATION =
             Pattern.compile("(?:(\\d{1,5})-)?(?:(\\d{1,6}):)?(\\d\\d?):(\\d\\d)(?:\\.\\d+)?");
 
@@ -76,7 +77,7 @@ record JobTimes(Span span, boolean isRunning, long suspended, boolean isOffByAnH
     }
 
     private static long millis(String text) {
-        if (text.matches("\\d{1,10}(\\.0+)?")) {
+        if (SECONDS.matcher(text).matches()) {
             return 1000 * new BigDecimal(text).longValue();
         }
         Matcher fields = DURATION.matcher(text);

@@ -18,6 +18,7 @@ import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,12 +26,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of a report into the jobs that held GPUs in a window. */
@@ -46,6 +49,9 @@ public final class SacctReader {
     private static final List<String> LABELS =
             List.of("account", "user", "group", "partition", "qos", "wckey", "jobname", "comment", "reservation");
 
+    private static final Pattern CANCELLER = Pattern.compile("(?i) by \\d+$");
+    private static final History<Labels> NO_LABELS = History.of(Labels.of());
+
     /** A job that is requeued or resized runs again under its id. */
     private record Run(String cluster, String id, long start) {}
 
@@ -58,6 +64,9 @@ public final class SacctReader {
     private final Map<Run, Entry> runs = new LinkedHashMap<>();
     private final Map<String, Demand> demands = new HashMap<>();
     private final Set<String> clusters = new TreeSet<>();
+    private final Map<Labels, Tenure.OwnerLabels> owners = new HashMap<>();
+    private final Map<String, List<String>> nodeLists = new HashMap<>();
+    private long newest = Long.MIN_VALUE;
     private long reportedAt = Long.MIN_VALUE;
     private @Nullable Span all;
 
@@ -74,6 +83,7 @@ public final class SacctReader {
         }
         SacctReader reader = new SacctReader(sheet, window);
         sheet.forEachRow(row -> reader.add(row.withOverflowIn("jobname")));
+        reader.requireNoJobOverlapsItself();
         return new Lifecycles(
                 List.of(),
                 reader.runs.values().stream().map(Entry::job).toList(),
@@ -81,7 +91,7 @@ public final class SacctReader {
                 reader.clusters,
                 Map.of(),
                 reader.notes(),
-                false);
+                Lifecycles.Kind.JOBS);
     }
 
     private void add(Row row) {
@@ -99,7 +109,11 @@ public final class SacctReader {
         }
         Demand demand = demands.computeIfAbsent(row.get("alloctres"), text -> row.get("alloctres", Tres::demandOf));
         JobTimes.of(row, times, zone).ifPresent(ran -> {
-            reportedAt = ran.isRunning() ? Math.max(reportedAt, ran.span().end()) : reportedAt;
+            newest = Math.max(newest, ran.span().end());
+            // A job that died with its node may have no end and no elapsed time, and dates nothing.
+            reportedAt = ran.isRunning() && !ran.span().isEmpty()
+                    ? Math.max(reportedAt, ran.span().end())
+                    : reportedAt;
             if (!demand.isEmpty()) {
                 all = all == null ? ran.span() : all.hull(ran.span());
                 if (ran.span().widened(0, Span.DAY).overlaps(window)) {
@@ -115,7 +129,7 @@ public final class SacctReader {
         Map<String, String> labels = new TreeMap<>();
         LABELS.forEach(name -> labels.put(name, row.get(name)));
         labels.put("queue", row.get("partition"));
-        labels.put("state", row.get("state").replaceFirst("(?i) by \\d+$", "").toUpperCase(Locale.ROOT));
+        labels.put("state", CANCELLER.matcher(row.get("state")).replaceFirst("").toUpperCase(Locale.ROOT));
         Span held = ran.span();
         // The epilog clears a job from the exporter's files. Until the report, only a job that has ended is known to
         // have.
@@ -126,9 +140,11 @@ public final class SacctReader {
                 held.end(),
                 List.of(),
                 List.of(spokenFor),
-                new Tenure.OwnerLabels(History.of(Labels.of(labels)), History.of(Labels.of()), true),
+                owners.computeIfAbsent(
+                        Labels.of(labels), own -> new Tenure.OwnerLabels(History.of(own), NO_LABELS, true)),
                 demand);
-        List<String> nodes = row.get("nodelist").isEmpty() ? List.of() : row.get("nodelist", NodeList::expand);
+        List<String> nodes = nodeLists.computeIfAbsent(
+                row.get("nodelist"), text -> text.isEmpty() ? List.of() : row.get("nodelist", NodeList::expand));
         runs.merge(
                 new Run(row.get("cluster"), rawId, held.start()),
                 new Entry(new Job(row.get("cluster"), nodes, tenure), ran),
@@ -137,25 +153,32 @@ public final class SacctReader {
                                 .thenComparingLong(it -> it.times().span().end())));
     }
 
+    private void requireNoJobOverlapsItself() {
+        List<Run> sorted = runs.keySet().stream()
+                .sorted(Comparator.comparing(Run::id)
+                        .thenComparing(Run::cluster)
+                        .thenComparingLong(Run::start))
+                .toList();
+        for (int i = 1; i < sorted.size(); i++) {
+            Run before = sorted.get(i - 1);
+            Run run = sorted.get(i);
+            if (run.id().equals(before.id())
+                    && run.cluster().equals(before.cluster())
+                    && Objects.requireNonNull(runs.get(before)).times().span().end() > run.start()) {
+                throw new BadInputException(sheet.name() + ": the job " + Texts.excerpt(run.id()) + " has two runs at "
+                        + Instant.ofEpochMilli(run.start())
+                        + ". Do not join reports that --truncate has cut, and list Cluster if they are of several.");
+            }
+        }
+    }
+
     private List<Note> notes() {
         List<Note> notes = new ArrayList<>();
         List<JobTimes> ran = runs.values().stream().map(Entry::times).toList();
         if (ran.stream().noneMatch(it -> it.span().overlaps(window))) {
             notes.add(Note.nothingHeld(sheet.name(), window, all));
         }
-        List<Span> running = spans(ran, JobTimes::isRunning);
-        if (!running.isEmpty() || (reportedAt != Long.MIN_VALUE && reportedAt < window.end())) {
-            long since = Stream.concat(running.stream().map(Span::start), Stream.of(reportedAt))
-                    .min(Long::compare)
-                    .orElseThrow();
-            notes.add(Note.of(
-                    new Span(since, window.end()),
-                    Finding.Code.PROVISIONAL,
-                    "The report was made at " + Instant.ofEpochMilli(reportedAt) + ", while "
-                            + Texts.count(running.size(), "GPU job")
-                            + " of this window still ran. They are billed up to then.",
-                    "Run sacct again once the window is over and they have ended."));
-        }
+        provisional(spans(ran, JobTimes::isRunning)).ifPresent(notes::add);
         note(
                 spans(ran, it -> it.suspended() > 0),
                 Finding.Code.SUSPENDED_JOBS,
@@ -165,11 +188,29 @@ public final class SacctReader {
         note(
                 spans(ran, JobTimes::isOffByAnHour),
                 Finding.Code.WRONG_ZONE,
-                " ended an hour off their elapsed time, which was billed. The report's times may not be in " + zone
-                        + ".",
+                " ended an hour off their elapsed time, which was billed. The report's times may not be in "
+                        + (zone.equals(ZoneOffset.UTC) ? "UTC" : zone) + ".",
                 "Give the zone in which sacct ran with --zone, or run it with TZ=UTC.",
                 notes);
         return notes;
+    }
+
+    /** A report does not say when it was made, unless a job still ran then. A day of silence at its end suggests it. */
+    private Optional<Note> provisional(List<Span> running) {
+        boolean isDated = reportedAt == newest;
+        long since = running.stream().mapToLong(Span::start).min().orElse(isDated ? newest : newest + Span.DAY);
+        return Optional.of(new Span(since, window.end()))
+                .filter(open -> newest != Long.MIN_VALUE && !open.isEmpty())
+                .map(open -> Note.of(
+                        open,
+                        Finding.Code.PROVISIONAL,
+                        running.isEmpty()
+                                ? "The report has nothing after " + Instant.ofEpochMilli(newest)
+                                        + ", so it may have been made before the window's end."
+                                : "The report was made at " + Instant.ofEpochMilli(reportedAt) + ", while "
+                                        + Texts.count(running.size(), "GPU job")
+                                        + " of this window still ran. They are billed up to then.",
+                        "Run sacct again once the window is over and its jobs have ended."));
     }
 
     private List<Span> spans(List<JobTimes> ran, Predicate<JobTimes> which) {

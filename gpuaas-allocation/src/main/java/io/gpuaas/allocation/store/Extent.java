@@ -15,6 +15,11 @@ public record Extent(String cluster, Kind kind, Span span) {
         USAGE
     }
 
+    /** Only one of two sources may give the cluster's name. */
+    public static boolean mayBeOneCluster(String cluster, String other) {
+        return cluster.equals(other) || cluster.isEmpty() || other.isEmpty();
+    }
+
     public Extent during(Span other) {
         return new Extent(cluster, kind, other);
     }

@@ -10,10 +10,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.quantity.GpuTime;
 import java.util.List;
 import java.util.OptionalDouble;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -144,6 +146,15 @@ class JoinTest {
     }
 
     @Test
+    void aPodThatIsDeletedInAGapKeepsItsTeamAndShareWhileTheExporterNamesIt() {
+        kube.isUp = minute -> minute < 20 || minute >= 50;
+        kube.node("n", "gpu=4", "gpu_replicas=4").pod("a", "n", "gpu=2", -5, 40).podLabels("a", "team=ads", -5, 40);
+        kube.card(1, "a", -10, 40, 0.5).card(1, "", 40, 99, 0);
+
+        assertThat(kube.meter(0, 60).where("team", "ads").usage().allocated()).isEqualTo(gpuMinutes(20));
+    }
+
+    @Test
     void theExporterAloneCountsUntilKubeStateMetricsIsInstalled() {
         kube.isUp = minute -> minute >= 30;
         kube.node("n", "gpu=1", "").pod("a", "n", "gpu=1", -5, 99).card(1, "a", -10, 99, 0.5);
@@ -201,6 +212,49 @@ class JoinTest {
         assertThat(heldBy("a", ledger)).isEqualTo(gpuMinutes(36));
         assertThat(heldBy("b", ledger)).isEqualTo(gpuMinutes(24));
         assertThat(codes(ledger)).contains(Finding.Code.OVERSOLD);
+    }
+
+    @Test
+    void aScrapeTargetsLabelGoesAfterTheNamespaces() {
+        kube.node("n", "gpu=3", "").pod("a", "n", "gpu=1", -5, 99).pod("b", "n", "gpu=1", -5, 99);
+        kube.add("kube_namespace_labels", "namespace=ns label_team=search", -10, 99, minute -> 1);
+        kube.card(1, "a team=platform", -10, 99, 1).card(2, "b team=platform exported_team=ads", -10, 99, 1);
+        kube.dcgm.add("UUID=GPU-3 Hostname=n team=platform", -10, 99);
+
+        assertThat(kube.meter(0, 60).by("pod", "team").keySet())
+                .map(Key::toString)
+                .containsExactly("pod=a, team=search", "pod=b, team=ads");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4, 3, true", "6, 3, false"})
+    void aJobOnSeveralNodesKeepsItsGpusAndTakesNoneFromAnother(int wide, int narrow, boolean fits) {
+        Sacct jobs = Sacct.parse("JobID|Start|End|AllocTRES|NodeList\n1|2026-09-01|2026-09-02|gres/gpu=" + wide
+                + "|n[0-1]\n2|2026-09-01|2026-09-02|gres/gpu=" + narrow + "|n0");
+        IntStream.range(0, 8).forEach(card -> kube.dcgm.add("UUID=GPU-" + card + " Hostname=n" + card % 2, -10, 99));
+
+        Ledger ledger = Meter.standard().read(kube.dcgm.samples, jobs, minutes(0, 60));
+
+        assertThat(ledger.by("job").values())
+                .map(Usage::allocated)
+                .containsExactly(GpuTime.ofHours(wide), GpuTime.ofHours(narrow));
+        assertThat(ledger.usage().capacity().isPresent()).isEqualTo(fits);
+    }
+
+    @Test
+    void nodesOfOneNameInTwoSlurmClustersStayApart() {
+        String job = "|1|2026-09-01|2026-09-02|gres/gpu=1|n\n";
+        kube.dcgm.add("cluster=east Hostname=n", -10, 99).add("UUID=GPU-2 cluster=west Hostname=n", -10, 99);
+
+        Ledger ledger = Meter.standard()
+                .read(
+                        kube.dcgm.samples,
+                        Sacct.parse("Cluster|JobID|Start|End|AllocTRES|NodeList\neast" + job + "west" + job),
+                        minutes(0, 60));
+
+        assertThat(ledger.by("cluster").values())
+                .map(Usage::allocated)
+                .containsExactly(GpuTime.ofHours(1), GpuTime.ofHours(1));
     }
 
     @Test

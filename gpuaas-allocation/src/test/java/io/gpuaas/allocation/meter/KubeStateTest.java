@@ -75,6 +75,41 @@ class KubeStateTest {
     }
 
     @Test
+    void aNodeThatMovesToHamiKeepsItsEarlierReplicas() {
+        kube.node("n", "gpu=4", H100 + " gpu_count=1 gpu_replicas=4", -10, 100).pod("before", "n", "gpu=1", 0, 60, 70);
+        kube.node("n", "gpu=10", H100 + " gpu_count=1 gpu_replicas=1", 100, 300)
+                .pod("after", "n", "gpu=1 gpumem_percentage=50", 120, 180, 190);
+
+        Ledger ledger = kube.meter(0, 200);
+
+        assertThat(Stream.of("before", "after").map(pod -> heldBy(pod, ledger)))
+                .containsExactly(gpuMinutes(15), gpuMinutes(30));
+    }
+
+    @Test
+    void labelsThatGoForAWhileStillCount() {
+        String labels = H100 + " gpu_count=1 gpu_replicas=4";
+        kube.node("n", "gpu=4", labels, -10, 20).node("n", "gpu=4", "", 20, 40).node("n", "gpu=4", labels, 40, 99);
+        kube.add("kube_node_labels", "node=n label_zone=a", 20, 40, minute -> 1).pod("a", "n", "gpu=1", -5, 99);
+
+        assertThat(kube.meter(0, 60).usage().allocated()).isEqualTo(gpuMinutes(15));
+    }
+
+    @Test
+    void aNodeThatIsNotListedHasLeftUnlessItsPodsOutlastThat() {
+        kube.node("cpu", "", "").pod("a", "sharded", "gpu=1", -5, 20).pod("a", "sharded", "gpu=1", 40, 99);
+        Stream.of("spot", "sharded")
+                .forEach(node -> kube.node(node, "gpu=2", H100, -10, 20).node(node, "gpu=2", H100, 40, 99));
+
+        Ledger ledger = kube.meter(0, 60);
+
+        assertThat(ledger.where("node", "spot").usage().capacity()).contains(gpuMinutes(80));
+        assertThat(ledger.where("node", "sharded").usage().unobserved()).contains(gpuMinutes(20));
+        assertThat(ledger.usage().estimated()).isEqualTo(gpuMinutes(20));
+        assertThat(codes(ledger)).contains(Finding.Code.LIFECYCLE_GAP);
+    }
+
+    @Test
     void thirteenReplicasFillACardExactly() {
         kube.node("n", "gpu=13", H100 + " gpu_count=1 gpu_replicas=13");
         IntStream.range(0, 13).forEach(pod -> kube.pod("p" + pod, "n", "gpu=1", -5, 99));
@@ -292,7 +327,7 @@ class KubeStateTest {
         Ledger ledger = kube.meter(0, 60);
 
         assertThat(ledger.usage().allocated()).isEqualTo(GpuTime.ofHours(1));
-        assertThat(ledger.findings().toString()).contains("NOT_BOOKED", "9g.1gb", "nvidia_com_vgpu", "ns/odd");
+        assertThat(ledger.findings().toString()).contains("NOT_BOOKED", "9g.1gb", "nvidia.com/vgpu", "ns/odd");
     }
 
     @Test

@@ -93,6 +93,42 @@ class LedgerFilesTest {
         assertThat(ledger.isProvisional()).isFalse();
     }
 
+    @Test
+    void ofTwoProvisionalDaysTheOneThatSawFurtherStands() {
+        Meter partial = Meter.builder().allowPartial(true).build();
+        Ledger morning = partial.read(new Scrapes(120).add("pod=a", -10, 120).samples, minutes(0, DAY));
+        Ledger evening = partial.read(new Scrapes(1200).add("pod=a", -10, 1200).samples, minutes(0, DAY));
+
+        assertThat(List.of(morning.merge(evening), evening.merge(morning)))
+                .allSatisfy(it -> assertThat(heldBy("a", it)).isEqualTo(GpuTime.ofHours(20)));
+    }
+
+    @Test
+    void aTopUpOfSomeNodesLosesNoneOfAProvisionalDaysOthers() {
+        Ledger both = new Scrapes(60)
+                .add("Hostname=a pod=a", -10, 58)
+                .add("UUID=GPU-2 Hostname=b pod=b", -10, 58)
+                .meter(0, 60);
+        Ledger one = new Scrapes().add("Hostname=a pod=a", -10, 70).meter(0, 60);
+
+        assertThat(List.of(both.merge(one), one.merge(both))).allSatisfy(it -> {
+            assertThat(List.of(heldBy("a", it), heldBy("b", it))).containsExactly(gpuMinutes(60), gpuMinutes(58));
+            assertThat(it.isProvisional()).isTrue();
+        });
+    }
+
+    @Test
+    void aClusterWhoseLedgersHaveStoppedIsAFinding() {
+        LedgerFiles.write(threeDays.meter(0, 2 * DAY).inCluster("a"), folder);
+        LedgerFiles.write(
+                new Scrapes().add("UUID=GPU-2", -10, DAY + 10).meter(0, DAY).inCluster("b"), folder);
+
+        assertThat(LedgerFiles.read(minutes(DAY, 2 * DAY), folder).findings())
+                .singleElement()
+                .asString()
+                .contains("PARTIAL_SOURCE", "cluster b has nothing");
+    }
+
     @ParameterizedTest
     @CsvSource({"pod=b, 0.5, pod=", "pod=a team=x, 0.5, pod=a", "pod=a, 0.6, the activity of GPU-1"})
     void aConflictingDayIsRefusedAndNothingIsWritten(String labels, double activity, String cause) throws IOException {
@@ -136,6 +172,10 @@ class LedgerFilesTest {
 
         assertThatThrownBy(() -> day.merge(day.inCluster("prod"))).hasMessageContainingAll("twice", "GPU-1");
         assertThatThrownBy(() -> day.merge(jobs)).hasMessageContainingAll("twice", "job 7");
+        assertThat(day.inCluster("east").merge(jobs.inCluster("west")).usage().allocated())
+                .isEqualTo(GpuTime.ofHours(2));
+        Ledger moment = new KubeScrapes().node("n", "gpu=1", "").meter(0, 1);
+        assertThatThrownBy(() -> moment.merge(moment.inCluster("prod"))).hasMessageContainingAll("twice", "the node n");
     }
 
     @Test

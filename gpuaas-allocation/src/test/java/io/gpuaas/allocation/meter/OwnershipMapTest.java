@@ -36,7 +36,7 @@ class OwnershipMapTest {
                 Cluster;Namespace;Team;From;To
                 ;;platform;;
                 eu;;europe;01.09.2026 00:20;
-                ;a;ads;;01.09.2026 00:45
+                ;A;ads;;01.09.2026 00:45
                 """)).hasToString("{ads=45, europe=40, own=60, platform=35}");
     }
 
@@ -52,7 +52,10 @@ class OwnershipMapTest {
             namespace,team/a,x/a,y                        | :3: it gives {team=y} for a time for which line 2 gives {team=x}
             namespace,team,from,to/a,x,2026-09-02,2026-09-01 | :2: to must come after from
             namespace,team,start/a,x,2026-09-02           | from and to, not start
-            ns,team/a,x                                   | no header names any of user
+            namespace,team,valid from/a,x,2026-09-02      | from and to, not valid_from
+            namespace,team,effective/a,x,2026-09-02       | :2: the columns of dates are from and to
+            namespace,pod,team/a,p,x                      | cannot be picked by pod
+            ns,team/a,x                                    | no header names any of user
             namespace/a                                   | no header names a label
             """)
     void aWrongMapIsRefused(String map, String cause) {

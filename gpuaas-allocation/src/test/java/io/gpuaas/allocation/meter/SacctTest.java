@@ -22,7 +22,9 @@ class SacctTest {
     private static final String HOUR = "|2026-10-01T00:00:00|2026-10-01T01:00:00|3600|00:00:00|";
 
     private static Ledger read(String rows) {
-        return Meter.standard().read(Sacct.parse(HEADER + rows), Window.month("2026-10", ZoneId.of("Europe/Oslo")));
+        String later = "\n99|99|COMPLETED|2026-11-01T00:00:00|2026-11-01T00:01:00|60|00:00:00|cpu=1|n1|job";
+        return Meter.standard()
+                .read(Sacct.parse(HEADER + rows + later), Window.month("2026-10", ZoneId.of("Europe/Oslo")));
     }
 
     @ParameterizedTest
@@ -59,6 +61,7 @@ class SacctTest {
                         .usage()
                         .allocated())
                 .isEqualTo(GpuTime.ofHours(1));
+        assertThat(ledger.findings()).isEmpty();
         assertThat(ledger.where("state", "CANCELLED").where("node", "").usage().allocated())
                 .isEqualTo(GpuTime.ofHours(2));
     }
@@ -98,6 +101,25 @@ class SacctTest {
             """)
     void refusesAWrongRowByItsLine(String end, String cause) {
         assertThatThrownBy(() -> read("1|1|COMPLETED" + HOUR + end)).hasMessageContainingAll("sacct:2:", cause);
+    }
+
+    @Test
+    void aReportThatStopsEarlyIsProvisional() {
+        Sacct report = Sacct.parse(HEADER + "1|1|COMPLETED" + HOUR + "gres/gpu=1|n1|job");
+
+        assertThat(Meter.standard().read(report, Window.month("2026-10")).findings())
+                .singleElement()
+                .asString()
+                .contains("PROVISIONAL", "nothing after 2026-10-01T01:00:00Z");
+    }
+
+    @Test
+    void refusesAJobThatOverlapsItself() {
+        assertThatThrownBy(
+                        () -> read(
+                                "1|1|COMPLETED" + HOUR
+                                        + "gres/gpu=1|n1|job\n1|1|COMPLETED|2026-10-01T00:30:00|2026-10-01T01:30:00|3600|00:00:00|gres/gpu=1|n1|job"))
+                .hasMessageContaining("--truncate");
     }
 
     @Test

@@ -33,7 +33,8 @@ class UsageFileTest {
     Path folder;
 
     private Ledger read(String text) throws IOException {
-        return UsageFile.read(Files.writeString(folder.resolve("usage.csv"), text), Window.month("2026-09"));
+        return Meter.standard()
+                .read(UsageFile.read(Files.writeString(folder.resolve("usage.csv"), text)), Window.month("2026-09"));
     }
 
     private static String times(String pattern) {
@@ -63,6 +64,7 @@ class UsageFileTest {
                 times("MMM d, yyyy, h:mm:ss a"),
                 times("EEE, dd MMM yyyy HH:mm:ss 'GMT'"),
                 times("yyyyMMdd'T'HHmmss'Z'"),
+                times("yyyyMMddHHmm"),
                 times("yyyy-MM-dd HH:mm:ss.'000400'+00"),
                 CLEAN.replace("2026-09-01T10:00:00Z", "1788256800"));
     }
@@ -93,7 +95,7 @@ class UsageFileTest {
             01/09/2026;02/09/2026;H100;1;a     | usage.csv:3: start: '01/09/2026' is ambiguous
             9/14/26;9/15/26;H100;1;a           | year does not have four digits
             46266;46267;H100;1;a               | spreadsheet's day number
-            2026-09-01;2026-09-02;H100;1,024;a | gpus: '1,024' is ambiguous; write 1024 or 1.0240
+            2026-09-01;2026-09-02;H100;1,024;a | gpus: '1,024' is ambiguous; write 1024 if it is thousands, or 1.0240
             2026-09-01;2026-09-02;H100;1.024;a | gpus: '1.024' is ambiguous
             2026-09-01;2026-09-02;H100;-1;a    | gpus: it must be from 0
             2026-09-01;2026-09-02;H100;two;a   | 'two' is no number
@@ -113,6 +115,17 @@ class UsageFileTest {
     void refusesADecimalCommaThatShiftsTheCells() {
         assertThatThrownBy(() -> read("start,end,model,gpus,team\n2026-09-01,2026-09-02,H100,0,5,"))
                 .hasMessageContaining("decimal comma");
+    }
+
+    @Test
+    void noRowIsLostToAStrayQuoteOrAboveTheHeader() {
+        String row = "2026-09-01,2026-09-02,H100,1,";
+
+        assertThatThrownBy(() -> read(CLEAN + row + "\"\n" + row + "\"\n"))
+                .hasMessageContaining("usage.csv:5: a quote in column 5");
+        assertThatThrownBy(() -> read(row + "ads\n" + CLEAN))
+                .hasMessageContaining("usage.csv:1: this looks like a row");
+        assertThatThrownBy(() -> read(CLEAN + "2026-09-01,2026-09-02,H100,0,5")).hasMessageContaining("decimal comma");
     }
 
     @Test

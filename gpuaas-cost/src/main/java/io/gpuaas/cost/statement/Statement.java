@@ -67,7 +67,7 @@ public final class Statement {
                         .map(value -> Objects.requireNonNullElse(value, ""))
                         .toList(),
                 line));
-        this.findings = Stream.of(ledger.findings(), tariff.findings(), MissingLabels.find(ledger, dimensions, lines))
+        this.findings = Stream.of(ledger.findings(), tariff.findings(), LabelDoubts.find(ledger, dimensions, lines))
                 .flatMap(List::stream)
                 .toList();
     }

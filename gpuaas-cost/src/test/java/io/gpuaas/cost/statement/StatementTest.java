@@ -17,6 +17,18 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class StatementTest {
+    @Test
+    void teamsThatDifferOnlyInCaseAreAFinding() {
+        Statement bill = Fixture.withCards(2, "H100")
+                .team("Search")
+                .forHours(1)
+                .team("search")
+                .forHours(1)
+                .bill(RateCard.flat("USD 1"));
+
+        assertThat(bill.findings()).singleElement().asString().contains("ALIKE_VALUES", "Search and search");
+    }
+
     private static final String H100 = "NVIDIA H100 80GB HBM3";
     private static final String A100 = "NVIDIA A100-SXM4-80GB";
 

@@ -60,8 +60,9 @@ final class Bookkeeper {
                     TopUp.write(meter(new Span(start, end)), folder);
                 }
             } catch (BadInputException e) {
-                // Another source may have booked this time meanwhile.
-                bookedUntil = Math.max(bookedUntil, savedEnd().orElse(bookedUntil));
+                // Another source may have booked this time meanwhile, or the gap before it under another name.
+                bookedUntil = Math.max(
+                        Math.max(bookedUntil, watch.watchedSince()), savedEnd().orElse(bookedUntil));
                 throw e;
             }
             bookedUntil = end;
@@ -71,8 +72,8 @@ final class Bookkeeper {
     }
 
     private Contents meter(Span span) {
-        Lifecycles lifecycles =
-                new Lifecycles(watch.nodes(), List.of(), List.of(span), Set.of(""), Map.of(), List.of(), true);
+        Lifecycles lifecycles = new Lifecycles(
+                watch.nodes(), List.of(), List.of(span), Set.of(""), Map.of(), List.of(), Lifecycles.Kind.LIVE_OBJECTS);
         Ledger ledger = meter.read(
                 exporters.samples(),
                 new HoldingRecords() {

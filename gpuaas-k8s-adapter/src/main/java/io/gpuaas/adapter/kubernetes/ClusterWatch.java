@@ -15,12 +15,17 @@ import io.gpuaas.model.internal.Texts;
 import java.net.ConnectException;
 import java.nio.channels.ClosedChannelException;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +38,10 @@ final class ClusterWatch implements Feed.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
     private static final String DRA = "resource.k8s.io";
 
+    /** How much later than its interval a renewal may end. An event is dated as it arrives, so it may be this late too. */
+    private static final long GRACE = Duration.ofSeconds(10).toMillis();
+
+    private final long patience;
     private final KubernetesClient client;
     private final Clock clock;
     private final Exporters exporters;
@@ -43,7 +52,8 @@ final class ClusterWatch implements Feed.Listener {
     private boolean isBroken = true;
     private long renewedAt;
 
-    ClusterWatch(KubernetesClient client, Clock clock, Exporters exporters, Runnable onBreak) {
+    ClusterWatch(KubernetesClient client, Clock clock, Duration interval, Exporters exporters, Runnable onBreak) {
+        this.patience = interval.toMillis() + GRACE;
         this.client = client.newClient(
                         new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
                                 .withWatchReconnectLimit(0)
@@ -57,28 +67,59 @@ final class ClusterWatch implements Feed.Listener {
 
     /** Renews the watches, or lists all again if one broke. A server may refuse a watch just after opening it, so each renewal counts only at the next. */
     void confirm() {
-        String doing = "";
         try {
             boolean mustList = settle();
             if (mustList) {
                 list();
             }
             long time = clock.millis();
-            for (Feed<?> feed : feeds) {
-                doing = " for " + feed.resource;
-                feed.renew();
-            }
+            renewInTime();
             synchronized (this) {
-                renewedAt = time;
                 if (mustList) {
                     watched.add(new Span(time, time));
                 }
+                breakIfStalled(clock.millis());
+                renewedAt = time;
             }
-        } catch (KubernetesClientException e) {
+        } catch (RuntimeException e) {
             synchronized (this) {
                 isBroken = true;
             }
-            throw failure(doing, e);
+            throw e instanceof KubernetesClientException refusal ? failure("", refusal) : e;
+        }
+    }
+
+    /** The client would wait for ever on a connection that has stalled. */
+    private void renewInTime() {
+        FutureTask<Boolean> renewal = new FutureTask<>(() -> feeds.forEach(this::renew), true);
+        Thread thread = new Thread(renewal, "gpuaas-recorder-watch");
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            renewal.get(GRACE, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
+        } catch (InterruptedException | TimeoutException e) {
+            renewal.cancel(true);
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            throw new SourceException("The API server at " + client.getMasterUrl() + " does not answer in time.", e);
+        }
+    }
+
+    private void renew(Feed<?> feed) {
+        try {
+            feed.renew();
+        } catch (KubernetesClientException e) {
+            throw failure(" for " + feed.resource, e);
+        }
+    }
+
+    /** After a pause of the process or the network, events come late and cannot be dated. */
+    private void breakIfStalled(long time) {
+        if (time > renewedAt + patience) {
+            broke();
         }
     }
 
@@ -86,6 +127,7 @@ final class ClusterWatch implements Feed.Listener {
     synchronized boolean settle() {
         if (!isBroken) {
             watched.add(new Span(watched.remove(watched.size() - 1).start(), renewedAt));
+            breakIfStalled(clock.millis());
         }
         return isBroken;
     }
@@ -107,6 +149,7 @@ final class ClusterWatch implements Feed.Listener {
             journal.keepOnly(listed, sureUntil, clock.millis());
             exporters.keepOnly(listed);
             isBroken = false;
+            renewedAt = clock.millis();
         }
     }
 
@@ -146,6 +189,10 @@ final class ClusterWatch implements Feed.Listener {
     public void changed(HasMetadata object, boolean isDeleted) {
         long time = clock.millis();
         synchronized (this) {
+            breakIfStalled(time);
+            if (isBroken) {
+                return;
+            }
             take(object, time, time);
             if (isDeleted) {
                 journal.deleted(object, time);
@@ -157,7 +204,7 @@ final class ClusterWatch implements Feed.Listener {
     @Override
     public synchronized void broke() {
         if (!isBroken) {
-            LOG.warn("A watch broke. The time until all is listed again is marked as not seen.");
+            LOG.warn("A watch broke or stalled. The time until all is listed again is marked as not seen.");
             isBroken = true;
             onBreak.run();
         }
@@ -200,6 +247,7 @@ final class ClusterWatch implements Feed.Listener {
         return new SourceException(
                 "The API server at " + client.getMasterUrl() + " cannot be watched" + doing + ": "
                         + Texts.excerpt(cause) + "."
+                        + (e.getCode() == 401 ? " It refuses the credentials, which may have expired." : "")
                         + (e.getCode() == 403
                                 ? " The recorder needs to list and watch nodes, namespaces, pods, resourceclaims and resourceslices."
                                 : ""),

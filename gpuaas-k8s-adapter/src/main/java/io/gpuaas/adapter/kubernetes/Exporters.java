@@ -25,7 +25,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -55,7 +54,7 @@ final class Exporters implements AutoCloseable {
     private final List<Target> given;
     private final Map<String, Target> found = new HashMap<>();
     private final Map<Target, Deque<Reading>> readings = new HashMap<>();
-    private final Map<Target, CompletableFuture<?>> scrapes = new HashMap<>();
+    private final Map<Target, Future<?>> scrapes = new HashMap<>();
     private final Set<Target> failing = ConcurrentHashMap.newKeySet();
     private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, task -> {
         Thread thread = new Thread(task, "gpuaas-recorder-scrape");
@@ -112,13 +111,11 @@ final class Exporters implements AutoCloseable {
         return given.size() + found.size();
     }
 
-    /** Begins a scrape of each exporter whose last one has ended. The result never fails. */
-    synchronized CompletableFuture<Void> scrape() {
+    /** Begins a scrape of each exporter whose last one has ended. */
+    synchronized void scrape() {
         scrapes.values().removeIf(Future::isDone);
         Stream.concat(given.stream(), found.values().stream())
-                .forEach(target -> scrapes.computeIfAbsent(
-                        target, key -> CompletableFuture.runAsync(() -> scrape(target), threads)));
-        return CompletableFuture.allOf(scrapes.values().toArray(CompletableFuture<?>[]::new));
+                .forEach(target -> scrapes.computeIfAbsent(target, key -> threads.submit(() -> scrape(target))));
     }
 
     private void scrape(Target target) {

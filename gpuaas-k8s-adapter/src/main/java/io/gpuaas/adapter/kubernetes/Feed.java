@@ -8,6 +8,8 @@ import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
 import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,7 @@ final class Feed<T extends HasMetadata> {
     private final FilterWatchListDeletable<T, ? extends KubernetesResourceList<T>, ?> objects;
     private final @Nullable String fields;
     private final Listener listener;
-    private @Nullable Watch watch;
+    private final AtomicReference<@Nullable Watch> watch = new AtomicReference<>();
     private String version = "";
 
     /** Tells the present watch from earlier ones, whose last events the present one will repeat. */
@@ -72,7 +74,7 @@ final class Feed<T extends HasMetadata> {
                     .withAllowWatchBookmarks(true)
                     .build();
         }
-        watch = objects.watch(options, new Watcher<T>() {
+        Watch opened = objects.watch(options, new Watcher<T>() {
             @Override
             public void eventReceived(Action action, T object) {
                 synchronized (Feed.this) {
@@ -94,6 +96,14 @@ final class Feed<T extends HasMetadata> {
                 }
             }
         });
+        synchronized (this) {
+            if (own == generation) {
+                watch.set(opened);
+                return;
+            }
+        }
+        // It opened too late, after it had been given up.
+        opened.close();
     }
 
     /** Returns the generation that follows. */
@@ -102,10 +112,7 @@ final class Feed<T extends HasMetadata> {
         synchronized (this) {
             next = ++generation;
         }
-        if (watch != null) {
-            watch.close();
-            watch = null;
-        }
+        Optional.ofNullable(watch.getAndSet(null)).ifPresent(Watch::close);
         return next;
     }
 }

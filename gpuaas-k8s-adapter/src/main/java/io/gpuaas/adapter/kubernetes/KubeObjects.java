@@ -120,7 +120,7 @@ public final class KubeObjects extends HoldingRecords {
                     "No node has a GPU, and no pod asks for one.",
                     "Include the Nodes, and the Pods of all namespaces."));
         }
-        return new Lifecycles(nodes, List.of(), List.of(span), Set.of(), Map.of(), notes, false);
+        return new Lifecycles(nodes, List.of(), List.of(span), Set.of(), Map.of(), notes, Lifecycles.Kind.OBJECTS);
     }
 
     @Override

@@ -37,7 +37,13 @@ final class PodEntry {
         if (endedAt == Fields.FOREVER) {
             labels.change(time, pod.labels());
             if (pod.isFinished()) {
-                endedAt = Math.max(boundAt, Math.min(time, pod.finishedAt().orElse(Math.max(seenAt, sureUntil))));
+                endedAt = Math.max(
+                        boundAt,
+                        Math.min(
+                                time,
+                                pod.finishedAt()
+                                        .map(it -> Math.max(it, seenAt - ROUNDING))
+                                        .orElse(Math.max(seenAt, sureUntil))));
             }
             latest = pod;
         }

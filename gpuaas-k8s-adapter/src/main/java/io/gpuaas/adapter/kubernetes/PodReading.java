@@ -1,5 +1,6 @@
 package io.gpuaas.adapter.kubernetes;
 
+import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -69,29 +70,27 @@ record PodReading(
                 .orElseGet(() -> Fields.createdAt(pod));
     }
 
-    /** A pod that was evicted may have no container that says when it ended. */
+    /** Where a node was lost or a pod evicted, containers do not say when they ended, and only the conditions do. */
     private static Optional<Long> finishedAt(PodStatus status) {
+        List<ContainerStatus> main = Fields.list(status.getContainerStatuses());
+        boolean allSay =
+                !main.isEmpty() && main.stream().allMatch(it -> finishedAt(it).isPresent());
+        Stream<Long> ofConditions = Fields.list(status.getConditions()).stream()
+                .filter(it -> !allSay && !"PodScheduled".equals(it.getType()))
+                .filter(it -> "DisruptionTarget".equals(it.getType()) || !"True".equals(it.getStatus()))
+                .flatMap(it -> Fields.time(it.getLastTransitionTime()).stream());
         return Stream.concat(
-                        Fields.list(status.getContainerStatuses()).stream(),
-                        Fields.list(status.getInitContainerStatuses()).stream())
-                .flatMap(it -> Stream.ofNullable(it.getState()))
-                .flatMap(state -> Stream.ofNullable(state.getTerminated()))
-                .flatMap(ended -> Fields.time(ended.getFinishedAt()).stream())
-                .filter(time -> time > 0)
-                .max(Long::compare)
-                .filter(time ->
-                        Fields.list(status.getContainerStatuses()).stream().noneMatch(PodReading::endedUnseen))
-                .or(() -> Fields.list(status.getConditions()).stream()
-                        .filter(it -> !"PodScheduled".equals(it.getType())
-                                && !("Ready".equals(it.getType()) && "True".equals(it.getStatus())))
-                        .flatMap(it -> Fields.time(it.getLastTransitionTime()).stream())
-                        .max(Long::compare));
+                        Stream.concat(main.stream(), Fields.list(status.getInitContainerStatuses()).stream())
+                                .flatMap(it -> finishedAt(it).stream()),
+                        ofConditions)
+                .max(Long::compare);
     }
 
-    private static boolean endedUnseen(ContainerStatus container) {
-        return container.getState() != null
-                && container.getState().getTerminated() != null
-                && container.getState().getTerminated().getFinishedAt() == null;
+    private static Optional<Long> finishedAt(ContainerStatus container) {
+        return Optional.ofNullable(container.getState())
+                .map(ContainerState::getTerminated)
+                .flatMap(ended -> Fields.time(ended.getFinishedAt()))
+                .filter(time -> time > 0);
     }
 
     /** Newer releases of HAMi list the init containers too, before the others. */

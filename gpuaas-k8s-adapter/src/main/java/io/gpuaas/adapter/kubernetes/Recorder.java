@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -49,8 +49,8 @@ public final class Recorder implements AutoCloseable {
     private final Semaphore wakeUps = new Semaphore(0);
     private final Thread thread = new Thread(this::run, "gpuaas-recorder");
     private volatile boolean isClosing;
-    private volatile @Nullable RuntimeException bookingFailure;
-    private @Nullable String watchFailure;
+    private volatile @Nullable Throwable bookingFailure;
+    private volatile @Nullable RuntimeException watchFailure;
 
     private Recorder(Builder builder) {
         this.clock = builder.clock;
@@ -58,8 +58,11 @@ public final class Recorder implements AutoCloseable {
         this.lock = new FolderLock(builder.folder, builder.cluster);
         this.exporters = new Exporters(
                 builder.scraper, builder.meter, builder.clock, builder.exporterNamespace, builder.exporters);
-        this.watch = new ClusterWatch(builder.client, builder.clock, exporters, wakeUps::release);
+        this.watch = new ClusterWatch(builder.client, builder.clock, interval, exporters, wakeUps::release);
+        thread.setDaemon(true);
+        thread.setUncaughtExceptionHandler((dead, cause) -> bookingFailure = cause);
         try {
+            LOG.info("Listing the cluster at {}", builder.client.getMasterUrl());
             watch.confirm();
             this.books = new Bookkeeper(builder.folder, builder.cluster, builder.meter, watch, exporters);
         } catch (RuntimeException e) {
@@ -79,20 +82,39 @@ public final class Recorder implements AutoCloseable {
         return Instant.ofEpochMilli(books.bookedUntil());
     }
 
+    /** What keeps it from watching or booking just now. It goes on trying. */
+    public Optional<String> problem() {
+        return failure()
+                .map(it -> it instanceof SourceException || it instanceof BadInputException
+                        ? it.getMessage()
+                        : it.toString());
+    }
+
+    private Optional<Throwable> failure() {
+        return Optional.ofNullable(bookingFailure).or(() -> Optional.ofNullable(watchFailure));
+    }
+
+    /** Waits until it is closed or dies of an error, such as a lack of memory, or at most this long. */
+    public void awaitStop(Duration longest) throws InterruptedException {
+        thread.join(Math.max(1, longest.toMillis()));
+    }
+
     private void run() {
         try {
-            CompletableFuture<Void> unused = exporters.scrape();
+            exporters.scrape();
             for (boolean isLast = false; !isLast; ) {
                 if (wakeUps.tryAcquire(interval.toMillis(), TimeUnit.MILLISECONDS) && !isClosing) {
                     Thread.sleep(Math.min(MOMENT.toMillis(), interval.toMillis()));
                 }
                 isLast = isClosing;
                 confirm();
-                unused = exporters.scrape();
+                exporters.scrape();
                 book(clock.millis() - LAG.toMillis());
             }
             Thread.sleep(MOMENT.toMillis());
-            watch.settle();
+            if (watch.settle() && watchFailure == null) {
+                watchFailure = new SourceException("The cluster cannot be watched, as a watch broke at the end.");
+            }
             book(Long.MAX_VALUE);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -108,11 +130,11 @@ public final class Recorder implements AutoCloseable {
                 LOG.info("The API server is watched again.");
             }
             watchFailure = null;
-        } catch (SourceException e) {
-            if (!String.valueOf(e.getMessage()).equals(watchFailure)) {
+        } catch (RuntimeException e) {
+            if (!e.toString().equals(String.valueOf(watchFailure))) {
                 LOG.warn("{} It is tried again every {}.", e.getMessage(), Texts.duration(interval));
             }
-            watchFailure = String.valueOf(e.getMessage());
+            watchFailure = e;
         }
     }
 
@@ -139,7 +161,7 @@ public final class Recorder implements AutoCloseable {
     /**
      * Books all up to now, and stops every thread and watch.
      *
-     * @throws SourceException if the last of it could not be written
+     * @throws SourceException if the last of it could not be seen or written
      */
     @Override
     public void close() {
@@ -151,11 +173,12 @@ public final class Recorder implements AutoCloseable {
             thread.interrupt();
             Thread.currentThread().interrupt();
         }
-        RuntimeException failure = bookingFailure;
-        if (failure != null) {
+        failure().ifPresent(cause -> {
             throw new SourceException(
-                    "Nothing was booked after " + recordedUntil() + ": " + failure.getMessage(), failure);
-        }
+                    "Nothing was booked after " + recordedUntil() + ": "
+                            + problem().orElse(""),
+                    cause);
+        });
     }
 
     /** Says what to record, and how often. */
@@ -228,7 +251,7 @@ public final class Recorder implements AutoCloseable {
          */
         public Recorder start() {
             Recorder recorder = new Recorder(this);
-            recorder.thread.setDaemon(true);
+
             recorder.thread.start();
             return recorder;
         }

@@ -281,6 +281,16 @@ class KubeObjectsTest {
     }
 
     @Test
+    void aPodWhoseNodeWasLostHoldsUntilItWasDisrupted() throws IOException {
+        String status = "phase: Failed, startTime: '2026-09-01T00:00:00Z', containerStatuses: [{state: {running: {}}}],"
+                + " initContainerStatuses: [{state: {terminated: {finishedAt: '2026-09-01T00:01:00Z'}}}],"
+                + " conditions: [{type: DisruptionTarget, status: 'True', lastTransitionTime: '2026-09-01T00:30:00Z'}]";
+
+        assertThat(held("a", read(HOUR, pod("a", "", asking("nvidia.com/gpu: '8'"), status))))
+                .isEqualTo("4");
+    }
+
+    @Test
     void podsAloneKnowNoCapacity() throws IOException {
         Usage usage =
                 read(HOUR, pod("a", "", asking("nvidia.com/gpu: '2'"), "")).usage();

@@ -97,6 +97,8 @@ public final class DcgmDialect {
     private final ExporterPods exporterPods;
     private final Map<String, Card> latestCards = new ConcurrentHashMap<>();
 
+    private final Set<String> targetLabels = ConcurrentHashMap.newKeySet();
+
     public DcgmDialect(ExporterPods exporterPods) {
         this.exporterPods = exporterPods;
     }
@@ -153,6 +155,9 @@ public final class DcgmDialect {
         StringBuilder scraper = new StringBuilder();
         sortLabels(series, labels, scraper);
         String holder = addWorkload(series, labels);
+        if (holder.isEmpty()) {
+            labels.forEach((name, value) -> targetLabels.add(name + "=" + value));
+        }
         return new DcgmSeries(
                 uuid,
                 card(uuid, series),
@@ -161,6 +166,11 @@ public final class DcgmDialect {
                 holder,
                 Labels.of(labels),
                 scraper.toString());
+    }
+
+    /** The labels, as {@code name=value}, that free cards have had so far. They are a scrape target's, and no pod's. */
+    public Set<String> targetLabels() {
+        return Set.copyOf(targetLabels);
     }
 
     /** Parts the scraper's labels from the workload's, and gives those that clashed their own names back. */

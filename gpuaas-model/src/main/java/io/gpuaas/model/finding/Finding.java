@@ -59,6 +59,8 @@ public abstract class Finding {
         NO_MATCH,
         /** Some held time lacks a label that the statement groups by. */
         MISSING_LABEL,
+        /** Lines of a statement have values that differ only in case or spelling. */
+        ALIKE_VALUES,
         /** The rate card's default priced a model that it does not list. */
         DEFAULT_RATE,
         /** The rate card prices a MIG profile that its model does not offer. */

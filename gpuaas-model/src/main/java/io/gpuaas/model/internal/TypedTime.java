@@ -26,9 +26,13 @@ public record TypedTime(
         LocalDate date, @Nullable LocalTime time, @Nullable ZoneOffset offset) {
     private static final int LONGEST = 64;
     private static final String SHORT_YEAR = ", as its year does not have four digits";
+
+    /** Programs write this by the million, so it has a short way. */
+    private static final Pattern USUAL = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\dZ?");
+
     private static final Pattern TIME_OF_DAY = Pattern.compile(
             "(.+?)(?:T|,? +)(\\d\\d?)(:\\d\\d(?::\\d\\d(?:[.,]\\d{1,9})?)?) *([AP]M)? *(Z|UTC|GMT|(?:UTC|GMT)?[+-][\\d:]+)?");
-    private static final Pattern COMPACT_TIME = Pattern.compile("^(\\d{8})T?(\\d\\d)(\\d\\d)(\\d\\d)(?=$|[Z+-])");
+    private static final Pattern COMPACT_TIME = Pattern.compile("^(\\d{8})T?(\\d\\d)(\\d\\d)(\\d\\d)?(?=$|[Z+-])");
     private static final Pattern ORNAMENTS =
             Pattern.compile("^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? +|(?<=\\d)(ST|ND|RD|TH)\\b");
     private static final Pattern COMPACT = Pattern.compile("(\\d{4})(\\d\\d)(\\d\\d)");
@@ -54,6 +58,15 @@ public record TypedTime(
         try {
             if (typed.strip().length() > LONGEST) {
                 throw new DateTimeException("too long");
+            }
+            if (USUAL.matcher(typed).matches()) {
+                return new TypedTime(
+                        date(typed.substring(0, 4), typed.substring(5, 7), typed.substring(8, 10)),
+                        LocalTime.of(
+                                Integer.parseInt(typed, 11, 13, 10),
+                                Integer.parseInt(typed, 14, 16, 10),
+                                Integer.parseInt(typed, 17, 19, 10)),
+                        typed.endsWith("Z") ? ZoneOffset.UTC : null);
             }
             String text = plain(typed);
             Matcher timed = TIME_OF_DAY.matcher(text);
@@ -89,7 +102,9 @@ public record TypedTime(
     private static String plain(String typed) {
         String text =
                 typed.replace('\u202f', ' ').replace('\u00a0', ' ').strip().toUpperCase(Locale.ROOT);
-        return COMPACT_TIME.matcher(ORNAMENTS.matcher(text).replaceAll("")).replaceFirst("$1T$2:$3:$4");
+        return COMPACT_TIME
+                .matcher(ORNAMENTS.matcher(text).replaceAll(""))
+                .replaceFirst(time -> time.group(4) == null ? "$1T$2:$3" : "$1T$2:$3:$4");
     }
 
     private static LocalTime time(int hour, String rest, @Nullable String half) {

@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One holder's part of one device, for a time in which nothing on the node changes. */
-final class Claim {
+final class Stake {
     /** Who gives way first where there is too little room. */
     enum Rank {
         /** A pod that may have ended since it was last seen. */
@@ -34,7 +34,7 @@ final class Claim {
     @Nullable
     Sampled named;
 
-    Claim(Labels owner, Unit unit, Rank rank, int asked) {
+    Stake(Labels owner, Unit unit, Rank rank, int asked) {
         this.owner = owner;
         this.unit = unit;
         this.rank = rank;
@@ -42,33 +42,33 @@ final class Claim {
         this.parts = asked;
     }
 
-    static long sum(List<Claim> claims) {
+    static long sum(List<Stake> stakes) {
         long sum = 0;
-        for (Claim claim : claims) {
-            sum += claim.parts;
+        for (Stake stake : stakes) {
+            sum += stake.parts;
         }
         return sum;
     }
 
-    /** Cuts claims down to the room, rank by rank. Returns whether recorded ones lost more than their rounding. */
-    static boolean fit(List<Claim> claims, long room) {
-        long excess = sum(claims) - room;
+    /** Cuts stakes down to the room, rank by rank. Returns whether recorded ones lost more than their rounding. */
+    static boolean fit(List<Stake> stakes, long room) {
+        long excess = sum(stakes) - room;
         if (excess <= 0) {
             return false;
         }
         for (Rank rank : Rank.values()) {
-            List<Claim> group = claims.stream()
-                    .filter(claim -> claim.rank == rank && claim.parts > 0)
+            List<Stake> group = stakes.stream()
+                    .filter(stake -> stake.rank == rank && stake.parts > 0)
                     .toList();
             long lost = Math.min(excess, sum(group));
             if (lost > 0) {
                 Iterator<BigDecimal> kept = LargestRemainder.split(
                                 BigDecimal.valueOf(sum(group) - lost),
                                 group.stream()
-                                        .map(claim -> BigDecimal.valueOf(claim.parts))
+                                        .map(stake -> BigDecimal.valueOf(stake.parts))
                                         .toList())
                         .iterator();
-                group.forEach(claim -> claim.parts = kept.next().intValueExact());
+                group.forEach(stake -> stake.parts = kept.next().intValueExact());
                 excess -= lost;
             }
             if (rank == Rank.RECORDED) {
