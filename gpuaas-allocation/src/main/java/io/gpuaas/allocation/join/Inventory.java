@@ -1,6 +1,5 @@
 package io.gpuaas.allocation.join;
 
-import io.gpuaas.allocation.lifecycle.Demand;
 import io.gpuaas.allocation.lifecycle.GpuLabels;
 import io.gpuaas.allocation.lifecycle.NodeFacts;
 import io.gpuaas.allocation.lifecycle.NodeHistory;
@@ -212,8 +211,8 @@ final class Inventory {
         return !offers.isEmpty() || !knownCards.isEmpty();
     }
 
-    boolean offersAll(Demand demand) {
-        return demand.resources().stream().filter(Resources::isDevice).allMatch(offers::containsKey);
+    boolean offersAll(List<String> devices) {
+        return offers.keySet().containsAll(devices);
     }
 
     /** Whether a card that the exporter shows as free, or with one holder, may have others. */

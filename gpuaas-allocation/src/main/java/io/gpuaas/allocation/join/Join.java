@@ -20,8 +20,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -41,6 +41,7 @@ public final class Join {
     private final Settings settings;
     private final NodeNames<NodeHistory> names;
     private final JobSpread spread;
+    private final Map<List<?>, Cuts> cuts = new HashMap<>();
     private final Map<JobSpread.Place, List<Tenure>> jobsOfNodes = new HashMap<>();
     private final List<Note> notes = new ArrayList<>();
 
@@ -58,20 +59,22 @@ public final class Join {
         }
     }
 
-    /** Where a card's rows must end, in order, so that each holder gets the readings of its own time. */
-    public long[] cutsOf(Card card) {
-        LongStream.Builder cuts = LongStream.builder()
-                .add(settings.window().start())
-                .add(settings.window().end());
-        names.find(card).ifPresent(node -> {
-            NodeView.edgesOf(node).forEach(cuts::add);
-            node.tenures().forEach(tenure -> Stay.edgesOf(tenure).forEach(cuts::add));
+    /** The cards of a node share their cuts. */
+    public Cuts cutsOf(Card card) {
+        Optional<NodeHistory> node = names.find(card);
+        Optional<JobSpread.Place> place = spread.placeOf(card);
+        Cuts own = cuts.computeIfAbsent(List.of(node.map(it -> List.of(it.cluster(), it.name())), place), key -> {
+            List<Long> edges = new ArrayList<>(
+                    List.of(settings.window().start(), settings.window().end()));
+            List<Tenure> tenures = new ArrayList<>(place.map(jobsOfNodes::get).orElse(List.of()));
+            node.ifPresent(it -> {
+                edges.addAll(NodeView.edgesOf(it));
+                tenures.addAll(it.tenures());
+            });
+            return new Cuts(edges, tenures, node.map(Cuts::cardsIfWhole).orElse(0L));
         });
-        spread.placeOf(card)
-                .map(jobsOfNodes::get)
-                .ifPresent(jobs -> jobs.forEach(
-                        job -> cuts.add(job.held().start()).add(job.held().end())));
-        return cuts.build().sorted().distinct().toArray();
+        own.meet(card);
+        return own;
     }
 
     /** Whether the lifecycles settle what the exporter left in doubt. */
@@ -83,6 +86,7 @@ public final class Join {
 
     /** The target's labels are those, as {@code name=value}, that free cards have too. */
     public Books book(Books sampled, Set<String> targetLabels, Doubts doubts) {
+        cuts.clear();
         settings.targetLabels().addAll(targetLabels);
         List<NodeHistory> nodes = spread.onto(lifecycles.nodes(), lifecycles.jobs(), sampled);
         Hosts hosts = new Hosts(sampled, nodes, lifecycles.nodesOfExporters());

@@ -1,7 +1,6 @@
 package io.gpuaas.allocation.join;
 
 import io.gpuaas.allocation.lifecycle.Demand;
-import io.gpuaas.allocation.lifecycle.Resources;
 import io.gpuaas.allocation.lifecycle.Tenure;
 import io.gpuaas.allocation.lifecycle.Unit;
 import io.gpuaas.allocation.store.Doubts;
@@ -93,8 +92,8 @@ final class NodeDoubts {
         }
         // A node's capacity may be seen a scrape later than its first pod was bound.
         if (view.node.facts().isPresent()
-                && !isOffered(demand, span.start())
-                && !isOffered(demand, span.start() + settings.maxGap())) {
+                && !isOffered(sizing, span.start())
+                && !isOffered(sizing, span.start() + settings.maxGap())) {
             note(
                     Finding.Code.NODE_WITHOUT_GPUS,
                     anyCard,
@@ -122,9 +121,9 @@ final class NodeDoubts {
         }
     }
 
-    private boolean isOffered(Demand demand, long time) {
-        return demand.resources().stream().noneMatch(Resources::isDevice)
-                || (view.isListedAt(time) && view.inventoryAt(time).offersAll(demand));
+    private boolean isOffered(Sizing sizing, long time) {
+        return sizing.devices.isEmpty()
+                || (view.isListedAt(time) && view.inventoryAt(time).offersAll(sizing.devices));
     }
 
     private void disagree(String how, String who, Card anyCard, Span span) {

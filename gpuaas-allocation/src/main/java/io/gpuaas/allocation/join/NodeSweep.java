@@ -8,6 +8,7 @@ import io.gpuaas.allocation.store.Doubts;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.allocation.store.Splicer;
 import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.quantity.Share;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,6 +27,7 @@ final class NodeSweep {
     private final List<Sampled> rows;
     private final List<Stay> stays = new ArrayList<>();
     private final Map<String, List<Tenure>> tenuresByName = new HashMap<>();
+    private final Map<Optional<CardModel>, Card> anyCards = new HashMap<>();
     private final NodeDoubts doubts;
 
     NodeSweep(NodeHistory node, List<Sampled> rows, Join.Settings settings, Doubts doubts) {
@@ -101,10 +103,12 @@ final class NodeSweep {
     }
 
     private void book(Span span, List<Sampled> currentRows, List<Stay> currentStays, Books sampled, Splicer out) {
-        Card anyCard = Card.builder()
-                .from(view.node.anyCard(view.modelAt(span.start())))
-                .cluster(cluster)
-                .build();
+        Card anyCard = anyCards.computeIfAbsent(
+                view.modelAt(span.start()),
+                model -> Card.builder()
+                        .from(view.node.anyCard(model))
+                        .cluster(cluster)
+                        .build());
         Seating seating = new Seating(view, anyCard, currentRows, span.start(), settings.migShares());
         for (Sampled row : seating.seatRecorded(view.mayHaveGpus ? currentStays : List.of())) {
             Optional<Tenure> record = tenuresByName.getOrDefault(row.holder(), List.of()).stream()

@@ -9,12 +9,14 @@ import io.gpuaas.allocation.lifecycle.Tenure;
 import io.gpuaas.allocation.lifecycle.Unit;
 import io.gpuaas.allocation.store.Origin;
 import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Share;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -41,6 +43,7 @@ final class NodeView {
     final boolean mayHaveGpus;
 
     private final NavigableMap<Long, Inventory> inventories = new TreeMap<>();
+    private final Map<String, Card> cards = new HashMap<>();
 
     NodeView(NodeHistory node, List<Sampled> rows, MigShares migShares) {
         this.node = node;
@@ -108,10 +111,12 @@ final class NodeView {
         if (inventories.size() == 1) {
             return inventoryAt(time);
         }
+        List<String> devices =
+                demand.resources().stream().filter(Resources::isDevice).toList();
         return Stream.concat(
                         inventories.headMap(time, true).descendingMap().values().stream(),
                         inventories.tailMap(time, false).values().stream())
-                .filter(inventory -> inventory.offersAll(demand))
+                .filter(inventory -> inventory.offersAll(devices))
                 .findFirst()
                 .orElseGet(() -> inventoryAt(time));
     }
@@ -119,6 +124,20 @@ final class NodeView {
     /** One replica of a device, or all of one that has none. */
     Share replicaAt(long time, @Nullable MigProfile profile) {
         return Unit.fraction(1, isListedAt(time) ? inventoryAt(time).replicasOf(profile) : 1);
+    }
+
+    /** The same object for each time, as there are very many of those. */
+    Card card(Card anyCard, String id, Optional<CardModel> model) {
+        Card known = cards.get(id);
+        if (known == null || !known.model().equals(model.or(anyCard::model))) {
+            known = Card.builder()
+                    .from(anyCard)
+                    .id(id)
+                    .model(model.or(anyCard::model))
+                    .build();
+            cards.put(id, known);
+        }
+        return known;
     }
 
     Optional<CardModel> modelAt(long time) {

@@ -1,6 +1,5 @@
 package io.gpuaas.allocation.join;
 
-import io.gpuaas.allocation.lifecycle.Resources;
 import io.gpuaas.allocation.lifecycle.Unit;
 import io.gpuaas.allocation.store.Seat;
 import io.gpuaas.allocation.store.Span;
@@ -61,13 +60,7 @@ final class Seating {
     }
 
     private Slot slot(String id, Optional<CardModel> model) {
-        return slots.computeIfAbsent(
-                id,
-                key -> new Slot(Card.builder()
-                        .from(anyCard)
-                        .id(key)
-                        .model(model.or(anyCard::model))
-                        .build()));
+        return slots.computeIfAbsent(id, key -> new Slot(view.card(anyCard, key, model)));
     }
 
     /** The cards that the node has and nothing names. */
@@ -78,17 +71,22 @@ final class Seating {
     /** Seats the pods and jobs that hold at this time. Returns the exporter's held rows that none of them took. */
     List<Sampled> seatRecorded(List<Stay> stays) {
         Map<String, Integer> sharers = new HashMap<>();
-        stays.forEach(stay -> unitsOf(stay).stream()
-                .filter(unit -> !unit.sharedAs().isEmpty())
-                .forEach(unit -> sharers.merge(unit.sharedAs(), 1, Integer::sum)));
+        for (Stay stay : stays) {
+            for (Unit unit : sizingOf(stay).units) {
+                if (!unit.sharedAs().isEmpty()) {
+                    sharers.merge(unit.sharedAs(), 1, Integer::sum);
+                }
+            }
+        }
         Map<Stake, Stay> waiting = new LinkedHashMap<>();
         for (Stay stay : stays) {
-            boolean isNamed = untaken.stream().anyMatch(row -> stay.isNamedBy(row) && row.isObserved());
-            for (Unit unit : unitsOf(stay)) {
+            boolean isEstimated = Span.anyContains(stay.tenure.unseen(), time)
+                    && untaken.stream().noneMatch(row -> stay.isNamedBy(row) && row.isObserved());
+            for (Unit unit : sizingOf(stay).units) {
                 Sampled named = takeRowOf(stay, unit);
                 Stake stake = stakeOf(stay, sizedAsSeen(unit, stay, named), sharers.getOrDefault(unit.sharedAs(), 1));
                 stake.named = named;
-                stake.isEstimated = !isNamed && Span.anyContains(stay.tenure.unseen(), time);
+                stake.isEstimated = isEstimated;
                 String card = unit.card() != null ? unit.card() : named == null ? null : named.cardId();
                 if (card == null) {
                     waiting.put(stake, stay);
@@ -108,8 +106,8 @@ final class Seating {
         return untaken;
     }
 
-    private List<Unit> unitsOf(Stay stay) {
-        return stay.sizing(view.inventoryFor(stay.tenure.demand(), time)).units;
+    private Sizing sizingOf(Stay stay) {
+        return stay.sizing(view.inventoryFor(stay.tenure.demand(), time));
     }
 
     private @Nullable Sampled takeRowOf(Stay stay, Unit unit) {
@@ -129,13 +127,12 @@ final class Seating {
     }
 
     /** Slurm, and a node with no labels, count a MIG instance as one GPU. The exporter knows what it is. */
-    private static Unit sizedAsSeen(Unit unit, Stay stay, @Nullable Sampled named) {
+    private Unit sizedAsSeen(Unit unit, Stay stay, @Nullable Sampled named) {
         MigProfile seen = named != null
                 ? named.seat().profile()
                 : stay.inSight().isEmpty() ? null : stay.inSight().get(0).profile();
-        boolean asksForMig = !stay.tenure.demand().resources().stream()
-                .allMatch(name -> Resources.profileOf(name).isEmpty());
-        return seen != null && unit.profile() == null && unit.card() == null && !asksForMig
+
+        return seen != null && unit.profile() == null && unit.card() == null && !sizingOf(stay).asksForMig
                 ? unit.as(seen, unit.deviceShare())
                 : unit;
     }

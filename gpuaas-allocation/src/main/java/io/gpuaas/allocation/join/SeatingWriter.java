@@ -9,6 +9,7 @@ import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Share;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,9 +68,11 @@ final class SeatingWriter {
         long taken = Stake.sum(seating.unplaced);
         long pooled = (long) seating.unnamedCards() * Share.PARTS_PER_CARD;
         boolean isPoolSeen = pooled == 0 || view.presenceAt(span.start()) == NodeView.Presence.SEEN;
-        List<Slot> alikeFirst = seating.slots.values().stream()
-                .sorted(Comparator.comparing(slot -> !slot.card.model().equals(anyCard.model())))
-                .toList();
+        Collection<Slot> alikeFirst = taken == 0
+                ? seating.slots.values()
+                : seating.slots.values().stream()
+                        .sorted(Comparator.comparing(slot -> !slot.card.model().equals(anyCard.model())))
+                        .toList();
         for (Slot slot : alikeFirst) {
             if (taken > 0 && (pooled < taken || slot.card.model().equals(anyCard.model()))) {
                 pooled += slot.room();

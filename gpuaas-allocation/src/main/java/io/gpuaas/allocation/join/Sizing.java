@@ -26,10 +26,18 @@ final class Sizing {
     final SortedSet<String> unknown = new TreeSet<>();
     final SortedSet<String> assumptions = new TreeSet<>();
 
+    /** The resources that it asks for whose units are devices. */
+    final List<String> devices;
+
+    final boolean asksForMig;
+
     private final Inventory inventory;
 
     Sizing(Demand demand, Inventory inventory) {
         this.inventory = inventory;
+        this.devices = demand.resources().stream().filter(Resources::isDevice).toList();
+        this.asksForMig =
+                devices.stream().anyMatch(name -> Resources.profileOf(name).isPresent());
         units.addAll(demand.devices());
         unknown.addAll(demand.unknown());
         SortedSet<String> granted = new TreeSet<>();

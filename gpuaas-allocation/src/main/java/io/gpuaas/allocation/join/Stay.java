@@ -43,6 +43,7 @@ final class Stay {
     final Tenure tenure;
     final String name;
 
+    private final List<String> names;
     private final Set<String> targetLabels;
     private final List<Sighting> sightings = new ArrayList<>();
     private final NavigableSet<Long> edges = new TreeSet<>();
@@ -54,6 +55,7 @@ final class Stay {
     /** The rows are those that bear its name. */
     Stay(Tenure tenure, List<Sampled> rows, Set<String> targetLabels) {
         this.targetLabels = targetLabels;
+        this.names = tenure.names();
         this.tenure = tenure;
         this.name = Tenure.nameOf(tenure.identity());
         Map<Sighting, List<Span>> spans = new LinkedHashMap<>();
@@ -139,10 +141,7 @@ final class Stay {
     }
 
     boolean isNamedBy(Sampled row) {
-        return (row.holder().equals(name)
-                        || (tenure.identity().get(Tenure.JOB_ID) != null
-                                && tenure.names().contains(row.holder())))
-                && tenure.mayBe(row.labels());
+        return names.contains(row.holder()) && tenure.mayBe(row.labels());
     }
 
     Sizing sizing(Inventory inventory) {

@@ -42,7 +42,8 @@ public final class History<T> {
     }
 
     public Set<Long> changesIn(Span span) {
-        return values.navigableKeySet().subSet(span.start(), span.end());
+        return values.navigableKeySet()
+                .subSet(Math.min(span.end(), Math.max(span.start(), values.firstKey() + 1)), span.end());
     }
 
     /** Each value, with the time for which it holds. */

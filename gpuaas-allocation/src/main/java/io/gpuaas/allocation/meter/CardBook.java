@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.join.Cuts;
 import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Doubts;
 import io.gpuaas.allocation.store.Seat;
@@ -8,7 +9,6 @@ import io.gpuaas.allocation.store.Stretch;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.quantity.Share;
-import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,25 +24,27 @@ final class CardBook {
     private long layoutStart;
     private long end;
 
-    private final Function<Card, long[]> cutsOf;
-    private long @Nullable [] cuts;
-    private long nextCut = Long.MIN_VALUE;
+    private final Function<Card, Cuts> cutsOf;
+    private @Nullable Cuts cuts;
+    private @Nullable Layout cutLayout;
+    private long nextCut = Long.MAX_VALUE;
 
-    /** A card's rows also end at its cuts, which are in order. */
-    CardBook(Books books, Doubts doubts, Function<Card, long[]> cutsOf) {
+    CardBook(Books books, Doubts doubts, Function<Card, Cuts> cutsOf) {
         this.books = books;
         this.doubts = doubts;
         this.cutsOf = cutsOf;
     }
 
     /** Returns the first cut after this time, from which the next record begins. */
-    long cutAfter(long time, Card card) {
+    @SuppressWarnings("ReferenceEquality") // only a shortcut
+    long cutAfter(long time, Layout seen) {
         if (time >= nextCut) {
             close();
-            cuts = cuts == null ? cutsOf.apply(card) : cuts;
-            int found = Arrays.binarySearch(cuts, time);
-            int next = found >= 0 ? found + 1 : -found - 1;
-            nextCut = next < cuts.length ? cuts[next] : Long.MAX_VALUE;
+        }
+        if (time >= nextCut || seen != cutLayout) {
+            cuts = cuts == null ? cutsOf.apply(seen.card()) : cuts;
+            cutLayout = seen;
+            nextCut = cuts.after(time, seen.onlyHolder());
         }
         return nextCut;
     }
@@ -50,7 +52,7 @@ final class CardBook {
     /** Records what one scrape says, for a time that is not empty. */
     void observe(Layout seen, int[] readings, int firstReading, long from, long to) {
         for (long start = from; start < to; start = end) {
-            long until = Math.min(to, cutAfter(start, seen.card()));
+            long until = Math.min(to, cutAfter(start, seen));
             begin(seen, start);
             for (int device = 0; device < open.length; device++) {
                 int reading = readings[firstReading + device];

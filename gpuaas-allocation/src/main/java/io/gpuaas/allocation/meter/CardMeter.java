@@ -68,8 +68,7 @@ final class CardMeter {
             }
             while (scrape < stop) {
                 int plain = scrape;
-                long end = Math.min(
-                        window.end(), book.cutAfter(times[scrape], run.layout().card()));
+                long end = Math.min(window.end(), book.cutAfter(times[scrape], run.layout()));
                 int limit = times[scrape] < start ? scrape : Math.min(stop, to - 1);
                 while (plain < limit && times[plain + 1] - times[plain] <= maxGap && times[plain + 1] <= end) {
                     plain++;

@@ -2,9 +2,11 @@ package io.gpuaas.allocation.meter;
 
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Share;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one scrape says of a card, apart from its activity. The devices and the rest make exactly one card.
@@ -17,6 +19,15 @@ record Layout(Card card, List<Device> devices, Share rest, Map<Finding.Code, Str
     @SuppressWarnings("ReferenceEquality") // only a shortcut
     boolean isSameAs(Layout other) {
         return this == other || (firstHolder().equals(other.firstHolder()) && equals(other));
+    }
+
+    /** The labels of the one holder of a whole card, or null. */
+    @Nullable
+    Labels onlyHolder() {
+        Device first = devices.get(0);
+        return first.profile() == null && first.holders().size() == 1
+                ? first.holders().get(0).labels()
+                : null;
     }
 
     private String firstHolder() {

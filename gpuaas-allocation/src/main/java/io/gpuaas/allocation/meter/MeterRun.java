@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.join.Cuts;
 import io.gpuaas.allocation.join.Join;
 import io.gpuaas.allocation.join.MigShares;
 import io.gpuaas.allocation.kubestate.KubeStateReader;
@@ -61,7 +62,7 @@ final class MeterRun {
         List<Span> heard = new ArrayList<>(lifecycles.heard());
         Books books;
         if (lifecycles.isEmpty()) {
-            books = sample(span, card -> new long[0], heard);
+            books = sample(span, card -> Cuts.NONE, heard);
             notes.addAll(lifecycles.notes());
         } else {
             Join join = new Join(lifecycles, span, rules.maxGap(), now, new MigShares(rules.migSlices()));
@@ -97,7 +98,7 @@ final class MeterRun {
                 : Lifecycles.NONE;
     }
 
-    private Books sample(Span metered, Function<Card, long[]> cuts, List<Span> heard) {
+    private Books sample(Span metered, Function<Card, Cuts> cuts, List<Span> heard) {
         Books books = new Books();
         if (!survey.gauges().isEmpty()) {
             SliceReader slices = new SliceReader(reader, survey, dialect, rules);

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.join.Cuts;
 import io.gpuaas.allocation.join.MigShares;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.store.Books;
@@ -42,7 +43,7 @@ final class Projection {
             if (series.stream().anyMatch(cursor -> cursor.track.impossible.length > 0)) {
                 doubts.note(Finding.Code.IMPOSSIBLE_VALUE, plan.layout.card(), span, "");
             }
-            CardBook book = new CardBook(books, doubts, card -> new long[0]);
+            CardBook book = new CardBook(books, doubts, card -> Cuts.NONE);
             book.observe(plan.layout, readings, 0, span.start(), span.end());
             book.close();
         }

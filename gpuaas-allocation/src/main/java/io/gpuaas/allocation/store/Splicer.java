@@ -5,11 +5,26 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Writes pieces of time into the books, and makes one row of those that carry on the same seat and owner. */
 public final class Splicer {
-    private record End(Seat seat, @Nullable Labels owner, long time) {}
+    /** Its methods are written out, since the generated ones are slow until the JVM has warmed up. */
+    private record End(Seat seat, @Nullable Labels owner, long time) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof End that
+                    && time == that.time
+                    && seat.equals(that.seat)
+                    && Objects.equals(owner, that.owner);
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * (31 * seat.hashCode() + Objects.hashCode(owner)) + Long.hashCode(time);
+        }
+    }
 
     private final Books books;
     private final Map<End, Deque<Stretch>> open = new LinkedHashMap<>();

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public final class Labels {
     private final String[] pairs;
 
+    /** Kept as a String keeps its own: any thread works out the same. */
+    private int hash;
+
     private Labels(String[] pairs) {
         this.pairs = pairs;
     }
@@ -104,7 +107,10 @@ public final class Labels {
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(pairs);
+        if (hash == 0) {
+            hash = Arrays.hashCode(pairs);
+        }
+        return hash;
     }
 
     @Override
