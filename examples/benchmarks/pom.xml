@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>io.gpuaas</groupId>
+      <artifactId>gpuaas-cost</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.gpuaas</groupId>
       <artifactId>gpuaas-testbed</artifactId>
     </dependency>
     <dependency>

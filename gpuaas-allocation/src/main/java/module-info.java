@@ -12,11 +12,14 @@ module io.gpuaas.allocation {
     exports io.gpuaas.allocation.ledger;
     exports io.gpuaas.allocation.live;
     exports io.gpuaas.allocation.meter;
+    exports io.gpuaas.allocation.slo;
     exports io.gpuaas.allocation.format to
             io.gpuaas.cost;
     exports io.gpuaas.allocation.store to
             io.gpuaas.cost,
             io.gpuaas.adapter;
+    exports io.gpuaas.allocation.serving to
+            io.gpuaas.cost;
     exports io.gpuaas.allocation.archive to
             io.gpuaas.adapter;
     exports io.gpuaas.allocation.lifecycle to

@@ -12,5 +12,7 @@ module io.gpuaas.cost {
     exports io.gpuaas.cost.fixture;
     exports io.gpuaas.cost.micrometer;
     exports io.gpuaas.cost.rate;
+    exports io.gpuaas.cost.serving;
     exports io.gpuaas.cost.statement;
+    exports io.gpuaas.cost.token;
 }

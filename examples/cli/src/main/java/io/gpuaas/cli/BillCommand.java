@@ -48,7 +48,7 @@ final class BillCommand implements Runnable {
         Window billed = window.window();
         RateCard rates = RateCard.read(prices);
         Optional<OwnershipMap> map = Optional.ofNullable(owners).map(OwnershipMap::read);
-        Ledger ledger = source.read(billed, spec.commandLine().getErr());
+        Ledger ledger = source.read(billed, null, spec.commandLine().getErr());
         statement.print(map.map(ledger::withOwners).orElse(ledger), rates, spec);
     }
 }

@@ -4,6 +4,7 @@ import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.cli.demo.ReferenceMonth;
 import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.token.TokenStatement;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,6 +26,9 @@ final class DemoCommand implements Runnable {
     @Nullable
     Path prices;
 
+    @Option(names = "--tokens", description = "Shows the serving team's model and tenants instead.")
+    boolean tokens;
+
     @Mixin
     StatementFlags statement;
 
@@ -32,9 +36,15 @@ final class DemoCommand implements Runnable {
     public void run() {
         RateCard rates = prices == null ? ReferenceMonth.RATES : RateCard.read(prices);
         Ledger ledger = Progress.show(
-                Meter.builder(),
+                Meter.builder().tokens(tokens),
                 spec.commandLine().getErr(),
                 meter -> meter.read(new ReferenceMonth(), ReferenceMonth.WINDOW));
-        statement.print(ledger, rates, spec);
+        if (tokens) {
+            TokenStatement bill = TokenStatement.of(ledger, rates);
+            statement.format.print(spec, bill::toTable, bill::toJson, bill::toCsv);
+            Format.printFindings(spec, bill.findings());
+        } else {
+            statement.print(ledger, rates, spec);
+        }
     }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The names of labels and metrics, where a cluster has its own. */
@@ -23,26 +24,8 @@ final class LabelFlags {
     @Nullable
     String queue;
 
-    @Option(
-            names = "--model-label",
-            paramLabel = "NAME",
-            description = "vLLM's label of the model. Default: model_name.")
-    @Nullable
-    String model;
-
-    @Option(
-            names = "--tenant-label",
-            paramLabel = "NAME",
-            description = "The gateway's label of the tenant. Default: fairness_id.")
-    @Nullable
-    String tenant;
-
-    @Option(
-            names = "--vllm-prefix",
-            paramLabel = "PREFIX",
-            description = "What vLLM's metrics begin with. Default: vllm:")
-    @Nullable
-    String vllmPrefix;
+    @Mixin
+    ServingLabelFlags serving = new ServingLabelFlags();
 
     @Option(
             names = "--engine-label",
@@ -54,9 +37,6 @@ final class LabelFlags {
         MeasureSettings.Builder settings =
                 MeasureSettings.builder().queueLabel(Optional.ofNullable(queue)).engineLabels(engines);
         Optional.ofNullable(team).ifPresent(settings::teamLabel);
-        Optional.ofNullable(model).ifPresent(settings::modelLabel);
-        Optional.ofNullable(tenant).ifPresent(settings::tenantLabel);
-        Optional.ofNullable(vllmPrefix).ifPresent(settings::vllmPrefix);
-        return settings;
+        return serving.applyTo(settings);
     }
 }

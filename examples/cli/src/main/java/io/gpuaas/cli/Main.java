@@ -30,6 +30,8 @@ public final class Main {
     private static final int BAD_INPUT = 2;
     private static final List<Class<?>> COMMANDS = List.of(
             BillCommand.class,
+            TokensCommand.class,
+            SloCommand.class,
             MeterCommand.class,
             RecordCommand.class,
             DemoCommand.class,

@@ -32,10 +32,13 @@ final class MeterCommand implements Runnable {
     @Mixin
     SourceFlags source;
 
+    @Mixin
+    ServingFlags serving;
+
     @Override
     public void run() {
         PrintWriter err = spec.commandLine().getErr();
-        Ledger ledger = source.read(window.window(), err);
+        Ledger ledger = source.read(window.window(), serving, err);
         List<Path> changed = LedgerFiles.write(ledger, out);
         Format.printFindings(spec, ledger.findings());
         err.println(ledger.usage().allocated() + " were held in " + ledger.window() + ". "

@@ -60,8 +60,10 @@ final class SourceFlags {
     @Mixin
     MeterFlags meter = new MeterFlags();
 
-    Ledger read(Window window, PrintWriter err) {
-        Meter.Builder settings = fleet.applyTo(meter.builder());
+    /** Tokens are counted only with flags for them, as a bill by team has no use for any. */
+    Ledger read(Window window, @Nullable ServingFlags serving, PrintWriter err) {
+        Meter.Builder settings = fleet.applyTo(meter.builder()).tokens(serving != null);
+        Optional.ofNullable(serving).map(ServingFlags::names).ifPresent(settings::servingNames);
         Deque<HoldingRecords> records = new ArrayDeque<>();
         Optional.ofNullable(sacct).map(Sacct::read).ifPresent(records::add);
         if (!dumps.isEmpty()) {
@@ -81,6 +83,9 @@ final class SourceFlags {
         }
         records.forEach(it -> all.add(settings.build().read(it, window)));
         Optional.ofNullable(usage).ifPresent(file -> all.add(settings.build().read(UsageFile.read(file), window)));
+        Optional.ofNullable(serving)
+                .flatMap(ServingFlags::log)
+                .ifPresent(log -> all.add(settings.build().read(log, window)));
         if (cluster != null) {
             if (all.isEmpty() && !ledgers.isEmpty()) {
                 throw new BadInputException(

@@ -54,6 +54,7 @@ final class Assembly {
                 copier.copy(row);
             }
         }
+        books.addTokens(source.tokens());
         extents.add(part.extent());
         part.doubts().forEach(doubts::add);
         notes.addAll(part.notes());

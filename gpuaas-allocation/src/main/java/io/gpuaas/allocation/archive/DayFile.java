@@ -26,7 +26,7 @@ import java.util.zip.InflaterInputStream;
  * format is a promise to users, and docs/ledgers.md lays it out.
  */
 final class DayFile {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final Pattern FIRST_LINE = Pattern.compile("gpuaas ledger ([1-9]\\d{0,8})\n");
     private static final int LONGEST_FIRST_LINE = 32;
     private static final int MOST_MEBIBYTES = 512;
@@ -65,7 +65,7 @@ final class DayFile {
         }
         try (InputStream body =
                 new InflaterInputStream(new ByteArrayInputStream(bytes, line.end(), end - line.end()))) {
-            return new PartReader(body, MOST_MEBIBYTES << 20).read();
+            return new PartReader(body, Integer.parseInt(line.group(1)), MOST_MEBIBYTES << 20).read();
         } catch (IOException | IllegalArgumentException e) {
             throw damaged(file, Texts.excerpt(String.valueOf(e.getMessage())));
         }

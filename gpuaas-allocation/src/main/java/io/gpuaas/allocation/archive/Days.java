@@ -7,6 +7,7 @@ import io.gpuaas.allocation.store.Copier;
 import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.allocation.store.Seat;
 import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.TokenRows;
 import io.gpuaas.model.time.Window;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,6 +29,7 @@ public final class Days {
     private final NavigableMap<Long, List<Extent>> extents = new TreeMap<>();
     private final Map<Long, IntStream.Builder> rows = new HashMap<>();
     private final Map<Long, List<Cases>> doubts;
+    private final Map<Long, List<TokenRows>> tokens;
 
     Days(Contents contents) {
         this.contents = contents;
@@ -51,6 +53,7 @@ public final class Days {
                 rows.computeIfAbsent(day, key -> IntStream.builder()).add(row);
             }
         }
+        this.tokens = contents.books().tokens().stream().collect(Collectors.groupingBy(TokenRows::day));
         this.doubts = contents.doubts().all().stream()
                 .collect(Collectors.groupingBy(it -> it.span().firstDay()));
     }
@@ -95,6 +98,10 @@ public final class Days {
                     copier.copy(row, extent.span());
                 }
             }
+            books.addTokens(TokenRows.copy(
+                    tokens.getOrDefault(day, List.of()),
+                    extent.span(),
+                    key -> key.kind() == extent.kind() && key.cluster().equals(extent.cluster()) ? key : null));
             // An exporter's doubt names no cluster where only Kubernetes does.
             List<Cases> own = doubts.getOrDefault(day, List.of()).stream()
                     .filter(cases -> extent.kind() == Extent.Kind.CARDS || ofDay.size() == 1)

@@ -27,7 +27,15 @@ final class Holes {
     /** The clusters that {@code straddle} the window have ledgers before and after it, and those that {@code stopped} only before. */
     Holes(List<Extent> extents, Set<String> straddle, Set<String> stopped, Span window) {
         this.window = window;
-        List<Span> missing = window.without(extents.stream().map(Extent::span).toList());
+        // Logs say nothing of GPU time, so they neither fill a hole in it nor make one.
+        List<Span> missing = window.without(extents.stream()
+                .filter(it -> it.kind() != Extent.Kind.LOG)
+                .map(Extent::span)
+                .toList());
+        Set<String> logs = extents.stream()
+                .filter(it -> it.kind() == Extent.Kind.LOG)
+                .map(Holes::nameOf)
+                .collect(Collectors.toSet());
         missing.forEach(hole -> faults.add("nothing is there for " + hole.toWindow()));
         Map<String, List<Span>> streams = new TreeMap<>();
         extents.forEach(it ->
@@ -48,7 +56,9 @@ final class Holes {
             for (Span hole : window.without(spans)) {
                 boolean isInside = hole.start() > window.start() && hole.end() < window.end();
                 hole.without(missing)
-                        .forEach(own -> (isInside || mustCover.contains(name) ? faults : shortEnds)
+                        .forEach(own -> ((isInside || mustCover.contains(name)) && !logs.contains(name)
+                                        ? faults
+                                        : shortEnds)
                                 .add(name + " has nothing for " + own.toWindow()));
             }
         });
@@ -60,6 +70,7 @@ final class Holes {
         return switch (extent.kind()) {
             case CARDS -> cluster;
             case SACCT -> "sacct in " + cluster;
+            case LOG -> "the access log of " + cluster;
             case USAGE -> "the usage file of " + cluster;
         };
     }

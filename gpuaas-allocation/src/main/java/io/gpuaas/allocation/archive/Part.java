@@ -7,6 +7,7 @@ import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.allocation.store.Note;
 import io.gpuaas.allocation.store.Seat;
 import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.TokenRows;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import java.util.Collections;
@@ -32,7 +33,9 @@ record Part(Extent extent, Books books, List<Cases> doubts, List<Note> notes) {
 
     /** A source that has no card of a cluster says nothing of it, while a list with no job says that there was none. */
     boolean isBlank() {
-        return extent.kind() == Extent.Kind.CARDS && books.rows() == 0;
+        return extent.kind() == Extent.Kind.CARDS
+                && books.rows() == 0
+                && books.tokens().isEmpty();
     }
 
     Part during(Span part) {
@@ -44,6 +47,7 @@ record Part(Extent extent, Books books, List<Cases> doubts, List<Note> notes) {
         for (int row = 0; row < books.rows(); row++) {
             copier.copy(row, part);
         }
+        cut.addTokens(TokenRows.copy(books.tokens(), part, key -> key));
         return of(extent.during(part), cut, doubts, notes);
     }
 
@@ -106,6 +110,7 @@ record Part(Extent extent, Books books, List<Cases> doubts, List<Note> notes) {
         return extent.kind() != Extent.Kind.CARDS
                 || isBlank()
                 || other.isBlank()
+                || (books.rows() == 0 && other.books.rows() == 0)
                 || !Collections.disjoint(cardIds(), other.cardIds())
                 || !Collections.disjoint(placesWithoutIds(), other.places())
                 || !Collections.disjoint(other.placesWithoutIds(), places());

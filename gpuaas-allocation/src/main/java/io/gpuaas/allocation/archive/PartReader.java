@@ -9,6 +9,10 @@ import io.gpuaas.allocation.store.Origin;
 import io.gpuaas.allocation.store.Seat;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.allocation.store.Stretch;
+import io.gpuaas.allocation.store.TokenCount;
+import io.gpuaas.allocation.store.TokenKey;
+import io.gpuaas.allocation.store.TokenRows;
+import io.gpuaas.allocation.store.TokenWriter;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
@@ -22,7 +26,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Reads the parts of format 1, and refuses what no writer could have put there. */
+/** Reads the parts of every format, and refuses what no writer could have put there. */
 final class PartReader {
     private interface Item<T> {
         T read() throws IOException;
@@ -30,7 +34,10 @@ final class PartReader {
 
     private final CodedInputStream in;
 
-    PartReader(InputStream body, int mostBytes) {
+    private final int version;
+
+    PartReader(InputStream body, int version, int mostBytes) {
+        this.version = version;
         this.in = CodedInputStream.newInstance(body);
         in.setSizeLimit(mostBytes);
     }
@@ -54,8 +61,29 @@ final class PartReader {
             require(seat.isHeld() == (owner > 0), "a row's state and owner do not fit");
             books.add(seatId, owner == 0 ? Books.NOBODY : owners.get(owner - 1), stretch(extent.span(), seat));
         }
+        if (version >= 2) {
+            books.addTokens(tokens(extent));
+        }
         return new Part(
                 extent, books, list(this::cases), list(() -> new Note(span(), Finding.of(code(), text(), text()))));
+    }
+
+    private List<TokenRows> tokens(Extent extent) throws IOException {
+        List<TokenKey> keys =
+                list(() -> new TokenKey(TokenKey.Source.valueOf(text()), extent.cluster(), text(), text(), text()));
+        TokenWriter tokens = new TokenWriter();
+        long[] counts = new long[TokenCount.KINDS];
+        for (long rows = number(Integer.MAX_VALUE); rows > 0; rows--) {
+            TokenKey key = keys.get((int) number(keys.size() - 1L));
+            long start = extent.span().start() + number(extent.span().length() - 1);
+            Span span = new Span(start, start + number(extent.span().end() - start));
+            require(!span.isEmpty() && key.kind() == extent.kind(), "a row of tokens is not of its part");
+            for (int i = 0; i < counts.length; i++) {
+                counts[i] = number(Long.MAX_VALUE);
+            }
+            tokens.addRow(key, span, counts);
+        }
+        return tokens.finish();
     }
 
     private Seat seat(Extent extent) throws IOException {

@@ -6,15 +6,22 @@ import io.gpuaas.allocation.store.Cases;
 import io.gpuaas.allocation.store.Note;
 import io.gpuaas.allocation.store.Seat;
 import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.TokenCount;
+import io.gpuaas.allocation.store.TokenKey;
+import io.gpuaas.allocation.store.TokenRows;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.label.Labels;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.LongStream;
 
 /** Writes parts as {@link PartReader} reads them. The same parts give the same bytes. */
 final class PartWriter {
@@ -33,6 +40,7 @@ final class PartWriter {
             span(part.span());
             seatsAndOwners(part.books());
             rows(part.books(), part.span().start());
+            tokens(part.books().tokens(), part.span());
             doubts(part.doubts());
             notes(part.notes());
         }
@@ -77,6 +85,28 @@ final class PartWriter {
                     number(books.work(row, cell));
                 }
             }
+        }
+    }
+
+    private void tokens(List<TokenRows> tokens, Span span) throws IOException {
+        Map<TokenKey, Integer> keys = new LinkedHashMap<>();
+        LongStream.Builder numbers = LongStream.builder();
+        tokens.forEach(rows -> rows.forEach(span, (key, time, counts) -> {
+            numbers.add(keys.computeIfAbsent(key, it -> keys.size()))
+                    .add(time.start() - span.start())
+                    .add(time.length());
+            Arrays.stream(counts).forEach(numbers);
+        }));
+        number(keys.size());
+        for (TokenKey key : keys.keySet()) {
+            for (String text : List.of(key.source().name(), key.model(), key.party(), key.role())) {
+                text(text);
+            }
+        }
+        long[] all = numbers.build().toArray();
+        number(all.length / (3 + TokenCount.KINDS));
+        for (long number : all) {
+            number(number);
         }
     }
 

@@ -52,8 +52,8 @@ final class Scan {
             List<Duration> steps) {
         this.books = contents.books();
         this.lacksCapacity = contents.extents().stream()
-                        .anyMatch(it ->
-                                it.kind() != Extent.Kind.CARDS && it.span().overlaps(Span.of(window)))
+                        .anyMatch(it -> (it.kind() == Extent.Kind.SACCT || it.kind() == Extent.Kind.USAGE)
+                                && it.span().overlaps(Span.of(window)))
                 && Stream.concat(conditions.stream().map(Condition::dimension), groupedBy.stream())
                         .noneMatch(it -> it instanceof Dimension.OfSeat && !it.picksHolders());
         this.seats = books.seats();

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.counter.ServingNames;
 import io.gpuaas.allocation.join.JobBooks;
 import io.gpuaas.allocation.join.Join;
 import io.gpuaas.allocation.join.MigShares;
@@ -12,6 +13,7 @@ import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.allocation.store.Ledgers;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.metrics.dcgm.ExporterPods;
+import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
@@ -109,6 +111,15 @@ public final class Meter {
     }
 
     /**
+     * Counts the tokens of the requests that began in the window, by model and tenant. The ledger has no GPU time, so
+     * {@linkplain Ledger#merge merge} it with one that has. A malformed record gives a finding.
+     */
+    public Ledger read(AccessLog log, Window window) {
+        requireShort(window);
+        return Ledgers.of(log.tokens(window));
+    }
+
+    /**
      * Gives the ledger of a window in which nothing changes from these scrapes: what an hour like this one would cost. It
      * has no cards, and a finding that says so, if none of them is dcgm-exporter's.
      *
@@ -133,6 +144,8 @@ public final class Meter {
         private Duration maxSilence = Duration.ofHours(24);
         private boolean allowPartial;
         private boolean kubeState = true;
+        private boolean tokens = true;
+        private ServingNames serving = ServingNames.USUAL;
         private Predicate<String> exporterPods = pod -> false;
         private final Map<CardModel, Integer> migSlices = new HashMap<>();
         private @Nullable Duration slice;
@@ -161,6 +174,18 @@ public final class Meter {
         /** Whether kube-state-metrics says who held what, where the source has it. By default it does. */
         public Builder kubeState(boolean kubeState) {
             this.kubeState = kubeState;
+            return this;
+        }
+
+        /** Whether vLLM's and the Endpoint Picker's tokens are counted, where the source has them. By default they are. */
+        public Builder tokens(boolean tokens) {
+            this.tokens = tokens;
+            return this;
+        }
+
+        /** Takes vLLM's prefix and the labels of models and tenants from the settings that rules and calculators have. */
+        public Builder servingNames(MeasureSettings settings) {
+            this.serving = ServingNames.of(settings);
             return this;
         }
 
@@ -199,6 +224,8 @@ public final class Meter {
                     maxSilence.toMillis(),
                     allowPartial,
                     kubeState,
+                    tokens,
+                    serving,
                     exporterPods,
                     Map.copyOf(migSlices),
                     Optional.ofNullable(slice));

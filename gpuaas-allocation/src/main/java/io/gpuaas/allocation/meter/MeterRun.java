@@ -22,7 +22,9 @@ import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.time.Window;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -48,7 +50,8 @@ final class MeterRun {
         progress.accept(0);
         Window surveyed = span.widened(rules.maxSilence() + Join.MARGIN, rules.maxSilence() + Join.MARGIN)
                 .toWindow();
-        this.survey = Survey.of(reader, surveyed);
+        this.survey =
+                Survey.of(reader, surveyed, rules.tokens() ? new TokenMeter(rules.serving()).metrics() : List.of());
         this.dialect = new DcgmDialect(new ExporterPods(survey.scrapeTargets(reader, surveyed), rules.exporterPods()));
         this.doubts = new Doubts(span);
         this.now = reader.now().toEpochMilli();
@@ -79,12 +82,20 @@ final class MeterRun {
         survey.partlyHiddenCards(reader, window).ifPresent(finding -> notes.add(0, new Note(span, finding)));
         Coverage.check(heard, span, now, rules).ifPresent(finding -> notes.add(new Note(span, finding)));
         List<Span> covered = Coverage.of(heard, books, span, rules);
+        Set<String> clusters = new HashSet<>(lifecycles.clusters());
+        if (rules.tokens()) {
+            notes.addAll(new TokenMeter(rules.serving())
+                    .read(
+                            reader,
+                            survey.metrics(),
+                            span,
+                            heard.stream().mapToLong(Span::start).min().orElse(span.start()),
+                            rules,
+                            books));
+            books.tokens().forEach(rows -> rows.forEach(span, (key, time, counts) -> clusters.add(key.cluster())));
+        }
         return Ledgers.of(new Contents(
-                books,
-                window,
-                Contents.extentsOf(books, lifecycles.clusters(), Extent.Kind.CARDS, covered),
-                doubts,
-                notes));
+                books, window, Contents.extentsOf(books, clusters, Extent.Kind.CARDS, covered), doubts, notes));
     }
 
     private Lifecycles readKubeState() {

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.counter.ServingNames;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.model.hardware.CardModel;
 import java.time.Duration;
@@ -13,6 +14,8 @@ record Rules(
         long maxSilence,
         boolean allowPartial,
         boolean kubeState,
+        boolean tokens,
+        ServingNames serving,
         Predicate<String> exporterPods,
         Map<CardModel, Integer> migSlices,
         Optional<Duration> slice) {

@@ -33,8 +33,9 @@ import java.util.stream.Stream;
 record Survey(
         Set<String> metrics, Map<DcgmGauge, List<Selector>> gauges, List<String> cardLabels, SortedSet<String> cards) {
 
-    static Survey of(SampleReader reader, Window window) {
-        List<Selector> wanted = Stream.concat(DcgmGauge.allNames().stream(), KubeMetrics.LIFECYCLES.stream())
+    static Survey of(SampleReader reader, Window window, List<String> otherMetrics) {
+        List<Selector> wanted = Stream.of(DcgmGauge.allNames(), KubeMetrics.LIFECYCLES, otherMetrics)
+                .flatMap(List::stream)
                 .map(Selector::of)
                 .toList();
         Set<String> names = reader.labelValues(Selector.NAME_LABEL, wanted, window);

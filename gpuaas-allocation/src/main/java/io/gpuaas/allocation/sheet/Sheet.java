@@ -14,9 +14,11 @@ import io.gpuaas.model.internal.Texts;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.Reader;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -55,17 +57,22 @@ public final class Sheet {
         }
     }
 
+    /** Opens a file's bytes, which are read more than once. */
+    public interface Opener {
+        InputStream open() throws IOException;
+    }
+
     private record Header(int linesAbove, char separator, List<String> columns) {}
 
     private final String name;
-    private final byte[] bytes;
+    private final Opener opener;
     private final Form form;
     private final Header header;
     private final Map<String, Integer> indexes = new HashMap<>();
 
-    private Sheet(String name, byte[] bytes, Form form) {
+    private Sheet(String name, Opener opener, Form form) {
         this.name = name;
-        this.bytes = bytes;
+        this.opener = opener;
         this.form = form;
         this.header = findHeader();
         for (int i = 0; i < header.columns().size(); i++) {
@@ -77,11 +84,17 @@ public final class Sheet {
     }
 
     public static Sheet read(Path file, Form form) {
-        return new Sheet(file.toString(), SmallFiles.read(file, MOST_MEBIBYTES), form);
+        byte[] bytes = SmallFiles.read(file, MOST_MEBIBYTES);
+        return new Sheet(file.toString(), () -> new ByteArrayInputStream(bytes), form);
+    }
+
+    /** Streams a file of any size. */
+    public static Sheet open(String name, Opener opener, Form form) {
+        return new Sheet(name, opener, form);
     }
 
     public static Sheet parse(String name, String text, Form form) {
-        return new Sheet(name, text.getBytes(UTF_8), form);
+        return new Sheet(name, () -> new ByteArrayInputStream(text.getBytes(UTF_8)), form);
     }
 
     public String name() {
@@ -218,8 +231,8 @@ public final class Sheet {
         return Character.isWhitespace(c) || Character.isSpaceChar(c) || Character.getType(c) == Character.FORMAT;
     }
 
-    private BufferedReader open() {
-        return new BufferedReader(new UnicodeReader(new ByteArrayInputStream(bytes)));
+    private BufferedReader open() throws IOException {
+        return new BufferedReader(new UnicodeReader(opener.open()));
     }
 
     private CsvParser parser(Reader text, char separator) throws IOException {
@@ -239,6 +252,9 @@ public final class Sheet {
     private BadInputException unreadable(IOException failure, int line) {
         if (failure instanceof CharacterCodingException) {
             return new BadInputException(name + ": it is not UTF-8 text; save it as CSV in UTF-8", failure);
+        }
+        if (failure instanceof NoSuchFileException) {
+            return new BadInputException(name + ": there is no such file", failure);
         }
         String cause = failure instanceof JsonProcessingException csv ? csv.getOriginalMessage() : failure.getMessage();
         return fault(line, "this row cannot be read: " + Texts.excerpt(String.valueOf(cause)));

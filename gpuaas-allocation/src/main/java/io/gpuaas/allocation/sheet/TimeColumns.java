@@ -10,6 +10,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,10 @@ public final class TimeColumns {
     }
 
     public TypedTime parse(String text) {
+        return parse(text, this::order);
+    }
+
+    public static TypedTime parse(String text, Supplier<Optional<TypedTime.Order>> order) {
         if (UNIX.matcher(text).matches()) {
             long millis = new BigDecimal(text)
                     .movePointRight(text.matches("\\d{13}") ? 0 : 3)
@@ -41,7 +46,7 @@ public final class TimeColumns {
             throw new BadInputException("'" + text + "' looks like a spreadsheet's day number; format the column as"
                     + " dates, such as 2026-09-01 12:00, and save it again");
         }
-        return TypedTime.parse(text, this::order);
+        return TypedTime.parse(text, order);
     }
 
     private Optional<TypedTime.Order> order() {

@@ -21,6 +21,7 @@ public final class Books {
     private final List<Seat> seats = new ArrayList<>();
     private final Map<Seat, Integer> seatIds = new HashMap<>();
     private final Owners owners = new Owners();
+    private final List<TokenRows> tokens = new ArrayList<>();
 
     private final LongColumn seatAndOwner = new LongColumn();
     private final LongColumn starts = new LongColumn();
@@ -69,6 +70,14 @@ public final class Books {
         ends.add(end);
         firstActivities.add(firstActivity);
         firstCells.add(cells.size());
+    }
+
+    public void addTokens(List<TokenRows> more) {
+        tokens.addAll(more);
+    }
+
+    public List<TokenRows> tokens() {
+        return Collections.unmodifiableList(tokens);
     }
 
     public int rows() {
@@ -175,7 +184,7 @@ public final class Books {
     }
 
     /** Returns work x part / whole, rounded down, without the overflow of multiplying first. */
-    private static long portion(long work, long part, long whole) {
+    static long portion(long work, long part, long whole) {
         return work / whole * part + work % whole * part / whole;
     }
 }

@@ -28,7 +28,9 @@ public record Contents(Books books, Window window, List<Extent> extents, Doubts 
         return extents;
     }
 
+    /** The tokens go along. */
     public Contents with(Books other) {
+        other.addTokens(books.tokens());
         return new Contents(other, window, extents, doubts, notes);
     }
 
@@ -40,6 +42,12 @@ public record Contents(Books books, Window window, List<Extent> extents, Doubts 
         for (int row = 0; row < books.rows(); row++) {
             copier.copy(row);
         }
+        renamed.addTokens(TokenRows.copy(
+                books.tokens(),
+                Span.of(window),
+                key -> key.cluster().isEmpty()
+                        ? new TokenKey(key.source(), name, key.model(), key.party(), key.role())
+                        : key));
         Doubts renamedDoubts = new Doubts(Span.of(window));
         doubts.all().forEach(cases -> renamedDoubts.add(cases.on(named)));
         return new Contents(

@@ -12,7 +12,9 @@ public record Extent(String cluster, Kind kind, Span span) {
         /** Exporters and Kubernetes, which show free cards too. */
         CARDS,
         SACCT,
-        USAGE
+        USAGE,
+        /** Access logs, which have tokens and no GPU time. */
+        LOG
     }
 
     /** Only one of two sources may give the cluster's name. */

@@ -242,7 +242,8 @@ class LedgerFilesTest {
             for (byte[] damaged : List.of(changed, Arrays.copyOf(whole, at))) {
                 Files.write(file, damaged);
                 assertThatThrownBy(() -> LedgerFiles.read(minutes(0, 60), folder))
-                        .hasMessageContainingAll(file.toString(), "damaged");
+                        .hasMessageStartingWith(file.toString())
+                        .hasMessageFindingMatch("damaged|newer ledger format");
             }
         }
         assertThatThrownBy(() -> LedgerFiles.write(threeDays.meter(0, 60), folder))
@@ -251,10 +252,10 @@ class LedgerFilesTest {
 
     @Test
     void aNewerFormatIsRefusedByName() throws IOException {
-        Path file = Files.writeString(folder.resolve("2026-09-01.ledger"), "gpuaas ledger 2\nanything");
+        Path file = Files.writeString(folder.resolve("2026-09-01.ledger"), "gpuaas ledger 3\nanything");
 
         assertThatThrownBy(() -> LedgerFiles.read(minutes(0, 60), folder))
-                .hasMessageContainingAll(file.toString(), "newer ledger format 2");
+                .hasMessageContainingAll(file.toString(), "newer ledger format 3");
     }
 
     @Test

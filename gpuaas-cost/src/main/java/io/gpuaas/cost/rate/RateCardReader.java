@@ -94,7 +94,7 @@ final class RateCardReader {
         return Money.of(Objects.requireNonNullElse(currency, STAND_IN), TypedPrice.parse(text, currency));
     }
 
-    private static Currency currency(String code) {
+    static Currency currency(String code) {
         try {
             return Money.zero(Currency.getInstance(code.toUpperCase(Locale.ROOT)))
                     .currency();

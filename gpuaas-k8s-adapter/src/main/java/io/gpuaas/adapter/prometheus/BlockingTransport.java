@@ -1,5 +1,6 @@
 package io.gpuaas.adapter.prometheus;
 
+import io.gpuaas.allocation.accesslog.Request;
 import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.gpuaas.adapter.prometheus;
 
+import io.gpuaas.allocation.accesslog.Request;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;

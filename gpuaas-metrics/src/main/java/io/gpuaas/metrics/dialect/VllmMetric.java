@@ -1,6 +1,8 @@
 package io.gpuaas.metrics.dialect;
 
+import io.gpuaas.metrics.series.LabelMatcher;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What vLLM exposes. Some releases give a metric under two names at once, so take the first and never add them. */
 public enum VllmMetric {
@@ -23,6 +25,18 @@ public enum VllmMetric {
     public static final String ENGINE_LABEL = "engine";
     public static final String FINISH_REASON_LABEL = "finished_reason";
 
+    /** llm-d's pod label, on series that have it attached. */
+    public static final String ROLE_LABEL = "llm_d_ai_role";
+
+    public static final String TOKENS_BY_SOURCE = "prompt_tokens_by_source_total";
+    public static final LabelMatcher TRANSFERRED =
+            LabelMatcher.of("source", LabelMatcher.Operator.EQUAL, "external_kv_transfer");
+    public static final String PREFILL_SECONDS = "request_prefill_time_seconds_sum";
+    public static final String DECODE_SECONDS = "request_decode_time_seconds_sum";
+
+    /** One observation a request, unlike the inter-token latency. */
+    public static final String TIME_PER_OUTPUT_TOKEN = "request_time_per_output_token_seconds_bucket";
+
     /** What tells one scraped process from another. Series that differ only in other target labels are copies. */
     public static final List<String> PROCESS_LABELS = List.of(
             "cluster", "namespace", "pod", "instance", "exported_namespace", "exported_pod", "exported_instance");
@@ -32,6 +46,12 @@ public enum VllmMetric {
 
     VllmMetric(String... suffixes) {
         this.suffixes = List.of(suffixes);
+    }
+
+    /** Before cached tokens had a counter, the prefix cache's hits were the nearest thing. */
+    public static List<String> cachedTokens(String prefix) {
+        return Stream.concat(Stream.of(prefix + "prompt_tokens_cached_total"), PREFIX_HITS.names(prefix).stream())
+                .toList();
     }
 
     /** The newest name first. */

@@ -55,6 +55,22 @@ public abstract class Finding {
         SUSPENDED_JOBS,
         /** The times in a file fit another time zone than the one given. */
         WRONG_ZONE,
+        /** No tokens were counted. */
+        NO_TOKENS,
+        /** A counter's first value was from before it was first scraped, and is left out. */
+        UNDATED_TOKENS,
+        /** Some records of a log could not be read. */
+        MALFORMED_RECORDS,
+        /** Some records of a log repeat a request's id. */
+        REPEATED_REQUESTS,
+        /** A model's engines and its gateway counted different numbers of tokens. */
+        TOKEN_GAP,
+        /** The Endpoint Picker counted some tenants as {@code other}. */
+        TENANTS_FOLDED,
+        /** A model made tokens on cards that the ledger does not show. */
+        MODEL_WITHOUT_CARDS,
+        /** A latency figure is of something a little different, or is missing. */
+        LATENCY_FALLBACK,
         /** A ledger was narrowed to a value that nothing in it has. */
         NO_MATCH,
         /** Some held time lacks a label that the statement groups by. */

@@ -19,7 +19,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * The {@code SM_ACTIVE} samples of 64 H100s, scraped every 30 seconds, as four teams use them. The month repeats, so
+ * The {@code SM_ACTIVE} samples of 64 H100s, scraped every 30 seconds, as four teams use them, and the serving team's tokens. The month repeats, so
  * any window has samples.
  */
 public final class ReferenceMonth implements SampleSource {
@@ -49,6 +49,10 @@ public final class ReferenceMonth implements SampleSource {
             public void read(Selector selector, Window window, SeriesSink sink) {
                 forEachSeries(
                         selector, window, (labels, schedule, stint) -> send(labels, schedule, stint, window, sink));
+                forEachCounter(
+                        selector,
+                        window,
+                        (labels, perSecond, stint) -> ReferenceTokens.send(labels, perSecond, stint, window, sink));
             }
 
             @Override
@@ -58,6 +62,11 @@ public final class ReferenceMonth implements SampleSource {
                         selector,
                         window,
                         (labels, schedule, stint) ->
+                                Optional.ofNullable(labels.get(label)).ifPresent(values::add)));
+                selectors.forEach(selector -> forEachCounter(
+                        selector,
+                        window,
+                        (labels, perSecond, stint) ->
                                 Optional.ofNullable(labels.get(label)).ifPresent(values::add)));
                 return values;
             }
@@ -71,6 +80,36 @@ public final class ReferenceMonth implements SampleSource {
 
     private interface Visitor {
         void visit(Labels labels, Schedule schedule, Schedule.Stint stint);
+    }
+
+    private interface CounterVisitor {
+        void visit(Labels labels, int perSecond, Schedule.Stint stint);
+    }
+
+    /** A run's last sample is at its end, so the run before the window counts too. */
+    private void forEachCounter(Selector selector, Window window, CounterVisitor visitor) {
+        for (int card = 0;
+                cards.get(card).team().equals("serving");
+                card += cards.get(card).cardsAPod()) {
+            Schedule schedule = cards.get(card);
+            for (long time = window.start().toEpochMilli() - 1;
+                    time < window.end().toEpochMilli();
+                    time = schedule.stintAt(time).end()) {
+                Schedule.Stint stint = schedule.stintAt(time);
+                Labels pod = Labels.of(
+                        "namespace",
+                        "serving",
+                        "pod",
+                        labels(card, schedule, stint).getOrEmpty("pod"),
+                        "instance",
+                        "run-" + stint.start());
+                ReferenceTokens.forEachSeries(selector.metric(), pod, (labels, perSecond) -> {
+                    if (stint.isHeld() && selector.matchers().stream().allMatch(matcher -> matcher.accepts(labels))) {
+                        visitor.visit(labels, perSecond, stint);
+                    }
+                });
+            }
+        }
     }
 
     private void forEachSeries(Selector selector, Window window, Visitor visitor) {

@@ -1,0 +1,117 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.allocation.counter.Counters;
+import io.gpuaas.allocation.counter.ServingNames;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Note;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.TokenCount;
+import io.gpuaas.allocation.store.TokenKey;
+import io.gpuaas.allocation.store.TokenWriter;
+import io.gpuaas.metrics.dialect.GatewayMetrics;
+import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.model.label.Labels;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Books the tokens that vLLM and the Endpoint Picker counted. */
+final class TokenMeter {
+    private static final long SLICE = Duration.ofHours(12).toMillis();
+
+    private final ServingNames names;
+    private final TokenWriter tokens = new TokenWriter();
+
+    TokenMeter(ServingNames names) {
+        this.names = names;
+    }
+
+    List<String> metrics() {
+        return Stream.concat(
+                        families().stream()
+                                .flatMap(family -> family.names().stream())
+                                .map(Selector::metric),
+                        Stream.of(Counters.START_TIME))
+                .toList();
+    }
+
+    /** Adds the tokens to the books, and returns the doubts about them. */
+    List<Note> read(SampleReader reader, Set<String> present, Span window, long history, Rules rules, Books books) {
+        Counters.Setting setting = new Counters.Setting(
+                window,
+                rules.maxSilence(),
+                rules.slice().map(Duration::toMillis).orElse(SLICE),
+                history,
+                names.partLabels());
+        List<Note> notes = new Counters(reader, present, setting).read(families());
+        books.addTokens(tokens.finish());
+        return notes;
+    }
+
+    private List<Counters.Family> families() {
+        return List.of(
+                ofEngine(names.of(VllmMetric.GENERATION_TOKENS), TokenCount.OUTPUT, 1),
+                ofEngine(names.of(VllmMetric.PROMPT_TOKENS), TokenCount.INPUT, 1),
+                ofEngine(ServingNames.of(VllmMetric.cachedTokens(names.vllmPrefix())), TokenCount.CACHED, 1),
+                ofEngine(
+                        List.of(Selector.of(names.vllmPrefix() + VllmMetric.TOKENS_BY_SOURCE, VllmMetric.TRANSFERRED)),
+                        TokenCount.TRANSFERRED,
+                        1),
+                ofEngine(
+                        List.of(Selector.of(names.vllmPrefix() + VllmMetric.PREFILL_SECONDS)),
+                        TokenCount.PREFILL_MILLIS,
+                        1000),
+                ofEngine(
+                        List.of(Selector.of(names.vllmPrefix() + VllmMetric.DECODE_SECONDS)),
+                        TokenCount.DECODE_MILLIS,
+                        1000),
+                ofPicker(GatewayMetrics.OUTPUT_TOKENS, TokenCount.OUTPUT),
+                ofPicker(GatewayMetrics.INPUT_TOKENS, TokenCount.INPUT),
+                ofPicker(GatewayMetrics.CACHED_TOKENS, TokenCount.CACHED));
+    }
+
+    private Counters.Family ofEngine(List<Selector> selectors, TokenCount what, double scale) {
+        return new Counters.Family(selectors, series -> {
+            String pod = own(series, "pod");
+            TokenKey key = new TokenKey(
+                    TokenKey.Source.ENGINE,
+                    series.getOrEmpty("cluster"),
+                    series.getOrEmpty(names.modelLabel()),
+                    pod.isEmpty() ? "" : own(series, "namespace") + "/" + pod,
+                    series.getOrEmpty(VllmMetric.ROLE_LABEL));
+            return growthOf(key, what, scale);
+        });
+    }
+
+    private static String own(Labels series, String label) {
+        return Objects.requireNonNullElse(series.get("exported_" + label), series.getOrEmpty(label));
+    }
+
+    private Counters.Family ofPicker(List<String> metrics, TokenCount what) {
+        return new Counters.Family(
+                ServingNames.of(metrics),
+                series -> growthOf(
+                        new TokenKey(
+                                TokenKey.Source.PICKER,
+                                series.getOrEmpty("cluster"),
+                                names.modelOfPicker(series),
+                                names.tenant(series),
+                                ""),
+                        what,
+                        1));
+    }
+
+    /** An engine that makes no token is booked too, as its cards still cost. Rounding each end keeps the sums exact. */
+    private Counters.Growth growthOf(TokenKey key, TokenCount what, double scale) {
+        boolean showsReplica = key.source() == TokenKey.Source.ENGINE && what == TokenCount.OUTPUT;
+        return (time, from, to) -> {
+            if (to > from || showsReplica) {
+                tokens.tally(key).add(time, what, Math.round(to * scale) - Math.round(from * scale));
+            }
+        };
+    }
+}

@@ -1,0 +1,231 @@
+package io.gpuaas.allocation.serving;
+
+import io.gpuaas.allocation.lifecycle.Tenure;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Copier;
+import io.gpuaas.allocation.store.Extent;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.Stretch;
+import io.gpuaas.allocation.store.TokenKey;
+import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.model.internal.LabelNames;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Share;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Says which models a holder served at each time. An engine's own series name its pod; other pods follow their group. */
+public final class Replicas {
+    /** Names a holder's model where no engine does, as for a usage file. */
+    public static final String MODEL_LABEL = "served_model";
+
+    /** The pods of one replica or one service share these. The narrowest comes first. */
+    private static final List<String> GROUP_LABELS = List.of(
+            "leaderworkerset.sigs.k8s.io/group-key",
+            "ray.io/cluster",
+            "leaderworkerset.sigs.k8s.io/name",
+            "serving.kserve.io/inferenceservice",
+            "llm-d.ai/model");
+
+    private static final Pattern WORKER = Pattern.compile("(.+-\\d+)-\\d+");
+    private static final Pattern OF_DEPLOYMENT =
+            Pattern.compile("(.+-[bcdfghjklmnpqrstvwxz2456789]{6,10})-[bcdfghjklmnpqrstvwxz2456789]{5}");
+
+    /** An engine is booked at least once a quarter hour. */
+    private static final long SLACK = 2 * Stretch.CELL_MILLIS;
+
+    private record Pod(String cluster, String name) {}
+
+    private record Serving(String model, Span span) {}
+
+    private final Books books;
+    private final Span window;
+    private final Map<String, Map<String, List<Serving>>> engines = new HashMap<>();
+    private final Map<List<String>, Set<Pod>> groups = new HashMap<>();
+    private final Set<Pod> found = new HashSet<>();
+    private final Map<String, String> roles = new HashMap<>();
+
+    /** The alias turns a model's name into the one that is billed. */
+    public Replicas(Books books, Span window, UnaryOperator<String> alias) {
+        this.books = books;
+        this.window = window;
+        Map<TokenKey, List<Span>> heard = new HashMap<>();
+        books.tokens()
+                .forEach(rows -> rows.forEach(window, (key, span, counts) -> {
+                    if (key.source() == TokenKey.Source.ENGINE) {
+                        heard.computeIfAbsent(key, it -> new ArrayList<>()).add(span);
+                    }
+                }));
+        heard.forEach((key, spans) -> Span.joined(spans, SLACK)
+                .forEach(span -> engines.computeIfAbsent(key.party(), it -> new HashMap<>())
+                        .computeIfAbsent(key.cluster(), it -> new ArrayList<>())
+                        .add(new Serving(alias.apply(key.model()), span))));
+        for (int row = 0; row < books.rows() && !engines.isEmpty(); row++) {
+            Labels owner = books.labels(row);
+            String cluster = books.seatOf(row).cluster();
+            if (owner != null && books.span(row).overlaps(window)) {
+                engineAt(cluster, Tenure.nameOf(owner)).ifPresent(pod -> {
+                    found.add(pod);
+                    label(owner, VllmMetric.ROLE_LABEL).ifPresent(role -> roles.put(pod.name(), role));
+                    groupsOf(cluster, owner)
+                            .forEach(group -> groups.computeIfAbsent(group, it -> new HashSet<>())
+                                    .add(pod));
+                });
+            }
+        }
+    }
+
+    private Optional<Pod> engineAt(String cluster, String name) {
+        Set<String> clusters = engines.getOrDefault(name, Map.of()).keySet();
+        return (clusters.contains(cluster)
+                        ? Stream.of(cluster)
+                        : clusters.stream()
+                                .filter(it -> Extent.mayBeOneCluster(it, cluster))
+                                .sorted())
+                .findFirst()
+                .map(it -> new Pod(it, name));
+    }
+
+    private static Optional<String> label(Labels owner, String name) {
+        return IntStream.range(0, owner.size())
+                .filter(i -> LabelNames.areAlike(owner.name(i), name))
+                .mapToObj(owner::value)
+                .findFirst();
+    }
+
+    private static List<List<String>> groupsOf(String cluster, Labels owner) {
+        String namespace = owner.getOrEmpty("namespace");
+        List<List<String>> own = new ArrayList<>();
+        GROUP_LABELS.forEach(
+                name -> label(owner, name).ifPresent(value -> own.add(List.of(cluster, namespace, name, value))));
+        Optional.of(OF_DEPLOYMENT.matcher(owner.getOrEmpty("pod")))
+                .filter(Matcher::matches)
+                .ifPresent(it -> own.add(List.of(cluster, namespace, "", it.group(1))));
+        return own;
+    }
+
+    /** Its own engine's; or its leader's, by LeaderWorkerSet's names; or its group's, if that has just one model. */
+    private List<Serving> servingsOf(String cluster, Labels owner) {
+        String name = Tenure.nameOf(owner);
+        Optional<Pod> engine = engineAt(cluster, name)
+                .or(() -> Optional.of(WORKER.matcher(name))
+                        .filter(Matcher::matches)
+                        .flatMap(it -> engineAt(cluster, it.group(1))));
+        if (engine.isPresent()) {
+            return servingsOf(engine.get());
+        }
+        return groupsOf(cluster, owner).stream()
+                .map(group -> groups.getOrDefault(group, Set.of()).stream()
+                        .flatMap(pod -> servingsOf(pod).stream())
+                        .map(Serving::model)
+                        .distinct()
+                        .toList())
+                .filter(models -> models.size() == 1)
+                .map(models -> models.get(0))
+                .findFirst()
+                .map(model -> List.of(new Serving(model, window)))
+                .orElse(List.of());
+    }
+
+    private List<Serving> servingsOf(Pod pod) {
+        return engines.getOrDefault(pod.name(), Map.of()).getOrDefault(pod.cluster(), List.of());
+    }
+
+    /** Returns the books with each holder of a model under {@link #MODEL_LABEL} alone, and all others under no label. */
+    public Books byModel(UnaryOperator<String> alias) {
+        Books labelled = new Books();
+        Copier copier = new Copier(books, labelled);
+        Map<List<Object>, List<Serving>> known = new HashMap<>();
+        for (int row = 0; row < books.rows(); row++) {
+            Labels owner = books.labels(row);
+            String cluster = books.seatOf(row).cluster();
+            if (owner == null) {
+                copier.copy(row);
+            } else {
+                add(
+                        labelled,
+                        row,
+                        known.computeIfAbsent(
+                                List.of(cluster, books.owner(row)),
+                                key -> label(owner, MODEL_LABEL)
+                                        .map(model -> List.of(new Serving(alias.apply(model), window)))
+                                        .orElseGet(() -> servingsOf(cluster, owner))));
+            }
+        }
+        return labelled;
+    }
+
+    private void add(Books labelled, int row, List<Serving> servings) {
+        Span whole = books.span(row);
+        Seat seat = books.seatOf(row);
+        NavigableSet<Long> edges = new TreeSet<>(Set.of(whole.end()));
+        servings.forEach(serving ->
+                Collections.addAll(edges, serving.span().start(), serving.span().end()));
+        long from = whole.start();
+        for (long to : edges.subSet(whole.start(), false, whole.end(), true)) {
+            List<String> models = modelsAt(servings, from, whole);
+            List<Share> shares = seat.share().split(models.size());
+            List<Share> deviceShares = seat.deviceShare().split(models.size());
+            for (int i = 0; i < models.size(); i++) {
+                Seat own = new Seat(
+                        seat.card(),
+                        seat.state(),
+                        seat.profile(),
+                        shares.get(i),
+                        deviceShares.get(i),
+                        null,
+                        seat.count(),
+                        seat.origin());
+                labelled.add(own, Labels.of(MODEL_LABEL, models.get(i)), from, to);
+            }
+            from = to;
+        }
+    }
+
+    /** Two models at once split the pod equally. With none, it is loading the next, or else has just served the last. */
+    private static List<String> modelsAt(List<Serving> servings, long time, Span holding) {
+        List<String> current = servings.stream()
+                .filter(it -> it.span().contains(time))
+                .map(Serving::model)
+                .distinct()
+                .sorted()
+                .toList();
+        Comparator<Serving> nearest = Comparator.comparing(
+                        (Serving it) -> !it.span().overlaps(holding))
+                .thenComparing(it -> it.span().start() < time)
+                .thenComparingLong(it -> it.span().start() < time
+                        ? time - it.span().end()
+                        : it.span().start() - time);
+        List<String> next = servings.stream().min(nearest).stream()
+                .flatMap(best -> servings.stream().filter(it -> nearest.compare(it, best) == 0))
+                .map(Serving::model)
+                .distinct()
+                .sorted()
+                .toList();
+        return !current.isEmpty() ? current : next.isEmpty() ? List.of("") : next;
+    }
+
+    /** Whether an engine's pod is on any card of the books. */
+    public boolean holdsCards(TokenKey engine) {
+        return found.contains(new Pod(engine.cluster(), engine.party()));
+    }
+
+    public boolean isPrefill(TokenKey engine) {
+        return (engine.role().isEmpty() ? roles.getOrDefault(engine.party(), "") : engine.role()).equals("prefill");
+    }
+}

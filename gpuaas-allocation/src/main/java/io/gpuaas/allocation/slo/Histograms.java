@@ -1,0 +1,73 @@
+package io.gpuaas.allocation.slo;
+
+import io.gpuaas.metrics.promql.Buckets;
+import io.gpuaas.model.label.Labels;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** The histograms of several servers, whose bounds may differ, so they are never added bucket by bucket. */
+final class Histograms implements Latencies {
+    private final Map<Labels, NavigableMap<Double, Long>> servers = new HashMap<>();
+
+    void add(Labels server, double bound, long count) {
+        servers.computeIfAbsent(server, key -> new TreeMap<>()).merge(bound, count, Long::sum);
+    }
+
+    /** Buckets are not read in one instant, so one may be below the one before. */
+    private static long upTo(NavigableMap<Double, Long> buckets, double bound) {
+        return buckets.headMap(bound, true).values().stream().reduce(0L, Math::max);
+    }
+
+    private long surelyWithin(double limit) {
+        return servers.values().stream()
+                .mapToLong(buckets -> upTo(buckets, limit))
+                .sum();
+    }
+
+    private long perhapsWithin(double limit) {
+        return servers.values().stream()
+                .mapToLong(buckets ->
+                        upTo(buckets, Objects.requireNonNullElse(buckets.ceilingKey(limit), Double.POSITIVE_INFINITY)))
+                .sum();
+    }
+
+    @Override
+    public long count() {
+        return surelyWithin(Double.POSITIVE_INFINITY);
+    }
+
+    @Override
+    public Bounds within(double limit) {
+        return new Bounds(
+                (double) surelyWithin(limit) / (double) count(), (double) perhapsWithin(limit) / (double) count());
+    }
+
+    @Override
+    public Bounds ranked(long rank) {
+        double[] bounds = servers.values().stream()
+                .flatMap(it -> it.keySet().stream())
+                .mapToDouble(Double::doubleValue)
+                .distinct()
+                .toArray();
+        return new Bounds(
+                Arrays.stream(bounds)
+                        .filter(bound -> perhapsWithin(bound) < rank)
+                        .max()
+                        .orElse(0),
+                Arrays.stream(bounds)
+                        .filter(bound -> surelyWithin(bound) >= rank)
+                        .min()
+                        .orElse(Double.POSITIVE_INFINITY));
+    }
+
+    /** Interpolated as in PromQL, for a curve of one server. It is NaN with no observation. */
+    double estimate(double quantile) {
+        Buckets all = new Buckets();
+        servers.values().forEach(buckets -> buckets.forEach((bound, count) -> all.add(bound, (double) count)));
+        return all.quantile(quantile, true);
+    }
+}

@@ -1,0 +1,58 @@
+package io.gpuaas.allocation.slo;
+
+import io.gpuaas.model.party.Slo;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Some observations of one latency, in seconds. */
+interface Latencies {
+    long count();
+
+    /** The part that was at or under a limit. */
+    Bounds within(double limit);
+
+    /** The observation of this rank, from 1. */
+    Bounds ranked(long rank);
+
+    default Optional<Bounds> quantile(double quantile) {
+        long rank = BigDecimal.valueOf(quantile)
+                .multiply(BigDecimal.valueOf(count()))
+                .setScale(0, RoundingMode.CEILING)
+                .longValue();
+        return count() == 0 ? Optional.empty() : Optional.of(ranked(rank));
+    }
+
+    /** The joint attainment, where it is known, replaces what the two alone allow. */
+    static SloLine line(
+            List<String> group, Latencies first, Latencies perToken, Optional<Bounds> joint, Slo slo, Window window) {
+        Bounds unknown = new Bounds(0, 1);
+        Bounds a = first.count() == 0 ? unknown : first.within(seconds(slo.timeToFirstToken()));
+        Bounds b = perToken.count() == 0 ? unknown : perToken.within(seconds(slo.timePerOutputToken()));
+        Optional<Bounds> attainment = joint.or(() -> Optional.of(
+                        new Bounds(Math.max(0, a.lower() - (1 - b.lower())), Math.min(a.upper(), b.upper()))))
+                .filter(it -> first.count() > 0);
+        return ImmutableSloLine.builder()
+                .model(group.get(0))
+                .tenant(group.stream().skip(1).findFirst())
+                .requests(first.count())
+                .timeToFirstToken(first.quantile(slo.quantile()))
+                .timePerOutputToken(perToken.quantile(slo.quantile()))
+                .attainment(attainment)
+                .goodput(attainment.map(it -> it.times((double) first.count() / seconds(window.duration()))))
+                .verdict(
+                        Math.min(a.upper(), b.upper()) < slo.quantile()
+                                ? SloLine.Verdict.MISSED
+                                : Math.min(a.lower(), b.lower()) >= slo.quantile()
+                                        ? SloLine.Verdict.MET
+                                        : SloLine.Verdict.UNKNOWN)
+                .build();
+    }
+
+    static double seconds(Duration duration) {
+        return (double) duration.toNanos() / 1e9;
+    }
+}

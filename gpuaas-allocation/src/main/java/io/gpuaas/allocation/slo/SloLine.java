@@ -1,0 +1,45 @@
+package io.gpuaas.allocation.slo;
+
+import io.gpuaas.model.internal.Texts;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** How one model, or one tenant of it, fared. A figure is empty where no request had that latency. */
+@Value.Immutable
+public abstract class SloLine {
+    SloLine() {}
+
+    /** Whether the promise was kept, as far as the buckets can tell. */
+    public enum Verdict {
+        MET,
+        MISSED,
+        UNKNOWN
+    }
+
+    public abstract String model();
+
+    /** Empty for the model as a whole. */
+    public abstract Optional<String> tenant();
+
+    /** Those that have a time to their first token. */
+    public abstract long requests();
+
+    /** In seconds, at the SLO's quantile by nearest rank. */
+    public abstract Optional<Bounds> timeToFirstToken();
+
+    public abstract Optional<Bounds> timePerOutputToken();
+
+    /** The part of the requests that kept both limits. Two histograms do not say which requests those are. */
+    public abstract Optional<Bounds> attainment();
+
+    /** The requests a second, over the whole window, that kept both limits. */
+    public abstract Optional<Bounds> goodput();
+
+    public abstract Verdict verdict();
+
+    @Override
+    public String toString() {
+        return Texts.printable(model() + tenant().map(it -> " for " + it).orElse("")) + ": " + verdict() + ", "
+                + Texts.count(requests(), "request");
+    }
+}

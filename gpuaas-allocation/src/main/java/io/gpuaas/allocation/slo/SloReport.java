@@ -1,0 +1,116 @@
+package io.gpuaas.allocation.slo;
+
+import io.gpuaas.allocation.counter.ServingNames;
+import io.gpuaas.allocation.meter.AccessLog;
+import io.gpuaas.metrics.measure.MeasureSettings;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.party.Slo;
+import io.gpuaas.model.time.Window;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Quantiles, attainment and goodput, by model and by tenant. From histograms they are intervals wherever the buckets
+ * cannot say more, and from logs they are exact.
+ *
+ * <pre>{@code
+ * SloReport report = SloReport.of(prometheus, Slo.of(Duration.ofSeconds(2), Duration.ofMillis(50)), window);
+ * }</pre>
+ */
+public final class SloReport {
+    private final Slo slo;
+    private final Window window;
+    private final List<SloLine> lines;
+    private final Map<String, List<LoadPoint>> history;
+    private final List<Finding> findings;
+
+    SloReport(
+            Slo slo, Window window, List<SloLine> lines, Map<String, List<LoadPoint>> history, List<Finding> findings) {
+        this.slo = slo;
+        this.window = window;
+        this.lines = lines.stream()
+                .sorted(Comparator.comparing(SloLine::model)
+                        .thenComparing(line -> line.tenant().orElse("")))
+                .toList();
+        this.history = history;
+        this.findings = List.copyOf(findings);
+    }
+
+    /** Reads vLLM's histograms for models, and the Endpoint Picker's, of streamed requests, for tenants. */
+    public static SloReport of(SampleSource source, Slo slo, Window window) {
+        return of(source, slo, window, MeasureSettings.builder().build());
+    }
+
+    /** Takes vLLM's prefix and the labels of models and tenants from the settings. */
+    public static SloReport of(SampleSource source, Slo slo, Window window, MeasureSettings names) {
+        try (SampleReader reader = source.open()) {
+            return ScrapedLatencies.read(reader, ServingNames.of(names), slo, window);
+        }
+    }
+
+    /** The time per output token is a request's duration after its first token, over its other tokens. */
+    public static SloReport of(AccessLog log, Slo slo, Window window) {
+        return LoggedLatencies.read(log, slo, window);
+    }
+
+    public Slo slo() {
+        return slo;
+    }
+
+    public Window window() {
+        return window;
+    }
+
+    /** Each model, followed by its tenants. */
+    public List<SloLine> lines() {
+        return lines;
+    }
+
+    public SloLine line(String model) {
+        return line(model, "");
+    }
+
+    public SloLine line(String model, String tenant) {
+        return lines.stream()
+                .filter(line ->
+                        line.model().equals(model) && line.tenant().orElse("").equals(tenant))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("No line is of " + (model + " " + tenant).strip()
+                        + ". There are: "
+                        + Texts.some(lines.stream().map(SloLine::toString).toList())));
+    }
+
+    /** A point for each replica and quarter hour, lightest load first. Logs name no replica, and give none. */
+    public List<LoadPoint> loadPoints(String model) {
+        return history.getOrDefault(model, List.of()).stream()
+                .sorted(Comparator.comparingDouble(LoadPoint::requestsPerSecond))
+                .toList();
+    }
+
+    public List<Finding> findings() {
+        return findings;
+    }
+
+    public String toTable() {
+        return SloFormats.table(this);
+    }
+
+    public String toJson() {
+        return SloFormats.json(this);
+    }
+
+    public String toCsv() {
+        return SloFormats.csv(this);
+    }
+
+    @Override
+    public String toString() {
+        return "SloReport " + window + ": "
+                + Texts.some(lines.stream().map(SloLine::toString).toList());
+    }
+}

@@ -1,0 +1,7 @@
+/** Holds latencies against a promise. Start at {@link SloReport}. Every type here is immutable. */
+@NullMarked
+@ValueStyle
+package io.gpuaas.allocation.slo;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,20 @@
+package io.gpuaas.allocation.store;
+
+/**
+ * Whose tokens a count is of. A name that is not known is "".
+ *
+ * @param party an engine's pod as {@code namespace/name}, or else the tenant
+ * @param role {@code prefill} or {@code decode}, where an engine's series says so
+ */
+public record TokenKey(Source source, String cluster, String model, String party, String role) {
+    public enum Source {
+        ENGINE,
+        /** The Endpoint Picker's counters. */
+        PICKER,
+        LOG
+    }
+
+    public Extent.Kind kind() {
+        return source == Source.LOG ? Extent.Kind.LOG : Extent.Kind.CARDS;
+    }
+}

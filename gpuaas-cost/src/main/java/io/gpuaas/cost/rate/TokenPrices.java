@@ -1,0 +1,108 @@
+package io.gpuaas.cost.rate;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.quantity.Tokens;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.Currency;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/**
+ * What tenants are charged for a million tokens of each model. Immutable.
+ *
+ * <pre>
+ * currency: USD
+ * models:
+ *   - {model: llama, input: 1.00, cached: 0.10, output: 4.00}
+ * </pre>
+ */
+public final class TokenPrices {
+    private static final List<String> KEYS = List.of("currency", "models");
+    private static final List<String> MODEL_KEYS = List.of("model", "input", "cached", "output");
+
+    private record Price(BigDecimal input, BigDecimal cached, BigDecimal output) {}
+
+    private final Map<String, Price> prices = new TreeMap<>();
+    private final Currency currency;
+
+    private TokenPrices(String name, Node root) {
+        if (root.kind() != Node.Kind.MAPPING) {
+            throw new BadInputException(name + ": it is " + root.kind().description
+                    + ", but token prices are a YAML or JSON mapping with the keys currency and models");
+        }
+        Faults faults = new Faults(name);
+        Fields list = new Fields(root, "", KEYS, faults);
+        Optional<Currency> given = list.required("currency", "USD", RateCardReader::currency);
+        List<Node> models =
+                list.node("models", Node.Kind.LIST).map(Node::children).orElse(List.of());
+        for (int i = 0; i < models.size(); i++) {
+            String path = "models[" + i + "]";
+            if (models.get(i).kind() != Node.Kind.EMPTY && faults.require(models.get(i), path, Node.Kind.MAPPING)) {
+                add(models.get(i), path, faults, text -> TypedPrice.parse(text, given.orElse(null)));
+            }
+        }
+        if (prices.isEmpty() && faults.count() == 0) {
+            faults.add(root, "models", "there are none; list a model with its input and output prices");
+        }
+        faults.throwIfAny();
+        this.currency = given.orElseThrow();
+    }
+
+    /** With no price of their own, cached tokens cost as other input does. */
+    private void add(Node node, String path, Faults faults, Function<String, BigDecimal> price) {
+        Fields fields = new Fields(node, path, MODEL_KEYS, faults);
+        Optional<String> model = fields.required("model", "llama", text -> text);
+        BigDecimal input = fields.required("input", "1.00", price).orElse(BigDecimal.ZERO);
+        Price own = new Price(
+                input,
+                fields.optional("cached", price).orElse(input),
+                fields.required("output", "4.00", price).orElse(BigDecimal.ZERO));
+        if (model.isPresent() && prices.put(model.get(), own) != null) {
+            faults.add(node, path, "this model is listed twice; keep one");
+        }
+    }
+
+    /** Reads YAML or JSON. A {@link BadInputException} names every fault by its place. */
+    public static TokenPrices read(Path file) {
+        return new TokenPrices(file.toString(), Document.read(file));
+    }
+
+    public static TokenPrices parse(String yaml) {
+        return new TokenPrices("token prices", Document.parse("token prices", yaml));
+    }
+
+    public Currency currency() {
+        return currency;
+    }
+
+    /**
+     * Prices tokens exactly, which may be finer than a cent.
+     *
+     * @throws BadInputException if the model has no price
+     */
+    public Money charge(String model, Tokens tokens) {
+        Price price = prices.get(model);
+        if (price == null) {
+            throw new BadInputException("The token prices have none for '" + Texts.excerpt(model) + "'. They list: "
+                    + Texts.some(prices.keySet()) + ".");
+        }
+        return Money.of(
+                currency,
+                price.input()
+                        .multiply(BigDecimal.valueOf(tokens.input() - tokens.cached()))
+                        .add(price.cached().multiply(BigDecimal.valueOf(tokens.cached())))
+                        .add(price.output().multiply(BigDecimal.valueOf(tokens.output())))
+                        .movePointLeft(6));
+    }
+
+    @Override
+    public String toString() {
+        return "TokenPrices in " + currency + ": " + Texts.some(prices.keySet());
+    }
+}

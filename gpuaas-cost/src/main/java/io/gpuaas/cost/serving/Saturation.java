@@ -1,0 +1,112 @@
+package io.gpuaas.cost.serving;
+
+import io.gpuaas.allocation.slo.LoadPoint;
+import io.gpuaas.allocation.slo.SloReport;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.party.Slo;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+
+/** How many requests a second one replica can take, from a load test or from {@link SloReport#loadPoints history}. */
+public final class Saturation {
+    private static final int MOST_POINTS = 20;
+
+    /** A curve that stays this near its chord, or rises by less than half, has not bent. */
+    private static final double LEAST_BEND = 0.1;
+
+    private static final double LEAST_RISE = 1.5;
+
+    /** Its strain is the worse of its two latencies, each over its limit. */
+    private record Point(double load, double strain) {}
+
+    private final OptionalDouble knee;
+    private final OptionalDouble sloLimit;
+
+    private Saturation(List<Point> curve) {
+        this.knee = kneeOf(curve);
+        this.sloLimit = curve.stream()
+                .takeWhile(point -> point.strain() <= 1)
+                .mapToDouble(Point::load)
+                .max();
+    }
+
+    /** Takes at least three loads. Many are noisy, so they go by the median of each twentieth of their range. */
+    public static Saturation of(List<LoadPoint> points, Slo slo) {
+        double most =
+                points.stream().mapToDouble(LoadPoint::requestsPerSecond).max().orElse(0);
+        Map<Double, List<Point>> bins = points.stream()
+                .map(it -> new Point(
+                        it.requestsPerSecond(),
+                        Math.max(
+                                over(it.timeToFirstToken(), slo.timeToFirstToken()),
+                                over(it.timePerOutputToken(), slo.timePerOutputToken()))))
+                .collect(Collectors.groupingBy(
+                        it -> points.size() <= MOST_POINTS ? it.load() : Math.ceil(MOST_POINTS * it.load() / most),
+                        TreeMap::new,
+                        Collectors.toList()));
+        if (bins.size() < 3) {
+            throw new BadInputException("A saturation point needs at least three different loads, not " + bins.size());
+        }
+        return new Saturation(bins.values().stream()
+                .map(bin -> new Point(median(bin, Point::load), median(bin, Point::strain)))
+                .toList());
+    }
+
+    private static double over(double seconds, Duration limit) {
+        return seconds / ((double) limit.toNanos() / 1e9);
+    }
+
+    private static double median(List<Point> bin, ToDoubleFunction<Point> figure) {
+        return bin.stream()
+                .mapToDouble(figure)
+                .sorted()
+                .skip(bin.size() / 2)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** The point furthest below the chord, with both axes scaled to 1. */
+    private static OptionalDouble kneeOf(List<Point> curve) {
+        Point first = curve.get(0);
+        Point last = curve.get(curve.size() - 1);
+        ToDoubleFunction<Point> bend = point -> (point.load() - first.load()) / (last.load() - first.load())
+                - (point.strain() - first.strain()) / (last.strain() - first.strain());
+        return curve.stream()
+                .filter(point -> last.strain() > LEAST_RISE * first.strain() && bend.applyAsDouble(point) >= LEAST_BEND)
+                .max(Comparator.comparingDouble(bend))
+                .stream()
+                .mapToDouble(Point::load)
+                .findFirst();
+    }
+
+    /** The load after which latency climbs. Empty if the loads did not reach it. */
+    public OptionalDouble knee() {
+        return knee;
+    }
+
+    /** The highest load seen up to which the SLO held. Empty if it failed at the lightest. */
+    public OptionalDouble sloLimit() {
+        return sloLimit;
+    }
+
+    /** The requests a second to plan a replica by: the lesser of the two. With no knee, it may well take more. */
+    public OptionalDouble goodput() {
+        return sloLimit.stream()
+                .map(limit -> Math.min(limit, knee.orElse(limit)))
+                .findFirst();
+    }
+
+    @Override
+    public String toString() {
+        return goodput().isEmpty()
+                ? "The SLO fails at every load"
+                : "Saturation at " + (knee.isEmpty() ? "no less than " : "")
+                        + goodput().getAsDouble() + " requests/s";
+    }
+}

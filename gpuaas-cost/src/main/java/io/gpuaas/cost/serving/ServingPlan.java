@@ -1,0 +1,96 @@
+package io.gpuaas.cost.serving;
+
+import io.gpuaas.cost.rate.Rate;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.OptionalDouble;
+
+/**
+ * What a million output tokens would cost: rate x cards / (tokens a second at full load x load x 3600) x 10^6. Each
+ * what-if returns a new plan. Its effect on throughput is yours to measure or assume.
+ */
+public final class ServingPlan {
+    private static final BigDecimal MILLIONS_AN_HOUR = new BigDecimal("0.0036");
+
+    private final Money perCardHour;
+    private final BigDecimal cards;
+    private final BigDecimal tokensPerSecond;
+    private final BigDecimal load;
+
+    private ServingPlan(Money perCardHour, BigDecimal cards, BigDecimal tokensPerSecond, BigDecimal load) {
+        this.perCardHour = perCardHour;
+        this.cards = cards;
+        this.tokensPerSecond = tokensPerSecond;
+        this.load = load;
+    }
+
+    /** One replica at full load, at a price such as {@code USD 2.50} a card-hour. */
+    public static ServingPlan of(String perCardHour, double cards, double outputTokensPerSecond) {
+        return new ServingPlan(
+                Rate.ofAnyModel(perCardHour).perHour(),
+                Positive.require("Cards", cards),
+                Positive.require("A throughput", outputTokensPerSecond),
+                BigDecimal.ONE);
+    }
+
+    /** The load is the part of the full throughput that is used, and not a card's activity. */
+    public ServingPlan atLoad(double part) {
+        if (part > 1) {
+            throw new BadInputException("A load is at most 1, so 40% is 0.40; it cannot be " + part);
+        }
+        return new ServingPlan(perCardHour, cards, tokensPerSecond, Positive.require("A load", part));
+    }
+
+    /** Quantisation usually gives 1.3 to 2 times the throughput. The load stays as it is, so demand is taken to grow or replicas to shrink. */
+    public ServingPlan quantised(double speedUp) {
+        return new ServingPlan(
+                perCardHour, cards, tokensPerSecond.multiply(Positive.require("A speed-up", speedUp)), load);
+    }
+
+    /** Each step makes a token for each request of the batch, and takes as long as the time per output token. */
+    public ServingPlan withBatch(int size, Duration step) {
+        BigDecimal seconds = Positive.require("A step", (double) step.toNanos() / 1e9);
+        return new ServingPlan(
+                perCardHour, cards, Positive.require("A batch", size).divide(seconds, MathContext.DECIMAL128), load);
+    }
+
+    /** Adds cards that only prefill. The present ones then only decode, and so many times faster. */
+    public ServingPlan withPrefillPool(double prefillCards, double decodeSpeedUp) {
+        return new ServingPlan(
+                perCardHour,
+                cards.add(Positive.require("Cards", prefillCards)),
+                quantised(decodeSpeedUp).tokensPerSecond,
+                load);
+    }
+
+    /** To six decimals. */
+    public Money costPerMillionOutput() {
+        return Money.of(
+                perCardHour.currency(),
+                perHour().divide(tokensPerSecond.multiply(load).multiply(MILLIONS_AN_HOUR), 6, RoundingMode.HALF_EVEN));
+    }
+
+    /** The load at which a million output tokens cost what an API asks. Over 1, the API is always cheaper. */
+    public double breakEvenLoad(String apiPerMillionOutput) {
+        Money api = Money.zero(perCardHour.currency()).plus(Money.parse(apiPerMillionOutput));
+        Positive.require("An API's price", api.amount().doubleValue());
+        return perHour()
+                .divide(tokensPerSecond.multiply(MILLIONS_AN_HOUR).multiply(api.amount()), MathContext.DECIMAL64)
+                .doubleValue();
+    }
+
+    private BigDecimal perHour() {
+        return perCardHour.amount().multiply(cards);
+    }
+
+    @Override
+    public String toString() {
+        return costPerMillionOutput() + " a million output tokens, at "
+                + Texts.percent(OptionalDouble.of(load.doubleValue())) + " load";
+    }
+}

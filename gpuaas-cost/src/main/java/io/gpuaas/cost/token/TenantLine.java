@@ -1,0 +1,36 @@
+package io.gpuaas.cost.token;
+
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.quantity.Tokens;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** One tenant's use of one model. */
+@Value.Immutable
+public abstract class TenantLine {
+    TenantLine() {}
+
+    /** Empty for what is unattributed: the tokens that no tenant explains, or all the cost of a model that served nothing. */
+    public abstract Optional<String> tenant();
+
+    public abstract String model();
+
+    public abstract Tokens tokens();
+
+    /** Its share of the model's cost, to the cent. Empty if that is not known. */
+    public abstract Optional<Money> cost();
+
+    /** Its tokens at the price list, if there is one. It is exact, so round the sum that you invoice. */
+    public abstract Optional<Money> charge();
+
+    public Optional<Money> margin() {
+        return charge().flatMap(charged -> cost().map(charged::minus));
+    }
+
+    @Override
+    public String toString() {
+        return Texts.printable(tenant().orElse("(unattributed)") + " on " + model()) + ": " + tokens() + ", "
+                + cost().map(Money::toString).orElse("cost unknown");
+    }
+}

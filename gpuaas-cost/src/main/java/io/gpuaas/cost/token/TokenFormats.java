@@ -1,0 +1,120 @@
+package io.gpuaas.cost.token;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.gpuaas.allocation.format.Csv;
+import io.gpuaas.allocation.format.Json;
+import io.gpuaas.allocation.format.TextTable;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.quantity.Tokens;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Writes a token statement as tables, JSON or CSV. */
+final class TokenFormats {
+    private static final List<String> FIGURES =
+            List.of("inputTokens", "cachedTokens", "outputTokens", "cost", "charge", "margin");
+    private static final List<String> HEADINGS = List.of("Input", "Cached", "Output", "Cost", "Charge", "Margin");
+
+    private TokenFormats() {}
+
+    /** In the order of {@link #FIGURES}. */
+    private static List<Optional<BigDecimal>> figures(
+            Tokens tokens, Optional<Money> cost, Optional<Money> charge, Optional<Money> margin) {
+        return Stream.concat(
+                        LongStream.of(tokens.input(), tokens.cached(), tokens.output())
+                                .mapToObj(count -> Optional.of(BigDecimal.valueOf(count))),
+                        Stream.of(cost, charge, margin).map(money -> money.map(Money::amount)))
+                .toList();
+    }
+
+    private static List<Optional<BigDecimal>> figures(ModelLine line) {
+        return figures(line.tokens(), line.cost(), line.charge(), line.margin());
+    }
+
+    private static List<Optional<BigDecimal>> figures(TenantLine line) {
+        return figures(line.tokens(), line.cost(), line.charge(), line.margin());
+    }
+
+    static String table(TokenStatement bill) {
+        int shown = bill.policy().prices().isPresent() ? FIGURES.size() : FIGURES.indexOf("charge");
+        TextTable models = new TextTable(1);
+        models.addRow(row(
+                Stream.of("model", "GPU-hours", "Per million out"),
+                HEADINGS.stream().limit(shown)));
+        models.addRule();
+        for (ModelLine line : bill.models()) {
+            String hours = Texts.grouped(line.gpuTime().hours().setScale(2, RoundingMode.HALF_EVEN));
+            String perMillion =
+                    cell(line.costPerMillionOutput().map(it -> it.amount().setScale(4, RoundingMode.HALF_EVEN)));
+            models.addRow(row(
+                    Stream.of(line.model(), hours, perMillion),
+                    figures(line).stream().limit(shown).map(TokenFormats::cell)));
+        }
+        TextTable tenants = new TextTable(2);
+        tenants.addRow(row(Stream.of("model", "tenant"), HEADINGS.stream().limit(shown)));
+        tenants.addRule();
+        bill.tenants()
+                .forEach(line -> tenants.addRow(row(
+                        Stream.of(line.model(), line.tenant().orElse("(unattributed)")),
+                        figures(line).stream().limit(shown).map(TokenFormats::cell))));
+        return "Token statement for " + bill.window() + ", in " + bill.currency() + ", " + bill.policy() + "\n\n"
+                + models + "\n" + tenants;
+    }
+
+    private static List<String> row(Stream<String> first, Stream<String> rest) {
+        return Stream.concat(first, rest).toList();
+    }
+
+    private static String cell(Optional<BigDecimal> figure) {
+        return figure.map(Texts::grouped).orElse("-");
+    }
+
+    static String json(TokenStatement bill) {
+        return Json.of(bill, (it, json) -> {
+            json.writeStringField("from", bill.window().start().toString());
+            json.writeStringField("to", bill.window().end().toString());
+            json.writeStringField("currency", bill.currency().getCurrencyCode());
+            Json.writeArray(json, "models", bill.models(), (line, fields) -> {
+                fields.writeStringField("model", line.model());
+                fields.writeNumberField("gpuHours", line.gpuTime().hours());
+                Json.writeNumber(
+                        fields,
+                        "costPerMillionOutput",
+                        line.costPerMillionOutput().map(Money::amount));
+                write(figures(line), fields);
+            });
+            Json.writeArray(json, "tenants", bill.tenants(), (line, fields) -> {
+                fields.writeStringField("tenant", line.tenant().orElse(null));
+                fields.writeStringField("model", line.model());
+                write(figures(line), fields);
+            });
+            Json.writeFindings(json, bill.findings());
+        });
+    }
+
+    private static void write(List<Optional<BigDecimal>> figures, JsonGenerator json) throws IOException {
+        for (int i = 0; i < figures.size(); i++) {
+            Json.writeNumber(json, FIGURES.get(i), figures.get(i));
+        }
+    }
+
+    static String csv(TokenStatement bill) {
+        List<List<String>> rows =
+                new ArrayList<>(List.of(row(Stream.of("tenant", "model", "currency"), FIGURES.stream())));
+        bill.tenants()
+                .forEach(line -> rows.add(row(
+                        Stream.of(
+                                Csv.text(line.tenant().orElse("")),
+                                Csv.text(line.model()),
+                                bill.currency().getCurrencyCode()),
+                        figures(line).stream().map(Csv::number))));
+        return Csv.of(rows);
+    }
+}

@@ -1,0 +1,106 @@
+package io.gpuaas.cost.token;
+
+import io.gpuaas.allocation.serving.ModelTokens;
+import io.gpuaas.cost.rate.TokenPrices;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Tokens;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
+
+/** How a model's cost is split among its tenants, and what they are charged. */
+public final class TokenPolicy {
+    /** What one token of each kind weighs. The input is that which was not cached. */
+    record Weights(BigDecimal input, BigDecimal cached, BigDecimal output) {
+        BigDecimal of(Tokens tokens) {
+            return input.multiply(BigDecimal.valueOf(tokens.input() - tokens.cached()))
+                    .add(cached.multiply(BigDecimal.valueOf(tokens.cached())))
+                    .add(output.multiply(BigDecimal.valueOf(tokens.output())));
+        }
+    }
+
+    /** Null where they are measured. */
+    private final @Nullable Weights weights;
+
+    private final @Nullable TokenPrices prices;
+    private final Map<String, String> aliases;
+
+    private TokenPolicy(@Nullable Weights weights, @Nullable TokenPrices prices, Map<String, String> aliases) {
+        this.weights = weights;
+        this.prices = prices;
+        this.aliases = aliases;
+    }
+
+    /** The default. */
+    public static TokenPolicy outputOnly() {
+        return weighted(0, 0, 1);
+    }
+
+    /** Takes what one token of each kind weighs. A cached token weighs {@code cached} in place of {@code input}. */
+    public static TokenPolicy weighted(double input, double cached, double output) {
+        if (!DoubleStream.of(input, cached, output).allMatch(it -> it == 0 || (it >= 1e-9 && it <= 1e9))
+                || input + cached + output == 0) {
+            throw new BadInputException("Weights must be 0 or from 1e-9 to 1e9, and not all 0");
+        }
+        return new TokenPolicy(
+                new Weights(BigDecimal.valueOf(input), BigDecimal.valueOf(cached), BigDecimal.valueOf(output)),
+                null,
+                Map.of());
+    }
+
+    /** Weighs a model's uncached input by its engines' prefill time, and its output by their decode time. */
+    public static TokenPolicy byMeasuredTime() {
+        return new TokenPolicy(null, null, Map.of());
+    }
+
+    /** Charges tenants at a price list. Their share of the cost is still shown, and so is the margin. */
+    public TokenPolicy atPrices(TokenPrices list) {
+        return new TokenPolicy(weights, list, aliases);
+    }
+
+    /** Counts a name as another model's, as a LoRA adapter is its base model's. */
+    public TokenPolicy withAlias(String name, String model) {
+        Map<String, String> more = new HashMap<>(aliases);
+        more.put(name, model);
+        return new TokenPolicy(weights, prices, more);
+    }
+
+    String modelOf(String name) {
+        return aliases.getOrDefault(name, name);
+    }
+
+    Optional<TokenPrices> prices() {
+        return Optional.ofNullable(prices);
+    }
+
+    Weights weightsOf(String model, ModelTokens counted, Tokens all) {
+        if (weights != null) {
+            return weights;
+        }
+        if (counted.prefillMillis() + counted.decodeMillis() == 0 && all.output() > 0) {
+            throw new BadInputException(
+                    "No engine of '" + Texts.excerpt(model)
+                            + "' shows its prefill and decode times, so its cost cannot be split by them. Give weights instead.");
+        }
+        // Each side's time over its tokens, both multiplied by the two counts so that they stay whole.
+        return new Weights(
+                BigDecimal.valueOf(counted.prefillMillis()).multiply(BigDecimal.valueOf(Math.max(1, all.output()))),
+                BigDecimal.ZERO,
+                BigDecimal.valueOf(counted.decodeMillis())
+                        .multiply(BigDecimal.valueOf(Math.max(1, all.input() - all.cached()))));
+    }
+
+    @Override
+    public String toString() {
+        return weights == null
+                ? "by prefill and decode time"
+                : weights.input().signum() + weights.cached().signum() == 0
+                        ? "by output tokens"
+                        : "by tokens, weighing input " + weights.input() + ", cached " + weights.cached()
+                                + " and output " + weights.output();
+    }
+}

@@ -1,0 +1,161 @@
+package io.gpuaas.cost.token;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.serving.ModelTokens;
+import io.gpuaas.allocation.serving.Replicas;
+import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.allocation.store.Ledgers;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.statement.Line;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.time.Window;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Currency;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+
+/**
+ * A ledger's cost by served model, and each model's by tenant. To the cent, a model's tenants and its unattributed line
+ * sum to its cost.
+ *
+ * <pre>{@code
+ * TokenStatement bill = TokenStatement.of(meter.read(prometheus, month), rates, TokenPolicy.outputOnly());
+ * bill.model("llama").costPerMillionOutput();
+ * }</pre>
+ */
+public final class TokenStatement {
+    private final Window window;
+    private final Currency currency;
+    private final TokenPolicy policy;
+    private final List<ModelLine> models = new ArrayList<>();
+    private final List<TenantLine> tenants = new ArrayList<>();
+    private final List<Finding> findings = new ArrayList<>();
+
+    private TokenStatement(Ledger ledger, RateCard rates, TokenPolicy policy) {
+        this.window = ledger.window();
+        this.currency = rates.currency();
+        this.policy = policy;
+        Contents contents = Ledgers.contentsOf(ledger);
+        Replicas replicas = new Replicas(contents.books(), Span.of(window), policy::modelOf);
+        Statement cards =
+                Statement.of(Ledgers.of(contents.with(replicas.byModel(policy::modelOf))), rates, Replicas.MODEL_LABEL);
+        Map<String, Line> lines = new HashMap<>();
+        cards.lines().forEach(line -> line.key().get(Replicas.MODEL_LABEL).ifPresent(model -> lines.put(model, line)));
+        SortedMap<String, ModelTokens> counted =
+                ModelTokens.of(contents.books(), Span.of(window), replicas, policy::modelOf);
+        if (counted.isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.NO_TOKENS,
+                    "The ledger has no tokens for " + window + ".",
+                    "Scrape vLLM, check --vllm-prefix, or give the gateway's access logs with --log."));
+        }
+        // Most holders serve no model, and activity changes no cost.
+        Set<Finding.Code> beside = Set.of(
+                Finding.Code.MISSING_LABEL,
+                Finding.Code.NO_ACTIVITY,
+                Finding.Code.ACTIVITY_FALLBACK,
+                Finding.Code.IMPOSSIBLE_VALUE);
+        cards.findings().stream().filter(it -> !beside.contains(it.code())).forEach(findings::add);
+        lines.keySet().forEach(model -> counted.putIfAbsent(model, ModelTokens.NONE));
+        counted.forEach((name, tokens) -> {
+            ModelSplit split = new ModelSplit(name, Optional.ofNullable(lines.get(name)), tokens, policy);
+            models.add(split.model);
+            tenants.addAll(split.tenants);
+            findings.addAll(split.findings);
+        });
+    }
+
+    /** Splits by output tokens. */
+    public static TokenStatement of(Ledger ledger, RateCard rates) {
+        return of(ledger, rates, TokenPolicy.outputOnly());
+    }
+
+    /**
+     * Takes a ledger that is not narrowed by {@code where}.
+     *
+     * @throws BadInputException if a card has no rate, a model has no token price, or the two are in different currencies
+     */
+    public static TokenStatement of(Ledger ledger, RateCard rates, TokenPolicy policy) {
+        policy.prices()
+                .filter(prices -> !prices.currency().equals(rates.currency()))
+                .ifPresent(prices -> {
+                    throw new BadInputException("The token prices are in " + prices.currency()
+                            + ", and the rate card in " + rates.currency());
+                });
+        return new TokenStatement(ledger, rates, policy);
+    }
+
+    public Window window() {
+        return window;
+    }
+
+    public Currency currency() {
+        return currency;
+    }
+
+    public TokenPolicy policy() {
+        return policy;
+    }
+
+    /** In the order of their names. */
+    public List<ModelLine> models() {
+        return Collections.unmodifiableList(models);
+    }
+
+    public ModelLine model(String name) {
+        return models.stream()
+                .filter(line -> line.model().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("No model is called " + name + ". There are: "
+                        + Texts.some(models.stream().map(ModelLine::model).toList())));
+    }
+
+    /** By model and then by name, with each model's unattributed line last. */
+    public List<TenantLine> tenants() {
+        return Collections.unmodifiableList(tenants);
+    }
+
+    /** The empty name stands for what is unattributed. */
+    public TenantLine tenant(String name, String model) {
+        return tenants.stream()
+                .filter(line ->
+                        line.tenant().orElse("").equals(name) && line.model().equals(model))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("No line is of " + name + " on " + model + ". There are: "
+                        + Texts.some(tenants.stream().map(TenantLine::toString).toList())));
+    }
+
+    /** Read these before you send an invoice. */
+    public List<Finding> findings() {
+        return Collections.unmodifiableList(findings);
+    }
+
+    public String toTable() {
+        return TokenFormats.table(this);
+    }
+
+    /** As {@code gpuaas tokens --format json} prints it. */
+    public String toJson() {
+        return TokenFormats.json(this);
+    }
+
+    /** The tenants' lines, whose costs sum to the models'. */
+    public String toCsv() {
+        return TokenFormats.csv(this);
+    }
+
+    @Override
+    public String toString() {
+        return "TokenStatement " + window + ": " + Texts.count(models.size(), "model") + ", "
+                + Texts.count(tenants.size(), "tenant line") + ", " + Texts.count(findings.size(), "finding");
+    }
+}

@@ -1,0 +1,7 @@
+/** Carries the cards' cost through models to tenants. Start at {@link TokenStatement}. Every type here is immutable. */
+@NullMarked
+@ValueStyle
+package io.gpuaas.cost.token;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;

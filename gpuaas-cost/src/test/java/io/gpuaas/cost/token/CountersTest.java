@@ -1,0 +1,136 @@
+package io.gpuaas.cost.token;
+
+import static io.gpuaas.cost.token.Serving.OUTPUT;
+import static io.gpuaas.cost.token.Serving.PICKED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuaas.allocation.ledger.LedgerFiles;
+import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.quantity.Money;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Random;
+import java.util.function.DoubleUnaryOperator;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+
+class CountersTest {
+    private final Serving serving = new Serving().holds("a", 1);
+
+    private long output() {
+        return serving.bill().model("m").tokens().output();
+    }
+
+    @Test
+    void aRestartAndABirthAboveZeroLoseNothing() {
+        serving.add(OUTPUT, "pod=a", -5, 20, minute -> 5000 + 10 * minute)
+                .add(OUTPUT, "pod=a", 25, 70, minute -> 7 + 10 * (minute - 25));
+        serving.add(OUTPUT, "pod=a engine=1", 59, 70, minute -> 400);
+
+        assertThat(output()).isEqualTo(200 + 357 + 400);
+    }
+
+    @Test
+    void aRestartThatPassesTheOldValueUnseenIsToldByTheStartTime() {
+        serving.add(OUTPUT, "pod=a instance=a:1", -5, 10, minute -> 100)
+                .add(OUTPUT, "pod=a instance=a:1", 40, 70, minute -> 900);
+        serving.add(
+                "process_start_time_seconds",
+                "pod=a instance=a:1",
+                -5,
+                70,
+                minute -> Serving.START.getEpochSecond() + (minute < 30 ? -600 : 1200));
+
+        assertThat(output()).isEqualTo(900);
+    }
+
+    @Test
+    void copiesCountOnceThoughOneReadsEarlierThanItsTimeOrMissesARestart() {
+        DoubleUnaryOperator truth = minute -> minute < 30.01 ? 9000 + 60 * minute : 60 * (minute - 30);
+        serving.add(OUTPUT, "pod=a replica=0", -5, 45, minute -> Math.rint(truth.applyAsDouble(minute + 0.05)));
+        serving.add(OUTPUT, "pod=a replica=1", -4.99, 70, minute -> Math.rint(truth.applyAsDouble(minute - 0.01)));
+
+        // From 9,003 at the start to 10,740 or so before the restart, and then up to 1,740 at the last scrape in the
+        // hour.
+        assertThat(output()).isEqualTo(10_743 - 9_003 + 1_740);
+    }
+
+    @Test
+    void whatAnOldServerHadCountedWhenFirstScrapedIsLeftOut() {
+        serving.add(OUTPUT, "pod=a instance=a:1", 30, 70, minute -> 1e9 + minute);
+        serving.add(
+                "process_start_time_seconds",
+                "pod=a instance=a:1",
+                30,
+                70,
+                minute -> Serving.START.getEpochSecond() - 1e6);
+
+        assertThat(output()).isEqualTo(30);
+        assertThat(Serving.codes(serving.bill())).containsExactly(Finding.Code.UNDATED_TOKENS);
+    }
+
+    @Test
+    void aServerThatIsBackAfterDaysIsNotBornAgain() {
+        serving.add(OUTPUT, "pod=a", -5000, -4990, minute -> 1e9).add(OUTPUT, "pod=a", 30, 70, minute -> 1e9 + 250);
+
+        assertThat(output()).isEqualTo(250);
+    }
+
+    @Test
+    void aPickersOldAndNewNamesCountOnceAndTheTargetIsTheModel() {
+        serving.counts(OUTPUT, "pod=a", 1500)
+                .counts(PICKED, "pod=epp model_name=asked target_model_name=m fairness_id=ads", 600)
+                .counts("inference_objective_output_tokens_sum", "pod=epp target_model_name=m", 600)
+                .add(PICKED, "pod=epp target_model_name=m fairness_id=other", 30, 70, minute -> 300)
+                .counts("inference_model_output_tokens_sum", "pod=older target_model_name=m", 600);
+
+        TokenStatement bill = serving.bill();
+
+        assertThat(bill.tenants()).map(line -> line.tokens().output()).containsExactly(600L, 300L, 600L);
+        assertThat(bill.tenant("ads", "m").cost()).isEqualTo(Serving.usd("1.00"));
+        assertThat(Serving.codes(bill)).containsExactly(Finding.Code.TENANTS_FOLDED);
+    }
+
+    @Property(tries = 25, seed = "51")
+    void tokensAreExactAddUpOverWindowsAndOutliveSaving(@ForAll long seed, @ForAll @IntRange(min = 1, max = 59) int cut)
+            throws IOException {
+        Random random = new Random(seed);
+        Serving cluster = new Serving().holds("a", 1 + random.nextInt(3));
+        long truth = 0;
+        long[] counter = {random.nextInt(1000)};
+        for (int minute = -3; minute < 65; minute++) {
+            int made = 1 + random.nextInt(500);
+            // A restart shows only if the counter is lower after it.
+            counter[0] = (made < counter[0] && random.nextInt(12) == 0 ? 0 : counter[0]) + made;
+            truth += minute > 0 && minute <= 60 ? made : 0;
+            cluster.add(OUTPUT, "pod=a replica=0", minute, minute, it -> (double) counter[0])
+                    .add(OUTPUT, "pod=a replica=1", minute + 0.3, minute + 0.3, it -> (double) counter[0]);
+            cluster.add(PICKED, "pod=epp fairness_id=t" + minute, minute, 70, it -> Math.floor(made / 3.0));
+        }
+        Path folder = Files.createTempDirectory(Path.of("target"), "tokens");
+        Meter meter = Meter.builder().slice(Duration.ofMinutes(173)).build();
+        LedgerFiles.write(meter.read(cluster.samples, Serving.minutes(cut, 60)), folder);
+        LedgerFiles.write(meter.read(cluster.samples, Serving.minutes(0, cut)), folder);
+
+        TokenStatement bill = cluster.bill();
+
+        assertThat(bill.model("m").tokens().output()).isEqualTo(truth);
+        assertThat(bill.tenants().stream()
+                        .map(line -> line.cost().orElseThrow())
+                        .reduce(Money::plus))
+                .isEqualTo(bill.model("m").cost());
+        assertThat(bill.tenants().stream()
+                        .mapToLong(line -> line.tokens().output())
+                        .sum())
+                .isEqualTo(truth);
+        assertThat(LedgerFiles.write(cluster.ledger(), folder)).isEmpty();
+        assertThat(TokenStatement.of(LedgerFiles.read(Serving.HOUR, folder), Serving.RATES)
+                        .toJson())
+                .isEqualTo(bill.toJson());
+    }
+}
