@@ -33,12 +33,13 @@ final class JsonLines {
     private final Map<String, LogFields.Place> places;
     private final Map<String, Key> keys = new HashMap<>();
     private final LogReader out;
-    private final Request request = new Request();
+    private final Request request;
     private final LogTimes times;
     private final byte[] block = new byte[LONGEST_LINE];
     private long linesBefore;
 
-    JsonLines(LogFields fields, ZoneId zone, LogReader out) {
+    JsonLines(LogFields fields, ZoneId zone, Request request, LogReader out) {
+        this.request = request;
         this.places = fields.places();
         this.times = new LogTimes(zone);
         this.out = out;
@@ -132,13 +133,11 @@ final class JsonLines {
             if ((mayBeUnset && Request.isUnset(parser.getText())) || !request.takes(place)) {
                 return;
             }
-            if (field == AccessLog.Field.ID) {
-                request.setId(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
+            if (field == AccessLog.Field.ID || field == AccessLog.Field.MODEL || field == AccessLog.Field.TENANT) {
+                request.setText(field, parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
             } else if (field == AccessLog.Field.TIME) {
                 request.time = times.millis(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
-            } else if (token != JsonToken.VALUE_NUMBER_INT
-                    || field == AccessLog.Field.MODEL
-                    || field == AccessLog.Field.TENANT) {
+            } else if (token != JsonToken.VALUE_NUMBER_INT) {
                 request.set(field, parser.getText());
             } else if (field == AccessLog.Field.TTFT || field == AccessLog.Field.DURATION) {
                 request.setMillis(field, (double) parser.getLongValue());

@@ -32,6 +32,7 @@ public final class LogReader {
     private final Window window;
     private final Span span;
     private final Consumer<Request> out;
+    private final Request request = new Request();
     private final RequestIds ids = new RequestIds();
     private final List<String> located = new ArrayList<>();
     private String file = "";
@@ -69,7 +70,7 @@ public final class LogReader {
                 readSheet(opener);
             } else {
                 try (InputStream in = opener.open()) {
-                    new JsonLines(fields, window.zone(), this).read(in);
+                    new JsonLines(fields, window.zone(), request, this).read(in);
                 }
             }
         } catch (IOException e) {
@@ -104,7 +105,7 @@ public final class LogReader {
                 places.keySet().stream()
                         .filter(it -> Objects.requireNonNull(places.get(it)).field() == AccessLog.Field.TIME)
                         .toArray(String[]::new));
-        Request request = new Request();
+
         sheet.forEachRow(row -> {
             try {
                 row.requireAligned();
@@ -137,7 +138,8 @@ public final class LogReader {
         earliest = Math.min(earliest, request.time);
         latest = Math.max(latest, request.time);
         // A try that failed has no usage, and must not hide the retry that has.
-        boolean isRepeat = request.hasId && request.hasUsage && !ids.add(request.idHigh, request.idLow);
+        boolean isRepeat =
+                request.hasId && request.hasUsage && !ids.add(request.id.high, (int) (request.id.low >>> 32));
         if (span.contains(request.time)) {
             inWindow++;
             repeats += isRepeat ? 1 : 0;

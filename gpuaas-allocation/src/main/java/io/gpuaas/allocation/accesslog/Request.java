@@ -13,8 +13,7 @@ public final class Request {
     private static final long MOST_TOKENS = 1_000_000_000;
 
     public long time;
-    public String model = "";
-    public String tenant = "";
+
     public long input;
     public long cached;
     public long output;
@@ -26,15 +25,27 @@ public final class Request {
     public double duration;
 
     boolean hasId;
-    long idHigh;
-    int idLow;
+    final Fingerprint id = new Fingerprint();
+    int modelNumber;
+    int tenantNumber;
+
+    private final Names models = new Names();
+    private final Names tenants = new Names();
 
     private final int[] ranks = new int[AccessLog.Field.values().length];
 
+    public String model() {
+        return models.get(modelNumber);
+    }
+
+    public String tenant() {
+        return tenants.get(tenantNumber);
+    }
+
     void clear() {
         time = NO_TIME;
-        model = "";
-        tenant = "";
+        modelNumber = 0;
+        tenantNumber = 0;
         input = 0;
         cached = 0;
         output = 0;
@@ -70,9 +81,7 @@ public final class Request {
     void set(AccessLog.Field field, String text) {
         try {
             switch (field) {
-                case MODEL -> model = text;
-                case TENANT -> tenant = text;
-                case ID -> setId(text.toCharArray(), 0, text.length());
+                case MODEL, TENANT, ID -> setText(field, text.toCharArray(), 0, text.length());
                 case TTFT, DURATION -> setMillis(field, Double.parseDouble(text.replace(',', '.')));
                 default ->
                     setTokens(field, Long.parseLong(text.endsWith(".0") ? text.substring(0, text.length() - 2) : text));
@@ -93,17 +102,15 @@ public final class Request {
         }
     }
 
-    /** Keeps 96 bits of hash, so that two of a billion ids meet less than once in a hundred billion logs. */
-    void setId(char[] text, int from, int length) {
-        long one = length;
-        long other = 0x243f6a8885a308d3L;
-        for (int i = from; i < from + length; i++) {
-            one = Long.rotateLeft((one ^ text[i]) * 0x9e3779b97f4a7c15L, 29);
-            other = Long.rotateLeft((other + text[i]) * 0xc2b2ae3d27d4eb4fL, 31);
+    void setText(AccessLog.Field field, char[] text, int from, int length) {
+        if (field == AccessLog.Field.MODEL) {
+            modelNumber = models.numberOf(text, from, length);
+        } else if (field == AccessLog.Field.TENANT) {
+            tenantNumber = tenants.numberOf(text, from, length);
+        } else {
+            id.take(text, from, length);
+            hasId = true;
         }
-        idHigh = (one ^ (one >>> 32)) * 0xd6e8feb86659fd93L;
-        idLow = (int) ((other * 0xd6e8feb86659fd93L) >>> 32);
-        hasId = true;
     }
 
     void requireWhole() {

@@ -98,10 +98,7 @@ public final class Days {
                     copier.copy(row, extent.span());
                 }
             }
-            books.addTokens(TokenRows.copy(
-                    tokens.getOrDefault(day, List.of()),
-                    extent.span(),
-                    key -> key.kind() == extent.kind() && key.cluster().equals(extent.cluster()) ? key : null));
+            books.addTokens(TokenRows.of(extent, tokens.getOrDefault(day, List.of())));
             // An exporter's doubt names no cluster where only Kubernetes does.
             List<Cases> own = doubts.getOrDefault(day, List.of()).stream()
                     .filter(cases -> extent.kind() == Extent.Kind.CARDS || ofDay.size() == 1)

@@ -47,7 +47,7 @@ record Part(Extent extent, Books books, List<Cases> doubts, List<Note> notes) {
         for (int row = 0; row < books.rows(); row++) {
             copier.copy(row, part);
         }
-        cut.addTokens(TokenRows.copy(books.tokens(), part, key -> key));
+        cut.addTokens(TokenRows.of(extent.during(part), books.tokens()));
         return of(extent.during(part), cut, doubts, notes);
     }
 

@@ -77,7 +77,7 @@ final class PartReader {
             TokenKey key = keys.get((int) number(keys.size() - 1L));
             long start = extent.span().start() + number(extent.span().length() - 1);
             Span span = new Span(start, start + number(extent.span().end() - start));
-            require(!span.isEmpty() && key.kind() == extent.kind(), "a row of tokens is not of its part");
+            require(!span.isEmpty() && key.source().kind() == extent.kind(), "a row of tokens is not of its part");
             for (int i = 0; i < counts.length; i++) {
                 counts[i] = number(Long.MAX_VALUE);
             }

@@ -1,17 +1,6 @@
 package io.gpuaas.allocation.meter;
 
-import io.gpuaas.allocation.accesslog.LogReader;
-import io.gpuaas.allocation.store.Books;
-import io.gpuaas.allocation.store.Contents;
-import io.gpuaas.allocation.store.Doubts;
-import io.gpuaas.allocation.store.Extent;
-import io.gpuaas.allocation.store.Note;
-import io.gpuaas.allocation.store.Span;
-import io.gpuaas.allocation.store.TokenCount;
-import io.gpuaas.allocation.store.TokenKey;
-import io.gpuaas.allocation.store.TokenWriter;
 import io.gpuaas.model.internal.Texts;
-import io.gpuaas.model.time.Window;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -68,30 +57,6 @@ public final class AccessLog {
     /** The fields that were given a name. */
     public Map<Field, String> fieldNames() {
         return Map.copyOf(names);
-    }
-
-    Contents tokens(Window window) {
-        TokenWriter tokens = new TokenWriter();
-        // Two look-ups by text cost less than making a key for each record.
-        Map<String, Map<String, TokenWriter.Tally>> tallies = new HashMap<>();
-        List<Note> notes = LogReader.read(this, window, request -> {
-            if (request.hasUsage) {
-                Map<String, TokenWriter.Tally> ofModel =
-                        tallies.computeIfAbsent(request.model, model -> new HashMap<>());
-                TokenWriter.Tally tally = ofModel.get(request.tenant);
-                if (tally == null) {
-                    tally = tokens.tally(
-                            new TokenKey(TokenKey.Source.LOG, "", request.model.intern(), request.tenant, ""));
-                    ofModel.put(request.tenant, tally);
-                }
-                tally.add(request.time, TokenCount.INPUT, request.input);
-                tally.add(request.time, TokenCount.CACHED, request.cached);
-                tally.add(request.time, TokenCount.OUTPUT, request.output);
-            }
-        });
-        Books books = new Books();
-        books.addTokens(tokens.finish());
-        return Contents.of(books, window, Extent.Kind.LOG, new Doubts(Span.of(window)), notes);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.accesslog.LoggedTokens;
 import io.gpuaas.allocation.counter.ServingNames;
 import io.gpuaas.allocation.join.JobBooks;
 import io.gpuaas.allocation.join.Join;
@@ -116,7 +117,7 @@ public final class Meter {
      */
     public Ledger read(AccessLog log, Window window) {
         requireShort(window);
-        return Ledgers.of(log.tokens(window));
+        return Ledgers.of(LoggedTokens.read(log, window));
     }
 
     /**

@@ -110,7 +110,7 @@ final class TokenMeter {
         boolean showsReplica = key.source() == TokenKey.Source.ENGINE && what == TokenCount.OUTPUT;
         return (time, from, to) -> {
             if (to > from || showsReplica) {
-                tokens.tally(key).add(time, what, Math.round(to * scale) - Math.round(from * scale));
+                tokens.add(tokens.idOf(key), time, what, Math.round(to * scale) - Math.round(from * scale));
             }
         };
     }

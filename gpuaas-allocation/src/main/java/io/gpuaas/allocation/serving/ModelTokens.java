@@ -43,24 +43,21 @@ public record ModelTokens(
     /** By model. On a day for which a model has logs, they stand in for the Endpoint Picker. */
     public static SortedMap<String, ModelTokens> of(
             Books books, Span window, Replicas replicas, UnaryOperator<String> alias) {
-        Map<String, String> aliases = new HashMap<>();
-        Map<Long, Set<String>> logged = new HashMap<>();
+        boolean hasPicker = books.tokens().stream().anyMatch(rows -> rows.mayHave(TokenKey.Source.PICKER));
         Map<TokenKey, long[]> sums = new HashMap<>();
-        for (boolean isLogs : List.of(true, false)) {
-            for (TokenRows rows : books.tokens()) {
-                Set<String> ofDay = logged.computeIfAbsent(rows.day(), day -> new HashSet<>());
-                rows.forEach(window, (key, span, counts) -> {
-                    String model = aliases.computeIfAbsent(key.model(), alias);
-                    if (isLogs && key.source() == TokenKey.Source.LOG) {
-                        ofDay.add(model);
-                        add(sums.computeIfAbsent(key, it -> new long[TokenCount.KINDS]), counts);
-                    } else if (!isLogs
-                            && (key.source() == TokenKey.Source.ENGINE
-                                    || (key.source() == TokenKey.Source.PICKER && !ofDay.contains(model)))) {
-                        add(sums.computeIfAbsent(key, it -> new long[TokenCount.KINDS]), counts);
-                    }
-                });
-            }
+        for (List<TokenRows> ofDay : books.tokens().stream()
+                .collect(Collectors.groupingBy(rows -> hasPicker ? rows.day() : 0))
+                .values()) {
+            Set<String> logged = new HashSet<>();
+            Map<TokenKey, long[]> picked = new HashMap<>();
+            TokenRows.sum(ofDay, window, (key, counts) -> {
+                if (key.source() == TokenKey.Source.LOG) {
+                    logged.add(alias.apply(key.model()));
+                }
+                (key.source() == TokenKey.Source.PICKER ? picked : sums).merge(key, counts, ModelTokens::add);
+            });
+            picked.keySet().removeIf(key -> logged.contains(alias.apply(key.model())));
+            picked.forEach((key, counts) -> sums.merge(key, counts, ModelTokens::add));
         }
         SortedMap<String, ModelTokens> models = new TreeMap<>();
         sums.entrySet().stream()
@@ -69,8 +66,9 @@ public record ModelTokens(
         return models;
     }
 
-    private static void add(long[] sum, long[] counts) {
+    private static long[] add(long[] sum, long[] counts) {
         Arrays.setAll(sum, i -> Math.addExact(sum[i], counts[i]));
+        return sum;
     }
 
     private static ModelTokens of(List<Map.Entry<TokenKey, long[]>> own, Replicas replicas) {

@@ -65,7 +65,8 @@ public final class Replicas {
         this.books = books;
         this.window = window;
         Map<TokenKey, List<Span>> heard = new HashMap<>();
-        books.tokens()
+        books.tokens().stream()
+                .filter(rows -> rows.mayHave(TokenKey.Source.ENGINE))
                 .forEach(rows -> rows.forEach(window, (key, span, counts) -> {
                     if (key.source() == TokenKey.Source.ENGINE) {
                         heard.computeIfAbsent(key, it -> new ArrayList<>()).add(span);

@@ -54,7 +54,7 @@ final class LoggedLatencies {
             untimed++;
             return;
         }
-        Group group = groups.computeIfAbsent(List.of(request.model, request.tenant), key -> new Group());
+        Group group = groups.computeIfAbsent(List.of(request.model(), request.tenant()), key -> new Group());
         group.first.add(request.timeToFirstToken / 1000);
         group.perToken.add(perToken);
         group.good += request.timeToFirstToken / 1000 <= Latencies.seconds(slo.timeToFirstToken())

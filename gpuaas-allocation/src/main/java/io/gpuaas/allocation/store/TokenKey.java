@@ -11,10 +11,10 @@ public record TokenKey(Source source, String cluster, String model, String party
         ENGINE,
         /** The Endpoint Picker's counters. */
         PICKER,
-        LOG
-    }
+        LOG;
 
-    public Extent.Kind kind() {
-        return source == Source.LOG ? Extent.Kind.LOG : Extent.Kind.CARDS;
+        public Extent.Kind kind() {
+            return this == LOG ? Extent.Kind.LOG : Extent.Kind.CARDS;
+        }
     }
 }
