@@ -23,7 +23,7 @@ final class ServingFlags {
             names = "--log-field",
             paramLabel = "FIELD=KEY",
             description =
-                    "Names a log's time, id, model, tenant, input, cached, output, ttft or duration. May be repeated.")
+                    "Names a log's time, id, model, tenant, input, cached, output, ttft, duration or status. May be repeated.")
     Map<AccessLog.Field, String> fields = new LinkedHashMap<>();
 
     @Mixin

@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.accesslog;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -10,37 +11,29 @@ import io.gpuaas.model.finding.BadInputException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.ZoneId;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
 
 /** Reads a record a line. One parser takes many lines, and after a malformed one a new parser takes the rest. */
 final class JsonLines {
     private static final int LONGEST_LINE = 4 << 20;
-    private static final int MOST_NAMES = 10_000;
+
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .streamReadConstraints(
                     StreamReadConstraints.builder().maxNestingDepth(32).build())
             .build();
 
-    /** What a key is to us: a field, an object with fields in it, or neither. */
-    private record Key(
-            LogFields.@Nullable Place place,
-            String path,
-            @Nullable Map<String, Key> inner) {}
-
-    private final Map<String, LogFields.Place> places;
-    private final Map<String, Key> keys = new HashMap<>();
-    private final LogReader out;
-    private final Request request;
+    private final JsonKey root;
+    private final Intake out;
     private final LogTimes times;
-    private final byte[] block = new byte[LONGEST_LINE];
+
+    /** Small enough to stay in the processor's cache, unless a line is longer. */
+    private byte[] block = new byte[1 << 16];
+
     private long linesBefore;
 
-    JsonLines(LogFields fields, ZoneId zone, Request request, LogReader out) {
-        this.request = request;
-        this.places = fields.places();
+    JsonLines(LogFields fields, ZoneId zone, Intake out) {
+        this.root = new JsonKey(fields);
         this.times = new LogTimes(zone);
         this.out = out;
     }
@@ -53,15 +46,16 @@ final class JsonLines {
             while (size == block.length && end > 0 && block[end - 1] != '\n') {
                 end--;
             }
-            if (end == 0) {
+            if (end == 0 && block.length == LONGEST_LINE) {
                 throw new IOException("line " + (linesBefore + 1) + " is over the limit of 4 MiB");
             }
+            block = end == 0 ? Arrays.copyOf(block, 2 * block.length) : block;
             while (from < end) {
                 from = readLines(from, end);
             }
             System.arraycopy(block, end, block, 0, size - end);
             size = size - end + in.readNBytes(block, size - end, block.length - (size - end));
-            from = 0;
+            from = end == 0 ? from : 0;
         }
     }
 
@@ -73,11 +67,10 @@ final class JsonLines {
                 if (token != JsonToken.START_OBJECT) {
                     throw new BadInputException("it is no JSON object");
                 }
-                request.clear();
-                readFields(parser, keys, "");
-                request.requireWhole();
-                out.accept(request);
-                recordStart = from + (int) parser.currentLocation().getByteOffset();
+                readFields(parser, root, out.blank());
+                JsonLocation after = parser.currentLocation();
+                out.accept(linesBefore + after.getLineNr());
+                recordStart = from + (int) after.getByteOffset();
             }
             linesBefore += parser.currentLocation().getLineNr() - 1;
             return end;
@@ -96,36 +89,40 @@ final class JsonLines {
         }
     }
 
-    private void readFields(JsonParser parser, Map<String, Key> known, String prefix) throws IOException {
-        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            Key key = known.get(name);
-            key = key == null ? learn(known, prefix, name) : key;
+    private void readFields(JsonParser parser, JsonKey object, Request request) throws IOException {
+        JsonKey previous = null;
+        while (true) {
+            JsonKey key = previous == null ? object.lastFirstInner : previous.lastNext;
+            if (key == null || !parser.nextFieldName(key.name)) {
+                if ((key == null ? parser.nextToken() : parser.currentToken()) != JsonToken.FIELD_NAME) {
+                    return;
+                }
+                key = object.inner(parser.currentName());
+                if (previous == null) {
+                    object.lastFirstInner = key;
+                } else {
+                    previous.lastNext = key;
+                }
+            }
+            previous = key;
             JsonToken token = parser.nextToken();
-            if (token == JsonToken.START_OBJECT && key.inner() != null) {
-                readFields(parser, key.inner(), key.path() + ".");
-            } else if (key.place() == null || token == JsonToken.VALUE_NULL) {
+            if (token == JsonToken.START_OBJECT && key.hasInner) {
+                readFields(parser, key, request);
+            } else if (key.place == null
+                    || token == JsonToken.VALUE_NULL
+                    || (token.isStructStart() && !LogFields.isBilled(key.place.field()))) {
                 parser.skipChildren();
             } else {
-                readValue(parser, token, key.place(), key.path());
+                readValue(parser, token, key.place, key.path, request);
             }
         }
     }
 
-    /** A dotted name is a flat key, as Envoy writes it, or a path through objects. */
-    private Key learn(Map<String, Key> known, String prefix, String name) {
-        String path = prefix + LogFields.plain(name);
-        boolean hasInner = places.keySet().stream().anyMatch(wanted -> wanted.startsWith(path + "."));
-        Key key = new Key(places.get(path), path, hasInner ? new HashMap<>() : null);
-        if (known.size() < MOST_NAMES) {
-            known.put(name, key);
-        }
-        return key;
-    }
-
-    private void readValue(JsonParser parser, JsonToken token, LogFields.Place place, String name) throws IOException {
+    private void readValue(JsonParser parser, JsonToken token, LogFields.Place place, String name, Request request)
+            throws IOException {
         AccessLog.Field field = place.field();
         try {
-            if (!token.isScalarValue() || token.isBoolean()) {
+            if ((!token.isScalarValue() || token.isBoolean()) && LogFields.isBilled(field)) {
                 throw new BadInputException("it is neither a text nor a number");
             }
             boolean mayBeUnset = token == JsonToken.VALUE_STRING
@@ -139,10 +136,8 @@ final class JsonLines {
                 request.time = times.millis(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
             } else if (token != JsonToken.VALUE_NUMBER_INT) {
                 request.set(field, parser.getText());
-            } else if (field == AccessLog.Field.TTFT || field == AccessLog.Field.DURATION) {
-                request.setMillis(field, (double) parser.getLongValue());
             } else {
-                request.setTokens(field, parser.getLongValue());
+                request.setNumber(field, parser.getLongValue());
             }
         } catch (BadInputException e) {
             throw new BadInputException(name + ": " + e.getMessage(), e);

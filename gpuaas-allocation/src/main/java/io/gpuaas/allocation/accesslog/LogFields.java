@@ -1,21 +1,32 @@
 package io.gpuaas.allocation.accesslog;
 
 import io.gpuaas.allocation.meter.AccessLog;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The names under which a log may have each field, best first. */
 final class LogFields {
     private final Map<AccessLog.Field, List<String>> names = new EnumMap<>(AccessLog.Field.class);
 
+    private final Map<String, Place> places = new HashMap<>();
+    private final Map<AccessLog.Field, String> unseen;
+
     /** Envoy AI Gateway's documented keys come first. */
     LogFields(Map<AccessLog.Field, String> given) {
+        this.unseen = new TreeMap<>(given);
         for (AccessLog.Field field : AccessLog.Field.values()) {
-            names.put(field, given.containsKey(field) ? List.of(given.get(field)) : usual(field));
+            List<String> own = given.containsKey(field) ? List.of(given.get(field)) : usual(field);
+            names.put(field, own);
+            own.forEach(name -> places.putIfAbsent(plain(name), new Place(field, own.indexOf(name))));
         }
+        given.forEach((field, name) -> places.put(plain(name), new Place(field, 0)));
     }
 
     private static List<String> usual(AccessLog.Field field) {
@@ -25,11 +36,28 @@ final class LogFields {
             case MODEL ->
                 List.of("gen_ai.response.model", "gen_ai.request.model_override", "gen_ai.request.model", "model");
             case TENANT -> List.of("tenant", "x-tenant-id", "tenant_id");
-            case INPUT -> List.of("gen_ai.usage.input_tokens", "input_tokens", "prompt_tokens");
-            case CACHED -> List.of("gen_ai.usage.cached_input_tokens", "cached_tokens");
-            case OUTPUT -> List.of("gen_ai.usage.output_tokens", "output_tokens", "completion_tokens");
+            case INPUT ->
+                List.of(
+                        "gen_ai.usage.input_tokens",
+                        "input_tokens",
+                        "prompt_tokens",
+                        "usage.input_tokens",
+                        "usage.prompt_tokens");
+            case CACHED ->
+                List.of(
+                        "gen_ai.usage.cached_input_tokens",
+                        "cached_tokens",
+                        "usage.prompt_tokens_details.cached_tokens");
+            case OUTPUT ->
+                List.of(
+                        "gen_ai.usage.output_tokens",
+                        "output_tokens",
+                        "completion_tokens",
+                        "usage.output_tokens",
+                        "usage.completion_tokens");
             case TTFT -> List.of("ttft_ms", "ttft");
             case DURATION -> List.of("duration_ms", "duration");
+            case STATUS -> List.of("response_code", "status_code", "status");
         };
     }
 
@@ -38,10 +66,33 @@ final class LogFields {
 
     /** By the name in lower case, with an underscore for each space, as a sheet has its columns. */
     Map<String, Place> places() {
-        Map<String, Place> places = new HashMap<>();
-        names.forEach((field, own) ->
-                own.forEach(name -> places.put(plain(name), new Place(field, own.indexOf(name)))));
-        return places;
+        return new HashMap<>(places);
+    }
+
+    @Nullable
+    Place placeOf(String path) {
+        return places.get(path);
+    }
+
+    boolean hasAnyUnder(String path) {
+        return places.keySet().stream().anyMatch(wanted -> wanted.startsWith(path + "."));
+    }
+
+    void saw(Place place) {
+        unseen.remove(place.field());
+    }
+
+    /** A mistyped name would leave every request without its tenant or its tokens. */
+    void requireGivenOnesSeen() {
+        if (!unseen.isEmpty()) {
+            throw new BadInputException("No record of the logs has the field " + Texts.some(unseen.values())
+                    + ". Check --log-field (AccessLog.withField).");
+        }
+    }
+
+    /** A bad latency or status must not take a request off the bill. */
+    static boolean isBilled(AccessLog.Field field) {
+        return field != AccessLog.Field.TTFT && field != AccessLog.Field.DURATION && field != AccessLog.Field.STATUS;
     }
 
     static String plain(String name) {

@@ -25,6 +25,9 @@ public final class LoggedTokens {
 
     private final Map<Long, Integer> otherKeys = new HashMap<>();
 
+    /** Keeps the compiler from dropping the early reads, whose waits for memory overlap. */
+    long touched;
+
     private LoggedTokens() {}
 
     public static Contents read(AccessLog log, Window window) {
@@ -35,29 +38,39 @@ public final class LoggedTokens {
         return Contents.of(books, window, Extent.Kind.LOG, new Doubts(Span.of(window)), notes);
     }
 
-    private void add(Request request) {
-        if (request.hasUsage) {
-            int key = keyOf(request);
-            tokens.add(key, request.time, TokenCount.INPUT, request.input);
-            tokens.add(key, request.time, TokenCount.CACHED, request.cached);
-            tokens.add(key, request.time, TokenCount.OUTPUT, request.output);
+    private void add(List<Request> requests) {
+        int[] keys = new int[requests.size()];
+        for (Request request : requests) {
+            touched += firstKeys[Math.min(2 * request.tenant.number, firstKeys.length - 1)];
+        }
+        Arrays.setAll(keys, i -> requests.get(i).hasUsage ? keyOf(requests.get(i)) : -1);
+        for (int key : keys) {
+            touched += key < 0 ? 0 : tokens.touch(key);
+        }
+        for (int i = 0; i < keys.length; i++) {
+            Request request = requests.get(i);
+            if (request.hasUsage) {
+                tokens.add(keys[i], request.time, TokenCount.INPUT, request.input);
+                tokens.add(keys[i], request.time, TokenCount.CACHED, request.cached);
+                tokens.add(keys[i], request.time, TokenCount.OUTPUT, request.output);
+            }
         }
     }
 
     private int keyOf(Request request) {
-        int at = 2 * request.tenantNumber;
+        int at = 2 * request.tenant.number;
         if (at >= firstKeys.length) {
             firstKeys = Arrays.copyOf(firstKeys, 2 * at);
         }
         if (firstKeys[at + 1] == 0) {
-            firstKeys[at] = request.modelNumber;
+            firstKeys[at] = request.model.number;
             firstKeys[at + 1] = newKey(request) + 1;
         }
-        return firstKeys[at] == request.modelNumber
+        return firstKeys[at] == request.model.number
                 ? firstKeys[at + 1] - 1
                 // The multiplier is odd, so no two pairs meet, and it keeps their hash codes apart.
                 : otherKeys.computeIfAbsent(
-                        ((long) request.modelNumber << 32 | request.tenantNumber) * 0x9e3779b97f4a7c15L,
+                        ((long) request.model.number << 32 | request.tenant.number) * 0x9e3779b97f4a7c15L,
                         pair -> newKey(request));
     }
 

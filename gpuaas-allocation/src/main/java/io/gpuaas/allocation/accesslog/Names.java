@@ -1,26 +1,53 @@
 package io.gpuaas.allocation.accesslog;
 
-import java.util.ArrayList;
-import java.util.List;
-
 /** Numbers the distinct models or tenants of some logs. The empty name is 0. */
 final class Names {
-    private final List<String> names = new ArrayList<>(List.of(""));
-    private final Fingerprint print = new Fingerprint();
+    /** A name as one record has it, and later its number. */
+    static final class Name {
+        final Fingerprint print = new Fingerprint();
+        int number;
+        private char[] chars = new char[32];
+        private int length;
+
+        void clear() {
+            length = 0;
+            print.high = 0;
+        }
+
+        void take(char[] text, int from, int count) {
+            chars = count > chars.length || chars.length > 1024 ? new char[count] : chars;
+            System.arraycopy(text, from, chars, 0, count);
+            length = count;
+            print.take(text, from, count);
+        }
+
+        String text() {
+            return new String(chars, 0, length);
+        }
+    }
+
+    private int size = 1;
 
     /** Two longs a slot: 96 bits of the fingerprint, and the name's number. */
     private long[] slots = new long[16];
 
-    int numberOf(char[] text, int from, int length) {
-        print.take(text, from, length);
-        int at = slotOf(slots, print.high, print.low);
-        if (slots[at + 1] != 0) {
-            return (int) slots[at + 1];
+    /** Reads the memory that {@link #number} will. */
+    long touch(Name name) {
+        return slots[(int) (name.print.high >>> 32) & (slots.length - 2)];
+    }
+
+    void number(Name name) {
+        if (name.length == 0) {
+            name.number = 0;
+            return;
         }
-        slots[at] = print.high;
-        slots[at + 1] = (print.low >>> 32 << 32) | names.size();
-        names.add(new String(text, from, length));
-        if (4 * names.size() > slots.length) {
+        int at = slotOf(slots, name.print.high, name.print.low);
+        if (slots[at + 1] == 0) {
+            slots[at] = name.print.high;
+            slots[at + 1] = (name.print.low >>> 32 << 32) | size++;
+        }
+        name.number = (int) slots[at + 1];
+        if (4 * size > slots.length) {
             long[] larger = new long[2 * slots.length];
             for (int i = 0; i < slots.length; i += 2) {
                 if (slots[i + 1] != 0) {
@@ -29,7 +56,6 @@ final class Names {
             }
             slots = larger;
         }
-        return names.size() - 1;
     }
 
     private static int slotOf(long[] slots, long high, long low) {
@@ -38,9 +64,5 @@ final class Names {
             at = (at + 2) & (slots.length - 1);
         }
         return at;
-    }
-
-    String get(int number) {
-        return names.get(number);
     }
 }

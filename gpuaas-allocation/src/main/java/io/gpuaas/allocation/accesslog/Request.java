@@ -5,51 +5,64 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
 import java.util.Arrays;
 
-/** One record of a log. The reader fills it again for the next. */
+/** One record of a log. The reader fills it again for a later one. */
 public final class Request {
-    public static final long NO_TIME = Long.MIN_VALUE;
+    private static final long NO_TIME = Long.MIN_VALUE;
 
     /** Far above any context, and low enough that no sum of them overflows. */
     private static final long MOST_TOKENS = 1_000_000_000;
 
-    public long time;
+    private static final int NO_STATUS = -1;
 
+    public long time;
     public long input;
     public long cached;
     public long output;
     public boolean hasUsage;
+    public boolean hasOutput;
 
-    /** In milliseconds, and NaN where the record has none. */
+    /** In milliseconds, and NaN where the record has none that makes sense. */
     public double timeToFirstToken;
 
     public double duration;
 
+    long line;
     boolean hasId;
     final Fingerprint id = new Fingerprint();
-    int modelNumber;
-    int tenantNumber;
+    final Names.Name model = new Names.Name();
+    final Names.Name tenant = new Names.Name();
 
-    private final Names models = new Names();
-    private final Names tenants = new Names();
-
+    private long status;
     private final int[] ranks = new int[AccessLog.Field.values().length];
 
     public String model() {
-        return models.get(modelNumber);
+        return model.text();
     }
 
     public String tenant() {
-        return tenants.get(tenantNumber);
+        return tenant.text();
+    }
+
+    /** The client's fault, or its limit: nothing was served. */
+    public boolean wasRefused() {
+        return status >= 400 && status < 500 && !hasFailed();
+    }
+
+    /** Envoy logs 0, and nginx 499, for a client that gave up waiting. */
+    public boolean hasFailed() {
+        return status >= 499 || status == 0 || status == 408;
     }
 
     void clear() {
         time = NO_TIME;
-        modelNumber = 0;
-        tenantNumber = 0;
+        model.clear();
+        tenant.clear();
         input = 0;
         cached = 0;
         output = 0;
+        status = NO_STATUS;
         hasUsage = false;
+        hasOutput = false;
         hasId = false;
         timeToFirstToken = Double.NaN;
         duration = Double.NaN;
@@ -59,57 +72,64 @@ public final class Request {
     /** Whether a value under this name is to be taken, as none under a better one was. */
     @SuppressWarnings("EnumOrdinal") // an EnumMap would be slower, and this runs for each field of each record
     boolean takes(LogFields.Place place) {
-        boolean isBetter = place.rank() < ranks[place.field().ordinal()];
-        ranks[place.field().ordinal()] =
-                Math.min(place.rank(), ranks[place.field().ordinal()]);
+        int field = place.field().ordinal();
+        boolean isBetter = place.rank() < ranks[field];
+        ranks[field] = Math.min(place.rank(), ranks[field]);
         return isBetter;
     }
 
-    void setTokens(AccessLog.Field field, long count) {
-        if (count < 0 || count > MOST_TOKENS) {
-            throw new BadInputException(count + " is no count of tokens");
-        }
-        hasUsage = true;
-        switch (field) {
-            case INPUT -> input = count;
-            case CACHED -> cached = count;
-            default -> output = count;
-        }
-    }
-
-    /** Takes any field but the time, as it was written. */
+    /** Takes any field but the time, as it was written. Only a count of tokens can spoil a record. */
     void set(AccessLog.Field field, String text) {
         try {
             switch (field) {
                 case MODEL, TENANT, ID -> setText(field, text.toCharArray(), 0, text.length());
                 case TTFT, DURATION -> setMillis(field, Double.parseDouble(text.replace(',', '.')));
                 default ->
-                    setTokens(field, Long.parseLong(text.endsWith(".0") ? text.substring(0, text.length() - 2) : text));
+                    setNumber(field, Long.parseLong(text.endsWith(".0") ? text.substring(0, text.length() - 2) : text));
             }
         } catch (NumberFormatException e) {
-            throw new BadInputException("'" + Texts.excerpt(text) + "' is no plain number", e);
+            if (LogFields.isBilled(field)) {
+                throw new BadInputException("'" + Texts.excerpt(text) + "' is no plain number", e);
+            }
         }
     }
 
-    void setMillis(AccessLog.Field field, double millis) {
-        if (!(millis >= 0 && millis < Double.POSITIVE_INFINITY)) {
-            throw new BadInputException(millis + " is no time in milliseconds");
+    void setNumber(AccessLog.Field field, long number) {
+        switch (field) {
+            case TTFT, DURATION -> setMillis(field, (double) number);
+            case STATUS -> status = number;
+            case INPUT -> input = tokens(number);
+            case CACHED -> cached = tokens(number);
+            default -> {
+                output = tokens(number);
+                hasOutput = true;
+            }
         }
+    }
+
+    private long tokens(long count) {
+        if (count < 0 || count > MOST_TOKENS) {
+            throw new BadInputException(count + " is no count of tokens");
+        }
+        hasUsage = true;
+        return count;
+    }
+
+    private void setMillis(AccessLog.Field field, double millis) {
+        double known = millis >= 0 && millis < Double.POSITIVE_INFINITY ? millis : Double.NaN;
         if (field == AccessLog.Field.TTFT) {
-            timeToFirstToken = millis;
+            timeToFirstToken = known;
         } else {
-            duration = millis;
+            duration = known;
         }
     }
 
     void setText(AccessLog.Field field, char[] text, int from, int length) {
-        if (field == AccessLog.Field.MODEL) {
-            modelNumber = models.numberOf(text, from, length);
-        } else if (field == AccessLog.Field.TENANT) {
-            tenantNumber = tenants.numberOf(text, from, length);
-        } else {
+        if (field == AccessLog.Field.ID) {
             id.take(text, from, length);
             hasId = true;
+        } else {
+            (field == AccessLog.Field.MODEL ? model : tenant).take(text, from, length);
         }
     }
 
@@ -120,6 +140,8 @@ public final class Request {
         if (cached > input) {
             throw new BadInputException("it has more cached tokens than input tokens, of which they are a part");
         }
+        // Tenants may choose the same ids, and a try that failed must not hide the retry that has usage.
+        id.high ^= tenant.print.high + (hasUsage ? 0 : time);
     }
 
     /** Envoy writes a dash for a value that is not set. */

@@ -9,8 +9,20 @@ final class RequestIds {
 
     private final int[] sizes = new int[1 << SHARD_BITS];
 
+    /** Reads the memory that {@link #add} will. */
+    int touch(Fingerprint id) {
+        int[] slots = shards[(int) (id.high >>> (Long.SIZE - SHARD_BITS))];
+        return slots[slotOf(slots, (int) (id.low >>> 32))];
+    }
+
+    private static int slotOf(int[] slots, int third) {
+        return 3 * (int) ((Integer.toUnsignedLong(third) * (slots.length / 3)) >>> 32);
+    }
+
     /** Returns whether the id is new. */
-    boolean add(long high, int low) {
+    boolean add(Fingerprint id) {
+        long high = id.high;
+        int low = (int) (id.low >>> 32);
         int shard = (int) (high >>> (Long.SIZE - SHARD_BITS));
         if (!put(shards[shard], (int) (high >>> 32) | 1, (int) high, low)) {
             return false;
@@ -28,7 +40,7 @@ final class RequestIds {
     }
 
     private static boolean put(int[] slots, int first, int second, int third) {
-        int at = 3 * (int) ((Integer.toUnsignedLong(third) * (slots.length / 3)) >>> 32);
+        int at = slotOf(slots, third);
         for (; slots[at] != 0; at = at + 3 == slots.length ? 0 : at + 3) {
             if (slots[at] == first && slots[at + 1] == second && slots[at + 2] == third) {
                 return false;

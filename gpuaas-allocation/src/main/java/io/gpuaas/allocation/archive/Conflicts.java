@@ -5,7 +5,6 @@ import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.allocation.store.Seat;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.allocation.store.Stretch;
-import io.gpuaas.allocation.store.TokenKey;
 import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
@@ -16,10 +15,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -79,36 +76,7 @@ final class Conflicts {
                 .or(() -> firstDifferentWork(workOf(first.books(), both), workOf(second.books(), both)))
                 .or(() -> isSubset && !places.equals(first.places())
                         ? Optional.empty()
-                        : firstDifferentTokens(first, second, both));
-    }
-
-    private record Count(long cell, TokenKey key, int kind) {}
-
-    /** As for work, only whole cells count, unless the two parts end alike. */
-    private static Optional<String> firstDifferentTokens(Part first, Part second, Span both) {
-        Span cells = first.span().equals(second.span())
-                ? both
-                : new Span(Stretch.cellStart(both.start() + Stretch.CELL_MILLIS - 1), Stretch.cellStart(both.end()));
-        Map<Count, Long> differences = new HashMap<>();
-        for (int sign : List.of(1, -1)) {
-            (sign > 0 ? first : second)
-                    .books()
-                    .tokens()
-                    .forEach(rows -> rows.forEach(cells, (key, span, counts) -> {
-                        for (int kind = 0; kind < counts.length; kind++) {
-                            if (counts[kind] != 0) {
-                                differences.merge(
-                                        new Count(Stretch.cellStart(span.start()), key, kind),
-                                        sign * counts[kind],
-                                        (a, b) -> a + b == 0 ? null : a + b);
-                            }
-                        }
-                    }));
-        }
-        return differences.keySet().stream()
-                .min(Comparator.comparingLong(Count::cell).thenComparing(Count::toString))
-                .map(it -> "they differ at " + Instant.ofEpochMilli(it.cell()) + " in the tokens of "
-                        + Texts.excerpt(it.key().party() + " on " + it.key().model()));
+                        : TokenConflicts.firstDifference(first, second));
     }
 
     /** Two rows that carry on one another cancel where they meet, so it does not matter how either side is cut. */

@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.archive;
 
 import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.model.finding.BadInputException;
 import java.util.ArrayList;
@@ -34,12 +35,15 @@ final class Day {
                 old.span().without(List.of(incoming.span())).forEach(rest -> kept.add(old.during(rest)));
                 old.beside(incoming).ifPresent(kept::add);
             } else {
-                if (!incoming.isBlank() && !incoming.isProvisional()) {
+                if (!incoming.isBlank() && !incoming.isProvisional() && !TokenConflicts.isLongerLog(old, incoming)) {
                     Conflicts.firstDifference(old, incoming).ifPresent(what -> {
                         throw new BadInputException(subject + " are both final for "
                                 + old.span().within(incoming.span())
                                 + ", and conflict: " + what + ". " + advice + " If they are of different clusters, name"
-                                + " each with --cluster (Ledger.inCluster).");
+                                + " each with --cluster (Ledger.inCluster)."
+                                + (old.extent().kind() == Extent.Kind.LOG
+                                        ? " Give all logs of one time in one run."
+                                        : ""));
                     });
                 }
                 kept.add(old);
@@ -54,8 +58,16 @@ final class Day {
 
     /** Of two provisional parts, the one that has seen further was metered later. */
     private static boolean replaces(Part incoming, Part old) {
+        if (incoming.extent().kind() == Extent.Kind.LOG) {
+            return old.isBlank() || TokenConflicts.isLongerLog(incoming, old);
+        }
+        boolean addsTokens = incoming.extent().hasTokens()
+                && !old.extent().hasTokens()
+                && !incoming.isProvisional()
+                && Conflicts.firstDifference(old, incoming).isEmpty();
         return !incoming.isBlank()
                 && (old.isBlank()
+                        || addsTokens
                         || (old.isProvisional()
                                 && (!incoming.isProvisional() || incoming.seenUntil() >= old.seenUntil())));
     }
@@ -72,6 +84,8 @@ final class Day {
                 Optional<Part> before = compacted.stream()
                         .filter(it -> it.span().end() == part.span().start())
                         .filter(it -> it.isProvisional() == part.isProvisional() && it.isOfSameGpus(part))
+                        .filter(it -> it.extent().hasTokens() == part.extent().hasTokens())
+                        .filter(it -> it.extent().kind() != Extent.Kind.LOG || it.isBlank() == part.isBlank())
                         .findFirst();
                 before.ifPresent(compacted::remove);
                 compacted.add(before.map(it -> joined(it, part)).orElse(part));

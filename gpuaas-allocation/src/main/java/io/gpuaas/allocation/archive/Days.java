@@ -39,12 +39,18 @@ public final class Days {
                 .forEach(it -> streams.computeIfAbsent(List.of(it.cluster(), it.kind()), key -> new ArrayList<>())
                         .add(it));
         for (List<Extent> stream : streams.values()) {
+            List<Span> tokenless = Span.joined(
+                    stream.stream()
+                            .filter(it -> !it.hasTokens())
+                            .map(Extent::span)
+                            .toList(),
+                    0);
             for (Span span :
                     window.within(Span.joined(stream.stream().map(Extent::span).toList(), 0))) {
-                for (long day = span.firstDay(); day <= span.lastDay(); day++) {
-                    extents.computeIfAbsent(day, key -> new ArrayList<>())
-                            .add(stream.get(0).during(span.within(Span.ofDay(day))));
-                }
+                span.within(tokenless)
+                        .forEach(it -> addByDay(stream.get(0).during(it).withTokens(false)));
+                span.without(tokenless)
+                        .forEach(it -> addByDay(stream.get(0).during(it).withTokens(true)));
             }
         }
         for (int row = 0; row < contents.books().rows(); row++) {
@@ -56,6 +62,13 @@ public final class Days {
         this.tokens = contents.books().tokens().stream().collect(Collectors.groupingBy(TokenRows::day));
         this.doubts = contents.doubts().all().stream()
                 .collect(Collectors.groupingBy(it -> it.span().firstDay()));
+    }
+
+    private void addByDay(Extent extent) {
+        for (long day = extent.span().firstDay(); day <= extent.span().lastDay(); day++) {
+            extents.computeIfAbsent(day, key -> new ArrayList<>())
+                    .add(extent.during(extent.span().within(Span.ofDay(day))));
+        }
     }
 
     /** Reconciles ledgers day by day. The window reaches from the first one's start to the last one's end. */
@@ -104,7 +117,7 @@ public final class Days {
                     .filter(cases -> extent.kind() == Extent.Kind.CARDS || ofDay.size() == 1)
                     .filter(cases -> cases.cluster().equals(extent.cluster()) || !clusters.contains(cases.cluster()))
                     .toList();
-            parts.add(Part.of(extent, books, own, contents.notes()));
+            parts.addAll(Part.of(extent, books, own, contents.notes()).cutAtRecords());
         }
         return parts;
     }

@@ -7,6 +7,7 @@ import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.allocation.store.Note;
 import io.gpuaas.allocation.store.Seat;
 import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.Stretch;
 import io.gpuaas.allocation.store.TokenRows;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
@@ -31,11 +32,28 @@ record Part(Extent extent, Books books, List<Cases> doubts, List<Note> notes) {
                 || notes.stream().anyMatch(note -> note.finding().code() == Finding.Code.PROVISIONAL);
     }
 
-    /** A source that has no card of a cluster says nothing of it, while a list with no job says that there was none. */
+    /**
+     * A source that has no card of a cluster says nothing of it, nor does a log of a time before or after its records,
+     * while a list with no job says that there was none.
+     */
     boolean isBlank() {
-        return extent.kind() == Extent.Kind.CARDS
+        return (extent.kind() == Extent.Kind.CARDS || extent.kind() == Extent.Kind.LOG)
                 && books.rows() == 0
                 && books.tokens().isEmpty();
+    }
+
+    /** Parts a log's blank ends from the quarter hours of its records, so that other files can fill them. */
+    List<Part> cutAtRecords() {
+        List<Span> recorded = books.tokens().stream()
+                .filter(rows -> extent.kind() == Extent.Kind.LOG)
+                .map(TokenRows::span)
+                .reduce(Span::hull)
+                .map(hull -> Stretch.cellsOf(hull).within(span()))
+                .stream()
+                .toList();
+        return Stream.concat(recorded.stream(), span().without(recorded).stream())
+                .map(this::during)
+                .toList();
     }
 
     Part during(Span part) {
@@ -79,7 +97,12 @@ record Part(Extent extent, Books books, List<Cases> doubts, List<Note> notes) {
                 .forEach(row -> copier.copy(row, both));
         return rest.rows() == 0 || other.isBlank()
                 ? Optional.empty()
-                : Optional.of(of(extent.during(both), rest, doubts, notes));
+                : Optional.of(of(
+                        extent.during(both)
+                                .withTokens(extent.hasTokens() && books.tokens().isEmpty()),
+                        rest,
+                        doubts,
+                        notes));
     }
 
     /** Keeps the doubts and notes that are about the extent's time. */

@@ -49,7 +49,12 @@ final class PartReader {
     }
 
     private Part part() throws IOException {
-        Extent extent = new Extent(text(), Extent.Kind.valueOf(text()), span());
+        String cluster = text();
+        String kind = text();
+        Extent extent = kind.equals(PartWriter.CARDS_WITHOUT_TOKENS)
+                ? new Extent(cluster, Extent.Kind.CARDS, span())
+                : new Extent(cluster, Extent.Kind.valueOf(kind), span())
+                        .withTokens(version >= 2 && List.of("CARDS", "LOG").contains(kind));
         require(extent.span().firstDay() == extent.span().lastDay(), "a part is not within one day");
         Books books = new Books();
         List<Integer> seats = list(() -> books.idOf(seat(extent)));

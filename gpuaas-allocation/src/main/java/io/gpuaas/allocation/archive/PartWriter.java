@@ -3,6 +3,7 @@ package io.gpuaas.allocation.archive;
 import com.google.protobuf.CodedOutputStream;
 import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Cases;
+import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.allocation.store.Note;
 import io.gpuaas.allocation.store.Seat;
 import io.gpuaas.allocation.store.Span;
@@ -25,6 +26,8 @@ import java.util.stream.LongStream;
 
 /** Writes parts as {@link PartReader} reads them. The same parts give the same bytes. */
 final class PartWriter {
+    static final String CARDS_WITHOUT_TOKENS = "CARDS_ONLY";
+
     private final CodedOutputStream out;
 
     PartWriter(OutputStream body) {
@@ -36,7 +39,8 @@ final class PartWriter {
         number(parts.size());
         for (Part part : parts) {
             text(part.extent().cluster());
-            text(part.extent().kind().name());
+            Extent.Kind kind = part.extent().kind();
+            text(kind == Extent.Kind.CARDS && !part.extent().hasTokens() ? CARDS_WITHOUT_TOKENS : kind.name());
             span(part.span());
             seatsAndOwners(part.books());
             rows(part.books(), part.span().start());

@@ -2,25 +2,17 @@ package io.gpuaas.allocation.counter;
 
 import io.gpuaas.allocation.store.Note;
 import io.gpuaas.allocation.store.Span;
-import io.gpuaas.allocation.store.Stretch;
-import io.gpuaas.metrics.dialect.VllmMetric;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
-import io.gpuaas.model.finding.Finding;
-import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.label.Labels;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -31,9 +23,12 @@ public final class Counters {
     /** Hears a counter go from one value to another. After a restart it goes from 0. */
     public interface Growth {
         void grew(long time, double from, double to);
+
+        /** Hears of each time at which the counter was there, also outside the window. */
+        default void heard(long time) {}
     }
 
-    /** One quantity under its names, best first. Each process counts under the first that it has. */
+    /** One quantity under its names, best first. At each time, a process counts under the first that it has. */
     public record Family(List<Selector> names, Function<Labels, Growth> growthOf) {}
 
     /** The store's {@code history} is when its samples begin, as far as that is known. */
@@ -41,12 +36,16 @@ public final class Counters {
 
     public static final String START_TIME = Processes.START_TIME;
 
+    /** How far past the window's end counters are heard. */
+    public static final long LOOK_AHEAD = Duration.ofHours(2).toMillis();
+
     private static final long USUAL_SCRAPE = Duration.ofMinutes(1).toMillis();
 
     /** How far back a process that seems new is looked for, since counting its first value twice would bill it twice. */
     private static final long LONG_AGO = Duration.ofDays(35).toMillis();
 
-    private record Point(long time, int copy, double value) {}
+    /** Loading a model takes less. */
+    private static final long LONGEST_START = Duration.ofHours(1).toMillis();
 
     private record State(Counter counter, Growth growth) {}
 
@@ -54,120 +53,114 @@ public final class Counters {
     private final Set<String> metrics;
     private final Setting setting;
     private final Span reach;
-    private final List<String> identity;
     private final Processes processes;
     private final Map<List<Object>, State> states = new HashMap<>();
-    private final Map<List<Object>, Integer> ranks = new HashMap<>();
-    private final SortedMap<String, Long> undated = new TreeMap<>();
+    private final CounterDoubts doubts = new CounterDoubts();
 
     /** The metrics are the names that the store has. */
     public Counters(SampleReader reader, Set<String> metrics, Setting setting) {
         this.reader = reader;
         this.metrics = metrics;
         this.setting = setting;
-        this.reach = setting.window().widened(setting.maxSilence(), 1);
-        this.identity = Stream.concat(VllmMetric.PROCESS_LABELS.stream(), setting.partLabels().stream())
-                .toList();
+        this.reach = setting.window().widened(setting.maxSilence(), LOOK_AHEAD);
         this.processes = new Processes(reader, metrics.contains(START_TIME));
     }
 
     public List<Note> read(List<Family> families) {
         for (long start = reach.start(); start < reach.end(); start += setting.slice()) {
             Span slice = new Span(start, Math.min(reach.end(), start + setting.slice()));
-            for (int family = 0; family < families.size(); family++) {
-                for (int rank = 0; rank < families.get(family).names().size(); rank++) {
-                    read(families.get(family), family, rank, slice);
+            for (Family family : families) {
+                Map<Labels, List<Span>> underBetterNames = new HashMap<>();
+                family.names().stream()
+                        .filter(selector -> metrics.contains(selector.metric()))
+                        .forEach(selector -> read(family, selector, slice, underBetterNames));
+            }
+        }
+        return doubts.notes();
+    }
+
+    private void read(Family family, Selector selector, Span slice, Map<Labels, List<Span>> underBetterNames) {
+        Samples samples = new Samples(reader, selector, slice);
+        processes.readStarts(samples.series(), slice);
+        Map<Labels, List<Samples.Point>> counters = samples.byCounter(this::counterOf);
+        counters.values()
+                .forEach(points -> processes.heard(
+                        processes.of(points.get(0).copy()), points.get(0).time()));
+        Map<Labels, Map<Labels, List<Samples.Point>>> longAgo = new HashMap<>();
+        counters.forEach((labels, points) -> {
+            Samples.Point first = points.get(0);
+            Labels process = processes.of(first.copy());
+            State state = states.computeIfAbsent(
+                    List.of(family, labels),
+                    key -> new State(new Counter(), family.growthOf().apply(labels)));
+            if (state.counter().isNew()
+                    && first.value() > 0
+                    && setting.window().contains(first.time() - 1)
+                    && !processes.wasHeardBefore(process, first.time())) {
+                List<Samples.Point> earlier = longAgo.computeIfAbsent(process, key -> earlier(selector, first.copy()))
+                        .getOrDefault(labels, List.of());
+                (earlier.isEmpty() && isOld(process, first) ? List.of(first) : earlier)
+                        .forEach(it ->
+                                state.counter().accept(it.copy(), it.time(), it.value(), Double.NaN, copy -> false));
+            }
+            count(state, process, points, samples, underBetterNames.getOrDefault(process, List.of()));
+        });
+        samples.series()
+                .forEach(series -> underBetterNames
+                        .computeIfAbsent(processes.of(series), key -> new ArrayList<>())
+                        .addAll(samples.heard(series)));
+        underBetterNames.replaceAll((process, spans) -> Span.joined(spans, 0));
+    }
+
+    private void count(State state, Labels process, List<Samples.Point> points, Samples samples, List<Span> skipped) {
+        for (Samples.Point point : points) {
+            long time = point.time();
+            double from = state.counter()
+                    .accept(
+                            point.copy(),
+                            time,
+                            point.value(),
+                            processes.startAt(process, time),
+                            copy -> samples.goesOn(copy, time));
+            state.growth().heard(time - 1);
+            if (setting.window().contains(time - 1) && !Span.anyContains(skipped, time)) {
+                state.growth().grew(time - 1, from, point.value());
+                if (state.counter().copiesDisagree()) {
+                    doubts.add(CounterDoubts.Kind.DISAGREE, process, time);
                 }
             }
         }
-        return undated.entrySet().stream()
-                .min(Map.Entry.comparingByValue())
-                .map(first -> Note.of(
-                        new Span(first.getValue() - 1, first.getValue()),
-                        Finding.Code.UNDATED_TOKENS,
-                        "Some servers had run for long when they were first scraped, so what they had counted by then is left out: "
-                                + Texts.some(undated.keySet()) + ".",
-                        "Their tokens since the window's start are missing. Bill that time from access logs."))
-                .stream()
-                .toList();
     }
 
-    private void read(Family family, int number, int rank, Span slice) {
-        Selector selector = family.names().get(rank);
-        Map<Labels, List<Point>> series = metrics.contains(selector.metric()) ? points(selector, slice) : Map.of();
-        processes.readStarts(series.keySet().stream().map(Processes::of).collect(Collectors.toSet()), slice);
-        series.forEach((labels, points) ->
-                processes.heard(Processes.of(labels), points.get(0).time()));
-        Map<Labels, Map<Labels, List<Point>>> longAgo = new HashMap<>();
-        series.forEach((labels, points) -> {
-            Labels process = Processes.of(labels);
-            if (ranks.computeIfAbsent(List.of(number, process), key -> rank) != rank) {
-                return;
-            }
-            State state = states.computeIfAbsent(
-                    List.of(number, labels),
-                    key -> new State(new Counter(), family.growthOf().apply(labels)));
-            Point first = points.get(0);
-            if (state.counter().isNew()
-                    && first.value() > 0
-                    && first.time() > setting.window().start()
-                    && !processes.wasHeardBefore(process, first.time())) {
-                List<Point> earlier = longAgo.computeIfAbsent(process, key -> earlier(selector, key))
-                        .getOrDefault(labels, List.of());
-                (earlier.isEmpty() && isOld(process, first) ? List.of(first) : earlier)
-                        .forEach(
-                                point -> state.counter().accept(point.copy(), point.time(), point.value(), Double.NaN));
-            }
-            for (Point point : points) {
-                double from = state.counter()
-                        .accept(point.copy(), point.time(), point.value(), processes.startAt(process, point.time()));
-                if (setting.window().contains(point.time() - 1)) {
-                    state.growth().grew(point.time() - 1, from, point.value());
-                }
-            }
-        });
+    private Labels counterOf(Labels series) {
+        Map<String, String> labels =
+                new HashMap<>(Processes.only(series, setting.partLabels()).asMap());
+        labels.putAll(processes.of(series).asMap());
+        return Labels.of(labels);
     }
 
-    private Map<Labels, List<Point>> earlier(Selector selector, Labels process) {
-        List<LabelMatcher> own = Stream.of("instance", "pod")
-                .map(name -> LabelMatcher.of(name, LabelMatcher.Operator.EQUAL, process.getOrEmpty(name)))
-                .toList();
-        return points(selector.and(own), new Span(reach.start() - LONG_AGO, reach.start()));
+    private Map<Labels, List<Samples.Point>> earlier(Selector selector, Labels series) {
+        String own = Stream.of("exported_pod", "pod")
+                .filter(name -> series.get(name) != null)
+                .findFirst()
+                .orElse("instance");
+        return new Samples(
+                        reader,
+                        selector.and(
+                                List.of(LabelMatcher.of(own, LabelMatcher.Operator.EQUAL, series.getOrEmpty(own)))),
+                        new Span(reach.start() - LONG_AGO, reach.start()))
+                .byCounter(this::counterOf);
     }
 
     /** Whether a first value is mostly from before anything was scraped. */
-    private boolean isOld(Labels process, Point first) {
-        double start = 1000 * processes.startAt(process, first.time());
-        boolean isOld = Double.isNaN(start)
+    private boolean isOld(Labels process, Samples.Point first) {
+        double age = (double) first.time() - 1000 * processes.startAt(process, first.time());
+        boolean isOld = Double.isNaN(age)
                 ? setting.history() > setting.window().start() && first.time() - setting.history() <= USUAL_SCRAPE
-                : start < (double) (first.time() - setting.maxSilence());
-        if (isOld) {
-            undated.merge(Texts.excerpt(process.toString()), first.time(), Math::min);
+                : age > (double) setting.maxSilence();
+        if (isOld || age > (double) LONGEST_START) {
+            doubts.add(isOld ? CounterDoubts.Kind.LEFT_OUT : CounterDoubts.Kind.COUNTED_LATE, process, first.time());
         }
         return isOld;
-    }
-
-    /** Keeps each change, and one sample a quarter hour to show that the series was there. */
-    private Map<Labels, List<Point>> points(Selector selector, Span span) {
-        Map<Labels, List<Point>> series = new TreeMap<>(Comparator.comparing(Labels::toString));
-        Map<Labels, List<Point>> byCopy = new HashMap<>();
-        reader.read(selector, span.toWindow(), (labels, times, values, count) -> {
-            List<Point> points = byCopy.computeIfAbsent(
-                    labels, key -> series.computeIfAbsent(Processes.only(key, identity), it -> new ArrayList<>()));
-            for (int i = 0; i < count; i++) {
-                boolean isNews = i == 0
-                        || i == count - 1
-                        || values[i] != values[i - 1]
-                        || Stretch.cellStart(times[i] - 1) != Stretch.cellStart(times[i - 1] - 1);
-                if (isNews && values[i] >= 0 && values[i] < 0x1p53) {
-                    points.add(new Point(times[i], labels.hashCode(), values[i]));
-                }
-            }
-        });
-        series.values().removeIf(List::isEmpty);
-        series.values()
-                .forEach(points ->
-                        points.sort(Comparator.comparingLong(Point::time).thenComparingDouble(Point::value)));
-        return series;
     }
 }

@@ -13,26 +13,42 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** Tells scraped processes apart, and knows when each started, where it says. */
 final class Processes {
     static final String START_TIME = "process_start_time_seconds";
 
     private static final int INSTANCES_A_READ = 100;
+    private static final Pattern HOST = Pattern.compile("^.*?(?=(:\\d+)?$)");
 
     private final SampleReader reader;
     private final boolean hasStartTimes;
     private final Map<Labels, NavigableMap<Long, Double>> starts = new HashMap<>();
     private final Map<Labels, Long> firstHeard = new HashMap<>();
     private final Map<String, Long> readUntil = new HashMap<>();
+    private final Map<List<Object>, Labels> byPodAndStart = new HashMap<>();
+    private final Map<Labels, Labels> byAddress = new HashMap<>();
 
     Processes(SampleReader reader, boolean hasStartTimes) {
         this.reader = reader;
         this.hasStartTimes = hasStartTimes;
     }
 
-    static Labels of(Labels series) {
-        return only(series, VllmMetric.PROCESS_LABELS);
+    Labels of(Labels series) {
+        return byAddress.computeIfAbsent(addressOf(series), address -> address);
+    }
+
+    /** A pod has one set of ports, whichever name or collector it is reached by. */
+    private static Labels addressOf(Labels series) {
+        String prefix = series.get("exported_pod") == null ? "" : "exported_";
+        if (series.get(prefix + "pod") == null) {
+            return only(series, VllmMetric.PROCESS_LABELS);
+        }
+        return only(series, List.of("cluster", prefix + "namespace", prefix + "pod"))
+                .with(
+                        "port",
+                        HOST.matcher(series.getOrEmpty(prefix + "instance")).replaceFirst("port"));
     }
 
     static Labels only(Labels series, List<String> names) {
@@ -41,29 +57,39 @@ final class Processes {
         return Labels.of(kept);
     }
 
-    /** Nearly every process of a cluster has this metric, so it is read only for these. */
-    void readStarts(Set<Labels> processes, Span slice) {
-        List<String> instances = processes.stream()
-                .map(process -> process.getOrEmpty("instance"))
+    /** Nearly every process of a cluster has this metric, so it is read only for those of these series. */
+    void readStarts(Set<Labels> series, Span slice) {
+        List<String> instances = series.stream()
+                .map(it -> it.getOrEmpty("instance"))
+                .sorted()
                 .filter(instance -> hasStartTimes && !Objects.equals(readUntil.put(instance, slice.end()), slice.end()))
                 .map(instance -> instance.replaceAll("[\\\\.+*?()|\\[\\]{}^$]", "\\\\$0"))
                 .toList();
         for (int from = 0; from < instances.size(); from += INSTANCES_A_READ) {
             String some =
                     String.join("|", instances.subList(from, Math.min(instances.size(), from + INSTANCES_A_READ)));
-            reader.read(
+            Samples samples = new Samples(
+                    reader,
                     Selector.of(START_TIME, LabelMatcher.of("instance", LabelMatcher.Operator.MATCHES, some)),
-                    slice.toWindow(),
-                    (labels, times, values, count) -> {
-                        Labels process = of(labels);
-                        heard(process, times[0]);
-                        for (int i = 0; i < count; i++) {
-                            if (i == 0 || values[i] != values[i - 1]) {
-                                starts.computeIfAbsent(process, key -> new TreeMap<>())
-                                        .put(times[i], values[i]);
-                            }
-                        }
-                    });
+                    slice);
+            samples.byCounter(Processes::addressOf).forEach(this::addStarts);
+            samples.series().forEach(it -> byAddress.putIfAbsent(addressOf(it), addressOf(it)));
+        }
+    }
+
+    /** Two ports of a pod with one start time are one process, as behind a proxy. */
+    private void addStarts(Labels address, List<Samples.Point> points) {
+        for (Samples.Point point : points) {
+            Labels first = address.get("port") == null
+                    ? address
+                    : byPodAndStart.computeIfAbsent(
+                            List.of(address.with("port", ""), point.value()),
+                            key -> byAddress.getOrDefault(address, address));
+            Labels process = byAddress.computeIfAbsent(address, key -> first);
+            heard(process, point.time());
+            if (startAt(process, point.time()) != point.value()) {
+                starts.computeIfAbsent(process, key -> new TreeMap<>()).put(point.time(), point.value());
+            }
         }
     }
 

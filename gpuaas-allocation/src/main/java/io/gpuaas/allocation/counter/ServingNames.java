@@ -30,6 +30,7 @@ public record ServingNames(String vllmPrefix, String modelLabel, String tenantLa
                                 tenantLabel,
                                 VllmMetric.ENGINE_LABEL,
                                 VllmMetric.ROLE_LABEL,
+                                VllmMetric.RAY_REPLICA_LABEL,
                                 Buckets.BOUND_LABEL))
                 .toList();
     }

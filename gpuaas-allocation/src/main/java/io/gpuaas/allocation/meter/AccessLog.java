@@ -27,7 +27,9 @@ public final class AccessLog {
         OUTPUT,
         /** In milliseconds, as is the duration. */
         TTFT,
-        DURATION
+        DURATION,
+        /** The HTTP status, which tells a request that failed from one that was refused or served. */
+        STATUS
     }
 
     private final List<Path> files;

@@ -94,8 +94,10 @@ final class MeterRun {
                             books));
             books.tokens().forEach(rows -> rows.forEach(span, (key, time, counts) -> clusters.add(key.cluster())));
         }
-        return Ledgers.of(new Contents(
-                books, window, Contents.extentsOf(books, clusters, Extent.Kind.CARDS, covered), doubts, notes));
+        List<Extent> extents = Contents.extentsOf(books, clusters, Extent.Kind.CARDS, covered).stream()
+                .map(extent -> extent.withTokens(rules.tokens()))
+                .toList();
+        return Ledgers.of(new Contents(books, window, extents, doubts, notes));
     }
 
     private Lifecycles readKubeState() {

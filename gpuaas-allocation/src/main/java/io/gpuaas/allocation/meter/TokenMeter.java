@@ -5,6 +5,7 @@ import io.gpuaas.allocation.counter.ServingNames;
 import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Note;
 import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.Stretch;
 import io.gpuaas.allocation.store.TokenCount;
 import io.gpuaas.allocation.store.TokenKey;
 import io.gpuaas.allocation.store.TokenWriter;
@@ -14,7 +15,10 @@ import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.model.label.Labels;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -25,6 +29,8 @@ final class TokenMeter {
 
     private final ServingNames names;
     private final TokenWriter tokens = new TokenWriter();
+    private final Map<TokenKey, Span> engines = new LinkedHashMap<>();
+    private final List<Map.Entry<TokenKey, Span>> runs = new ArrayList<>();
 
     TokenMeter(ServingNames names) {
         this.names = names;
@@ -48,8 +54,34 @@ final class TokenMeter {
                 history,
                 names.partLabels());
         List<Note> notes = new Counters(reader, present, setting).read(families());
+        engines.forEach((key, run) -> runs.add(Map.entry(key, run)));
+        runs.forEach(run -> addNearby(run.getKey(), run.getValue(), window));
         books.addTokens(tokens.finish());
         return notes;
+    }
+
+    private void addNearby(TokenKey engine, Span run, Span window) {
+        TokenKey nearby =
+                new TokenKey(engine.source(), engine.cluster(), engine.model(), engine.party(), TokenKey.NEARBY);
+        for (Span span : run.widened(Counters.LOOK_AHEAD, Counters.LOOK_AHEAD)
+                .within(window)
+                .without(List.of(run))) {
+            for (long cell = Stretch.cellStart(span.start()); cell < span.end(); cell += Stretch.CELL_MILLIS) {
+                tokens.addRow(
+                        nearby, new Span(cell, cell + Stretch.CELL_MILLIS).within(span), new long[TokenCount.KINDS]);
+            }
+        }
+    }
+
+    private void hear(TokenKey engine, long time) {
+        Span now = new Span(time, time + 1);
+        engines.merge(engine, now, (run, it) -> {
+            if (time - run.end() <= 2 * Stretch.CELL_MILLIS) {
+                return run.hull(now);
+            }
+            runs.add(Map.entry(engine, run));
+            return now;
+        });
     }
 
     private List<Counters.Family> families() {
@@ -108,9 +140,19 @@ final class TokenMeter {
     /** An engine that makes no token is booked too, as its cards still cost. Rounding each end keeps the sums exact. */
     private Counters.Growth growthOf(TokenKey key, TokenCount what, double scale) {
         boolean showsReplica = key.source() == TokenKey.Source.ENGINE && what == TokenCount.OUTPUT;
-        return (time, from, to) -> {
-            if (to > from || showsReplica) {
-                tokens.add(tokens.idOf(key), time, what, Math.round(to * scale) - Math.round(from * scale));
+        return new Counters.Growth() {
+            @Override
+            public void grew(long time, double from, double to) {
+                if (to > from || showsReplica) {
+                    tokens.add(tokens.idOf(key), time, what, Math.round(to * scale) - Math.round(from * scale));
+                }
+            }
+
+            @Override
+            public void heard(long time) {
+                if (showsReplica) {
+                    hear(key, time);
+                }
             }
         };
     }

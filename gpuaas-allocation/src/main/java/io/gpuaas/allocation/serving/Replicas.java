@@ -26,6 +26,7 @@ import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -72,6 +73,13 @@ public final class Replicas {
                         heard.computeIfAbsent(key, it -> new ArrayList<>()).add(span);
                     }
                 }));
+        Set<Pod> inWindow = heard.keySet().stream()
+                .filter(key -> !key.role().equals(TokenKey.NEARBY))
+                .map(key -> new Pod(key.cluster(), key.party()))
+                .collect(Collectors.toSet());
+        heard.keySet()
+                .removeIf(key ->
+                        key.role().equals(TokenKey.NEARBY) && inWindow.contains(new Pod(key.cluster(), key.party())));
         heard.forEach((key, spans) -> Span.joined(spans, SLACK)
                 .forEach(span -> engines.computeIfAbsent(key.party(), it -> new HashMap<>())
                         .computeIfAbsent(key.cluster(), it -> new ArrayList<>())

@@ -3,26 +3,34 @@ package io.gpuaas.allocation.slo;
 import io.gpuaas.model.internal.Texts;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import org.immutables.value.Value;
 
 /** A figure that is known to lie between two others, which are equal where it is exact. The upper may be infinite. */
-public record Bounds(double lower, double upper) {
-    static Bounds exactly(double value) {
-        return new Bounds(value, value);
+@Value.Immutable
+public abstract class Bounds {
+    Bounds() {}
+
+    public static Bounds of(double lower, double upper) {
+        return ImmutableBounds.builder().lower(lower).upper(upper).build();
     }
 
+    public abstract double lower();
+
+    public abstract double upper();
+
     public boolean isExact() {
-        return lower == upper;
+        return lower() == upper();
     }
 
     Bounds times(double factor) {
-        return new Bounds(lower * factor, upper * factor);
+        return of(lower() * factor, upper() * factor);
     }
 
     @Override
     public String toString() {
         return isExact()
-                ? text(lower)
-                : Double.isInfinite(upper) ? "over " + text(lower) : text(lower) + " to " + text(upper);
+                ? text(lower())
+                : Double.isInfinite(upper()) ? "over " + text(lower()) : text(lower()) + " to " + text(upper());
     }
 
     private static String text(double value) {

@@ -42,7 +42,7 @@ final class Histograms implements Latencies {
 
     @Override
     public Bounds within(double limit) {
-        return new Bounds(
+        return Bounds.of(
                 (double) surelyWithin(limit) / (double) count(), (double) perhapsWithin(limit) / (double) count());
     }
 
@@ -53,7 +53,7 @@ final class Histograms implements Latencies {
                 .mapToDouble(Double::doubleValue)
                 .distinct()
                 .toArray();
-        return new Bounds(
+        return Bounds.of(
                 Arrays.stream(bounds)
                         .filter(bound -> perhapsWithin(bound) < rank)
                         .max()

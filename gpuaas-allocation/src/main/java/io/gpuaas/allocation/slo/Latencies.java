@@ -29,11 +29,13 @@ interface Latencies {
     /** The joint attainment, where it is known, replaces what the two alone allow. */
     static SloLine line(
             List<String> group, Latencies first, Latencies perToken, Optional<Bounds> joint, Slo slo, Window window) {
-        Bounds unknown = new Bounds(0, 1);
+        Bounds unknown = Bounds.of(0, 1);
         Bounds a = first.count() == 0 ? unknown : first.within(seconds(slo.timeToFirstToken()));
-        Bounds b = perToken.count() == 0 ? unknown : perToken.within(seconds(slo.timePerOutputToken()));
+        Bounds b = perToken.count() == 0
+                ? (joint.isPresent() ? Bounds.of(1, 1) : unknown)
+                : perToken.within(seconds(slo.timePerOutputToken()));
         Optional<Bounds> attainment = joint.or(() -> Optional.of(
-                        new Bounds(Math.max(0, a.lower() - (1 - b.lower())), Math.min(a.upper(), b.upper()))))
+                        Bounds.of(Math.max(0, a.lower() - (1 - b.lower())), Math.min(a.upper(), b.upper()))))
                 .filter(it -> first.count() > 0);
         return ImmutableSloLine.builder()
                 .model(group.get(0))

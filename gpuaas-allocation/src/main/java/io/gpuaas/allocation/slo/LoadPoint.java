@@ -1,14 +1,30 @@
 package io.gpuaas.allocation.slo;
 
 import io.gpuaas.model.finding.BadInputException;
-import java.util.stream.DoubleStream;
+import java.time.Duration;
+import org.immutables.value.Value;
 
-/** One replica's latencies, in seconds at the SLO's quantile, under a steady load. */
-public record LoadPoint(double requestsPerSecond, double timeToFirstToken, double timePerOutputToken) {
-    public LoadPoint {
-        if (!DoubleStream.of(requestsPerSecond, timeToFirstToken, timePerOutputToken)
-                .allMatch(it -> it >= 0 && Double.isFinite(it))) {
+/** One replica's latencies, at the SLO's quantile, under a steady load. */
+@Value.Immutable
+public abstract class LoadPoint {
+    LoadPoint() {}
+
+    public static LoadPoint of(double requestsPerSecond, Duration timeToFirstToken, Duration timePerOutputToken) {
+        if (!(requestsPerSecond >= 0 && Double.isFinite(requestsPerSecond))
+                || timeToFirstToken.isNegative()
+                || timePerOutputToken.isNegative()) {
             throw new BadInputException("A load and its latencies must be zero or more");
         }
+        return ImmutableLoadPoint.builder()
+                .requestsPerSecond(requestsPerSecond)
+                .timeToFirstToken(timeToFirstToken)
+                .timePerOutputToken(timePerOutputToken)
+                .build();
     }
+
+    public abstract double requestsPerSecond();
+
+    public abstract Duration timeToFirstToken();
+
+    public abstract Duration timePerOutputToken();
 }

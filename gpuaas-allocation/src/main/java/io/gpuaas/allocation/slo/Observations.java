@@ -2,12 +2,20 @@ package io.gpuaas.allocation.slo;
 
 import java.util.Arrays;
 
-/** Every observation, at eight bytes each. */
+/** Every latency that is known, at eight bytes each, and how many more requests failed or do not say. */
 final class Observations implements Latencies {
     private double[] seconds = new double[2];
     private int size;
+    private long failed;
+    private long unknown;
 
+    /** Infinity stands for a failure, and NaN for a request that does not say. */
     void add(double latency) {
+        if (!Double.isFinite(latency)) {
+            unknown += Double.isNaN(latency) ? 1 : 0;
+            failed += Double.isNaN(latency) ? 0 : 1;
+            return;
+        }
         if (size == seconds.length) {
             seconds = Arrays.copyOf(seconds, size + size / 2);
         }
@@ -16,24 +24,27 @@ final class Observations implements Latencies {
 
     void addAll(Observations other) {
         Arrays.stream(other.seconds, 0, other.size).forEach(this::add);
+        failed += other.failed;
+        unknown += other.unknown;
     }
 
     @Override
     public long count() {
-        return size;
+        return size + failed + unknown;
     }
 
     @Override
     public Bounds within(double limit) {
-        return Bounds.exactly((double) Arrays.stream(seconds, 0, size)
-                        .filter(it -> it <= limit)
-                        .count()
-                / size);
+        long kept = Arrays.stream(seconds, 0, size).filter(it -> it <= limit).count();
+        return Bounds.of((double) kept / (double) count(), (double) (kept + unknown) / (double) count());
     }
 
     @Override
     public Bounds ranked(long rank) {
         Arrays.sort(seconds, 0, size);
-        return Bounds.exactly(seconds[(int) rank - 1]);
+        long lowest = Math.min(size, rank - unknown);
+        return Bounds.of(
+                lowest < 1 ? 0 : seconds[(int) lowest - 1],
+                rank > size ? Double.POSITIVE_INFINITY : seconds[(int) rank - 1]);
     }
 }

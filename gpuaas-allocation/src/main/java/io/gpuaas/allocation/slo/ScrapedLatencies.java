@@ -2,8 +2,8 @@ package io.gpuaas.allocation.slo;
 
 import io.gpuaas.allocation.counter.Counters;
 import io.gpuaas.allocation.counter.ServingNames;
+import io.gpuaas.allocation.store.Note;
 import io.gpuaas.allocation.store.Span;
-import io.gpuaas.allocation.store.Stretch;
 import io.gpuaas.metrics.dialect.GatewayMetrics;
 import io.gpuaas.metrics.dialect.VllmMetric;
 import io.gpuaas.metrics.promql.Buckets;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 final class ScrapedLatencies {
     private static final long SLICE = Duration.ofHours(6).toMillis();
 
-    private record Pair(Histograms first, Histograms perToken) {
+    record Pair(Histograms first, Histograms perToken) {
         Pair() {
             this(new Histograms(), new Histograms());
         }
@@ -41,19 +41,19 @@ final class ScrapedLatencies {
         }
     }
 
-    private record Cell(String model, List<String> process, long start) {}
-
     private final ServingNames names;
     private final Map<List<String>, Pair> groups = new HashMap<>();
-    private final Map<Cell, Pair> cells = new HashMap<>();
+    private final LoadHistory history;
+    private final SortedSet<String> withPrefillPool = new TreeSet<>();
     private final SortedSet<String> perStep = new TreeSet<>();
 
-    private ScrapedLatencies(ServingNames names) {
+    private ScrapedLatencies(ServingNames names, LoadHistory history) {
+        this.history = history;
         this.names = names;
     }
 
     static SloReport read(SampleReader reader, ServingNames names, Slo slo, Window window) {
-        ScrapedLatencies latencies = new ScrapedLatencies(names);
+        ScrapedLatencies latencies = new ScrapedLatencies(names, new LoadHistory(slo, Span.of(window), SLICE));
         List<Selector> perToken =
                 new ArrayList<>(List.of(Selector.of(names.vllmPrefix() + VllmMetric.TIME_PER_OUTPUT_TOKEN)));
         perToken.addAll(names.of(VllmMetric.INTER_TOKEN_LATENCY));
@@ -72,7 +72,7 @@ final class ScrapedLatencies {
                         Stream.of(Selector.of(Counters.START_TIME)))
                 .toList();
         Span span = Span.of(window);
-        new Counters(
+        List<Note> notes = new Counters(
                         reader,
                         reader.labelValues(Selector.NAME_LABEL, wanted, window),
                         new Counters.Setting(span, Span.DAY, SLICE, span.start(), names.partLabels()))
@@ -86,13 +86,17 @@ final class ScrapedLatencies {
             throw new SourceException("Found no request in the latency histograms of vLLM or the Endpoint Picker for "
                     + window + " in " + reader + ". Check the dates, that it scrapes them, and --vllm-prefix.");
         }
-        return new SloReport(slo, window, lines, latencies.history(slo, span), latencies.findings());
+        return new SloReport(slo, window, lines, latencies.history.finish(), latencies.findings(notes));
     }
 
     private Counters.Growth ofEngine(Labels series, boolean isFirst) {
         String model = series.getOrEmpty(names.modelLabel());
-        List<String> process =
-                VllmMetric.PROCESS_LABELS.stream().map(series::getOrEmpty).toList();
+        if (series.getOrEmpty(VllmMetric.ROLE_LABEL).equals("prefill")) {
+            withPrefillPool.add(model);
+            return (time, from, to) -> {};
+        }
+        Labels process = Stream.of(Selector.NAME_LABEL, Buckets.BOUND_LABEL, VllmMetric.ENGINE_LABEL)
+                .reduce(series, (labels, name) -> labels.with(name, ""), (a, b) -> a);
         if (!isFirst && !series.getOrEmpty(Selector.NAME_LABEL).endsWith(VllmMetric.TIME_PER_OUTPUT_TOKEN)) {
             perStep.add(model);
         }
@@ -100,8 +104,7 @@ final class ScrapedLatencies {
                 series,
                 time -> Stream.of(
                                 groups.computeIfAbsent(List.of(model), key -> new Pair()),
-                                cells.computeIfAbsent(
-                                        new Cell(model, process, Stretch.cellStart(time)), key -> new Pair()))
+                                history.at(model, process, time))
                         .map(pair -> pair.of(isFirst))
                         .toList());
     }
@@ -123,29 +126,23 @@ final class ScrapedLatencies {
                 bound.ifPresent(le -> targets.apply(time).forEach(it -> it.add(server, le, Math.round(to - from))));
     }
 
-    private Map<String, List<LoadPoint>> history(Slo slo, Span window) {
-        Map<String, List<LoadPoint>> points = new HashMap<>();
-        cells.forEach((cell, pair) -> {
-            double first = pair.first().estimate(slo.quantile());
-            double perToken = pair.perToken().estimate(slo.quantile());
-            if (!Double.isNaN(first + perToken)
-                    && cell.start() >= window.start()
-                    && cell.start() + Stretch.CELL_MILLIS <= window.end()) {
-                points.computeIfAbsent(cell.model(), model -> new ArrayList<>())
-                        .add(new LoadPoint(
-                                1000 * (double) pair.first().count() / Stretch.CELL_MILLIS, first, perToken));
-            }
-        });
-        return points;
-    }
-
-    private List<Finding> findings() {
-        return perStep.isEmpty()
-                ? List.of()
-                : List.of(Finding.of(
-                        Finding.Code.LATENCY_FALLBACK,
-                        "Some engines of " + Texts.some(perStep)
-                                + " have no time per output token by request, so the time between single tokens stands in, and long requests weigh more.",
-                        "Upgrade vLLM, or use access logs."));
+    private List<Finding> findings(List<Note> notes) {
+        List<Finding> findings =
+                new ArrayList<>(notes.stream().map(Note::finding).toList());
+        if (!perStep.isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.LATENCY_FALLBACK,
+                    "Some engines of " + Texts.some(perStep)
+                            + " have no time per output token by request, so the time between single tokens stands in, and long requests weigh more.",
+                    "Upgrade vLLM, or use access logs."));
+        }
+        if (!withPrefillPool.isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.LATENCY_FALLBACK,
+                    "The figures of " + Texts.some(withPrefillPool)
+                            + " are the decode pool's, whose time to the first token lacks the prefill.",
+                    "Judge it by its tenants' lines, or use access logs."));
+        }
+        return findings;
     }
 }

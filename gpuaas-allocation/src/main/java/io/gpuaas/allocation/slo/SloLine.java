@@ -21,7 +21,7 @@ public abstract class SloLine {
     /** Empty for the model as a whole. */
     public abstract Optional<String> tenant();
 
-    /** Those that have a time to their first token. */
+    /** From histograms, those that got a first token. From logs, those that failed too. */
     public abstract long requests();
 
     /** In seconds, at the SLO's quantile by nearest rank. */

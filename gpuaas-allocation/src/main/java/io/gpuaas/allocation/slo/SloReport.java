@@ -9,6 +9,7 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.party.Slo;
+import io.gpuaas.model.party.Tenant;
 import io.gpuaas.model.time.Window;
 import java.util.Comparator;
 import java.util.List;
@@ -71,11 +72,15 @@ public final class SloReport {
         return lines;
     }
 
-    public SloLine line(String model) {
-        return line(model, "");
+    public SloLine model(String name) {
+        return line(name, "");
     }
 
-    public SloLine line(String model, String tenant) {
+    public SloLine tenant(String name, String model) {
+        return line(model, Tenant.of(name).id());
+    }
+
+    private SloLine line(String model, String tenant) {
         return lines.stream()
                 .filter(line ->
                         line.model().equals(model) && line.tenant().orElse("").equals(tenant))

@@ -54,7 +54,7 @@ public record Contents(Books books, Window window, List<Extent> extents, Doubts 
                 renamed,
                 window,
                 extents.stream()
-                        .map(it -> it.cluster().isEmpty() ? new Extent(name, it.kind(), it.span()) : it)
+                        .map(it -> it.cluster().isEmpty() ? new Extent(name, it.kind(), it.span(), it.hasTokens()) : it)
                         .distinct()
                         .toList(),
                 renamedDoubts,

@@ -5,8 +5,13 @@ package io.gpuaas.allocation.store;
  * knows nothing, which is not the same as no use.
  *
  * @param cluster "" if it has no name
+ * @param hasTokens whether tokens were looked for, even if none were found
  */
-public record Extent(String cluster, Kind kind, Span span) {
+public record Extent(String cluster, Kind kind, Span span, boolean hasTokens) {
+    public Extent(String cluster, Kind kind, Span span) {
+        this(cluster, kind, span, kind == Kind.LOG);
+    }
+
     /** Sources of two kinds describe different GPUs, so their ledgers add up. */
     public enum Kind {
         /** Exporters and Kubernetes, which show free cards too. */
@@ -23,6 +28,10 @@ public record Extent(String cluster, Kind kind, Span span) {
     }
 
     public Extent during(Span other) {
-        return new Extent(cluster, kind, other);
+        return new Extent(cluster, kind, other, hasTokens);
+    }
+
+    public Extent withTokens(boolean areCounted) {
+        return new Extent(cluster, kind, span, areCounted);
     }
 }

@@ -32,6 +32,11 @@ public final class Stretch {
         this.cellEnd = cellStart(start) + CELL_MILLIS;
     }
 
+    /** The whole quarter hours that a span touches. */
+    public static Span cellsOf(Span span) {
+        return new Span(cellStart(span.start()), cellStart(span.end() - 1) + CELL_MILLIS);
+    }
+
     public static long cellStart(long time) {
         return time - Math.floorMod(time, CELL_MILLIS);
     }

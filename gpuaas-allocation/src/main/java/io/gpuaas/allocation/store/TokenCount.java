@@ -1,5 +1,7 @@
 package io.gpuaas.allocation.store;
 
+import java.util.Arrays;
+
 /** What a row of tokens counts. Saved ledgers rely on this order, so a new one goes last. */
 public enum TokenCount {
     INPUT,
@@ -15,6 +17,12 @@ public enum TokenCount {
     @SuppressWarnings("EnumOrdinal") // counts are kept in arrays, in this order
     public int index() {
         return ordinal();
+    }
+
+    /** Adds to the first array, and returns it. */
+    public static long[] add(long[] sum, long[] counts) {
+        Arrays.setAll(sum, i -> Math.addExact(sum[i], counts[i]));
+        return sum;
     }
 
     public long in(long[] counts) {

@@ -4,8 +4,6 @@ import com.google.protobuf.CodedInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +38,10 @@ public final class TokenRows {
         this.keys = keys;
         this.span = span;
         this.packed = packed;
+    }
+
+    public Span span() {
+        return span;
     }
 
     public long day() {
@@ -88,18 +90,9 @@ public final class TokenRows {
         rows.forEach(some ->
                 byWriter.computeIfAbsent(some.keys, it -> new ArrayList<>()).add(some));
         byWriter.forEach((keys, own) -> {
-            long[] sums = new long[keys.all().size() * TokenCount.KINDS];
-            BitSet seen = new BitSet();
-            own.forEach(some -> some.visit(within, (key, start, end, counts) -> {
-                seen.set(key);
-                for (int i = 0; i < counts.length; i++) {
-                    sums[key * TokenCount.KINDS + i] = Math.addExact(sums[key * TokenCount.KINDS + i], counts[i]);
-                }
-            }));
-            seen.stream()
-                    .forEach(key -> out.accept(
-                            keys.all().get(key),
-                            Arrays.copyOfRange(sums, key * TokenCount.KINDS, (key + 1) * TokenCount.KINDS)));
+            KeySums sums = new KeySums(keys.all().size());
+            own.forEach(some -> some.visit(within, (key, start, end, counts) -> sums.add(key, counts)));
+            sums.forEach((counts, key) -> out.accept(keys.all().get(key), counts));
         });
     }
 
@@ -108,6 +101,7 @@ public final class TokenRows {
         BiPredicate<TokenKey.Source, String> belongs =
                 (source, cluster) -> source.kind() == extent.kind() && cluster.equals(extent.cluster());
         Map<Boolean, List<TokenRows>> byIsWhole = rows.stream()
+                .filter(some -> some.span.overlaps(extent.span()))
                 .filter(some -> some.keys.feeds().stream().anyMatch(it -> belongs.test(it.source(), it.cluster())))
                 .collect(Collectors.partitioningBy(some ->
                         some.span.within(extent.span()).equals(some.span)

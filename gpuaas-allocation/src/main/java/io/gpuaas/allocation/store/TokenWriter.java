@@ -58,6 +58,11 @@ public final class TokenWriter {
         });
     }
 
+    /** Reads the memory that {@link #add} will. */
+    public long touch(int key) {
+        return open[key * OPEN_ROW] + open[key * OPEN_ROW + OPEN_ROW - 1];
+    }
+
     /** An amount of 0 still says that the key was there. */
     public void add(int key, long time, TokenCount what, long amount) {
         int at = key * OPEN_ROW;

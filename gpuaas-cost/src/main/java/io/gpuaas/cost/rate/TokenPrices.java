@@ -81,6 +81,10 @@ public final class TokenPrices {
         return currency;
     }
 
+    public boolean lists(String model) {
+        return prices.containsKey(model);
+    }
+
     /**
      * Prices tokens exactly, which may be finer than a cent.
      *

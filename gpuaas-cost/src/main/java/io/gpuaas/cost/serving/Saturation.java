@@ -58,8 +58,8 @@ public final class Saturation {
                 .toList());
     }
 
-    private static double over(double seconds, Duration limit) {
-        return seconds / ((double) limit.toNanos() / 1e9);
+    private static double over(Duration latency, Duration limit) {
+        return (double) latency.toNanos() / (double) limit.toNanos();
     }
 
     private static double median(List<Point> bin, ToDoubleFunction<Point> figure) {

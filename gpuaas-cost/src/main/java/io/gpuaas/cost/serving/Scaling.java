@@ -12,21 +12,15 @@ import java.util.stream.IntStream;
 
 /** How many replicas a demand needs, when to add one, and what following the demand saves. */
 public final class Scaling {
-    /** Scale out when the KV cache is fuller than this, or requests keep waiting. */
-    public static final double KV_CACHE_OUT = 0.8;
-
-    /** Scale in when it has been emptier than this for {@link #SCALE_IN_AFTER}. */
-    public static final double KV_CACHE_IN = 0.3;
-
-    public static final Duration SCALE_IN_AFTER = Duration.ofMinutes(15);
-
+    private final Duration wait;
     private final BigDecimal goodput;
     private final int cards;
     private final int spares;
     private final BigDecimal headroom;
     private final Duration coldStart;
 
-    private Scaling(BigDecimal goodput, int cards, int spares, BigDecimal headroom, Duration coldStart) {
+    private Scaling(BigDecimal goodput, int cards, int spares, BigDecimal headroom, Duration coldStart, Duration wait) {
+        this.wait = wait;
         this.goodput = goodput;
         this.cards = cards;
         this.spares = spares;
@@ -38,7 +32,12 @@ public final class Scaling {
     public static Scaling of(double goodput, int cardsPerReplica) {
         Positive.require("Cards", cardsPerReplica);
         return new Scaling(
-                Positive.require("A goodput", goodput), cardsPerReplica, 0, new BigDecimal("0.75"), Duration.ZERO);
+                Positive.require("A goodput", goodput),
+                cardsPerReplica,
+                0,
+                new BigDecimal("0.75"),
+                Duration.ZERO,
+                Duration.ofMinutes(15));
     }
 
     /** Spares stand beside the replicas whenever there is any demand. */
@@ -46,7 +45,7 @@ public final class Scaling {
         if (replicas < 0) {
             throw new BadInputException("Spares are zero or more, not " + replicas);
         }
-        return new Scaling(goodput, cards, replicas, headroom, coldStart);
+        return new Scaling(goodput, cards, replicas, headroom, coldStart, wait);
     }
 
     /** The part of its goodput at which a replica is joined by another. The default is 0.75. */
@@ -54,7 +53,7 @@ public final class Scaling {
         if (part > 1) {
             throw new BadInputException("A replica must be joined before it saturates, so at 1 or less, not " + part);
         }
-        return new Scaling(goodput, cards, spares, Positive.require("A part", part), coldStart);
+        return new Scaling(goodput, cards, spares, Positive.require("A part", part), coldStart, wait);
     }
 
     /** How long a new replica holds its cards before it serves. */
@@ -62,7 +61,29 @@ public final class Scaling {
         if (start.isNegative()) {
             throw new BadInputException("A cold start takes zero or more");
         }
-        return new Scaling(goodput, cards, spares, headroom, start);
+        return new Scaling(goodput, cards, spares, headroom, start, wait);
+    }
+
+    /** How long a replica must be quiet before it goes. The default is 15 minutes. */
+    public Scaling scalingInAfter(Duration quiet) {
+        if (quiet.isNegative()) {
+            throw new BadInputException("A wait is zero or more");
+        }
+        return new Scaling(goodput, cards, spares, headroom, coldStart, quiet);
+    }
+
+    public Duration scaleInAfter() {
+        return wait;
+    }
+
+    /** Scale out too when the KV cache is fuller than this, or requests keep waiting. */
+    public double kvCacheOut() {
+        return 0.8;
+    }
+
+    /** Scale in when it has been emptier than this for {@link #scaleInAfter}. */
+    public double kvCacheIn() {
+        return 0.3;
     }
 
     /** The requests a second on each replica at which to scale out. */
@@ -113,8 +134,8 @@ public final class Scaling {
      */
     public GpuTime scaleToZeroSaving(List<Duration> quietSpells) {
         return quietSpells.stream()
-                .filter(quiet -> quiet.compareTo(SCALE_IN_AFTER) > 0)
-                .map(quiet -> held(1, quiet.minus(SCALE_IN_AFTER).minus(coldStart)))
+                .filter(quiet -> quiet.compareTo(wait) > 0)
+                .map(quiet -> held(1, quiet.minus(wait).minus(coldStart)))
                 .reduce(GpuTime.ZERO, GpuTime::plus);
     }
 

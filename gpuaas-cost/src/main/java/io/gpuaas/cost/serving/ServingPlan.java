@@ -31,6 +31,10 @@ public final class ServingPlan {
 
     /** One replica at full load, at a price such as {@code USD 2.50} a card-hour. */
     public static ServingPlan of(String perCardHour, double cards, double outputTokensPerSecond) {
+        return of(Money.parse(perCardHour), cards, outputTokensPerSecond);
+    }
+
+    public static ServingPlan of(Money perCardHour, double cards, double outputTokensPerSecond) {
         return new ServingPlan(
                 Rate.ofAnyModel(perCardHour).perHour(),
                 Positive.require("Cards", cards),
@@ -77,7 +81,11 @@ public final class ServingPlan {
 
     /** The load at which a million output tokens cost what an API asks. Over 1, the API is always cheaper. */
     public double breakEvenLoad(String apiPerMillionOutput) {
-        Money api = Money.zero(perCardHour.currency()).plus(Money.parse(apiPerMillionOutput));
+        return breakEvenLoad(Money.parse(apiPerMillionOutput));
+    }
+
+    public double breakEvenLoad(Money apiPerMillionOutput) {
+        Money api = Money.zero(perCardHour.currency()).plus(apiPerMillionOutput);
         Positive.require("An API's price", api.amount().doubleValue());
         return perHour()
                 .divide(tokensPerSecond.multiply(MILLIONS_AN_HOUR).multiply(api.amount()), MathContext.DECIMAL64)

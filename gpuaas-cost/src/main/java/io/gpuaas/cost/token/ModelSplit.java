@@ -1,9 +1,9 @@
 package io.gpuaas.cost.token;
 
 import io.gpuaas.allocation.serving.ModelTokens;
+import io.gpuaas.cost.rate.TokenPrices;
 import io.gpuaas.cost.statement.Line;
 import io.gpuaas.model.finding.Finding;
-import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.quantity.Tokens;
@@ -12,16 +12,16 @@ import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 
 /** Splits one model's cost among its tenants. The gateway's count bills, and the engines' count checks it. */
 final class ModelSplit {
-    private static final double TOLERATED_GAP = 0.03;
 
     final ModelLine model;
     final List<TenantLine> tenants = new ArrayList<>();
-    final List<Finding> findings = new ArrayList<>();
+    final List<Finding> findings;
 
     /** The line is the model's in a statement of its cards, if it has any. */
     ModelSplit(String name, Optional<Line> line, ModelTokens counted, TokenPolicy policy) {
@@ -44,7 +44,8 @@ final class ModelSplit {
                 name,
                 tokens,
                 cost.map(it -> costs.next()),
-                policy.prices().map(it -> it.charge(name, tokens))));
+                policy.prices()
+                        .flatMap(it -> charge(it, name, counted.byName().getOrDefault(tenant, Map.of(name, tokens))))));
         Optional<Money> rest = cost.map(it -> costs.next());
         Optional<Money> nothing = policy.prices().map(it -> Money.zero(it.currency()));
         if (!unattributed.equals(Tokens.NONE)
@@ -60,7 +61,15 @@ final class ModelSplit {
                 .charge(nothing.map(zero ->
                         tenants.stream().flatMap(it -> it.charge().stream()).reduce(zero, Money::plus)))
                 .build();
-        reconcile("'" + Texts.excerpt(name) + "'", counted, gateway);
+        this.findings = Reconciliation.of(model, counted, gateway, policy);
+    }
+
+    /** Records that name no model have a finding, and must not stop the other tenants' bills. */
+    private static Optional<Money> charge(TokenPrices prices, String model, Map<String, Tokens> byName) {
+        return byName.entrySet().stream()
+                .filter(it -> !model.isEmpty())
+                .map(it -> prices.charge(prices.lists(it.getKey()) ? it.getKey() : model, it.getValue()))
+                .reduce(Money::plus);
     }
 
     private void add(
@@ -88,42 +97,5 @@ final class ModelSplit {
         return Money.of(
                 line.cost().currency(),
                 exact.movePointRight(6).divide(BigDecimal.valueOf(output), 6, RoundingMode.HALF_EVEN));
-    }
-
-    private void reconcile(String name, ModelTokens counted, Tokens gateway) {
-        counted.engine()
-                .filter(engine -> !counted.tenants().isEmpty()
-                        && (isGap(engine.output(), gateway.output()) || isGap(engine.input(), gateway.input())))
-                .ifPresent(
-                        engine -> findings.add(
-                                Finding.of(
-                                        Finding.Code.TOKEN_GAP,
-                                        "The engines of " + name + " counted " + engine + ", and its gateway " + gateway
-                                                + ". What only the engines saw is unattributed.",
-                                        "Look for lost records, streams without usage, and traffic around the gateway; or, if the gateway has more, for engines that are not scraped.")));
-        if (counted.isFolded()) {
-            findings.add(Finding.of(
-                    Finding.Code.TENANTS_FOLDED,
-                    "The Endpoint Picker counted some tenants of " + name
-                            + " as 'other', so any tenant's own line may be short.",
-                    "It keeps only 1,000 tenants apart. Bill from the gateway's access logs."));
-        }
-        if (model.cost().isEmpty() || !counted.cardless().isEmpty()) {
-            findings.add(
-                    Finding.of(
-                            Finding.Code.MODEL_WITHOUT_CARDS,
-                            (counted.cardless().isEmpty()
-                                            ? "No engine or holder is known for " + name
-                                            : "These engines of " + name + " are on no card of the ledger: "
-                                                    + Texts.some(counted.cardless().stream()
-                                                            .map(pod -> pod.isEmpty() ? "one with no pod label" : pod)
-                                                            .toList()))
-                                    + ". Its cost is " + (model.cost().isEmpty() ? "unknown." : "too low."),
-                            "Scrape vLLM with its pod and namespace labels, or label its holders served_model. If it is an adapter or another name, give --alias."));
-        }
-    }
-
-    private static boolean isGap(long engine, long gateway) {
-        return (double) Math.abs(engine - gateway) > TOLERATED_GAP * (double) engine;
     }
 }

@@ -62,7 +62,7 @@ public final class TokenPolicy {
         return new TokenPolicy(weights, list, aliases);
     }
 
-    /** Counts a name as another model's, as a LoRA adapter is its base model's. */
+    /** Counts a name as another model's, as a LoRA adapter is its base model's. It keeps a price of its own. */
     public TokenPolicy withAlias(String name, String model) {
         Map<String, String> more = new HashMap<>(aliases);
         more.put(name, model);
@@ -71,6 +71,10 @@ public final class TokenPolicy {
 
     String modelOf(String name) {
         return aliases.getOrDefault(name, name);
+    }
+
+    boolean weighsInput() {
+        return weights == null || weights.input().signum() + weights.cached().signum() > 0;
     }
 
     Optional<TokenPrices> prices() {

@@ -3,6 +3,8 @@ package io.gpuaas.cost.token;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.serving.ModelTokens;
 import io.gpuaas.allocation.serving.Replicas;
+import io.gpuaas.allocation.serving.Uncounted;
+import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Contents;
 import io.gpuaas.allocation.store.Ledgers;
 import io.gpuaas.allocation.store.Span;
@@ -38,6 +40,7 @@ public final class TokenStatement {
     private final TokenPolicy policy;
     private final List<ModelLine> models = new ArrayList<>();
     private final List<TenantLine> tenants = new ArrayList<>();
+    private final Map<List<String>, TenantLine> byTenant = new HashMap<>();
     private final List<Finding> findings = new ArrayList<>();
 
     private TokenStatement(Ledger ledger, RateCard rates, TokenPolicy policy) {
@@ -46,8 +49,9 @@ public final class TokenStatement {
         this.policy = policy;
         Contents contents = Ledgers.contentsOf(ledger);
         Replicas replicas = new Replicas(contents.books(), Span.of(window), policy::modelOf);
-        Statement cards =
-                Statement.of(Ledgers.of(contents.with(replicas.byModel(policy::modelOf))), rates, Replicas.MODEL_LABEL);
+        Books byModel = replicas.byModel(policy::modelOf);
+        findings.addAll(Uncounted.findings(contents, byModel));
+        Statement cards = Statement.of(Ledgers.of(contents.with(byModel)), rates, Replicas.MODEL_LABEL);
         Map<String, Line> lines = new HashMap<>();
         cards.lines().forEach(line -> line.key().get(Replicas.MODEL_LABEL).ifPresent(model -> lines.put(model, line)));
         SortedMap<String, ModelTokens> counted =
@@ -70,6 +74,7 @@ public final class TokenStatement {
             ModelSplit split = new ModelSplit(name, Optional.ofNullable(lines.get(name)), tokens, policy);
             models.add(split.model);
             tenants.addAll(split.tenants);
+            split.tenants.forEach(line -> byTenant.put(List.of(line.tenant().orElse(""), name), line));
             findings.addAll(split.findings);
         });
     }
@@ -124,12 +129,14 @@ public final class TokenStatement {
         return Collections.unmodifiableList(tenants);
     }
 
-    /** The empty name stands for what is unattributed. */
+    /** Empty if tenants explain all of the model's tokens and cost. */
+    public Optional<TenantLine> unattributed(String model) {
+        return Optional.ofNullable(byTenant.get(List.of("", model(model).model())));
+    }
+
     public TenantLine tenant(String name, String model) {
-        return tenants.stream()
-                .filter(line ->
-                        line.tenant().orElse("").equals(name) && line.model().equals(model))
-                .findFirst()
+        return Optional.ofNullable(byTenant.get(List.of(name, model)))
+                .filter(line -> line.tenant().isPresent())
                 .orElseThrow(() -> new BadInputException("No line is of " + name + " on " + model + ". There are: "
                         + Texts.some(tenants.stream().map(TenantLine::toString).toList())));
     }

@@ -61,8 +61,12 @@ class PlanningTest {
 
     private static List<LoadPoint> curve(double... firstTokens) {
         return IntStream.range(0, firstTokens.length)
-                .mapToObj(i -> new LoadPoint(10.0 * (i + 1), firstTokens[i], 0.005))
+                .mapToObj(i -> point(10.0 * (i + 1), firstTokens[i]))
                 .toList();
+    }
+
+    private static LoadPoint point(double load, double firstToken) {
+        return LoadPoint.of(load, Duration.ofNanos(Math.round(firstToken * 1e9)), Duration.ofMillis(5));
     }
 
     @Test
@@ -84,11 +88,10 @@ class PlanningTest {
     void aNoisyHistoryShowsTheSameKnee() {
         Random random = new Random(53);
         List<LoadPoint> history = random.doubles(2000, 1, 60)
-                .mapToObj(load -> new LoadPoint(
+                .mapToObj(load -> point(
                         load,
                         (0.3 + 0.2 * Math.max(0, load - 40))
-                                * (random.nextInt(20) == 0 ? 9 : 0.9 + random.nextDouble() / 5),
-                        0.005))
+                                * (random.nextInt(20) == 0 ? 9 : 0.9 + random.nextDouble() / 5)))
                 .toList();
 
         assertThat(Saturation.of(history, SLO).goodput().orElseThrow()).isBetween(36.0, 43.0);

@@ -6,18 +6,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.ledger.LedgerFiles;
 import io.gpuaas.allocation.meter.AccessLog;
 import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.allocation.meter.UsageFile;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Tokens;
+import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -68,7 +73,8 @@ class AccessLogTest {
                 .mapToObj(id -> RECORD.formatted(id, 1))
                 .collect(Collectors.joining());
 
-        TokenStatement bill = bill(AccessLog.of(write("big.log", once + once + "{cut")));
+        TokenStatement bill = bill(AccessLog.of(write(
+                "big.log", once.replaceFirst("other", "o\":\"" + "x".repeat(300_000) + "\",\"p") + once + "{cut")));
 
         assertThat(bill.model("m").tokens().output()).isEqualTo(40_000);
         assertThat(bill.findings().toString()).contains("40,000 records had the id", "big.log:80001 ");
@@ -99,6 +105,97 @@ class AccessLogTest {
                 .singleElement()
                 .asString()
                 .contains("MALFORMED_RECORDS", "2 records of 5", "a.log:3 ", "a.log:5 ");
+    }
+
+    private static String at(String time, String rest) {
+        return "{\"time\":\"2026-09-" + time + ":00Z\"," + rest.replace('\'', '"') + "}\n";
+    }
+
+    @Test
+    void aBadLatencyOrAnotherTenantsIdTakesNoRequestOffTheBill() throws IOException {
+        String log = Stream.of("'a','ttft':-1", "'b','duration':'1.2s','status':{'ok':true}", "'c','ttft':false")
+                .map(rest ->
+                        at("01T00:30", "'model':'m','request_id':1,'usage':{'completion_tokens':5},'tenant':" + rest))
+                .collect(Collectors.joining());
+
+        TokenStatement bill = bill(AccessLog.of(write("a.log", log)));
+
+        assertThat(bill.tenants()).map(line -> line.tokens().output()).containsExactly(5L, 5L, 5L);
+        assertThat(bill.findings()).isEmpty();
+    }
+
+    @Test
+    void aRecordWithNoOutputOrNoModelIsLocatedAndAMistypedFieldRefused() throws IOException {
+        AccessLog log = AccessLog.of(write(
+                "a.log",
+                RECORD.formatted(1, 1)
+                        + at("01T00:30", "'model':'m','tenant':'b','made':7")
+                        + at("01T00:30", "'model':'m','tenant':'b','status':503")
+                        + at("01T00:30", "'path':'/health'")
+                        + at("01T00:30", "'tenant':'b','output_tokens':7")));
+
+        assertThat(bill(log).findings())
+                .filteredOn(it -> it.code() == Finding.Code.INCOMPLETE_RECORDS)
+                .satisfiesExactly(
+                        it -> assertThat(it.message())
+                                .startsWith("1 record had no count")
+                                .endsWith("a.log:2."),
+                        it -> assertThat(it.message())
+                                .startsWith("1 record had tokens and no model")
+                                .endsWith("a.log:5."));
+        assertThatThrownBy(() -> bill(log.withField(AccessLog.Field.TENANT, "nope")))
+                .hasMessageContaining("the field nope");
+    }
+
+    @Test
+    void logsThatGrowOrComeLateTopUpAFolderAndAnotherGatewaysIsRefused() throws IOException {
+        Function<String, String> request = time -> at(time, "'model':'m','tenant':'a','output_tokens':1");
+        Path first = write("1.log", request.apply("01T08:00") + request.apply("01T23:59"));
+        Path second = write("2.log", request.apply("01T23:58").repeat(2) + request.apply("02T09:00"));
+        Window month = Window.month("2026-09");
+        Path saved = folder.resolve("saved");
+        Consumer<AccessLog> save = log -> LedgerFiles.write(Meter.standard().read(log, month), saved);
+        LedgerFiles.write(
+                Meter.standard()
+                        .read(
+                                UsageFile.parse("start,end,model,gpus,served_model\n2026-09-01,2026-09-05,H100,1,m"),
+                                month),
+                saved);
+
+        save.accept(AccessLog.of(first));
+        assertThatThrownBy(() -> save.accept(AccessLog.of(second)))
+                .hasMessageContaining("all logs of one time in one run");
+        save.accept(AccessLog.of(first, second));
+        save.accept(AccessLog.of(first));
+        save.accept(AccessLog.of(write("3.log", request.apply("03T09:00"))));
+
+        TokenStatement bill = TokenStatement.of(LedgerFiles.read(month, saved), Serving.RATES);
+        assertThat(bill.model("m").tokens().output()).isEqualTo(6);
+        assertThat(bill.findings())
+                .singleElement()
+                .asString()
+                .contains("UNCOUNTED_TIME", "2026-09-04T00:00:00Z to 2026-09-05");
+    }
+
+    @Test
+    void aLogStandsInOnlyForItsOwnTimeAndCluster() throws IOException {
+        Ledger picked = new Serving()
+                .holds("a", 1)
+                .counts(Serving.OUTPUT, "pod=a", 6000)
+                .counts(Serving.PICKED, "pod=epp fairness_id=t", 6000)
+                .ledger();
+        Ledger logged = Meter.standard()
+                .read(
+                        AccessLog.of(write("a.log", at("01T00:59", "'model':'m','tenant':'t','output_tokens':100"))),
+                        Serving.HOUR);
+
+        TokenStatement bill = TokenStatement.of(picked.merge(logged), Serving.RATES);
+        TokenStatement apart =
+                TokenStatement.of(picked.inCluster("east").merge(logged.inCluster("west")), Serving.RATES);
+
+        assertThat(bill.tenant("t", "m").tokens().output()).isEqualTo(4600);
+        assertThat(bill.findings().toString()).contains("1,400 more output tokens");
+        assertThat(apart.tenant("t", "m").tokens().output()).isEqualTo(6100);
     }
 
     @Test
@@ -148,7 +245,7 @@ class AccessLogTest {
         Serving serving = new Serving()
                 .holds("a", 1)
                 .counts(Serving.OUTPUT, "pod=a", 100)
-                .counts(Serving.PICKED, "pod=epp fairness_id=other", 100);
+                .add(Serving.PICKED, "pod=epp fairness_id=other", 31, 70, minute -> 100);
         Ledger ledger = serving.ledger()
                 .merge(Meter.standard().read(AccessLog.of(write("a.log", RECORD.formatted(1, 100))), Serving.HOUR));
         Ledger other = Meter.standard().read(AccessLog.of(write("b.log", RECORD.formatted(1, 99))), Serving.HOUR);

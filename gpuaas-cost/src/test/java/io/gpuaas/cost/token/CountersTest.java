@@ -18,6 +18,9 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CountersTest {
     private final Serving serving = new Serving().holds("a", 1);
@@ -94,6 +97,84 @@ class CountersTest {
         assertThat(bill.tenants()).map(line -> line.tokens().output()).containsExactly(600L, 300L, 600L);
         assertThat(bill.tenant("ads", "m").cost()).isEqualTo(Serving.usd("1.00"));
         assertThat(Serving.codes(bill)).containsExactly(Finding.Code.TENANTS_FOLDED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {0.5, 1.5, 4.2})
+    void aCopyThatLagsIsNoRestartAlsoWhenItComesLateOrThereIsOne(double lag) {
+        DoubleUnaryOperator truth =
+                minute -> minute < 40.5 ? 1e6 + 10 * Math.floor(minute) : 10 * Math.floor(minute - 40);
+        serving.add(OUTPUT, "pod=a", -9, 70, truth);
+        serving.add(OUTPUT, "pod=a job=collector", 10.3, 70, minute -> truth.applyAsDouble(minute - lag));
+
+        assertThat(output()).isEqualTo(600);
+        assertThat(serving.bill().findings()).isEmpty();
+    }
+
+    @Test
+    void raysReplicasAddUpAndOtherCountersThatLookLikeCopiesAreAFinding() {
+        serving.add(OUTPUT, "pod=a ReplicaId=x", -9, 70, minute -> 1e6 + 10 * minute)
+                .add(OUTPUT, "pod=a ReplicaId=y", -9, 70, minute -> 500 + 10 * minute);
+        assertThat(output()).isEqualTo(1200);
+
+        serving.add(OUTPUT, "pod=a ReplicaId=x unknown=1", -9, 70, minute -> 500 + 10 * minute);
+        assertThat(output()).isEqualTo(1200);
+        assertThat(Serving.codes(serving.bill())).containsExactly(Finding.Code.COPIES_DISAGREE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"name:8000, -1, 600", "10.0.0.4:8200, 0, 600", "10.0.0.4:8200, 3, 1200"})
+    void onePortOrOneStartTimeOfAPodIsOneProcess(String other, int startsLaterBy, int tokens) {
+        serving.counts(OUTPUT, "pod=a instance=10.0.0.4:8000", 600).counts(OUTPUT, "pod=a instance=" + other, 600);
+        if (startsLaterBy >= 0) {
+            serving.add("process_start_time_seconds", "pod=a instance=10.0.0.4:8000", -5, 70, minute -> 1.7e9)
+                    .add(
+                            "process_start_time_seconds",
+                            "pod=a instance=" + other,
+                            -5,
+                            70,
+                            minute -> 1.7e9 + startsLaterBy);
+        }
+
+        assertThat(output()).isEqualTo(tokens);
+    }
+
+    @Test
+    void aPodThatComesBackAtAnotherAddressHasRestarted() {
+        serving.add(OUTPUT, "pod=a instance=10.0.0.4:8000", -5, 20, minute -> 5000 + 10 * minute)
+                .add(OUTPUT, "pod=a instance=10.0.0.9:8000", 22, 70, minute -> 10 * (minute - 20));
+
+        assertThat(output()).isEqualTo(600);
+    }
+
+    @Test
+    void hoursOfTokensThatShowAtOneScrapeAreAFinding() {
+        serving.add(OUTPUT, "pod=a instance=a:1", 30, 70, minute -> 5000)
+                .add(
+                        "process_start_time_seconds",
+                        "pod=a instance=a:1",
+                        30,
+                        70,
+                        minute -> Serving.START.getEpochSecond() - 36_000);
+
+        assertThat(output()).isEqualTo(5000);
+        assertThat(Serving.codes(serving.bill())).containsExactly(Finding.Code.UNDATED_TOKENS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {7, 720})
+    void aPickerThatIsUpgradedInPlaceCountsUnderEachNameInTurn(int sliceMinutes) {
+        String old = "inference_objective_output_tokens_sum";
+        serving.counts(OUTPUT, "pod=a", 600)
+                .add(old, "pod=epp", -5, 30, minute -> 900 + 10 * minute)
+                .add(old, "pod=epp", 31, 70, minute -> 10 * (minute - 30))
+                .add(PICKED, "pod=epp fairness_id=ads", 31, 70, minute -> 10 * (minute - 30));
+        Meter meter = Meter.builder().slice(Duration.ofMinutes(sliceMinutes)).build();
+
+        TokenStatement bill = TokenStatement.of(meter.read(serving.samples, Serving.HOUR), Serving.RATES);
+
+        assertThat(bill.tenants()).map(line -> line.tokens().output()).containsExactly(300L, 300L);
+        assertThat(bill.findings()).isEmpty();
     }
 
     @Property(tries = 25, seed = "51")

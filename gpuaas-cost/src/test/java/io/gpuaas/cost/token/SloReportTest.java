@@ -16,6 +16,8 @@ import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SloReportTest {
     private static final Slo SLO = Slo.of(Duration.ofSeconds(2), Duration.ofMillis(50));
@@ -36,10 +38,10 @@ class SloReportTest {
         histogram(TTFT, "pod=a", "0.5=1800 1=3240 2.5=3528 +Inf=3600");
         histogram(TPOT, "pod=a", "0.025=0 0.05=3456 +Inf=3600");
 
-        SloLine line = SloReport.of(serving.samples, SLO, Serving.HOUR).line("m");
+        SloLine line = SloReport.of(serving.samples, SLO, Serving.HOUR).model("m");
 
-        assertThat(line.timeToFirstToken()).contains(new Bounds(1, 2.5));
-        assertThat(line.timePerOutputToken()).contains(new Bounds(0.025, 0.05));
+        assertThat(line.timeToFirstToken()).contains(Bounds.of(1, 2.5));
+        assertThat(line.timePerOutputToken()).contains(Bounds.of(0.025, 0.05));
         // 90% to 98% keep the first limit, and 96% the second.
         assertThat(line.attainment().orElseThrow()).hasToString("0.86 to 0.96");
         assertThat(line.goodput().orElseThrow()).hasToString("0.86 to 0.96");
@@ -54,8 +56,8 @@ class SloReportTest {
 
         SloReport report = SloReport.of(serving.samples, SLO, Serving.HOUR);
 
-        assertThat(report.line("m").verdict()).isEqualTo(SloLine.Verdict.MISSED);
-        assertThat(report.line("m").timeToFirstToken().orElseThrow()).hasToString("over 2");
+        assertThat(report.model("m").verdict()).isEqualTo(SloLine.Verdict.MISSED);
+        assertThat(report.model("m").timeToFirstToken().orElseThrow()).hasToString("over 2");
         assertThat(report.toJson()).contains("\"ttftSecondsUpper\": null", "LATENCY_FALLBACK");
     }
 
@@ -66,7 +68,7 @@ class SloReportTest {
         histogram("llm_d_epp_request_ttft_seconds_bucket", tenant + " streaming=false", "1.5=0 2=0 +Inf=100");
         histogram("llm_d_epp_request_streaming_tpot_seconds_bucket", tenant, "0.04=99 0.06=100 +Inf=100");
 
-        assertThat(SloReport.of(serving.samples, SLO, Serving.HOUR).line("m", "ads"))
+        assertThat(SloReport.of(serving.samples, SLO, Serving.HOUR).tenant("ads", "m"))
                 .hasToString("m for ads: MET, 100 requests");
     }
 
@@ -79,14 +81,13 @@ class SloReportTest {
                 .hasSize(4)
                 .allSatisfy(point -> {
                     assertThat(point.requestsPerSecond()).isEqualTo(1);
-                    assertThat(point.timeToFirstToken()).isCloseTo(1.95, within(1e-9));
+                    assertThat(point.timeToFirstToken()).isEqualTo(Duration.ofMillis(1950));
                 });
     }
 
     @Test
     void logsAreExactAndKnowWhichRequestsKeptBothLimits(@TempDir Path folder) throws IOException {
-        StringBuilder csv =
-                new StringBuilder("time,model,tenant,output_tokens,ttft,duration\n2026-09-01 00:01,m,ads,,,30000\n");
+        StringBuilder csv = new StringBuilder("time,model,tenant,output_tokens,ttft,duration\n");
         // The last 10 are slow to begin, and the 5 before and the last are slow to go on.
         IntStream.rangeClosed(1, 100)
                 .forEach(i -> csv.append("2026-09-01 00:01,m,%s,11,%d,%d\n"
@@ -98,12 +99,47 @@ class SloReportTest {
         SloReport report = SloReport.of(
                 AccessLog.of(Files.writeString(folder.resolve("log.csv"), csv)), SLO, Serving.minutes(0, 10));
 
-        assertThat(report.line("m").timeToFirstToken()).contains(new Bounds(2.095, 2.095));
-        assertThat(report.line("m").attainment()).contains(new Bounds(0.85, 0.85));
-        assertThat(report.line("m").goodput().orElseThrow().lower()).isCloseTo(85 / 600.0, within(1e-12));
+        assertThat(report.model("m").timeToFirstToken()).contains(Bounds.of(2.095, 2.095));
+        assertThat(report.model("m").attainment()).contains(Bounds.of(0.85, 0.85));
+        assertThat(report.model("m").goodput().orElseThrow().lower()).isCloseTo(85 / 600.0, within(1e-12));
         assertThat(report.lines())
                 .map(SloLine::verdict)
                 .containsExactly(SloLine.Verdict.MISSED, SloLine.Verdict.MET, SloLine.Verdict.MISSED);
-        assertThat(report.findings()).singleElement().asString().contains("1 request");
+        assertThat(report.findings()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ,30000,30000,  | MISSED  | 0.1      | 10
+            0,5,5,500      | MISSED  | 0.1      | 10
+            ,,30000,504    | MISSED  | 0.1      | 10
+            ,,30000,       | UNKNOWN | 0.1 to 1 | 10
+            11,1.2s,900,   | UNKNOWN | 0.1 to 1 | 10
+            ,,3,429        | MET     | 1        | 1
+            1,900,900,200  | MET     | 1        | 10
+            """)
+    void aRequestThatFailedMissesAndOneThatDoesNotSayWidensTheFigures(
+            String nine, SloLine.Verdict verdict, String attainment, int requests, @TempDir Path folder)
+            throws IOException {
+        String csv = "time,model,output_tokens,ttft,duration,status\n2026-09-01 00:01,m,11,100,400,200\n"
+                + ("2026-09-01 00:01,m," + nine + "\n").repeat(9);
+
+        SloLine line = SloReport.of(AccessLog.of(Files.writeString(folder.resolve("log.csv"), csv)), SLO, Serving.HOUR)
+                .model("m");
+
+        assertThat(line.verdict()).isEqualTo(verdict);
+        assertThat(line.attainment().orElseThrow()).hasToString(attainment);
+        assertThat(line.requests()).isEqualTo(requests);
+    }
+
+    @Test
+    void aRequestThatAPrefillPodSawTooCountsOnce() {
+        histogram(TTFT, "pod=a llm_d_ai_role=prefill", "1=600 +Inf=600");
+        histogram(TTFT, "pod=b llm_d_ai_role=decode", "1=600 +Inf=600");
+
+        SloReport report = SloReport.of(serving.samples, SLO, Serving.HOUR);
+
+        assertThat(report.model("m").requests()).isEqualTo(600);
+        assertThat(report.findings()).singleElement().asString().contains("lacks the prefill");
     }
 }

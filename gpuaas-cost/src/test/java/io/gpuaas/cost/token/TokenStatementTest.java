@@ -7,8 +7,11 @@ import static io.gpuaas.cost.token.Serving.codes;
 import static io.gpuaas.cost.token.Serving.usd;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
+import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.LedgerFiles;
+import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.cost.fixture.TokenFixture;
 import io.gpuaas.cost.rate.TokenPrices;
 import io.gpuaas.model.finding.Finding;
@@ -19,12 +22,15 @@ import java.math.RoundingMode;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -77,6 +83,77 @@ class TokenStatementTest {
         assertThat(model.cost()).isEqualTo(usd("7.50"));
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "prefill llm_d_ai_role=prefill, 900, 0, 100",
+        "prefill llm_d_ai_role=prefill, 1, 1, 1000",
+        "prefill, 0, 0, 500"
+    })
+    void cachesOnEitherSideDoNotMakeAPromptCountTwice(String prefill, int prefillHits, int outside, int transferred) {
+        String bySource = "vllm:prompt_tokens_by_source_total";
+        serving.holds(prefill, 1)
+                .holds("decode", 1)
+                .counts(INPUT, "pod=prefill", 1000)
+                .counts("vllm:prompt_tokens_cached_total", "pod=prefill", prefillHits)
+                .counts(bySource, "pod=prefill source=external_kv_transfer", outside)
+                .counts(INPUT, "pod=decode", 1000)
+                .counts("vllm:prompt_tokens_cached_total", "pod=decode", 1000)
+                .counts(bySource, "pod=decode source=external_kv_transfer", transferred);
+
+        assertThat(serving.bill().model("m").tokens())
+                .isEqualTo(Tokens.of(1000, 0).withCached(prefillHits));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"35, 70", "-5, 25"})
+    void aWindowOfOnlyAPodsStartOrEndStillCostsItsModel(int firstScrape, int lastScrape) {
+        Ledger hour = serving.holds("a", 4)
+                .add(OUTPUT, "pod=a", firstScrape, lastScrape, minute -> 0)
+                .ledger();
+
+        assertThat(Stream.of(Serving.minutes(0, 30), Serving.minutes(30, 60))
+                        .map(half -> TokenStatement.of(Meter.standard().read(serving.samples, half), Serving.RATES))
+                        .map(bill -> bill.model("m").cost()))
+                .containsExactly(usd("5.00"), usd("5.00"));
+        assertThat(TokenStatement.of(hour, Serving.RATES).model("m").cost()).isEqualTo(usd("10.00"));
+    }
+
+    @Test
+    void timeThatWasSavedWithoutTokensIsAFindingUntilItIsMeteredAgain(@TempDir Path folder) {
+        serving.holds("a", 1).counts(OUTPUT, "pod=a", 6000);
+        LedgerFiles.write(Meter.builder().tokens(false).build().read(serving.samples, Serving.minutes(0, 30)), folder);
+        LedgerFiles.write(Meter.standard().read(serving.samples, Serving.minutes(30, 60)), folder);
+        Supplier<TokenStatement> bill = () -> TokenStatement.of(LedgerFiles.read(Serving.HOUR, folder), Serving.RATES);
+        assertThat(codes(bill.get())).containsExactly(Finding.Code.UNCOUNTED_TIME);
+
+        LedgerFiles.write(serving.ledger(), folder);
+        LedgerFiles.write(Meter.builder().tokens(false).build().read(serving.samples, Serving.HOUR), folder);
+
+        assertThat(bill.get().findings()).isEmpty();
+        assertThat(bill.get().model("m").costPerMillionOutput()).isEqualTo(usd("416.666667"));
+    }
+
+    @Test
+    void anAdapterKeepsItsOwnPriceAndCachedTokensThatOnlyEnginesSawAreAFinding() {
+        serving.holds("a", 1)
+                .counts(OUTPUT, "pod=a", 3e6)
+                .counts(INPUT, "pod=a", 100)
+                .counts("vllm:prompt_tokens_cached_total", "pod=a", 90)
+                .counts("llm_d_epp_request_input_tokens_sum", "pod=epp fairness_id=maps", 100)
+                .counts(PICKED, "pod=epp target_model_name=lora fairness_id=ads", 1e6)
+                .counts(PICKED, "pod=epp fairness_id=ads", 2e6);
+        TokenPolicy policy = TokenPolicy.outputOnly()
+                .withAlias("lora", "m")
+                .atPrices(
+                        TokenPrices.parse(
+                                "{currency: USD, models: [{model: m, input: 1, output: 4}, {model: lora, input: 2, output: 9}]}"));
+
+        TokenStatement bill = TokenStatement.of(serving.ledger(), Serving.RATES, policy);
+
+        assertThat(bill.tenant("ads", "m").charge()).isEqualTo(usd("17"));
+        assertThat(bill.findings()).singleElement().asString().contains("TOKEN_GAP", "as for uncached ones");
+    }
+
     @Test
     void aPodThatChangesItsModelPaysForEachInTurnAndTwoAtOnceSplitIt() {
         serving.holds("a", 1)
@@ -94,7 +171,7 @@ class TokenStatementTest {
         TokenStatement bill = serving.holds("a", 2).counts(OUTPUT, "pod=a", 0).bill();
 
         assertThat(bill.model("m").costPerMillionOutput()).isEmpty();
-        assertThat(bill.tenant("", "m").cost()).isEqualTo(usd("5.00"));
+        assertThat(bill.unattributed("m").orElseThrow().cost()).isEqualTo(usd("5.00"));
     }
 
     @Test
@@ -122,8 +199,8 @@ class TokenStatementTest {
                 .unlogged(Tokens.of(0, unlogged))
                 .bill(TokenPolicy.outputOnly());
 
-        assertThat(bill.tenant("", "m").tokens().output()).isEqualTo(unlogged);
-        assertThat(bill.tenant("", "m").cost()).isEqualTo(usd(cost));
+        assertThat(bill.unattributed("m").orElseThrow().tokens().output()).isEqualTo(unlogged);
+        assertThat(bill.unattributed("m").orElseThrow().cost()).isEqualTo(usd(cost));
         assertThat(codes(bill).contains(Finding.Code.TOKEN_GAP)).isEqualTo(isGap);
     }
 
@@ -191,6 +268,14 @@ class TokenStatementTest {
                         .map(line -> line.cost().orElseThrow().amount())
                         .reduce(BigDecimal.ZERO, BigDecimal::add))
                 .isEqualByComparingTo(BigDecimal.valueOf(cents, 2));
+        ToDoubleFunction<Tokens> weight =
+                it -> (double) it.input() - 0.9 * (double) it.cached() + 4 * (double) it.output();
+        double all = weight.applyAsDouble(bill.model("m").tokens());
+        bill.tenants().stream()
+                .filter(line -> all > 0)
+                .forEach(line -> assertThat(
+                                100 * line.cost().orElseThrow().amount().doubleValue())
+                        .isCloseTo(cents * weight.applyAsDouble(line.tokens()) / all, within(1.0)));
     }
 
     /** The file is never written again: every later release must read it as it is. */

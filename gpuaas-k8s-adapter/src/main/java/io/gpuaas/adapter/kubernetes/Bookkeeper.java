@@ -86,6 +86,10 @@ final class Bookkeeper {
         Contents all = Ledgers.contentsOf(cluster.isEmpty() ? ledger : ledger.inCluster(cluster));
         // No later run can know more of an exporter that is silent now.
         return new Contents(
-                all.books(), all.window(), all.extents(), all.doubts().without(Finding.Code.PROVISIONAL), all.notes());
+                all.books(),
+                all.window(),
+                all.extents().stream().map(it -> it.withTokens(false)).toList(),
+                all.doubts().without(Finding.Code.PROVISIONAL),
+                all.notes());
     }
 }

@@ -28,6 +28,9 @@ public enum VllmMetric {
     /** llm-d's pod label, on series that have it attached. */
     public static final String ROLE_LABEL = "llm_d_ai_role";
 
+    /** Ray exposes all the replicas of a node at one address. */
+    public static final String RAY_REPLICA_LABEL = "ReplicaId";
+
     public static final String TOKENS_BY_SOURCE = "prompt_tokens_by_source_total";
     public static final LabelMatcher TRANSFERRED =
             LabelMatcher.of("source", LabelMatcher.Operator.EQUAL, "external_kv_transfer");

@@ -33,7 +33,7 @@ public abstract class Finding {
         OVERSOLD,
         /** The slices of an unknown card model were taken from known cards with the same MIG profile. */
         MIG_GEOMETRY_ASSUMED,
-        /** Scrapers of one card show different labels, or different holders. */
+        /** Scrapers of one card show different labels or holders, or copies of a counter different values. */
         COPIES_DISAGREE,
         /** The pods of a cluster could not be seen for a time. */
         LIFECYCLE_GAP,
@@ -57,8 +57,12 @@ public abstract class Finding {
         WRONG_ZONE,
         /** No tokens were counted. */
         NO_TOKENS,
-        /** A counter's first value was from before it was first scraped, and is left out. */
+        /** A counter's first value was from long before it was first scraped. */
         UNDATED_TOKENS,
+        /** Models held cards in a time for which no tokens were metered or logged. */
+        UNCOUNTED_TIME,
+        /** Some records of a log lack a model or a count of tokens. */
+        INCOMPLETE_RECORDS,
         /** Some records of a log could not be read. */
         MALFORMED_RECORDS,
         /** Some records of a log repeat a request's id. */
