@@ -38,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -136,13 +137,13 @@ class TokensTest {
                     ModelLine model = bill.model(service.model);
                     assertThat(model.gpuTime())
                             .isEqualTo(GpuTime.of(Share.WHOLE, Duration.ofSeconds(30 * service.heldScrapes)));
-                    service.tenants.forEach((tenant, made) -> assertThat(
-                                    bill.tenant(tenant, service.model).tokens().output())
-                            .isEqualTo(made));
+                    Function<String, TenantLine> lineOf = tenant -> tenant.isEmpty()
+                            ? bill.unattributed(service.model).orElseThrow()
+                            : bill.tenant(tenant, service.model);
+                    service.tenants.forEach((tenant, made) ->
+                            assertThat(lineOf.apply(tenant).tokens().output()).isEqualTo(made));
                     assertThat(service.tenants.keySet().stream()
-                                    .map(tenant -> bill.tenant(tenant, service.model)
-                                            .cost()
-                                            .orElseThrow())
+                                    .map(tenant -> lineOf.apply(tenant).cost().orElseThrow())
                                     .reduce(Money::plus))
                             .isEqualTo(model.cost());
                 }

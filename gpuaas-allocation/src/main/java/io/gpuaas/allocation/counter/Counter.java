@@ -33,6 +33,7 @@ final class Counter {
 
     private final Map<Labels, Copy> copies = new HashMap<>(2);
     private double highest;
+    private double highestOfLastRun;
     private long highestAt = Long.MIN_VALUE;
     private long restartedAt = Long.MIN_VALUE;
     private double processStart = Double.NaN;
@@ -56,6 +57,7 @@ final class Counter {
     double accept(Labels series, long time, double value, double start, Predicate<Labels> goesOn) {
         Copy own = copies.computeIfAbsent(series, key -> new Copy());
         boolean fell = value < own.value;
+        boolean wasKnown = own.value > 0;
         boolean isWatched = !own.isOfThisRun
                 && copies.entrySet().stream().anyMatch(it -> it.getValue().isOfThisRun && goesOn.test(it.getKey()));
         double ownBefore = !fell && (own.isOfThisRun || own.time > restartedAt + LONGEST_LAG) ? own.value : 0;
@@ -69,11 +71,18 @@ final class Counter {
         own.time = time;
         own.value = value;
         if (mayBeOfLastRun) {
-            return value;
+            boolean endsTheLastRun = time < restartedAt + SKEW
+                    && wasKnown
+                    && !goesOn.test(series)
+                    && value > Math.max(highest, highestOfLastRun);
+            double from = endsTheLastRun ? highestOfLastRun : value;
+            highestOfLastRun = endsTheLastRun ? value : highestOfLastRun;
+            return from;
         }
         processStart = Double.isNaN(start) || start < processStart ? processStart : start;
         if (hasRestarted) {
             copies.values().forEach(copy -> copy.isOfThisRun = false);
+            highestOfLastRun = highest;
             highest = 0;
             restartedAt = time;
         }

@@ -148,6 +148,14 @@ class CountersTest {
     }
 
     @Test
+    void theLastScrapeOfARunCountsThoughTheNextRunWasHeardFirst() {
+        serving.add(OUTPUT, "pod=a instance=10.0.0.4:8000", -5, 20, minute -> 5000 + 10 * minute)
+                .add(OUTPUT, "pod=a instance=10.0.0.9:8000", 20, 70, minute -> 10 * (minute - 20));
+
+        assertThat(output()).isEqualTo(600);
+    }
+
+    @Test
     void hoursOfTokensThatShowAtOneScrapeAreAFinding() {
         serving.add(OUTPUT, "pod=a instance=a:1", 30, 70, minute -> 5000)
                 .add(
