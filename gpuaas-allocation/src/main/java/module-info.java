@@ -18,6 +18,8 @@ module io.gpuaas.allocation {
     exports io.gpuaas.allocation.store to
             io.gpuaas.cost,
             io.gpuaas.adapter;
+    exports io.gpuaas.allocation.sheet to
+            io.gpuaas.cost;
     exports io.gpuaas.allocation.serving to
             io.gpuaas.cost;
     exports io.gpuaas.allocation.archive to

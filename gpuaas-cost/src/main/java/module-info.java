@@ -4,13 +4,19 @@ module io.gpuaas.cost {
     requires transitive io.gpuaas.allocation;
     requires transitive micrometer.core;
     requires com.fasterxml.jackson.core;
+    requires com.fasterxml.jackson.databind;
     requires com.fasterxml.jackson.dataformat.yaml;
     requires org.yaml.snakeyaml;
     requires static org.immutables.value.annotations;
     requires static java.compiler;
 
+    exports io.gpuaas.cost.books;
+    exports io.gpuaas.cost.budget;
+    exports io.gpuaas.cost.capacity;
     exports io.gpuaas.cost.fixture;
     exports io.gpuaas.cost.micrometer;
+    exports io.gpuaas.cost.owning;
+    exports io.gpuaas.cost.policy;
     exports io.gpuaas.cost.rate;
     exports io.gpuaas.cost.serving;
     exports io.gpuaas.cost.statement;

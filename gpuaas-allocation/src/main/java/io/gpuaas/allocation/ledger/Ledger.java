@@ -129,6 +129,11 @@ public final class Ledger {
         return findings.stream().anyMatch(finding -> finding.code() == Finding.Code.PROVISIONAL);
     }
 
+    /** Whether {@link #where} left anything out. */
+    public boolean isNarrowed() {
+        return !conditions.isEmpty();
+    }
+
     /** Whether this ledger was narrowed to some holders, so that it no longer accounts for all of its cards' time. */
     public boolean isOfSomeHolders() {
         return conditions.stream().anyMatch(condition -> condition.dimension().picksHolders());

@@ -1,5 +1,6 @@
 package io.gpuaas.cost.rate;
 
+import io.gpuaas.cost.file.Typed;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
@@ -50,6 +51,20 @@ public abstract class Rate {
                 .build();
     }
 
+    /** Returns this rate for the cards of one of the rate card's pools. It goes before all others. */
+    public Rate forPool(String name) {
+        return ImmutableRate.builder().from(this).pool(name).build();
+    }
+
+    /** Returns this rate for the cards that were bought in this way. */
+    public Rate forOption(PurchaseOption option) {
+        return ImmutableRate.builder().from(this).option(option).build();
+    }
+
+    public abstract Optional<String> pool();
+
+    public abstract Optional<PurchaseOption> option();
+
     /** Empty for the default. */
     public abstract Optional<CardModel> model();
 
@@ -67,13 +82,16 @@ public abstract class Rate {
 
     /** Equal for two rates that price the same thing from the same time. */
     List<Object> slot() {
-        return List.of(model(), profile(), typedStart());
+        return List.of(model(), profile(), pool(), option(), typedStart());
     }
 
     @Value.Check
     void check() {
         if (perHour().amount().signum() < 0) {
             throw new BadInputException("A price must be zero or more, not " + perHour());
+        }
+        if (pool().isPresent() && option().isPresent()) {
+            throw new BadInputException("A rate is for a pool or for an option, not both");
         }
         if (model().isEmpty() && profile().isPresent()) {
             throw new BadInputException("A profile's price needs a model, since its share differs between models");
@@ -83,7 +101,9 @@ public abstract class Rate {
     @Override
     public String toString() {
         return profile().map(profile -> profile + " on ").orElse("")
-                + model().map(CardModel::name).orElse("any model") + " at " + perHour()
+                + model().map(CardModel::name).orElse("any model")
+                + pool().map(it -> " in " + it).orElse("")
+                + option().map(it -> " as " + Typed.nameOf(it)).orElse("") + " at " + perHour()
                 + typedStart().map(start -> " from " + start).orElse("");
     }
 }

@@ -1,17 +1,20 @@
 package io.gpuaas.cost.rate;
 
+import io.gpuaas.cost.file.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Currency;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.immutables.value.Value;
 
 /**
- * Prices in one currency, by model, MIG profile and date. At each moment the rate that began last applies, and their
+ * Prices in one currency, by model, MIG profile, pool, purchase option and date. At each moment the rate that began last applies, and their
  * order does not matter.
  *
  * <pre>{@code
@@ -33,27 +36,41 @@ public abstract class RateCard {
         return ImmutableRateCard.builder().rates(rates).build();
     }
 
+    /** A card is in the first pool that has it. */
+    public static RateCard of(List<NodePool> pools, List<Rate> rates) {
+        return ImmutableRateCard.builder().pools(pools).rates(rates).build();
+    }
+
     /** One price for every card, such as {@code USD 2.50}. */
     public static RateCard flat(String perHour) {
         return of(Rate.ofAnyModel(perHour));
     }
 
     /**
-     * Reads a file of at most 2 MiB: JSON if its name ends in {@code .json}, and otherwise YAML.
+     * Reads a file of at most 2 MiB: JSON if its name ends in {@code .json}, a price sheet if in {@code .csv} or
+     * {@code .tsv}, and otherwise YAML.
      *
      * @throws BadInputException with every fault in the file, each with its place
      */
     public static RateCard read(Path file) {
-        return new RateCardReader(file.toString()).read(Document.read(file));
+        return file.toString().matches("(?is).*\\.[ct]sv")
+                ? PriceSheet.read(file)
+                : RateCardFile.read(Fields.read(file, RateCardFile.WHAT, RateCardFile.KEYS));
     }
 
     /** Reads the text of a YAML file, as {@link #read} does. */
     public static RateCard parse(String yaml) {
-        String name = "rate card";
-        return new RateCardReader(name).read(Document.parse(name, yaml));
+        return RateCardFile.read(Fields.parse("rate card", yaml, RateCardFile.WHAT, RateCardFile.KEYS));
     }
 
     public abstract List<Rate> rates();
+
+    public abstract List<NodePool> pools();
+
+    /** Returns what {@link #parse} reads. */
+    public String toYaml() {
+        return RateCardFile.write(this);
+    }
 
     public Currency currency() {
         return rates().get(0).perHour().currency();
@@ -66,7 +83,14 @@ public abstract class RateCard {
         }
         List<String> faults = new ArrayList<>();
         Map<List<Object>, Rate> slots = new HashMap<>();
+        Set<String> pools = new HashSet<>();
+        pools().stream()
+                .filter(pool -> !pools.add(pool.name()))
+                .forEach(pool -> faults.add("The pool " + pool.name() + " is listed twice"));
         for (Rate rate : rates()) {
+            rate.pool()
+                    .filter(it -> !pools.contains(it))
+                    .ifPresent(it -> faults.add(rate + " names a pool that is not listed under pools"));
             Rate earlier = slots.putIfAbsent(rate.slot(), rate);
             if (!rate.perHour().currency().equals(currency())) {
                 faults.add(rate + " is not in " + currency() + ", as the first rate is");

@@ -1,5 +1,7 @@
 package io.gpuaas.cost.rate;
 
+import io.gpuaas.cost.file.Fields;
+import io.gpuaas.cost.file.Typed;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.Money;
@@ -31,32 +33,21 @@ public final class TokenPrices {
     private final Map<String, Price> prices = new TreeMap<>();
     private final Currency currency;
 
-    private TokenPrices(String name, Node root) {
-        if (root.kind() != Node.Kind.MAPPING) {
-            throw new BadInputException(name + ": it is " + root.kind().description
-                    + ", but token prices are a YAML or JSON mapping with the keys currency and models");
+    private TokenPrices(Fields list) {
+        Optional<Currency> given = list.required("currency", "USD", Typed::currency);
+        if (list.list(
+                                "models",
+                                MODEL_KEYS,
+                                fields -> add(fields, Typed.money(given).andThen(Money::amount)))
+                        .isEmpty()
+                && list.isSound()) {
+            list.fault("models", "there are none; list a model with its input and output prices");
         }
-        Faults faults = new Faults(name);
-        Fields list = new Fields(root, "", KEYS, faults);
-        Optional<Currency> given = list.required("currency", "USD", RateCardReader::currency);
-        List<Node> models =
-                list.node("models", Node.Kind.LIST).map(Node::children).orElse(List.of());
-        for (int i = 0; i < models.size(); i++) {
-            String path = "models[" + i + "]";
-            if (models.get(i).kind() != Node.Kind.EMPTY && faults.require(models.get(i), path, Node.Kind.MAPPING)) {
-                add(models.get(i), path, faults, text -> TypedPrice.parse(text, given.orElse(null)));
-            }
-        }
-        if (prices.isEmpty() && faults.count() == 0) {
-            faults.add(root, "models", "there are none; list a model with its input and output prices");
-        }
-        faults.throwIfAny();
-        this.currency = given.orElseThrow();
+        this.currency = list.finish(given::orElseThrow);
     }
 
     /** With no price of their own, cached tokens cost as other input does. */
-    private void add(Node node, String path, Faults faults, Function<String, BigDecimal> price) {
-        Fields fields = new Fields(node, path, MODEL_KEYS, faults);
+    private Optional<Price> add(Fields fields, Function<String, BigDecimal> price) {
         Optional<String> model = fields.required("model", "llama", text -> text);
         BigDecimal input = fields.required("input", "1.00", price).orElse(BigDecimal.ZERO);
         Price own = new Price(
@@ -64,17 +55,18 @@ public final class TokenPrices {
                 fields.optional("cached", price).orElse(input),
                 fields.required("output", "4.00", price).orElse(BigDecimal.ZERO));
         if (model.isPresent() && prices.put(model.get(), own) != null) {
-            faults.add(node, path, "this model is listed twice; keep one");
+            fields.fault("model", "this model is listed twice; keep one");
         }
+        return Optional.of(own);
     }
 
     /** Reads YAML or JSON. A {@link BadInputException} names every fault by its place. */
     public static TokenPrices read(Path file) {
-        return new TokenPrices(file.toString(), Document.read(file));
+        return new TokenPrices(Fields.read(file, "a price list", KEYS));
     }
 
     public static TokenPrices parse(String yaml) {
-        return new TokenPrices("token prices", Document.parse("token prices", yaml));
+        return new TokenPrices(Fields.parse("token prices", yaml, "a price list", KEYS));
     }
 
     public Currency currency() {

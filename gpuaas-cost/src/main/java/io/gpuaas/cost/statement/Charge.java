@@ -1,30 +1,69 @@
 package io.gpuaas.cost.statement;
 
 import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.cost.rate.NodePool;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** The part of a line that is on one model and profile, at one rate. */
+/** Time on one model, profile and pool, at one rate: a part of a line, or of what nobody held. */
 public final class Charge {
+    record Item(Optional<CardModel> model, Optional<MigProfile> profile, Optional<NodePool> pool, Rate rate) {}
+
+    /** The usage in each of the periods for which an item's rate held. They come in order. */
+    static final class Parts {
+        private final Item item;
+        private final List<Usage> usages = new ArrayList<>(1);
+        private @Nullable Window window;
+
+        Parts(Item item) {
+            this.item = item;
+        }
+
+        void add(Usage usage, Window period) {
+            usages.add(usage);
+            window = window == null
+                    ? period
+                    : Window.of(window.start(), period.end()).withZone(period.zone());
+        }
+    }
+
     private final Optional<CardModel> model;
     private final Optional<MigProfile> profile;
+    private final Optional<NodePool> pool;
     private final Rate rate;
+    private final Window window;
     private final List<Usage> usages;
+    private final GpuTime gpuTime;
 
-    /** Takes the usage in each of the periods for which the rate held. */
-    Charge(Optional<CardModel> model, Optional<MigProfile> profile, Rate rate, List<Usage> usages) {
-        this.model = model;
-        this.profile = profile;
-        this.rate = rate;
-        this.usages = List.copyOf(usages);
+    Charge(Parts parts, Function<Usage, GpuTime> time) {
+        this.model = parts.item.model();
+        this.profile = parts.item.profile();
+        this.pool = parts.item.pool();
+        this.rate = parts.item.rate();
+        this.window = Objects.requireNonNull(parts.window);
+        this.usages = parts.usages;
+        this.gpuTime = sum(time);
+    }
+
+    public Optional<NodePool> pool() {
+        return pool;
+    }
+
+    /** A window that holds all its time. In a statement by {@code day}, it is within one. */
+    public Window window() {
+        return window;
     }
 
     /** Empty where the source does not name it. */
@@ -41,9 +80,9 @@ public final class Charge {
         return rate;
     }
 
-    /** The time held, in shares of a card. */
+    /** The time, in shares of a card. */
     public GpuTime gpuTime() {
-        return sum(Usage::allocated);
+        return gpuTime;
     }
 
     /** The hours that the rate multiplies: instance-hours if it is a profile's, and otherwise GPU-hours. */

@@ -23,6 +23,10 @@ record Exact(BigDecimal numerator) {
         return new Exact(rate.perHour().amount().multiply(new BigDecimal(time.partMillis())));
     }
 
+    static Exact ofCharges(List<Charge> charges) {
+        return sum(charges.stream().map(Charge::exact).toList());
+    }
+
     static Exact sum(Collection<Exact> amounts) {
         return amounts.stream().reduce(ZERO, Exact::plus);
     }

@@ -72,7 +72,7 @@ public final class Line {
     public String explain() {
         StringJoiner text = new StringJoiner("\n  ", "", "\n").add(toString());
         charges.forEach(charge -> text.add(charge.toString()));
-        Money exact = Exact.sum(charges.stream().map(Charge::exact).toList()).shown(cost.currency());
+        Money exact = Exact.ofCharges(charges).shown(cost.currency());
         if (!exact.equals(cost)) {
             text.add(exact + " is rounded to " + cost + " by largest remainder, so that the lines sum to the total.");
         }

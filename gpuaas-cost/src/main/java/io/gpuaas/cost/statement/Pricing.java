@@ -3,12 +3,15 @@ package io.gpuaas.cost.statement;
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.Usage;
-import io.gpuaas.cost.rate.Rate;
+import io.gpuaas.cost.rate.NodePool;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,23 +23,25 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Prices a ledger exactly, period by period: the fleet by model, and the holders by group, model and profile. */
+/** Prices a ledger exactly, period by period: the fleet by model and pool, and the holders by group and profile too. */
 final class Pricing {
-    private record Item(Optional<CardModel> model, Optional<MigProfile> profile, Rate rate) {}
-
     private final Tariff tariff;
     private final List<String> dimensions;
-    private final SortedMap<Key, Map<Item, List<Usage>>> groups = new TreeMap<>();
+    private final List<String> placeDimensions;
+    private final ZoneId zone;
+    private final SortedMap<Key, Map<Charge.Item, Charge.Parts>> groups = new TreeMap<>();
 
     /** The held time at the cards' rates, whatever profile prices make of the bill. */
     Exact shares = Exact.ZERO;
 
-    Exact unallocated = Exact.ZERO;
-    Exact unobserved = Exact.ZERO;
+    final List<Charge> unallocated = new ArrayList<>();
+    final List<Charge> unobserved = new ArrayList<>();
 
     Pricing(Ledger ledger, Tariff tariff, List<String> dimensions) {
         this.tariff = tariff;
         this.dimensions = dimensions;
+        this.placeDimensions = tariff.hasPools() ? List.of("model", "cluster", "node") : List.of("model");
+        this.zone = ledger.window().zone();
         for (Window period : tariff.periods()) {
             Ledger part = ledger.during(period);
             priceFleet(part);
@@ -46,43 +51,68 @@ final class Pricing {
     }
 
     private void priceFleet(Ledger part) {
-        part.by("model")
-                .forEach((key, usage) -> tariff.ofCard(
-                                model(key, 0), part.window().start())
-                        .ifPresent(rate -> {
-                            shares = shares.plus(Exact.of(rate, usage.allocated()));
-                            unallocated = unallocated.plus(
-                                    Exact.of(rate, usage.unallocated().orElse(GpuTime.ZERO)));
-                            unobserved = unobserved.plus(
-                                    Exact.of(rate, usage.unobserved().orElse(GpuTime.ZERO)));
+        Map<List<Object>, Charge.Parts> items = new LinkedHashMap<>();
+        String[] by = Stream.concat(dimensions.stream().filter("day"::equals), placeDimensions.stream())
+                .toArray(String[]::new);
+        part.by(by)
+                .forEach((key, usage) -> item(
+                                key, Optional.empty(), part.window().start())
+                        .ifPresent(item -> {
+                            Window window = windowOf(key, part.window());
+                            shares = shares.plus(Exact.of(item.rate(), usage.allocated()));
+                            items.computeIfAbsent(List.of(item, window), same -> new Charge.Parts(item))
+                                    .add(usage, window);
                         }));
+        for (Charge.Parts parts : items.values()) {
+            unallocated.add(new Charge(parts, usage -> usage.unallocated().orElse(GpuTime.ZERO)));
+            unobserved.add(new Charge(parts, usage -> usage.unobserved().orElse(GpuTime.ZERO)));
+        }
+        Stream.of(unallocated, unobserved)
+                .forEach(charges -> charges.removeIf(it -> it.gpuTime().isZero()));
     }
 
     private void priceHolders(Ledger part) {
         int size = dimensions.size();
-        Instant time = part.window().start();
-        String[] finer = Stream.concat(dimensions.stream(), Stream.of("model", "profile"))
+        String[] finer = Stream.of(dimensions, placeDimensions, List.of("profile"))
+                .flatMap(List::stream)
                 .toArray(String[]::new);
-        Map<List<@Nullable String>, Optional<Item>> items = new HashMap<>();
+        Map<List<@Nullable String>, Optional<Charge.Item>> items = new HashMap<>();
         part.by(finer)
                 .forEach((key, usage) -> items.computeIfAbsent(
-                                key.values().subList(size, size + 2), values -> item(key, time))
+                                key.values().subList(size, finer.length),
+                                values -> item(
+                                        key,
+                                        key.get("profile").map(MigProfile::of),
+                                        part.window().start()))
                         .ifPresent(item -> groups.computeIfAbsent(key.prefix(size), group -> new LinkedHashMap<>())
-                                .computeIfAbsent(item, same -> new ArrayList<>())
-                                .add(usage)));
+                                .computeIfAbsent(item, Charge.Parts::new)
+                                .add(usage, windowOf(key, part.window()))));
     }
 
-    private Optional<Item> item(Key key, Instant time) {
-        Optional<CardModel> model = model(key, dimensions.size());
-        Optional<MigProfile> profile =
-                Optional.ofNullable(key.values().get(dimensions.size() + 1)).map(MigProfile::of);
-        return profile.flatMap(it -> tariff.ofInstance(model, it, time))
-                .or(() -> tariff.ofCard(model, time))
-                .map(rate -> new Item(model, profile, rate));
+    private Optional<Charge.Item> item(Key key, Optional<MigProfile> profile, Instant time) {
+        Optional<CardModel> model = key.get("model").map(CardModel::of);
+        Optional<NodePool> pool = tariff.hasPools()
+                ? tariff.poolOf(key.get("cluster").orElse(""), key.get("node").orElse(""))
+                : Optional.empty();
+        return profile.flatMap(it -> tariff.ofInstance(model, it, pool, time))
+                .or(() -> tariff.ofCard(model, pool, time))
+                .map(rate -> new Charge.Item(model, profile, pool, rate));
     }
 
-    private static Optional<CardModel> model(Key key, int index) {
-        return Optional.ofNullable(key.values().get(index)).map(CardModel::of);
+    private Window windowOf(Key key, Window period) {
+        Optional<Window> own = Optional.empty();
+        if (key.dimensions().contains("hour")) {
+            own = key.get("hour")
+                    .map(OffsetDateTime::parse)
+                    .map(it -> Window.of(it.toInstant(), it.plusHours(1).toInstant()));
+        } else if (key.dimensions().contains("day")) {
+            own = key.get("day")
+                    .map(LocalDate::parse)
+                    .map(it -> Window.of(
+                            it.atStartOfDay(zone).toInstant(),
+                            it.plusDays(1).atStartOfDay(zone).toInstant()));
+        }
+        return own.flatMap(period::overlap).orElse(period);
     }
 
     /** The charges of each group that held anything. */
@@ -90,12 +120,8 @@ final class Pricing {
         SortedMap<Key, List<Charge>> charges = new TreeMap<>();
         groups.forEach((key, items) -> charges.put(
                 key,
-                items.entrySet().stream()
-                        .map(it -> new Charge(
-                                it.getKey().model(),
-                                it.getKey().profile(),
-                                it.getKey().rate(),
-                                it.getValue()))
+                items.values().stream()
+                        .map(parts -> new Charge(parts, Usage::allocated))
                         .toList()));
         return charges;
     }

@@ -25,7 +25,11 @@ final class Rounding {
     private Rounding() {}
 
     static Totals ofFleet(Pricing pricing, Exact billed, Currency currency) {
-        List<Exact> parts = List.of(billed, pricing.shares.minus(billed), pricing.unallocated, pricing.unobserved);
+        List<Exact> parts = List.of(
+                billed,
+                pricing.shares.minus(billed),
+                Exact.ofCharges(pricing.unallocated),
+                Exact.ofCharges(pricing.unobserved));
         Money asset = Exact.sum(parts).rounded(currency);
         List<Money> rounded = Exact.apportion(asset, parts);
         return new Totals(

@@ -34,6 +34,8 @@ public final class Statement {
     private final Usage usage;
     private final Rounding.Totals totals;
     private final List<Line> lines;
+    private final List<Charge> unallocated;
+    private final List<Charge> unobserved;
     private final Map<List<String>, Line> linesByValues = new HashMap<>();
     private final List<Finding> findings;
 
@@ -46,12 +48,14 @@ public final class Statement {
         Pricing pricing = new Pricing(ledger, tariff, dimensions);
         SortedMap<Key, List<Charge>> charges = pricing.charges();
         SortedMap<Key, Exact> exact = new TreeMap<>();
-        charges.forEach((key, own) ->
-                exact.put(key, Exact.sum(own.stream().map(Charge::exact).toList())));
+        charges.forEach((key, own) -> exact.put(key, Exact.ofCharges(own)));
         Exact billed = Exact.sum(exact.values());
         this.totals = ledger.isOfSomeHolders() || usage.capacity().isEmpty()
                 ? Rounding.ofSomeHolders(pricing, billed, rates.currency())
                 : Rounding.ofFleet(pricing, billed, rates.currency());
+
+        this.unallocated = totals.fleet().isPresent() ? List.copyOf(pricing.unallocated) : List.of();
+        this.unobserved = totals.fleet().isPresent() ? List.copyOf(pricing.unobserved) : List.of();
 
         Map<Key, Money> costs = Rounding.ofLines(totals.billed(), exact);
         List<Line> billedLines = new ArrayList<>();
@@ -141,6 +145,15 @@ public final class Statement {
     /** The cost of the time of which nothing is known. Nobody is billed for it. */
     public Optional<Money> unobservedCost() {
         return totals.fleet().map(Rounding.Fleet::unobserved);
+    }
+
+    /** The hours behind {@link #unallocatedCost}, at each rate. */
+    public List<Charge> unallocatedCharges() {
+        return unallocated;
+    }
+
+    public List<Charge> unobservedCharges() {
+        return unobserved;
     }
 
     /** The sum of the lines' idle costs; empty unless every line has one. Unlike the totals, it follows the grouping. */

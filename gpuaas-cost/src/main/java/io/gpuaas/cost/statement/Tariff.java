@@ -1,5 +1,7 @@
 package io.gpuaas.cost.statement;
 
+import io.gpuaas.cost.rate.NodePool;
+import io.gpuaas.cost.rate.PurchaseOption;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
@@ -21,12 +23,12 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** A rate card as it applies to one window: its dates set in the window's zone, and a note of what it lacked. */
 final class Tariff {
-    private record Priced(Optional<CardModel> model, Optional<MigProfile> profile) {}
-
-    private static final Priced ANY_MODEL = new Priced(Optional.empty(), Optional.empty());
+    /** Its scope is a pool's name, a purchase option, or neither. */
+    private record Priced(Optional<CardModel> model, Optional<MigProfile> profile, Optional<?> scope) {}
 
     private final RateCard card;
     private final Window window;
@@ -34,7 +36,9 @@ final class Tariff {
     private final NavigableSet<Instant> changes = new TreeSet<>();
     private final SortedSet<String> unpriced = new TreeSet<>();
     private final SortedSet<String> defaulted = new TreeSet<>();
-    private final Set<Priced> heldProfiles = new HashSet<>();
+    private final Set<List<Object>> heldProfiles = new HashSet<>();
+    private final Map<List<String>, Optional<NodePool>> pools = new HashMap<>();
+    private final SortedSet<String> plainlyPriced = new TreeSet<>();
 
     Tariff(RateCard card, Window window) {
         this.card = card;
@@ -43,7 +47,12 @@ final class Tariff {
             Instant start = rate.start(window.zone()).orElse(Instant.MIN);
             changes.add(start);
             Rate other = histories
-                    .computeIfAbsent(new Priced(rate.model(), rate.profile()), key -> new TreeMap<>())
+                    .computeIfAbsent(
+                            new Priced(
+                                    rate.model(),
+                                    rate.profile(),
+                                    rate.pool().isPresent() ? rate.pool() : rate.option()),
+                            key -> new TreeMap<>())
                     .put(start, rate);
             if (other != null && !other.perHour().equals(rate.perHour())) {
                 throw new BadInputException("The rate card has two prices from one moment in " + window.zone() + ": "
@@ -64,14 +73,44 @@ final class Tariff {
         return periods;
     }
 
+    boolean hasPools() {
+        return !card.pools().isEmpty();
+    }
+
+    Optional<NodePool> poolOf(String cluster, String node) {
+        return pools.computeIfAbsent(
+                List.of(cluster, node),
+                key -> card.pools().stream()
+                        .filter(pool -> pool.has(cluster, node))
+                        .findFirst());
+    }
+
+    /** The narrowest first. */
+    private static Stream<Optional<?>> scopesOf(Optional<NodePool> pool) {
+        return Stream.<Optional<?>>of(
+                        pool.map(NodePool::name),
+                        Optional.of(pool.map(NodePool::option).orElse(PurchaseOption.ON_DEMAND)))
+                .filter(Optional::isPresent);
+    }
+
     /** The price of a card-hour. If there is none, {@link #requireAllPriced} will say so. */
-    Optional<Rate> ofCard(Optional<CardModel> model, Instant time) {
-        Priced priced = new Priced(model, Optional.empty());
-        Optional<Rate> own = model.flatMap(named -> at(priced, time));
+    Optional<Rate> ofCard(Optional<CardModel> model, Optional<NodePool> pool, Instant time) {
+        Priced priced = new Priced(model, Optional.empty(), Optional.empty());
+        Optional<Rate> scoped = scopesOf(pool)
+                .flatMap(scope -> Stream.of(model, Optional.<CardModel>empty())
+                        .map(it -> new Priced(it, Optional.empty(), scope)))
+                .flatMap(it -> at(it, time).stream())
+                .findFirst();
+        if (scoped.isEmpty()) {
+            pool.filter(it -> it.option() != PurchaseOption.ON_DEMAND)
+                    .ifPresent(it -> plainlyPriced.add(
+                            Texts.excerpt(model.map(CardModel::name).orElse("cards") + " in " + it)));
+        }
+        Optional<Rate> own = scoped.or(() -> model.flatMap(named -> at(priced, time)));
         if (own.isPresent()) {
             return own;
         }
-        Optional<Rate> fallback = at(ANY_MODEL, time);
+        Optional<Rate> fallback = at(new Priced(Optional.empty(), Optional.empty(), Optional.empty()), time);
         NavigableMap<Instant, Rate> later = model.isPresent() ? histories.get(priced) : null;
         (fallback.isPresent() ? defaulted : unpriced)
                 .add(model.map(named -> "'" + Texts.excerpt(named.name()) + "'").orElse("cards with no modelName label")
@@ -80,10 +119,13 @@ final class Tariff {
     }
 
     /** The price of an instance-hour, if the profile has its own. A suffix such as +me need not be priced apart. */
-    Optional<Rate> ofInstance(Optional<CardModel> model, MigProfile profile, Instant time) {
-        Priced plain = new Priced(model, Optional.of(profile.withoutSuffix()));
-        heldProfiles.add(plain);
-        return at(new Priced(model, Optional.of(profile)), time).or(() -> at(plain, time));
+    Optional<Rate> ofInstance(Optional<CardModel> model, MigProfile profile, Optional<NodePool> pool, Instant time) {
+        heldProfiles.add(List.of(model, profile.withoutSuffix()));
+        return Stream.concat(scopesOf(pool), Stream.of(Optional.empty()))
+                .flatMap(scope -> Stream.of(profile, profile.withoutSuffix())
+                        .map(it -> new Priced(model, Optional.of(it), scope)))
+                .flatMap(it -> at(it, time).stream())
+                .findFirst();
     }
 
     private Optional<Rate> at(Priced priced, Instant time) {
@@ -115,6 +157,33 @@ final class Tariff {
                     "The rate card's default priced " + Texts.some(defaulted) + ".",
                     "If that is not meant, add a rate, or correct the name of one."));
         }
+        if (!plainlyPriced.isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.DEFAULT_RATE,
+                    "No rate is for the pool or option of " + Texts.some(plainlyPriced)
+                            + ", so the plain rate priced them.",
+                    "Add a rate with that pool or option."));
+        }
+        List<String> empty = card.pools().stream()
+                .filter(pool -> !pools.containsValue(Optional.of(pool)))
+                .map(NodePool::toString)
+                .toList();
+        if (!empty.isEmpty()) {
+            findings.add(
+                    Finding.of(
+                            Finding.Code.UNMATCHED_RULE,
+                            "No card is in these pools: " + Texts.some(empty) + ".",
+                            "Check their nodes and clusters against --by cluster,node. Cards in no pool are priced on demand."));
+        }
+        if (pools.entrySet().stream()
+                        .anyMatch(it ->
+                                it.getKey().get(1).isEmpty() && it.getValue().isEmpty())
+                && card.pools().stream().anyMatch(pool -> !pool.nodes().isEmpty())) {
+            findings.add(Finding.of(
+                    Finding.Code.UNMATCHED_RULE,
+                    "Some time is on no known node, so it is in no pool, and is priced on demand.",
+                    "Name nodes at the source, or pick pools by cluster."));
+        }
         List<String> misfits = card.rates().stream()
                 .filter(this::fitsNoInstance)
                 .map(Rate::toString)
@@ -131,8 +200,7 @@ final class Tariff {
 
     private boolean fitsNoInstance(Rate rate) {
         return rate.profile()
-                .filter(profile ->
-                        !heldProfiles.contains(new Priced(rate.model(), Optional.of(profile.withoutSuffix()))))
+                .filter(profile -> !heldProfiles.contains(List.of(rate.model(), profile.withoutSuffix())))
                 .flatMap(profile -> rate.model()
                         .flatMap(CardModel::migGeometry)
                         .filter(geometry -> geometry.placement(profile).isEmpty()))

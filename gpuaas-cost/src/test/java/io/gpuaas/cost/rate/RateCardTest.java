@@ -99,7 +99,7 @@ class RateCardTest {
         assertThat(thrown.getMessage().lines())
                 .containsExactly(
                         "rate card:1:1: currency: 'dollars' is no ISO 4217 currency code, such as USD",
-                        "rate card:2:1: discount: unknown key; the keys here are currency, default, rates",
+                        "rate card:2:1: discount: unknown key; the keys here are currency, default, rates, pools",
                         "rate card:4:16: rates[0].perHour: -1.50 is negative; a price must be zero or more",
                         "rate card:5:5: rates[1].perHour: missing; write, say, perHour: 2.50",
                         "rate card:5:16: rates[1].per_hour: unknown key; did you mean perHour?",
@@ -114,7 +114,7 @@ class RateCardTest {
             ``                                                  | it is empty
             currency: USD                                       | there are none
             {currency: USD, default: '1,500'}                   | ambiguous; write 1500 or 1.500
-            {currency: USD, default: EUR 2}                     | not in the card's currency
+            {currency: USD, default: EUR 2}                     | not in the file's currency
             {currency: USD, default: .nan}                      | is no price
             {currency: USD, default: 1e999999999}               | is no price
             {currency: USD, default: 1, Default: 2}             | given twice

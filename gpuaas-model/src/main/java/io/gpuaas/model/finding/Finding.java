@@ -83,6 +83,10 @@ public abstract class Finding {
         ALIKE_VALUES,
         /** The rate card's default priced a model that it does not list. */
         DEFAULT_RATE,
+        /** A pool, a part of a policy or a budget fits nothing in the ledger. */
+        UNMATCHED_RULE,
+        /** Imported prices may not mean what they did where they came from. */
+        IMPORTED_PRICES,
         /** The rate card prices a MIG profile that its model does not offer. */
         UNKNOWN_PROFILE,
         /** No card is reported at all. */

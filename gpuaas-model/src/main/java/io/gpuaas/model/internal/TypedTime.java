@@ -164,6 +164,22 @@ public record TypedTime(
         return Month.of(Integer.parseInt(text));
     }
 
+    /** Takes a zone's name in any letter case, or an offset. */
+    public static ZoneId zoneOf(String text) {
+        if (text.strip().equalsIgnoreCase("UTC")) {
+            return ZoneOffset.UTC;
+        }
+        try {
+            return ZoneId.of(ZoneId.getAvailableZoneIds().stream()
+                    .filter(text.strip()::equalsIgnoreCase)
+                    .findFirst()
+                    .orElse(text.strip()));
+        } catch (DateTimeException e) {
+            throw new BadInputException(
+                    "'" + Texts.excerpt(text) + "' is no time zone; write it as Europe/Berlin, UTC or +02:00", e);
+        }
+    }
+
     /** Returns the instant, and refuses a time that a change of the clocks skips or repeats in this zone. */
     public Instant in(ZoneId zone) {
         List<Instant> meanings = meaningsIn(zone);

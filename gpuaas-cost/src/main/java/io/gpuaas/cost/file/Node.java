@@ -1,4 +1,4 @@
-package io.gpuaas.cost.rate;
+package io.gpuaas.cost.file;
 
 import java.util.List;
 

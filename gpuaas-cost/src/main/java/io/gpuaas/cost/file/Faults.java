@@ -1,4 +1,4 @@
-package io.gpuaas.cost.rate;
+package io.gpuaas.cost.file;
 
 import io.gpuaas.model.finding.BadInputException;
 import java.util.ArrayList;
@@ -18,7 +18,9 @@ final class Faults {
     }
 
     void add(Node node, String path, String problem) {
-        faults.add(new Fault(node, file + ":" + node.line() + ":" + node.column() + ": " + path + ": " + problem));
+        faults.add(new Fault(
+                node,
+                file + ":" + node.line() + ":" + node.column() + ": " + (path.isEmpty() ? "" : path + ": ") + problem));
     }
 
     /** Returns whether the node is of this kind, and notes a fault if not. */

@@ -1,4 +1,4 @@
-package io.gpuaas.cost.rate;
+package io.gpuaas.cost.file;
 
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
@@ -30,7 +30,7 @@ final class TypedPrice {
         BigDecimal amount = number(fields.group(2), text);
         for (String unit : Arrays.asList(fields.group(1), fields.group(3))) {
             if (unit != null && currency != null && !names(unit, currency)) {
-                throw new BadInputException("'" + text + "' is not in the card's currency, " + currency);
+                throw new BadInputException("'" + text + "' is not in the file's currency, " + currency);
             }
         }
         if (amount.signum() < 0) {

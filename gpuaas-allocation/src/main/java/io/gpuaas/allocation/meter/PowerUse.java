@@ -1,0 +1,110 @@
+package io.gpuaas.allocation.meter;
+
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import io.gpuaas.metrics.dcgm.DcgmSeries;
+import io.gpuaas.metrics.dcgm.ExporterPods;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.time.Window;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.DoubleSummaryStatistics;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * The power that cards drew, by model, from DCGM.
+ *
+ * <p>Every MIG instance, sharing pod and scraper repeats its card's reading, so readings are averaged for each card in
+ * steps of five minutes, and never summed. A step with no reading counts for nothing, not for zero.
+ */
+public final class PowerUse {
+    private static final long STEP_MILLIS = Duration.ofMinutes(5).toMillis();
+    private static final Duration SLICE = Duration.ofDays(1);
+
+    /** Above this lie DCGM's marks for a blank reading. */
+    private static final double MOST_WATTS = 100_000;
+
+    private static final class Steps {
+        final double[] sums = new double[(int) (SLICE.toMillis() / STEP_MILLIS)];
+        final int[] counts = new int[sums.length];
+        Optional<CardModel> model = Optional.empty();
+    }
+
+    private final Map<CardModel, DoubleSummaryStatistics> byModel = new LinkedHashMap<>();
+
+    private PowerUse() {}
+
+    /** Reads raw samples a day at a time. Cards whose model is not named are left out. */
+    public static PowerUse read(SampleSource source, Window window) {
+        PowerUse power = new PowerUse();
+        try (SampleReader reader = source.open()) {
+            for (Instant start = window.start(); start.isBefore(window.end()); start = start.plus(SLICE)) {
+                stepsByCard(
+                                reader,
+                                Window.of(start, start.plus(SLICE))
+                                        .overlap(window)
+                                        .orElseThrow())
+                        .values()
+                        .forEach(power::add);
+            }
+        }
+        return power;
+    }
+
+    private static Map<String, Steps> stepsByCard(SampleReader reader, Window slice) {
+        DcgmDialect dialect = new DcgmDialect(new ExporterPods(pod -> false, pod -> false));
+        Map<String, Steps> cards = new TreeMap<>();
+        long start = slice.start().toEpochMilli();
+        long length = slice.duration().toMillis();
+        for (String name : DcgmGauge.POWER_USAGE.names()) {
+            reader.read(Selector.of(name), slice, (labels, times, values, count) -> {
+                DcgmSeries series = dialect.interpret(labels);
+                Steps steps = cards.computeIfAbsent(series.uuid(), uuid -> new Steps());
+                steps.model = steps.model.or(series.card()::model);
+                for (int i = 0; i < count; i++) {
+                    long offset = times[i] - start;
+                    if (offset >= 0 && offset < length && values[i] >= 0 && values[i] < MOST_WATTS) {
+                        steps.sums[(int) (offset / STEP_MILLIS)] += values[i];
+                        steps.counts[(int) (offset / STEP_MILLIS)]++;
+                    }
+                }
+            });
+        }
+        return cards;
+    }
+
+    private void add(Steps card) {
+        card.model.ifPresent(model -> IntStream.range(0, card.sums.length)
+                .filter(i -> card.counts[i] > 0)
+                .forEach(i -> byModel.computeIfAbsent(model, it -> new DoubleSummaryStatistics())
+                        .accept(card.sums[i] / card.counts[i])));
+    }
+
+    /** One card's mean draw, held or not, for each model that has readings. */
+    public Map<CardModel, Double> meanWatts() {
+        Map<CardModel, Double> means = new LinkedHashMap<>();
+        byModel.forEach((model, steps) -> means.put(model, steps.getAverage()));
+        return Collections.unmodifiableMap(means);
+    }
+
+    @Override
+    public String toString() {
+        return "Measured: "
+                + (byModel.isEmpty()
+                        ? "nothing"
+                        : Texts.some(meanWatts().entrySet().stream()
+                                .map(it ->
+                                        Texts.excerpt(it.getKey().name()) + " at " + Math.round(it.getValue()) + " W")
+                                .toList()))
+                + ".";
+    }
+}

@@ -1,0 +1,156 @@
+package io.gpuaas.cost.books;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import java.util.List;
+
+/**
+ * A ledger's costs under a policy: what each payer owes, and what the platform keeps.
+ *
+ * <p>To the cent, the payers' lines and the platform's sum to the asset cost plus the policy's shared costs.
+ */
+public final class Chargeback {
+    private static final int MOST_DIMENSIONS = 10;
+
+    final Ledger ledger;
+    final RateCard rates;
+    final CostPolicy policy;
+    final List<Cell> cells;
+    final PayerLines sheet;
+    private final Statement statement;
+    private final List<Finding> findings;
+
+    private Chargeback(Ledger ledger, RateCard rates, CostPolicy policy, String[] by) {
+        this.ledger = ledger;
+        this.rates = rates;
+        this.policy = policy;
+        this.statement = Statement.of(ledger, rates, by);
+        String[] finer = Cell.dimensions(List.of(by), policy);
+        this.cells = Cell.of(finer.length == by.length ? statement : Statement.of(ledger, rates, finer), policy);
+        Bookkeeping books = new Bookkeeping(ledger, rates, policy, statement, cells);
+        this.sheet = books.lines();
+        this.findings = books.findings();
+    }
+
+    /**
+     * Applies a policy, with a line for each payer, or for each group of up to ten other dimensions.
+     *
+     * @throws BadInputException if a card has no rate, the currencies differ, or the policy needs more than the ledger holds
+     */
+    public static Chargeback of(Ledger ledger, RateCard rates, CostPolicy policy, String... by) {
+        if (by.length > MOST_DIMENSIONS) {
+            throw new BadInputException("Under a policy, group by at most " + MOST_DIMENSIONS + " dimensions");
+        }
+        policy.currency().filter(it -> !it.equals(rates.currency())).ifPresent(other -> {
+            throw new BadInputException(
+                    "Currencies do not mix: the policy is in " + other + ", and the rate card in " + rates.currency());
+        });
+        if (ledger.isOfSomeHolders() && !policy.equals(CostPolicy.standard().withPayer(policy.payer()))) {
+            throw new BadInputException(
+                    "A policy shares costs among all payers, and this ledger is narrowed to some. Group by them instead.");
+        }
+        if (ledger.isNarrowed()
+                && (!policy.sharedCosts().isEmpty()
+                        || policy.credits().stream().anyMatch(it -> it.amount().isPresent()))) {
+            throw new BadInputException("This ledger is narrowed, and would bear all of the policy's shared costs and"
+                    + " fixed credits. Group the whole ledger instead.");
+        }
+        return new Chargeback(ledger, rates, policy, by.length == 0 ? new String[] {policy.payer()} : by);
+    }
+
+    /** The same ledger before the policy: what was held, and the asset cost. */
+    public Statement statement() {
+        return statement;
+    }
+
+    /** The payers' lines, in the order of their keys. */
+    public List<PayerLine> lines() {
+        return sheet.lines();
+    }
+
+    /** Returns the line with these values, one for each dimension. The empty string stands for a missing label. */
+    public PayerLine line(String... values) {
+        return sheet.line(values);
+    }
+
+    /** What no payer pays. */
+    public PayerLine platform() {
+        return sheet.platform();
+    }
+
+    /** The payers' lines and the platform's. Where no capacity is known, it holds no unallocated cost. */
+    public Money total() {
+        return sheet.total();
+    }
+
+    /** The statement's, and each part of the policy that fits nothing. */
+    public List<Finding> findings() {
+        return findings;
+    }
+
+    /** Sets another policy beside this one, on the same ledger and rates. */
+    public PolicyComparison versus(CostPolicy other) {
+        return new PolicyComparison(
+                this, of(ledger, rates, other, sheet.dimensions().toArray(String[]::new)));
+    }
+
+    /**
+     * Freezes these figures with their inputs. {@link StatementFolder} keeps such statements.
+     *
+     * @throws BadInputException if the ledger is provisional
+     */
+    public ClosedStatement close() {
+        return ClosedStatement.of(this);
+    }
+
+    public String toTable() {
+        return "Chargeback for " + statement.window() + ", in " + statement.currency() + "\n\n" + sheet.table();
+    }
+
+    /** Returns every line's entries. */
+    public String explain() {
+        return sheet.explain();
+    }
+
+    /** Returns the statement's JSON, with the policy's outcome as the field {@code chargeback}. */
+    public String toJson() {
+        ObjectNode tree = Trees.readOwnJson(statement.toJson());
+        LinesJson.write(sheet, tree.putObject("chargeback").put("payer", policy.payer()));
+        return Trees.json(Trees.withFindings(tree, findings));
+    }
+
+    /** Returns the lines and the platform's, safe to open in a spreadsheet. */
+    public String toCsv() {
+        return sheet.csv();
+    }
+
+    /** Returns FOCUS 1.2 CSV, with {@code gpuaas} as the account and the issuer. */
+    public String toFocus() {
+        return toFocus(FocusCsv.USUAL_NAME, FocusCsv.USUAL_NAME);
+    }
+
+    /** Returns FOCUS 1.2 CSV with a row for each card, day and price. {@code BilledCost} sums to {@link #total}. */
+    public String toFocus(String account, String issuer) {
+        return new FocusCsv(statement.window(), policy.payer(), account, issuer).of(this);
+    }
+
+    /** Returns what OpenCost's {@code /allocation} would, in one step and with idle cost. */
+    public String toOpenCost() {
+        return OpenCostJson.of(this);
+    }
+
+    @Override
+    public String toString() {
+        return "Chargeback " + statement.window() + ": " + total() + ", of which the platform keeps "
+                + platform().cost() + "; " + Texts.count(lines().size(), "line") + ", "
+                + Texts.count(findings.size(), "finding");
+    }
+}

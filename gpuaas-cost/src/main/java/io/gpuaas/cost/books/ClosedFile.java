@@ -1,0 +1,92 @@
+package io.gpuaas.cost.books;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.SmallFiles;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.time.Window;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.time.ZoneId;
+
+/** The file of a closed statement: its name, the fields around its lines, and its seal. */
+final class ClosedFile {
+    private static final String FORMAT = "gpuaas-statement";
+    private static final int VERSION = 1;
+    static final int MOST_MEBIBYTES = 256;
+
+    private ClosedFile() {}
+
+    static String idOf(Window window, int number) {
+        String month = YearMonth.from(window.start().atZone(window.zone())).toString();
+        String period = Window.month(month, window.zone()).equals(window)
+                ? month
+                : nameOf(window.start(), window.zone()) + "_" + nameOf(window.end(), window.zone());
+        return "statement-" + period + (number == 0 ? "" : ".correction-" + number);
+    }
+
+    private static String nameOf(Instant time, ZoneId zone) {
+        LocalDate day = LocalDate.ofInstant(time, zone);
+        return day.atStartOfDay(zone).toInstant().equals(time)
+                ? day.toString()
+                : time.toString().replace(":", "");
+    }
+
+    static ObjectNode head(Chargeback books, int number) {
+        Window window = books.ledger.window();
+        if (books.ledger.isProvisional()) {
+            throw new BadInputException("The ledger of " + window + " is provisional: a gap at its end was still open."
+                    + " Meter it again once later samples are in, and close then.");
+        }
+        ObjectNode tree = Trees.object()
+                .put("format", FORMAT)
+                .put("version", VERSION)
+                .put("id", idOf(window, number))
+                .put("number", number);
+        tree.setAll(Trees.of(window, books.sheet.currency()));
+        tree.put("zone", window.zone().normalized().getId());
+        books.sheet.dimensions().forEach(tree.putArray("by")::add);
+        return tree;
+    }
+
+    static ClosedStatement seal(ObjectNode tree, Chargeback books) {
+        ObjectNode inputs = tree.putObject("inputs");
+        Usage usage = books.statement().usage();
+        inputs.putObject("ledger")
+                .put("sha256", Digests.of(books.ledger))
+                .put("allocatedGpuHours", usage.allocated().hours())
+                .put("capacityGpuHours", usage.capacity().map(GpuTime::hours).orElse(null));
+        inputs.set("rates", Trees.readYaml(books.rates.toYaml()));
+        inputs.set("policy", Trees.readYaml(books.policy.toYaml()));
+        Trees.withFindings(tree, books.findings());
+        return new ClosedStatement(tree.put("sha256", Digests.of(tree)));
+    }
+
+    static ClosedStatement read(Path file) {
+        try {
+            if (!(Trees.readJson(SmallFiles.read(file, MOST_MEBIBYTES)) instanceof ObjectNode tree)
+                    || !tree.path("format").asText().equals(FORMAT)) {
+                throw new BadInputException(file + ": it is no closed statement");
+            }
+            if (tree.path("version").asInt() > VERSION) {
+                throw new BadInputException(
+                        file + ": it has format version " + tree.path("version").asInt()
+                                + ", and this gpuaas reads up to " + VERSION + ". Upgrade gpuaas.");
+            }
+            String seal = tree.path("sha256").asText();
+            if (!Digests.of(tree.<JsonNode>without("sha256")).equals(seal)) {
+                throw new BadInputException(file + ": it was changed after the close, as its digest does not match."
+                        + " Restore it, and issue a correction instead.");
+            }
+            return new ClosedStatement(tree.put("sha256", seal));
+        } catch (IOException e) {
+            throw new BadInputException(file + ": it is damaged, or no closed statement. Restore it from a copy.", e);
+        }
+    }
+}

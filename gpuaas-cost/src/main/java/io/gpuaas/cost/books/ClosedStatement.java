@@ -1,0 +1,193 @@
+package io.gpuaas.cost.books;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Currency;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A period's figures as they were issued, or a correction of them. It records its inputs and never changes, and the
+ * same inputs give the same bytes.
+ */
+public final class ClosedStatement {
+    private final ObjectNode tree;
+    private final Window window;
+    private final PayerLines own;
+    private final PayerLines standing;
+
+    ClosedStatement(ObjectNode tree) {
+        this.tree = tree;
+        this.window = Window.of(Instant.parse(text("from")), Instant.parse(text("to")))
+                .withZone(ZoneId.of(text("zone")));
+        List<String> by = Trees.each(tree.required("by")).map(JsonNode::asText).toList();
+        Currency currency = Currency.getInstance(text("currency"));
+        this.own = LinesJson.read(tree, by, currency);
+        this.standing = tree.has("standing") ? LinesJson.read(tree.required("standing"), by, currency) : own;
+    }
+
+    private String text(String field) {
+        return tree.required(field).asText();
+    }
+
+    static ClosedStatement of(Chargeback books) {
+        return ClosedFile.seal(LinesJson.write(books.sheet, ClosedFile.head(books, 0)), books);
+    }
+
+    /** Refuses a file that is no closed statement, was changed, or is of a later format. */
+    public static ClosedStatement read(Path file) {
+        return ClosedFile.read(file);
+    }
+
+    /**
+     * Returns the next correction: the recomputed figures, less this statement and all before it. It is empty if
+     * nothing differs. Call it on the latest statement of the period.
+     *
+     * @throws BadInputException if the period, currency or grouping is another
+     */
+    public Optional<ClosedStatement> correct(Chargeback recomputed, String reason) {
+        ObjectNode next = ClosedFile.head(recomputed, number() + 1)
+                .put("reason", Sums.requireText("A correction's reason", reason))
+                .put("previous", sha256());
+        for (String field : List.of("from", "to", "zone", "currency", "by")) {
+            if (!next.required(field).equals(tree.required(field))) {
+                throw new BadInputException(id() + " was closed with " + field + " " + tree.required(field)
+                        + ", and a correction cannot change that to " + next.required(field));
+            }
+        }
+        PayerLines change = recomputed.sheet.minus(standing);
+        if (change.isEmpty()) {
+            return Optional.empty();
+        }
+        LinesJson.write(recomputed.sheet, LinesJson.write(change, next).putObject("standing"));
+        return Optional.of(ClosedFile.seal(next, recomputed));
+    }
+
+    /** Such as {@code statement-2026-09} or {@code statement-2026-09.correction-1}. */
+    public String id() {
+        return text("id");
+    }
+
+    /** 0 as issued, and from 1 for corrections. */
+    public int number() {
+        return tree.required("number").asInt();
+    }
+
+    /** Present for a correction. */
+    public Optional<String> reason() {
+        return Optional.ofNullable(tree.path("reason").textValue());
+    }
+
+    public Window window() {
+        return window;
+    }
+
+    public List<String> dimensions() {
+        return own.dimensions();
+    }
+
+    public RateCard rates() {
+        return RateCard.parse(Trees.yaml(tree.requiredAt("/inputs/rates")));
+    }
+
+    public CostPolicy policy() {
+        return CostPolicy.parse(Trees.yaml(tree.requiredAt("/inputs/policy")));
+    }
+
+    /** The payers' lines. A correction has only those that changed, each with its change. */
+    public List<PayerLine> lines() {
+        return own.lines();
+    }
+
+    /** Returns the line with these values, one for each dimension. The empty string stands for a missing label. */
+    public PayerLine line(String... values) {
+        return own.line(values);
+    }
+
+    public PayerLine platform() {
+        return own.platform();
+    }
+
+    /** The lines and the platform's. */
+    public Money total() {
+        return own.total();
+    }
+
+    /** The doubts as they stood at the close. */
+    public List<Finding> findings() {
+        return Trees.each(tree.required("findings"))
+                .map(it -> Finding.of(
+                        Finding.Code.valueOf(it.required("code").asText()),
+                        it.required("message").asText(),
+                        it.required("advice").asText()))
+                .toList();
+    }
+
+    /** The digest of all else in the file. Keep it elsewhere to prove later what was issued. */
+    public String sha256() {
+        return text("sha256");
+    }
+
+    boolean follows(ClosedStatement earlier) {
+        return earlier.sha256().equals(tree.path("previous").textValue());
+    }
+
+    /** Returns the file's text. */
+    public String toJson() {
+        return Trees.json(tree);
+    }
+
+    public String toTable() {
+        return id() + " for " + window + ", in " + own.currency()
+                + reason().map(it -> "\nReason: " + Texts.printable(it)).orElse("") + "\n\n" + own.table();
+    }
+
+    /** Returns every line's entries. */
+    public String explain() {
+        return own.explain();
+    }
+
+    /** Returns the lines and the platform's, safe to open in a spreadsheet. */
+    public String toCsv() {
+        return own.csv();
+    }
+
+    /** Returns FOCUS 1.2 CSV, with {@code gpuaas} as the account and the issuer. */
+    public String toFocus() {
+        return toFocus(FocusCsv.USUAL_NAME, FocusCsv.USUAL_NAME);
+    }
+
+    /** Returns FOCUS 1.2 CSV with a row for each entry, and {@link #id} as the invoice. */
+    public String toFocus(String account, String issuer) {
+        return new FocusCsv(window, tree.requiredAt("/inputs/policy/payer").asText(), account, issuer)
+                .of(own, id(), number() > 0);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ClosedStatement that && sha256().equals(that.sha256());
+    }
+
+    @Override
+    public int hashCode() {
+        return sha256().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return id() + ": " + total() + " in " + Texts.count(lines().size(), "line");
+    }
+}

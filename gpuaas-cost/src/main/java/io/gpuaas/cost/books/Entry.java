@@ -1,0 +1,97 @@
+package io.gpuaas.cost.books;
+
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.statement.Charge;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.immutables.value.Value;
+
+/** One reason for which a line owes something, or is owed it. */
+@Value.Immutable
+public abstract class Entry {
+    Entry() {}
+
+    /** What an entry is for. On the platform's line, what it passes on is a negative entry. */
+    public enum Kind {
+        /** Time that was held. */
+        USAGE,
+        /** Time that was seen to be free. */
+        UNALLOCATED,
+        /** What the platform's own namespaces held. */
+        PLATFORM,
+        /** A cost that is in no card's rate. */
+        SHARED,
+        CREDIT,
+        /** Time of which nothing is known. Only the platform bears it. */
+        UNOBSERVED,
+        /** What MIG profile prices recover less than their share of the cards. Only the platform bears it. */
+        PRICE_VARIANCE
+    }
+
+    static Entry of(Kind kind, String description, Money amount) {
+        return ImmutableEntry.builder()
+                .kind(kind)
+                .description(description)
+                .amount(amount)
+                .build();
+    }
+
+    static Entry of(Kind kind, Charge charge, Money amount) {
+        PricedTime time = PricedTime.of(charge);
+        String prefix = switch (kind) {
+            case UNALLOCATED -> "Unallocated: ";
+            case UNOBSERVED -> "Unobserved: ";
+            case PLATFORM -> "Platform namespaces: ";
+            default -> "";
+        };
+        return ImmutableEntry.builder()
+                .kind(kind)
+                .description(prefix + time.price())
+                .amount(amount)
+                .time(time)
+                .build();
+    }
+
+    public abstract Kind kind();
+
+    /** The price, the shared cost's name or the credit's reason. */
+    public abstract String description();
+
+    /** In the currency's smallest unit. */
+    public abstract Money amount();
+
+    /** Present where the amount is hours at a price. */
+    public abstract Optional<PricedTime> time();
+
+    /** Adds an entry of the same kind and description. */
+    Entry plus(Entry other) {
+        BigDecimal more = other.time().map(PricedTime::hours).orElse(BigDecimal.ZERO);
+        return with(amount().plus(other.amount()), more::add);
+    }
+
+    Entry negated() {
+        return with(Sums.negated(amount()), BigDecimal::negate);
+    }
+
+    private Entry with(Money amount, UnaryOperator<BigDecimal> hours) {
+        return ImmutableEntry.builder()
+                .from(this)
+                .amount(amount)
+                .time(time().map(it -> it.withHours(hours.apply(it.hours()))))
+                .build();
+    }
+
+    boolean isNothing() {
+        return amount().amount().signum() == 0
+                && time().filter(it -> it.hours().signum() != 0).isEmpty();
+    }
+
+    @Override
+    public String toString() {
+        return Texts.printable(description())
+                + time().map(it -> " x " + Texts.grouped(it.hours()) + " h").orElse("") + ": " + amount();
+    }
+}

@@ -1,0 +1,88 @@
+package io.gpuaas.cost.books;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.cost.rate.PurchaseOption;
+import io.gpuaas.model.quantity.Money;
+import java.util.Currency;
+import java.util.List;
+import java.util.Optional;
+
+/** Lines as JSON, both ways. Closed statements hold this form, so a field may be added and never changed. */
+final class LinesJson {
+    private LinesJson() {}
+
+    static ObjectNode write(PayerLines all, ObjectNode tree) {
+        ArrayNode lines = tree.put("total", all.total().amount()).putArray("lines");
+        for (PayerLine line : all.lines()) {
+            ObjectNode fields = lines.addObject();
+            ObjectNode key = fields.putObject("key");
+            all.dimensions().forEach(name -> key.put(name, line.key().get(name)));
+            write(line, fields);
+        }
+        write(all.platform(), tree.putObject("platform"));
+        return tree;
+    }
+
+    private static void write(PayerLine line, ObjectNode tree) {
+        ArrayNode entries = tree.put("gpuHours", line.gpuHours())
+                .put("cost", line.cost().amount())
+                .putArray("entries");
+        for (Entry entry : line.entries()) {
+            ObjectNode fields = entries.addObject()
+                    .put("kind", Typed.nameOf(entry.kind()))
+                    .put("description", entry.description())
+                    .put("amount", entry.amount().amount());
+            entry.time()
+                    .ifPresent(time -> fields.put("item", time.item())
+                            .put("pool", time.pool().orElse(null))
+                            .put("option", Typed.nameOf(time.option()))
+                            .put("perInstance", time.isPerInstance())
+                            .put("hours", time.hours())
+                            .put("perHour", time.perHour().amount()));
+        }
+    }
+
+    static PayerLines read(JsonNode tree, List<String> dimensions, Currency currency) {
+        return new PayerLines(
+                dimensions,
+                Trees.each(tree.required("lines"))
+                        .map(line -> readLine(line, currency))
+                        .toList(),
+                readLine(tree.required("platform"), currency));
+    }
+
+    private static PayerLine readLine(JsonNode fields, Currency currency) {
+        ImmutablePayerLine.Builder line = ImmutablePayerLine.builder()
+                .currency(currency)
+                .gpuHours(fields.required("gpuHours").decimalValue());
+        fields.path("key").properties().stream()
+                .filter(it -> !it.getValue().isNull())
+                .forEach(it -> line.putKey(it.getKey(), it.getValue().asText()));
+        fields.required("entries").forEach(entry -> line.addEntries(readEntry(entry, currency)));
+        return line.build();
+    }
+
+    private static Entry readEntry(JsonNode fields, Currency currency) {
+        ImmutableEntry.Builder entry = ImmutableEntry.builder()
+                .kind(Typed.choice(Entry.Kind.class)
+                        .apply(fields.required("kind").asText()))
+                .description(fields.required("description").asText())
+                .amount(Money.of(currency, fields.required("amount").decimalValue()));
+        if (fields.has("item")) {
+            entry.time(ImmutablePricedTime.builder()
+                    .item(fields.required("item").asText())
+                    .pool(Optional.ofNullable(fields.required("pool").textValue()))
+                    .option(Typed.choice(PurchaseOption.class)
+                            .apply(fields.required("option").asText()))
+                    .isPerInstance(fields.required("perInstance").asBoolean())
+                    .hours(fields.required("hours").decimalValue())
+                    .perHour(Money.of(currency, fields.required("perHour").decimalValue()))
+                    .build());
+        }
+        return entry.build();
+    }
+}

@@ -1,0 +1,42 @@
+package io.gpuaas.cost.books;
+
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.util.Currency;
+import java.util.List;
+import java.util.Map;
+import org.immutables.value.Value;
+
+/** What one payer, or the platform, bears in all, and why. */
+@Value.Immutable
+public abstract class PayerLine {
+    PayerLine() {}
+
+    /** The values that the line is grouped by. A missing label is not in it, and the platform's key is empty. */
+    public abstract Map<String, String> key();
+
+    /** The GPU-hours that it held. */
+    public abstract BigDecimal gpuHours();
+
+    public abstract List<Entry> entries();
+
+    abstract Currency currency();
+
+    /** The sum of the entries. */
+    public Money cost() {
+        return Sums.of(currency(), entries(), Entry::amount);
+    }
+
+    /** The sum of the entries of one kind. Credits are negative. */
+    public Money cost(Entry.Kind kind) {
+        return Sums.of(
+                currency(), entries().stream().filter(it -> it.kind() == kind).toList(), Entry::amount);
+    }
+
+    @Override
+    public String toString() {
+        return Texts.printable(key().toString()) + ": " + cost();
+    }
+}

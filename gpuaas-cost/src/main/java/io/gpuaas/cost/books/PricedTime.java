@@ -1,0 +1,63 @@
+package io.gpuaas.cost.books;
+
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.cost.rate.NodePool;
+import io.gpuaas.cost.rate.PurchaseOption;
+import io.gpuaas.cost.statement.Charge;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** The working behind an entry: so many hours of one thing at one price. */
+@Value.Immutable
+public abstract class PricedTime {
+    PricedTime() {}
+
+    static PricedTime of(Charge charge) {
+        return ImmutablePricedTime.builder()
+                .item(charge.profile().map(it -> it + " on ").orElse("")
+                        + charge.model().map(CardModel::name).orElse("unnamed cards"))
+                .pool(charge.pool().map(NodePool::name))
+                .option(charge.pool().map(NodePool::option).orElse(PurchaseOption.ON_DEMAND))
+                .isPerInstance(charge.rate().profile().isPresent())
+                .hours(charge.hours())
+                .perHour(charge.rate().perHour())
+                .build();
+    }
+
+    /** The card's model, after the MIG profile if there is one. */
+    public abstract String item();
+
+    public abstract Optional<String> pool();
+
+    public abstract PurchaseOption option();
+
+    /** Whether the hours are of MIG instances at their own price, and not GPU-hours. */
+    public abstract boolean isPerInstance();
+
+    public abstract BigDecimal hours();
+
+    public abstract Money perHour();
+
+    PricedTime withHours(BigDecimal hours) {
+        return ImmutablePricedTime.builder()
+                .from(this)
+                .hours(Texts.trimmed(hours))
+                .build();
+    }
+
+    /** Names the price, whatever the hours. */
+    String price() {
+        return item()
+                + pool().map(it -> " in " + it + " (" + Typed.nameOf(option()) + ")")
+                        .orElse("") + " at " + perHour() + (isPerInstance() ? " an instance-hour" : "");
+    }
+
+    @Override
+    public String toString() {
+        return Texts.grouped(hours()) + " hours of " + price();
+    }
+}

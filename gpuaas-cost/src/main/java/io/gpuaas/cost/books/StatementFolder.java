@@ -1,0 +1,135 @@
+package io.gpuaas.cost.books;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.SmallFiles;
+import io.gpuaas.model.time.Window;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A folder of closed statements and their corrections. It adds files, and never changes or removes one. */
+public final class StatementFolder {
+    private static final Pattern NAME = Pattern.compile("(statement-[\\d_TZ.-]+?)(?:\\.correction-(\\d{1,6}))?\\.json");
+
+    private final Path folder;
+
+    private StatementFolder(Path folder) {
+        this.folder = folder;
+    }
+
+    /** The folder is made when the first statement is closed. */
+    public static StatementFolder at(Path folder) {
+        return new StatementFolder(folder);
+    }
+
+    /**
+     * Returns the period's issued statement and then its corrections, or nothing if it is open.
+     *
+     * @throws BadInputException if one was changed, or is missing from their chain
+     */
+    public List<ClosedStatement> read(Window period) {
+        int count = names().stream()
+                .filter(name -> ClosedFile.idOf(period, 0).equals(name.group(1)))
+                .mapToInt(name -> name.group(2) == null ? 1 : Integer.parseInt(name.group(2)) + 1)
+                .max()
+                .orElse(0);
+        List<ClosedStatement> chain = new ArrayList<>();
+        for (int number = 0; number < count; number++) {
+            String id = ClosedFile.idOf(period, number);
+            ClosedStatement next = ClosedStatement.read(pathOf(id));
+            if (!next.id().equals(id) || (number > 0 && !next.follows(chain.get(number - 1)))) {
+                throw new BadInputException(
+                        pathOf(id) + ": it belongs to other books. Restore the file that was there.");
+            }
+            if (!next.window().zone().equals(period.zone().normalized())) {
+                throw new BadInputException(id + " was closed for " + next.window() + ". Give that zone.");
+            }
+            chain.add(next);
+        }
+        return List.copyOf(chain);
+    }
+
+    /**
+     * Closes a period. If it is closed and the figures still hold, this writes nothing and returns the issued statement.
+     *
+     * @throws BadInputException if it was closed with other figures, or overlaps a closed period
+     */
+    public ClosedStatement close(Chargeback books) {
+        Window period = books.ledger.window();
+        List<ClosedStatement> chain = read(period);
+        if (chain.isEmpty()) {
+            requireOpen(period);
+            return write(books.close());
+        }
+        chain.get(chain.size() - 1).correct(books, "none").ifPresent(due -> {
+            throw new BadInputException(chain.get(0).id() + " is closed, and these inputs give other figures."
+                    + " Nothing was written. To issue this correction, give a reason (--correct):\n\n" + due.explain());
+        });
+        return chain.get(0);
+    }
+
+    /** Issues the difference between the recomputed figures and all that was issued. It is empty if there is none. */
+    public Optional<ClosedStatement> correct(Chargeback recomputed, String reason) {
+        List<ClosedStatement> chain = read(recomputed.ledger.window());
+        if (chain.isEmpty()) {
+            throw new BadInputException(folder + " has no statement for " + recomputed.ledger.window()
+                    + ", so there is nothing to correct");
+        }
+        return chain.get(chain.size() - 1).correct(recomputed, reason).map(this::write);
+    }
+
+    private void requireOpen(Window period) {
+        for (Matcher name : names()) {
+            ClosedStatement other = ClosedStatement.read(folder.resolve(name.group()));
+            other.window().overlap(period).ifPresent(both -> {
+                throw new BadInputException(
+                        other.id() + " has closed " + both + " already, which would be billed twice");
+            });
+        }
+    }
+
+    private List<Matcher> names() {
+        if (Files.notExists(folder)) {
+            return List.of();
+        }
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.sorted()
+                    .map(file -> NAME.matcher(file.getFileName().toString()))
+                    .filter(Matcher::matches)
+                    .toList();
+        } catch (IOException e) {
+            throw new BadInputException(folder + ": it is no folder that can be read", e);
+        }
+    }
+
+    private Path pathOf(String id) {
+        return folder.resolve(id + ".json");
+    }
+
+    private ClosedStatement write(ClosedStatement statement) {
+        Path file = pathOf(statement.id());
+        byte[] bytes = statement.toJson().getBytes(UTF_8);
+        SmallFiles.requireSmall(file.toString(), bytes.length, ClosedFile.MOST_MEBIBYTES);
+        try {
+            Files.createDirectories(folder);
+            Files.write(file, bytes, StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
+            return statement;
+        } catch (IOException e) {
+            throw new BadInputException(file + ": it could not be written: " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "StatementFolder " + folder;
+    }
+}

@@ -1,0 +1,132 @@
+package io.gpuaas.cost.books;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.file.Keys;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.policy.Credit;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Works out what credited time cost. It reads each moment once, so time that two credits cover is given back once. */
+final class TimeCredits {
+    private final Ledger ledger;
+    private final RateCard rates;
+    private final CostPolicy policy;
+    private final List<String> dimensions;
+    private final Map<Credit, Window> credits = new LinkedHashMap<>();
+
+    /** By payer, then credit, then cell. */
+    private final SortedMap<String, Map<Credit, Map<Map<String, String>, BigDecimal>>> costs = new TreeMap<>();
+
+    TimeCredits(Ledger ledger, RateCard rates, CostPolicy policy, List<String> dimensions) {
+        this.ledger = ledger;
+        this.rates = rates;
+        this.policy = policy;
+        this.dimensions = dimensions;
+        Window window = ledger.window();
+        policy.credits().stream()
+                .filter(credit -> credit.amount().isEmpty())
+                .forEach(credit ->
+                        window.overlap(credit.window(window.zone())).ifPresent(it -> credits.put(credit, it)));
+        List<Instant> cuts = credits.values().stream()
+                .flatMap(it -> Stream.of(it.start(), it.end()))
+                .distinct()
+                .sorted()
+                .toList();
+        IntStream.range(1, cuts.size()).forEach(i -> price(Window.of(cuts.get(i - 1), cuts.get(i))));
+    }
+
+    private void price(Window part) {
+        List<Credit> inForce = credits.entrySet().stream()
+                .filter(it -> it.getValue().overlap(part).isPresent())
+                .map(Map.Entry::getKey)
+                .toList();
+        if (inForce.isEmpty()) {
+            return;
+        }
+        String[] named = inForce.stream()
+                .flatMap(it -> it.conditions().keySet().stream())
+                .toArray(String[]::new);
+        Statement statement = Statement.of(ledger.during(part), rates, Cell.dimensions(dimensions, policy, named));
+        for (Cell cell : Cell.of(statement, policy)) {
+            inForce.stream()
+                    .filter(credit -> !cell.isPlatform() && covers(credit, cell))
+                    .findFirst()
+                    .ifPresent(credit -> costs.computeIfAbsent(cell.payer(), it -> new LinkedHashMap<>())
+                            .computeIfAbsent(credit, it -> new LinkedHashMap<>())
+                            .merge(Keys.narrowed(cell.key(), dimensions), cell.unroundedCost(), BigDecimal::add));
+        }
+    }
+
+    private static boolean covers(Credit credit, Cell cell) {
+        return credit.conditions().entrySet().stream()
+                .allMatch(it -> Optional.ofNullable(cell.key().get(it.getKey()))
+                        .filter(value -> it.getKey().equalsIgnoreCase("model")
+                                ? CardModel.of(value).equals(CardModel.of(it.getValue()))
+                                : value.equals(it.getValue()))
+                        .isPresent());
+    }
+
+    /** Credits are parts of a payer's rounded cost, so they never exceed it, and a credit of all its time is all of it. */
+    void post(List<Cell> cells, Postings postings, Set<Finding> findings) {
+        Map<String, List<Cell>> byPayer = cells.stream().collect(Collectors.groupingBy(Cell::payer));
+        costs.forEach((payer, byCredit) -> {
+            List<Cell> own = byPayer.getOrDefault(payer, List.of());
+            List<BigDecimal> parts =
+                    byCredit.values().stream().map(it -> sum(it.values())).collect(Collectors.toList());
+            parts.add(sum(own.stream().map(Cell::unroundedCost).toList())
+                    .subtract(sum(parts))
+                    .max(BigDecimal.ZERO));
+            List<Money> amounts = new ArrayList<>();
+            Sums.split(
+                    Sums.of(rates.currency(), own, it -> it.line().cost()),
+                    parts,
+                    it -> it,
+                    (part, amount) -> amounts.add(amount));
+            Iterator<Money> amount = amounts.iterator();
+            byCredit.forEach((credit, byCell) -> Sums.split(
+                    Sums.negated(amount.next()),
+                    List.copyOf(byCell.entrySet()),
+                    Map.Entry::getValue,
+                    (cell, part) ->
+                            postings.transfer(cell.getKey(), Entry.of(Entry.Kind.CREDIT, credit.reason(), part))));
+        });
+        Set<Credit> unused = new LinkedHashSet<>(credits.keySet());
+        costs.values().forEach(byCredit -> unused.removeAll(byCredit.keySet()));
+        if (!unused.isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.UNMATCHED_RULE,
+                    "These credits cover no payer's time that an earlier one does not: "
+                            + Texts.some(unused.stream()
+                                    .map(it -> Texts.excerpt(it.toString()))
+                                    .toList()) + ".",
+                    "Check their times, and what they name against --by card,node."));
+        }
+    }
+
+    private static BigDecimal sum(Collection<BigDecimal> numbers) {
+        return numbers.stream().reduce(BigDecimal.ZERO, BigDecimal::add);
+    }
+}

@@ -1,0 +1,88 @@
+package io.gpuaas.cost.budget;
+
+import io.gpuaas.cost.file.Fields;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.Currency;
+import java.util.List;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** What one payer may use in a period, in money or in GPU-hours. */
+@Value.Immutable
+public abstract class Budget {
+    private static final List<String> KEYS = List.of("currency", "budgets");
+
+    Budget() {}
+
+    /** Takes an amount such as {@code USD 30000}. */
+    public static Budget of(String payer, String amount) {
+        return ImmutableBudget.builder()
+                .payer(payer)
+                .amount(Money.parse(amount))
+                .build();
+    }
+
+    public static Budget ofGpuHours(String payer, double gpuHours) {
+        Sums.requireWithin("A budget's GPU-hours", gpuHours, 0, 1e12);
+        return ImmutableBudget.builder()
+                .payer(payer)
+                .gpuHours(Sums.plain(gpuHours))
+                .build();
+    }
+
+    /** Reads YAML or JSON of at most 2 MiB. */
+    public static List<Budget> read(Path file) {
+        Fields top = Fields.read(file, "a list of budgets", KEYS);
+        Optional<Currency> currency = top.optional("currency", Typed::currency);
+        List<Budget> budgets = top.list("budgets", List.of("payer", "amount", "gpuHours"), fields -> {
+            if (fields.has("amount") && !top.has("currency")) {
+                fields.fault("amount", "it needs a currency at the top of the file, such as currency: USD");
+            }
+            ImmutableBudget.Builder budget = ImmutableBudget.builder()
+                    .amount(fields.optional("amount", Typed.sum(currency)))
+                    .gpuHours(fields.optional("gpuHours", Typed::number).map(Sums::plain));
+            fields.required("payer", "search", it -> it).ifPresent(budget::payer);
+            return fields.build(budget::build);
+        });
+        if (budgets.isEmpty() && top.isSound()) {
+            top.fault("budgets", "there are none; list a payer and its amount or gpuHours");
+        }
+        return top.finish(() -> List.copyOf(budgets));
+    }
+
+    /** A value of the policy's payer label, which is {@code team} unless it says otherwise. */
+    public abstract String payer();
+
+    public abstract Optional<Money> amount();
+
+    public abstract Optional<BigDecimal> gpuHours();
+
+    /** The currency's code, or {@code GPU-hours}. */
+    public String unit() {
+        return amount().map(it -> it.currency().getCurrencyCode()).orElse("GPU-hours");
+    }
+
+    BigDecimal limit() {
+        return amount().map(Money::amount).or(this::gpuHours).orElseThrow();
+    }
+
+    @Value.Check
+    void check() {
+        Sums.requireText("A budget's payer", payer());
+        amount().ifPresent(it -> Sums.requireWhole("A budget", it));
+        if (amount().isPresent() == gpuHours().isPresent()) {
+            throw new BadInputException("A budget has an amount or gpuHours. For both, list the payer twice.");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return Texts.printable(payer()) + ": " + Texts.grouped(limit()) + " " + unit();
+    }
+}

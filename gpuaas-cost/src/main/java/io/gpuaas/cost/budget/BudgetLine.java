@@ -1,0 +1,38 @@
+package io.gpuaas.cost.budget;
+
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** How one budget stands. Its figures are in the budget's {@link Budget#unit unit}. */
+@Value.Immutable
+public abstract class BudgetLine {
+    BudgetLine() {}
+
+    public abstract Budget budget();
+
+    /** What the payer would be charged if the period ended here, or the GPU-hours that it held. */
+    public abstract BigDecimal spent();
+
+    /** The mean for 24 hours of the last seven days, before credits. */
+    public abstract BigDecimal burnPerDay();
+
+    /** What was spent, plus the rest of the period at the burn rate. */
+    public abstract BigDecimal forecast();
+
+    /** The day on which it ran out, or will at the burn rate. Empty if it outlasts the period. */
+    public abstract Optional<LocalDate> runsOut();
+
+    /** Negative once it is overspent. */
+    public BigDecimal left() {
+        return budget().limit().subtract(spent());
+    }
+
+    @Override
+    public String toString() {
+        return budget() + ", " + Texts.grouped(spent()) + " spent"
+                + runsOut().map(day -> ", out on " + day).orElse("");
+    }
+}

@@ -1,0 +1,142 @@
+package io.gpuaas.cost.budget;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.file.Rows;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Currency;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Budgets against a period that is under way: what is spent, the burn rate, the forecast and the day each runs out. */
+public final class BudgetReport {
+    private final Window period;
+    private final Instant asOf;
+    private final Currency currency;
+    private final String payer;
+    private final List<BudgetLine> lines;
+    private final List<Finding> findings = new ArrayList<>();
+
+    private BudgetReport(Ledger ledger, RateCard rates, CostPolicy policy, Window period, List<Budget> budgets) {
+        this.period = period;
+        this.asOf = ledger.window().end();
+        this.currency = rates.currency();
+        this.payer = policy.payer();
+        Spending spending = new Spending(ledger, rates, policy, period);
+        this.lines = budgets.stream().map(spending::of).toList();
+        findings.addAll(spending.findings());
+        Set<String> budgeted = budgets.stream().map(Budget::payer).collect(Collectors.toSet());
+        doubt(
+                budgeted,
+                spending.payers(),
+                "These have a budget, and nothing is charged to them: ",
+                "Check how they are spelt.");
+        doubt(
+                spending.payers(),
+                budgeted,
+                "These are charged, and have no budget: ",
+                "Add budgets, or give holders a " + payer + ".");
+    }
+
+    /**
+     * Reports as of the ledger's end, or the period's if that is earlier.
+     *
+     * @throws BadInputException if the ledger does not reach back to the period's start, or currencies differ
+     */
+    public static BudgetReport of(
+            Ledger ledger, RateCard rates, CostPolicy policy, Window period, List<Budget> budgets) {
+        Window soFar = period.overlap(ledger.window())
+                .filter(it -> it.start().equals(period.start()))
+                .orElseThrow(() -> new BadInputException(
+                        "The ledger covers " + ledger.window() + ", and lacks the start of " + period));
+        if (!period.zone().normalized().equals(ledger.window().zone().normalized())) {
+            throw new BadInputException("The ledger's days are those of "
+                    + ledger.window().zone() + ", and the period's of " + period.zone());
+        }
+        Set<List<String>> seen = new HashSet<>();
+        for (Budget budget : budgets) {
+            if (budget.amount()
+                    .filter(it -> !it.currency().equals(rates.currency()))
+                    .isPresent()) {
+                throw new BadInputException("Currencies do not mix: a budget is in " + budget.unit()
+                        + ", and the rate card in " + rates.currency());
+            }
+            if (!seen.add(List.of(budget.payer(), budget.unit()))) {
+                throw new BadInputException(
+                        Texts.excerpt(budget.payer()) + " has two budgets in " + budget.unit() + "; keep one");
+            }
+        }
+        return new BudgetReport(ledger.during(soFar), rates, policy, period, budgets);
+    }
+
+    private void doubt(Set<String> these, Set<String> notThose, String message, String advice) {
+        List<String> names = these.stream()
+                .filter(it -> !notThose.contains(it))
+                .sorted()
+                .map(it -> it.isEmpty() ? "(no " + payer + ")" : Texts.excerpt(it))
+                .toList();
+        if (!names.isEmpty()) {
+            findings.add(Finding.of(Finding.Code.UNMATCHED_RULE, message + Texts.some(names) + ".", advice));
+        }
+    }
+
+    /** One for each budget, in their order. */
+    public List<BudgetLine> lines() {
+        return lines;
+    }
+
+    public List<Finding> findings() {
+        return List.copyOf(findings);
+    }
+
+    private Rows rows() {
+        Rows rows = new Rows(List.of(payer), "unit", "budget", "spent", "left", "burnPerDay", "forecast", "runsOut");
+        for (BudgetLine line : lines) {
+            Budget budget = line.budget();
+            Function<BigDecimal, Object> cell = it -> budget.amount().isPresent() ? Money.of(currency, it) : it;
+            rows.add(
+                    Map.of(payer, budget.payer()),
+                    budget.unit(),
+                    cell.apply(budget.limit()),
+                    cell.apply(line.spent()),
+                    cell.apply(line.left()),
+                    cell.apply(line.burnPerDay()),
+                    cell.apply(line.forecast()),
+                    line.runsOut());
+        }
+        return rows;
+    }
+
+    public String toTable() {
+        return "Budgets for " + period + ", as of " + asOf.atZone(period.zone()).toOffsetDateTime() + "\n\n"
+                + rows().table();
+    }
+
+    public String toJson() {
+        ObjectNode tree = Trees.of(period, currency).put("asOf", asOf.toString());
+        return Trees.json(Trees.withFindings(rows().putIn(tree, "lines"), findings));
+    }
+
+    public String toCsv() {
+        return rows().csv(currency);
+    }
+
+    @Override
+    public String toString() {
+        return toTable();
+    }
+}

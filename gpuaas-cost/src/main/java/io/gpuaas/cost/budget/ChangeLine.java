@@ -1,0 +1,33 @@
+package io.gpuaas.cost.budget;
+
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import java.util.Map;
+import org.immutables.value.Value;
+
+/** Why one line's cost moved between two periods. Before + volume + price = after, exactly. */
+@Value.Immutable
+public abstract class ChangeLine {
+    ChangeLine() {}
+
+    /** A missing label is not in it, and the total's key is empty. */
+    public abstract Map<String, String> key();
+
+    public abstract Money before();
+
+    public abstract Money after();
+
+    /** The later hours of each model and profile, times the change in what the line paid for one. */
+    public abstract Money price();
+
+    /** The rest: other hours at the earlier prices, and all of a model that the line had not held. */
+    public Money volume() {
+        return after().minus(before()).minus(price());
+    }
+
+    @Override
+    public String toString() {
+        return Texts.printable(key().toString()) + ": " + before() + " to " + after() + ", volume " + volume()
+                + ", price " + price();
+    }
+}

@@ -1,0 +1,46 @@
+package io.gpuaas.cost.capacity;
+
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** What one rule says to reserve and to rent of one model. */
+@Value.Immutable
+public abstract class CapacityLine {
+    CapacityLine() {}
+
+    /** How the cards to reserve are chosen. */
+    public enum Rule {
+        /** Enough for 95% of the time. */
+        P95,
+        /** Each card that is needed for so much of the time that renting it would cost more. */
+        LEAST_COST
+    }
+
+    /** Empty for cards whose model is not known. */
+    public abstract Optional<CardModel> model();
+
+    public abstract Rule rule();
+
+    /** Cards to keep all the time. */
+    public abstract long reserve();
+
+    /** Cards to rent at the peak. */
+    public abstract long rent();
+
+    public abstract BigDecimal rentedGpuHours();
+
+    /** What the plan would have cost over the time that was observed. Empty if a price is lacking. */
+    public abstract Optional<Money> cost();
+
+    @Override
+    public String toString() {
+        return Texts.printable(model().map(CardModel::name).orElse("unnamed cards")) + " by " + Typed.nameOf(rule())
+                + ": reserve " + reserve() + ", rent up to " + rent()
+                + cost().map(it -> ", " + it).orElse("");
+    }
+}

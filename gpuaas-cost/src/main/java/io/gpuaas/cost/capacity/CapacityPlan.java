@@ -1,0 +1,173 @@
+package io.gpuaas.cost.capacity;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.file.Rows;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * What to reserve and what to rent of each model, if demand stays as a ledger shows it.
+ *
+ * <p>The need in each quarter hour is the mean of held and queued cards, plus the headroom, rounded up.
+ */
+public final class CapacityPlan {
+    /** What {@link #of(Ledger, RateCard)} adds to demand. */
+    public static final double USUAL_HEADROOM = 0.25;
+
+    private final Window window;
+    private final RateCard rates;
+    private final double headroom;
+    private final List<CapacityLine> lines = new ArrayList<>();
+    private final List<Finding> findings = new ArrayList<>();
+
+    private CapacityPlan(Ledger held, RateCard rates, double headroom, Optional<Ledger> queued) {
+        this.window = held.window();
+        this.rates = rates;
+        this.headroom = Sums.requireWithin("The headroom", headroom, 0, 10);
+        List<Ledger> both = Stream.concat(Stream.of(held), queued.stream()).toList();
+        both.stream().flatMap(it -> it.findings().stream()).distinct().forEach(findings::add);
+        both.stream()
+                .flatMap(it -> it.by("model").keySet().stream())
+                .sorted()
+                .map(key -> key.get("model").map(CardModel::of))
+                .distinct()
+                .forEach(model -> {
+                    UnaryOperator<Ledger> narrow =
+                            it -> it.where("model", model.map(CardModel::name).orElse(""));
+                    plan(
+                            model,
+                            new Demand(
+                                    narrow.apply(held),
+                                    queued.map(narrow),
+                                    Sums.plain(headroom).add(BigDecimal.ONE)));
+                });
+    }
+
+    /** Plans with a headroom of 25%, and no queue. */
+    public static CapacityPlan of(Ledger held, RateCard rates) {
+        return of(held, rates, USUAL_HEADROOM);
+    }
+
+    /** The rates are those with the option {@code reserved}, or else {@code owned}, against those on demand. */
+    public static CapacityPlan of(Ledger held, RateCard rates, double headroom) {
+        return new CapacityPlan(held, rates, headroom, Optional.empty());
+    }
+
+    /** Adds the demand that waited. The second ledger holds each job from when it was submitted until it started. */
+    public static CapacityPlan of(Ledger held, RateCard rates, double headroom, Ledger queued) {
+        return new CapacityPlan(held, rates, headroom, Optional.of(queued.during(held.window())));
+    }
+
+    private void plan(Optional<CardModel> model, Demand demand) {
+        String name = Texts.excerpt(model.map(CardModel::name).orElse("unnamed cards"));
+        if (!demand.duration().equals(window.duration())) {
+            findings.add(Finding.of(
+                    Finding.Code.SCRAPE_GAP,
+                    "The plan for " + name + " leaves out "
+                            + Texts.count(
+                                    window.duration().minus(demand.duration()).toMinutes(), "minute")
+                            + " in which most of its cards were unobserved.",
+                    "Its costs are for the rest of the time."));
+        }
+        Optional<Prices> prices = Prices.of(rates, model, window);
+        add(
+                model,
+                CapacityLine.Rule.P95,
+                demand.enoughBut(BigDecimal.valueOf(5), BigDecimal.valueOf(100)),
+                demand,
+                prices);
+        prices.ifPresentOrElse(
+                it -> add(
+                        model,
+                        CapacityLine.Rule.LEAST_COST,
+                        demand.enoughBut(it.reserved().amount(), it.onDemand().amount()),
+                        demand,
+                        prices),
+                () -> findings.add(Finding.of(
+                        Finding.Code.UNMATCHED_RULE,
+                        "The least cost for " + name
+                                + " is not known: the rate card lacks a price to reserve it, or one to rent it.",
+                        "Give it a rate with option: reserved, and one with no option.")));
+    }
+
+    private void add(
+            Optional<CardModel> model, CapacityLine.Rule rule, long reserve, Demand demand, Optional<Prices> prices) {
+        BigDecimal rented = demand.timeAbove(reserve).hours();
+        lines.add(ImmutableCapacityLine.builder()
+                .model(model)
+                .rule(rule)
+                .reserve(reserve)
+                .rent(demand.peak() - reserve)
+                .rentedGpuHours(rented)
+                .cost(prices.map(it -> it.reserved()
+                        .times(demand.timeOf(reserve).hours())
+                        .plus(it.onDemand().times(rented))
+                        .rounded()))
+                .build());
+    }
+
+    /** For each model, the p95 rule and then, where it has both prices, least cost. */
+    public List<CapacityLine> lines() {
+        return List.copyOf(lines);
+    }
+
+    public CapacityLine line(String model, CapacityLine.Rule rule) {
+        return lines.stream()
+                .filter(line -> line.rule() == rule && line.model().equals(Optional.of(CardModel.of(model))))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("No line is for " + Texts.excerpt(model) + " by " + rule
+                        + ". There are: "
+                        + Texts.some(lines.stream().map(CapacityLine::toString).toList())));
+    }
+
+    public List<Finding> findings() {
+        return List.copyOf(findings);
+    }
+
+    private Rows rows() {
+        Rows rows = new Rows(List.of("model"), "rule", "reserve", "rent", "rentedGpuHours", "cost");
+        lines.forEach(line -> rows.add(
+                line.model().map(it -> Map.of("model", it.name())).orElse(Map.of()),
+                Typed.nameOf(line.rule()),
+                line.reserve(),
+                line.rent(),
+                line.rentedGpuHours(),
+                line.cost()));
+        return rows;
+    }
+
+    public String toTable() {
+        return "Cards for the demand of " + window + " plus " + Texts.percent(OptionalDouble.of(headroom)) + ", in "
+                + rates.currency() + "\n\n" + rows().table();
+    }
+
+    public String toJson() {
+        ObjectNode tree = Trees.of(window, rates.currency()).put("headroom", Sums.plain(headroom));
+        return Trees.json(Trees.withFindings(rows().putIn(tree, "lines"), findings));
+    }
+
+    public String toCsv() {
+        return rows().csv(rates.currency());
+    }
+
+    @Override
+    public String toString() {
+        return toTable();
+    }
+}

@@ -1,0 +1,127 @@
+package io.gpuaas.cost.file;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.internal.TypedTime;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.time.YearMonth;
+import java.util.Currency;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads values as people type them. */
+public final class Typed {
+    /** Stands in while the rest of a file with no valid currency is checked. */
+    private static final Currency STAND_IN = Currency.getInstance("USD");
+
+    private static final Pattern MONTH = Pattern.compile("(\\d{4})[-/.](\\d\\d?)|(\\w+)[-/. ]+(\\d{4})");
+
+    private Typed() {}
+
+    public static Currency currency(String code) {
+        try {
+            return Money.zero(Currency.getInstance(code.toUpperCase(Locale.ROOT)))
+                    .currency();
+        } catch (IllegalArgumentException e) {
+            throw new BadInputException("'" + Texts.excerpt(code) + "' is no ISO 4217 currency code, such as USD", e);
+        }
+    }
+
+    /** Zero or more. The currency is empty if the file gives none, which is a fault of its own. */
+    public static Function<String, Money> money(Optional<Currency> currency) {
+        return text -> Money.of(currency.orElse(STAND_IN), TypedPrice.parse(text, currency.orElse(null)));
+    }
+
+    /** As {@link #money}, for a large sum, in which 30.000 may be thirty thousand. */
+    public static Function<String, Money> sum(Optional<Currency> currency) {
+        return text -> money(currency).apply(unambiguous(text, currency));
+    }
+
+    private static String unambiguous(String text, Optional<Currency> currency) {
+        String digits = text.replaceAll("(?<=\\d)[\\h_'](?=\\d{3})", "");
+        if (currency.filter(it -> it.getDefaultFractionDigits() >= 3).isPresent()) {
+            return digits;
+        }
+        // No sum has thousandths, so three digits after one mark are thousands.
+        return digits.matches("\\D*[1-9]\\d{0,2}([.,])\\d{3}(\\1\\d{3})*\\D*") ? digits.replaceAll("[.,]", "") : digits;
+    }
+
+    /** Zero or more. */
+    public static double number(String text) {
+        try {
+            if (!text.matches("[-+\\d.,eE\\h_']+") || text.matches("[1-9]\\d{0,2}\\.000")) {
+                throw new BadInputException("no number");
+            }
+            return TypedPrice.parse(text.replaceAll("(?<=\\d)[\\h_'](?=\\d{3})", ""), null)
+                    .doubleValue();
+        } catch (BadInputException e) {
+            throw new BadInputException(
+                    "'" + Texts.excerpt(text) + "' is no plain number of zero or more; write it as 1500 or 1.5", e);
+        }
+    }
+
+    public static int count(String text) {
+        double number = number(text);
+        if (number != Math.rint(number) || number > 1e9) {
+            throw new BadInputException("'" + Texts.excerpt(text) + "' is no whole number up to a billion");
+        }
+        return (int) number;
+    }
+
+    /** Takes 0.08 or 8%, and refuses a bare 8. */
+    public static double ratio(String text) {
+        boolean isPercent = text.endsWith("%");
+        BigDecimal number = BigDecimal.valueOf(number(text.replaceFirst("\\h*%$", "")));
+        if (!isPercent && number.compareTo(BigDecimal.ONE) > 0) {
+            throw new BadInputException(Texts.excerpt(text) + " is over 1; write it as " + Texts.excerpt(text) + "%");
+        }
+        return number.movePointLeft(isPercent ? 2 : 0).doubleValue();
+    }
+
+    /** A yearly rate. A bare 1 is refused too, as it is more likely 1% than 100%. */
+    public static double rate(String text) {
+        double rate = ratio(text);
+        if (rate >= 1) {
+            throw new BadInputException("a yearly rate must be under 100%; write it as 7% or 0.07");
+        }
+        return rate;
+    }
+
+    /** Takes a month, or its first day, as a spreadsheet rewrites it. */
+    public static YearMonth month(String text) {
+        Matcher fields = MONTH.matcher(text.strip());
+        String date = !fields.matches()
+                ? text
+                : fields.group(1) != null
+                        ? fields.group(1) + "-" + fields.group(2) + "-1"
+                        : "1." + fields.group(3) + "." + fields.group(4);
+        TypedTime time = TypedTime.parse(date);
+        if (time.date().getDayOfMonth() != 1) {
+            throw new BadInputException(
+                    "'" + Texts.excerpt(text) + "' is within a month; write " + YearMonth.from(time.date()));
+        }
+        return YearMonth.from(time.date());
+    }
+
+    /** Takes a constant's name in any case, with or without spaces, dashes and underscores. */
+    public static <E extends Enum<E>> Function<String, E> choice(Class<E> type) {
+        return text -> Stream.of(type.getEnumConstants())
+                .filter(it -> nameOf(it).equalsIgnoreCase(text.replaceAll("[-_\\h]", "")))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("'" + Texts.excerpt(text) + "' is none of "
+                        + Stream.of(type.getEnumConstants()).map(Typed::nameOf).collect(Collectors.joining(", "))));
+    }
+
+    /** As files spell it: {@code onDemand}. */
+    public static String nameOf(Enum<?> constant) {
+        return Pattern.compile("_(.)")
+                .matcher(constant.name().toLowerCase(Locale.ROOT))
+                .replaceAll(it -> it.group(1).toUpperCase(Locale.ROOT));
+    }
+}

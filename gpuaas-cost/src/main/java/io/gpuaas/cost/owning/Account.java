@@ -1,0 +1,82 @@
+package io.gpuaas.cost.owning;
+
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.time.YearMonth;
+import java.util.Currency;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What one model costs in each month, and when the money moves. The two come to the same sum. */
+final class Account {
+    static final String DEPRECIATION = "Depreciation";
+    static final String INTEREST = "Interest";
+    static final String LEASE = "Lease";
+    static final String ELECTRICITY = "Electricity";
+    static final String RESALE = "Loss on resale";
+
+    /** A month in which the model has cards. {@code lasting} is the part of its cost that goes on after their life. */
+    static final class Month {
+        long cards;
+        BigDecimal cardHours = BigDecimal.ZERO;
+        Money cost;
+        Money lasting;
+
+        private Month(Money zero) {
+            cost = zero;
+            lasting = zero;
+        }
+    }
+
+    private final Money zero;
+    final NavigableMap<YearMonth, Month> months = new TreeMap<>();
+    final Map<String, Money> items = new LinkedHashMap<>();
+
+    /** By the month at whose start it is paid. The end of a month is the start of the next. */
+    final NavigableMap<YearMonth, Money> paid = new TreeMap<>();
+
+    Account(Currency currency) {
+        zero = Money.zero(currency);
+    }
+
+    Month in(YearMonth month) {
+        return months.computeIfAbsent(month, it -> new Month(zero));
+    }
+
+    /** Counts a cost that is paid at another time. */
+    void charge(YearMonth month, String item, Money amount) {
+        in(month).cost = in(month).cost.plus(amount);
+        items.merge(item, amount, Money::plus);
+    }
+
+    /** Counts a cost that is paid at the month's end, and goes on while the cards run. */
+    void spend(YearMonth month, String item, Money amount) {
+        charge(month, item, amount);
+        in(month).lasting = in(month).lasting.plus(amount);
+        pay(month.plusMonths(1), amount);
+    }
+
+    void pay(YearMonth atStartOf, Money amount) {
+        paid.merge(atStartOf, amount, Money::plus);
+    }
+
+    Money total() {
+        return items.values().stream().reduce(zero, Money::plus);
+    }
+
+    BigDecimal cardHours() {
+        return months.values().stream().map(it -> it.cardHours).reduce(BigDecimal.ZERO, BigDecimal::add);
+    }
+
+    /** Takes amounts by month, with gaps. */
+    static CashFlows flowsOf(NavigableMap<YearMonth, Money> amounts) {
+        Money none = Money.zero(amounts.firstEntry().getValue().currency());
+        return CashFlows.of(Stream.iterate(
+                        amounts.firstKey(), month -> !month.isAfter(amounts.lastKey()), month -> month.plusMonths(1))
+                .map(month -> amounts.getOrDefault(month, none))
+                .toList());
+    }
+}

@@ -1,0 +1,124 @@
+package io.gpuaas.cost.owning;
+
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.time.YearMonth;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+
+/** Books an estate's costs to its models, month by month, in the currency's smallest unit. */
+final class Accounts {
+    private final Estate estate;
+    private final Map<CardModel, Account> byModel = new LinkedHashMap<>();
+
+    private Accounts(Estate estate) {
+        this.estate = estate;
+    }
+
+    static Map<CardModel, Account> of(Estate estate) {
+        Accounts accounts = new Accounts(estate);
+        estate.purchases().forEach(accounts::book);
+        estate.expenses().forEach(accounts::book);
+        return accounts.byModel;
+    }
+
+    private void book(Purchase purchase) {
+        Account account = byModel.computeIfAbsent(purchase.model(), it -> new Account(estate.currency()));
+        if (purchase.terms() instanceof Purchase.Bought bought) {
+            bookCapital(account, purchase, bought);
+        }
+        // So that the flows of leased cards start with their service too.
+        account.pay(purchase.start(), Money.zero(estate.currency()));
+        BigDecimal kilowatts = purchase.watts().add(purchase.hostWatts()).movePointLeft(3);
+        for (int i = 0; i < purchase.terms().months(); i++) {
+            YearMonth month = purchase.start().plusMonths(i);
+            BigDecimal cardHours = estate.hoursIn(month).multiply(BigDecimal.valueOf(purchase.cards()));
+            account.in(month).cards += purchase.cards();
+            account.in(month).cardHours = account.in(month).cardHours.add(cardHours);
+            if (purchase.terms() instanceof Purchase.Leased leased) {
+                account.spend(month, Account.LEASE, leased.perMonth());
+            }
+            estate.perKwh()
+                    .ifPresent(price -> account.spend(
+                            month,
+                            Account.ELECTRICITY,
+                            price.times(kilowatts.multiply(cardHours)).rounded()));
+        }
+    }
+
+    private void bookCapital(Account account, Purchase purchase, Purchase.Bought bought) {
+        List<Money> charges = bought.depreciation().charges();
+        for (int i = 0; i < bought.months(); i++) {
+            account.charge(purchase.start().plusMonths(i), Account.DEPRECIATION, charges.get(i));
+        }
+        account.pay(purchase.start(), bought.price());
+        account.pay(purchase.end(), Sums.negated(bought.proceeds()));
+        bought.borrowed().ifPresent(borrowed -> bookLoan(account, purchase, borrowed));
+        Money gain = bought.depreciation().gainOnSale(bought.months(), bought.proceeds());
+        if (gain.amount().signum() != 0) {
+            // In the total, but in no month: it would fall on whoever held the cards last.
+            account.items.merge(Account.RESALE, Sums.negated(gain), Money::plus);
+        }
+    }
+
+    /** What is still owed is repaid when the loan ends, or the cards leave. */
+    private static void bookLoan(Account account, Purchase purchase, Purchase.Borrowed borrowed) {
+        List<Money> payments = borrowed.loan().payments();
+        List<Money> interest = borrowed.loan().interest();
+        int months = Math.min(payments.size(), purchase.terms().months());
+        Money owed = borrowed.principal();
+        account.pay(purchase.start(), Sums.negated(owed));
+        for (int i = 0; i < months; i++) {
+            account.charge(purchase.start().plusMonths(i), Account.INTEREST, interest.get(i));
+            account.pay(purchase.start().plusMonths(i + 1L), payments.get(i));
+            owed = owed.plus(interest.get(i)).minus(payments.get(i));
+        }
+        account.pay(purchase.start().plusMonths(months), owed);
+    }
+
+    private record Served(Account account, YearMonth month) {
+        BigDecimal cards() {
+            return BigDecimal.valueOf(account.in(month).cards);
+        }
+    }
+
+    private void book(Expense expense) {
+        List<Served> served = estate.purchases().stream()
+                .filter(expense::isFor)
+                .map(purchase -> Objects.requireNonNull(byModel.get(purchase.model())))
+                .distinct()
+                .flatMap(account -> account.months.keySet().stream().map(month -> new Served(account, month)))
+                .toList();
+        if (expense.basis() == Expense.Basis.ONCE) {
+            YearMonth paid = expense.from()
+                    .orElseGet(() -> served.stream()
+                            .map(Served::month)
+                            .min(Comparator.naturalOrder())
+                            .orElseThrow());
+            Sums.split(expense.amount(), served, Served::cards, (it, part) -> {
+                it.account().charge(it.month(), expense.name(), part);
+                it.account().pay(paid, part);
+            });
+            return;
+        }
+        BiConsumer<Served, Money> spend = (it, part) -> it.account().spend(it.month(), expense.name(), part);
+        for (List<Served> month : served.stream()
+                .filter(it -> expense.recursIn(it.month()))
+                .collect(Collectors.groupingBy(Served::month))
+                .values()) {
+            if (expense.basis() == Expense.Basis.PER_MONTH) {
+                Sums.split(expense.amount(), month, Served::cards, spend);
+            } else {
+                month.forEach(it ->
+                        spend.accept(it, expense.amount().times(it.cards()).rounded()));
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package io.gpuaas.cost.owning;
+
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.quantity.Money;
+import java.time.YearMonth;
+import java.util.Optional;
+
+/** A cost beside the cards and their power, such as space or staff. It ends before the month {@code to}. */
+record Expense(
+        String name,
+        Basis basis,
+        Money amount,
+        Optional<CardModel> model,
+        Optional<YearMonth> from,
+        Optional<YearMonth> to) {
+    enum Basis {
+        PER_MONTH,
+        PER_CARD_MONTH,
+        /** Paid in the month {@code from}, and spread over every month of every card. */
+        ONCE
+    }
+
+    boolean isFor(Purchase purchase) {
+        return model.map(purchase.model()::equals).orElse(true);
+    }
+
+    boolean recursIn(YearMonth month) {
+        return basis != Basis.ONCE
+                && from.filter(month::isBefore).isEmpty()
+                && to.map(month::isBefore).orElse(true);
+    }
+}

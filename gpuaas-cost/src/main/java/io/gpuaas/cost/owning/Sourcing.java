@@ -1,0 +1,158 @@
+package io.gpuaas.cost.owning;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.allocation.format.TextTable;
+import io.gpuaas.cost.file.Keys;
+import io.gpuaas.cost.file.Rows;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Owning against reserving, renting, serverless and an API, for the same finished work. */
+public final class Sourcing {
+    private final Estate estate;
+    private final Market market;
+    private final List<SourcingOption> options;
+
+    Sourcing(Estate estate, Market market) {
+        this.estate = estate;
+        this.market = market;
+        this.options = Options.of(estate, market);
+    }
+
+    /** Owning, and then the offers. */
+    public List<SourcingOption> options() {
+        return options;
+    }
+
+    /** Owning is named {@code Own}. */
+    public SourcingOption option(String name) {
+        return Keys.find(options, it -> Map.of("name", it.name()), List.of("name"), name);
+    }
+
+    public SourcingOption cheapest() {
+        return Collections.min(options, Comparator.comparing(SourcingOption::total));
+    }
+
+    /** Takes the share of the owned cards' time that does work. Their power stays as it is. */
+    public Sourcing atUtilization(double utilization) {
+        return new Sourcing(estate, market.at(utilization));
+    }
+
+    /** Keeps bought cards for so long, after which they bring what they would have. */
+    public Sourcing withLifeYears(int years) {
+        Sums.requireWithin("The life in years", years, 1, 30);
+        return with(bought -> bought.keptFor(12 * years, Collections.min(List.of(bought.proceeds(), bought.price()))));
+    }
+
+    /** Takes the share of their price that bought cards bring at the end. */
+    public Sourcing withResidual(double share) {
+        BigDecimal part = Sums.plain(Sums.requireWithin("The residual share", share, 0, 1));
+        return with(bought ->
+                bought.keptFor(bought.months(), bought.price().times(part).rounded()));
+    }
+
+    private Sourcing with(UnaryOperator<Purchase.Bought> change) {
+        return new Sourcing(estate.with(it -> it.model().equals(market.model()) ? it.ifBought(change) : it), market);
+    }
+
+    /** This comparison with one thing changed at a time: the life, the residual value or the utilization. */
+    public Map<String, Sourcing> sensitivity() {
+        Map<String, Sourcing> cases = new LinkedHashMap<>();
+        if (estate.purchases().stream()
+                .anyMatch(it -> it.model().equals(market.model()) && it.terms() instanceof Purchase.Bought)) {
+            IntStream.of(3, 5, 7, 8).forEach(years -> cases.put("life " + years + " years", withLifeYears(years)));
+            IntStream.of(0, 10, 20, 30)
+                    .forEach(percent -> cases.put("residual " + percent + "%", withResidual(percent / 100.0)));
+        }
+        IntStream.of(20, 40, 60, 80, 100)
+                .forEach(percent -> cases.put("utilization " + percent + "%", atUtilization(percent / 100.0)));
+        return Collections.unmodifiableMap(cases);
+    }
+
+    private Rows rows() {
+        Rows rows = new Rows(
+                List.of("option"),
+                "total",
+                "perUsedGpuHour",
+                "perFinishedJob",
+                "perMillionTokens",
+                "breakEven",
+                "npvOfOwning",
+                "paybackMonths");
+        options.forEach(it -> rows.add(
+                Map.of("option", it.name()),
+                it.total(),
+                it.perUsedGpuHour(),
+                it.perFinishedJob(),
+                it.perMillionAcceptedTokens(),
+                it.breakEven(),
+                it.npvOfOwning(),
+                it.paybackMonths().stream().boxed().findFirst()));
+        return rows;
+    }
+
+    /** Returns the options, and then the break-even utilization in each case of {@link #sensitivity}. */
+    public String toTable() {
+        TextTable cases = new TextTable(2);
+        cases.addRow(row("If", "Cheapest", "Own per used GPU-hour", it -> "Break-even: " + it.name(), options));
+        cases.addRule();
+        sensitivity()
+                .forEach((name, it) -> cases.addRow(row(
+                        name,
+                        it.cheapest().name(),
+                        Texts.grouped(it.options
+                                .get(0)
+                                .perUsedGpuHour()
+                                .orElseThrow()
+                                .amount()
+                                .setScale(4)),
+                        option -> Texts.percent(option.breakEven()),
+                        it.options)));
+        return Texts.printable(market.model().name()) + " at " + Texts.percent(OptionalDouble.of(market.utilization()))
+                + " utilization, in " + estate.currency() + "\n\n" + rows().table() + "\n" + cases;
+    }
+
+    private static List<String> row(
+            String name,
+            String cheapest,
+            String own,
+            Function<SourcingOption, String> cell,
+            List<SourcingOption> options) {
+        return Stream.concat(
+                        Stream.of(name, cheapest, own),
+                        options.stream()
+                                .filter(it -> it.breakEven().isPresent())
+                                .map(cell))
+                .toList();
+    }
+
+    void putIn(ObjectNode tree) {
+        putOptions(tree.put("model", market.model().name()));
+        ArrayNode cases = tree.putArray("sensitivity");
+        sensitivity().forEach((name, it) -> it.putOptions(cases.addObject().put("if", name)));
+    }
+
+    private void putOptions(ObjectNode tree) {
+        rows().putIn(
+                        tree.put("utilization", Sums.plain(market.utilization()))
+                                .put("cheapest", cheapest().name()),
+                        "options");
+    }
+
+    @Override
+    public String toString() {
+        return toTable();
+    }
+}

@@ -1,0 +1,108 @@
+package io.gpuaas.cost.owning;
+
+import io.gpuaas.cost.file.Fields;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.internal.TypedTime;
+import io.gpuaas.model.quantity.Money;
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Currency;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a TCO file holds. */
+record TcoFile(Estate estate, Optional<Market> market) {
+    static final String WHAT = "a TCO file";
+    static final List<String> KEYS =
+            List.of("currency", "zone", "discountRate", "electricity", "purchases", "costs", "compare");
+    private static final List<String> COST_KEYS =
+            List.of("name", "perMonth", "perCardMonth", "once", "model", "from", "to");
+    private static final int MOST_ENTRIES = 200;
+
+    static TcoFile read(Fields top) {
+        Optional<Currency> currency = top.required("currency", "USD", Typed::currency);
+        ZoneId zone = top.optional("zone", TypedTime::zoneOf).orElse(ZoneOffset.UTC);
+        Optional<Double> discountRate = top.optional("discountRate", Typed::rate);
+        Optional<Money> perKwh = top.mapping("electricity", List.of("perKwh", "pue"), fields -> {
+            Optional<Money> price = fields.required("perKwh", "0.12", Typed.money(currency));
+            Optional<Double> pue =
+                    fields.required("pue", "1.3", text -> Sums.requireWithin("The PUE", Typed.number(text), 1, 5));
+            return fields.build(() -> price.orElseThrow().times(Sums.plain(pue.orElseThrow())));
+        });
+        top.limit(MOST_ENTRIES, "purchases", "costs");
+        List<Purchase> purchases = top.list(
+                "purchases",
+                PurchaseFields.KEYS,
+                fields -> PurchaseFields.read(fields, Typed.sum(currency), top.has("electricity")));
+        if (purchases.isEmpty() && top.isSound()) {
+            top.fault("purchases", "there are none; list a model, its cards, from, pricePerCard and lifeYears");
+        }
+        // With a faulty purchase left out, what refers to it would be blamed too.
+        Optional<List<Purchase>> all = Optional.of(purchases).filter(it -> top.isSound());
+        List<Expense> expenses = top.list("costs", COST_KEYS, fields -> expense(fields, currency, all));
+        Optional<Market> market = top.mapping("compare", Market.KEYS, fields -> Market.read(fields, currency, all));
+        return top.finish(() -> new TcoFile(
+                new Estate(currency.orElseThrow(), zone, discountRate, perKwh, purchases, expenses), market));
+    }
+
+    static CardModel purchased(String text, Optional<List<Purchase>> purchases) {
+        CardModel model = CardModel.of(text);
+        if (purchases
+                .filter(all -> all.stream().map(Purchase::model).noneMatch(model::equals))
+                .isPresent()) {
+            throw new BadInputException("no purchase is of " + Texts.excerpt(text));
+        }
+        return model;
+    }
+
+    private static Optional<Expense> expense(
+            Fields fields, Optional<Currency> currency, Optional<List<Purchase>> purchases) {
+        Optional<String> name = fields.required("name", "Space", text -> Sums.requireText("A name", text));
+        List<Expense.Basis> bases = Stream.of(Expense.Basis.values())
+                .filter(it -> fields.has(Typed.nameOf(it)))
+                .toList();
+        if (bases.size() != 1) {
+            fields.fault("perMonth", "give one of perMonth, perCardMonth and once");
+            return Optional.empty();
+        }
+        Expense.Basis basis = bases.get(0);
+        if (basis == Expense.Basis.ONCE) {
+            fields.forbid("a cost that is paid once is spread over the cards' whole service", "to");
+        }
+        Optional<Money> amount =
+                fields.optional(Typed.nameOf(basis), Typed.sum(currency).andThen(it -> Sums.requireWhole("It", it)));
+        Optional<CardModel> model = fields.optional("model", text -> purchased(text, purchases));
+        Optional<YearMonth> from = fields.optional("from", PurchaseFields::month);
+        Optional<YearMonth> to = fields.optional("to", PurchaseFields::month);
+        return fields.build(() -> {
+            Expense expense = new Expense(name.orElseThrow(), basis, amount.orElseThrow(), model, from, to);
+            purchases.ifPresent(all -> requireBorne(expense, all));
+            return expense;
+        });
+    }
+
+    /** A monthly cost runs while there are cards. One whose dates say otherwise would be lost in part. */
+    private static void requireBorne(Expense expense, List<Purchase> purchases) {
+        if (expense.basis() == Expense.Basis.ONCE) {
+            return;
+        }
+        if (expense.from()
+                .flatMap(from -> expense.to().filter(to -> !to.isAfter(from)))
+                .isPresent()) {
+            throw new BadInputException("to is left out, and must come after from");
+        }
+        Stream.concat(expense.from().stream(), expense.to().map(to -> to.minusMonths(1)).stream())
+                .filter(month -> purchases.stream().noneMatch(it -> expense.isFor(it) && it.servesIn(month)))
+                .findFirst()
+                .ifPresent(month -> {
+                    throw new BadInputException("no card is in service in " + month
+                            + " to bear it; enter what is paid outside their service under once");
+                });
+    }
+}

@@ -1,0 +1,7 @@
+/** What it costs to own cards, and whether to. Start at {@link TotalCost}. Every type here is immutable. */
+@NullMarked
+@ValueStyle
+package io.gpuaas.cost.owning;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,92 @@
+package io.gpuaas.cost.policy;
+
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.TypedTime;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.SortedMap;
+import org.immutables.value.Value;
+
+/**
+ * Money given back for a reason, which the platform bears: what some held time cost, or a fixed amount.
+ *
+ * <pre>{@code
+ * Credit.forTime("Xid 79", "2026-09-03T10:00Z", "2026-09-03T16:00Z").where("card", "GPU-1");
+ * Credit.of("Goodwill", "search", "USD 100", "2026-09-10");
+ * }</pre>
+ */
+@Value.Immutable
+public abstract class Credit {
+    Credit() {}
+
+    /** Gives back what was held from one date or time until before another. Time that two credits cover goes to the first. */
+    public static Credit forTime(String reason, String from, String to) {
+        return ImmutableCredit.builder()
+                .reason(reason.strip())
+                .start(TypedTime.parse(from))
+                .end(TypedTime.parse(to))
+                .build();
+    }
+
+    /** Gives one payer an amount, in the period that holds the date or time. */
+    public static Credit of(String reason, String payer, String amount, String date) {
+        return ImmutableCredit.builder()
+                .reason(reason.strip())
+                .payer(Sums.requireText("A payer's name", payer))
+                .amount(Money.parse(amount))
+                .start(TypedTime.parse(date))
+                .build();
+    }
+
+    /** Returns this credit for only the time that has a value, such as one {@code card}, {@code node} or {@code team}. */
+    public Credit where(String dimension, String value) {
+        if (conditions().containsKey(dimension.strip())) {
+            throw new BadInputException("This credit names a " + dimension + " already; give each its own credit");
+        }
+        return ImmutableCredit.builder()
+                .from(this)
+                .putConditions(dimension.strip(), value.strip())
+                .build();
+    }
+
+    public abstract String reason();
+
+    /** Present for a fixed amount, as is the payer. */
+    public abstract Optional<Money> amount();
+
+    public abstract Optional<String> payer();
+
+    @Value.NaturalOrder
+    public abstract SortedMap<String, String> conditions();
+
+    abstract TypedTime start();
+
+    abstract Optional<TypedTime> end();
+
+    /** The time that is credited. For a fixed amount it is the first millisecond of its date. */
+    public Window window(ZoneId zone) {
+        Instant start = start().in(zone);
+        return Window.of(start, end().map(it -> it.in(zone)).orElse(start.plusMillis(1)))
+                .withZone(zone);
+    }
+
+    @Value.Check
+    void check() {
+        Sums.requireText("A credit's reason", reason());
+        amount().ifPresent(amount -> Sums.requireWhole("A credit", amount));
+        end().ifPresent(end -> Periods.requireInOrder(start(), end));
+        conditions().forEach((name, value) -> Sums.requireText("A credit's " + name, value));
+        if (amount().isPresent() && !conditions().isEmpty()) {
+            throw new BadInputException("A credit of a fixed amount goes to its payer, and takes no where");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return reason() + " (" + start() + end().map(end -> " to " + end).orElse("") + ")";
+    }
+}

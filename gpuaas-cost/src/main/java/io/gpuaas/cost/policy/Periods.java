@@ -1,0 +1,18 @@
+package io.gpuaas.cost.policy;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.TypedTime;
+import java.time.ZoneOffset;
+
+/** Checks a policy's dates, whose zone is not known until it meets a ledger. */
+final class Periods {
+    private Periods() {}
+
+    static void requireInOrder(TypedTime start, TypedTime end) {
+        boolean isComparable = (start.offset() == null) == (end.offset() == null);
+        if (isComparable && !start.in(ZoneOffset.UTC).isBefore(end.in(ZoneOffset.UTC))) {
+            throw new BadInputException("The time from " + start + " to " + end
+                    + " is empty: its end is left out, and must come after its start");
+        }
+    }
+}

@@ -1,0 +1,7 @@
+/** Who bears what no holder used. Start at {@link CostPolicy}. Every type here is immutable. */
+@NullMarked
+@ValueStyle
+package io.gpuaas.cost.policy;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,174 @@
+package io.gpuaas.cost.books;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuaas.cost.fixture.Fixture;
+import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.quantity.Money;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** DuckDB reads each export, and looks for rows that break a rule of FOCUS 1.2. */
+class FocusTest {
+    private static final String NEVER_NULL =
+            "BilledCost EffectiveCost ListCost ContractedCost BillingAccountId BillingCurrency BillingPeriodStart"
+                    + " BillingPeriodEnd ChargePeriodStart ChargePeriodEnd ChargeCategory InvoiceIssuerName ProviderName PublisherName ServiceCategory ServiceName ChargeFrequency";
+    private static final String PRESENT =
+            "BillingAccountName ChargeClass ChargeDescription PricingQuantity PricingUnit ConsumedQuantity ConsumedUnit"
+                    + " ListUnitPrice SkuId SkuPriceId ResourceId ResourceName ResourceType SubAccountId SubAccountName Tags InvoiceId ServiceSubcategory";
+    private static final String NUMBERS =
+            "BilledCost EffectiveCost ListCost ContractedCost PricingQuantity ConsumedQuantity ListUnitPrice ContractedUnitPrice";
+    private static final String TIMES = "BillingPeriodStart BillingPeriodEnd ChargePeriodStart ChargePeriodEnd";
+    private static final List<String> RULES = Stream.of(
+                    each(NEVER_NULL, "# IS NOT NULL"),
+                    each(
+                            NEVER_NULL + " " + PRESENT,
+                            "# IS NULL OR lower(trim(#)) NOT IN ('', 'null', 'none', '(none)', 'n/a')"),
+                    each(NUMBERS, "# IS NULL OR # SIMILAR TO '-?[0-9]+([.][0-9]+)?'"),
+                    each(TIMES, "# SIMILAR TO '[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z'"),
+                    each(
+                            "PricingQuantity ListUnitPrice SkuId SkuPriceId PricingCategory",
+                            "# IS NOT NULL OR ChargeClass IS NOT NULL OR ChargeCategory NOT IN ('Usage', 'Purchase')"),
+                    each(
+                            "Pricing Consumed",
+                            "(#Unit IS NULL) = (#Quantity IS NULL) AND coalesce(#Unit SIMILAR TO '[A-Z][A-Za-z]*-Hours', true)"),
+                    each(
+                            "List Contracted",
+                            "#UnitPrice IS NULL OR ChargeClass IS NOT NULL OR #UnitPrice::DECIMAL(18, 6) * PricingQuantity::DECIMAL(20, 9) = #Cost::DECIMAL(38, 15)"),
+                    each("Effective List Contracted", "ChargeCategory <> 'Credit' OR #Cost = BilledCost"),
+                    Stream.of(
+                            "ChargeCategory IN ('Usage', 'Purchase', 'Tax', 'Credit', 'Adjustment')",
+                            "ChargeClass IS NULL OR ChargeClass = 'Correction'",
+                            "ChargeFrequency IN ('One-Time', 'Recurring', 'Usage-Based') AND (ChargeFrequency <> 'Usage-Based' OR ChargeCategory <> 'Purchase')",
+                            "PricingCategory IS NULL OR PricingCategory IN ('Standard', 'Dynamic', 'Committed', 'Other')",
+                            "ServiceCategory = 'AI and Machine Learning' AND ServiceSubcategory IN ('AI Platforms', 'Generative AI', 'Machine Learning')",
+                            "ListUnitPrice IS NULL OR ListUnitPrice::DOUBLE >= 0",
+                            "ConsumedQuantity IS NULL OR ChargeCategory = 'Usage'",
+                            "(ResourceType IS NULL) = (ResourceId IS NULL)",
+                            "BillingCurrency SIMILAR TO '[A-Z]{3}'",
+                            "BillingPeriodStart <= ChargePeriodStart AND ChargePeriodStart < ChargePeriodEnd AND ChargePeriodEnd <= BillingPeriodEnd",
+                            "Tags IS NULL OR (json_type(Tags) = 'OBJECT' AND list_unique(json_keys(Tags)) = len(json_keys(Tags)) AND NOT list_has_any(json_type(Tags, '$.*'), ['OBJECT', 'ARRAY']))"))
+            .flatMap(it -> it)
+            .toList();
+
+    @TempDir
+    Path folder;
+
+    private Connection duckdb;
+
+    private static Stream<String> each(String columns, String rule) {
+        return Stream.of(columns.split(" ", -1)).map(column -> rule.replace("#", column));
+    }
+
+    @BeforeEach
+    void open() throws SQLException {
+        duckdb = DriverManager.getConnection("jdbc:duckdb:");
+    }
+
+    @AfterEach
+    void close() throws SQLException {
+        duckdb.close();
+    }
+
+    private List<String> select(String what, String csv) throws SQLException, IOException {
+        Path file = Files.writeString(folder.resolve("focus.csv"), csv);
+        List<String> values = new ArrayList<>();
+        try (PreparedStatement query = duckdb.prepareStatement(
+                "SELECT " + what
+                        + " FROM read_csv(?, header = true, delim = ',', quote = '\"', escape = '\"', all_varchar = true, allow_quoted_nulls = false)")) {
+            query.setString(1, file.toString());
+            try (ResultSet rows = query.executeQuery()) {
+                while (rows.next()) {
+                    values.add(rows.getString(1));
+                }
+            }
+        }
+        return values;
+    }
+
+    private List<String> broken(String csv) throws SQLException, IOException {
+        String checks = RULES.stream()
+                .map(rule -> "CASE WHEN " + rule + " THEN NULL ELSE $$" + rule + "$$ END")
+                .collect(Collectors.joining(", "));
+        return select("DISTINCT unnest([" + checks + "])", csv).stream()
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    private void assertSound(String csv, Money total) throws SQLException, IOException {
+        assertThat(broken(csv)).isEmpty();
+        assertThat(csv.lines().findFirst().orElseThrow()).matches("([A-Z][A-Za-z]+,)+(x_[A-Z][A-Za-z]+,?)+");
+        assertThat(new BigDecimal(select("sum(BilledCost::DECIMAL(38, 9))", csv).get(0)))
+                .isEqualByComparingTo(total.amount());
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 22, 333, 4444, 55555, 666666, 7777777, 88888888})
+    void billsStatementsAndCorrectionsKeepEveryRule(long seed) throws SQLException, IOException {
+        RandomBooks random = new RandomBooks(seed);
+        String[] by = random.by();
+        Chargeback plain = Chargeback.of(random.ledger(), random.rates(), CostPolicy.standard(), by);
+        Chargeback shared = Chargeback.of(random.ledger(), random.rates(), random.policy(), by);
+        ClosedStatement issued = plain.close();
+        ClosedStatement correction = issued.correct(shared, "Late data").orElseThrow();
+
+        assertSound(plain.toFocus(), plain.statement().assetCost().orElseThrow());
+        assertSound(shared.toFocus(), shared.total());
+        assertSound(issued.toFocus(), plain.total());
+        assertSound(correction.toFocus(), shared.total().minus(plain.total()));
+        assertThat(select("DISTINCT concat(InvoiceId, ChargeClass)", issued.toFocus()))
+                .containsExactly(issued.id());
+        assertThat(select("DISTINCT concat(InvoiceId, ChargeClass)", correction.toFocus()))
+                .containsExactly(correction.id() + "Correction");
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 22, 333, 4444, 55555, 666666})
+    void eachSubAccountSumsToItsLine(long seed) throws SQLException, IOException {
+        RandomBooks random = new RandomBooks(seed);
+        Chargeback books = Chargeback.of(random.ledger(), random.rates(), random.policy());
+
+        for (PayerLine line : books.lines()) {
+            String sum = "sum(BilledCost::DECIMAL(38, 9)) FILTER (SubAccountId = '"
+                    + line.key().get("team") + "')";
+            assertThat(new BigDecimal(select(sum, books.toFocus()).get(0)))
+                    .isEqualByComparingTo(line.cost().amount());
+        }
+    }
+
+    @Test
+    void usersTextStaysTextAndTheRulesCanFail() throws SQLException, IOException {
+        String team = "=cmd|\"x\";@a,\nb";
+        Chargeback books = Chargeback.of(
+                Fixture.withCards(1, "L4").team(team).holds(1).forHours(1).ledger(),
+                RateCard.flat("USD 2"),
+                CostPolicy.standard());
+        String csv = books.toFocus("+acct", "-issuer");
+
+        assertThat(select("Tags ->> 'team'", csv)).containsExactly(team);
+        assertThat(select("concat(left(SubAccountId, 2), BillingAccountId, InvoiceIssuerName)", csv))
+                .containsExactly("'='+acct'-issuer");
+        assertThat(books.toCsv()).contains("\"'=cmd");
+        assertThat(broken(csv.replace("Usage,", "Use,").replace("2.00", "2E+0")))
+                .hasSizeGreaterThan(2);
+    }
+}

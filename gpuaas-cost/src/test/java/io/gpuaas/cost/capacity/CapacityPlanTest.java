@@ -1,0 +1,102 @@
+package io.gpuaas.cost.capacity;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.fixture.Fixture;
+import io.gpuaas.cost.rate.PurchaseOption;
+import io.gpuaas.cost.rate.Rate;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class CapacityPlanTest {
+    private static final Fixture HUNDRED_HOURS =
+            Fixture.withCards(20, "L4").during(Window.parse("2026-09-01", "2026-09-05T04:00:00Z"));
+
+    /** 4 cards for 70 hours, 8 for 25 and 20 for 5. */
+    private static final Ledger HELD = HUNDRED_HOURS
+            .team("a")
+            .holds(4)
+            .forHours(100)
+            .team("b")
+            .holds(4)
+            .forHours(30)
+            .team("c")
+            .holds(12)
+            .forHours(5)
+            .ledger();
+
+    private static RateCard rates(String reserved) {
+        return RateCard.of(
+                Rate.of("L4", "USD 2"), Rate.of("L4", "USD " + reserved).forOption(PurchaseOption.RESERVED));
+    }
+
+    @Test
+    void plansByBothRules() {
+        assertThat(CapacityPlan.of(HELD, rates("1"), 0).lines())
+                .map(CapacityLine::toString)
+                .containsExactly(
+                        "L4 by p95: reserve 8, rent up to 12, USD 920.00",
+                        "L4 by leastCost: reserve 4, rent up to 16, USD 760.00");
+    }
+
+    @Test
+    void addsTheQueueAndTheHeadroom() {
+        Ledger queued =
+                HUNDRED_HOURS.team("d").holds(4).fromHour(10).forHours(6).ledger();
+
+        assertThat(CapacityPlan.of(HELD, rates("1"))
+                        .line("L4", CapacityLine.Rule.P95)
+                        .reserve())
+                .isEqualTo(10);
+        assertThat(CapacityPlan.of(HELD, rates("1"), 0.25, queued).line("L4", CapacityLine.Rule.P95))
+                .hasToString("L4 by p95: reserve 15, rent up to 10, USD 1600.00");
+    }
+
+    @Test
+    void withNoReservedPriceOnlyTheRuleOfThumbIsKnown() {
+        CapacityPlan plan = CapacityPlan.of(HELD, RateCard.flat("USD 2"), 0);
+
+        assertThat(plan.lines()).singleElement().hasToString("L4 by p95: reserve 8, rent up to 12");
+        assertThat(plan.findings()).extracting(Finding::code).contains(Finding.Code.UNMATCHED_RULE);
+    }
+
+    @Property(seed = "64", tries = 60)
+    void noNumberOfReservedCardsCostsLess(@ForAll long seed) {
+        Random random = new Random(seed);
+        int[] needed = new int[100];
+        Fixture fleet = HUNDRED_HOURS;
+        for (int job = 0; job < 6; job++) {
+            int cards = random.nextInt(1, 4);
+            int from = random.nextInt(99);
+            int to = random.nextInt(from + 1, 101);
+            fleet = fleet.team("t").holds(cards).fromHour(from).forHours(to - from);
+            IntStream.range(from, to).forEach(hour -> needed[hour] += cards);
+        }
+        int cents = random.nextInt(250);
+        int least = IntStream.rangeClosed(0, 20)
+                .map(kept -> Arrays.stream(needed)
+                        .map(cards -> kept * cents + 200 * Math.max(0, cards - kept))
+                        .sum())
+                .min()
+                .orElseThrow();
+        CapacityPlan plan = CapacityPlan.of(
+                fleet.ledger(), rates(BigDecimal.valueOf(cents, 2).toString()), 0);
+
+        assertThat(plan.line("L4", CapacityLine.Rule.LEAST_COST)
+                        .cost()
+                        .orElseThrow()
+                        .amount())
+                .isEqualTo(BigDecimal.valueOf(least, 2));
+        assertThat(plan.line("L4", CapacityLine.Rule.P95).reserve())
+                .isEqualTo(Arrays.stream(needed).sorted().toArray()[94]);
+    }
+}
