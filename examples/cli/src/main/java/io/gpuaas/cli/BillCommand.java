@@ -1,12 +1,8 @@
 package io.gpuaas.cli;
 
-import io.gpuaas.allocation.ledger.Ledger;
-import io.gpuaas.allocation.ledger.OwnershipMap;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.time.Window;
 import java.nio.file.Path;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -27,28 +23,19 @@ final class BillCommand implements Runnable {
     @Mixin
     WindowFlags window;
 
-    @Option(names = "--prices", required = true, paramLabel = "FILE", description = "The rate card, in YAML or JSON.")
+    @Option(names = "--prices", required = true, paramLabel = "FILE", description = Flags.PRICES)
     Path prices;
-
-    @Option(
-            names = "--owners",
-            paramLabel = "FILE",
-            description = "CSV that gives namespaces or accounts a team, with dates.")
-    @Nullable
-    Path owners;
 
     @Mixin
     StatementFlags statement;
 
     @Mixin
-    SourceFlags source;
+    LedgerFlags source;
 
     @Override
     public void run() {
         Window billed = window.window();
         RateCard rates = RateCard.read(prices);
-        Optional<OwnershipMap> map = Optional.ofNullable(owners).map(OwnershipMap::read);
-        Ledger ledger = source.read(billed, null, spec.commandLine().getErr());
-        statement.print(map.map(ledger::withOwners).orElse(ledger), rates, spec);
+        statement.print(() -> source.read(billed, spec), rates, spec);
     }
 }

@@ -6,6 +6,7 @@ import io.gpuaas.cli.demo.ReferenceMonth;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.token.TokenStatement;
 import java.nio.file.Path;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,13 +36,14 @@ final class DemoCommand implements Runnable {
     @Override
     public void run() {
         RateCard rates = prices == null ? ReferenceMonth.RATES : RateCard.read(prices);
-        Ledger ledger = Progress.show(
+        Supplier<Ledger> ledger = () -> Progress.show(
                 Meter.builder().tokens(tokens),
                 spec.commandLine().getErr(),
                 meter -> meter.read(new ReferenceMonth(), ReferenceMonth.WINDOW));
         if (tokens) {
-            TokenStatement bill = TokenStatement.of(ledger, rates);
-            statement.format.print(spec, bill::toTable, bill::toJson, bill::toCsv);
+            Format format = statement.export.plain();
+            TokenStatement bill = TokenStatement.of(ledger.get(), rates);
+            format.print(spec, bill::toTable, bill::toJson, bill::toCsv);
             Format.printFindings(spec, bill.findings());
         } else {
             statement.print(ledger, rates, spec);

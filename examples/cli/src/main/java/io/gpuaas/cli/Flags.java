@@ -1,11 +1,11 @@
 package io.gpuaas.cli;
 
+import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
-import java.time.DateTimeException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
 /** Reads the values of flags. */
@@ -21,7 +22,31 @@ final class Flags {
             "(?:(\\d{1,6})d)?(?:(\\d{1,6})h)?(?:(\\d{1,6})m)?(?:(\\d{1,9})s)?(?:(\\d{1,9})ms)?",
             Pattern.CASE_INSENSITIVE);
 
+    static final String PRICES = "The rate card, in YAML or JSON, or a price sheet in CSV.";
+    static final String POLICY = "Who pays for unallocated time and shared costs, in YAML or JSON.";
+
     private Flags() {}
+
+    static CostPolicy policy(@Nullable Path file) {
+        return file == null ? CostPolicy.standard() : CostPolicy.read(file);
+    }
+
+    static String[] names(List<String> typed) {
+        return typed.stream().map(String::strip).toArray(String[]::new);
+    }
+
+    /** Takes 0.25 or 25%, and refuses a bare 25. */
+    static double share(String text) {
+        Matcher fields = Pattern.compile("(\\d{1,4}(?:[.,]\\d{1,9})?) *%|(0(?:[.,]\\d{1,9})?)")
+                .matcher(text.strip());
+        if (!fields.matches()) {
+            throw new BadInputException("'" + Texts.excerpt(text) + "' is no share; write it as 25% or 0.25");
+        }
+        boolean isPercent = fields.group(1) != null;
+        return new BigDecimal(fields.group(isPercent ? 1 : 2).replace(',', '.'))
+                .movePointLeft(isPercent ? 2 : 0)
+                .doubleValue();
+    }
 
     static <T> CommandLine.ITypeConverter<T> converter(Function<String, T> parser) {
         return text -> {
@@ -47,21 +72,6 @@ final class Flags {
             duration = duration.plus(Long.parseLong(Objects.requireNonNullElse(fields.group(group++), "0")), unit);
         }
         return duration;
-    }
-
-    static ZoneId zone(String text) {
-        if (text.strip().equalsIgnoreCase("UTC")) {
-            return ZoneOffset.UTC;
-        }
-        try {
-            return ZoneId.of(ZoneId.getAvailableZoneIds().stream()
-                    .filter(text.strip()::equalsIgnoreCase)
-                    .findFirst()
-                    .orElse(text.strip()));
-        } catch (DateTimeException e) {
-            throw new BadInputException(
-                    "'" + Texts.excerpt(text) + "' is no time zone; write it as Europe/Berlin, UTC or +02:00", e);
-        }
     }
 
     /** Splits at the first separator. The message does not repeat the text, which may be a secret. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.internal.TypedTime;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -30,6 +31,13 @@ public final class Main {
     private static final int BAD_INPUT = 2;
     private static final List<Class<?>> COMMANDS = List.of(
             BillCommand.class,
+            CloseCommand.class,
+            StatementCommand.class,
+            BudgetCommand.class,
+            ChangeCommand.class,
+            TcoCommand.class,
+            CapacityCommand.class,
+            PricesCommand.class,
             TokensCommand.class,
             SloCommand.class,
             MeterCommand.class,
@@ -61,7 +69,7 @@ public final class Main {
     static int run(String[] args, PrintWriter out, PrintWriter err) {
         CommandLine commands = withCommandsFor(args)
                 .registerConverter(Duration.class, Flags.converter(Flags::duration))
-                .registerConverter(ZoneId.class, Flags.converter(Flags::zone))
+                .registerConverter(ZoneId.class, Flags.converter(TypedTime::zoneOf))
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)

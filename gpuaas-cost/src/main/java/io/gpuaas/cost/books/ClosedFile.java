@@ -50,7 +50,7 @@ final class ClosedFile {
                 .put("id", idOf(window, number))
                 .put("number", number);
         tree.setAll(Trees.of(window, books.sheet.currency()));
-        tree.put("zone", window.zone().normalized().getId());
+        tree.put("zone", window.zone().normalized().getId().replaceFirst("^Z$", "UTC"));
         books.sheet.dimensions().forEach(tree.putArray("by")::add);
         return tree;
     }

@@ -32,7 +32,7 @@ public final class ClosedStatement {
     ClosedStatement(ObjectNode tree) {
         this.tree = tree;
         this.window = Window.of(Instant.parse(text("from")), Instant.parse(text("to")))
-                .withZone(ZoneId.of(text("zone")));
+                .withZone(ZoneId.of(text("zone")).normalized());
         List<String> by = Trees.each(tree.required("by")).map(JsonNode::asText).toList();
         Currency currency = Currency.getInstance(text("currency"));
         this.own = LinesJson.read(tree, by, currency);

@@ -118,7 +118,7 @@ final class TimeCredits {
         if (!unused.isEmpty()) {
             findings.add(Finding.of(
                     Finding.Code.UNMATCHED_RULE,
-                    "These credits cover no payer's time that an earlier one does not: "
+                    "These credits give nothing back, as no payer held their time or an earlier credit covers it: "
                             + Texts.some(unused.stream()
                                     .map(it -> Texts.excerpt(it.toString()))
                                     .toList()) + ".",

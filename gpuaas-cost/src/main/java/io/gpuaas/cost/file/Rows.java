@@ -89,8 +89,17 @@ public final class Rows {
                 .mapToObj(i -> i < dimensions.size() ? names.get(i) : heading(names.get(i)))
                 .toList());
         table.addRule();
+        int[] decimals = IntStream.range(0, names.size())
+                .map(i -> rows.stream()
+                        .flatMap(row -> row.get(i).stream())
+                        .mapToInt(
+                                it -> it instanceof Money money ? money.amount().scale() : 0)
+                        .max()
+                        .orElse(0))
+                .toArray();
         Consumer<List<Optional<?>>> add = row -> table.addRow(IntStream.range(0, row.size())
-                .mapToObj(i -> row.get(i).map(Rows::shown).orElse(i < dimensions.size() ? "(none)" : "-"))
+                .mapToObj(i ->
+                        row.get(i).map(cell -> shown(cell, decimals[i])).orElse(i < dimensions.size() ? "(none)" : "-"))
                 .toList());
         rows.forEach(add);
         if (!rows.isEmpty() && !totals.isEmpty()) {
@@ -104,11 +113,17 @@ public final class Rows {
         String words = name.replaceAll("(?=[A-Z])", " ")
                 .toLowerCase(Locale.ROOT)
                 .replace("gpu hour", "GPU-hour")
+                .replace("card hour", "card-hour")
+                .replace("break even", "break-even")
                 .replace("npv", "NPV");
         return words.substring(0, 1).toUpperCase(Locale.ROOT) + words.substring(1);
     }
 
-    private static String shown(Object cell) {
+    private static String shown(Object cell, int decimals) {
+        if (cell instanceof Money money) {
+            return Texts.grouped(
+                    money.amount().setScale(Math.max(decimals, money.amount().scale())));
+        }
         if (cell instanceof Double ratio) {
             return Texts.percent(OptionalDouble.of(ratio));
         }

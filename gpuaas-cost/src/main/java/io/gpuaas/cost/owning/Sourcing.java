@@ -87,7 +87,7 @@ public final class Sourcing {
                 "total",
                 "perUsedGpuHour",
                 "perFinishedJob",
-                "perMillionTokens",
+                "perMillionAccepted",
                 "breakEven",
                 "npvOfOwning",
                 "paybackMonths");

@@ -1,0 +1,93 @@
+package io.gpuaas.cli;
+
+import io.gpuaas.cost.books.Chargeback;
+import io.gpuaas.cost.books.ClosedStatement;
+import io.gpuaas.model.finding.BadInputException;
+import java.io.PrintWriter;
+import java.util.function.Supplier;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+
+/** How a bill is printed. */
+final class ExportFlags {
+    private static final String USUAL_NAME = "gpuaas";
+
+    enum Export {
+        TABLE,
+        JSON,
+        CSV,
+        FOCUS,
+        OPENCOST
+    }
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "table (default), json, csv, focus or, for a bill, opencost.")
+    Export export = Export.TABLE;
+
+    @Option(
+            names = "--account",
+            paramLabel = "ID",
+            description = "FOCUS's BillingAccountId. Default: " + USUAL_NAME + ".")
+    String account = USUAL_NAME;
+
+    @Option(
+            names = "--issuer",
+            paramLabel = "NAME",
+            description = "FOCUS's issuer and provider. Default: " + USUAL_NAME + ".")
+    String issuer = USUAL_NAME;
+
+    @Option(names = "--explain", description = "Shows each line's working below the table.")
+    boolean explain;
+
+    boolean isForeign() {
+        return export == Export.FOCUS || export == Export.OPENCOST;
+    }
+
+    Format plain() {
+        if (isForeign()) {
+            throw new BadInputException("This result has no such format. Give --format table, json or csv.");
+        }
+        return Format.valueOf(export.name());
+    }
+
+    void print(CommandSpec command, Chargeback books) {
+        switch (export) {
+            case FOCUS -> Format.print(command, books.toFocus(account, issuer));
+            case OPENCOST -> Format.print(command, books.toOpenCost());
+            default -> plain().print(command, books::toTable, books::toJson, books::toCsv);
+        }
+        explain(command, () -> "\n" + books.explain());
+        Format.printFindings(command, books.findings());
+    }
+
+    /** Refuses now what would otherwise fail after a statement is written. */
+    void requireFitForClosed() {
+        if (export == Export.OPENCOST || account.isBlank() || issuer.isBlank()) {
+            throw new BadInputException(
+                    "A closed statement prints as table, json, csv or focus, with an account and an issuer that are not empty.");
+        }
+    }
+
+    void print(CommandSpec command, ClosedStatement closed) {
+        if (export == Export.FOCUS) {
+            Format.print(command, closed.toFocus(account, issuer));
+        } else {
+            plain().print(command, closed::toTable, closed::toJson, closed::toCsv);
+        }
+        explain(command, () -> "\n" + closed.explain());
+        Format.printFindings(command, closed.findings());
+    }
+
+    void explain(CommandSpec command, Supplier<String> working) {
+        if (explain) {
+            // Prose would spoil JSON or CSV for the program that reads it.
+            PrintWriter to = export == Export.TABLE
+                    ? command.commandLine().getOut()
+                    : command.commandLine().getErr();
+            to.print(working.get());
+            to.flush();
+        }
+    }
+}

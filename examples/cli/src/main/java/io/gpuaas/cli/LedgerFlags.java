@@ -1,0 +1,30 @@
+package io.gpuaas.cli;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.ledger.OwnershipMap;
+import io.gpuaas.model.time.Window;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+
+/** The GPU time to price, and whose it is. */
+final class LedgerFlags {
+    @Option(
+            names = "--owners",
+            paramLabel = "FILE",
+            description = "CSV that gives namespaces or accounts a team, with dates.")
+    @Nullable
+    Path owners;
+
+    @Mixin
+    SourceFlags source = new SourceFlags();
+
+    Ledger read(Window window, CommandSpec command) {
+        Optional<OwnershipMap> map = Optional.ofNullable(owners).map(OwnershipMap::read);
+        Ledger ledger = source.read(window, null, command.commandLine().getErr());
+        return map.map(ledger::withOwners).orElse(ledger);
+    }
+}
