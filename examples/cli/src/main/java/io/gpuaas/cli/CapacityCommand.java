@@ -44,8 +44,7 @@ final class CapacityCommand implements Runnable {
     Path queued;
 
     @Option(names = "--headroom", paramLabel = "SHARE", description = "What is added to demand. Default: 25%%.")
-    @Nullable
-    String headroom;
+    String headroom = "25%";
 
     @Option(names = "--format", paramLabel = "FORMAT", description = Format.HELP)
     Format format = Format.TABLE;
@@ -55,9 +54,9 @@ final class CapacityCommand implements Runnable {
 
     @Override
     public void run() {
-        Window past = window.window();
+        Window past = WindowFlags.over(window.window(), "End the window today or earlier.");
         RateCard rates = RateCard.read(prices);
-        double spare = headroom == null ? CapacityPlan.USUAL_HEADROOM : Flags.share(headroom);
+        double spare = Flags.share(headroom);
         Optional<Ledger> waits =
                 Optional.ofNullable(queued).map(file -> Meter.standard().read(UsageFile.read(file), past));
         Ledger held = source.read(past, null, spec.commandLine().getErr());

@@ -61,7 +61,8 @@ final class ChangeCommand implements Runnable {
                                 .toString(),
                 zone);
         RateCard rates = RateCard.read(prices);
-        Function<Window, Statement> bill = window -> Statement.of(source.read(window, spec), rates, Flags.names(by));
+        Function<Window, Statement> bill = window -> Statement.of(
+                source.read(WindowFlags.over(window, "For a forecast, use budget."), spec), rates, Flags.names(by));
         CostChange change = CostChange.between(bill.apply(earlier), bill.apply(later));
         format.print(spec, change::toTable, change::toJson, change::toCsv);
         Format.printFindings(spec, change.findings());

@@ -6,10 +6,10 @@ import io.gpuaas.cost.books.StatementFolder;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.time.Window;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -69,12 +69,8 @@ final class CloseCommand implements Runnable {
 
     @Override
     public void run() {
-        Window period = window.window();
+        Window period = WindowFlags.over(window.window(), "For figures so far, use bill or budget.");
         export.requireFitForClosed();
-        if (period.end().isAfter(Instant.now())) {
-            throw new BadInputException(
-                    period + " is not over, so it cannot be closed. For figures so far, use bill or budget.");
-        }
         StatementFolder folder = StatementFolder.at(books);
         Optional<ClosedStatement> latest = folder.read(period).stream().reduce((earlier, later) -> later);
         if (reason != null && latest.isEmpty()) {
@@ -85,6 +81,9 @@ final class CloseCommand implements Runnable {
                 .map(RateCard::read)
                 .or(() -> latest.map(ClosedStatement::rates))
                 .orElseThrow(() -> new BadInputException("Give the rate card with --prices FILE."));
+        if (policy == null && latest.isEmpty()) {
+            requireNoPolicyDropped(folder);
+        }
         CostPolicy rules =
                 latest.filter(it -> policy == null).map(ClosedStatement::policy).orElseGet(() -> Flags.policy(policy));
         List<String> dimensions = latest.filter(it -> by.isEmpty())
@@ -92,17 +91,53 @@ final class CloseCommand implements Runnable {
                 .orElse(by);
         Chargeback figures = Chargeback.of(source.read(period, spec), rates, rules, Flags.names(dimensions));
 
-        Optional<ClosedStatement> result =
+        if (latest.isPresent() && reason == null) {
+            ClosedStatement issued = folder.close(figures);
+            boolean isCorrected = latest.get().number() > 0;
+            say("Nothing was written: these are the figures of " + issued.id()
+                    + (isCorrected ? " with its corrections." : "."));
+            if (isCorrected) {
+                export.print(spec, figures);
+            } else {
+                export.print(spec, issued);
+            }
+            return;
+        }
+        requireWholeInput(figures, latest);
+        Optional<ClosedStatement> written =
                 reason == null ? Optional.of(folder.close(figures)) : folder.correct(figures, reason);
-        boolean isNew = result.isPresent() && (latest.isEmpty() || reason != null);
-        spec.commandLine()
-                .getErr()
-                .println(
-                        isNew
-                                ? Texts.printable(
-                                        "Wrote " + books.resolve(result.get().id() + ".json"))
-                                : "Nothing was written: the figures of "
-                                        + latest.orElseThrow().id() + " still hold.");
-        result.ifPresent(it -> export.print(spec, it));
+        say(written.map(it -> "Wrote " + books.resolve(it.id() + ".json"))
+                .orElse("Nothing was written: the closed figures still hold."));
+        written.ifPresent(it -> export.print(spec, it));
+    }
+
+    private void say(String message) {
+        spec.commandLine().getErr().println(Texts.printable(message));
+    }
+
+    private static void requireNoPolicyDropped(StatementFolder folder) {
+        folder.periods().stream().reduce((earlier, later) -> later).stream()
+                .flatMap(last -> folder.read(last).stream())
+                .reduce((earlier, later) -> later)
+                .filter(it -> !it.policy().equals(CostPolicy.standard()))
+                .ifPresent(it -> {
+                    throw new BadInputException(it.id()
+                            + " was closed under a policy. Give --policy; for none, a file with only 'payer: team'.");
+                });
+    }
+
+    /** What is written stays, so the marks of a forgotten source or ownership map stop it. */
+    private void requireWholeInput(Chargeback figures, Optional<ClosedStatement> latest) {
+        boolean lostLabels = latest.filter(
+                        it -> it.findings().stream().noneMatch(finding -> finding.code() == Finding.Code.MISSING_LABEL))
+                .isPresent();
+        for (Finding finding : figures.findings()) {
+            if (!source.source.meter.allowPartial
+                    && (finding.code() == Finding.Code.NO_CARDS
+                            || (lostLabels && finding.code() == Finding.Code.MISSING_LABEL))) {
+                throw new BadInputException(finding.message() + " " + finding.advice()
+                        + " Nothing was written. If this is right, give --allow-partial.");
+            }
+        }
     }
 }

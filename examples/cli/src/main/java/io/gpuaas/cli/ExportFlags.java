@@ -64,9 +64,11 @@ final class ExportFlags {
 
     /** Refuses now what would otherwise fail after a statement is written. */
     void requireFitForClosed() {
-        if (export == Export.OPENCOST || account.isBlank() || issuer.isBlank()) {
-            throw new BadInputException(
-                    "A closed statement prints as table, json, csv or focus, with an account and an issuer that are not empty.");
+        if (export == Export.OPENCOST) {
+            throw new BadInputException("A closed statement prints as table, json, csv or focus.");
+        }
+        if (account.isBlank() || issuer.isBlank()) {
+            throw new BadInputException("--account and --issuer cannot be empty.");
         }
     }
 

@@ -2,6 +2,7 @@ package io.gpuaas.cli;
 
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.time.Window;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,14 @@ final class WindowFlags {
             paramLabel = "ZONE",
             description = "Where days begin, for dates, rates and --by day. Default: UTC.")
     ZoneId zone = ZoneOffset.UTC;
+
+    /** A list of jobs says nothing of time to come, which would pass for time with no use. */
+    static Window over(Window window, String advice) {
+        if (window.end().isAfter(Instant.now())) {
+            throw new BadInputException(window + " is not over. " + advice);
+        }
+        return window;
+    }
 
     Window window() {
         if (month != null && from == null && to == null) {

@@ -75,6 +75,10 @@ class BooksCommandsTest {
                         .decimalValue())
                 .isEqualByComparingTo("43.20");
         assertThat(run(close + " --correct Again").err()).contains("Nothing was written");
+        assertThat(run(close).json().at("/chargeback/total").decimalValue()).isEqualByComparingTo("1429.15");
+        run(close.replace(" --owners E/owners.csv", "") + " --correct Oops")
+                .assertFailed(2, "have no 'team'", "Nothing was written");
+        run(close.replace("2026-09", "2026-10") + PRICES).assertFailed(2, "was closed under a policy");
         assertThat(folder.resolve("books/statement-2026-09.json")).hasContent(issued.out());
         assertThat(run("statement T/books/statement-2026-09.correction-1.json --format focus")
                         .out())
@@ -85,6 +89,10 @@ class BooksCommandsTest {
     void writesNothingForAPeriodThatIsNotOverOrAWrongFormat() {
         run("close" + USAGE + PRICES + " --month 2999-01 --books T/books").assertFailed(2, "is not over");
         run("close" + SEPTEMBER + PRICES + " --books T/books --format opencost").assertFailed(2, "prints as");
+
+        run("close" + USAGE + PRICES + " --month 2026-08 --books T/books").assertFailed(2, "--allow-partial");
+        run("change" + USAGE + PRICES + " --month 2999-01").assertFailed(2, "is not over");
+        run("capacity --usage E/usage.csv" + PRICES + " --month 2999-01").assertFailed(2, "is not over");
 
         assertThat(folder).isEmptyDirectory();
     }

@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -81,13 +82,14 @@ final class Bookkeeping {
                 .forEach(postings.platform::add);
         postings.platform.add(Entry.of(
                 Entry.Kind.PRICE_VARIANCE,
+                Optional.empty(),
                 "MIG prices against shares of cards",
                 Sums.negated(statement.priceVariance())));
     }
 
     private void bookSharedCosts() {
         for (SharedCost cost : policy.sharedCosts()) {
-            Entry entry = Entry.of(Entry.Kind.SHARED, cost.name(), cost.costIn(statement.window()));
+            Entry entry = Entry.named(Entry.Kind.SHARED, cost.name(), cost.costIn(statement.window()));
             postings.platform.add(entry);
             spreading.share(entry, cost.sharing(), payers);
         }
@@ -100,7 +102,7 @@ final class Bookkeeping {
                     .filter(it -> window.overlap(credit.window(window.zone())).isPresent())
                     .ifPresent(amount -> spreading.credit(
                             credit.payer().orElseThrow(),
-                            Entry.of(Entry.Kind.CREDIT, credit.reason(), Sums.negated(amount))));
+                            Entry.named(Entry.Kind.CREDIT, credit.reason(), Sums.negated(amount))));
         }
     }
 

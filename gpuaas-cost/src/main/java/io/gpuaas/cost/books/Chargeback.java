@@ -11,6 +11,9 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.Money;
 import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * A ledger's costs under a policy: what each payer owes, and what the platform keeps.
@@ -53,7 +56,7 @@ public final class Chargeback {
             throw new BadInputException(
                     "Currencies do not mix: the policy is in " + other + ", and the rate card in " + rates.currency());
         });
-        if (ledger.isOfSomeHolders() && !policy.equals(CostPolicy.standard().withPayer(policy.payer()))) {
+        if (ledger.isOfSomeHolders() && movesCost(policy)) {
             throw new BadInputException(
                     "A policy shares costs among all payers, and this ledger is narrowed to some. Group by them instead.");
         }
@@ -63,7 +66,34 @@ public final class Chargeback {
             throw new BadInputException("This ledger is narrowed, and would bear all of the policy's shared costs and"
                     + " fixed credits. Group the whole ledger instead.");
         }
-        return new Chargeback(ledger, rates, policy, by.length == 0 ? new String[] {policy.payer()} : by);
+        Set<String> known = ledger.dimensions();
+        UnaryOperator<String> spelt = name -> name.equalsIgnoreCase(policy.payer())
+                ? policy.payer()
+                : known.contains(name)
+                        ? name
+                        : known.stream()
+                                .filter(name::equalsIgnoreCase)
+                                .findFirst()
+                                .orElse(name);
+        return new Chargeback(
+                ledger,
+                rates,
+                policy,
+                by.length == 0
+                        ? new String[] {policy.payer()}
+                        : Stream.of(by).map(spelt).toArray(String[]::new));
+    }
+
+    private static boolean movesCost(CostPolicy policy) {
+        return !policy.equals(CostPolicy.standard().withPayer(policy.payer()));
+    }
+
+    /** What a policy gives a payer would be lost among lines that do not name it. */
+    void requireLinesNamePayers() {
+        if (movesCost(policy) && !sheet.dimensions().contains(policy.payer())) {
+            throw new BadInputException("This policy charges each " + Texts.excerpt(policy.payer())
+                    + ", so to close or to export FOCUS, group by that too");
+        }
     }
 
     /** The same ledger before the policy: what was held, and the asset cost. */
@@ -105,7 +135,7 @@ public final class Chargeback {
     /**
      * Freezes these figures with their inputs. {@link StatementFolder} keeps such statements.
      *
-     * @throws BadInputException if the ledger is provisional
+     * @throws BadInputException if the ledger is provisional or narrowed, or the policy moves cost and lines lack the payer
      */
     public ClosedStatement close() {
         return ClosedStatement.of(this);
@@ -139,6 +169,7 @@ public final class Chargeback {
 
     /** Returns FOCUS 1.2 CSV with a row for each card, day and price. {@code BilledCost} sums to {@link #total}. */
     public String toFocus(String account, String issuer) {
+        requireLinesNamePayers();
         return new FocusCsv(statement.window(), policy.payer(), account, issuer).of(this);
     }
 

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.cost.file.Trees;
+import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.SmallFiles;
 import io.gpuaas.model.quantity.GpuTime;
@@ -14,6 +16,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.YearMonth;
 import java.time.ZoneId;
+import java.util.function.UnaryOperator;
 
 /** The file of a closed statement: its name, the fields around its lines, and its seal. */
 final class ClosedFile {
@@ -44,6 +47,11 @@ final class ClosedFile {
             throw new BadInputException("The ledger of " + window + " is provisional: a gap at its end was still open."
                     + " Meter it again once later samples are in, and close then.");
         }
+        if (books.ledger.isNarrowed()) {
+            throw new BadInputException(
+                    "This ledger is narrowed, and a closed statement is the whole record of its time. Close the whole ledger, grouped as you need.");
+        }
+        books.requireLinesNamePayers();
         ObjectNode tree = Trees.object()
                 .put("format", FORMAT)
                 .put("version", VERSION)
@@ -62,10 +70,29 @@ final class ClosedFile {
                 .put("sha256", Digests.of(books.ledger))
                 .put("allocatedGpuHours", usage.allocated().hours())
                 .put("capacityGpuHours", usage.capacity().map(GpuTime::hours).orElse(null));
-        inputs.set("rates", Trees.readYaml(books.rates.toYaml()));
-        inputs.set("policy", Trees.readYaml(books.policy.toYaml()));
+        inputs.set(
+                "rates",
+                recorded(
+                        "rate card",
+                        books.rates.toYaml(),
+                        yaml -> RateCard.parse(yaml).toYaml()));
+        inputs.set(
+                "policy",
+                recorded(
+                        "policy",
+                        books.policy.toYaml(),
+                        yaml -> CostPolicy.parse(yaml).toYaml()));
         Trees.withFindings(tree, books.findings());
         return new ClosedStatement(tree.put("sha256", Digests.of(tree)));
+    }
+
+    /** An input that is too large, or has text that would come back changed, must not be frozen. */
+    private static JsonNode recorded(String what, String yaml, UnaryOperator<String> reread) {
+        if (!reread.apply(yaml).equals(yaml)) {
+            throw new BadInputException("The " + what
+                    + " cannot be recorded as it is. Look for control characters and outer spaces in its names.");
+        }
+        return Trees.readYaml(yaml);
     }
 
     static ClosedStatement read(Path file) {

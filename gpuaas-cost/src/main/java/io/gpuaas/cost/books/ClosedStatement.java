@@ -68,6 +68,10 @@ public final class ClosedStatement {
                         + ", and a correction cannot change that to " + next.required(field));
             }
         }
+        if (!recomputed.policy.payer().equals(payer())) {
+            throw new BadInputException(id() + " was closed with the payer " + Texts.excerpt(payer())
+                    + ", and a correction cannot change that");
+        }
         PayerLines change = recomputed.sheet.minus(standing);
         if (change.isEmpty()) {
             return Optional.empty();
@@ -126,6 +130,20 @@ public final class ClosedStatement {
         return own.total();
     }
 
+    /** The payers' lines with this correction and all before it applied. */
+    public List<PayerLine> standingLines() {
+        return standing.lines();
+    }
+
+    /** The issued total, plus this correction and all before it. */
+    public Money standingTotal() {
+        return standing.total();
+    }
+
+    private String payer() {
+        return tree.requiredAt("/inputs/policy/payer").asText();
+    }
+
     /** The doubts as they stood at the close. */
     public List<Finding> findings() {
         return Trees.each(tree.required("findings"))
@@ -172,8 +190,7 @@ public final class ClosedStatement {
 
     /** Returns FOCUS 1.2 CSV with a row for each entry, and {@link #id} as the invoice. */
     public String toFocus(String account, String issuer) {
-        return new FocusCsv(window, tree.requiredAt("/inputs/policy/payer").asText(), account, issuer)
-                .of(own, id(), number() > 0);
+        return new FocusCsv(window, payer(), account, issuer).of(own, id(), number() > 0);
     }
 
     @Override

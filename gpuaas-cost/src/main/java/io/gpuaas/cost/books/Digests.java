@@ -11,14 +11,13 @@ import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.party.Owner;
 import io.gpuaas.model.quantity.GpuTime;
-import java.math.BigInteger;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HashMap;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -53,26 +52,28 @@ final class Digests {
         }
     }
 
-    /** Covers who held what for how long and when, and the fleet's time. It is the same wherever holdings are cut. */
+    /** Covers when each holder's share changed, and each card's unheld time by day. It is the same wherever holdings are cut. */
     static String of(Ledger ledger) {
-        Map<Held, List<BigInteger>> moments = new HashMap<>();
+        Map<Held, SortedMap<Long, Long>> changes = new HashMap<>();
+
         ledger.holdings().forEach(holding -> {
-            BigInteger time = holding.gpuTime().partMillis();
-            long twiceTheMiddle = holding.window().start().toEpochMilli()
-                    + holding.window().end().toEpochMilli();
-            moments.merge(
-                    new Held(holding.card(), holding.profile(), holding.owner()),
-                    List.of(time, time.multiply(BigInteger.valueOf(twiceTheMiddle))),
-                    (one, other) ->
-                            List.of(one.get(0).add(other.get(0)), one.get(1).add(other.get(1))));
+            SortedMap<Long, Long> own = changes.computeIfAbsent(
+                    new Held(holding.card(), holding.profile(), holding.owner()), it -> new TreeMap<>());
+            long parts = (long) holding.share().parts() * holding.count();
+            own.merge(holding.window().start().toEpochMilli(), parts, Long::sum);
+            own.merge(holding.window().end().toEpochMilli(), -parts, Long::sum);
         });
+        changes.values().forEach(own -> own.values().removeIf(change -> change == 0));
         ArrayNode all = Trees.object().arrayNode();
-        moments.entrySet().stream()
+        changes.entrySet().stream()
                 .map(it -> it.getKey().text() + it.getValue())
                 .sorted()
                 .forEach(all::add);
-        Stream.of(ledger.usage().unallocated(), ledger.usage().unobserved())
-                .forEach(time -> all.add(time.map(GpuTime::partMillis).orElse(null)));
+        ledger.by("cluster", "node", "model", "card", "day").forEach((key, usage) -> {
+            key.values().forEach(all::add);
+            Stream.of(usage.unallocated(), usage.unobserved())
+                    .forEach(time -> all.add(time.map(GpuTime::partMillis).orElse(null)));
+        });
         return of(all);
     }
 }

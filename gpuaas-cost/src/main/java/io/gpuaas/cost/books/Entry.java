@@ -2,9 +2,11 @@ package io.gpuaas.cost.books;
 
 import io.gpuaas.cost.file.Sums;
 import io.gpuaas.cost.statement.Charge;
+import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.immutables.value.Value;
@@ -31,9 +33,20 @@ public abstract class Entry {
         PRICE_VARIANCE
     }
 
-    static Entry of(Kind kind, String description, Money amount) {
+    /** A shared cost or a credit, under the user's own words. */
+    static Entry named(Kind kind, String name, Money amount) {
         return ImmutableEntry.builder()
                 .kind(kind)
+                .name(name)
+                .description(name)
+                .amount(amount)
+                .build();
+    }
+
+    static Entry of(Kind kind, Optional<CardModel> model, String description, Money amount) {
+        return ImmutableEntry.builder()
+                .kind(kind)
+                .model(model)
                 .description(description)
                 .amount(amount)
                 .build();
@@ -66,7 +79,21 @@ public abstract class Entry {
     /** Present where the amount is hours at a price. */
     public abstract Optional<PricedTime> time();
 
-    /** Adds an entry of the same kind and description. */
+    abstract Optional<String> name();
+
+    /** Present for a cost that is shared within one model. */
+    abstract Optional<CardModel> model();
+
+    /** Equal for entries that are for the same thing, however a release words it or a source spells the model. */
+    List<Object> subject() {
+        return List.of(kind(), name(), model(), time().map(it -> it.withHours(BigDecimal.ZERO)));
+    }
+
+    Entry withAmount(Money amount) {
+        return with(amount, hours -> hours);
+    }
+
+    /** Adds an entry with the same subject. */
     Entry plus(Entry other) {
         BigDecimal more = other.time().map(PricedTime::hours).orElse(BigDecimal.ZERO);
         return with(amount().plus(other.amount()), more::add);

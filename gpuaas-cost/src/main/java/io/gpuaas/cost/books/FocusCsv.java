@@ -2,7 +2,6 @@ package io.gpuaas.cost.books;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.format.Csv;
-import io.gpuaas.cost.file.Keys;
 import io.gpuaas.cost.file.Sums;
 import io.gpuaas.cost.file.Trees;
 import io.gpuaas.cost.file.Typed;
@@ -11,6 +10,7 @@ import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -68,7 +68,7 @@ final class FocusCsv {
             "x_NodePool",
             "x_PurchaseOption");
 
-    private static final Set<String> OUR_DIMENSIONS = Set.of("cluster", "model", "node", "profile");
+    private static final Set<String> OUR_DIMENSIONS = Set.of("cluster", "model", "node", "profile", "hour", "month");
 
     private final Window period;
     private final String payerLabel;
@@ -111,10 +111,18 @@ final class FocusCsv {
 
     private String with(PayerLines all, Predicate<Entry> wanted) {
         all.lines()
-                .forEach(line ->
-                        line.entries().stream().filter(wanted).forEach(it -> add(line.key(), false, it, period)));
+                .forEach(line -> line.entries().stream()
+                        .filter(wanted)
+                        .forEach(it -> add(line.key(), false, it, periodOf(line))));
         all.platform().entries().stream().filter(wanted).forEach(it -> add(Map.of(), true, it, period));
         return Csv.of(rows);
+    }
+
+    private Window periodOf(PayerLine line) {
+        return Optional.ofNullable(line.key().get("day"))
+                .flatMap(day -> period.overlap(
+                        Window.parse(day, LocalDate.parse(day).plusDays(1).toString(), period.zone())))
+                .orElse(period);
     }
 
     private void add(Map<String, String> key, boolean isPlatform, Entry entry, Window window) {
@@ -166,7 +174,7 @@ final class FocusCsv {
     private static String tags(Map<String, String> key) {
         ObjectNode tags = Trees.object();
         key.forEach((name, value) -> {
-            if (!Keys.isTime(name) && !name.equals("card")) {
+            if (!name.equals("day") && !name.equals("card")) {
                 tags.put(OUR_DIMENSIONS.contains(name) ? "gpuaas/" + name : name.replaceFirst("^label:", ""), value);
             }
         });

@@ -6,10 +6,13 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.cost.file.Trees;
 import io.gpuaas.cost.file.Typed;
 import io.gpuaas.cost.rate.PurchaseOption;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Money;
 import java.util.Currency;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Lines as JSON, both ways. Closed statements hold this form, so a field may be added and never changed. */
 final class LinesJson {
@@ -36,8 +39,14 @@ final class LinesJson {
                     .put("kind", Typed.nameOf(entry.kind()))
                     .put("description", entry.description())
                     .put("amount", entry.amount().amount());
+            entry.name().ifPresent(name -> fields.put("name", name));
+            entry.model().ifPresent(model -> fields.put("model", model.name()));
             entry.time()
-                    .ifPresent(time -> fields.put("item", time.item())
+                    .ifPresent(time -> fields.put(
+                                    "model", time.model().map(CardModel::name).orElse(null))
+                            .put(
+                                    "profile",
+                                    time.profile().map(MigProfile::toString).orElse(null))
                             .put("pool", time.pool().orElse(null))
                             .put("option", Typed.nameOf(time.option()))
                             .put("perInstance", time.isPerInstance())
@@ -72,10 +81,16 @@ final class LinesJson {
                         .apply(fields.required("kind").asText()))
                 .description(fields.required("description").asText())
                 .amount(Money.of(currency, fields.required("amount").decimalValue()));
-        if (fields.has("item")) {
+        Function<String, Optional<String>> text =
+                name -> Optional.ofNullable(fields.path(name).textValue());
+        Optional<CardModel> model = text.apply("model").map(CardModel::of);
+        if (!fields.has("hours")) {
+            entry.name(text.apply("name")).model(model);
+        } else {
             entry.time(ImmutablePricedTime.builder()
-                    .item(fields.required("item").asText())
-                    .pool(Optional.ofNullable(fields.required("pool").textValue()))
+                    .model(model)
+                    .profile(text.apply("profile").map(MigProfile::of))
+                    .pool(text.apply("pool"))
                     .option(Typed.choice(PurchaseOption.class)
                             .apply(fields.required("option").asText()))
                     .isPerInstance(fields.required("perInstance").asBoolean())

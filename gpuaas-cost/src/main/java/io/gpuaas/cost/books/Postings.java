@@ -5,6 +5,7 @@ import io.gpuaas.model.internal.Texts;
 import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.Currency;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -26,12 +27,11 @@ final class Postings {
     /** One line, as it is being made. */
     final class Account {
 
-        private final SortedMap<Entry, Entry> entries =
-                new TreeMap<>(Comparator.comparing(Entry::kind).thenComparing(Entry::description));
+        private final Map<List<Object>, Entry> entries = new LinkedHashMap<>();
         private BigDecimal hours = BigDecimal.ZERO;
 
         void add(Entry entry) {
-            entries.merge(entry, entry, Entry::plus);
+            entries.merge(entry.subject(), entry, Entry::plus);
         }
 
         void addHours(BigDecimal more) {
@@ -50,6 +50,7 @@ final class Postings {
                     .gpuHours(Texts.trimmed(hours))
                     .entries(entries.values().stream()
                             .filter(it -> !it.isNothing())
+                            .sorted(Comparator.comparing(Entry::kind).thenComparing(Entry::description))
                             .toList())
                     .build();
         }

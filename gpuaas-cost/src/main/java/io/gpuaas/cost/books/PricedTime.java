@@ -5,6 +5,7 @@ import io.gpuaas.cost.rate.NodePool;
 import io.gpuaas.cost.rate.PurchaseOption;
 import io.gpuaas.cost.statement.Charge;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
@@ -18,8 +19,8 @@ public abstract class PricedTime {
 
     static PricedTime of(Charge charge) {
         return ImmutablePricedTime.builder()
-                .item(charge.profile().map(it -> it + " on ").orElse("")
-                        + charge.model().map(CardModel::name).orElse("unnamed cards"))
+                .model(charge.model())
+                .profile(charge.profile())
                 .pool(charge.pool().map(NodePool::name))
                 .option(charge.pool().map(NodePool::option).orElse(PurchaseOption.ON_DEMAND))
                 .isPerInstance(charge.rate().profile().isPresent())
@@ -28,8 +29,16 @@ public abstract class PricedTime {
                 .build();
     }
 
-    /** The card's model, after the MIG profile if there is one. */
-    public abstract String item();
+    /** Empty where the source does not name it. */
+    public abstract Optional<CardModel> model();
+
+    /** Present for time on MIG instances. */
+    public abstract Optional<MigProfile> profile();
+
+    String item() {
+        return profile().map(it -> it + " on ").orElse("")
+                + model().map(CardModel::name).orElse("unnamed cards");
+    }
 
     public abstract Optional<String> pool();
 

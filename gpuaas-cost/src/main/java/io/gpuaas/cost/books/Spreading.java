@@ -40,7 +40,7 @@ final class Spreading {
         charged.forEach((charge, entry) ->
                 byModel.merge(charge.model().filter(it -> sharing.isWithinModel()), entry.amount(), Money::plus));
         byModel.forEach((model, amount) -> share(
-                Entry.of(kind, what + model.map(it -> " on " + it).orElse("") + ", " + sharing, amount),
+                Entry.of(kind, model, what + model.map(it -> " on " + it).orElse("") + ", " + sharing, amount),
                 sharing,
                 cells.stream()
                         .filter(it -> !sharing.isWithinModel() || it.model().equals(model))
@@ -83,14 +83,9 @@ final class Spreading {
 
     private void charge(String payer, List<Cell> own, Function<Cell, BigDecimal> size, Entry whole, Money part) {
         if (own.isEmpty()) {
-            postings.transfer(Map.of(payerLabel, payer), Entry.of(whole.kind(), whole.description(), part));
+            postings.transfer(Map.of(payerLabel, payer), whole.withAmount(part));
         } else {
-            Sums.split(
-                    part,
-                    own,
-                    size,
-                    (cell, amount) ->
-                            postings.transfer(cell.key(), Entry.of(whole.kind(), whole.description(), amount)));
+            Sums.split(part, own, size, (cell, amount) -> postings.transfer(cell.key(), whole.withAmount(amount)));
         }
     }
 

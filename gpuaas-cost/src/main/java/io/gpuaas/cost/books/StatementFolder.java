@@ -6,12 +6,16 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.SmallFiles;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Currency;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -61,13 +65,17 @@ public final class StatementFolder {
     /**
      * Closes a period. If it is closed and the figures still hold, this writes nothing and returns the issued statement.
      *
-     * @throws BadInputException if it was closed with other figures, or overlaps a closed period
+     * @throws BadInputException if it was closed with other figures, overlaps a closed period, or has another zone or currency
      */
     public ClosedStatement close(Chargeback books) {
+        return alone(() -> closeAlone(books));
+    }
+
+    private ClosedStatement closeAlone(Chargeback books) {
         Window period = books.ledger.window();
         List<ClosedStatement> chain = read(period);
         if (chain.isEmpty()) {
-            requireOpen(period);
+            requireOpen(period, books.sheet.currency());
             return write(books.close());
         }
         chain.get(chain.size() - 1).correct(books, "none").ifPresent(due -> {
@@ -79,6 +87,10 @@ public final class StatementFolder {
 
     /** Issues the difference between the recomputed figures and all that was issued. It is empty if there is none. */
     public Optional<ClosedStatement> correct(Chargeback recomputed, String reason) {
+        return alone(() -> correctAlone(recomputed, reason));
+    }
+
+    private Optional<ClosedStatement> correctAlone(Chargeback recomputed, String reason) {
         List<ClosedStatement> chain = read(recomputed.ledger.window());
         if (chain.isEmpty()) {
             throw new BadInputException(folder + " has no statement for " + recomputed.ledger.window()
@@ -87,13 +99,45 @@ public final class StatementFolder {
         return chain.get(chain.size() - 1).correct(recomputed, reason).map(this::write);
     }
 
-    private void requireOpen(Window period) {
-        for (Matcher name : names()) {
-            ClosedStatement other = ClosedStatement.read(folder.resolve(name.group()));
+    /** The periods that are closed, in order. */
+    public List<Window> periods() {
+        return issued().map(ClosedStatement::window)
+                .sorted(Comparator.comparing(Window::start))
+                .toList();
+    }
+
+    private Stream<ClosedStatement> issued() {
+        return names().stream().map(name -> name.group(1)).distinct().map(id -> ClosedStatement.read(pathOf(id)));
+    }
+
+    private void requireOpen(Window period, Currency currency) {
+        issued().forEach(other -> {
             other.window().overlap(period).ifPresent(both -> {
                 throw new BadInputException(
                         other.id() + " has closed " + both + " already, which would be billed twice");
             });
+            // Months in two zones would leave hours between them that nobody is billed for.
+            if (!other.window().zone().equals(period.zone().normalized())
+                    || !other.total().currency().equals(currency)) {
+                throw new BadInputException(other.id() + " was closed for " + other.window() + " in "
+                        + other.total().currency()
+                        + ". Give that zone and currency, or begin other books in another folder.");
+            }
+        });
+    }
+
+    /** A file lock keeps other processes out, and cannot be taken twice in one. */
+    private <T> T alone(Supplier<T> work) {
+        synchronized (StatementFolder.class) {
+            try (FileChannel lock = FileChannel.open(
+                    Files.createDirectories(folder).resolve(".lock"),
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.WRITE)) {
+                lock.lock();
+                return work.get();
+            } catch (IOException e) {
+                throw new BadInputException(folder + ": it is no folder that can be written: " + e.getMessage(), e);
+            }
         }
     }
 
@@ -119,9 +163,17 @@ public final class StatementFolder {
         Path file = pathOf(statement.id());
         byte[] bytes = statement.toJson().getBytes(UTF_8);
         SmallFiles.requireSmall(file.toString(), bytes.length, ClosedFile.MOST_MEBIBYTES);
+        // A file that is cut short or cannot be read would block the folder, so it gets its name last.
+        Path draft = folder.resolve(".draft");
         try {
-            Files.createDirectories(folder);
-            Files.write(file, bytes, StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
+            Files.write(
+                    draft,
+                    bytes,
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.TRUNCATE_EXISTING,
+                    StandardOpenOption.SYNC);
+            ClosedStatement.read(draft);
+            Files.move(draft, file);
             return statement;
         } catch (IOException e) {
             throw new BadInputException(file + ": it could not be written: " + e.getMessage(), e);

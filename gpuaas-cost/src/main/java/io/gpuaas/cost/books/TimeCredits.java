@@ -23,8 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,14 +35,16 @@ final class TimeCredits {
     private final List<String> dimensions;
     private final Map<Credit, Window> credits = new LinkedHashMap<>();
 
-    /** By payer, then credit, then cell. */
-    private final SortedMap<String, Map<Credit, Map<Map<String, String>, BigDecimal>>> costs = new TreeMap<>();
+    /** By payer and line, and then by credit. */
+    private final Map<Map<String, String>, Map<Credit, BigDecimal>> costs = new LinkedHashMap<>();
 
     TimeCredits(Ledger ledger, RateCard rates, CostPolicy policy, List<String> dimensions) {
         this.ledger = ledger;
         this.rates = rates;
         this.policy = policy;
-        this.dimensions = dimensions;
+        this.dimensions = Stream.concat(dimensions.stream(), Stream.of(policy.payer()))
+                .distinct()
+                .toList();
         Window window = ledger.window();
         policy.credits().stream()
                 .filter(credit -> credit.amount().isEmpty())
@@ -74,9 +74,9 @@ final class TimeCredits {
             inForce.stream()
                     .filter(credit -> !cell.isPlatform() && covers(credit, cell))
                     .findFirst()
-                    .ifPresent(credit -> costs.computeIfAbsent(cell.payer(), it -> new LinkedHashMap<>())
-                            .computeIfAbsent(credit, it -> new LinkedHashMap<>())
-                            .merge(Keys.narrowed(cell.key(), dimensions), cell.unroundedCost(), BigDecimal::add));
+                    .ifPresent(credit -> costs.computeIfAbsent(
+                                    Keys.narrowed(cell.key(), dimensions), it -> new LinkedHashMap<>())
+                            .merge(credit, cell.unroundedCost(), BigDecimal::add));
         }
     }
 
@@ -89,13 +89,13 @@ final class TimeCredits {
                         .isPresent());
     }
 
-    /** Credits are parts of a payer's rounded cost, so they never exceed it, and a credit of all its time is all of it. */
+    /** Credits are parts of a line's rounded cost, so they never exceed it, and a credit of all its time is all of it. */
     void post(List<Cell> cells, Postings postings, Set<Finding> findings) {
-        Map<String, List<Cell>> byPayer = cells.stream().collect(Collectors.groupingBy(Cell::payer));
-        costs.forEach((payer, byCredit) -> {
-            List<Cell> own = byPayer.getOrDefault(payer, List.of());
-            List<BigDecimal> parts =
-                    byCredit.values().stream().map(it -> sum(it.values())).collect(Collectors.toList());
+        Map<Map<String, String>, List<Cell>> byLine =
+                cells.stream().collect(Collectors.groupingBy(it -> Keys.narrowed(it.key(), dimensions)));
+        costs.forEach((key, byCredit) -> {
+            List<Cell> own = byLine.getOrDefault(key, List.of());
+            List<BigDecimal> parts = new ArrayList<>(byCredit.values());
             parts.add(sum(own.stream().map(Cell::unroundedCost).toList())
                     .subtract(sum(parts))
                     .max(BigDecimal.ZERO));
@@ -106,12 +106,9 @@ final class TimeCredits {
                     it -> it,
                     (part, amount) -> amounts.add(amount));
             Iterator<Money> amount = amounts.iterator();
-            byCredit.forEach((credit, byCell) -> Sums.split(
-                    Sums.negated(amount.next()),
-                    List.copyOf(byCell.entrySet()),
-                    Map.Entry::getValue,
-                    (cell, part) ->
-                            postings.transfer(cell.getKey(), Entry.of(Entry.Kind.CREDIT, credit.reason(), part))));
+            byCredit.keySet()
+                    .forEach(credit -> postings.transfer(
+                            key, Entry.named(Entry.Kind.CREDIT, credit.reason(), Sums.negated(amount.next()))));
         });
         Set<Credit> unused = new LinkedHashSet<>(credits.keySet());
         costs.values().forEach(byCredit -> unused.removeAll(byCredit.keySet()));

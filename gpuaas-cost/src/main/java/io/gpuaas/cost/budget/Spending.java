@@ -30,7 +30,7 @@ final class Spending {
     private static final Duration RECENT = Duration.ofDays(7);
     private static final BigDecimal DAY = BigDecimal.valueOf(Duration.ofDays(1).toMillis());
 
-    private record Books(Chargeback chargeback, Map<String, PayerLine> byPayer) {}
+    private record Books(List<Finding> findings, Map<String, PayerLine> byPayer) {}
 
     private final Ledger ledger;
     private final RateCard rates;
@@ -52,7 +52,7 @@ final class Spending {
         return books.computeIfAbsent(window, it -> {
             Chargeback chargeback = Chargeback.of(ledger.during(it), rates, policy);
             return new Books(
-                    chargeback,
+                    chargeback.findings(),
                     chargeback.lines().stream()
                             .collect(Collectors.toMap(
                                     line -> line.key().getOrDefault(policy.payer(), ""), line -> line)));
@@ -60,7 +60,7 @@ final class Spending {
     }
 
     List<Finding> findings() {
-        return during(soFar).chargeback().findings();
+        return during(soFar).findings();
     }
 
     /** The empty string stands for holders with no payer. */

@@ -27,8 +27,7 @@ import java.util.stream.Stream;
  * <p>The need in each quarter hour is the mean of held and queued cards, plus the headroom, rounded up.
  */
 public final class CapacityPlan {
-    /** What {@link #of(Ledger, RateCard)} adds to demand. */
-    public static final double USUAL_HEADROOM = 0.25;
+    private static final double USUAL_HEADROOM = 0.25;
 
     private final Window window;
     private final RateCard rates;

@@ -187,6 +187,16 @@ public final class Fields {
         Stream.of(names).filter(this::has).forEach(name -> fault(name, why));
     }
 
+    /** Notes a fault for each of these that is there and holds nothing, where leaving it out would mean "all". */
+    public void requireFilled(String... names) {
+        Stream.of(names)
+                .filter(name -> Optional.ofNullable(byName.get(name))
+                        .filter(it -> it.kind() != Node.Kind.SCALAR && it.kind() != Node.Kind.ALIAS)
+                        .filter(it -> it.children().stream().allMatch(child -> child.kind() == Node.Kind.EMPTY))
+                        .isPresent())
+                .forEach(name -> fault(name, "it is empty; fill it in, or remove it"));
+    }
+
     public boolean isSound() {
         return faults.count() == faultsBefore;
     }

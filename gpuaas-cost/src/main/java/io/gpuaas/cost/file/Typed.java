@@ -1,5 +1,7 @@
 package io.gpuaas.cost.file;
 
+import io.gpuaas.allocation.sheet.NumberColumn;
+import io.gpuaas.allocation.sheet.Sheet;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.internal.TypedTime;
@@ -9,6 +11,7 @@ import java.time.YearMonth;
 import java.util.Currency;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,6 +24,8 @@ public final class Typed {
     private static final Currency STAND_IN = Currency.getInstance("USD");
 
     private static final Pattern MONTH = Pattern.compile("(\\d{4})[-/.](\\d\\d?)|(\\w+)[-/. ]+(\\d{4})");
+
+    private static final Pattern EITHER_WAY = Pattern.compile("(?<![\\d.,])[1-9]\\d{0,2}[.,]\\d{3}(?![\\d.,eE])");
 
     private Typed() {}
 
@@ -38,18 +43,28 @@ public final class Typed {
         return text -> Money.of(currency.orElse(STAND_IN), TypedPrice.parse(text, currency.orElse(null)));
     }
 
-    /** As {@link #money}, for a large sum, in which 30.000 may be thirty thousand. */
+    /** As {@link #money}, for a large sum. 30.000 may be thirty thousand, and 83.333 a twelfth of a thousand. */
     public static Function<String, Money> sum(Optional<Currency> currency) {
         return text -> money(currency).apply(unambiguous(text, currency));
     }
 
     private static String unambiguous(String text, Optional<Currency> currency) {
         String digits = text.replaceAll("(?<=\\d)[\\h_'](?=\\d{3})", "");
-        if (currency.filter(it -> it.getDefaultFractionDigits() >= 3).isPresent()) {
-            return digits;
+        if (digits.matches("\\D*[1-9]\\d{0,2}\\.\\d{3}\\D*")
+                && currency.filter(it -> it.getDefaultFractionDigits() >= 3).isEmpty()) {
+            throw new BadInputException("'" + Texts.excerpt(text)
+                    + "' is ambiguous; write thousands with no mark, or round it to the currency's smallest unit");
         }
-        // No sum has thousandths, so three digits after one mark are thousands.
-        return digits.matches("\\D*[1-9]\\d{0,2}([.,])\\d{3}(\\1\\d{3})*\\D*") ? digits.replaceAll("[.,]", "") : digits;
+        return digits.matches("\\D*[1-9]\\d{0,2}(\\.\\d{3}){2,}\\D*") ? digits.replace(".", "") : digits;
+    }
+
+    /** As {@link #money}, for a column in which 1.125 follows the decimal mark that its other cells prove. */
+    public static BiFunction<Currency, String, Money> prices(Sheet sheet, String column) {
+        NumberColumn numbers = new NumberColumn(sheet, column);
+        return (currency, text) -> money(Optional.of(currency))
+                .apply(EITHER_WAY
+                        .matcher(text)
+                        .replaceFirst(it -> numbers.parse(it.group()).toPlainString()));
     }
 
     /** Zero or more. */

@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.time.YearMonth;
 import java.util.Currency;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -17,6 +18,7 @@ final class Account {
     static final String LEASE = "Lease";
     static final String ELECTRICITY = "Electricity";
     static final String RESALE = "Loss on resale";
+    static final List<String> OWN_ITEMS = List.of(DEPRECIATION, INTEREST, LEASE, ELECTRICITY, RESALE);
 
     /** A month in which the model has cards. {@code lasting} is the part of its cost that goes on after their life. */
     static final class Month {
@@ -52,11 +54,11 @@ final class Account {
         items.merge(item, amount, Money::plus);
     }
 
-    /** Counts a cost that is paid at the month's end, and goes on while the cards run. */
+    /** Counts a cost that goes on while the cards run. A lease is paid at the month's start, and all else at its end. */
     void spend(YearMonth month, String item, Money amount) {
         charge(month, item, amount);
         in(month).lasting = in(month).lasting.plus(amount);
-        pay(month.plusMonths(1), amount);
+        pay(item.equals(LEASE) ? month : month.plusMonths(1), amount);
     }
 
     void pay(YearMonth atStartOf, Money amount) {

@@ -34,8 +34,7 @@ final class Accounts {
         if (purchase.terms() instanceof Purchase.Bought bought) {
             bookCapital(account, purchase, bought);
         }
-        // So that the flows of leased cards start with their service too.
-        account.pay(purchase.start(), Money.zero(estate.currency()));
+
         BigDecimal kilowatts = purchase.watts().add(purchase.hostWatts()).movePointLeft(3);
         for (int i = 0; i < purchase.terms().months(); i++) {
             YearMonth month = purchase.start().plusMonths(i);
@@ -102,7 +101,11 @@ final class Accounts {
                             .map(Served::month)
                             .min(Comparator.naturalOrder())
                             .orElseThrow());
-            Sums.split(expense.amount(), served, Served::cards, (it, part) -> {
+            // A what-if may end the service before a span begins.
+            List<Served> span = served.stream()
+                    .filter(it -> expense.to().isPresent() && expense.spans(it.month()))
+                    .toList();
+            Sums.split(expense.amount(), span.isEmpty() ? served : span, Served::cards, (it, part) -> {
                 it.account().charge(it.month(), expense.name(), part);
                 it.account().pay(paid, part);
             });
@@ -110,7 +113,7 @@ final class Accounts {
         }
         BiConsumer<Served, Money> spend = (it, part) -> it.account().spend(it.month(), expense.name(), part);
         for (List<Served> month : served.stream()
-                .filter(it -> expense.recursIn(it.month()))
+                .filter(it -> expense.spans(it.month()))
                 .collect(Collectors.groupingBy(Served::month))
                 .values()) {
             if (expense.basis() == Expense.Basis.PER_MONTH) {

@@ -36,8 +36,8 @@ public final class Depreciation {
     }
 
     /**
-     * {@code factor / life} of the book value in each period, as by {@code DDB}. That function may stop short of the
-     * residual value. Here the last period takes the rest.
+     * {@code factor / life} of the book value in each period, as by {@code DDB}. It never goes below the residual value
+     * that is given, and may stop short of it. {@link #residual} is then what is left.
      */
     public static Depreciation decliningBalance(Money price, Money residual, int life, double factor) {
         UnaryOperator<BigDecimal> declining = declining(residual, life, factor);
@@ -87,11 +87,11 @@ public final class Depreciation {
         }
         List<Money> values = new ArrayList<>(List.of(price));
         BigDecimal above = price.minus(residual).amount();
-        for (int period = 0; period < life - 1; period++) {
+        for (int period = 0; period < life; period++) {
             above = above.subtract(charge.apply(above, period)).max(BigDecimal.ZERO);
             values.add(residual.plus(Money.of(price.currency(), above).rounded()));
         }
-        values.add(residual);
+
         return new Depreciation(values);
     }
 

@@ -16,7 +16,7 @@ record Expense(
     enum Basis {
         PER_MONTH,
         PER_CARD_MONTH,
-        /** Paid in the month {@code from}, and spread over every month of every card. */
+        /** Paid in the month {@code from}, and spread until {@code to}, or else over every month of every card. */
         ONCE
     }
 
@@ -24,9 +24,7 @@ record Expense(
         return model.map(purchase.model()::equals).orElse(true);
     }
 
-    boolean recursIn(YearMonth month) {
-        return basis != Basis.ONCE
-                && from.filter(month::isBefore).isEmpty()
-                && to.map(month::isBefore).orElse(true);
+    boolean spans(YearMonth month) {
+        return from.filter(month::isBefore).isEmpty() && to.map(month::isBefore).orElse(true);
     }
 }

@@ -50,13 +50,13 @@ public final class Sourcing {
         return new Sourcing(estate, market.at(utilization));
     }
 
-    /** Keeps bought cards for so long, after which they bring what they would have. */
+    /** Keeps bought cards for so long, with no earlier sale. They then bring their residual value. */
     public Sourcing withLifeYears(int years) {
         Sums.requireWithin("The life in years", years, 1, 30);
-        return with(bought -> bought.keptFor(12 * years, Collections.min(List.of(bought.proceeds(), bought.price()))));
+        return with(bought -> bought.keptFor(12 * years, bought.depreciation().residual()));
     }
 
-    /** Takes the share of their price that bought cards bring at the end. */
+    /** Takes the share of their price that bought cards bring when they leave, by a sale or at the end of their life. */
     public Sourcing withResidual(double share) {
         BigDecimal part = Sums.plain(Sums.requireWithin("The residual share", share, 0, 1));
         return with(bought ->
@@ -68,13 +68,13 @@ public final class Sourcing {
     }
 
     /** This comparison with one thing changed at a time: the life, the residual value or the utilization. */
-    public Map<String, Sourcing> sensitivity() {
+    private Map<String, Sourcing> sensitivity() {
         Map<String, Sourcing> cases = new LinkedHashMap<>();
         if (estate.purchases().stream()
                 .anyMatch(it -> it.model().equals(market.model()) && it.terms() instanceof Purchase.Bought)) {
-            IntStream.of(3, 5, 7, 8).forEach(years -> cases.put("life " + years + " years", withLifeYears(years)));
+            IntStream.of(3, 5, 7, 8).forEach(years -> cases.put("kept " + years + " years", withLifeYears(years)));
             IntStream.of(0, 10, 20, 30)
-                    .forEach(percent -> cases.put("residual " + percent + "%", withResidual(percent / 100.0)));
+                    .forEach(percent -> cases.put("sold for " + percent + "%", withResidual(percent / 100.0)));
         }
         IntStream.of(20, 40, 60, 80, 100)
                 .forEach(percent -> cases.put("utilization " + percent + "%", atUtilization(percent / 100.0)));
@@ -87,7 +87,7 @@ public final class Sourcing {
                 "total",
                 "perUsedGpuHour",
                 "perFinishedJob",
-                "perMillionAccepted",
+                "perMillionAcceptedTokens",
                 "breakEven",
                 "npvOfOwning",
                 "paybackMonths");
@@ -103,7 +103,7 @@ public final class Sourcing {
         return rows;
     }
 
-    /** Returns the options, and then the break-even utilization in each case of {@link #sensitivity}. */
+    /** Returns the options, and then the break-even utilization under other lives, residual values and loads. */
     public String toTable() {
         TextTable cases = new TextTable(2);
         cases.addRow(row("If", "Cheapest", "Own per used GPU-hour", it -> "Break-even: " + it.name(), options));

@@ -72,8 +72,8 @@ record TcoFile(Estate estate, Optional<Market> market) {
             return Optional.empty();
         }
         Expense.Basis basis = bases.get(0);
-        if (basis == Expense.Basis.ONCE) {
-            fields.forbid("a cost that is paid once is spread over the cards' whole service", "to");
+        if (name.filter(Account.OWN_ITEMS::contains).isPresent()) {
+            fields.fault("name", "gpuaas works that item out itself; give this cost another name");
         }
         Optional<Money> amount =
                 fields.optional(Typed.nameOf(basis), Typed.sum(currency).andThen(it -> Sums.requireWhole("It", it)));
@@ -89,7 +89,7 @@ record TcoFile(Estate estate, Optional<Market> market) {
 
     /** A monthly cost runs while there are cards. One whose dates say otherwise would be lost in part. */
     private static void requireBorne(Expense expense, List<Purchase> purchases) {
-        if (expense.basis() == Expense.Basis.ONCE) {
+        if (expense.basis() == Expense.Basis.ONCE && expense.to().isEmpty()) {
             return;
         }
         if (expense.from()

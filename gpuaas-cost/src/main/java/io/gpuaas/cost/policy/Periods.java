@@ -10,7 +10,8 @@ final class Periods {
 
     static void requireInOrder(TypedTime start, TypedTime end) {
         boolean isComparable = (start.offset() == null) == (end.offset() == null);
-        if (isComparable && !start.in(ZoneOffset.UTC).isBefore(end.in(ZoneOffset.UTC))) {
+        if (!start.in(isComparable ? ZoneOffset.UTC : ZoneOffset.MAX)
+                .isBefore(end.in(isComparable ? ZoneOffset.UTC : ZoneOffset.MIN))) {
             throw new BadInputException("The time from " + start + " to " + end
                     + " is empty: its end is left out, and must come after its start");
         }

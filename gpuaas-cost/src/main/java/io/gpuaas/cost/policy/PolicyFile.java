@@ -39,6 +39,7 @@ final class PolicyFile {
         top.mapping("unallocated", List.of("share", "within", "weights"), PolicyFile::readSharing)
                 .ifPresent(policy::unallocated);
         top.mapping("platform", List.of("namespaces", "share", "within", "weights"), fields -> {
+                    fields.requireFilled("namespaces");
                     policy.platformNamespaces(fields.values("namespaces", it -> it));
                     return fields.has("share") || fields.has("within") || fields.has("weights")
                             ? readSharing(fields)
@@ -93,6 +94,7 @@ final class PolicyFile {
             fields.required("date", "2026-09-10", TypedTime::parse).ifPresent(credit::start);
         } else {
             fields.forbid("a credit with no amount takes from, to and where", "payer", "date");
+            fields.requireFilled("where");
             credit.conditions(fields.pairs("where", it -> it))
                     .end(fields.required("to", "2026-09-04", TypedTime::parse));
             fields.required("from", "2026-09-03", TypedTime::parse).ifPresent(credit::start);

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -81,9 +82,10 @@ public final class OpenCostPrices {
         SortedSet<String> repeated = new TreeSet<>();
         SortedSet<String> labels = new TreeSet<>();
         List<Integer> nodes = new ArrayList<>();
+        BiFunction<Currency, String, Money> hourly = Typed.prices(sheet, "marketpricehourly");
         sheet.forEachRow(row -> {
             row.requireAligned();
-            Money price = row.get("marketpricehourly", Typed.money(Optional.of(currency)));
+            Money price = row.get("marketpricehourly", text -> hourly.apply(currency, text));
             if (row.get("assetclass").equalsIgnoreCase("gpu")) {
                 CardModel model = row.get("instanceid", CardModel::of);
                 labels.add(row.get("instanceidfield"));

@@ -8,11 +8,13 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Currency;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** A rate card as a spreadsheet saves it: a row for each rate. */
@@ -46,6 +48,7 @@ final class PriceSheet {
                             file + ": the column " + Texts.excerpt(column) + " is not known. " + ADVICE);
                 });
         TimeColumns times = new TimeColumns(sheet, "from");
+        BiFunction<Currency, String, Money> prices = Typed.prices(sheet, price);
         List<Rate> rates = new ArrayList<>();
         sheet.forEachRow(row -> {
             row.requireAligned();
@@ -54,7 +57,7 @@ final class PriceSheet {
                     .model(Optional.of(row.get("model", it -> it))
                             .filter(it -> !it.equals("*"))
                             .map(CardModel::of))
-                    .perHour(row.get(price, Typed.money(Optional.of(currency))))
+                    .perHour(row.get(price, text -> prices.apply(currency, text)))
                     .typedStart(optional(row, "from", times::parse))
                     .profile(optional(row, "profile", MigProfile::of))
                     .option(optional(row, "option", Typed.choice(PurchaseOption.class)))

@@ -72,6 +72,10 @@ final class RateCardFile {
     }
 
     private static Optional<NodePool> readPool(Fields fields) {
+        fields.requireFilled("nodes", "clusters");
+        if (fields.isSound() && !fields.has("nodes") && !fields.has("clusters")) {
+            fields.fault("nodes", "missing; name nodes or clusters, or write nodes: \"*\" for every card");
+        }
         ImmutableNodePool.Builder pool = ImmutableNodePool.builder()
                 .option(fields.optional("option", Typed.choice(PurchaseOption.class))
                         .orElse(PurchaseOption.ON_DEMAND))
@@ -88,7 +92,8 @@ final class RateCardFile {
                     .addObject()
                     .put("name", pool.name())
                     .put("option", Typed.nameOf(pool.option()));
-            Trees.putTexts(fields, "nodes", pool.nodes());
+            Trees.putTexts(
+                    fields, "nodes", pool.nodes().isEmpty() && pool.clusters().isEmpty() ? List.of("*") : pool.nodes());
             Trees.putTexts(fields, "clusters", pool.clusters());
         }
         for (Rate rate : card.rates()) {

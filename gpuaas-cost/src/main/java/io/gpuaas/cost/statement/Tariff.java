@@ -1,5 +1,6 @@
 package io.gpuaas.cost.statement;
 
+import io.gpuaas.cost.file.Typed;
 import io.gpuaas.cost.rate.NodePool;
 import io.gpuaas.cost.rate.PurchaseOption;
 import io.gpuaas.cost.rate.Rate;
@@ -121,11 +122,15 @@ final class Tariff {
     /** The price of an instance-hour, if the profile has its own. A suffix such as +me need not be priced apart. */
     Optional<Rate> ofInstance(Optional<CardModel> model, MigProfile profile, Optional<NodePool> pool, Instant time) {
         heldProfiles.add(List.of(model, profile.withoutSuffix()));
-        return Stream.concat(scopesOf(pool), Stream.of(Optional.empty()))
+        Optional<Rate> rate = Stream.concat(scopesOf(pool), Stream.of(Optional.empty()))
                 .flatMap(scope -> Stream.of(profile, profile.withoutSuffix())
                         .map(it -> new Priced(model, Optional.of(it), scope)))
                 .flatMap(it -> at(it, time).stream())
                 .findFirst();
+        rate.filter(it -> it.pool().isEmpty() && it.option().isEmpty())
+                .flatMap(it -> pool)
+                .ifPresent(it -> plainlyPriced.add(Texts.excerpt(profile + " in " + it)));
+        return rate;
     }
 
     private Optional<Rate> at(Priced priced, Instant time) {
@@ -174,6 +179,19 @@ final class Tariff {
                             Finding.Code.UNMATCHED_RULE,
                             "No card is in these pools: " + Texts.some(empty) + ".",
                             "Check their nodes and clusters against --by cluster,node. Cards in no pool are priced on demand."));
+        }
+        List<String> unbought = card.rates().stream()
+                .flatMap(rate -> rate.option().stream())
+                .filter(option -> option != PurchaseOption.ON_DEMAND
+                        && card.pools().stream().noneMatch(pool -> pool.option() == option))
+                .distinct()
+                .map(Typed::nameOf)
+                .toList();
+        if (!unbought.isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.UNMATCHED_RULE,
+                    "No pool is " + String.join(" or ", unbought) + ", so those rates priced nothing.",
+                    "List the nodes that were bought so under pools, in a YAML rate card."));
         }
         if (pools.entrySet().stream()
                         .anyMatch(it ->

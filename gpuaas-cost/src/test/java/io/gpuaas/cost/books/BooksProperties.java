@@ -1,15 +1,18 @@
 package io.gpuaas.cost.books;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.policy.Credit;
 import io.gpuaas.cost.policy.SharedCost;
 import io.gpuaas.cost.policy.Sharing;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -50,6 +53,35 @@ class BooksProperties {
         assertThat(all(books.lines(), books.platform()).flatMap(line -> line.entries().stream()))
                 .allSatisfy(entry -> assertThat(entry.amount().amount().scale())
                         .isEqualTo(rates.currency().getDefaultFractionDigits()));
+    }
+
+    @Property(seed = "55", tries = 200)
+    void aLineWhoseTimeIsAllCreditedIsNothing(@ForAll long seed) {
+        RandomBooks random = new RandomBooks(seed);
+        CostPolicy policy = CostPolicy.standard()
+                .with(Credit.forTime("One", "2026-09-01", "2026-10-01"))
+                .with(Credit.forTime("Two", "2026-10-01", "2026-11-01"));
+
+        assertThat(costs(Chargeback.of(random.ledger(), random.rates(), policy, random.by()).lines().stream()))
+                .isEmpty();
+    }
+
+    @Property(seed = "56", tries = 200)
+    void teamsBearUnallocatedCostByTheirHours(@ForAll long seed) {
+        RandomBooks random = new RandomBooks(seed);
+        Ledger ledger = random.ledger();
+        Chargeback books =
+                Chargeback.of(ledger, random.rates(), CostPolicy.standard().withUnallocated(Sharing.byGpuHours()));
+        BigDecimal free = books.statement().unallocatedCost().orElseThrow().amount();
+
+        assertThat(books.lines())
+                .allSatisfy(line -> assertThat(
+                                line.cost(Entry.Kind.UNALLOCATED).amount().doubleValue())
+                        .isCloseTo(
+                                free.doubleValue()
+                                        * line.gpuHours().doubleValue()
+                                        / ledger.usage().allocated().hours().doubleValue(),
+                                within(free.ulp().doubleValue())));
     }
 
     @Property(seed = "52", tries = 100)

@@ -11,11 +11,14 @@ import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.policy.Credit;
 import io.gpuaas.cost.policy.SharedCost;
 import io.gpuaas.cost.policy.Sharing;
+import io.gpuaas.cost.rate.NodePool;
+import io.gpuaas.cost.rate.PurchaseOption;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.Finding;
 import java.io.IOException;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -143,6 +146,54 @@ class ChargebackTest {
                         RATES,
                         CostPolicy.standard().withUnallocated(Sharing.evenly())))
                 .hasMessageContaining("narrowed");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        {currency: USD, sharedCosts: [{name: S, perMonth: 83.333, share: evenly}]}          | ambiguous
+        {currency: USD, credits: [{reason: R, payer: a, amount: '1,500', date: 2026-01-01}]} | ambiguous
+        credits: [{reason: R, from: 2026-01-01, to: 2026-01-02, where: }]                   | where: it is empty
+        credits: [{reason: R, from: 2026-01-01, to: 2026-01-02, where: {}}]                 | where: it is empty
+        credits: [{reason: R, from: 2026-01-05, to: 2026-01-02T00:00:00Z}]                  | is empty
+        """)
+    void refusesWhatCouldMeanTwoThings(String policy, String message) {
+        assertThatThrownBy(() -> CostPolicy.parse(policy)).hasMessageContaining(message);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {", nodes: ", ", nodes: []", ", nodes: [a], clusters: []", ""})
+    void aPoolOfNoNodesIsNotTheWholeFleet(String nodes) {
+        assertThatThrownBy(() -> RateCard.parse("{currency: USD, default: 1, pools: [{name: p" + nodes + "}]}"))
+                .hasMessageContaining("pools[0].");
+    }
+
+    @Test
+    void anOptionsRateThatPricesNothingIsAFinding() {
+        Fixture instance =
+                Fixture.withCards(1, "NVIDIA A30").team("a").holds(1, "1g.6gb").forHours(1);
+        List<Rate> rates = List.of(
+                Rate.ofAnyModel("USD 1"),
+                Rate.ofAnyModel("USD 0.2").forOption(PurchaseOption.SPOT),
+                Rate.of("NVIDIA A30", "USD 0.3").forProfile("1g.6gb"));
+
+        assertThat(instance.bill(RateCard.of(rates)).findings())
+                .anyMatch(it -> it.message().startsWith("No pool is spot"));
+        assertThat(instance.bill(RateCard.of(List.of(NodePool.of("all", PurchaseOption.SPOT)), rates))
+                        .findings())
+                .anyMatch(it -> it.message().contains("1g.6gb in all (spot)"));
+    }
+
+    @Test
+    void whatAPolicyMovesIsClosedAndExportedOnlyWithItsPayer() {
+        CostPolicy policy = CostPolicy.standard().withUnallocated(Sharing.evenly());
+        Chargeback books = Chargeback.of(FLEET.ledger(), RATES, policy, "namespace");
+
+        assertThatThrownBy(books::toFocus).hasMessageContaining("group by that too");
+        assertThatThrownBy(books::close).hasMessageContaining("group by that too");
+        assertThat(Chargeback.of(FLEET.ledger(), RATES, policy, "Team", "Card")
+                        .close()
+                        .dimensions())
+                .containsExactly("team", "card");
     }
 
     @Test

@@ -5,16 +5,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.allocation.meter.Sacct;
 import io.gpuaas.cost.fixture.Fixture;
 import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.policy.Sharing;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +59,7 @@ class CloseTest {
 
         assertThat(issued.total()).hasToString("USD 96.00");
         assertThat(correction.line("search").cost()).hasToString("USD 24.00");
+        assertThat(correction.standingTotal()).hasToString("USD 120.00");
         assertThat(folder.resolve(ISSUED)).hasBinaryContent(bytes);
         assertThat(books.correct(at(RAISED), "Twice")).isEmpty();
         assertThat(books.read(TWO_DAYS.window())).containsExactly(issued, correction);
@@ -99,6 +108,98 @@ class CloseTest {
                 .hasMessageContaining("billed twice");
         assertThatThrownBy(() -> books.correct(at(RateCard.flat("EUR 2")), "Euros"))
                 .hasMessageContaining("currency");
+    }
+
+    @Test
+    void oneFolderHasOneZoneAndCurrency() {
+        StatementFolder books = StatementFolder.at(folder);
+        books.close(at(FLAT));
+        BiConsumer<String, String> close = (zone, price) -> books.close(Chargeback.of(
+                Fixture.withCards(1, "L4")
+                        .during(Window.month("2026-02", ZoneId.of(zone)))
+                        .ledger(),
+                RateCard.flat(price),
+                CostPolicy.standard()));
+
+        assertThatThrownBy(() -> close.accept("Europe/Berlin", "USD 1"))
+                .hasMessageContaining("Give that zone and currency");
+        assertThatThrownBy(() -> close.accept("UTC", "JPY 1")).hasMessageContaining("Give that zone and currency");
+        close.accept("UTC", "USD 1");
+        assertThat(books.periods()).containsExactly(TWO_DAYS.window(), Window.month("2026-02"));
+    }
+
+    @Test
+    void onlyAWholeFinalLedgerWithTheSamePayerCorrects() {
+        ClosedStatement issued = at(FLAT).close();
+        Ledger running = Meter.standard()
+                .read(
+                        Sacct.parse(
+                                "JobID|Start|End|ElapsedRaw|AllocTRES\n1|2026-01-01T00:00:00|Unknown|60|gres/gpu=1\n"),
+                        TWO_DAYS.window());
+
+        assertThatThrownBy(() -> issued.correct(
+                        Chargeback.of(TWO_DAYS.where("team", "search"), FLAT, CostPolicy.standard()), "R"))
+                .hasMessageContaining("narrowed");
+        assertThatThrownBy(() ->
+                        issued.correct(Chargeback.of(running, RateCard.flat("USD 2"), CostPolicy.standard()), "R"))
+                .hasMessageContaining("provisional");
+        assertThatThrownBy(() -> issued.correct(
+                        Chargeback.of(TWO_DAYS, FLAT, CostPolicy.standard().withPayer("pod"), "team"), "R"))
+                .hasMessageContaining("payer");
+    }
+
+    @Test
+    void anotherSpellingOfAModelIsNoCorrection() {
+        Function<String, Chargeback> books = model -> Chargeback.of(
+                Fixture.withCards(2, model).team("a").holds(1).forHours(2).ledger(),
+                RateCard.flat("USD 2"),
+                CostPolicy.standard().withUnallocated(Sharing.evenly().withinModel()));
+
+        assertThat(books.apply("NVIDIA L4").close().correct(books.apply("NVIDIA-L4"), "R"))
+                .isEmpty();
+    }
+
+    @Test
+    void theLedgersDigestTellsHoldingsAndIdleCardsApartButNotCuts() {
+        Fixture card = Fixture.withCards(1, "L4").during(TWO_DAYS.window());
+        Fixture middle = card.team("a").holds(1).fromHour(1).forHours(2);
+
+        assertThat(Stream.of(
+                                card.andCards(1, "L4"),
+                                card.andCards(1, "H100"),
+                                middle,
+                                card.team("a")
+                                        .holds(1)
+                                        .forHours(1)
+                                        .team("a")
+                                        .holds(1)
+                                        .fromHour(3)
+                                        .forHours(1))
+                        .map(it -> Digests.of(it.ledger())))
+                .doesNotHaveDuplicates();
+        assertThat(Digests.of(middle.atActivity(0.5).ledger())).isEqualTo(Digests.of(middle.ledger()));
+    }
+
+    @Test
+    void aFileThatWouldNotOpenIsNotIssued() {
+        CostPolicy policy = CostPolicy.standard().withUnallocated(Sharing.byWeights(Map.of("x".repeat(60_000), 1)));
+        StatementFolder books = StatementFolder.at(folder);
+
+        assertThatThrownBy(() -> books.close(Chargeback.of(TWO_DAYS, FLAT, policy)))
+                .isInstanceOf(BadInputException.class);
+        assertThat(books.close(at(FLAT)).total()).hasToString("USD 96.00");
+    }
+
+    @Test
+    void aLaterFormatOrAnotherBooksCorrectionIsRefused() throws IOException {
+        StatementFolder books = StatementFolder.at(folder);
+        Path later = Files.writeString(
+                folder.resolve("later"), books.close(at(FLAT)).toJson().replaceFirst("(\"version\" ?: ?)1", "$12"));
+        ClosedStatement foreign = at(RAISED).close().correct(at(FLAT), "R").orElseThrow();
+        Files.writeString(folder.resolve(foreign.id() + ".json"), foreign.toJson());
+
+        assertThatThrownBy(() -> ClosedStatement.read(later)).hasMessageContaining("Upgrade gpuaas");
+        assertThatThrownBy(() -> books.read(TWO_DAYS.window())).hasMessageContaining("belongs to other books");
     }
 
     @Test

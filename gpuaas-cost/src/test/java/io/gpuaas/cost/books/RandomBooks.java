@@ -90,7 +90,7 @@ final class RandomBooks {
     }
 
     String[] by() {
-        return List.of("team", "queue,team", "namespace", "day,model", "card")
+        return List.of("team", "queue,team", "team,namespace", "day,model,team", "card,team")
                 .get(random.nextInt(5))
                 .split(",", -1);
     }

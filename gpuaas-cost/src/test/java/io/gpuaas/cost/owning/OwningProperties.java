@@ -41,7 +41,8 @@ class OwningProperties {
         Money residual = upTo(size / 5, currency, random);
         Money price = residual.plus(upTo(size, currency, random));
         int life = random.nextInt(1, 97);
-        Depreciation schedule = switch (random.nextInt(4)) {
+        int method = random.nextInt(4);
+        Depreciation schedule = switch (method) {
             case 0 -> Depreciation.straightLine(price, residual, life);
             case 1 -> Depreciation.decliningBalance(price, residual, life, random.nextDouble(1, 3));
             case 2 -> Depreciation.decliningThenStraight(price, residual, life, random.nextDouble(1, 3));
@@ -51,7 +52,8 @@ class OwningProperties {
         Depreciation extended = schedule.extendedAfter(after, life + random.nextInt(1, 37));
 
         for (Depreciation each : List.of(schedule, extended)) {
-            assertThat(sum(each.charges()).plus(residual)).isEqualTo(price);
+            assertThat(sum(each.charges()).plus(each.residual())).isEqualTo(price);
+            assertThat(each.residual()).isBetween(residual, method == 1 ? price : residual);
             assertThat(each.charges()).allSatisfy(it -> assertThat(it.amount()).isNotNegative());
         }
         assertThat(extended.charges().subList(0, after))

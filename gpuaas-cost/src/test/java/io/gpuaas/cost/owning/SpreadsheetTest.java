@@ -62,9 +62,9 @@ class SpreadsheetTest {
     }
 
     @Test
-    void theLastPeriodOfADecliningBalanceTakesWhatDdbLeaves() {
-        assertThat(Depreciation.decliningBalance(usd("10000"), usd("0"), 5, 2).charges())
-                .containsExactly(usd("4000"), usd("2400"), usd("1440"), usd("864"), usd("1296"));
+    void whatADecliningBalanceLeavesIsItsResidualValue() {
+        assertThat(Depreciation.decliningBalance(usd("10000"), usd("0"), 5, 2).residual())
+                .isEqualTo(usd("777.60"));
     }
 
     @Test

@@ -100,11 +100,23 @@ class TotalCostTest {
 
     @Test
     void anExtendedLifeLowersOnlyLaterMonths() {
-        TotalCost cost =
-                TotalCost.parse(TEN_CARDS.replace("watts: 600", "watts: 600, extend: {from: 2026-07, lifeYears: 2}"));
+        TotalCost cost = TotalCost.parse(TEN_CARDS
+                .replace("watts: 600", "watts: 600, extend: {from: 2026-07, lifeYears: 2}")
+                .replace("from: 2027-01", "from: 2026-01, to: 2027-01"));
 
-        assertThat(billed(cost, "2026-06")).isEqualTo(usd("10930"));
-        assertThat(billed(cost, "2026-09")).isEqualTo(usd("4930"));
+        assertThat(billed(cost, "2026-06"))
+                .isEqualTo(billed(TotalCost.parse(TEN_CARDS), "2026-06"))
+                .isEqualTo(usd("10940"));
+        assertThat(billed(cost, "2026-09")).isEqualTo(usd("4940"));
+    }
+
+    @Test
+    void aLeaseIsPaidInAdvance() {
+        // 450 x the annuity-due factor for 36 months at 8% / 12.
+        assertThat(TotalCost.parse(
+                                "{currency: USD, discountRate: 8%, purchases: [{model: L4, cards: 1, from: 2026-01, lease: {perCardMonth: 450, months: 36}}]}")
+                        .presentCost())
+                .contains(usd("14456.05"));
     }
 
     @Test
@@ -147,10 +159,8 @@ class TotalCostTest {
 
         assertThat(sourcing.withLifeYears(2).option("rent").breakEven())
                 .hasValueCloseTo((108_240 + 2 * 23_160) / (4 * 175_200.0), within(1e-12));
-        assertThat(sourcing.sensitivity().get("residual 30%").option("Own").total())
-                .isEqualTo(usd("107400"));
-        assertThat(sourcing.sensitivity().get("utilization 100%").option("Own").perUsedGpuHour())
-                .contains(usd("1.5"));
+        assertThat(sourcing.withResidual(0.3).option("Own").total()).isEqualTo(usd("107400"));
+        assertThat(sourcing.atUtilization(1).option("Own").perUsedGpuHour()).contains(usd("1.5"));
     }
 
     @Test
@@ -224,7 +234,7 @@ class TotalCostTest {
 
     @Test
     void readsSumsAsPeopleTypeThem() {
-        for (String price : List.of("'12,000'", "12.000", "12 000", "$12000", "'12,000.00'")) {
+        for (String price : List.of("12 000", "'12.000,00'", "$12000", "'12,000.00'")) {
             assertThat(TotalCost.parse(TEN_CARDS.replace("12000", price).replace("2026-01", "Jan 2026"))
                             .total())
                     .isEqualTo(usd("131400"));

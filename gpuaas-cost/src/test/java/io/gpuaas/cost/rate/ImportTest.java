@@ -71,6 +71,17 @@ class ImportTest {
     }
 
     @Test
+    void aPriceFollowsTheDecimalMarkOfItsColumn() throws IOException {
+        Path proved = file("a.csv", "model;perHour;currency\nH100;1.125;JPY\nA30;2,125;JPY\nL4;200,5;JPY\n");
+        Path unproved = file("b.csv", "model;perHour;currency\nH100;¥1.125;JPY\n");
+
+        assertThat(RateCard.read(proved).rates())
+                .map(it -> it.perHour().toString())
+                .containsExactly("JPY 1125", "JPY 2.125", "JPY 200.5");
+        assertThatThrownBy(() -> RateCard.read(unproved)).hasMessageContaining("ambiguous");
+    }
+
+    @Test
     void aSheetHasOneCurrency() throws IOException {
         Path file = file("prices.csv", "model,perHour,currency\nL4,1,EUR\nA30,1,USD\n");
 

@@ -85,6 +85,14 @@ public abstract class Finding {
         DEFAULT_RATE,
         /** A pool, a part of a policy or a budget fits nothing in the ledger. */
         UNMATCHED_RULE,
+        /** Kueue's objects use a feature that the model of admission lacks. */
+        NOT_MODELLED,
+        /** Workloads would preempt each other without end. */
+        PREEMPTION_LOOP,
+        /** A replay leaves out some of a history, or knows only part of a workload's length. */
+        PARTIAL_HISTORY,
+        /** A replay never admitted some workloads. */
+        NEVER_ADMITTED,
         /** Imported prices may not mean what they did where they came from. */
         IMPORTED_PRICES,
         /** The rate card prices a MIG profile that its model does not offer. */
