@@ -12,9 +12,12 @@ module io.gpuaas.allocation {
     exports io.gpuaas.allocation.ledger;
     exports io.gpuaas.allocation.live;
     exports io.gpuaas.allocation.meter;
+    exports io.gpuaas.allocation.mig;
+    exports io.gpuaas.allocation.queue;
     exports io.gpuaas.allocation.slo;
     exports io.gpuaas.allocation.format to
-            io.gpuaas.cost;
+            io.gpuaas.cost,
+            io.gpuaas.adapter;
     exports io.gpuaas.allocation.store to
             io.gpuaas.cost,
             io.gpuaas.adapter;

@@ -65,7 +65,7 @@ record JobTimes(Span span, boolean isRunning, long suspended, boolean isOffByAnH
         return Optional.of(new JobTimes(span, false, suspended, false));
     }
 
-    private static boolean isNoTime(String text) {
+    static boolean isNoTime(String text) {
         return text.isEmpty() || text.equalsIgnoreCase("Unknown") || text.equalsIgnoreCase("None");
     }
 

@@ -94,13 +94,17 @@ public final class SacctReader {
                 Lifecycles.Kind.JOBS);
     }
 
-    private void add(Row row) {
+    static void requireWhole(Row row) {
         row.requireAligned();
         if (row.cells().size()
-                < sheet.columns().stream().filter(name -> !name.isEmpty()).count()) {
+                < row.sheet().columns().stream().filter(name -> !name.isEmpty()).count()) {
             throw new BadInputException("it has " + Texts.count(row.cells().size(), "field")
                     + ", fewer than the header, so it is cut short");
         }
+    }
+
+    private void add(Row row) {
+        requireWhole(row);
         String id = row.get(sheet.columns().contains("jobid") ? "jobid" : "jobidraw", text -> text);
         clusters.add(row.get("cluster"));
         // A step repeats its job's GPUs.

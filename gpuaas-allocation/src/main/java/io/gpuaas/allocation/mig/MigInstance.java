@@ -1,0 +1,21 @@
+package io.gpuaas.allocation.mig;
+
+import io.gpuaas.model.hardware.MigProfile;
+import org.immutables.value.Value;
+
+/** An instance at its place on a card. */
+@Value.Immutable
+public abstract class MigInstance {
+    MigInstance() {}
+
+    public abstract MigProfile profile();
+
+    /** Its first memory slice, as {@code nvidia-smi mig -lgi} shows it. */
+    public abstract int start();
+
+    /** Such as {@code 3g.40gb@4}. */
+    @Override
+    public String toString() {
+        return profile() + "@" + start();
+    }
+}

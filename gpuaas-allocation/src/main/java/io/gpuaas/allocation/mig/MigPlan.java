@@ -1,0 +1,157 @@
+package io.gpuaas.allocation.mig;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigGeometry;
+import io.gpuaas.model.hardware.MigPlacement;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.TreeMap;
+
+/**
+ * The layouts of some cards of one model, as planned or as they are. Immutable.
+ *
+ * <pre>{@code
+ * MigPlan plan = MigPlan.pack("NVIDIA H100 80GB HBM3", Map.of("1g.10gb", 10, "3g.40gb", 3));
+ * }</pre>
+ */
+public final class MigPlan {
+    private static final int MOST_INSTANCES = 100_000;
+
+    private final Slices slices;
+    private final List<MigLayout> cards;
+    private final List<Finding> findings = new ArrayList<>();
+
+    private MigPlan(Slices slices, List<MigLayout> cards) {
+        this.slices = slices;
+        this.cards = List.copyOf(cards);
+        if (!slices.geometry().startsVerified()) {
+            findings.add(Finding.of(
+                    Finding.Code.MIG_GEOMETRY_ASSUMED,
+                    "Where instances may start on "
+                            + Texts.excerpt(slices.model().name()) + " is assumed from its family.",
+                    "Check it against nvidia-smi mig -lgipp."));
+        }
+    }
+
+    /** Takes cards as they are, to measure them. */
+    public static MigPlan of(List<MigLayout> cards) {
+        if (cards.stream().map(MigLayout::model).distinct().count() != 1) {
+            throw new BadInputException("A plan is of some cards of one model");
+        }
+        return new MigPlan(cards.get(0).slices(), cards);
+    }
+
+    /** Packs up to 100,000 instances, counted by profile, onto the fewest cards. */
+    public static MigPlan pack(String model, Map<String, Integer> demand) {
+        Slices slices = Slices.of(model);
+        long all = demand.values().stream().mapToLong(it -> it).sum();
+        if (all < 1 || all > MOST_INSTANCES || demand.values().stream().anyMatch(it -> it < 0)) {
+            throw new BadInputException("A demand is for 1 to " + Texts.grouped(BigDecimal.valueOf(MOST_INSTANCES))
+                    + " instances, and no count is negative");
+        }
+        Map<MigProfile, Integer> wanted = new TreeMap<>(slices.largestFirst());
+        demand.forEach((name, count) -> wanted.merge(MigProfile.of(name), count, Integer::sum));
+        wanted.keySet().forEach(slices::placementOf);
+        MigPlan plan = new MigPlan(slices, Packing.fewest(slices, wanted));
+        plan.doubtMedia(wanted);
+        return plan;
+    }
+
+    /** One set of media engines a card breaks the proof that no fewer cards would do. */
+    private void doubtMedia(Map<MigProfile, Integer> wanted) {
+        int media = wanted.entrySet().stream()
+                .filter(it -> Slices.takesMedia(it.getKey()))
+                .mapToInt(Map.Entry::getValue)
+                .sum();
+        if (media > 1 && media < cards.size()) {
+            Map<MigProfile, Integer> plain = new TreeMap<>(slices.largestFirst());
+            wanted.forEach((profile, count) -> plain.merge(profile.withoutSuffix(), count, Integer::sum));
+            int least = Math.max(media, Packing.fewest(slices, plain).size());
+            if (least < cards.size()) {
+                findings.add(Finding.of(
+                        Finding.Code.NOT_MODELLED,
+                        "With +me profiles, the plan may not have the fewest cards. It cannot have under " + least
+                                + ".",
+                        "The layouts are legal."));
+            }
+        }
+    }
+
+    /**
+     * The profile with the least compute, and then memory, that leaves a fifth of each spare. A profile's name rounds its
+     * memory up by as much as an eighth. Empty if not even the whole card has that.
+     *
+     * @param activity the workload's {@code SM_ACTIVE} on a whole card of this model, from 0 to 1
+     */
+    public static Optional<MigProfile> smallestProfile(String model, double memoryGib, double activity) {
+        return smallestProfile(model, memoryGib, activity, 0.2);
+    }
+
+    /** Takes the share of the profile that must stay spare. */
+    public static Optional<MigProfile> smallestProfile(String model, double memoryGib, double activity, double spare) {
+        MigGeometry geometry = Slices.of(model).geometry();
+        if (!(memoryGib >= 0 && activity >= 0 && activity <= 1 && spare >= 0 && spare < 1)) {
+            throw new BadInputException(
+                    "Memory must be zero or more, activity from 0 to 1, and what is spare from 0 to under 1");
+        }
+        double usable = 1 - spare + 1e-12;
+        return geometry.placements().stream()
+                .map(MigPlacement::profile)
+                .filter(it -> memoryGib <= it.memoryGb() * usable)
+                .filter(it -> it.computeSlices() == geometry.computeSlices()
+                        || activity * geometry.computeSlices() <= it.computeSlices() * usable)
+                .findFirst();
+    }
+
+    public CardModel model() {
+        return slices.model();
+    }
+
+    public List<MigLayout> cards() {
+        return cards;
+    }
+
+    /** How many more of a profile fit, with no instance moved. */
+    public int roomFor(MigProfile profile) {
+        return cards.stream().mapToInt(it -> it.roomFor(profile)).sum();
+    }
+
+    /** The share of the free compute slices that instances of a profile cannot get. Empty if none is free. */
+    public OptionalDouble fragmentation(MigProfile profile) {
+        int free = cards.stream().mapToInt(MigLayout::freeComputeSlices).sum();
+        return free == 0
+                ? OptionalDouble.empty()
+                : OptionalDouble.of((free - (double) roomFor(profile) * profile.computeSlices()) / free);
+    }
+
+    public List<Finding> findings() {
+        return List.copyOf(findings);
+    }
+
+    /** Returns each layout with its number of cards, and then each profile's room and fragmentation. */
+    public String toTable() {
+        return new PlanFormats(this, slices.geometry()).table();
+    }
+
+    public String toJson() {
+        return new PlanFormats(this, slices.geometry()).json();
+    }
+
+    /** Returns a row for each instance. */
+    public String toCsv() {
+        return new PlanFormats(this, slices.geometry()).csv();
+    }
+
+    @Override
+    public String toString() {
+        return toTable();
+    }
+}

@@ -1,0 +1,59 @@
+package io.gpuaas.allocation.queue;
+
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.immutables.value.Value;
+
+/** A workload that holds quota. */
+@Value.Immutable
+public abstract class Admission {
+    Admission() {}
+
+    /** Takes the amounts by flavor, and then by resource. */
+    public static Admission of(
+            String workload,
+            String clusterQueue,
+            Map<String, Map<String, BigDecimal>> usage,
+            Instant since,
+            boolean isEvicted) {
+        return ImmutableAdmission.builder()
+                .workload(workload)
+                .clusterQueue(clusterQueue)
+                .usage(usage)
+                .since(since)
+                .isEvicted(isEvicted)
+                .build();
+    }
+
+    public abstract String workload();
+
+    public abstract String clusterQueue();
+
+    /** By flavor, and then by resource. */
+    public abstract Map<String, Map<String, BigDecimal>> usage();
+
+    public abstract Instant since();
+
+    /** Whether it was told to go, and has yet to. */
+    public abstract boolean isEvicted();
+
+    /** The flavors of its GPUs, or all its flavors if it has none, parted by commas. */
+    public String flavor() {
+        Predicate<String> hasGpus = flavor ->
+                usage().getOrDefault(flavor, Map.of()).keySet().stream().anyMatch(Amounts::isGpu);
+        boolean anyHas = usage().keySet().stream().anyMatch(hasGpus);
+        return usage().keySet().stream()
+                .filter(it -> !anyHas || hasGpus.test(it))
+                .sorted()
+                .collect(Collectors.joining(","));
+    }
+
+    @Override
+    public String toString() {
+        return Texts.printable(workload() + " on " + flavor());
+    }
+}

@@ -1,0 +1,104 @@
+package io.gpuaas.allocation.queue;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeSet;
+import org.immutables.value.Value;
+
+/** Kueue's ClusterQueue, with its defaults. */
+@Value.Immutable
+public abstract class ClusterQueue {
+    ClusterQueue() {}
+
+    /** Whom a workload that does not fit may preempt. */
+    public enum Victims {
+        NEVER,
+        LOWER_PRIORITY,
+        /** Only within the queue. */
+        LOWER_OR_NEWER_EQUAL_PRIORITY,
+        /** Only within the cohort. */
+        ANY
+    }
+
+    /** Whether it admits, and whether what it has admitted may stay. */
+    public enum StopPolicy {
+        NONE,
+        HOLD,
+        HOLD_AND_DRAIN
+    }
+
+    public static Builder builder(String name) {
+        return new Builder().name(name);
+    }
+
+    /** Builds a queue. */
+    public static final class Builder extends ImmutableClusterQueue.Builder {
+        Builder() {}
+    }
+
+    public abstract String name();
+
+    public abstract Optional<String> cohort();
+
+    /** Flavors are tried in this order. Those with the same resources form a resource group. */
+    public abstract List<Quota> quotas();
+
+    /** Whether nothing may pass the head of the queue. */
+    @Value.Default
+    public boolean strictFifo() {
+        return false;
+    }
+
+    @Value.Default
+    public Victims withinClusterQueue() {
+        return Victims.NEVER;
+    }
+
+    @Value.Default
+    public Victims reclaimWithinCohort() {
+        return Victims.NEVER;
+    }
+
+    /** Present if it may preempt lower priorities while it borrows: the highest priority of such a victim. */
+    public abstract OptionalInt borrowWithinCohort();
+
+    /** Kueue's {@code whenCanBorrow: TryNextFlavor}. */
+    @Value.Default
+    public boolean triesNextFlavorBeforeBorrowing() {
+        return false;
+    }
+
+    /** Kueue's {@code whenCanPreempt: TryNextFlavor}. */
+    @Value.Default
+    public boolean triesNextFlavorBeforePreempting() {
+        return true;
+    }
+
+    /** Kueue's {@code preference: PreemptionOverBorrowing}. */
+    @Value.Default
+    public boolean prefersPreemption() {
+        return false;
+    }
+
+    @Value.Default
+    public StopPolicy stopPolicy() {
+        return StopPolicy.NONE;
+    }
+
+    /** For each resource group, its flavors in order. */
+    final Map<Set<String>, List<String>> groups() {
+        Map<String, Set<String>> resources = new LinkedHashMap<>();
+        quotas().forEach(it -> resources
+                .computeIfAbsent(it.flavor(), flavor -> new TreeSet<>())
+                .add(it.resource()));
+        Map<Set<String>, List<String>> groups = new LinkedHashMap<>();
+        resources.forEach((flavor, covered) ->
+                groups.computeIfAbsent(covered, it -> new ArrayList<>()).add(flavor));
+        return groups;
+    }
+}

@@ -1,0 +1,47 @@
+package io.gpuaas.allocation.queue;
+
+import io.gpuaas.model.hardware.CardModel;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.immutables.value.Value;
+
+/** A kind of node, as Kueue's ResourceFlavor. */
+@Value.Immutable
+public abstract class Flavor {
+    Flavor() {}
+
+    public static Flavor of(String name) {
+        return builder(name).build();
+    }
+
+    public static Builder builder(String name) {
+        return new Builder().name(name);
+    }
+
+    /** Builds a flavor. */
+    public static final class Builder extends ImmutableFlavor.Builder {
+        Builder() {}
+    }
+
+    public abstract String name();
+
+    public abstract Map<String, String> nodeLabels();
+
+    /** As kubectl spells them: {@code key=value:NoSchedule}, or {@code key:NoSchedule}. */
+    public abstract List<String> taints();
+
+    /** What Kueue adds to the pods. They are spelt as {@link PodSet#tolerations}. */
+    public abstract List<String> tolerations();
+
+    /** Whether its name, or the value of one of its labels, spells this model. */
+    boolean isOf(CardModel model) {
+        return Stream.concat(Stream.of(name()), nodeLabels().values().stream())
+                .anyMatch(text -> text.chars().anyMatch(Character::isLetterOrDigit)
+                        && CardModel.of(text).equals(model));
+    }
+
+    CardModel model() {
+        return CardModel.of(nodeLabels().getOrDefault("nvidia.com/gpu.product", name()));
+    }
+}

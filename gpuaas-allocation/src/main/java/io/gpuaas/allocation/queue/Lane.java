@@ -1,0 +1,165 @@
+package io.gpuaas.allocation.queue;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** One ClusterQueue's workloads: those admitted, those to be tried, and those parked until quota may have come free. */
+final class Lane {
+    private static final Comparator<Shape> BY_HEAD =
+            (one, other) -> Entry.IN_QUEUE.compare(one.pending.first(), other.pending.first());
+
+    final ClusterQueue queue;
+    final QuotaNode node;
+    final NavigableSet<Entry> admitted = new TreeSet<>(Entry.AS_VICTIM);
+
+    /** The head that stopped before its last flavor, and where each of its needs goes on. */
+    @Nullable
+    Entry resuming;
+
+    int[] resumeAt = {};
+
+    private final Quotas quotas;
+    private final Prospects prospects;
+    private final Map<Shape.Key, Shape> shapes = new HashMap<>();
+
+    private NavigableSet<Shape> active = new TreeSet<>(BY_HEAD);
+    private NavigableSet<Shape> parked = new TreeSet<>(BY_HEAD);
+    private @Nullable Entry preemptor;
+
+    Lane(ClusterQueue queue, QuotaNode node, Quotas quotas) {
+        this.queue = queue;
+        this.node = node;
+        this.quotas = quotas;
+        this.prospects = new Prospects(
+                queue,
+                node,
+                queue.quotas().stream()
+                        .filter(it -> it.resource().equals(Amounts.GPU))
+                        .mapToInt(it -> quotas.indexOf(new Slot(it.flavor(), it.resource())))
+                        .toArray());
+    }
+
+    Shape shapeOf(Entry entry) {
+        if (entry.shape == null) {
+            Workload workload = entry.workload;
+            entry.shape = shapes.computeIfAbsent(
+                    new Shape.Key(workload.priority(), workload.podSets(), workload.model()),
+                    key -> new Shape(key, queue, quotas));
+        }
+        return entry.shape;
+    }
+
+    /** It joins its like where they are parked. */
+    void add(Entry entry) {
+        Shape shape = shapeOf(entry);
+        boolean isParked = (!shape.pending.isEmpty() && take(shape)) || entry.isParked;
+        entry.isParked = false;
+        entry.isPreemptor &= !queue.strictFifo();
+        shape.pending.add(entry);
+        (isParked && !queue.strictFifo() ? parked : active).add(shape);
+        prospects.countWaiting(entry.priority, shape.gpus, 1);
+        preemptor = entry.isPreemptor ? entry : preemptor;
+    }
+
+    /** Returns whether it was parked. */
+    private boolean take(Shape shape) {
+        return !active.remove(shape) && parked.remove(shape);
+    }
+
+    boolean remove(Entry entry) {
+        Shape shape = shapeOf(entry);
+        boolean isParked = take(shape);
+        shape.pending.remove(entry);
+        if (!shape.pending.isEmpty()) {
+            (isParked ? parked : active).add(shape);
+        }
+        prospects.countWaiting(entry.priority, shape.gpus, -1);
+        preemptor = entry.isPreemptor ? null : preemptor;
+        entry.isPreemptor = false;
+        return isParked;
+    }
+
+    void keepAtHead(Entry entry) {
+        if (!entry.isPreemptor && !queue.strictFifo()) {
+            Entry earlier = preemptor;
+            if (earlier != null) {
+                earlier.isParked = remove(earlier);
+                add(earlier);
+            }
+            remove(entry);
+            entry.isPreemptor = true;
+            add(entry);
+        }
+    }
+
+    @Nullable
+    Entry head() {
+        return active.isEmpty() || queue.stopPolicy() != ClusterQueue.StopPolicy.NONE
+                ? null
+                : active.first().pending.first();
+    }
+
+    void park(Entry head) {
+        active.remove(shapeOf(head));
+        parked.add(shapeOf(head));
+    }
+
+    void parkAll() {
+        if (!queue.strictFifo()) {
+            wake();
+            swap();
+        }
+    }
+
+    /** Moves the smaller set, so that a long queue costs nothing to wake. */
+    void wake() {
+        if (parked.size() > active.size()) {
+            swap();
+        }
+        if (!parked.isEmpty()) {
+            active.addAll(parked);
+            parked.clear();
+        }
+    }
+
+    private void swap() {
+        NavigableSet<Shape> other = active;
+        active = parked;
+        parked = other;
+    }
+
+    /** Notes on each entry what a later engine needs. */
+    void markParked() {
+        parked.forEach(shape -> shape.pending.forEach(entry -> entry.isParked = true));
+    }
+
+    void hold(Entry entry) {
+        admitted.add(entry);
+        node.add(entry.use, 1);
+        prospects.countHeld(entry, 1);
+    }
+
+    void vacate(Entry entry) {
+        admitted.remove(entry);
+        node.add(entry.use, -1);
+        prospects.countHeld(entry, -1);
+    }
+
+    /** False only if nothing that waits can fit or preempt. */
+    boolean mayAnyAct(Entry head) {
+        return queue.strictFifo() ? mayAct(head) : prospects.mayAnyAct();
+    }
+
+    boolean mayAct(Entry head) {
+        return prospects.mayAct(head.priority, shapeOf(head).gpus);
+    }
+
+    /** Whether a head that comes to nothing still keeps quota from the others of its cycle. */
+    boolean holdsBack() {
+        return queue.reclaimWithinCohort() != ClusterQueue.Victims.ANY;
+    }
+}

@@ -1,0 +1,87 @@
+package io.gpuaas.allocation.queue;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.immutables.value.Value;
+
+/** Pods that ask for the same, and get the same flavors. */
+@Value.Immutable
+public abstract class PodSet {
+    PodSet() {}
+
+    public static Builder builder(int pods) {
+        return new Builder().pods(pods);
+    }
+
+    /** Builds a pod set. */
+    public static final class Builder extends ImmutablePodSet.Builder {
+        Builder() {}
+    }
+
+    public abstract int pods();
+
+    /** For one pod, in devices, cores or bytes. */
+    @Value.NaturalOrder
+    public abstract SortedMap<String, BigDecimal> requests();
+
+    public abstract Map<String, String> nodeSelector();
+
+    /** A flavor must meet every rule of one of these terms. */
+    public abstract List<List<NodeRule>> nodeAffinity();
+
+    /** Each is {@code key=value:Effect}. With no {@code =value}, no key or no effect, it tolerates any. */
+    public abstract List<String> tolerations();
+
+    @Value.Check
+    void check() {
+        if (pods() < 0) {
+            throw new BadInputException("The number of pods must be zero or more, not " + pods());
+        }
+        requests().forEach((resource, amount) -> Amounts.require("A request for " + Texts.excerpt(resource), amount));
+    }
+
+    /** For all its pods, without what is zero. */
+    final SortedMap<String, Long> units() {
+        SortedMap<String, Long> units = new TreeMap<>();
+        requests()
+                .forEach((resource, each) ->
+                        units.put(resource, Amounts.units(resource, each.multiply(BigDecimal.valueOf(pods())))));
+        units.values().removeIf(it -> it == 0);
+        return units;
+    }
+
+    /** Why it cannot run on a flavor, if it cannot. */
+    final Optional<String> objectionTo(Flavor flavor) {
+        if (!nodeSelector().entrySet().stream()
+                .allMatch(it -> flavor.nodeLabels()
+                        .getOrDefault(it.getKey(), it.getValue())
+                        .equals(it.getValue()))) {
+            return Optional.of("contradicts its node selector");
+        }
+        if (!nodeAffinity().isEmpty()
+                && nodeAffinity().stream().noneMatch(term -> term.stream().allMatch(rule -> rule.allows(flavor)))) {
+            return Optional.of("contradicts its node affinity");
+        }
+        return flavor.taints().stream()
+                .filter(taint -> !taint.endsWith(":PreferNoSchedule"))
+                .filter(taint -> Stream.concat(tolerations().stream(), flavor.tolerations().stream())
+                        .noneMatch(it -> tolerates(it, taint)))
+                .findFirst()
+                .map(taint -> "has the taint " + Texts.excerpt(taint));
+    }
+
+    private static boolean tolerates(String toleration, String taint) {
+        String[] ours = (toleration + ":").split(":", -1);
+        String[] theirs = (taint + ":").split(":", -1);
+        String pair = theirs[0].contains("=") ? theirs[0] : theirs[0] + "=";
+        return (ours[1].isEmpty() || ours[1].equals(theirs[1]))
+                && (ours[0].isEmpty() || pair.equals(ours[0]) || pair.startsWith(ours[0] + "="));
+    }
+}

@@ -1,0 +1,89 @@
+package io.gpuaas.allocation.queue;
+
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import org.immutables.value.Value;
+
+/** How some workloads fared in a replay. Waits are those of the workloads that ended, and empty if none did. */
+@Value.Immutable
+public abstract class QueueFigures {
+    QueueFigures() {}
+
+    static QueueFigures of(List<Outcome> all) {
+        List<Outcome> ended = all.stream().filter(Outcome::hasEnded).toList();
+        long[] waits = ended.stream().mapToLong(Outcome::waited).sorted().toArray();
+        long[] firsts =
+                ended.stream().mapToLong(Outcome::untilFirstGpu).sorted().toArray();
+        return ImmutableQueueFigures.builder()
+                .workloads(all.size())
+                .neverAdmitted(all.size() - ended.size())
+                .timedOut((int) all.stream().filter(it -> it.isTimedOut).count())
+                .preemptions(all.stream().mapToInt(it -> it.preemptions).sum())
+                .meanWait(mean(waits))
+                .p95Wait(percentile(waits, 95))
+                .medianTimeToFirstGpu(percentile(firsts, 50))
+                .p95TimeToFirstGpu(percentile(firsts, 95))
+                .heldGpuHours(hours(
+                        all,
+                        it -> it.turns.stream()
+                                .mapToLong(turn -> turn.end() - turn.start())
+                                .sum()))
+                .queuedGpuHours(hours(ended, Outcome::waited))
+                .lostGpuHours(hours(all, it -> it.lost))
+                .build();
+    }
+
+    static Optional<Duration> mean(long[] millis) {
+        return Arrays.stream(millis).average().stream()
+                .mapToObj(it -> Duration.ofMillis(Math.round(it)))
+                .findFirst();
+    }
+
+    /** By nearest rank. */
+    private static Optional<Duration> percentile(long[] sorted, long percent) {
+        return Optional.of(sorted)
+                .filter(it -> it.length > 0)
+                .map(it -> Duration.ofMillis(it[(int) ((percent * it.length + 99) / 100) - 1]));
+    }
+
+    static BigDecimal hours(List<Outcome> outcomes, ToLongFunction<Outcome> millis) {
+        BigInteger sum = outcomes.stream()
+                .map(it -> it.gpusFor(millis.applyAsLong(it)))
+                .reduce(BigInteger.ZERO, BigInteger::add);
+        return Texts.trimmed(new BigDecimal(sum, 6).divide(BigDecimal.valueOf(3_600_000), 9, RoundingMode.HALF_EVEN));
+    }
+
+    public abstract int workloads();
+
+    /** Those that still wait when all else has ended. */
+    public abstract int neverAdmitted();
+
+    public abstract int timedOut();
+
+    public abstract int preemptions();
+
+    /** A workload's wait is all its time in the queue, after a preemption too. */
+    public abstract Optional<Duration> meanWait();
+
+    public abstract Optional<Duration> p95Wait();
+
+    public abstract Optional<Duration> medianTimeToFirstGpu();
+
+    public abstract Optional<Duration> p95TimeToFirstGpu();
+
+    /** It includes what was lost. */
+    public abstract BigDecimal heldGpuHours();
+
+    /** Each wait times the GPUs that were asked for. */
+    public abstract BigDecimal queuedGpuHours();
+
+    /** What was run since the last checkpoint, at a preemption or a time limit. */
+    public abstract BigDecimal lostGpuHours();
+}

@@ -1,0 +1,127 @@
+package io.gpuaas.allocation.queue;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A queue's or cohort's quota and use, by slot. What it keeps from lending is used first, and only the rest is charged to its parent. */
+final class QuotaNode {
+    static final long NO_LIMIT = Amounts.MOST;
+
+    final String name;
+    final List<QuotaNode> children = new ArrayList<>();
+
+    @Nullable
+    QuotaNode parent;
+
+    /** Null for a cohort. */
+    @Nullable
+    Lane lane;
+
+    /** 0 for a queue. */
+    int height;
+
+    /** Its own, plus what its children lend. */
+    final long[] quota;
+
+    final long[] borrowingLimit;
+    final long[] used;
+    private final long[] lendingLimit;
+    private final long[] kept;
+
+    QuotaNode(String name, List<Quota> quotas, Map<Slot, Integer> slots) {
+        this.name = name;
+        this.quota = new long[slots.size()];
+        this.used = new long[slots.size()];
+        this.kept = new long[slots.size()];
+        this.borrowingLimit = new long[slots.size()];
+        Arrays.fill(borrowingLimit, NO_LIMIT);
+        this.lendingLimit = borrowingLimit.clone();
+        for (Quota it : quotas) {
+            int slot = Objects.requireNonNull(slots.get(new Slot(it.flavor(), it.resource())));
+            quota[slot] = Amounts.units(it.resource(), it.nominal());
+            it.borrowingLimit().ifPresent(limit -> borrowingLimit[slot] = Amounts.units(it.resource(), limit));
+            it.lendingLimit().ifPresent(limit -> lendingLimit[slot] = Amounts.units(it.resource(), limit));
+        }
+    }
+
+    /** Sums its subtree, and returns the queues in it. */
+    List<Lane> complete() {
+        List<Lane> lanes = new ArrayList<>(Optional.ofNullable(lane).stream().toList());
+        for (QuotaNode child : children) {
+            lanes.addAll(child.complete());
+            height = Math.max(height, child.height + 1);
+            Arrays.setAll(quota, slot -> Amounts.sum(quota[slot], child.quota[slot] - child.kept[slot]));
+        }
+        Arrays.setAll(kept, slot -> Math.max(0, quota[slot] - lendingLimit[slot]));
+        return lanes;
+    }
+
+    long keptUnused(int slot) {
+        return Math.max(0, kept[slot] - used[slot]);
+    }
+
+    /** What its borrowing limit lets it take from its parent still. */
+    long allowance(int slot) {
+        return quota[slot] - Math.max(kept[slot], used[slot]) + borrowingLimit[slot];
+    }
+
+    /** Negative where a quota was lowered below its use. */
+    long available(int slot) {
+        return parent == null
+                ? quota[slot] - used[slot]
+                : keptUnused(slot) + Math.min(allowance(slot), parent.available(slot));
+    }
+
+    /** What it could have if nothing ran. */
+    long potential(int slot) {
+        return parent == null
+                ? quota[slot]
+                : Math.min(quota[slot] + borrowingLimit[slot], Amounts.sum(kept[slot], parent.potential(slot)));
+    }
+
+    boolean borrowsWith(int slot, long amount) {
+        return used[slot] + amount > quota[slot];
+    }
+
+    boolean borrowsAny(int[] slots) {
+        for (int slot : slots) {
+            if (borrowsWith(slot, 0)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The lowest node, from this one up, whose own quota covers the amount, or else the root. */
+    QuotaNode covering(int slot, long amount) {
+        return parent == null || !borrowsWith(slot, amount) ? this : parent.covering(slot, amount - keptUnused(slot));
+    }
+
+    boolean fits(Use use, boolean mayBorrow) {
+        for (int i = 0; i < use.slots.length; i++) {
+            if (use.amounts[i] > available(use.slots[i]) || (!mayBorrow && borrowsWith(use.slots[i], use.amounts[i]))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    void add(Use use, int sign) {
+        for (int i = 0; i < use.slots.length; i++) {
+            add(use.slots[i], sign * use.amounts[i]);
+        }
+    }
+
+    private void add(int slot, long amount) {
+        long charged = Math.max(0, used[slot] - kept[slot]);
+        used[slot] += amount;
+        if (parent != null) {
+            parent.add(slot, Math.max(0, used[slot] - kept[slot]) - charged);
+        }
+    }
+}

@@ -1,0 +1,217 @@
+package io.gpuaas.allocation.queue;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.allocation.store.Doubts;
+import io.gpuaas.allocation.store.Extent;
+import io.gpuaas.allocation.store.Ledgers;
+import io.gpuaas.allocation.store.Origin;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * A history of workloads, run under one set of queues until all that can end has. Queues begin empty, an admitted workload
+ * starts at once, and a victim leaves at once. Immutable.
+ */
+public final class Replay {
+    private final WorkloadHistory history;
+    private final QueueSet queues;
+    private final Map<Entry, Outcome> outcomes = new LinkedHashMap<>();
+    private final List<Finding> findings = new ArrayList<>();
+
+    private Replay(WorkloadHistory history, QueueSet queues, long checkpointEvery) {
+        this.history = history;
+        this.queues = queues;
+        Map<String, CardModel> models =
+                queues.flavors().stream().collect(Collectors.toMap(Flavor::name, Flavor::model));
+        Engine engine = new Engine(
+                queues,
+                history.window().start().toEpochMilli(),
+                List.of(),
+                history.optionalResources,
+                (entry, now) -> ended(entry, now, checkpointEvery, models));
+        for (Submission submission : history.submissions()) {
+            engine.advanceTo(submission.submitted().toEpochMilli());
+            engine.preemptions.clear();
+            Workload workload = submission.workload();
+            Entry entry = engine.submit(workload);
+            entry.workLeft = submission.length().toMillis();
+            outcomes.put(
+                    entry,
+                    new Outcome(
+                            submission,
+                            engine.quotas
+                                    .laneOf(workload.queue())
+                                    .map(it -> it.queue.name())
+                                    .orElse(workload.queue().toString())));
+        }
+        engine.advanceTo(Entry.FOREVER);
+        findings.addAll(history.findings());
+        findings.addAll(queues.findings());
+        engine.circleFinding().ifPresent(findings::add);
+        doubtWaiting(Reasons.of(engine));
+        doubtModels(engine.quotas);
+    }
+
+    /** A victim begins again from nothing. */
+    public static Replay of(WorkloadHistory history, QueueSet queues) {
+        return new Replay(history, queues, Entry.FOREVER);
+    }
+
+    /** A victim goes on from its last checkpoint. With zero it loses nothing. */
+    public static Replay of(WorkloadHistory history, QueueSet queues, Duration checkpointEvery) {
+        return new Replay(history, queues, Math.max(1, Engine.millis("The time between checkpoints", checkpointEvery)));
+    }
+
+    private long ended(Entry entry, long now, long checkpointEvery, Map<String, CardModel> models) {
+        Outcome outcome = Objects.requireNonNull(outcomes.get(entry));
+        long ran = now - entry.since;
+        outcome.isFinished = ran >= entry.workLeft && !entry.isEvicted;
+        outcome.isTimedOut = !outcome.isFinished && ran >= entry.timeLeft;
+        outcome.preemptions += outcome.hasEnded() || ran == 0 ? 0 : 1;
+        long kept = outcome.isFinished ? ran : ran - ran % checkpointEvery;
+        outcome.lost += ran - kept;
+        Optional<CardModel> ofFlavor = Objects.requireNonNull(entry.held).keySet().stream()
+                .filter(it -> Amounts.isGpu(it.resource()))
+                .findFirst()
+                .map(it -> models.get(it.flavor()));
+        outcome.turns.add(new Outcome.Turn(
+                entry.since - entry.waited,
+                entry.since,
+                now,
+                entry.workload.model().or(() -> ofFlavor)));
+        return kept;
+    }
+
+    private void doubtWaiting(List<Waiting> left) {
+        Map<Waiting.Reason, List<Waiting>> byReason =
+                left.stream().collect(Collectors.groupingBy(Waiting::reason, TreeMap::new, Collectors.toList()));
+        byReason.values()
+                .forEach(some -> findings.add(Finding.of(
+                        Finding.Code.NEVER_ADMITTED,
+                        "Never admitted, and in no wait: " + Texts.count(some.size(), "workload") + ", such as "
+                                + some.get(0),
+                        "The others wait less for it, so compare these quotas with care.")));
+    }
+
+    private void doubtModels(Quotas quotas) {
+        List<String> unmatched = history.submissions().stream()
+                .flatMap(it -> it.workload().model().stream())
+                .distinct()
+                .filter(model -> !quotas.hasFlavorOf(model))
+                .map(it -> Texts.excerpt(it.name()))
+                .sorted()
+                .toList();
+        if (!unmatched.isEmpty() && (queues.flavors().size() > 1 || unmatched.size() > 1)) {
+            findings.add(Finding.of(
+                    Finding.Code.UNMATCHED_RULE,
+                    "No flavor is of " + Texts.some(unmatched) + ", so those workloads took any.",
+                    "To hold them to one, give a flavor that name, or a label with that value."));
+        }
+    }
+
+    public WorkloadHistory history() {
+        return history;
+    }
+
+    public QueueSet queues() {
+        return queues;
+    }
+
+    public QueueFigures total() {
+        return QueueFigures.of(List.copyOf(outcomes.values()));
+    }
+
+    /** By ClusterQueue. */
+    public SortedMap<String, QueueFigures> byQueue() {
+        SortedMap<String, QueueFigures> figures = new TreeMap<>();
+        outcomes.values().stream()
+                .collect(Collectors.groupingBy(it -> it.queue))
+                .forEach((queue, own) -> figures.put(queue, QueueFigures.of(own)));
+        return Collections.unmodifiableSortedMap(figures);
+    }
+
+    /** A: the GPU time held within the history's window, over all nominal quota for that time. Empty with no quota. */
+    public OptionalDouble allocation() {
+        long end = history.window().end().toEpochMilli();
+        BigDecimal held = QueueFigures.hours(
+                List.copyOf(outcomes.values()),
+                it -> it.turns.stream()
+                        .mapToLong(turn -> Math.max(0, Math.min(end, turn.end()) - turn.start()))
+                        .sum());
+        double capacity =
+                queues.gpus().doubleValue() * history.window().duration().toMillis() / 3_600_000;
+        return capacity == 0 ? OptionalDouble.empty() : OptionalDouble.of(held.doubleValue() / capacity);
+    }
+
+    /** When the last workload ends. */
+    public Instant end() {
+        return Instant.ofEpochMilli(outcomes.values().stream()
+                .flatMap(it -> it.turns.stream())
+                .mapToLong(Outcome.Turn::end)
+                .reduce(history.window().start().toEpochMilli(), Math::max));
+    }
+
+    /**
+     * The waits as a ledger with the label {@code queue}, in which each workload holds what it asked for. Its bill is the
+     * queueing cost. The model is the workload's own, or else its flavor's {@code nvidia.com/gpu.product} or name.
+     */
+    public Ledger waits() {
+        Books books = new Books();
+        for (Outcome outcome : outcomes.values()) {
+            for (Outcome.Turn turn : outcome.turns) {
+                if (outcome.hasEnded() && turn.start() > turn.waitingSince()) {
+                    long parts = outcome.submission
+                            .workload()
+                            .gpus()
+                            .min(BigDecimal.valueOf(Seat.MOST_COUNT))
+                            .multiply(BigDecimal.valueOf(Share.PARTS_PER_CARD))
+                            .setScale(0, RoundingMode.HALF_EVEN)
+                            .longValueExact();
+                    Seat.ofParts(Card.builder().model(turn.model()).build(), Seat.State.HELD, parts, Origin.USAGE)
+                            .forEach(seat -> books.add(
+                                    seat, Labels.of("queue", outcome.queue), turn.waitingSince(), turn.start()));
+                }
+            }
+        }
+        Window window = Window.of(
+                history.window().start(),
+                Collections.max(List.of(end(), history.window().end())));
+        return Ledgers.of(Contents.of(books, window, Extent.Kind.USAGE, new Doubts(Span.of(window)), List.of()));
+    }
+
+    public List<Finding> findings() {
+        return List.copyOf(findings);
+    }
+
+    @Override
+    public String toString() {
+        QueueFigures total = total();
+        return "Replay of " + Texts.count(total.workloads(), "workload") + ": mean wait "
+                + total.meanWait().map(Texts::duration).orElse("unknown") + ", "
+                + Texts.count(total.preemptions(), "preemption") + ", A " + Texts.percent(allocation());
+    }
+}

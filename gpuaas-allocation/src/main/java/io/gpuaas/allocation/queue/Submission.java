@@ -1,0 +1,43 @@
+package io.gpuaas.allocation.queue;
+
+import io.gpuaas.model.finding.BadInputException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** A workload of a history: when it asked, and for how long it must run to finish. */
+@Value.Immutable
+public abstract class Submission {
+    Submission() {}
+
+    public static Submission of(Workload workload, Instant submitted, Duration length) {
+        return ImmutableSubmission.builder()
+                .workload(workload)
+                .submitted(submitted)
+                .length(length)
+                .build();
+    }
+
+    /** Returns this submission with the time at which it really started. A replay does not depend on it. */
+    public Submission withStart(Instant start) {
+        return ImmutableSubmission.builder().from(this).start(start).build();
+    }
+
+    public abstract Workload workload();
+
+    public abstract Instant submitted();
+
+    public abstract Duration length();
+
+    public abstract Optional<Instant> start();
+
+    @Value.Check
+    void check() {
+        Engine.millis("A workload's length", length());
+        if (start().filter(submitted()::isAfter).isPresent()) {
+            throw new BadInputException(
+                    "it starts at " + start().get() + ", before it was submitted at " + submitted());
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package io.gpuaas.allocation.queue;
+
+import io.gpuaas.allocation.sheet.NumberColumn;
+import io.gpuaas.allocation.sheet.Row;
+import io.gpuaas.allocation.sheet.Sheet;
+import io.gpuaas.allocation.sheet.TimeColumns;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.party.Queue;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads a usage file with submit times. */
+final class UsageHistory {
+    private final ZoneId zone;
+    private final String queueColumn;
+    private final TimeColumns times;
+    private final Map<String, NumberColumn> numbers = new HashMap<>();
+    private final Map<PodSet, List<PodSet>> shared = new HashMap<>();
+    private final List<Submission> submissions = new ArrayList<>();
+    private int neverRan;
+
+    private UsageHistory(Sheet sheet, ZoneId zone, String queueColumn) {
+        this.zone = zone;
+        this.queueColumn = queueColumn;
+        this.times = new TimeColumns(sheet, "submit", "start", "end");
+    }
+
+    static WorkloadHistory read(Path file, ZoneId zone, String queueColumn) {
+        Sheet sheet = Sheet.read(
+                file,
+                Sheet.Form.withColumns(
+                        true,
+                        "To be replayed, a usage file needs the columns submit, start, end and gpus, and one that names the queue (--queue-by).",
+                        "submit",
+                        "start",
+                        "end",
+                        "gpus",
+                        queueColumn));
+        UsageHistory reader = new UsageHistory(sheet, zone, queueColumn);
+        sheet.forEachRow(reader::add);
+        return WorkloadHistory.of(reader.submissions, reader.neverRan, 0);
+    }
+
+    private void add(Row row) {
+        row.requireAligned();
+        if (row.get("start").isEmpty()) {
+            neverRan++;
+            return;
+        }
+        Instant start = time(row, "start");
+        Instant end = time(row, "end");
+        if (end.isBefore(start)) {
+            throw new BadInputException("its end, " + row.get("end") + ", is before its start, " + row.get("start"));
+        }
+        PodSet pods = PodSet.builder(1)
+                .putRequests(Amounts.GPU, number(row, "gpus"))
+                .putRequests("cpu", optional(row, "cpus"))
+                .putRequests("memory", optional(row, "memory_gib").multiply(BigDecimal.valueOf(1L << 30)))
+                .build();
+        BigDecimal priority = optional(row, "priority");
+        if (priority.compareTo(BigDecimal.valueOf(priority.intValue())) != 0) {
+            throw new BadInputException("priority: '" + row.get("priority") + "' is no whole number that Kueue takes");
+        }
+        Workload workload = ImmutableWorkload.builder()
+                .name(row.get("name").isEmpty() ? "line " + row.line() : row.get("name"))
+                .queue(row.get(queueColumn, Queue::parse))
+                .podSets(shared.computeIfAbsent(pods, List::of))
+                .priority(priority.intValue())
+                .model(Optional.of(row.get("model")).filter(it -> !it.isEmpty()).map(CardModel::of))
+                .build();
+        submissions.add(Submission.of(workload, time(row, "submit"), Duration.between(start, end))
+                .withStart(start));
+    }
+
+    private Instant time(Row row, String column) {
+        return row.get(column, text -> times.parse(text).in(zone));
+    }
+
+    private BigDecimal number(Row row, String column) {
+        return Texts.trimmed(row.get(
+                column, numbers.computeIfAbsent(column, it -> new NumberColumn(row.sheet(), it))::parse));
+    }
+
+    private BigDecimal optional(Row row, String column) {
+        return row.get(column).isEmpty() ? BigDecimal.ZERO : number(row, column);
+    }
+}

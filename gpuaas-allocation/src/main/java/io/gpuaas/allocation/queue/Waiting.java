@@ -1,0 +1,43 @@
+package io.gpuaas.allocation.queue;
+
+import io.gpuaas.model.internal.Texts;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** A pending workload, and why it waits. */
+@Value.Immutable
+public abstract class Waiting {
+    Waiting() {}
+
+    /** The first four last until the queues or the workload change. */
+    public enum Reason {
+        NO_QUEUE,
+        QUEUE_HELD,
+        /** The queue has none of a resource, or only in flavors that the pods cannot run on. */
+        NO_FLAVOR,
+        /** It would not fit if nothing else ran. */
+        TOO_LARGE,
+        QUOTA_IN_USE,
+        /** It is not the head of a StrictFIFO queue. */
+        BEHIND_HEAD,
+        /** Its victims have yet to go. */
+        PREEMPTING,
+        /** It would fit, or could preempt, but another head holds the quota back, or Kueue has not tried it again. */
+        NOT_ITS_TURN
+    }
+
+    public abstract Workload workload();
+
+    /** Empty if its queue leads to none. */
+    public abstract Optional<String> clusterQueue();
+
+    public abstract Reason reason();
+
+    /** The reason in words, with the limit that binds. */
+    public abstract String message();
+
+    @Override
+    public String toString() {
+        return Texts.printable(workload().name() + ": " + message());
+    }
+}

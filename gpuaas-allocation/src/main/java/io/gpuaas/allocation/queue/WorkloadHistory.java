@@ -1,0 +1,109 @@
+package io.gpuaas.allocation.queue;
+
+import io.gpuaas.allocation.slurm.SacctHistory;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.time.Window;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Workloads as they were submitted, to {@link Replay} under other quotas. Immutable. */
+public final class WorkloadHistory {
+    final Set<String> optionalResources;
+
+    private final List<Submission> submissions;
+    private final List<Finding> findings;
+    private final Window window;
+
+    private WorkloadHistory(List<Submission> submissions, List<Finding> findings, Set<String> optionalResources) {
+        this.submissions = submissions.stream()
+                .sorted(Comparator.comparing(Submission::submitted))
+                .toList();
+        this.findings = List.copyOf(findings);
+        this.optionalResources = optionalResources;
+        Instant end = submissions.stream()
+                .map(it -> it.start().orElse(it.submitted()).plus(it.length()))
+                .max(Comparator.naturalOrder())
+                .orElseThrow(() -> new BadInputException("The history has no workload that ran."
+                        + findings.stream().map(it -> " " + it.message()).collect(Collectors.joining())));
+        Instant start = this.submissions.get(0).submitted();
+        Engine.millis("The time that a history covers", Duration.between(start, end));
+        this.window = Window.of(start, Collections.max(List.of(end, start.plusMillis(1))));
+    }
+
+    /** Workloads that were submitted at one moment keep their order. */
+    public static WorkloadHistory of(List<Submission> submissions) {
+        return of(submissions, 0, 0);
+    }
+
+    /** Also takes how many workloads are left out as they never ran, and how many of these had not ended. */
+    public static WorkloadHistory of(List<Submission> submissions, int neverRan, int unfinished) {
+        List<Finding> findings = new ArrayList<>();
+        if (neverRan > 0) {
+            findings.add(Finding.of(
+                    Finding.Code.PARTIAL_HISTORY,
+                    "Left out: " + Texts.count(neverRan, "workload")
+                            + " that had not run, and whose length is not known.",
+                    "Real demand was higher, so waits may be too short."));
+        }
+        if (unfinished > 0) {
+            findings.add(Finding.of(
+                    Finding.Code.PARTIAL_HISTORY,
+                    "Replayed for only as long as they had run: " + Texts.count(unfinished, "workload")
+                            + " that had not ended.",
+                    "Waits near the history's end may be too short."));
+        }
+        return new WorkloadHistory(submissions, findings, Set.of());
+    }
+
+    /**
+     * Reads the GPU jobs of {@code sacct --parsable2}, which must list {@code Submit}. A column such as {@code partition}
+     * or {@code account} names each job's queue.
+     */
+    public static WorkloadHistory readSacct(Path file, ZoneId zone, String queueColumn) {
+        return SacctHistory.read(file, zone, columnOf(queueColumn)).notFromKueue();
+    }
+
+    /** Reads a usage file that has a {@code submit} column. It may have {@code name}, {@code priority}, {@code cpus} and {@code memory_gib}. */
+    public static WorkloadHistory readUsage(Path file, ZoneId zone, String queueColumn) {
+        return UsageHistory.read(file, zone, columnOf(queueColumn)).notFromKueue();
+    }
+
+    private static String columnOf(String typed) {
+        return typed.strip().toLowerCase(Locale.ROOT).replaceAll("\\s+", "_");
+    }
+
+    /** Kueue admits nothing that asks for a resource with no quota, but these jobs never asked Kueue. */
+    private WorkloadHistory notFromKueue() {
+        return new WorkloadHistory(submissions, findings, Set.of("cpu", "memory"));
+    }
+
+    /** Oldest first. */
+    public List<Submission> submissions() {
+        return submissions;
+    }
+
+    /** From the first submission to the last recorded end. */
+    public Window window() {
+        return window;
+    }
+
+    public List<Finding> findings() {
+        return findings;
+    }
+
+    @Override
+    public String toString() {
+        return "WorkloadHistory " + window + ": " + Texts.count(submissions.size(), "workload");
+    }
+}

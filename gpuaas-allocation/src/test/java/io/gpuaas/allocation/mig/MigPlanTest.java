@@ -1,0 +1,189 @@
+package io.gpuaas.allocation.mig;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.hardware.MigProfile;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MigPlanTest {
+    private static final String H100 = "NVIDIA H100 80GB HBM3";
+
+    /** From NVIDIA's tables, and not from the catalogue: compute slices, memory slices, and then the starts. */
+    private static final Map<String, Map<String, List<Integer>>> RULES = Map.of(
+            H100,
+            Map.of(
+                    "1g.10gb",
+                    List.of(1, 1, 0, 1, 2, 3, 4, 5, 6),
+                    "1g.20gb",
+                    List.of(1, 2, 0, 2, 4, 6),
+                    "2g.20gb",
+                    List.of(2, 2, 0, 2, 4),
+                    "3g.40gb",
+                    List.of(3, 4, 0, 4),
+                    "4g.40gb",
+                    List.of(4, 4, 0),
+                    "7g.80gb",
+                    List.of(7, 8, 0)),
+            "NVIDIA A30",
+            Map.of("1g.6gb", List.of(1, 1, 0, 1, 2, 3), "2g.12gb", List.of(2, 2, 0, 2), "4g.24gb", List.of(4, 4, 0)));
+
+    /** Every legal card, as its sorted profiles, by trying each profile or none at each slice. */
+    private static Set<List<String>> legalCards(String model, int slice, int compute) {
+        if (slice > 7) {
+            return Set.of(List.of());
+        }
+        Set<List<String>> all = new HashSet<>(legalCards(model, slice + 1, compute));
+        RULES.get(model).forEach((profile, rule) -> {
+            if (rule.subList(2, rule.size()).contains(slice) && rule.get(0) <= compute) {
+                legalCards(model, slice + rule.get(1), compute - rule.get(0))
+                        .forEach(rest -> all.add(Stream.concat(Stream.of(profile), rest.stream())
+                                .sorted()
+                                .toList()));
+            }
+        });
+        return all;
+    }
+
+    private static int fewest(List<String> demand, Set<List<String>> cards, Map<List<String>, Integer> known) {
+        if (!demand.isEmpty() && !known.containsKey(demand)) {
+            int least = Integer.MAX_VALUE;
+            for (List<String> card : cards) {
+                List<String> rest = new ArrayList<>(demand);
+                if (card.contains(demand.get(0)) && card.stream().allMatch(rest::remove)) {
+                    least = Math.min(least, 1 + fewest(rest, cards, known));
+                }
+            }
+            known.put(demand, least);
+        }
+        return known.getOrDefault(demand, 0);
+    }
+
+    private static void assertLegal(String model, MigLayout card) {
+        int free = 0;
+        for (MigInstance instance : card.instances()) {
+            List<Integer> rule =
+                    RULES.get(model).get(instance.profile().withoutSuffix().toString());
+            assertThat(instance.start()).isIn(rule.subList(2, rule.size())).isGreaterThanOrEqualTo(free);
+            free = instance.start() + rule.get(1);
+        }
+        assertThat(card.freeComputeSlices()).isNotNegative();
+    }
+
+    private static Map<String, Integer> demand(String model, Random random, int most) {
+        Map<String, Integer> demand = new TreeMap<>();
+        new TreeSet<>(RULES.get(model).keySet()).forEach(profile -> demand.put(profile, random.nextInt(most + 1)));
+        demand.merge(demand.keySet().iterator().next(), 1, Integer::sum);
+        return demand;
+    }
+
+    private static List<String> listed(Map<String, Integer> demand) {
+        return demand.entrySet().stream()
+                .flatMap(it -> Collections.nCopies(it.getValue(), it.getKey()).stream())
+                .sorted()
+                .toList();
+    }
+
+    @Property(seed = "74", tries = 200)
+    void matchesAnExhaustiveSearch(@ForAll long seed) {
+        Random random = new Random(seed);
+        String model = random.nextInt(5) > 0 ? H100 : "NVIDIA A30";
+        Map<String, Integer> demand = demand(model, random, 4);
+
+        assertThat(MigPlan.pack(model, demand).cards())
+                .hasSize(fewest(listed(demand), legalCards(model, 0, 7), new HashMap<>()));
+    }
+
+    @Property(seed = "75", tries = 100)
+    void everyPlannedLayoutIsLegalAndHoldsTheDemand(@ForAll long seed) {
+        Random random = new Random(seed);
+        Map<String, Integer> demand = demand(H100, random, 60);
+        demand.put("1g.10gb+me", random.nextInt(3) * random.nextInt(100));
+        List<MigLayout> cards = MigPlan.pack(H100, demand).cards();
+
+        cards.forEach(card -> assertLegal(H100, card));
+        assertThat(cards)
+                .allMatch(card -> card.instances().stream()
+                                .filter(it -> !it.profile().suffix().isEmpty())
+                                .count()
+                        <= 1);
+        assertThat(cards.stream()
+                        .flatMap(it -> it.instances().stream())
+                        .map(it -> it.profile().toString())
+                        .sorted())
+                .isEqualTo(listed(demand));
+    }
+
+    @Property(seed = "76", tries = 300)
+    void acceptsExactlyTheLegalCards(@ForAll long seed) {
+        Random random = new Random(seed);
+        List<String> names = RULES.get(H100).keySet().stream().sorted().toList();
+        List<String> card = random.ints(random.nextInt(1, 6), 0, 6)
+                .mapToObj(i -> names.get(random.nextInt(i + 1)))
+                .sorted()
+                .toList();
+
+        if (legalCards(H100, 0, 7).contains(card)) {
+            assertLegal(H100, MigLayout.of(H100, card.toArray(String[]::new)));
+        } else {
+            assertThatThrownBy(() -> MigLayout.of(H100, card.toArray(String[]::new)))
+                    .isInstanceOf(BadInputException.class);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "4g.40gb 4g.40gb, 8 compute slices",
+        "3g.40gb 3g.40gb 1g.10gb, 9 memory slices",
+        "3g.40gb@0 4g.40gb, would overlap",
+        "2g.20gb@6, can start only at",
+        "1g.5gb, has no profile 1g.5gb",
+        "1g.10gb+me 1g.10gb+me, media engines"
+    })
+    void namesTheRuleThatALayoutBreaks(String layout, String message) {
+        assertThatThrownBy(() -> MigLayout.of(H100, layout.split(" ", -1))).hasMessageContaining(message);
+    }
+
+    @Test
+    void measuresWhatFreeSlicesCanStillTake() {
+        MigPlan plan = MigPlan.of(
+                List.of(MigLayout.of(H100, "3g.40gb", "3g.40gb"), MigLayout.of(H100, "1g.10gb@0", "1g.10gb@4")));
+
+        assertThat(plan.cards()).map(MigLayout::strandedComputeSlices).containsExactly(1, 0);
+        assertThat(Stream.of("1g.10gb", "2g.20gb", "3g.40gb")
+                        .map(it -> plan.fragmentation(MigProfile.of(it)).orElseThrow()))
+                .containsExactly(1 / 6.0, 4 / 6.0, 1.0);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "8, 0.11, 1g.10gb",
+        "8.1, 0.11, 1g.20gb",
+        "8, 0.12, 2g.20gb",
+        "17, 0, 3g.40gb",
+        "1, 0.4, 4g.40gb",
+        "1, 1, 7g.80gb",
+        "65, 0,"
+    })
+    void picksTheSmallestProfileWithAFifthSpare(double gib, double activity, String profile) {
+        assertThat(MigPlan.smallestProfile(H100, gib, activity).map(MigProfile::toString))
+                .isEqualTo(Optional.ofNullable(profile));
+    }
+}
