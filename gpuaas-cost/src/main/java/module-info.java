@@ -17,6 +17,7 @@ module io.gpuaas.cost {
     exports io.gpuaas.cost.micrometer;
     exports io.gpuaas.cost.owning;
     exports io.gpuaas.cost.policy;
+    exports io.gpuaas.cost.queueing;
     exports io.gpuaas.cost.rate;
     exports io.gpuaas.cost.serving;
     exports io.gpuaas.cost.statement;

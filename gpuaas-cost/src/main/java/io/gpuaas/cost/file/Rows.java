@@ -135,6 +135,10 @@ public final class Rows {
 
     /** The currency is a last column. */
     public String csv(Currency currency) {
+        return csv(Optional.of(currency));
+    }
+
+    public String csv(Optional<Currency> currency) {
         List<List<String>> all = new ArrayList<>();
         all.add(Stream.concat(names.stream().map(Csv::text), Stream.of("currency"))
                 .toList());
@@ -144,7 +148,7 @@ public final class Rows {
                                                 .map(BigDecimal::toPlainString)
                                                 .orElseGet(() -> Csv.text(it.toString())))
                                         .orElse("")),
-                        Stream.of(currency.getCurrencyCode()))
+                        Stream.of(currency.map(Currency::getCurrencyCode).orElse("")))
                 .toList()));
         return Csv.of(all);
     }

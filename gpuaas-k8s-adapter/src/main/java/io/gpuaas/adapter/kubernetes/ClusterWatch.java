@@ -11,9 +11,6 @@ import io.gpuaas.allocation.lifecycle.NodeHistory;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
-import io.gpuaas.model.internal.Texts;
-import java.net.ConnectException;
-import java.nio.channels.ClosedChannelException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -235,19 +232,9 @@ final class ClusterWatch implements Feed.Listener {
     }
 
     private SourceException failure(String doing, KubernetesClientException e) {
-        Throwable root = e;
-        while (root.getCause() != null) {
-            root = root.getCause();
-        }
-        String cause = e.getStatus() != null && e.getStatus().getMessage() != null
-                ? e.getStatus().getMessage()
-                : root instanceof ConnectException || root instanceof ClosedChannelException
-                        ? "nothing answers there"
-                        : String.valueOf(root.getMessage());
         return new SourceException(
                 "The API server at " + client.getMasterUrl() + " cannot be watched" + doing + ": "
-                        + Texts.excerpt(cause) + "."
-                        + (e.getCode() == 401 ? " It refuses the credentials, which may have expired." : "")
+                        + ApiFailures.causeOf(e)
                         + (e.getCode() == 403
                                 ? " The recorder needs to list and watch nodes, namespaces, pods, resourceclaims and resourceslices."
                                 : ""),

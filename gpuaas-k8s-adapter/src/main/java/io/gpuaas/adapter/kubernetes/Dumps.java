@@ -23,6 +23,8 @@ import io.gpuaas.model.internal.Texts;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -31,7 +33,9 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Reads what {@code kubectl get -o json} or {@code -o yaml} prints: objects, lists of them, or several of either. */
 final class Dumps {
-    static final ObjectMapper MAPPER = new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+    static final ObjectMapper MAPPER = new ObjectMapper()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .enable(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
 
     private static final Pattern JSON_START = Pattern.compile("[^\\p{Graph}]*\\{[^\\p{Graph}]*\"");
     private static final int MOST_MEBIBYTES = 1024;
@@ -49,21 +53,72 @@ final class Dumps {
             Journal.SLICE,
             GenericKubernetesResource.class);
 
-    private final Consumer<HasMetadata> out;
+    private interface Reading {
+        void from(JsonParser parser) throws IOException;
+    }
+
+    private interface Taker {
+        void take(ObjectNode object) throws IOException;
+    }
+
+    private static final String FORM = "what kubectl get -o json or -o yaml prints";
+
+    private final Taker out;
     private int count;
 
-    private Dumps(Consumer<HasMetadata> out) {
+    private Dumps(Taker out) {
         this.out = out;
     }
 
     /** Hands over one object at a time, as a list of all pods is far larger than what is kept of it. */
     static void read(Path file, Consumer<HasMetadata> out) {
-        byte[] bytes = SmallFiles.read(file, MOST_MEBIBYTES);
+        readEach(file, "nodes,namespaces,pods", object -> {
+            Class<? extends HasMetadata> type = KINDS.get(object.path("kind").asText());
+            String version = object.path("apiVersion").asText("v1");
+            // Custom resources may have these kinds too.
+            if (type != null && (version.equals("v1") || version.startsWith("resource.k8s.io/"))) {
+                out.accept(MAPPER.treeToValue(object, type));
+            }
+        });
+    }
+
+    /** Hands over objects of every kind. The resources are those to advise if there is none. */
+    static void readTrees(Path file, String resources, Consumer<JsonNode> out) {
+        readEach(file, resources, out::accept);
+    }
+
+    private static void readEach(Path file, String resources, Taker out) {
         Dumps dumps = new Dumps(out);
-        try (JsonParser parser = open(bytes)) {
+        parse(file, MOST_MEBIBYTES, FORM, parser -> {
             while (parser.nextToken() != null) {
                 dumps.readDocument(parser);
             }
+        });
+        if (dumps.count == 0) {
+            throw new BadInputException(file + ": it has no Kubernetes object. Save the output of kubectl get "
+                    + resources + " -A -o json.");
+        }
+    }
+
+    /** Reads a file that is one document of another form. */
+    static JsonNode readDocument(Path file, int mostMebibytes, String form) {
+        List<JsonNode> documents = new ArrayList<>();
+        parse(file, mostMebibytes, form, parser -> {
+            while (parser.nextToken() != null) {
+                documents.add(MAPPER.readTree(parser));
+            }
+            documents.removeIf(it -> it.isValueNode() && it.asText("").isEmpty());
+            if (documents.size() != 1 || !documents.get(0).isObject()) {
+                throw new IOException("it is not one object");
+            }
+        });
+        return documents.get(0);
+    }
+
+    private static void parse(Path file, int mostMebibytes, String form, Reading reading) {
+        byte[] bytes = SmallFiles.read(file, mostMebibytes);
+        try (JsonParser parser = open(bytes)) {
+            reading.from(parser);
         } catch (BadInputException e) {
             throw new BadInputException(file + ": " + e.getMessage(), e);
         } catch (IOException | IllegalArgumentException e) {
@@ -72,14 +127,7 @@ final class Dumps {
                     : "";
             String cause = e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage();
             throw new BadInputException(
-                    file + place + ": this is not what kubectl get -o json or -o yaml prints: "
-                            + Texts.excerpt(String.valueOf(cause)),
-                    e);
-        }
-        if (dumps.count == 0) {
-            throw new BadInputException(
-                    file
-                            + ": it has no Kubernetes object. Save the output of kubectl get nodes,namespaces,pods -A -o json.");
+                    file + place + ": this is not " + form + ": " + Texts.excerpt(String.valueOf(cause)), e);
         }
     }
 
@@ -137,11 +185,6 @@ final class Dumps {
             throw new IOException("an object has no kind");
         }
         count++;
-        Class<? extends HasMetadata> type = KINDS.get(kind);
-        String version = object.path("apiVersion").asText("v1");
-        // Custom resources may have these kinds too.
-        if (type != null && (version.equals("v1") || version.startsWith("resource.k8s.io/"))) {
-            out.accept(MAPPER.treeToValue(fields.put("kind", kind), type));
-        }
+        out.take(fields.put("kind", kind));
     }
 }

@@ -100,15 +100,18 @@ final class Fields {
 
     /** Kubernetes writes 3000 as {@code 3k}. */
     static long amount(String quantity) {
+        return exactAmount(quantity)
+                .min(BigDecimal.valueOf(FOREVER))
+                .setScale(0, RoundingMode.CEILING)
+                .longValue();
+    }
+
+    static BigDecimal exactAmount(String quantity) {
         try {
             if (!QUANTITY.matcher(quantity).matches()) {
                 throw new IllegalArgumentException(quantity);
             }
-            return Quantity.parse(quantity)
-                    .getNumericalAmount()
-                    .min(BigDecimal.valueOf(FOREVER))
-                    .setScale(0, RoundingMode.CEILING)
-                    .longValue();
+            return Texts.trimmed(Quantity.parse(quantity).getNumericalAmount());
         } catch (IllegalArgumentException | ArithmeticException e) {
             throw new BadInputException("'" + Texts.excerpt(quantity) + "' is no quantity", e);
         }

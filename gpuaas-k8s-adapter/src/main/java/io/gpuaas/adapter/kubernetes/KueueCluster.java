@@ -1,0 +1,70 @@
+package io.gpuaas.adapter.kubernetes;
+
+import io.fabric8.kubernetes.api.model.APIGroup;
+import io.fabric8.kubernetes.api.model.APIResource;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.gpuaas.model.finding.SourceException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Lists Kueue's objects from an API server. It needs fabric8's client, as the {@link Recorder} does. */
+public final class KueueCluster {
+    private static final long PAGE = 500;
+
+    private KueueCluster() {}
+
+    /**
+     * Lists each kind once, in the version that the server prefers. The client stays the caller's to close.
+     *
+     * @throws SourceException if the server fails or refuses, or has no Kueue
+     */
+    public static KueueObjects read(KubernetesClient client) {
+        try {
+            APIGroup group = client.getApiGroup(KueueObjects.GROUP);
+            if (group == null) {
+                throw new SourceException("The API server at " + client.getMasterUrl() + " has no " + KueueObjects.GROUP
+                        + ". Is Kueue installed?");
+            }
+            KueueObjects all = new KueueObjects();
+            Set<String> listed = new HashSet<>();
+            // Older releases have cohorts only in an alpha version.
+            for (String version : Stream.concat(Stream.of(group.getPreferredVersion()), group.getVersions().stream())
+                    .map(it -> it.getGroupVersion())
+                    .distinct()
+                    .toList()) {
+                for (APIResource resource : client.getApiResources(version).getResources()) {
+                    if (List.of(KueueObjects.RESOURCES.split(",", -1)).contains(resource.getName())
+                            && listed.add(resource.getName())) {
+                        list(client, ResourceDefinitionContext.fromApiResource(version, resource), all);
+                    }
+                }
+            }
+            return all;
+        } catch (KubernetesClientException e) {
+            throw new SourceException(
+                    "Kueue's objects cannot be listed at " + client.getMasterUrl() + ": " + ApiFailures.causeOf(e)
+                            + (e.getCode() == 403 ? " It needs to list " + KueueObjects.RESOURCES + "." : ""),
+                    e);
+        }
+    }
+
+    private static void list(KubernetesClient client, ResourceDefinitionContext type, KueueObjects into) {
+        String next = null;
+        do {
+            GenericKubernetesResourceList page = client.genericKubernetesResources(type)
+                    .inAnyNamespace()
+                    .list(new ListOptionsBuilder()
+                            .withLimit(PAGE)
+                            .withContinue(next)
+                            .build());
+            page.getItems().forEach(it -> into.add(Dumps.MAPPER.valueToTree(it)));
+            next = page.getMetadata().getContinue();
+        } while (next != null && !next.isEmpty());
+    }
+}

@@ -1,0 +1,154 @@
+package io.gpuaas.adapter.kubernetes;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.gpuaas.allocation.queue.QueueSet;
+import io.gpuaas.allocation.queue.QueueState;
+import io.gpuaas.allocation.queue.Submission;
+import io.gpuaas.allocation.queue.WorkloadHistory;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Kueue's flavors, cohorts, queues and workloads at one moment, of v1beta2 or v1beta1. Immutable.
+ *
+ * <pre>{@code
+ * QueueState now = KueueObjects.read(Path.of("kueue.json")).state();
+ * }</pre>
+ */
+public final class KueueObjects {
+    static final String GROUP = "kueue.x-k8s.io";
+    static final String RESOURCES = "resourceflavors,cohorts,clusterqueues,localqueues,workloads";
+
+    private final Map<List<String>, Manifest> queues = new LinkedHashMap<>();
+    private final Map<List<String>, KueueWorkload> workloads = new HashMap<>();
+    private final Map<List<String>, Integer> digests = new HashMap<>();
+    private final Unmodelled unmodelled;
+
+    KueueObjects() {
+        this(new Unmodelled());
+    }
+
+    private KueueObjects(Unmodelled unmodelled) {
+        this.unmodelled = unmodelled;
+    }
+
+    /** Reads manifests, or the output of {@code kubectl get -o json} or {@code -o yaml}. Other kinds are ignored. */
+    public static KueueObjects read(Path... files) {
+        KueueObjects all = new KueueObjects();
+        Stream.of(files).forEach(file -> Dumps.readTrees(file, RESOURCES, all::add));
+        return all;
+    }
+
+    /** Takes fabric8's generic objects, or those of classes that were generated from Kueue's CRDs. */
+    public static KueueObjects of(Collection<? extends HasMetadata> objects) {
+        KueueObjects all = new KueueObjects();
+        objects.forEach(it -> all.add(Dumps.MAPPER.valueToTree(it)));
+        return all;
+    }
+
+    void add(JsonNode tree) {
+        Manifest object = Manifest.of(tree);
+        String version = object.at("apiVersion").text(GROUP);
+        boolean isWorkload = object.kind().equalsIgnoreCase("Workload");
+        if (!isWorkload && KueueQueues.KINDS.stream().noneMatch(object.kind()::equalsIgnoreCase)) {
+            return;
+        }
+        if (!version.toLowerCase(Locale.ROOT).startsWith(GROUP)) {
+            if (object.isStored() || isWorkload) {
+                return;
+            }
+            throw object.at("apiVersion").fault("it must be " + GROUP + "/v1beta2 or v1beta1");
+        }
+        String kind = object.kind().toLowerCase(Locale.ROOT);
+        List<String> key =
+                List.of(kind, isWorkload || kind.equals("localqueue") ? object.namespace() : "", object.name());
+        Integer other = digests.put(key, tree.hashCode());
+        if (other != null && other != tree.hashCode()) {
+            throw object.fault("it is there twice, and the two differ");
+        }
+        if (isWorkload) {
+            workloads.put(key, new KueueWorkload(object, unmodelled));
+        } else {
+            queues.put(key, object);
+        }
+    }
+
+    /** Returns these objects with the flavors, cohorts and queues of others applied, each in place of its namesake. */
+    public KueueObjects with(KueueObjects changes) {
+        if (changes.queues.isEmpty()) {
+            throw new BadInputException("There is no " + String.join(", ", KueueQueues.KINDS) + " to apply");
+        }
+        KueueObjects all = new KueueObjects(unmodelled);
+        all.queues.putAll(queues);
+        all.queues.putAll(changes.queues);
+        all.workloads.putAll(workloads);
+        return all;
+    }
+
+    /** Refuses an invalid set with its place. Its findings name the features that are not modelled. */
+    public QueueSet queues() {
+        return QueueSet.builder()
+                .from(KueueQueues.read(queues.values()))
+                .addAllFindings(unmodelled.findings())
+                .build();
+    }
+
+    /** Kueue's times are whole seconds, and it breaks ties by UID. Here they go by name. */
+    private List<KueueWorkload> oldestFirst() {
+        return workloads.entrySet().stream()
+                .sorted(Comparator.comparing((Map.Entry<List<String>, KueueWorkload> it) -> it.getValue().created)
+                        .thenComparing(it -> it.getKey().toString()))
+                .map(Map.Entry::getValue)
+                .toList();
+    }
+
+    /** The moment is not recorded, and cannot be before this. */
+    private Instant newest() {
+        return workloads.values().stream()
+                .map(it -> it.newest)
+                .max(Comparator.naturalOrder())
+                .orElse(Instant.EPOCH);
+    }
+
+    /** The queues as they stood, victims that have yet to leave included. A workload is named {@code namespace/name}. */
+    public QueueState state() {
+        List<KueueWorkload> all = oldestFirst();
+        return QueueState.of(
+                queues(),
+                newest(),
+                all.stream().flatMap(it -> it.present.stream()).toList(),
+                all.stream().flatMap(it -> it.admission.stream()).toList());
+    }
+
+    /** The workloads that have run. Those that were deleted are not there. */
+    public WorkloadHistory history() {
+        Instant now = newest();
+        List<Submission> ran = new ArrayList<>();
+        int unfinished = 0;
+        for (KueueWorkload workload : oldestFirst()) {
+            Optional<Submission> submission = workload.submission(now);
+            submission.ifPresent(ran::add);
+            unfinished += submission.isPresent() && workload.isUnfinished() ? 1 : 0;
+        }
+        return WorkloadHistory.of(ran, workloads.size() - ran.size(), unfinished);
+    }
+
+    @Override
+    public String toString() {
+        return "KueueObjects: " + Texts.count(workloads.size(), "workload") + " and "
+                + Texts.count(queues.size(), "other");
+    }
+}

@@ -1,0 +1,159 @@
+package io.gpuaas.adapter.kubernetes;
+
+import io.gpuaas.allocation.queue.QueueState;
+import io.gpuaas.allocation.queue.Workload;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.party.Queue;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A file of Kueue's objects and of steps, with the state after each. Outcomes that it records are ignored. Immutable. */
+public final class KueueScenario {
+    private static final int MOST_MEBIBYTES = 64;
+    private static final int MOST_STEPS = 2000;
+
+    private final List<String> actions = new ArrayList<>();
+    private final List<QueueState> states = new ArrayList<>();
+    private KueueObjects objects = new KueueObjects();
+    private QueueState state;
+
+    private KueueScenario(Manifest top) {
+        top.requireOnly("objects", "steps", "name", "description", "kueueVersion", "source");
+        top.at("objects").items().forEach(it -> top.attempt(() -> add(it, objects)));
+        state = top.attempt(objects::state);
+        List<Manifest> steps = top.at("steps").items();
+        if (steps.size() > MOST_STEPS) {
+            throw top.at("steps")
+                    .fault("there are over " + MOST_STEPS + ", which is the limit; replay a usage file instead");
+        }
+        for (Manifest step : steps) {
+            state = step.attempt(() -> take(step));
+            states.add(state);
+        }
+    }
+
+    /**
+     * Reads JSON or YAML of at most 64 MiB and 2,000 steps, and takes the steps.
+     *
+     * @throws BadInputException with the place of an invalid object or step
+     */
+    public static KueueScenario replay(Path file) {
+        return new KueueScenario(
+                new Manifest(Dumps.readDocument(file, MOST_MEBIBYTES, "a scenario"), file.toString(), ""));
+    }
+
+    private static KueueObjects add(Manifest object, KueueObjects to) {
+        if (Stream.concat(
+                        KueueQueues.KINDS.stream(),
+                        Stream.of("Workload", "WorkloadPriorityClass", "Namespace", "AdmissionCheck", "Topology"))
+                .noneMatch(object.kind()::equalsIgnoreCase)) {
+            throw object.at("kind").fault("it must be one of " + String.join(", ", KueueQueues.KINDS));
+        }
+        to.add(object.node());
+        return to;
+    }
+
+    private QueueState take(Manifest step) {
+        step.at("action").text();
+        String action = step.at("action").choice("submit", "finish", "update", "wait");
+        switch (action) {
+            case "submit" -> {
+                Workload workload = workload(step);
+                actions.add("submit " + workload.name());
+                return state.submit(workload);
+            }
+            case "finish" -> {
+                actions.add("finish " + step.at("workload").text());
+                return state.finish(step.at("workload").text());
+            }
+            case "update" -> {
+                objects = objects.with(add(step.at("object"), new KueueObjects()));
+                actions.add("update " + step.at("object").name());
+                return state.withQueues(objects.queues());
+            }
+            default -> {
+                Duration time = Duration.ofMillis(step.at("seconds")
+                        .quantity()
+                        .min(BigDecimal.valueOf(1e12))
+                        .movePointRight(3)
+                        .longValue());
+                actions.add("wait " + step.at("seconds").text() + " s");
+                return state.after(time);
+            }
+        }
+    }
+
+    private static Workload workload(Manifest step) {
+        step.requireOnly(
+                "action",
+                "workload",
+                "queue",
+                "namespace",
+                "priority",
+                "pods",
+                "gpusPerPod",
+                "requests",
+                "nodeSelector",
+                "tolerations",
+                "affinity",
+                "maximumExecutionTimeSeconds",
+                "expect",
+                "description",
+                "note",
+                "comment");
+        Map<String, BigDecimal> requests = step.at("requests").map(Manifest::quantity);
+        if (requests.isEmpty() || step.at("gpusPerPod").isPresent()) {
+            requests.put("nvidia.com/gpu", step.at("gpusPerPod").quantity());
+        }
+        String name = step.at("queue").text();
+        Queue queue =
+                step.at("namespace").optional(it -> Queue.of(it.text(), name)).orElseGet(() -> Queue.parse(name));
+        Workload workload = Workload.of(
+                        step.at("workload").text(),
+                        queue,
+                        List.of(KueuePods.of(step.at("pods").integer(1), requests, step)))
+                .withPriority(step.at("priority").integer(0));
+        return step.at("maximumExecutionTimeSeconds")
+                .optional(it -> workload.withTimeLimit(Duration.ofSeconds(it.integer())))
+                .orElse(workload);
+    }
+
+    /** The state after each step. */
+    public List<QueueState> states() {
+        return List.copyOf(states);
+    }
+
+    public List<Finding> findings() {
+        return Stream.concat(states.stream(), Stream.of(state))
+                .flatMap(it -> it.findings().stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Returns what each step changed, and then the last state. */
+    public String toTable() {
+        return new StepFormats(actions, states).table() + "\n" + state.toTable();
+    }
+
+    /** Returns {@code steps}, each with {@code admitted}, {@code pending}, {@code preempted} and {@code deactivated}. */
+    public String toJson() {
+        return new StepFormats(actions, states).json(findings());
+    }
+
+    /** Returns a row for each change. */
+    public String toCsv() {
+        return new StepFormats(actions, states).csv();
+    }
+
+    @Override
+    public String toString() {
+        return "KueueScenario of " + Texts.count(states.size(), "step") + ", ending in " + state;
+    }
+}

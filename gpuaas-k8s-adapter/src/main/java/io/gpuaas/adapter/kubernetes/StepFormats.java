@@ -1,0 +1,94 @@
+package io.gpuaas.adapter.kubernetes;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.gpuaas.allocation.format.Csv;
+import io.gpuaas.allocation.format.Json;
+import io.gpuaas.allocation.format.TextTable;
+import io.gpuaas.allocation.queue.Admission;
+import io.gpuaas.allocation.queue.Preemption;
+import io.gpuaas.allocation.queue.QueueState;
+import io.gpuaas.model.finding.Finding;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Prints the steps of a scenario. */
+record StepFormats(List<String> actions, List<QueueState> states) {
+    private List<List<String>> changes() {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("step", "action", "workload", "outcome", "detail")));
+        Map<String, String> before = Map.of();
+        for (int i = 0; i < states.size(); i++) {
+            QueueState state = states.get(i);
+            List<List<String>> own = new ArrayList<>();
+            Map<String, String> earlier = new HashMap<>(before);
+            Map<String, String> now = new HashMap<>();
+            for (Preemption it : state.preempted()) {
+                own.add(List.of(it.workload(), "preempted", "by " + it.by() + " (" + it.reason() + ")"));
+                earlier.remove(it.workload());
+            }
+            Consumer<List<String>> add = row -> {
+                now.put(row.get(0), row.get(1));
+                if (!row.get(1).equals(earlier.get(row.get(0)))) {
+                    own.add(row);
+                }
+            };
+            state.deactivated().forEach(name -> add.accept(List.of(name, "deactivated", "Its time limit ran out.")));
+            state.admitted().forEach((name, it) -> add.accept(List.of(name, "admitted", it.flavor())));
+            state.pending().forEach(it -> add.accept(List.of(it.workload().name(), "pending", it.message())));
+            for (List<String> row : own.isEmpty() ? List.of(List.of("", "", "")) : own) {
+                rows.add(Stream.concat(Stream.of(String.valueOf(i + 1), actions.get(i)), row.stream())
+                        .toList());
+            }
+            before = now;
+        }
+        return rows;
+    }
+
+    String table() {
+        TextTable table = new TextTable(5);
+        List<List<String>> rows = changes();
+        table.addRow(List.of("Step", "Action", "Workload", "Outcome", ""));
+        table.addRule();
+        rows.subList(1, rows.size()).forEach(table::addRow);
+        return table.toString();
+    }
+
+    String csv() {
+        return Csv.of(changes().stream()
+                .map(row -> row.stream().map(Csv::text).toList())
+                .toList());
+    }
+
+    String json(List<Finding> findings) {
+        return Json.of(states, (all, json) -> {
+            Json.writeArray(json, "steps", states, (state, out) -> {
+                out.writeObjectFieldStart("admitted");
+                for (Admission it : state.admitted().values()) {
+                    out.writeStringField(it.workload(), it.flavor());
+                }
+                out.writeEndObject();
+                writeNames(
+                        out,
+                        "pending",
+                        state.pending().stream().map(it -> it.workload().name()));
+                Json.writeArray(out, "preempted", state.preempted(), (it, fields) -> {
+                    fields.writeStringField("workload", it.workload());
+                    fields.writeStringField("by", it.by());
+                    fields.writeStringField("reason", it.reason().toString());
+                });
+                writeNames(out, "deactivated", state.deactivated().stream());
+            });
+            Json.writeFindings(json, findings);
+        });
+    }
+
+    private static void writeNames(JsonGenerator json, String field, Stream<String> names) throws IOException {
+        String[] sorted = names.sorted().toArray(String[]::new);
+        json.writeFieldName(field);
+        json.writeArray(sorted, 0, sorted.length);
+    }
+}
