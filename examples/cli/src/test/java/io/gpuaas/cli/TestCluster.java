@@ -1,5 +1,7 @@
 package io.gpuaas.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -15,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 
@@ -68,6 +71,25 @@ final class TestCluster implements AutoCloseable {
 
     HasMetadata create(String yaml) {
         return admin.resource("---\n" + yaml).create();
+    }
+
+    /** Plays a controller: it creates a custom object as another server held it, and then gives it its status. */
+    void createWithStatus(JsonNode object) throws InterruptedException {
+        JsonNode metadata = object.get("metadata");
+        ((ObjectNode) metadata).retain("name", "namespace");
+        String path = "/apis/" + object.get("apiVersion").asText()
+                + (metadata.has("namespace")
+                        ? "/namespaces/" + metadata.get("namespace").asText()
+                        : "") + "/" + object.get("kind").asText().toLowerCase(Locale.ROOT) + "s";
+        await("the definition of " + path, () -> admin.raw(path) != null);
+        ObjectNode made = admin.getKubernetesSerialization()
+                .unmarshal(admin.raw(path, "POST", object.toString()), ObjectNode.class);
+        if (object.get("kind").asText().equals("Workload")) {
+            admin.raw(
+                    path + "/" + metadata.get("name").asText() + "/status",
+                    "PUT",
+                    made.set("status", object.get("status")).toString());
+        }
     }
 
     void node(String name, int units, String labels) {

@@ -1,0 +1,2 @@
+currency: USD
+default: 2.50
