@@ -1,7 +1,9 @@
 /** Who holds a GPU: the meter and the ledger. It opens no socket, starts no thread and reads no clock. */
-@SuppressWarnings("module") // the modules named below are built after this one
+// The modules named below are built after this one, and a limiter's signatures name Bucket4j's types.
+@SuppressWarnings({"module", "requires-transitive-automatic"})
 module io.gpuaas.allocation {
     requires transitive io.gpuaas.metrics;
+    requires transitive io.github.bucket4j.core;
     requires com.fasterxml.jackson.core;
     requires com.fasterxml.jackson.dataformat.csv;
     requires com.google.protobuf;
@@ -10,6 +12,7 @@ module io.gpuaas.allocation {
     requires static java.compiler;
 
     exports io.gpuaas.allocation.ledger;
+    exports io.gpuaas.allocation.limit;
     exports io.gpuaas.allocation.live;
     exports io.gpuaas.allocation.meter;
     exports io.gpuaas.allocation.mig;

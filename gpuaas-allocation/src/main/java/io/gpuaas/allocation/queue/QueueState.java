@@ -6,6 +6,7 @@ import io.gpuaas.model.internal.Texts;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -208,6 +209,25 @@ public final class QueueState {
         return pending().stream()
                 .filter(it -> it.workload().name().equals(name))
                 .findFirst();
+    }
+
+    /** When a workload would be admitted if all ran to their time limits and nothing else came. Empty if it never would. */
+    public Optional<Duration> timeUntilAdmitted(String name) {
+        if (!has(name)) {
+            throw unknown(name);
+        }
+        List<Long> starts = new ArrayList<>();
+        Engine engine = new Engine(queues, now, entries, Set.of(), (entry, end) -> {
+            if (entry.name().equals(name) && end > entry.since) {
+                starts.add(entry.since);
+            }
+            return 0;
+        });
+        engine.advanceTo(now + Entry.FOREVER / 2);
+        engine.entries.stream()
+                .filter(it -> it.held != null && it.name().equals(name))
+                .forEach(it -> starts.add(it.since));
+        return starts.stream().findFirst().map(start -> Duration.ofMillis(Math.max(0, start - now)));
     }
 
     /** The victims of the step that gave this state, by name. One may have been admitted again. */

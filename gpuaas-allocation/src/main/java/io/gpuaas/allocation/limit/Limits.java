@@ -1,0 +1,50 @@
+package io.gpuaas.allocation.limit;
+
+import io.gpuaas.model.finding.BadInputException;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.immutables.value.Value;
+
+/** What one tenant may do. A limit that is empty does not bind. A minute's allowance may be used at once, and comes back evenly. */
+@Value.Immutable
+public abstract class Limits {
+    private static final long MOST_A_MINUTE = 4_000_000_000L;
+    private static final int MOST_AT_ONCE = 100_000;
+
+    Limits() {}
+
+    public static Limits none() {
+        return ImmutableLimits.builder().build();
+    }
+
+    public Limits withRequestsPerMinute(long requests) {
+        return ImmutableLimits.builder().from(this).requestsPerMinute(requests).build();
+    }
+
+    /** Input and output tokens count alike. */
+    public Limits withTokensPerMinute(long tokens) {
+        return ImmutableLimits.builder().from(this).tokensPerMinute(tokens).build();
+    }
+
+    public Limits withConcurrency(int requests) {
+        return ImmutableLimits.builder().from(this).concurrency(requests).build();
+    }
+
+    public abstract OptionalLong requestsPerMinute();
+
+    public abstract OptionalLong tokensPerMinute();
+
+    public abstract OptionalInt concurrency();
+
+    @Value.Check
+    void check() {
+        if (Stream.of(requestsPerMinute(), tokensPerMinute())
+                        .anyMatch(it -> it.orElse(1) < 1 || it.orElse(1) > MOST_A_MINUTE)
+                || concurrency().orElse(1) < 1
+                || concurrency().orElse(1) > MOST_AT_ONCE) {
+            throw new BadInputException(
+                    "A limit is from 1 to 4 billion a minute, or from 1 to 100,000 at once. To shut a tenant out, take away its key.");
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package io.gpuaas.allocation.limit;
+
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Tokens;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The answer to one request. If it is granted, settle it after the response, and close it whatever happens. Thread-safe. */
+public final class Permit implements AutoCloseable {
+    /** The limit that a request would break. */
+    public enum Refusal {
+        REQUESTS,
+        TOKENS,
+        CONCURRENCY,
+        /** It reserves more than a whole minute's tokens, so no retry can succeed. */
+        TOO_LARGE
+    }
+
+    private static final Duration FOR_A_SLOT = Duration.ofSeconds(1);
+
+    final String tenant;
+    final long reserved;
+
+    /** In milliseconds. */
+    final long start;
+
+    // An allowance keeps these, under its own lock or before the permit is handed out.
+    @Nullable
+    Allowance holder;
+
+    @Nullable
+    Permit earlier;
+
+    @Nullable
+    Permit later;
+
+    int slot;
+
+    private final TenantLimiter limiter;
+    private @Nullable Refusal refusal;
+    private long waitNanos;
+    private boolean isClosed;
+    private boolean isSettled;
+
+    Permit(TenantLimiter limiter, String tenant, long reserved, long start) {
+        this.limiter = limiter;
+        this.tenant = tenant;
+        this.reserved = reserved;
+        this.start = start;
+    }
+
+    /** Of several reasons, the one with the longest wait stands. */
+    void refuse(Refusal reason, long nanos) {
+        if (refusal == null || nanos > waitNanos) {
+            refusal = reason;
+            waitNanos = nanos;
+        }
+    }
+
+    void refuseForLackOfASlot() {
+        refuse(Refusal.CONCURRENCY, FOR_A_SLOT.toNanos());
+    }
+
+    public boolean isGranted() {
+        return refusal == null;
+    }
+
+    public Optional<Refusal> refusal() {
+        return Optional.ofNullable(refusal);
+    }
+
+    /**
+     * The whole seconds, as {@code Retry-After} takes them, after which the rates would let this request in. For a slot it
+     * is a guess of one. Empty if it is granted, or too large.
+     */
+    public Optional<Duration> retryAfter() {
+        return refusal()
+                .filter(it -> it != Refusal.TOO_LARGE)
+                .map(it -> Duration.ofSeconds((waitNanos - 1) / 1_000_000_000 + 1));
+    }
+
+    /**
+     * Closes this permit, charges what was used in place of what was reserved, and hands on a usage record. It counts
+     * even if the permit was closed or abandoned. For a request that used nothing, give {@link Tokens#NONE}.
+     *
+     * @throws IllegalStateException if it was refused, or is settled already
+     */
+    public void settle(String model, Tokens used) {
+        settle(model, used, Optional.empty());
+    }
+
+    public void settle(String model, Tokens used, String requestId) {
+        settle(model, used, Optional.of(requestId));
+    }
+
+    private void settle(String model, Tokens used, Optional<String> requestId) {
+        synchronized (this) {
+            if (isSettled || refusal != null) {
+                throw new IllegalStateException(
+                        isSettled ? "This permit is settled already" : "This request was refused");
+            }
+            isSettled = true;
+        }
+        limiter.settle(this, model, used, requestId);
+    }
+
+    /** Gives the slot back. Unless it is settled, the reserved tokens stay charged and nothing is billed. */
+    @Override
+    public void close() {
+        synchronized (this) {
+            if (isClosed) {
+                return;
+            }
+            isClosed = true;
+        }
+        if (holder != null) {
+            holder.release(this);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return refusal == null
+                ? "granted"
+                : "refused: " + refusal
+                        + retryAfter()
+                                .map(it -> ", retry after " + Texts.duration(it))
+                                .orElse("");
+    }
+}

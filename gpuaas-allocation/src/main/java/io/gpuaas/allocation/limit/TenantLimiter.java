@@ -1,0 +1,160 @@
+package io.gpuaas.allocation.limit;
+
+import io.github.bucket4j.distributed.proxy.ProxyManager;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Tokens;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps each tenant of a gateway within its requests a minute, tokens a minute and concurrency. It never waits, and
+ * starts no thread. Thread-safe.
+ *
+ * <pre>{@code
+ * try (Permit permit = limiter.acquire(tenant, promptTokens + maxTokens)) {
+ *     if (!permit.isGranted()) {
+ *         return tooManyRequests(permit.retryAfter());
+ *     }
+ *     ...
+ *     permit.settle(model, Tokens.of(input, output));
+ * }
+ * }</pre>
+ */
+public final class TenantLimiter {
+    private static final long SWEEP_EVERY = Duration.ofSeconds(30).toMillis();
+    private static final int MOST_SHARED_SLOTS = 256;
+    private static final int LONGEST_ID = 1024;
+
+    private final TenantLimits limits;
+    private final Clock clock;
+    private final Duration abandonAfter;
+    private final @Nullable ProxyManager<String> backEnd;
+    private final @Nullable Consumer<UsageRecord> listener;
+    private final ConcurrentHashMap<String, LocalAllowance> tenants = new ConcurrentHashMap<>();
+    private final AtomicLong sweptAt = new AtomicLong();
+
+    private TenantLimiter(Builder builder) {
+        this.limits = builder.limits;
+        this.clock = builder.clock;
+        this.abandonAfter = builder.abandonAfter;
+        this.backEnd = builder.backEnd;
+        this.listener = builder.listener;
+    }
+
+    public static Builder builder(TenantLimits limits, Clock clock) {
+        return new Builder(limits, clock);
+    }
+
+    /** Lets a request in, reserving the tokens that it may use, or refuses it and takes nothing. */
+    public Permit acquire(String tenant, long reservedTokens) {
+        if (reservedTokens < 0 || tenant.isEmpty() || tenant.length() > LONGEST_ID) {
+            throw new BadInputException(
+                    "A request needs a tenant of 1 to " + LONGEST_ID + " characters, and reserves zero tokens or more");
+        }
+        long now = clock.millis();
+        long last = sweptAt.get();
+        if (Math.abs(now - last) >= SWEEP_EVERY && sweptAt.compareAndSet(last, now)) {
+            tenants.forEach(
+                    (id, allowance) -> tenants.computeIfPresent(id, (same, it) -> it.forgetIfIdle(now) ? null : it));
+        }
+        Permit permit = new Permit(this, tenant, reservedTokens, now);
+        while (!allowanceOf(tenant, now).decide(permit)) {
+            Thread.onSpinWait();
+        }
+        return permit;
+    }
+
+    private Allowance allowanceOf(String tenant, long now) {
+        if (backEnd != null) {
+            return new SharedAllowance(backEnd, tenant, limits.limitsOf(tenant), abandonAfter, clock);
+        }
+        Allowance known = tenants.get(tenant);
+        return known != null
+                ? known
+                : tenants.computeIfAbsent(
+                        tenant, it -> new LocalAllowance(limits.limitsOf(it), abandonAfter.toMillis(), now));
+    }
+
+    /** The record is handed on even if the back end fails, and the slot is given back even if the listener does. */
+    void settle(Permit permit, String model, Tokens used, Optional<String> requestId) {
+        long now = clock.millis();
+        try (permit) {
+            while (!allowanceOf(permit.tenant, now).adjust(used.input() + used.output() - permit.reserved, now)) {
+                Thread.onSpinWait();
+            }
+        } finally {
+            if (listener != null) {
+                listener.accept(ImmutableUsageRecord.builder()
+                        .time(Instant.ofEpochMilli(permit.start))
+                        .duration(Duration.ofMillis(Math.max(0, now - permit.start)))
+                        .tenant(permit.tenant)
+                        .model(model)
+                        .tokens(used)
+                        .requestId(requestId)
+                        .build());
+            }
+        }
+    }
+
+    /** How many tenants it holds in memory. Every 30 seconds, a request forgets those whose allowance is whole again. */
+    public int tenantsInMemory() {
+        return tenants.size();
+    }
+
+    @Override
+    public String toString() {
+        return "TenantLimiter with "
+                + (backEnd == null ? Texts.count(tenants.size(), "tenant") + " in memory" : "a shared back end");
+    }
+
+    /** Builds a limiter. */
+    public static final class Builder {
+        private final TenantLimits limits;
+        private final Clock clock;
+        private Duration abandonAfter = Duration.ofMinutes(10);
+        private @Nullable ProxyManager<String> backEnd;
+        private @Nullable Consumer<UsageRecord> listener;
+
+        private Builder(TenantLimits limits, Clock clock) {
+            this.limits = limits;
+            this.clock = clock;
+        }
+
+        /** When a permit that is still open gives its slot back: ten minutes unless set. Set it above the longest response. */
+        public Builder abandonAfter(Duration time) {
+            if (time.compareTo(Duration.ofMillis(1)) < 0 || time.compareTo(Duration.ofDays(1)) > 0) {
+                throw new BadInputException("A request counts as abandoned after a millisecond to a day, not " + time);
+            }
+            this.abandonAfter = time;
+            return this;
+        }
+
+        /** Keeps all allowances in one of Bucket4j's back ends. A concurrency is then at most 256, as a refusal tries every slot. */
+        public Builder backEnd(ProxyManager<String> shared) {
+            if (Stream.concat(Stream.of(limits.usual()), limits.byTenant().values().stream())
+                    .anyMatch(it -> it.concurrency().orElse(0) > MOST_SHARED_SLOTS)) {
+                throw new BadInputException("With a shared back end, a concurrency is at most " + MOST_SHARED_SLOTS);
+            }
+            this.backEnd = shared;
+            return this;
+        }
+
+        /** Gets each settled request, on the thread that settles it. */
+        public Builder onSettled(Consumer<UsageRecord> records) {
+            this.listener = records;
+            return this;
+        }
+
+        public TenantLimiter build() {
+            return new TenantLimiter(this);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package io.gpuaas.allocation.limit;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.SortedMap;
+import org.immutables.value.Value;
+
+/** The limits of every tenant. Each has an allowance of its own. */
+@Value.Immutable
+public abstract class TenantLimits {
+    TenantLimits() {}
+
+    public static TenantLimits of(Limits usual) {
+        return ImmutableTenantLimits.builder().usual(usual).build();
+    }
+
+    /** Returns these limits, with others in place of all the usual ones for one tenant. */
+    public TenantLimits with(String tenant, Limits limits) {
+        Map<String, Limits> all = new HashMap<>(byTenant());
+        all.put(tenant, limits);
+        return ImmutableTenantLimits.builder().usual(usual()).byTenant(all).build();
+    }
+
+    public abstract Limits usual();
+
+    @Value.NaturalOrder
+    public abstract SortedMap<String, Limits> byTenant();
+
+    public Limits limitsOf(String tenant) {
+        return byTenant().getOrDefault(tenant, usual());
+    }
+}

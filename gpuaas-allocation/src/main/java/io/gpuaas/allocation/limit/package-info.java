@@ -1,0 +1,7 @@
+/** Keeps tenants of a gateway within their limits. Start at {@link TenantLimiter}. */
+@NullMarked
+@ValueStyle
+package io.gpuaas.allocation.limit;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;

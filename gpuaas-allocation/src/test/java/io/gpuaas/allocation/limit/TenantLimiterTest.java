@@ -1,0 +1,156 @@
+package io.gpuaas.allocation.limit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpuaas.model.quantity.Tokens;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Most cases run on one gateway, and again on two that share a back end. */
+class TenantLimiterTest {
+    private static final Limits USUAL =
+            Limits.none().withRequestsPerMinute(60).withTokensPerMinute(6000).withConcurrency(3);
+
+    private final AtomicLong millis =
+            new AtomicLong(Instant.parse("2026-09-01T00:00:00Z").toEpochMilli());
+    private final Clock clock = ((InstantSource) () -> Instant.ofEpochMilli(millis.get())).withZone(ZoneOffset.UTC);
+    private final AtomicInteger turn = new AtomicInteger();
+    private List<TenantLimiter> gateways;
+
+    private void start(boolean isShared, TenantLimits limits) {
+        TenantLimiter.Builder builder = TenantLimiter.builder(limits, clock).abandonAfter(Duration.ofMinutes(5));
+        gateways = isShared
+                ? List.of(builder.backEnd(new MemoryBackEnd(clock)).build(), builder.build())
+                : List.of(builder.build());
+    }
+
+    private Permit acquire(String tenant, long tokens) {
+        return gateways.get(turn.getAndIncrement() % gateways.size()).acquire(tenant, tokens);
+    }
+
+    private String answer(long tokens) {
+        try (Permit permit = acquire("a", tokens)) {
+            return permit.toString();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void reservesFirstAndSettlesAfter(boolean isShared) {
+        start(isShared, TenantLimits.of(USUAL));
+        Permit first = acquire("a", 5000);
+
+        assertThat(answer(2000)).isEqualTo("refused: TOKENS, retry after 10s");
+        first.settle("chat", Tokens.of(900, 100));
+        acquire("a", 5000).settle("chat", Tokens.of(4000, 4000));
+        assertThat(answer(0)).isEqualTo("refused: TOKENS, retry after 31s");
+        assertThat(answer(6001)).isEqualTo("refused: TOO_LARGE");
+        millis.addAndGet(31_000);
+        assertThat(answer(100)).isEqualTo("granted");
+        assertThatThrownBy(() -> first.settle("chat", Tokens.NONE)).isInstanceOf(IllegalStateException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRefusalTakesNothing(boolean isShared) {
+        start(isShared, TenantLimits.of(USUAL));
+        answer(5900);
+
+        assertThat(Stream.generate(() -> answer(200)).limit(100)).allMatch(it -> it.contains("TOKENS"));
+        assertThat(Stream.generate(() -> answer(1)).limit(59)).containsOnly("granted");
+        assertThat(answer(1)).isEqualTo("refused: REQUESTS, retry after 1s");
+        assertThat(answer(1000)).isEqualTo("refused: TOKENS, retry after 10s");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anAbandonedRequestGivesItsSlotBackOnce(boolean isShared) {
+        start(isShared, TenantLimits.of(USUAL));
+        List<Permit> abandoned = Stream.generate(() -> acquire("a", 1)).limit(3).toList();
+
+        millis.addAndGet(299_999);
+        assertThat(answer(1)).startsWith("refused: CONCURRENCY");
+        millis.addAndGet(1);
+        List<Permit> later = Stream.generate(() -> acquire("a", 1)).limit(3).toList();
+        abandoned.forEach(Permit::close);
+        assertThat(later).allMatch(Permit::isGranted);
+        assertThat(answer(1)).startsWith("refused: CONCURRENCY");
+        later.get(1).close();
+        later.get(1).close();
+        assertThat(List.of(acquire("a", 1), acquire("a", 1)))
+                .map(Permit::isGranted)
+                .containsExactly(true, false);
+    }
+
+    @Test
+    void forgetsIdleTenantsButNoDebt() {
+        start(false, TenantLimits.of(USUAL));
+        IntStream.range(0, 10_000).forEach(i -> acquire("t" + i, 6000));
+        acquire("a", 1).settle("chat", Tokens.of(60_000, 0));
+
+        millis.addAndGet(300_000);
+        assertThat(answer(1)).startsWith("refused: TOKENS");
+        assertThat(gateways.get(0).tenantsInMemory()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void underManyThreadsTheNoisyAreHeldAndTheQuietPass(boolean isShared) throws Exception {
+        start(isShared, TenantLimits.of(USUAL).with("wordy", USUAL.withTokensPerMinute(3000)));
+        Map<String, AtomicInteger> granted = Map.of("noisy", new AtomicInteger(), "wordy", new AtomicInteger());
+        AtomicInteger inFlight = new AtomicInteger();
+        AtomicInteger mostInFlight = new AtomicInteger();
+        Callable<Boolean> noise = () -> {
+            for (int i = 0; i < 150; i++) {
+                try (Permit noisy = acquire("noisy", 1);
+                        Permit wordy = acquire("wordy", 100)) {
+                    granted.get("wordy").addAndGet(wordy.isGranted() ? 1 : 0);
+                    if (noisy.isGranted()) {
+                        granted.get("noisy").incrementAndGet();
+                        mostInFlight.accumulateAndGet(inFlight.incrementAndGet(), Math::max);
+                        Thread.sleep(1);
+                        inFlight.decrementAndGet();
+                    }
+                }
+            }
+            return true;
+        };
+        Callable<Boolean> quiet =
+                () -> IntStream.range(0, 30).allMatch(i -> answer(100).equals("granted"));
+        ExecutorService threads = Executors.newFixedThreadPool(17);
+        try {
+            for (int minute = 1; minute <= 4; minute++) {
+                // A minute on, every allowance is whole, so the threads also race the sweep.
+                millis.addAndGet(60_000);
+                for (Future<Boolean> done :
+                        threads.invokeAll(Stream.concat(Collections.nCopies(16, noise).stream(), Stream.of(quiet))
+                                .toList())) {
+                    assertThat(done.get()).isTrue();
+                }
+                assertThat(granted.get("noisy").getAndSet(0)).isBetween(3, 60);
+                assertThat(granted.get("wordy").getAndSet(0)).isBetween(3, 30);
+            }
+        } finally {
+            threads.shutdownNow();
+        }
+        assertThat(mostInFlight.get()).isBetween(1, 3);
+    }
+}
