@@ -14,14 +14,18 @@
   <dependencies>
     <dependency>
       <groupId>io.gpuaas</groupId>
-      <artifactId>gpuaas-allocation</artifactId>
+      <artifactId>gpuaas-cost</artifactId>
     </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-model-core</artifactId>
     </dependency>
     <dependency>
-      <!-- Only the recorder needs it. -->
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-batch</artifactId>
+    </dependency>
+    <dependency>
+      <!-- Only the recorder and KueueCluster need it. -->
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
       <optional>true</optional>

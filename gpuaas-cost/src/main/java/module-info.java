@@ -19,6 +19,7 @@ module io.gpuaas.cost {
     exports io.gpuaas.cost.policy;
     exports io.gpuaas.cost.queueing;
     exports io.gpuaas.cost.rate;
+    exports io.gpuaas.cost.request;
     exports io.gpuaas.cost.serving;
     exports io.gpuaas.cost.statement;
     exports io.gpuaas.cost.token;

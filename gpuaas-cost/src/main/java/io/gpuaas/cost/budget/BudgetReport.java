@@ -94,6 +94,10 @@ public final class BudgetReport {
         }
     }
 
+    public Window period() {
+        return period;
+    }
+
     /** One for each budget, in their order. */
     public List<BudgetLine> lines() {
         return lines;

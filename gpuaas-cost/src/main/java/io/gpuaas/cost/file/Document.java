@@ -107,10 +107,10 @@ final class Document {
         }
         JsonToken token = parser.currentToken();
         if (token.isScalarValue()) {
-            String text = token == JsonToken.VALUE_NULL ? "" : parser.getText().strip();
+            String text = token == JsonToken.VALUE_NULL ? "" : parser.getText();
             Node.Kind kind = parser instanceof YAMLParser yaml && yaml.isCurrentAlias()
                     ? Node.Kind.ALIAS
-                    : text.isEmpty() ? Node.Kind.EMPTY : Node.Kind.SCALAR;
+                    : text.isBlank() ? Node.Kind.EMPTY : Node.Kind.SCALAR;
             return new Node(kind, key, text, List.of(), place.getLineNr(), place.getColumnNr());
         }
         boolean isMapping = token == JsonToken.START_OBJECT;

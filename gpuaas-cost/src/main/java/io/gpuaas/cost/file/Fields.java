@@ -133,6 +133,28 @@ public final class Fields {
         return pairs;
     }
 
+    /** Takes a list of texts as they stand, empty ones and outer spaces too. */
+    public List<String> exactTexts(String name) {
+        return node(name, Node.Kind.LIST).map(Node::children).orElse(List.of()).stream()
+                .map(item -> exact(item, pathOf(name)))
+                .toList();
+    }
+
+    public Map<String, String> exactPairs(String name) {
+        Map<String, String> pairs = new TreeMap<>();
+        for (Node field : node(name, Node.Kind.MAPPING).map(Node::children).orElse(List.of())) {
+            String place = pathOf(name) + "." + Texts.excerpt(field.key());
+            if (pairs.put(field.key(), exact(field, place)) != null) {
+                faults.add(field, place, "given twice; keep one");
+            }
+        }
+        return pairs;
+    }
+
+    private String exact(Node item, String place) {
+        return item.kind() == Node.Kind.EMPTY || faults.require(item, place, Node.Kind.SCALAR) ? item.exact() : "";
+    }
+
     public <T> Optional<T> mapping(String name, List<String> keys, Function<Fields, Optional<T>> reader) {
         return node(name, Node.Kind.MAPPING).flatMap(it -> reader.apply(new Fields(it, pathOf(name), keys, faults)));
     }

@@ -9,7 +9,10 @@ import java.util.List;
  * @param key the name that it has in its mapping, or ""
  * @param children in the order of the file, repeated keys included
  */
-record Node(Kind kind, String key, String text, List<Node> children, int line, int column) {
+record Node(Kind kind, String key, String exact, List<Node> children, int line, int column) {
+    String text() {
+        return exact.strip();
+    }
 
     enum Kind {
         MAPPING("a mapping"),

@@ -1,0 +1,168 @@
+package io.gpuaas.cost.request;
+
+import io.gpuaas.allocation.mig.MigLayout;
+import io.gpuaas.allocation.queue.Admission;
+import io.gpuaas.allocation.queue.Flavor;
+import io.gpuaas.allocation.queue.PodSet;
+import io.gpuaas.allocation.queue.QueueState;
+import io.gpuaas.allocation.queue.Waiting;
+import io.gpuaas.allocation.queue.Workload;
+import io.gpuaas.cost.budget.BudgetLine;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.party.Queue;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** What one offer makes of a request: a placement, or every reason against one. */
+final class Bid {
+    private static final Set<Waiting.Reason> LASTING = EnumSet.range(Waiting.Reason.NO_QUEUE, Waiting.Reason.TOO_LARGE);
+
+    final List<Objection> objections = new ArrayList<>();
+    final List<Finding> findings = new ArrayList<>();
+
+    private final GpuRequest request;
+    private final Catalog.Offer offer;
+    private final ImmutablePlacement.Builder placement = ImmutablePlacement.builder();
+    private final String resource;
+
+    Bid(GpuRequest request, Catalog.Offer offer) {
+        this.request = request;
+        this.offer = offer;
+        this.resource = offer.resource()
+                .orElse(request.profile()
+                        .map(it -> "nvidia.com/mig-" + it.toString().replace('+', '.'))
+                        .orElse("nvidia.com/gpu"));
+        placement
+                .cluster(offer.cluster())
+                .model(offer.model())
+                .resource(resource)
+                .isolation(offer.isolation())
+                .runtimeClass(offer.runtimeClass());
+    }
+
+    /** Whether the offer is of the cards that are asked for. */
+    static boolean concerns(GpuRequest request, Catalog.Offer offer) {
+        return request.model().map(offer.model()::equals).orElse(true)
+                && request.profile()
+                        .map(offer.profiles()::contains)
+                        .orElse(offer.profiles().isEmpty());
+    }
+
+    private void object(Objection.Kind kind, String message) {
+        objections.add(Objection.of(kind, "On " + offer + ": " + message));
+    }
+
+    void checkHardware() {
+        if (offer.isolation().compareTo(request.isolation()) < 0) {
+            object(
+                    Objection.Kind.HARDWARE,
+                    "its isolation is " + Typed.nameOf(offer.isolation()) + ", and " + Typed.nameOf(request.isolation())
+                            + " is needed.");
+        }
+        // Two time slices need not give more than one.
+        int most = offer.replicas() > 1
+                ? 1
+                : offer.gpusPerNode()
+                        * request.profile()
+                                .map(it -> MigLayout.of(offer.model().name()).roomFor(it))
+                                .orElse(1);
+        if (request.gpus() > most) {
+            object(
+                    Objection.Kind.HARDWARE,
+                    "a pod can have " + most + ", and not " + request.gpus() + ". Spread them over more pods.");
+        }
+    }
+
+    void checkQuota(Catalog.Team team, QueueState state) {
+        Flavor flavor = Portal.flavorOf(offer, state);
+        Queue queue =
+                Queue.of(team.namespace(), request.queue().orElse(team.queues().get(0)));
+        Workload workload = workload(team, queue, flavor, request.leastPods());
+        QueueState next = state.submit(workload);
+        Optional<Waiting> waiting = next.waiting(workload.name());
+        waiting.filter(it -> LASTING.contains(it.reason())).ifPresent(it -> object(Objection.Kind.QUOTA, it.message()));
+        Optional.ofNullable(next.admitted().get(workload.name()))
+                .filter(it -> !it.usage().getOrDefault(flavor.name(), Map.of()).containsKey(resource))
+                .map(Admission::flavor)
+                .ifPresent(other -> object(
+                        Objection.Kind.QUOTA,
+                        "Kueue would pick the flavor " + other
+                                + ", as the two have no node label that tells them apart."));
+        if (request.mostPods() > request.leastPods() && objections.isEmpty()) {
+            state.submit(workload(team, queue, flavor, request.mostPods()))
+                    .waiting(workload.name())
+                    .filter(it -> LASTING.contains(it.reason()))
+                    .ifPresent(it -> object(
+                            Objection.Kind.QUOTA,
+                            "it could never have " + request.mostPods() + " replicas. " + it.message()));
+        }
+        findings.addAll(next.findings());
+        placement
+                .queue(queue)
+                .flavor(flavor)
+                .priorityClass(team.priorityClass())
+                .waiting(waiting)
+                .startsWithin(next.timeUntilAdmitted(workload.name()))
+                .preempts(next.preempted().stream()
+                        .filter(it -> it.by().equals(workload.name()))
+                        .toList());
+    }
+
+    /** As the manifests will ask. The name cannot be that of a real workload. */
+    private Workload workload(Catalog.Team team, Queue queue, Flavor flavor, int pods) {
+        PodSet.Builder set = PodSet.builder(pods)
+                .putRequests(resource, BigDecimal.valueOf(request.gpus()))
+                .nodeSelector(flavor.nodeLabels())
+                .tolerations(flavor.taints());
+        request.cpus().ifPresent(it -> set.putRequests("cpu", it));
+        request.memoryGib().ifPresent(it -> set.putRequests("memory", it.multiply(BigDecimal.valueOf(1L << 30))));
+        Workload workload =
+                Workload.of("this request", queue, List.of(set.build())).withPriority(team.priority());
+        return FormFaults.saneTimeLimit(request).map(workload::withTimeLimit).orElse(workload);
+    }
+
+    void checkPrice(Window time, RateCard rates, List<BudgetLine> budgets) {
+        Quote each = Quote.of(offer, request.profile(), time, rates);
+
+        Quote hour = Quote.of(
+                offer,
+                request.profile(),
+                Window.of(time.start(), time.start().plusSeconds(3600)).withZone(time.zone()),
+                rates);
+        BigDecimal most = BigDecimal.valueOf((long) request.gpus() * request.mostPods());
+        Money cost = each.cost().times(most).rounded();
+        BigDecimal hours = Texts.trimmed(each.gpuHours().multiply(most).setScale(6, RoundingMode.HALF_EVEN));
+        for (BudgetLine line : budgets) {
+            BigDecimal needed = line.budget().amount().isPresent() ? cost.amount() : hours;
+            if (needed.compareTo(line.left()) > 0) {
+                object(
+                        Objection.Kind.BUDGET,
+                        "it may use " + Texts.grouped(needed) + " "
+                                + line.budget().unit() + ", and the team has " + Texts.grouped(line.left()) + " left.");
+            }
+        }
+        findings.addAll(each.findings());
+        Money perHour = hour.cost().times(BigDecimal.valueOf((long) request.gpus() * request.leastPods()));
+        placement
+                .perHour(Sums.divided(perHour, BigDecimal.ONE, 4))
+                .mostCost(cost)
+                .mostGpuHours(hours);
+    }
+
+    /** Only once all three checks have run. */
+    Placement placement() {
+        return placement.build();
+    }
+}

@@ -1,0 +1,98 @@
+package io.gpuaas.cost.request;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.allocation.queue.Waiting;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.immutables.value.Value;
+
+/** The answer to a request: a placement, or every reason against one. */
+@Value.Immutable
+public abstract class Decision {
+    Decision() {}
+
+    public abstract GpuRequest request();
+
+    /** What it was held against. */
+    @Value.Auxiliary
+    public abstract Catalog catalog();
+
+    /** Empty if it is refused. */
+    public abstract Optional<Placement> placement();
+
+    /** Empty if it is approved. */
+    public abstract List<Objection> objections();
+
+    public abstract List<Finding> findings();
+
+    /** Returns a few lines for the one who asked. */
+    public String toText() {
+        return placement()
+                .map(this::approval)
+                .orElseGet(() -> objections().stream()
+                        .map(it -> "  " + it + "\n")
+                        .collect(Collectors.joining("", "Refused:\n", "")));
+    }
+
+    private String approval(Placement it) {
+        String start = it.waiting()
+                .map(why -> "It would wait. " + why.message()
+                        + it.startsWithin()
+                                .map(time -> " If nothing else comes, it starts within " + Texts.duration(time) + ".")
+                                .orElse(" It waits for work that has no time limit."))
+                .orElse("It would start now.");
+        return Stream.of(
+                        Stream.of(
+                                "Approved: " + it.model() + " (" + it.flavor().name() + ") in " + it.cluster()
+                                        + ", through the queue " + it.queue() + ".",
+                                start),
+                        it.preempts().stream()
+                                .map(victim -> "It would preempt " + victim.workload() + " (" + victim.reason() + ")."),
+                        Stream.of("It costs " + it.perHour() + " an hour, and at most " + it.mostCost() + " for "
+                                + Texts.grouped(it.mostGpuHours()) + " GPU-hours."))
+                .flatMap(lines -> lines)
+                .map(line -> Texts.printable(line) + "\n")
+                .collect(Collectors.joining());
+    }
+
+    public String toJson() {
+        ObjectNode tree = Trees.object()
+                .put("name", request().name())
+                .put("approved", placement().isPresent());
+        ArrayNode reasons = tree.putArray("objections");
+        objections()
+                .forEach(it -> reasons.addObject().put("kind", it.kind().name()).put("message", it.message()));
+        tree.putNull("placement");
+        placement().ifPresent(it -> {
+            ArrayNode victims = tree.putObject("placement")
+                    .put("cluster", it.cluster())
+                    .put("queue", it.queue().toString())
+                    .put("flavor", it.flavor().name())
+                    .put("model", it.model().name())
+                    .put("currency", it.mostCost().currency().getCurrencyCode())
+                    .put("perHour", it.perHour().amount())
+                    .put("mostCost", it.mostCost().amount())
+                    .put("mostGpuHours", it.mostGpuHours())
+                    .put("startsNow", it.waiting().isEmpty())
+                    .put("waitsBecause", it.waiting().map(Waiting::message).orElse(null))
+                    .put(
+                            "startsWithinSeconds",
+                            it.startsWithin().map(Duration::toSeconds).orElse(null))
+                    .putArray("preempts");
+            it.preempts().forEach(victim -> victims.add(victim.workload()));
+        });
+        return Trees.json(Trees.withFindings(tree, findings()));
+    }
+
+    @Override
+    public String toString() {
+        return toText();
+    }
+}

@@ -1,0 +1,187 @@
+package io.gpuaas.cost.request;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Finds all that Kubernetes, KServe or the catalog's policy would refuse in a request, wherever it ran. */
+final class FormFaults {
+    private static final int MOST = 10_000;
+    private static final int LONGEST_TEXT = 100_000;
+    private static final Duration LONGEST_JOB = Duration.ofDays(366);
+    private static final Pattern IMAGE = Pattern.compile("(?=.{1,400}$)(?:[A-Za-z0-9][-A-Za-z0-9.]*(?::\\d{1,5})?/)?"
+            + "[a-z0-9]+(?:(?:[./]|__?|-+)[a-z0-9]+)*+(?::\\w[-\\w.]{0,127})?(?:@sha256:[0-9a-f]{64})?");
+
+    private final GpuRequest request;
+    private final List<Objection> faults = new ArrayList<>();
+
+    private FormFaults(GpuRequest request) {
+        this.request = request;
+    }
+
+    static List<Objection> of(GpuRequest request, Catalog catalog) {
+        FormFaults check = new FormFaults(request);
+        check.checkForm();
+        if (request.kind() == GpuRequest.Kind.JOB) {
+            check.checkJob();
+        } else {
+            check.checkEndpoint(catalog);
+        }
+        check.checkPolicy(catalog);
+        return check.faults;
+    }
+
+    /** Whether it can be sized and priced, whatever else is wrong. */
+    static boolean hasSaneSize(GpuRequest request) {
+        return IntStream.of(request.gpus(), request.leastPods(), request.mostPods())
+                        .allMatch(it -> it >= 1 && it <= MOST)
+                && Stream.of(request.cpus(), request.memoryGib())
+                        .flatMap(Optional::stream)
+                        .allMatch(FormFaults::isSaneAmount);
+    }
+
+    private static boolean isSaneAmount(BigDecimal amount) {
+        return amount.compareTo(BigDecimal.valueOf(MOST)) <= 0
+                && amount.signum() > 0
+                && amount.stripTrailingZeros().scale() <= 3;
+    }
+
+    static Optional<Duration> saneTimeLimit(GpuRequest request) {
+        return request.timeLimit().filter(it -> it.toSeconds() >= 1 && it.compareTo(LONGEST_JOB) <= 0);
+    }
+
+    private void require(boolean holds, String message) {
+        if (!holds) {
+            faults.add(Objection.of(Objection.Kind.FORM, message));
+        }
+    }
+
+    private void allow(boolean holds, String message) {
+        if (!holds) {
+            faults.add(Objection.of(Objection.Kind.POLICY, message));
+        }
+    }
+
+    private List<String> texts() {
+        return Stream.concat(request.command().stream(), request.env().values().stream())
+                .toList();
+    }
+
+    private void checkForm() {
+        require(
+                Names.isDnsLabel(request.name()),
+                "The name '" + Texts.excerpt(request.name())
+                        + "' must be 1 to 63 lower-case letters, digits and inner dashes.");
+        require(
+                request.user().matches("[^\\p{C}]{1,253}") && !request.user().isBlank(),
+                "The user must be 1 to 253 printable characters.");
+        require(
+                IMAGE.matcher(request.image()).matches(),
+                "'" + Texts.excerpt(request.image()) + "' is no image, such as registry.example.com/train:1.4.");
+        require(
+                hasSaneSize(request),
+                "GPUs, pods and replicas must be from 1 to 10,000, and CPUs and GiB from 0.001 to 10,000, with at most three decimals.");
+        request.env()
+                .keySet()
+                .forEach(name -> require(
+                        name.matches("[A-Za-z_]\\w{0,252}"),
+                        "'" + Texts.excerpt(name) + "' is no name for a variable."));
+        // The container runtime reads these, and would hand over cards that no queue gave.
+        request.env()
+                .keySet()
+                .forEach(name -> allow(
+                        !name.startsWith("NVIDIA_"),
+                        "The variable " + Texts.excerpt(name) + " is the platform's to set."));
+        require(
+                texts().stream()
+                        .allMatch(it -> it.indexOf(0) < 0 && UTF_8.newEncoder().canEncode(it)),
+                "The command and variables must be Unicode text with no NUL.");
+        require(
+                Stream.concat(texts().stream(), request.env().keySet().stream())
+                                .mapToLong(it -> it.length() + 20L)
+                                .sum()
+                        <= LONGEST_TEXT,
+                "The command and variables are over 100,000 characters.");
+    }
+
+    private void checkJob() {
+        require(saneTimeLimit(request).isPresent(), "A job needs a time limit (hours), from a second to a year.");
+        require(
+                request.servedModel().isEmpty() && request.minReplicas() == 1 && request.maxReplicas() == 1,
+                "A served model and replicas are for an endpoint.");
+        // Each pod's host name ends in its index.
+        require(
+                request.pods() <= 1
+                        || !Names.isDnsLabel(request.name())
+                        || Names.isDnsLabel(request.name() + "-" + (request.pods() - 1)),
+                "The name is too long for the host names of " + request.pods() + " pods.");
+    }
+
+    private void checkEndpoint(Catalog catalog) {
+        require(
+                request.servedModel()
+                        .filter(it -> it.matches("\\w[-\\w.]{0,95}(/\\w[-\\w.]{0,95})?"))
+                        .isPresent(),
+                "An endpoint needs a servedModel, such as acme/chat-8b.");
+        require(request.timeLimit().isEmpty() && request.pods() == 1, "A time limit and pods are for a job.");
+        require(request.minReplicas() <= request.maxReplicas(), "minReplicas is above maxReplicas.");
+        require(
+                request.cpus().isPresent() && request.memoryGib().isPresent(),
+                "An endpoint needs cpus and memoryGib, as KServe's defaults are too small for a model.");
+        require(
+                texts().stream().noneMatch(it -> it.contains("{{")),
+                "KServe would read {{ in an argument or a variable as a template.");
+        require(
+                request.command().stream()
+                        .noneMatch(it -> it.matches("(?s)--(model[-_]?(name|id|dir)|served[-_]model[-_]name)(=.*)?")),
+                "The model's name and id come from the form, and not from arguments.");
+        int room = 63
+                - "-predictor-".length()
+                - catalog.team(request.team())
+                        .map(it -> it.namespace().length())
+                        .orElse(1);
+        require(
+                !Names.isDnsLabel(request.name())
+                        || (request.name().length() <= room
+                                && Character.isLetter(request.name().charAt(0))),
+                "An endpoint's name begins with a letter, and here has at most " + room + " characters.");
+        allow(
+                catalog.prometheus().isPresent(),
+                "The catalog names no Prometheus, which an endpoint's autoscaler needs.");
+    }
+
+    private void checkPolicy(Catalog catalog) {
+        allow(catalog.allowsImage(request.image()), "The image is not one of " + Texts.some(catalog.images()) + ".");
+        Optional<Catalog.Team> known = catalog.team(request.team());
+        allow(known.isPresent(), "There is no team " + Texts.excerpt(request.team()) + ".");
+        known.ifPresent(team -> {
+            allow(
+                    team.users().isEmpty() || team.users().contains(request.user()),
+                    Texts.excerpt(request.user()) + " is not in the team " + team.name() + ".");
+            request.queue()
+                    .ifPresent(queue -> allow(
+                            team.queues().contains(queue),
+                            "The team's queues are " + Texts.some(team.queues()) + ", and not " + Texts.excerpt(queue)
+                                    + "."));
+            long asked = (long) request.gpus() * request.mostPods();
+            team.maxGpus()
+                    .ifPresent(most -> allow(
+                            asked <= most,
+                            "It asks for up to " + asked + " GPUs, and the team may ask for " + most + " at a time."));
+            team.maxTime()
+                    .ifPresent(most -> allow(
+                            request.timeLimit()
+                                    .filter(it -> it.compareTo(most) > 0)
+                                    .isEmpty(),
+                            "The team's jobs may run for at most " + Texts.duration(most) + "."));
+        });
+    }
+}

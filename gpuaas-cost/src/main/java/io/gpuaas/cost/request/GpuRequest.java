@@ -1,0 +1,167 @@
+package io.gpuaas.cost.request;
+
+import io.gpuaas.cost.file.Fields;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigProfile;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import org.immutables.value.Value;
+
+/** What someone asks for, as they filled in the form. {@link Portal#decide} finds all that is wrong with it. */
+@Value.Immutable
+public abstract class GpuRequest {
+    private static final List<String> KEYS = List.of(
+            "name",
+            "team",
+            "user",
+            "kind",
+            "gpus",
+            "profile",
+            "model",
+            "pods",
+            "cpus",
+            "memoryGib",
+            "image",
+            "command",
+            "env",
+            "queue",
+            "hours",
+            "isolation",
+            "servedModel",
+            "minReplicas",
+            "maxReplicas");
+
+    GpuRequest() {}
+
+    /** What is to run. */
+    public enum Kind {
+        JOB,
+        ENDPOINT
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Builds a request. */
+    public static final class Builder extends ImmutableGpuRequest.Builder {
+        Builder() {}
+    }
+
+    /** Reads YAML or JSON of at most 2 MiB. */
+    public static GpuRequest read(Path file) {
+        return read(Fields.read(file, "a request", KEYS));
+    }
+
+    public static GpuRequest parse(String yaml) {
+        return read(Fields.parse("request", yaml, "a request", KEYS));
+    }
+
+    private static GpuRequest read(Fields form) {
+        Builder request = builder()
+                .profile(form.optional("profile", MigProfile::of))
+                .model(form.optional("model", CardModel::of))
+                .cpus(form.optional("cpus", Typed::number).map(Sums::plain))
+                .memoryGib(form.optional("memoryGib", Typed::number).map(Sums::plain))
+                .command(form.exactTexts("command"))
+                .env(form.exactPairs("env"))
+                .queue(form.optional("queue", it -> it))
+                .timeLimit(form.optional(
+                        "hours",
+                        it -> Duration.ofSeconds(
+                                Math.round(3600 * Sums.requireWithin("It", Typed.number(it), 0, 1e6)))))
+                .servedModel(form.optional("servedModel", it -> it));
+        form.required("name", "fine-tune", it -> it).ifPresent(request::name);
+        form.required("team", "search", it -> it).ifPresent(request::team);
+        form.required("user", "ci-bot", it -> it).ifPresent(request::user);
+        form.required("image", "registry.example.com/train:1.4", it -> it).ifPresent(request::image);
+        form.optional("kind", Typed.choice(Kind.class)).ifPresent(request::kind);
+        form.optional("isolation", Typed.choice(Isolation.class)).ifPresent(request::isolation);
+        form.optional("gpus", Typed::count).ifPresent(request::gpus);
+        form.optional("pods", Typed::count).ifPresent(request::pods);
+        form.optional("minReplicas", Typed::count).ifPresent(request::minReplicas);
+        form.optional("maxReplicas", Typed::count).ifPresent(request::maxReplicas);
+        return form.finish(request::build);
+    }
+
+    public abstract String name();
+
+    public abstract String team();
+
+    /** Who asks. It must come from the portal's login, and not from the form. */
+    public abstract String user();
+
+    @Value.Default
+    public Kind kind() {
+        return Kind.JOB;
+    }
+
+    /** For each pod or replica: cards, or with a profile instances. */
+    @Value.Default
+    public int gpus() {
+        return 1;
+    }
+
+    public abstract Optional<MigProfile> profile();
+
+    /** The card's. With none, any will do. */
+    public abstract Optional<CardModel> model();
+
+    /** A job's pods, which start together. */
+    @Value.Default
+    public int pods() {
+        return 1;
+    }
+
+    /** For each pod or replica, as is the memory. */
+    public abstract Optional<BigDecimal> cpus();
+
+    public abstract Optional<BigDecimal> memoryGib();
+
+    public abstract String image();
+
+    /** A job's program and its arguments, or more arguments for an endpoint's server. No shell reads them. */
+    public abstract List<String> command();
+
+    @Value.NaturalOrder
+    public abstract SortedMap<String, String> env();
+
+    /** A LocalQueue in the team's namespace. With none, the team's first. */
+    public abstract Optional<String> queue();
+
+    /** A job needs one. */
+    public abstract Optional<Duration> timeLimit();
+
+    /** The least that will do. */
+    @Value.Default
+    public Isolation isolation() {
+        return Isolation.PARTITION;
+    }
+
+    /** What an endpoint serves: a Hugging Face id. */
+    public abstract Optional<String> servedModel();
+
+    @Value.Default
+    public int minReplicas() {
+        return 1;
+    }
+
+    @Value.Default
+    public int maxReplicas() {
+        return minReplicas();
+    }
+
+    final int leastPods() {
+        return kind() == Kind.JOB ? pods() : minReplicas();
+    }
+
+    final int mostPods() {
+        return kind() == Kind.JOB ? pods() : maxReplicas();
+    }
+}

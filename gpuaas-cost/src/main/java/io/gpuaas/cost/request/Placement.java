@@ -1,0 +1,63 @@
+package io.gpuaas.cost.request;
+
+import io.gpuaas.allocation.queue.Flavor;
+import io.gpuaas.allocation.queue.Preemption;
+import io.gpuaas.allocation.queue.Waiting;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.party.Queue;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** Where a request is to run, what that costs, and what Kueue would do with it now. */
+@Value.Immutable
+public abstract class Placement {
+    Placement() {}
+
+    public abstract String cluster();
+
+    /** The LocalQueue, with its namespace. */
+    public abstract Queue queue();
+
+    public abstract Flavor flavor();
+
+    public abstract CardModel model();
+
+    /** What its pods ask for, such as {@code nvidia.com/gpu}. */
+    public abstract String resource();
+
+    public abstract Isolation isolation();
+
+    public abstract Optional<String> runtimeClass();
+
+    public abstract Optional<String> priorityClass();
+
+    /** For the next hour of a job, or of an endpoint's fewest replicas. */
+    public abstract Money perHour();
+
+    /**
+     * A job's cost if it started now and ran to its time limit. An endpoint's at its most replicas until the end of the
+     * budgets' period or, with no budgets, for 730 hours.
+     */
+    public abstract Money mostCost();
+
+    abstract BigDecimal mostGpuHours();
+
+    /** Why it would wait. Empty if it would start at once. */
+    public abstract Optional<Waiting> waiting();
+
+    /** When it would start if all ran to their time limits and nothing else came. Empty if it waits for work with no limit. */
+    public abstract Optional<Duration> startsWithin();
+
+    public abstract List<Preemption> preempts();
+
+    @Override
+    public String toString() {
+        return Texts.printable(flavor().name() + " of " + cluster() + " through " + queue()) + ", at most "
+                + mostCost();
+    }
+}

@@ -1,0 +1,162 @@
+package io.gpuaas.cost.request;
+
+import io.gpuaas.allocation.queue.Flavor;
+import io.gpuaas.allocation.queue.QueueState;
+import io.gpuaas.cost.budget.BudgetLine;
+import io.gpuaas.cost.budget.BudgetReport;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Answers "can I have these GPUs, when, and at what price?" for a fleet as it stands. Immutable, and it reserves nothing.
+ *
+ * <pre>{@code
+ * Decision decision = Portal.of(catalog, rates, Map.of("prod", state)).withBudgets(report).decide(request, now);
+ * }</pre>
+ */
+public final class Portal {
+    private static final Duration MONTH = Duration.ofHours(730);
+
+    /** What starts at once, then what harms nobody, then what starts first, then the cheapest. */
+    private static final Comparator<Placement> BEST_FIRST = Comparator.comparing(
+                    (Placement it) -> it.waiting().isPresent())
+            .thenComparing(it -> !it.preempts().isEmpty())
+            .thenComparing(it -> it.startsWithin().orElse(ChronoUnit.FOREVER.getDuration()))
+            .thenComparing(Placement::mostCost);
+
+    private final Catalog catalog;
+    private final RateCard rates;
+    private final Map<String, QueueState> clusters;
+    private final Optional<BudgetReport> budgets;
+
+    private Portal(Catalog catalog, RateCard rates, Map<String, QueueState> clusters, Optional<BudgetReport> budgets) {
+        this.catalog = catalog;
+        this.rates = rates;
+        this.clusters = clusters;
+        this.budgets = budgets;
+    }
+
+    /** Takes the state of each of the catalog's clusters. One that is left out, as when it is down, gets no work. */
+    public static Portal of(Catalog catalog, RateCard rates, Map<String, QueueState> clusters) {
+        if (clusters.isEmpty() || !catalog.clusters().containsAll(clusters.keySet())) {
+            throw new BadInputException(
+                    "Give the state of some of the catalog's clusters, which are " + Texts.some(catalog.clusters()));
+        }
+        catalog.offers()
+                .forEach(offer ->
+                        Optional.ofNullable(clusters.get(offer.cluster())).ifPresent(state -> flavorOf(offer, state)));
+        return new Portal(catalog, rates, Map.copyOf(clusters), Optional.empty());
+    }
+
+    static Flavor flavorOf(Catalog.Offer offer, QueueState state) {
+        return state.queues().flavors().stream()
+                .filter(it -> it.name().equals(offer.flavor()))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("The catalog offers " + Texts.excerpt(offer.toString())
+                        + ", which has no such ResourceFlavor"));
+    }
+
+    /** Refuses what may cost more than its team has left. What running work will still cost is not counted. */
+    public Portal withBudgets(BudgetReport report) {
+        report.lines().forEach(line -> line.budget().amount().ifPresent(Money.zero(rates.currency())::plus));
+        return new Portal(catalog, rates, clusters, Optional.of(report));
+    }
+
+    /**
+     * The zone of {@code now} dates the rates.
+     *
+     * @throws BadInputException if an offer has no price, or the budgets are of another period
+     */
+    public Decision decide(GpuRequest request, ZonedDateTime now) {
+        Instant start = now.toInstant().truncatedTo(ChronoUnit.SECONDS);
+        budgets.map(BudgetReport::period)
+                .filter(it -> start.isBefore(it.start()) || !start.isBefore(it.end()))
+                .ifPresent(period -> {
+                    throw new BadInputException("The budgets are for " + period + ", and it is now " + start);
+                });
+        Optional<Window> time = (request.kind() == GpuRequest.Kind.JOB
+                        ? FormFaults.saneTimeLimit(request).map(start::plus)
+                        : Optional.of(budgets.map(it -> it.period().end()).orElse(start.plus(MONTH))))
+                .map(end -> Window.of(start, end).withZone(now.getZone()));
+        List<BudgetLine> own = budgets.stream()
+                .flatMap(it -> it.lines().stream())
+                .filter(it -> it.budget().payer().equals(request.team()))
+                .toList();
+
+        List<Objection> objections = new ArrayList<>(FormFaults.of(request, catalog));
+        List<Bid> bids = FormFaults.hasSaneSize(request) ? bids(request, time, own, objections) : List.of();
+        Optional<Bid> best = bids.stream()
+                .filter(it -> objections.isEmpty() && it.objections.isEmpty())
+                .min(Comparator.comparing(Bid::placement, BEST_FIRST));
+        if (bids.stream().noneMatch(it -> it.objections.isEmpty())) {
+            bids.forEach(it -> objections.addAll(it.objections));
+        }
+        List<Finding> findings = new ArrayList<>(best.map(it -> it.findings).orElse(List.of()));
+        if (own.isEmpty() && best.isPresent()) {
+            findings.add(Finding.of(
+                    Finding.Code.UNMATCHED_RULE,
+                    "No budget was checked for " + request.team() + ".",
+                    "Give budgets, with one for that team."));
+        }
+        return ImmutableDecision.builder()
+                .request(request)
+                .catalog(catalog)
+                .placement(best.map(Bid::placement))
+                .objections(objections)
+                .findings(findings)
+                .build();
+    }
+
+    private List<Bid> bids(
+            GpuRequest request, Optional<Window> time, List<BudgetLine> own, List<Objection> objections) {
+        List<Bid> bids = new ArrayList<>();
+        for (Catalog.Offer offer : catalog.offers()) {
+            QueueState state = clusters.get(offer.cluster());
+            if (Bid.concerns(request, offer)) {
+                Bid bid = new Bid(request, offer);
+                bid.checkHardware();
+                if (state == null) {
+                    bid.objections.add(Objection.of(
+                            Objection.Kind.QUOTA, "On " + offer + ": the state of its queues is not known."));
+                } else {
+                    catalog.team(request.team()).ifPresent(team -> bid.checkQuota(team, state));
+                }
+                time.ifPresent(it -> bid.checkPrice(it, rates, own));
+                bids.add(bid);
+            }
+        }
+        if (bids.isEmpty()) {
+            objections.add(Objection.of(
+                    Objection.Kind.HARDWARE,
+                    "No cluster offers "
+                            + request.profile().map(it -> it + " on ").orElse("")
+                            + request.model()
+                                    .map(it -> Texts.excerpt(it.name()))
+                                    .orElse("any card") + ". There are: "
+                            + Texts.some(Stream.concat(catalog.models().stream(), catalog.profiles().stream())
+                                    .map(Object::toString)
+                                    .toList())
+                            + "."));
+        }
+        return bids;
+    }
+
+    @Override
+    public String toString() {
+        return "Portal for " + catalog;
+    }
+}

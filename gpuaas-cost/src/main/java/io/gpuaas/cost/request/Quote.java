@@ -1,0 +1,54 @@
+package io.gpuaas.cost.request;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.fixture.Fixture;
+import io.gpuaas.cost.rate.NodePool;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.statement.Charge;
+import io.gpuaas.cost.statement.Line;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Optional;
+
+/** What one device of an offer costs. It is billed as any holding is, so a quote and a bill cannot disagree. */
+record Quote(Money cost, BigDecimal gpuHours, List<Finding> findings) {
+    static Quote of(Catalog.Offer offer, Optional<MigProfile> profile, Window time, RateCard rates) {
+        Fixture holder = Fixture.withCards(1, offer.model().name()).during(time).team("any");
+        Ledger ledger = profile.map(it -> holder.holds(1, it.toString()))
+                .orElseGet(() -> holder.holds(1.0 / offer.replicas()))
+                .forHours(time.duration().toMillis() / 3_600_000.0)
+                .ledger();
+        Statement bill = Statement.of(ledger, ratesOf(offer, rates), "team");
+        Line line = bill.lines().get(0);
+        return new Quote(
+                Sums.of(rates.currency(), line.charges(), Charge::cost),
+                line.gpuHours(),
+                bill.findings().stream()
+                        .filter(it -> it.code() == Finding.Code.DEFAULT_RATE)
+                        .toList());
+    }
+
+    /** No node is picked yet, so the offer names its pool unless its cluster tells. */
+    private static RateCard ratesOf(Catalog.Offer offer, RateCard rates) {
+        Optional<NodePool> pool = rates.pools().stream()
+                .filter(it -> offer.pool().map(it.name()::equals).orElseGet(() -> it.has(offer.cluster(), "")))
+                .findFirst();
+        if (pool.isEmpty() && offer.pool().isPresent()) {
+            throw new BadInputException("The catalog puts " + offer + " in the pool "
+                    + Texts.excerpt(offer.pool().get()) + ", which the rate card lacks");
+        }
+        return RateCard.of(
+                pool.map(it -> NodePool.of(it.name(), it.option())).stream().toList(),
+                rates.rates().stream()
+                        .filter(it -> it.pool().isEmpty() || it.pool().equals(pool.map(NodePool::name)))
+                        .toList());
+    }
+}

@@ -1,0 +1,153 @@
+package io.gpuaas.adapter.gitops;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.gpuaas.allocation.limit.Limits;
+import io.gpuaas.allocation.limit.TenantLimits;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+
+/** Tenant limits as Envoy Gateway's policies for one HTTPRoute: API keys, requests a minute and tokens a minute. Immutable. */
+public final class GatewayPolicies {
+    private static final String API = "gateway.envoyproxy.io/v1alpha1";
+    private static final String TENANT_HEADER = "x-tenant-id";
+
+    /** A selector has at most 128 headers, and a policy 256 rules. */
+    private static final int MOST_TENANTS = 127;
+
+    private final TenantLimits limits;
+    private final String namespace;
+    private final String route;
+
+    private GatewayPolicies(TenantLimits limits, String namespace, String route) {
+        this.limits = limits;
+        this.namespace = Yaml.requireName("The namespace", namespace);
+        this.route = Yaml.requireName("The route", route);
+    }
+
+    /** The keys are in the Secret {@code ROUTE-keys}, each under its tenant's id. Up to 127 tenants may have limits of their own. */
+    public static GatewayPolicies of(TenantLimits limits, String namespace, String route) {
+        if (limits.byTenant().size() > MOST_TENANTS) {
+            throw new BadInputException(
+                    "Envoy Gateway's rules can give at most " + MOST_TENANTS + " tenants limits of their own");
+        }
+        for (String tenant : limits.byTenant().keySet()) {
+            if (!tenant.matches("(?!\\.\\.|\\.$)[-.\\w]{1,253}")) {
+                throw new BadInputException("The tenant '" + Texts.excerpt(tenant)
+                        + "' cannot be a key of a Secret, which has letters, digits, dashes, underscores and dots");
+            }
+        }
+        return new GatewayPolicies(limits, namespace, route);
+    }
+
+    public String toYaml() {
+        List<Map<String, String>> target =
+                List.of(Map.of("group", "gateway.networking.k8s.io", "kind", "HTTPRoute", "name", route));
+        List<Map<String, Object>> rules = rules();
+        List<HasMetadata> all = new ArrayList<>(List.of(Yaml.object(
+                API,
+                "SecurityPolicy",
+                named("keys"),
+                Map.of(
+                        "targetRefs",
+                        target,
+                        "apiKeyAuth",
+                        Map.of(
+                                "credentialRefs",
+                                List.of(Map.of("group", "", "kind", "Secret", "name", route + "-keys")),
+                                "extractFrom",
+                                List.of(Map.of("headers", List.of("x-api-key", "Authorization"))),
+                                "forwardClientIDHeader",
+                                TENANT_HEADER,
+                                "sanitize",
+                                true)))));
+        if (!rules.isEmpty()) {
+            all.add(Yaml.object(
+                    API,
+                    "BackendTrafficPolicy",
+                    named("limits"),
+                    Map.of("targetRefs", target, "rateLimit", Map.of("global", Map.of("rules", rules)))));
+        }
+        return Yaml.of(all);
+    }
+
+    private ObjectMeta named(String suffix) {
+        return new ObjectMetaBuilder()
+                .withName(route + "-" + suffix)
+                .withNamespace(namespace)
+                .build();
+    }
+
+    /** Envoy applies every rule that matches, so the usual ones must leave out the tenants that have their own. */
+    private List<Map<String, Object>> rules() {
+        List<Map<String, Object>> others = new ArrayList<>(List.of(Map.of("name", TENANT_HEADER, "type", "Distinct")));
+        List<Map<String, Object>> own = new ArrayList<>();
+        limits.byTenant().forEach((tenant, its) -> {
+            others.add(Map.of("name", TENANT_HEADER, "type", "Exact", "value", tenant, "invert", true));
+            own.addAll(rules(its, List.of(Map.of("name", TENANT_HEADER, "type", "Exact", "value", tenant))));
+        });
+        return Stream.concat(rules(limits.usual(), others).stream(), own.stream())
+                .toList();
+    }
+
+    /** Shared, or each rule of the route would have an allowance of its own. */
+    private static List<Map<String, Object>> rules(Limits limits, List<Map<String, Object>> headers) {
+        LongFunction<Map<String, Object>> rule = amount -> new HashMap<>(Map.of(
+                "clientSelectors",
+                List.of(Map.of("headers", headers)),
+                "limit",
+                Map.of("requests", amount, "unit", "Minute"),
+                "shared",
+                true));
+        List<Map<String, Object>> rules = new ArrayList<>();
+        limits.requestsPerMinute().ifPresent(amount -> rules.add(rule.apply(amount)));
+        limits.tokensPerMinute().ifPresent(amount -> {
+            Map<String, Object> tokens = rule.apply(amount);
+            tokens.put(
+                    "cost",
+                    Map.of(
+                            "request", Map.of("from", "Number", "number", 0),
+                            "response",
+                                    Map.of(
+                                            "from",
+                                            "Metadata",
+                                            "metadata",
+                                            Map.of("namespace", "io.envoy.ai_gateway", "key", "total"))));
+            rules.add(tokens);
+        });
+        return rules;
+    }
+
+    /** What these policies cannot do, or not alone. */
+    public List<Finding> findings() {
+        List<Limits> all = Stream.concat(Stream.of(limits.usual()), limits.byTenant().values().stream())
+                .toList();
+        List<Finding> findings = new ArrayList<>();
+        if (all.stream().anyMatch(it -> it.concurrency().isPresent())) {
+            findings.add(Finding.of(
+                    Finding.Code.NOT_MODELLED,
+                    "Envoy Gateway has no limit on one tenant's concurrency, so that is left out.",
+                    "Use TenantLimiter for it."));
+        }
+        if (all.stream().anyMatch(it -> it.tokensPerMinute().isPresent())) {
+            findings.add(Finding.of(
+                    Finding.Code.NOT_MODELLED,
+                    "Token limits bind only if the route reports tokens, and Envoy charges them after the response.",
+                    "Give the AIGatewayRoute llmRequestCosts: [{metadataKey: total, type: TotalToken}]."));
+        }
+        return List.copyOf(findings);
+    }
+
+    @Override
+    public String toString() {
+        return toYaml();
+    }
+}
