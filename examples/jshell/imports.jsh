@@ -1,7 +1,9 @@
+import io.gpuaas.adapter.gitops.*;
 import io.gpuaas.adapter.kubernetes.*;
 import io.gpuaas.adapter.monitoring.*;
 import io.gpuaas.adapter.prometheus.*;
 import io.gpuaas.allocation.ledger.*;
+import io.gpuaas.allocation.limit.*;
 import io.gpuaas.allocation.live.*;
 import io.gpuaas.allocation.meter.*;
 import io.gpuaas.allocation.mig.*;
@@ -17,6 +19,7 @@ import io.gpuaas.cost.owning.*;
 import io.gpuaas.cost.policy.*;
 import io.gpuaas.cost.queueing.*;
 import io.gpuaas.cost.rate.*;
+import io.gpuaas.cost.request.*;
 import io.gpuaas.cost.serving.*;
 import io.gpuaas.cost.statement.*;
 import io.gpuaas.cost.token.*;

@@ -1,0 +1,11 @@
+name: chat
+kind: endpoint
+team: discovery
+user: ci-bot
+gpus: 2
+cpus: 8
+memoryGib: 64
+image: kserve/huggingfaceserver:v0.16.0-gpu
+servedModel: acme/chat-8b
+minReplicas: 1
+maxReplicas: 4
