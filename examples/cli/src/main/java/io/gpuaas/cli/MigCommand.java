@@ -73,7 +73,10 @@ final class MigCommand implements Runnable {
 
     @Override
     public void run() {
-        MigPlan plan = plan();
+        if (!replicas.isEmpty() && !format.equalsIgnoreCase("time-slicing")) {
+    throw new BadInputException("--replicas is for --format time-slicing.");
+}
+MigPlan plan = plan();
         Format.print(
                 spec,
                 switch (format.toLowerCase(Locale.ROOT)) {

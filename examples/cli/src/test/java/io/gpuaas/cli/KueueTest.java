@@ -188,6 +188,8 @@ class KueueTest {
 
         assertThat(run.json().get("admitted").findValuesAsText("workload"))
                 .contains("team-a/job-reclaimed-ce785", "team-b/job-waiting-62d8d");
+assertThat(KueueObjects.read(example("fixed.yaml")).with(KueueObjects.read(Files.writeString(folder.resolve("typo.yaml"),
+        Files.readString(example("fixed.yaml")).replace("name: ls", "name: sl")))).queues().findings()).singleElement().asString().contains("are added: ClusterQueue sl");
     }
 
     @Test
@@ -259,6 +261,10 @@ class KueueTest {
             nominalQuota: 8          | nominalQuota: -8       | flavors[0].resources[0]: nominalQuota must be zero or more
             pods: 2                  | replicas: 2            | steps[1].replicas: unknown field
             workload: sweep          | workload: train        | steps[1]: There is a workload train already
+            cohortName: all | cohort: all | spec.cohort: unknown field
+            pods: 2                  | affinity: {m: b}       | steps[1].affinity.m: unknown field
+            pods: 2                  | tolerations: [{name: a}] | tolerations[0].name: unknown field
+            pods: 2                  | requests: {nvidia.com/gpu: 1} | not both
             action: wait             | action: finish         | steps[3].workload: it is missing
             """)
     void refusesAFaultWithItsPlace(String right, String wrong, String message) throws IOException {

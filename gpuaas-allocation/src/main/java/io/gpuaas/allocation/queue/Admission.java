@@ -3,7 +3,9 @@ package io.gpuaas.allocation.queue;
 import io.gpuaas.model.internal.Texts;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.immutables.value.Value;
@@ -20,10 +22,15 @@ public abstract class Admission {
             Map<String, Map<String, BigDecimal>> usage,
             Instant since,
             boolean isEvicted) {
-        return ImmutableAdmission.builder()
+        Map<String, Map<String, BigDecimal>> copy = new TreeMap<>();
+usage.forEach((flavor, amounts) -> {
+    amounts.values().forEach(it -> Amounts.require("What " + Texts.excerpt(workload) + " holds", it));
+    copy.put(flavor, Collections.unmodifiableMap(new TreeMap<>(amounts)));
+});
+return ImmutableAdmission.builder()
                 .workload(workload)
                 .clusterQueue(clusterQueue)
-                .usage(usage)
+                .usage(copy)
                 .since(since)
                 .isEvicted(isEvicted)
                 .build();

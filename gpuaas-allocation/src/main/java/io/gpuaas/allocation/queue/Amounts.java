@@ -24,11 +24,11 @@ final class Amounts {
         return resource.endsWith("/gpu");
     }
 
-    /** Rounds down, so that seven sevenths fit one card. */
+    /** Rounds a part of a card down, so that seven sevenths fit one, and what is counted whole up, as Kubernetes does. */
     static long units(String resource, BigDecimal amount) {
         return amount.movePointRight(decimals(resource))
                 .min(LARGEST)
-                .setScale(0, RoundingMode.FLOOR)
+                .setScale(6, RoundingMode.HALF_EVEN).setScale(0, decimals(resource) > 0 ? RoundingMode.FLOOR : RoundingMode.CEILING)
                 .longValue();
     }
 

@@ -206,7 +206,7 @@ final class Engine {
 
     List<Entry> freeze() {
         schedulers.keySet().forEach(Lane::markParked);
-        return entries.stream().map(Entry::copy).toList();
+        return entries.stream().map(Entry::frozen).toList();
     }
 
     Optional<Finding> circleFinding() {
@@ -216,6 +216,6 @@ final class Engine {
                         Finding.Code.PREEMPTION_LOOP,
                         "These preempt workloads that are then admitted again before them, without end: "
                                 + Texts.some(names.stream().map(Texts::excerpt).toList()) + ". The model stopped them.",
-                        "Kueue may circle here too. Look at the queues' preemption policies and borrowing limits."));
+                        "Kueue may circle here too. It does when a StrictFIFO head borrows what a preemption has just freed, and the victim then reclaims it."));
     }
 }

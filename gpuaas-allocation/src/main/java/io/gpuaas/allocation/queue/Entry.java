@@ -2,6 +2,7 @@ package io.gpuaas.allocation.queue;
 
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +57,9 @@ final class Entry {
     @Nullable
     Shape shape;
 
-    Entry(Workload workload, long age, long now) {
+    private @Nullable Entry origin;
+
+Entry(Workload workload, long age, long now) {
         this.workload = workload;
         this.priority = workload.priority();
         this.age = age;
@@ -72,8 +75,23 @@ final class Entry {
         return workload.name();
     }
 
-    Entry copy() {
-        Entry copy = new Entry(workload, age, since);
+    /** States share what a step did not change. */
+Entry frozen() {
+    if (origin != null && origin.facts().equals(facts())) {
+        return origin;
+    }
+    Entry copy = copy();
+    copy.origin = null;
+    return copy;
+}
+
+private List<Object> facts() {
+    return List.of(since, timeLeft, isPreemptor, isParked, isEvicted, turn, held == null);
+}
+
+Entry copy() {
+Entry copy = new Entry(workload, age, since);
+copy.origin = this;
         copy.timeLeft = timeLeft;
         copy.isPreemptor = isPreemptor;
         copy.isParked = isParked;

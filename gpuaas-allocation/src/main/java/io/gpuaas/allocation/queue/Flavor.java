@@ -1,6 +1,8 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -34,7 +36,20 @@ public abstract class Flavor {
     /** What Kueue adds to the pods. They are spelt as {@link PodSet#tolerations}. */
     public abstract List<String> tolerations();
 
-    /** Whether its name, or the value of one of its labels, spells this model. */
+    @Value.Check
+void check() {
+    taints().forEach(it -> requireSpelling(it, true));
+    tolerations().forEach(it -> requireSpelling(it, false));
+}
+
+static void requireSpelling(String text, boolean isTaint) {
+    String effect = "(NoSchedule|PreferNoSchedule|NoExecute)";
+    if (!text.matches(isTaint ? "[^=:\\s]+(=[^=:\\s]*)?:" + effect : "[^=:\\s]*(=[^=:\\s]*)?(:" + effect + "?)?")) {
+        throw new BadInputException("'" + Texts.excerpt(text) + "' is no " + (isTaint ? "taint" : "toleration") + "; write it as key=value:NoSchedule");
+    }
+}
+
+/** Whether its name, or the value of one of its labels, spells this model. */
     boolean isOf(CardModel model) {
         return Stream.concat(Stream.of(name()), nodeLabels().values().stream())
                 .anyMatch(text -> text.chars().anyMatch(Character::isLetterOrDigit)

@@ -34,13 +34,7 @@ final class Lane {
         this.queue = queue;
         this.node = node;
         this.quotas = quotas;
-        this.prospects = new Prospects(
-                queue,
-                node,
-                queue.quotas().stream()
-                        .filter(it -> it.resource().equals(Amounts.GPU))
-                        .mapToInt(it -> quotas.indexOf(new Slot(it.flavor(), it.resource())))
-                        .toArray());
+        this.prospects = new Prospects(queue, node);
     }
 
     Shape shapeOf(Entry entry) {
@@ -48,7 +42,7 @@ final class Lane {
             Workload workload = entry.workload;
             entry.shape = shapes.computeIfAbsent(
                     new Shape.Key(workload.priority(), workload.podSets(), workload.model()),
-                    key -> new Shape(key, queue, quotas));
+                    key -> new Shape(key, queue, node, quotas));
         }
         return entry.shape;
     }
@@ -61,7 +55,9 @@ final class Lane {
         entry.isPreemptor &= !queue.strictFifo();
         shape.pending.add(entry);
         (isParked && !queue.strictFifo() ? parked : active).add(shape);
-        prospects.countWaiting(entry.priority, shape.gpus, 1);
+        if (shape.pending.size() == 1) {
+    prospects.countWaiting(shape, 1);
+}
         preemptor = entry.isPreemptor ? entry : preemptor;
     }
 
@@ -74,10 +70,11 @@ final class Lane {
         Shape shape = shapeOf(entry);
         boolean isParked = take(shape);
         shape.pending.remove(entry);
-        if (!shape.pending.isEmpty()) {
-            (isParked ? parked : active).add(shape);
-        }
-        prospects.countWaiting(entry.priority, shape.gpus, -1);
+        if (shape.pending.isEmpty()) {
+    prospects.countWaiting(shape, -1);
+} else {
+    (isParked ? parked : active).add(shape);
+}
         preemptor = entry.isPreemptor ? null : preemptor;
         entry.isPreemptor = false;
         return isParked;
@@ -155,7 +152,7 @@ final class Lane {
     }
 
     boolean mayAct(Entry head) {
-        return prospects.mayAct(head.priority, shapeOf(head).gpus);
+        return prospects.mayAct(shapeOf(head));
     }
 
     /** Whether a head that comes to nothing still keeps quota from the others of its cycle. */

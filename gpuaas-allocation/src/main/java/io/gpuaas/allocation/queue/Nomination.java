@@ -59,7 +59,7 @@ final class Nomination {
         if (hasFlavors && contested.length > 0 && mayPreempt) {
             victims = shape.needs.size() == 1 && use.slots.length == 1 && use.slots[0] == searched
                     ? found
-                    : VictimSearch.find(lane, head, use, contested);
+                    : VictimSearch.find(lane, head, use.withoutZeros(), contested);
         }
     }
 
@@ -107,7 +107,7 @@ final class Nomination {
         level = Math.max(level, chosenLevel);
         use = use.plus(chosen);
         for (int slot : chosen.slots) {
-            if (use.of(slot) > lane.node.available(slot)) {
+            if (lane.node.lacks(slot, use.of(slot))) {
                 contested = Arrays.copyOf(contested, contested.length + 1);
                 contested[contested.length - 1] = slot;
             }
@@ -129,7 +129,7 @@ final class Nomination {
             return WORST;
         }
         QuotaNode covering = node.covering(slot, amount);
-        if (amount <= node.available(slot)) {
+        if (!node.lacks(slot, amount)) {
             return new Outlook(Mode.FIT, covering.height);
         }
         if (amount > node.quota[slot]

@@ -44,16 +44,17 @@ public abstract class PodSet {
         if (pods() < 0) {
             throw new BadInputException("The number of pods must be zero or more, not " + pods());
         }
-        requests().forEach((resource, amount) -> Amounts.require("A request for " + Texts.excerpt(resource), amount));
+        tolerations().forEach(it -> Flavor.requireSpelling(it, false));
+requests().forEach((resource, amount) -> Amounts.require("A request for " + Texts.excerpt(resource), amount));
     }
 
-    /** For all its pods, without what is zero. */
+    /** For all its pods. */
     final SortedMap<String, Long> units() {
         SortedMap<String, Long> units = new TreeMap<>();
         requests()
                 .forEach((resource, each) ->
                         units.put(resource, Amounts.units(resource, each.multiply(BigDecimal.valueOf(pods())))));
-        units.values().removeIf(it -> it == 0);
+        
         return units;
     }
 

@@ -1,104 +1,186 @@
 package io.gpuaas.allocation.queue;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A quick bound on whether anything that waits in a queue could fit or preempt, by GPUs alone. Until quota is given back,
- * a "no" stays a "no", which saves trying a full queue workload by workload.
+ * A quick bound on whether anything that waits in a queue could fit or preempt. Until quota is given back, a "no" stays a
+ * "no", which saves trying a full queue workload by workload.
  */
 final class Prospects {
-    private final ClusterQueue queue;
-    private final QuotaNode node;
-    private final int[] slots;
+    /** Further priorities share one group, so that a priority for each job does not make a group for each. */
+    private static final int MOST_PRIORITIES = 8;
 
-    /** By priority: how many wait for each number of GPUs, and what is held in each slot. */
-    private final Map<Integer, NavigableMap<Long, Integer>> waiting = new HashMap<>();
+    /** Workloads that may use the same slots. Together they are bounded by the least that any asks for of each resource. */
+    final class Group {
+        private final List<List<Use>> choices;
+        private final NavigableMap<Long, Integer> priorities = new TreeMap<>();
+        private final List<List<NavigableMap<Long, Integer>>> amounts;
+        private @Nullable Bound bound;
 
-    private final NavigableMap<Integer, long[]> held = new TreeMap<>();
+        private Group(List<List<Use>> choices) {
+            this.choices = choices;
+            this.amounts = choices.stream().map(need -> Stream.<NavigableMap<Long, Integer>>generate(TreeMap::new).limit(need.get(0).slots.length).toList()).toList();
+        }
 
-    /** For each slot, the least that any would still need after preempting all that it may in its own queue. */
-    private final long[] shortfalls;
+        private void count(Shape shape, int sign) {
+            Prospects.count(priorities, shape.priority, sign);
+            for (int need = 0; need < amounts.size(); need++) {
+                long[] asked = shape.possible.get(need).get(0).amounts;
+                for (int i = 0; i < asked.length; i++) {
+                    Prospects.count(amounts.get(need).get(i), asked[i], sign);
+                }
+            }
+            bound = null;
+        }
 
-    private long least;
-    private boolean isStale = true;
-
-    Prospects(ClusterQueue queue, QuotaNode node, int[] slots) {
-        this.queue = queue;
-        this.node = node;
-        this.slots = slots;
-        this.shortfalls = new long[slots.length];
+        private boolean mayAct() {
+            if (bound == null) {
+                bound = new Bound(priorities.lastKey().intValue(), IntStream.range(0, choices.size())
+                        .mapToObj(need -> {
+                            long[] least = amounts.get(need).stream().mapToLong(NavigableMap::firstKey).toArray();
+                            return choices.get(need).stream().map(it -> new Use(it.slots, least)).toList();
+                        })
+                        .toList());
+            }
+            return bound.mayAct();
+        }
     }
 
-    void countWaiting(int priority, long gpus, int sign) {
-        NavigableMap<Long, Integer> counts = waiting.computeIfAbsent(priority, it -> new TreeMap<>());
-        counts.merge(gpus, sign, Integer::sum);
-        counts.remove(gpus, 0);
-        waiting.remove(priority, Map.of());
-        isStale = true;
+    /** For each need, the flavors that it may take. */
+    final class Bound {
+        private final int priority;
+        private final Use[][] needs;
+
+        /** For each slot of each flavor in turn, what it would still need after preempting all that it may in its own queue. */
+        private final long[] shortfalls;
+
+        private long asOf = -1;
+
+        private Bound(int priority, List<List<Use>> needs) {
+            this.priority = priority;
+            this.needs = needs.stream().map(it -> it.toArray(Use[]::new)).toArray(Use[][]::new);
+            this.shortfalls = new long[needs.stream().flatMap(List::stream).mapToInt(it -> it.slots.length).sum()];
+        }
+
+        private boolean mayAct() {
+            boolean isStale = asOf != changes;
+            asOf = changes;
+            int next = 0;
+            boolean all = true;
+            for (Use[] need : needs) {
+                boolean any = false;
+                for (Use use : need) {
+                    boolean fits = true;
+                    for (int i = 0; i < use.slots.length; i++, next++) {
+                        shortfalls[next] = isStale ? use.amounts[i] - yielding(priority, use.slots[i]) : shortfalls[next];
+                        fits = fits && mayGet(use.slots[i], use.amounts[i], shortfalls[next]);
+                    }
+                    any |= fits;
+                }
+                all &= any;
+            }
+            return all;
+        }
+    }
+
+    private final ClusterQueue queue;
+    private final QuotaNode node;
+    private final Map<List<Object>, Group> groups = new HashMap<>();
+    private final List<Group> waiting = new ArrayList<>();
+    private final Set<Integer> ownPriorities = new HashSet<>();
+
+    /** By slot, and then by priority. */
+    private final Map<Integer, NavigableMap<Integer, Long>> held = new HashMap<>();
+
+    private long changes;
+
+    Prospects(ClusterQueue queue, QuotaNode node) {
+        this.queue = queue;
+        this.node = node;
+    }
+
+    private static void count(Map<Long, Integer> counts, long value, int sign) {
+        counts.merge(value, sign, Integer::sum);
+        counts.remove(value, 0);
+    }
+
+    /** Call it as a shape gets its first workload, and loses its last. */
+    void countWaiting(Shape shape, int sign) {
+        if (shape.canEverFit) {
+            if (shape.group == null) {
+                shape.group = groupOf(shape);
+            }
+            Group group = shape.group;
+            if (group.priorities.isEmpty()) {
+                waiting.add(group);
+            }
+            group.count(shape, sign);
+            if (group.priorities.isEmpty()) {
+                waiting.remove(group);
+            }
+        }
+    }
+
+    private Group groupOf(Shape shape) {
+        if (ownPriorities.size() < MOST_PRIORITIES) {
+            ownPriorities.add(shape.priority);
+        }
+        Object slots = shape.possible.stream().map(need -> need.stream().map(it -> Arrays.toString(it.slots)).toList()).toList();
+        return groups.computeIfAbsent(List.of(slots, Optional.of(shape.priority).filter(ownPriorities::contains)), it -> new Group(shape.possible));
     }
 
     void countHeld(Entry entry, int sign) {
-        long[] amounts = held.computeIfAbsent(entry.priority, it -> new long[slots.length]);
-        boolean isEmpty = true;
-        for (int i = 0; i < slots.length; i++) {
-            amounts[i] += sign * entry.use.of(slots[i]);
-            isEmpty &= amounts[i] == 0;
+        if (queue.withinClusterQueue() != ClusterQueue.Victims.NEVER) {
+            for (int i = 0; i < entry.use.slots.length; i++) {
+                NavigableMap<Integer, Long> byPriority = held.computeIfAbsent(entry.use.slots[i], it -> new TreeMap<>());
+                byPriority.merge(entry.priority, sign * entry.use.amounts[i], Long::sum);
+                byPriority.remove(entry.priority, 0L);
+            }
+            changes++;
         }
-        if (isEmpty) {
-            held.remove(entry.priority);
-        }
-        isStale = true;
     }
 
-    /** For one workload alone. */
-    boolean mayAct(int priority, long gpus) {
-        for (int i = 0; i < slots.length; i++) {
-            if (mayAct(slots[i], gpus, shortfall(i, priority, gpus))) {
-                return true;
-            }
+    boolean mayAct(Shape shape) {
+        if (shape.bound == null) {
+            shape.bound = new Bound(shape.priority, shape.possible);
         }
-        return gpus == 0;
+        return shape.canEverFit && shape.bound.mayAct();
     }
 
     boolean mayAnyAct() {
-        if (isStale) {
-            least = Long.MAX_VALUE;
-            Arrays.fill(shortfalls, Long.MAX_VALUE);
-            waiting.forEach((priority, counts) -> {
-                least = Math.min(least, counts.firstKey());
-                Arrays.setAll(shortfalls, i -> Math.min(shortfalls[i], shortfall(i, priority, counts.firstKey())));
-            });
-            isStale = false;
-        }
-        for (int i = 0; i < slots.length; i++) {
-            if (mayAct(slots[i], least, shortfalls[i])) {
+        for (Group group : waiting) {
+            if (group.mayAct()) {
                 return true;
             }
         }
-        return least == 0;
+        return false;
     }
 
-    private long shortfall(int index, int priority, long gpus) {
-        long shortfall = gpus;
-        if (queue.withinClusterQueue() != ClusterQueue.Victims.NEVER) {
-            for (long[] amounts : held.headMap(
-                            priority, queue.withinClusterQueue() != ClusterQueue.Victims.LOWER_PRIORITY)
-                    .values()) {
-                shortfall -= amounts[index];
-            }
+    private long yielding(int priority, int slot) {
+        long sum = 0;
+        for (long amount : held.getOrDefault(slot, Collections.emptyNavigableMap()).headMap(priority, queue.withinClusterQueue() != ClusterQueue.Victims.LOWER_PRIORITY).values()) {
+            sum += amount;
         }
-        return shortfall;
+        return sum;
     }
 
-    private boolean mayAct(int slot, long gpus, long shortfall) {
-        return node.available(slot) >= shortfall
+    private boolean mayGet(int slot, long amount, long shortfall) {
+        return amount == 0
+                || node.available(slot) >= shortfall
                 || (queue.reclaimWithinCohort() != ClusterQueue.Victims.NEVER
-                        && (queue.borrowWithinCohort().isPresent()
-                                || !node.borrowsWith(slot, Math.max(1, shortfall))
-                                || node.covering(slot, gpus).parent != null));
+                        && (queue.borrowWithinCohort().isPresent() || !node.borrowsWith(slot, Math.max(1, shortfall)) || node.covering(slot, amount).parent != null));
     }
 }

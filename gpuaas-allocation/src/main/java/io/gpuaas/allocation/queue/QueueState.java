@@ -21,6 +21,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which workloads hold quota and which wait, as Kueue would have it. Immutable: each step returns the state once Kueue
@@ -39,6 +40,9 @@ public final class QueueState {
     private final List<Preemption> preempted;
     private final SortedSet<String> deactivated;
     private final List<Finding> findings;
+
+/** Worked out when first asked for. Two threads may both do so, with one result. */
+private volatile @Nullable Map<String, Waiting> reasons;
 
     private QueueState(QueueSet queues, Engine engine, Set<String> deactivated) {
         this.queues = queues;
@@ -198,17 +202,25 @@ public final class QueueState {
 
     /** Oldest first, each with why it waits. */
     public List<Waiting> pending() {
-        return Reasons.of(engine(queues, now, entries));
+        return List.copyOf(reasons().values());
+}
+
+private Map<String, Waiting> reasons() {
+    Map<String, Waiting> known = reasons;
+    if (known == null) {
+        known = Reasons.of(engine(queues, now, entries)).stream().collect(Collectors.toMap(it -> it.workload().name(), it -> it, (one, other) -> one, LinkedHashMap::new));
+        reasons = known;
     }
+    return known;
+}
 
     /** Why a workload waits. Empty if it does not. */
     public Optional<Waiting> waiting(String name) {
-        if (!has(name)) {
-            throw unknown(name);
-        }
-        return pending().stream()
-                .filter(it -> it.workload().name().equals(name))
-                .findFirst();
+        Optional<Waiting> why = Optional.ofNullable(reasons().get(name));
+if (why.isEmpty() && !has(name)) {
+    throw unknown(name);
+}
+return why;
     }
 
     /** When a workload would be admitted if all ran to their time limits and nothing else came. Empty if it never would. */

@@ -24,20 +24,22 @@ public abstract class Quota {
     }
 
     public Quota withBorrowingLimit(double limit) {
-        return ImmutableQuota.builder()
-                .from(this)
-                .borrowingLimit(Amounts.of(limit))
-                .build();
-    }
+    return withBorrowingLimit(Amounts.of(limit));
+}
 
-    public Quota withLendingLimit(double limit) {
-        return ImmutableQuota.builder()
-                .from(this)
-                .lendingLimit(Amounts.of(limit))
-                .build();
-    }
+public Quota withBorrowingLimit(BigDecimal limit) {
+    return ImmutableQuota.builder().from(this).borrowingLimit(limit).build();
+}
 
-    public abstract String flavor();
+public Quota withLendingLimit(double limit) {
+    return withLendingLimit(Amounts.of(limit));
+}
+
+public Quota withLendingLimit(BigDecimal limit) {
+    return ImmutableQuota.builder().from(this).lendingLimit(limit).build();
+}
+
+public abstract String flavor();
 
     public abstract String resource();
 

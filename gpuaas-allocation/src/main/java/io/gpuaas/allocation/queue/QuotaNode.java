@@ -84,7 +84,11 @@ final class QuotaNode {
                 : Math.min(quota[slot] + borrowingLimit[slot], Amounts.sum(kept[slot], parent.potential(slot)));
     }
 
-    boolean borrowsWith(int slot, long amount) {
+    boolean lacks(int slot, long amount) {
+    return amount > 0 && amount > available(slot);
+}
+
+boolean borrowsWith(int slot, long amount) {
         return used[slot] + amount > quota[slot];
     }
 
@@ -104,7 +108,7 @@ final class QuotaNode {
 
     boolean fits(Use use, boolean mayBorrow) {
         for (int i = 0; i < use.slots.length; i++) {
-            if (use.amounts[i] > available(use.slots[i]) || (!mayBorrow && borrowsWith(use.slots[i], use.amounts[i]))) {
+            if (lacks(use.slots[i], use.amounts[i]) || (!mayBorrow && borrowsWith(use.slots[i], use.amounts[i]))) {
                 return false;
             }
         }

@@ -39,8 +39,7 @@ final class Reasons {
         Cause cause = lane.map(it -> causeIn(it, entry))
                 .orElseGet(() -> new Cause(
                         Waiting.Reason.NO_QUEUE,
-                        "The queue " + Texts.excerpt(queue.toString())
-                                + " does not exist, or leads to no one ClusterQueue."));
+                        "No queue " + Texts.excerpt(queue.toString()) + " leads to a ClusterQueue." + (queue.namespace().isEmpty() ? " If LocalQueues of that name lead to several, give its namespace." : "")));
         return ImmutableWaiting.builder()
                 .workload(entry.workload)
                 .clusterQueue(lane.map(it -> it.queue.name()))
@@ -142,7 +141,7 @@ final class Reasons {
         return Optional.of(new Cause(
                         Waiting.Reason.QUOTA_IN_USE,
                         needs + shown.apply(node.available(slot)) + " now, within " + limitOn(node, slot) + "."))
-                .filter(it -> amount > node.available(slot));
+                .filter(it -> node.lacks(slot, amount));
     }
 
     private static String limitOn(QuotaNode node, int slot) {

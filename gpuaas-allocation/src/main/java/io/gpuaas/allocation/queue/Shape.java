@@ -3,6 +3,7 @@ package io.gpuaas.allocation.queue;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.internal.Texts;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** The pending workloads of one queue that ask for the same at the same priority. As in Kueue, when one fails they all wait. */
 final class Shape {
@@ -29,17 +31,23 @@ final class Shape {
     /** The resources that it asks for and the queue lacks. */
     final SortedSet<String> uncovered = new TreeSet<>();
 
-    /** The GPUs of its largest pod set. */
-    final long gpus;
+    final int priority;
 
-    Shape(Key key, ClusterQueue queue, Quotas quotas) {
+/** For each need, the flavors that would have room if nothing else ran. */
+final List<List<Use>> possible;
+
+final boolean canEverFit;
+Prospects.@Nullable Group group;
+Prospects.@Nullable Bound bound;
+
+Shape(Key key, ClusterQueue queue, QuotaNode node, Quotas quotas) {
         Map<Set<String>, List<String>> groups = queue.groups();
         Optional<CardModel> model = key.model().filter(quotas::hasFlavorOf);
-        long most = 0;
+        
         for (int i = 0; i < key.podSets().size(); i++) {
             PodSet pods = key.podSets().get(i);
             SortedMap<String, Long> asked = pods.units();
-            most = Math.max(most, asked.getOrDefault(Amounts.GPU, 0L));
+            
             for (Map.Entry<Set<String>, List<String>> group : groups.entrySet()) {
                 Map<String, Long> part = new TreeMap<>(asked);
                 if (pods.pods() > 0) {
@@ -55,10 +63,17 @@ final class Shape {
                                     .toList()));
                 }
             }
-            uncovered.addAll(asked.keySet());
+            // A request for none of a resource gets a flavor too, but only where the queue has that resource.
+asked.values().removeIf(it -> it == 0);
+uncovered.addAll(asked.keySet());
         }
         uncovered.removeAll(quotas.optionalResources);
-        this.gpus = most;
+        this.priority = key.priority();
+this.possible = needs.stream()
+        .map(need -> need.choices().stream().filter(it -> it.objection().isEmpty()).map(Choice::use)
+                .filter(use -> Arrays.stream(use.slots).allMatch(slot -> use.of(slot) <= node.potential(slot))).toList())
+        .toList();
+this.canEverFit = uncovered.isEmpty() && possible.stream().noneMatch(List::isEmpty);
     }
 
     private static Choice choice(

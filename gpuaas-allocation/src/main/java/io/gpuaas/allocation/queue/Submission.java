@@ -19,7 +19,7 @@ public abstract class Submission {
                 .build();
     }
 
-    /** Returns this submission with the time at which it really started. A replay does not depend on it. */
+    /** Returns this submission with the time at which it really started. That moves no decision of a replay, only the end of the history's window. */
     public Submission withStart(Instant start) {
         return ImmutableSubmission.builder().from(this).start(start).build();
     }

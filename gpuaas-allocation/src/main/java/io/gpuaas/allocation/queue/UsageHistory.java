@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,9 @@ final class UsageHistory {
     private final Map<String, NumberColumn> numbers = new HashMap<>();
     private final Map<PodSet, List<PodSet>> shared = new HashMap<>();
     private final List<Submission> submissions = new ArrayList<>();
-    private int neverRan;
+    private final List<Integer> running = new ArrayList<>();
+private Instant newest = Instant.MIN;
+private int neverRan;
 
     private UsageHistory(Sheet sheet, ZoneId zone, String queueColumn) {
         this.zone = zone;
@@ -48,7 +51,11 @@ final class UsageHistory {
                         queueColumn));
         UsageHistory reader = new UsageHistory(sheet, zone, queueColumn);
         sheet.forEachRow(reader::add);
-        return WorkloadHistory.of(reader.submissions, reader.neverRan, 0);
+        reader.running.forEach(index -> {
+    Submission it = reader.submissions.get(index);
+    reader.submissions.set(index, ImmutableSubmission.builder().from(it).length(Duration.between(it.start().orElseThrow(), reader.newest)).build());
+});
+return WorkloadHistory.of(reader.submissions).withLeftOut(reader.neverRan).withCutShort(reader.running.size());
     }
 
     private void add(Row row) {
@@ -58,15 +65,17 @@ final class UsageHistory {
             return;
         }
         Instant start = time(row, "start");
-        Instant end = time(row, "end");
+        Instant end = row.get("end").isEmpty() ? start : time(row, "end");
+newest = Collections.max(List.of(newest, end));
+if (row.get("end").isEmpty()) {
+    running.add(submissions.size());
+}
         if (end.isBefore(start)) {
             throw new BadInputException("its end, " + row.get("end") + ", is before its start, " + row.get("start"));
         }
-        PodSet pods = PodSet.builder(1)
-                .putRequests(Amounts.GPU, number(row, "gpus"))
-                .putRequests("cpu", optional(row, "cpus"))
-                .putRequests("memory", optional(row, "memory_gib").multiply(BigDecimal.valueOf(1L << 30)))
-                .build();
+        Map<String, BigDecimal> others = new HashMap<>(Map.of("cpu", optional(row, "cpus"), "memory", optional(row, "memory_gib").multiply(BigDecimal.valueOf(1L << 30))));
+others.values().removeIf(it -> it.signum() == 0);
+PodSet pods = PodSet.builder(1).putRequests(Amounts.GPU, number(row, "gpus")).putAllRequests(others).build();
         BigDecimal priority = optional(row, "priority");
         if (priority.compareTo(BigDecimal.valueOf(priority.intValue())) != 0) {
             throw new BadInputException("priority: '" + row.get("priority") + "' is no whole number that Kueue takes");

@@ -38,7 +38,12 @@ final class Use {
         return false;
     }
 
-    Use plus(Use other) {
+    Use withoutZeros() {
+    int[] some = Arrays.stream(slots).filter(slot -> of(slot) > 0).toArray();
+    return new Use(some, Arrays.stream(some).mapToLong(this::of).toArray());
+}
+
+Use plus(Use other) {
         if (slots.length == 0) {
             return other;
         }

@@ -9,7 +9,7 @@ import org.immutables.value.Value;
 public abstract class Waiting {
     Waiting() {}
 
-    /** The first four last until the queues or the workload change. */
+    /** Why it waits. */
     public enum Reason {
         NO_QUEUE,
         QUEUE_HELD,
@@ -23,8 +23,13 @@ public abstract class Waiting {
         /** Its victims have yet to go. */
         PREEMPTING,
         /** It would fit, or could preempt, but another head holds the quota back, or Kueue has not tried it again. */
-        NOT_ITS_TURN
-    }
+        NOT_ITS_TURN;
+
+/** Whether it lasts until the queues or the workload are changed. */
+public boolean isLasting() {
+    return this == NO_QUEUE || this == QUEUE_HELD || this == NO_FLAVOR || this == TOO_LARGE;
+}
+}
 
     public abstract Workload workload();
 

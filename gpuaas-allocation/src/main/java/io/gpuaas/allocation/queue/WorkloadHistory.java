@@ -9,13 +9,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Workloads as they were submitted, to {@link Replay} under other quotas. Immutable. */
 public final class WorkloadHistory {
@@ -34,8 +33,7 @@ public final class WorkloadHistory {
         Instant end = submissions.stream()
                 .map(it -> it.start().orElse(it.submitted()).plus(it.length()))
                 .max(Comparator.naturalOrder())
-                .orElseThrow(() -> new BadInputException("The history has no workload that ran."
-                        + findings.stream().map(it -> " " + it.message()).collect(Collectors.joining())));
+                .orElseThrow(() -> new BadInputException("The history has no workload that ran."));
         Instant start = this.submissions.get(0).submitted();
         Engine.millis("The time that a history covers", Duration.between(start, end));
         this.window = Window.of(start, Collections.max(List.of(end, start.plusMillis(1))));
@@ -43,31 +41,30 @@ public final class WorkloadHistory {
 
     /** Workloads that were submitted at one moment keep their order. */
     public static WorkloadHistory of(List<Submission> submissions) {
-        return of(submissions, 0, 0);
-    }
+        return new WorkloadHistory(submissions, List.of(), Set.of());
+}
 
-    /** Also takes how many workloads are left out as they never ran, and how many of these had not ended. */
-    public static WorkloadHistory of(List<Submission> submissions, int neverRan, int unfinished) {
-        List<Finding> findings = new ArrayList<>();
-        if (neverRan > 0) {
-            findings.add(Finding.of(
-                    Finding.Code.PARTIAL_HISTORY,
-                    "Left out: " + Texts.count(neverRan, "workload")
-                            + " that had not run, and whose length is not known.",
-                    "Real demand was higher, so waits may be too short."));
-        }
-        if (unfinished > 0) {
-            findings.add(Finding.of(
-                    Finding.Code.PARTIAL_HISTORY,
-                    "Replayed for only as long as they had run: " + Texts.count(unfinished, "workload")
-                            + " that had not ended.",
-                    "Waits near the history's end may be too short."));
-        }
-        return new WorkloadHistory(submissions, findings, Set.of());
-    }
+/** Returns this history with other submissions, as after a filter or a change of priorities. All else stays. */
+public WorkloadHistory withSubmissions(List<Submission> others) {
+    return new WorkloadHistory(others, findings, optionalResources);
+}
 
-    /**
-     * Reads the GPU jobs of {@code sacct --parsable2}, which must list {@code Submit}. A column such as {@code partition}
+/** Notes how many more workloads there were, which had not run. */
+public WorkloadHistory withLeftOut(int count) {
+    return noting(count, "Left out: " + Texts.count(count, "workload") + " that had not run, and whose length is not known.", "Real demand was higher, so waits may be too short.");
+}
+
+/** Notes how many of the workloads had not ended. */
+public WorkloadHistory withCutShort(int count) {
+    return noting(count, "Replayed for only as long as they had run: " + Texts.count(count, "workload") + " that had not ended.", "Waits near the history's end may be too short.");
+}
+
+private WorkloadHistory noting(int count, String message, String advice) {
+    return count <= 0 ? this : new WorkloadHistory(submissions, Stream.concat(findings.stream(), Stream.of(Finding.of(Finding.Code.PARTIAL_HISTORY, message, advice))).toList(), optionalResources);
+}
+
+/**
+ * Reads the GPU jobs of {@code sacct --parsable2}, which must list {@code Submit}. A column such as {@code partition}
      * or {@code account} names each job's queue.
      */
     public static WorkloadHistory readSacct(Path file, ZoneId zone, String queueColumn) {

@@ -57,7 +57,8 @@ class AdmissionProperties {
             ClusterQueue.Victims reclaim = List.of(
                             ClusterQueue.Victims.NEVER, ClusterQueue.Victims.LOWER_PRIORITY, ClusterQueue.Victims.ANY)
                     .get(random.nextInt(3));
-            set.addQueues(ClusterQueue.builder("q" + i)
+            boolean triesAll = random.nextInt(3) == 0;
+set.addQueues(ClusterQueue.builder("q" + i)
                     .cohort(random.nextBoolean() ? "root" : "child")
                     .quotas(quotas(random, true, 6))
                     .strictFifo(random.nextInt(4) == 0)
@@ -67,9 +68,7 @@ class AdmissionProperties {
                             reclaim != ClusterQueue.Victims.NEVER && random.nextBoolean()
                                     ? OptionalInt.of(random.nextInt(3))
                                     : OptionalInt.empty())
-                    .triesNextFlavorBeforeBorrowing(random.nextBoolean())
-                    .triesNextFlavorBeforePreempting(random.nextBoolean())
-                    .prefersPreemption(random.nextBoolean())
+                    .triesNextFlavorBeforeBorrowing(triesAll || random.nextBoolean()).triesNextFlavorBeforePreempting(triesAll || random.nextBoolean()).prefersPreemption(triesAll)
                     .build());
         }
         return set.build();
@@ -159,7 +158,10 @@ class AdmissionProperties {
                             state.admitted().keySet().stream(),
                             state.pending().stream().map(it -> it.workload().name())))
                     .containsExactlyInAnyOrderElementsOf(alive);
-        }
+}
+Collection<Admission> admitted = state.admitted().values();
+Statistics.label("borrows").collect(set.queues().stream().anyMatch(queue -> queue.quotas().stream().anyMatch(it -> used(queue.name(), it.flavor(), it.resource(), admitted) > it.nominal().doubleValue())));
+Statistics.label("borrows").coverage(it -> it.check(true).percentage(share -> share > 50));
     }
 
     /** A victim is needed if, were it spared, the preemptor would break a limit or have to borrow. */
@@ -191,7 +193,7 @@ class AdmissionProperties {
                                 || (borrows.test(sparing.apply(victim)) && !borrows.test(sparing.apply(null))))
                         .isTrue();
             });
-            assertThat(lane.mayAct(entry) || (!pick.fits() && victims.isEmpty()))
+            assertThat((lane.mayAct(entry) && lane.mayAnyAct(entry)) || (!pick.fits() && victims.isEmpty()))
                     .as("the quick bound passes over nothing that could act")
                     .isTrue();
             Statistics.label("victims").collect(Math.min(2, victims.size()));

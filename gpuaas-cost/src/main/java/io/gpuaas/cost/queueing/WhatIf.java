@@ -214,9 +214,7 @@ public final class WhatIf {
                 "All has ended at",
                 it -> it.replay().end().truncatedTo(ChronoUnit.SECONDS).toString());
 
-        List<Integer> main = Stream.of(
-                        "workloads",
-                        "meanWaitSeconds",
+        List<Integer> main = Stream.of("workloads", "neverAdmitted", "meanWaitSeconds",
                         "p95FirstGpuSeconds",
                         "preemptions",
                         "lostGpuHours",

@@ -12,6 +12,7 @@ import io.gpuaas.cost.file.Sums;
 import io.gpuaas.cost.file.Typed;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.party.Queue;
 import io.gpuaas.model.quantity.Money;
@@ -19,15 +20,13 @@ import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** What one offer makes of a request: a placement, or every reason against one. */
 final class Bid {
-    private static final Set<Waiting.Reason> LASTING = EnumSet.range(Waiting.Reason.NO_QUEUE, Waiting.Reason.TOO_LARGE);
+    
 
     final List<Objection> objections = new ArrayList<>();
     final List<Finding> findings = new ArrayList<>();
@@ -42,7 +41,7 @@ final class Bid {
         this.offer = offer;
         this.resource = offer.resource()
                 .orElse(request.profile()
-                        .map(it -> "nvidia.com/mig-" + it.toString().replace('+', '.'))
+                        .map(MigProfile::resourceName)
                         .orElse("nvidia.com/gpu"));
         placement
                 .cluster(offer.cluster())
@@ -92,7 +91,7 @@ final class Bid {
         Workload workload = workload(team, queue, flavor, request.leastPods());
         QueueState next = state.submit(workload);
         Optional<Waiting> waiting = next.waiting(workload.name());
-        waiting.filter(it -> LASTING.contains(it.reason())).ifPresent(it -> object(Objection.Kind.QUOTA, it.message()));
+        waiting.filter(it -> it.reason().isLasting()).ifPresent(it -> object(Objection.Kind.QUOTA, it.message()));
         Optional.ofNullable(next.admitted().get(workload.name()))
                 .filter(it -> !it.usage().getOrDefault(flavor.name(), Map.of()).containsKey(resource))
                 .map(Admission::flavor)
@@ -103,7 +102,7 @@ final class Bid {
         if (request.mostPods() > request.leastPods() && objections.isEmpty()) {
             state.submit(workload(team, queue, flavor, request.mostPods()))
                     .waiting(workload.name())
-                    .filter(it -> LASTING.contains(it.reason()))
+                    .filter(it -> it.reason().isLasting())
                     .ifPresent(it -> object(
                             Objection.Kind.QUOTA,
                             "it could never have " + request.mostPods() + " replicas. " + it.message()));

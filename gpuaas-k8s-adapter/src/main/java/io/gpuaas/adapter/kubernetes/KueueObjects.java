@@ -7,6 +7,7 @@ import io.gpuaas.allocation.queue.QueueState;
 import io.gpuaas.allocation.queue.Submission;
 import io.gpuaas.allocation.queue.WorkloadHistory;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -35,7 +37,8 @@ public final class KueueObjects {
     private final Map<List<String>, Manifest> queues = new LinkedHashMap<>();
     private final Map<List<String>, KueueWorkload> workloads = new HashMap<>();
     private final Map<List<String>, Integer> digests = new HashMap<>();
-    private final Unmodelled unmodelled;
+    private final List<Finding> findings = new ArrayList<>();
+private final Unmodelled unmodelled;
 
     KueueObjects() {
         this(new Unmodelled());
@@ -67,7 +70,7 @@ public final class KueueObjects {
             return;
         }
         if (!version.toLowerCase(Locale.ROOT).startsWith(GROUP)) {
-            if (object.isStored() || isWorkload) {
+            if ((object.isStored() || isWorkload) && !version.toLowerCase(Locale.ROOT).contains("kueue")) {
                 return;
             }
             throw object.at("apiVersion").fault("it must be " + GROUP + "/v1beta2 or v1beta1");
@@ -95,6 +98,14 @@ public final class KueueObjects {
         all.queues.putAll(queues);
         all.queues.putAll(changes.queues);
         all.workloads.putAll(workloads);
+all.findings.addAll(findings);
+List<String> added = changes.queues.keySet().stream().filter(key -> !queues.containsKey(key)).map(key -> Objects.requireNonNull(changes.queues.get(key)).owner()).toList();
+if (!added.isEmpty()) {
+    all.findings.add(Finding.of(Finding.Code.UNMATCHED_RULE, "These replace nothing, and are added: " + Texts.some(added) + ".", "If one was meant to replace another, check its name."));
+}
+if (changes.workloads.keySet().stream().anyMatch(key -> !workloads.containsKey(key))) {
+    all.findings.add(Finding.of(Finding.Code.UNMATCHED_RULE, "Workloads among the changes are not applied.", "To try a workload, use a scenario or QueueState.submit."));
+}
         return all;
     }
 
@@ -102,7 +113,7 @@ public final class KueueObjects {
     public QueueSet queues() {
         return QueueSet.builder()
                 .from(KueueQueues.read(queues.values()))
-                .addAllFindings(unmodelled.findings())
+                .addAllFindings(unmodelled.findings()).addAllFindings(findings)
                 .build();
     }
 
@@ -143,7 +154,7 @@ public final class KueueObjects {
             submission.ifPresent(ran::add);
             unfinished += submission.isPresent() && workload.isUnfinished() ? 1 : 0;
         }
-        return WorkloadHistory.of(ran, workloads.size() - ran.size(), unfinished);
+        return WorkloadHistory.of(ran).withLeftOut(workloads.size() - ran.size()).withCutShort(unfinished);
     }
 
     @Override

@@ -81,7 +81,7 @@ final class KueueQueues {
                         .map(it -> it.at("key").text() + "=" + it.at("value").text("") + ":"
                                 + it.at("effect").choice("NoSchedule", "PreferNoSchedule", "NoExecute"))
                         .toList())
-                .tolerations(KueuePods.tolerations(spec))
+                .tolerations(KueuePods.tolerations(object.isStored() ? spec : KueuePods.requireKnownFields(spec)))
                 .build());
     }
 
@@ -102,9 +102,7 @@ final class KueueQueues {
     private void addQueue(Manifest object) {
         Manifest spec = specOf(
                 object,
-                "cohortName",
-                "cohort",
-                "resourceGroups",
+                object.at("apiVersion").text("").toLowerCase(Locale.ROOT).endsWith("v1beta1") ? "cohort" : "cohortName", "resourceGroups",
                 "queueingStrategy",
                 "namespaceSelector",
                 "flavorFungibility",
@@ -187,7 +185,10 @@ final class KueueQueues {
                         .equals(covered)) {
                     throw flavor.at("resources").fault("they must be the group's coveredResources");
                 }
-                flavorsNamed.add(name);
+                if (quotas.stream().anyMatch(it -> it.flavor().equals(name))) {
+    throw flavor.at("name").fault("a flavor may be listed only once, in one group");
+}
+flavorsNamed.add(name);
                 quotas.addAll(own);
             }
         }
@@ -199,10 +200,10 @@ final class KueueQueues {
             Quota plain = Quota.of(
                     flavor, fields.at("name").text(), fields.at("nominalQuota").quantity());
             Quota borrowing = fields.at("borrowingLimit")
-                    .optional(it -> plain.withBorrowingLimit(it.quantity().doubleValue()))
+                    .optional(it -> plain.withBorrowingLimit(it.quantity()))
                     .orElse(plain);
             return fields.at("lendingLimit")
-                    .optional(it -> borrowing.withLendingLimit(it.quantity().doubleValue()))
+                    .optional(it -> borrowing.withLendingLimit(it.quantity()))
                     .orElse(borrowing);
         });
     }

@@ -29,9 +29,8 @@ public final class KueueScenario {
         top.at("objects").items().forEach(it -> top.attempt(() -> add(it, objects)));
         state = top.attempt(objects::state);
         List<Manifest> steps = top.at("steps").items();
-        if (steps.size() > MOST_STEPS) {
-            throw top.at("steps")
-                    .fault("there are over " + MOST_STEPS + ", which is the limit; replay a usage file instead");
+        if (steps.size() > MOST_STEPS || (long) steps.size() * top.at("objects").items().size() > MOST_STEPS * 500L) {
+throw top.at("steps").fault("the limit is " + MOST_STEPS + ", and a million for steps times objects; replay a usage file instead");
         }
         for (Manifest step : steps) {
             state = step.attempt(() -> take(step));
@@ -110,7 +109,9 @@ public final class KueueScenario {
                 "comment");
         Map<String, BigDecimal> requests = step.at("requests").map(Manifest::quantity);
         if (requests.isEmpty() || step.at("gpusPerPod").isPresent()) {
-            requests.put("nvidia.com/gpu", step.at("gpusPerPod").quantity());
+            if (requests.put("nvidia.com/gpu", step.at("gpusPerPod").quantity()) != null) {
+    throw step.at("requests").fault("give the GPUs here or as gpusPerPod, not both");
+}
         }
         String name = step.at("queue").text();
         Queue queue =
@@ -118,7 +119,7 @@ public final class KueueScenario {
         Workload workload = Workload.of(
                         step.at("workload").text(),
                         queue,
-                        List.of(KueuePods.of(step.at("pods").integer(1), requests, step)))
+                        List.of(KueuePods.of(step.at("pods").integer(1), requests, KueuePods.requireKnownFields(step))))
                 .withPriority(step.at("priority").integer(0));
         return step.at("maximumExecutionTimeSeconds")
                 .optional(it -> workload.withTimeLimit(Duration.ofSeconds(it.integer())))

@@ -99,7 +99,7 @@ public final class MigConfig {
             }
             String resource = isCard
                     ? "nvidia.com/gpu"
-                    : "nvidia.com/mig-" + MigProfile.of(name).toString().replace('+', '.');
+                    : MigProfile.of(name).resourceName();
             if (count < 2 || count > 1000 || byResource.put(resource, count) != null) {
                 throw new BadInputException("Give " + resource + " once, with 2 to 1,000 replicas");
             }

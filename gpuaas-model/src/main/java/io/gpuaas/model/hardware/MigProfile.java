@@ -38,7 +38,12 @@ public abstract class MigProfile {
     /** Such as {@code +me}, or empty. A suffix does not change the geometry. */
     public abstract String suffix();
 
-    public MigProfile withoutSuffix() {
+    /** As pods ask for it under the strategy {@code mixed}. */
+public String resourceName() {
+    return "nvidia.com/mig-" + toString().replace('+', '.');
+}
+
+public MigProfile withoutSuffix() {
         return suffix().isEmpty() ? this : of(computeSlices() + "g." + memoryGb() + "gb");
     }
 
