@@ -74,9 +74,9 @@ final class MigCommand implements Runnable {
     @Override
     public void run() {
         if (!replicas.isEmpty() && !format.equalsIgnoreCase("time-slicing")) {
-    throw new BadInputException("--replicas is for --format time-slicing.");
-}
-MigPlan plan = plan();
+            throw new BadInputException("--replicas is for --format time-slicing.");
+        }
+        MigPlan plan = plan();
         Format.print(
                 spec,
                 switch (format.toLowerCase(Locale.ROOT)) {

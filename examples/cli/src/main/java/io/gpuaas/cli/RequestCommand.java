@@ -29,6 +29,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -102,6 +103,11 @@ final class RequestCommand implements Runnable {
     @Override
     public void run() {
         ZonedDateTime now = (at == null ? Instant.now() : TypedTime.parse(at).in(zone)).atZone(zone);
+        if (budgets == null
+                && Stream.of("--prometheus", "--ledger", "--sacct", "--usage", "--kube", "--owners", "--policy")
+                        .anyMatch(spec.commandLine().getParseResult()::hasMatchedOption)) {
+            throw new BadInputException("A source of use, --owners and --policy are for --budgets FILE.");
+        }
         GpuRequest request = GpuRequest.read(file);
         RateCard rates = RateCard.read(prices);
         Portal portal = Portal.of(Catalog.read(catalog), rates, states());
@@ -136,7 +142,8 @@ final class RequestCommand implements Runnable {
                                     ? manifests.toYaml().getBytes(UTF_8)
                                     : null)) {
                 throw new BadInputException(
-                        other + " holds another request of that name. Pick another name, or remove that file.");
+                        other
+                                + " holds a request of that name already. If it is this one, it is placed; if not, pick another name.");
             }
         }
     }

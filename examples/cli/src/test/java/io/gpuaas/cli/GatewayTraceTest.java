@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,28 +63,37 @@ class GatewayTraceTest {
                 .build();
         Map<String, List<long[]>> admitted =
                 Map.of("by requests", new ArrayList<>(), "by \"tokens\"", new ArrayList<>());
+        PriorityQueue<Map.Entry<Long, Runnable>> responses = new PriorityQueue<>(Map.Entry.comparingByKey());
         Map<String, Long> output = new HashMap<>();
         for (String line : Files.readAllLines(Needs.shared("traces/AzureLLMInferenceTrace_conv.csv")).stream()
                 .skip(1)
                 .toList()) {
             String[] cells = line.split(",", -1);
-            now.set(Instant.parse(cells[0].replace(' ', 'T') + "Z").toEpochMilli());
+            long time = Instant.parse(cells[0].replace(' ', 'T') + "Z").toEpochMilli();
+            while (!responses.isEmpty() && responses.peek().getKey() <= time) {
+                now.set(responses.peek().getKey());
+                responses.remove().getValue().run();
+            }
+            now.set(time);
             Tokens used = Tokens.of(Long.parseLong(cells[1]), Long.parseLong(cells[2]));
             admitted.forEach((tenant, own) -> {
                 Permit permit = limiter.acquire(tenant, used.input() + MAX_OUTPUT);
                 if (permit.isGranted()) {
-                    permit.settle("conv", used);
+                    // At 25 tokens a second, so that many reservations are open at once.
+                    responses.add(Map.entry(time + 40 * used.output(), () -> permit.settle("conv", used)));
                     own.add(new long[] {now.get(), tenant.contains("tokens") ? used.input() + used.output() : 1});
                     output.merge(tenant, used.output(), Long::sum);
                 }
             });
         }
 
+        responses.forEach(it -> it.getValue().run());
+
         // The lower ends show that the limits did bind, and were not stricter than they say.
         assertThat(worstBurst(admitted.get("by requests"), REQUESTS))
                 .isBetween(60_000 * (REQUESTS - 1), 60_000 * REQUESTS);
         assertThat(worstBurst(admitted.get("by \"tokens\""), TOKENS))
-                .isBetween(60_000 * (TOKENS - 2 * MAX_OUTPUT), 60_000 * TOKENS);
+                .isBetween(60_000 * TOKENS * 3 / 4, 60_000 * TOKENS);
         assertThat(admitted.values()).allSatisfy(own -> assertThat(own).hasSizeBetween(10_000, 19_365));
 
         Path log = Files.write(

@@ -188,8 +188,15 @@ class KueueTest {
 
         assertThat(run.json().get("admitted").findValuesAsText("workload"))
                 .contains("team-a/job-reclaimed-ce785", "team-b/job-waiting-62d8d");
-assertThat(KueueObjects.read(example("fixed.yaml")).with(KueueObjects.read(Files.writeString(folder.resolve("typo.yaml"),
-        Files.readString(example("fixed.yaml")).replace("name: ls", "name: sl")))).queues().findings()).singleElement().asString().contains("are added: ClusterQueue sl");
+        assertThat(KueueObjects.read(example("fixed.yaml"))
+                        .with(KueueObjects.read(Files.writeString(
+                                folder.resolve("typo.yaml"),
+                                Files.readString(example("fixed.yaml")).replace("name: ls", "name: sl"))))
+                        .queues()
+                        .findings())
+                .singleElement()
+                .asString()
+                .contains("are added: ClusterQueue sl");
     }
 
     @Test

@@ -207,7 +207,7 @@ class SelfServiceTest {
                 .put("cpus", 0.5)
                 .put("memoryGib", 1.5);
         AWKWARD.forEach(form.putArray("command")::add);
-        form.putObject("env").put("ON", "on");
+        form.putObject("env").put("ON", "$(HOME)");
         Portal portal = Portal.of(
                 Catalog.parse(Files.readString(example("catalog.yaml"))
                         .replace("gpusPerNode: 8", "isolation: host, runtimeClass: kata")
@@ -226,10 +226,10 @@ class SelfServiceTest {
                 .noneMatch(it -> it.replace("$$", "").contains("$"))
                 .map(it -> it.replace("$$", "$"))
                 .isEqualTo(AWKWARD);
-        assertThat(container.getEnv().get(0).getValue()).isEqualTo("on");
+        assertThat(container.getEnv().get(0).getValue()).isEqualTo("$$(HOME)");
         assertThat(job.getMetadata().getAnnotations())
                 .containsValue(form.get("user").asText());
-        assertThat(yaml).contains("podAntiAffinity", "runtimeClassName");
+        assertThat(yaml).contains("runtimeClassName");
         for (String name : List.of("a".repeat(62), "-a", "A", "a b")) {
             assertThat(decide.apply(form.put("name", name)).toText()).startsWith("Refused");
             assertThatThrownBy(() -> created(yaml.replace("a".repeat(61), name)))
@@ -269,7 +269,7 @@ class SelfServiceTest {
         assertThat(request(example("job.yaml"), out).out())
                 .contains("It would start now.", "USD 20.00 an hour, and at most USD 240.00 for 96 GPU-hours");
         request(write("other.yaml", Files.readString(example("job.yaml")).replace("12", "13")), out)
-                .assertFailed(2, "holds another request");
+                .assertFailed(2, "holds a request of that name");
         assertThat(folder.resolve("gitops/prod/search/job-fine-tune.yaml"))
                 .hasContent(request(example("job.yaml"), " --format yaml").out());
     }
@@ -281,6 +281,11 @@ class SelfServiceTest {
                         " --budgets " + example("../budgets.yaml") + " --usage " + example("../usage.csv")
                                 + " --owners " + example("../owners.csv"))
                 .assertFailed(2, "BUDGET", "the team has -80.00 left");
+        assertThat(request(
+                                example("job.yaml"),
+                                " --budgets " + example("../budgets.yaml") + " --usage " + example("../usage.csv"))
+                        .err())
+                .contains("have no 'team'");
     }
 
     @Test

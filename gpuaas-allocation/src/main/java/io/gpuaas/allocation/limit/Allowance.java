@@ -5,8 +5,8 @@ interface Allowance {
     /** Grants or refuses the permit. It returns false, and does neither, if this allowance has been forgotten. */
     boolean decide(Permit permit);
 
-    /** Charges more tokens, or gives some back if negative. It returns false as {@link #decide} does. */
-    boolean adjust(long tokens, long now);
+    /** Charges what was used in place of what was reserved. It returns false as {@link #decide} does. */
+    boolean settle(Permit permit, long used, long now);
 
     void release(Permit permit);
 }

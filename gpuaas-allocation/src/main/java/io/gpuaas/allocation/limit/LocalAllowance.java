@@ -59,7 +59,7 @@ final class LocalAllowance implements Allowance, TimeMeter {
         moveTo(permit.start);
         if (slots > 0 && open == slots) {
             permit.refuseForLackOfASlot();
-            rates.addWaits(permit);
+            rates.check(permit);
         } else {
             rates.take(permit);
         }
@@ -101,10 +101,10 @@ final class LocalAllowance implements Allowance, TimeMeter {
     }
 
     @Override
-    public synchronized boolean adjust(long tokens, long time) {
+    public synchronized boolean settle(Permit permit, long used, long time) {
         if (!isForgotten) {
             moveTo(time);
-            rates.adjust(tokens);
+            rates.settle(permit, used, now);
         }
         return !isForgotten;
     }

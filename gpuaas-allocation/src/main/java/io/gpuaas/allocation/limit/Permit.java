@@ -3,6 +3,7 @@ package io.gpuaas.allocation.limit;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.Tokens;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,9 @@ public final class Permit implements AutoCloseable {
     Permit later;
 
     int slot;
+
+    /** How far the bucket of tokens was from full, once this request had reserved. */
+    long headroom;
 
     private final TenantLimiter limiter;
     private @Nullable Refusal refusal;
@@ -95,6 +99,9 @@ public final class Permit implements AutoCloseable {
     }
 
     private void settle(String model, Tokens used, Optional<String> requestId) {
+        // Before it counts as settled, so that the caller can try again and the request is billed.
+        Objects.requireNonNull(model, "model");
+        Objects.requireNonNull(used, "used");
         synchronized (this) {
             if (isSettled || refusal != null) {
                 throw new IllegalStateException(

@@ -4,7 +4,6 @@ import io.github.bucket4j.Bandwidth;
 import io.github.bucket4j.Bucket;
 import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.distributed.proxy.ProxyManager;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -16,13 +15,21 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 final class SharedAllowance implements Allowance {
     private final ProxyManager<String> backEnd;
+    private final String name;
     private final String tenant;
     private final int slots;
     private final Duration abandonAfter;
-    private final Clock clock;
+    private final SteadyTime clock;
     private final Rates rates;
 
-    SharedAllowance(ProxyManager<String> backEnd, String tenant, Limits limits, Duration abandonAfter, Clock clock) {
+    SharedAllowance(
+            ProxyManager<String> backEnd,
+            String name,
+            String tenant,
+            Limits limits,
+            Duration abandonAfter,
+            SteadyTime clock) {
+        this.name = name;
         this.backEnd = backEnd;
         this.tenant = tenant;
         this.slots = limits.concurrency().orElse(0);
@@ -34,7 +41,7 @@ final class SharedAllowance implements Allowance {
     /** A back end keeps a bucket's first settings, so they are part of its key. */
     private Bucket bucket(String kind, Bandwidth limit) {
         return backEnd.getProxy(
-                "gpuaas:" + kind + ":" + tenant,
+                "gpuaas:" + name + ":" + kind + ":" + tenant,
                 () -> BucketConfiguration.builder().addLimit(limit).build());
     }
 
@@ -44,9 +51,14 @@ final class SharedAllowance implements Allowance {
 
     @Override
     public boolean decide(Permit permit) {
-        if (slots > 0 && !takesASlot(permit)) {
-            permit.refuseForLackOfASlot();
-            rates.addWaits(permit);
+        // The rates first, so that a noisy tenant's refusals cost the back end little.
+        if (slots > 0) {
+            rates.check(permit);
+            if (permit.isGranted() && !takesASlot(permit)) {
+                permit.refuseForLackOfASlot();
+            }
+        }
+        if (!permit.isGranted()) {
             return true;
         }
         boolean isGranted = false;
@@ -73,17 +85,17 @@ final class SharedAllowance implements Allowance {
         return false;
     }
 
-    /** After that time the slot may be another request's. */
+    /** Near the lease's end the slot is left to run out, as it may be another request's by the time the call arrives. */
     @Override
     public void release(Permit permit) {
-        if (clock.millis() - permit.start < abandonAfter.toMillis()) {
+        if (clock.millis() - permit.start < abandonAfter.toMillis() * 0.95) {
             slot(permit.slot).reset();
         }
     }
 
     @Override
-    public boolean adjust(long tokens, long now) {
-        rates.adjust(tokens);
+    public boolean settle(Permit permit, long used, long now) {
+        rates.settle(permit, used, now);
         return true;
     }
 }

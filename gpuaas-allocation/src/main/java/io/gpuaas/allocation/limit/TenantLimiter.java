@@ -6,10 +6,11 @@ import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.Tokens;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.Iterator;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,20 +31,26 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TenantLimiter {
     private static final long SWEEP_EVERY = Duration.ofSeconds(30).toMillis();
+    private static final int SWEPT_BY_ONE_REQUEST = 256;
     private static final int MOST_SHARED_SLOTS = 256;
     private static final int LONGEST_ID = 1024;
 
     private final TenantLimits limits;
-    private final Clock clock;
+    private final SteadyTime clock;
     private final Duration abandonAfter;
     private final @Nullable ProxyManager<String> backEnd;
+    private final String name;
     private final @Nullable Consumer<UsageRecord> listener;
     private final ConcurrentHashMap<String, LocalAllowance> tenants = new ConcurrentHashMap<>();
     private final AtomicLong sweptAt = new AtomicLong();
 
+    /** The tenants that a sweep has yet to look at. A request that takes it carries the sweep on. */
+    private final AtomicReference<@Nullable Iterator<String>> unswept = new AtomicReference<>();
+
     private TenantLimiter(Builder builder) {
         this.limits = builder.limits;
-        this.clock = builder.clock;
+        this.clock = new SteadyTime(builder.clock);
+        this.name = builder.name;
         this.abandonAfter = builder.abandonAfter;
         this.backEnd = builder.backEnd;
         this.listener = builder.listener;
@@ -60,11 +67,7 @@ public final class TenantLimiter {
                     "A request needs a tenant of 1 to " + LONGEST_ID + " characters, and reserves zero tokens or more");
         }
         long now = clock.millis();
-        long last = sweptAt.get();
-        if (Math.abs(now - last) >= SWEEP_EVERY && sweptAt.compareAndSet(last, now)) {
-            tenants.forEach(
-                    (id, allowance) -> tenants.computeIfPresent(id, (same, it) -> it.forgetIfIdle(now) ? null : it));
-        }
+        sweep(now);
         Permit permit = new Permit(this, tenant, reservedTokens, now);
         while (!allowanceOf(tenant, now).decide(permit)) {
             Thread.onSpinWait();
@@ -72,9 +75,25 @@ public final class TenantLimiter {
         return permit;
     }
 
+    private void sweep(long now) {
+        long last = sweptAt.get();
+        if (now - last >= SWEEP_EVERY && sweptAt.compareAndSet(last, now)) {
+            unswept.compareAndSet(null, tenants.keySet().iterator());
+        }
+        Iterator<String> rest = unswept.get() == null ? null : unswept.getAndSet(null);
+        if (rest != null) {
+            for (int i = 0; i < SWEPT_BY_ONE_REQUEST && rest.hasNext(); i++) {
+                tenants.computeIfPresent(rest.next(), (id, it) -> it.forgetIfIdle(now) ? null : it);
+            }
+            if (rest.hasNext()) {
+                unswept.set(rest);
+            }
+        }
+    }
+
     private Allowance allowanceOf(String tenant, long now) {
         if (backEnd != null) {
-            return new SharedAllowance(backEnd, tenant, limits.limitsOf(tenant), abandonAfter, clock);
+            return new SharedAllowance(backEnd, name, tenant, limits.limitsOf(tenant), abandonAfter, clock);
         }
         Allowance known = tenants.get(tenant);
         return known != null
@@ -87,13 +106,14 @@ public final class TenantLimiter {
     void settle(Permit permit, String model, Tokens used, Optional<String> requestId) {
         long now = clock.millis();
         try (permit) {
-            while (!allowanceOf(permit.tenant, now).adjust(used.input() + used.output() - permit.reserved, now)) {
+            while (!allowanceOf(permit.tenant, now)
+                    .settle(permit, Math.min(used.input(), Long.MAX_VALUE - used.output()) + used.output(), now)) {
                 Thread.onSpinWait();
             }
         } finally {
             if (listener != null) {
                 listener.accept(ImmutableUsageRecord.builder()
-                        .time(Instant.ofEpochMilli(permit.start))
+                        .time(clock.instantOf(permit.start))
                         .duration(Duration.ofMillis(Math.max(0, now - permit.start)))
                         .tenant(permit.tenant)
                         .model(model)
@@ -104,7 +124,7 @@ public final class TenantLimiter {
         }
     }
 
-    /** How many tenants it holds in memory. Every 30 seconds, a request forgets those whose allowance is whole again. */
+    /** How many tenants it holds in memory. Every 30 seconds, requests begin to forget those whose allowance is whole again. */
     public int tenantsInMemory() {
         return tenants.size();
     }
@@ -121,6 +141,7 @@ public final class TenantLimiter {
         private final Clock clock;
         private Duration abandonAfter = Duration.ofMinutes(10);
         private @Nullable ProxyManager<String> backEnd;
+        private String name = "";
         private @Nullable Consumer<UsageRecord> listener;
 
         private Builder(TenantLimits limits, Clock clock) {
@@ -137,8 +158,16 @@ public final class TenantLimiter {
             return this;
         }
 
-        /** Keeps all allowances in one of Bucket4j's back ends. A concurrency is then at most 256, as a refusal tries every slot. */
-        public Builder backEnd(ProxyManager<String> shared) {
+        /**
+         * Keeps all allowances in one of Bucket4j's back ends, shared among the limiters of this name, such as a model's. A
+         * concurrency is then at most 256, as a refusal tries every slot.
+         */
+        public Builder backEnd(ProxyManager<String> shared, String name) {
+            if (!name.matches("[-\\w./]{1,128}")) {
+                throw new BadInputException(
+                        "A limiter's name has 1 to 128 letters, digits, dashes, underscores, dots and slashes");
+            }
+            this.name = name;
             if (Stream.concat(Stream.of(limits.usual()), limits.byTenant().values().stream())
                     .anyMatch(it -> it.concurrency().orElse(0) > MOST_SHARED_SLOTS)) {
                 throw new BadInputException("With a shared back end, a concurrency is at most " + MOST_SHARED_SLOTS);

@@ -11,14 +11,19 @@ public abstract class TenantLimits {
     TenantLimits() {}
 
     public static TenantLimits of(Limits usual) {
-        return ImmutableTenantLimits.builder().usual(usual).build();
+        return of(usual, Map.of());
+    }
+
+    /** A tenant's own limits take the place of all the usual ones. */
+    public static TenantLimits of(Limits usual, Map<String, Limits> byTenant) {
+        return ImmutableTenantLimits.builder().usual(usual).byTenant(byTenant).build();
     }
 
     /** Returns these limits, with others in place of all the usual ones for one tenant. */
     public TenantLimits with(String tenant, Limits limits) {
         Map<String, Limits> all = new HashMap<>(byTenant());
         all.put(tenant, limits);
-        return ImmutableTenantLimits.builder().usual(usual()).byTenant(all).build();
+        return of(usual(), all);
     }
 
     public abstract Limits usual();

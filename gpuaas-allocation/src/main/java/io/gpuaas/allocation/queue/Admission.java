@@ -23,11 +23,11 @@ public abstract class Admission {
             Instant since,
             boolean isEvicted) {
         Map<String, Map<String, BigDecimal>> copy = new TreeMap<>();
-usage.forEach((flavor, amounts) -> {
-    amounts.values().forEach(it -> Amounts.require("What " + Texts.excerpt(workload) + " holds", it));
-    copy.put(flavor, Collections.unmodifiableMap(new TreeMap<>(amounts)));
-});
-return ImmutableAdmission.builder()
+        usage.forEach((flavor, amounts) -> {
+            amounts.values().forEach(it -> Amounts.require("What " + Texts.excerpt(workload) + " holds", it));
+            copy.put(flavor, Collections.unmodifiableMap(new TreeMap<>(amounts)));
+        });
+        return ImmutableAdmission.builder()
                 .workload(workload)
                 .clusterQueue(clusterQueue)
                 .usage(copy)

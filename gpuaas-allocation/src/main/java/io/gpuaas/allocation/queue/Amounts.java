@@ -28,7 +28,8 @@ final class Amounts {
     static long units(String resource, BigDecimal amount) {
         return amount.movePointRight(decimals(resource))
                 .min(LARGEST)
-                .setScale(6, RoundingMode.HALF_EVEN).setScale(0, decimals(resource) > 0 ? RoundingMode.FLOOR : RoundingMode.CEILING)
+                .setScale(6, RoundingMode.HALF_EVEN)
+                .setScale(0, decimals(resource) > 0 ? RoundingMode.FLOOR : RoundingMode.CEILING)
                 .longValue();
     }
 

@@ -212,10 +212,13 @@ final class Engine {
     Optional<Finding> circleFinding() {
         return Optional.of(circling)
                 .filter(it -> !it.isEmpty())
-                .map(names -> Finding.of(
-                        Finding.Code.PREEMPTION_LOOP,
-                        "These preempt workloads that are then admitted again before them, without end: "
-                                + Texts.some(names.stream().map(Texts::excerpt).toList()) + ". The model stopped them.",
-                        "Kueue may circle here too. It does when a StrictFIFO head borrows what a preemption has just freed, and the victim then reclaims it."));
+                .map(
+                        names -> Finding.of(
+                                Finding.Code.PREEMPTION_LOOP,
+                                "These preempt workloads that are then admitted again before them, without end: "
+                                        + Texts.some(names.stream()
+                                                .map(Texts::excerpt)
+                                                .toList()) + ". The model stopped them.",
+                                "Kueue may circle here too. It does when a StrictFIFO head borrows what a preemption has just freed, and the victim then reclaims it."));
     }
 }

@@ -59,7 +59,7 @@ final class Entry {
 
     private @Nullable Entry origin;
 
-Entry(Workload workload, long age, long now) {
+    Entry(Workload workload, long age, long now) {
         this.workload = workload;
         this.priority = workload.priority();
         this.age = age;
@@ -76,22 +76,22 @@ Entry(Workload workload, long age, long now) {
     }
 
     /** States share what a step did not change. */
-Entry frozen() {
-    if (origin != null && origin.facts().equals(facts())) {
-        return origin;
+    Entry frozen() {
+        if (origin != null && origin.facts().equals(facts())) {
+            return origin;
+        }
+        Entry copy = copy();
+        copy.origin = null;
+        return copy;
     }
-    Entry copy = copy();
-    copy.origin = null;
-    return copy;
-}
 
-private List<Object> facts() {
-    return List.of(since, timeLeft, isPreemptor, isParked, isEvicted, turn, held == null);
-}
+    private List<Object> facts() {
+        return List.of(since, timeLeft, isPreemptor, isParked, isEvicted, turn, held == null);
+    }
 
-Entry copy() {
-Entry copy = new Entry(workload, age, since);
-copy.origin = this;
+    Entry copy() {
+        Entry copy = new Entry(workload, age, since);
+        copy.origin = this;
         copy.timeLeft = timeLeft;
         copy.isPreemptor = isPreemptor;
         copy.isParked = isParked;

@@ -37,19 +37,20 @@ public abstract class Flavor {
     public abstract List<String> tolerations();
 
     @Value.Check
-void check() {
-    taints().forEach(it -> requireSpelling(it, true));
-    tolerations().forEach(it -> requireSpelling(it, false));
-}
-
-static void requireSpelling(String text, boolean isTaint) {
-    String effect = "(NoSchedule|PreferNoSchedule|NoExecute)";
-    if (!text.matches(isTaint ? "[^=:\\s]+(=[^=:\\s]*)?:" + effect : "[^=:\\s]*(=[^=:\\s]*)?(:" + effect + "?)?")) {
-        throw new BadInputException("'" + Texts.excerpt(text) + "' is no " + (isTaint ? "taint" : "toleration") + "; write it as key=value:NoSchedule");
+    void check() {
+        taints().forEach(it -> requireSpelling(it, true));
+        tolerations().forEach(it -> requireSpelling(it, false));
     }
-}
 
-/** Whether its name, or the value of one of its labels, spells this model. */
+    static void requireSpelling(String text, boolean isTaint) {
+        String effect = "(NoSchedule|PreferNoSchedule|NoExecute)";
+        if (!text.matches(isTaint ? "[^=:\\s]+(=[^=:\\s]*)?:" + effect : "[^=:\\s]*(=[^=:\\s]*)?(:" + effect + "?)?")) {
+            throw new BadInputException("'" + Texts.excerpt(text) + "' is no " + (isTaint ? "taint" : "toleration")
+                    + "; write it as key=value:NoSchedule");
+        }
+    }
+
+    /** Whether its name, or the value of one of its labels, spells this model. */
     boolean isOf(CardModel model) {
         return Stream.concat(Stream.of(name()), nodeLabels().values().stream())
                 .anyMatch(text -> text.chars().anyMatch(Character::isLetterOrDigit)

@@ -56,8 +56,8 @@ final class Lane {
         shape.pending.add(entry);
         (isParked && !queue.strictFifo() ? parked : active).add(shape);
         if (shape.pending.size() == 1) {
-    prospects.countWaiting(shape, 1);
-}
+            prospects.countWaiting(shape, 1);
+        }
         preemptor = entry.isPreemptor ? entry : preemptor;
     }
 
@@ -71,10 +71,10 @@ final class Lane {
         boolean isParked = take(shape);
         shape.pending.remove(entry);
         if (shape.pending.isEmpty()) {
-    prospects.countWaiting(shape, -1);
-} else {
-    (isParked ? parked : active).add(shape);
-}
+            prospects.countWaiting(shape, -1);
+        } else {
+            (isParked ? parked : active).add(shape);
+        }
         preemptor = entry.isPreemptor ? null : preemptor;
         entry.isPreemptor = false;
         return isParked;

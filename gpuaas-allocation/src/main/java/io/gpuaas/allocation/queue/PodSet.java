@@ -45,7 +45,7 @@ public abstract class PodSet {
             throw new BadInputException("The number of pods must be zero or more, not " + pods());
         }
         tolerations().forEach(it -> Flavor.requireSpelling(it, false));
-requests().forEach((resource, amount) -> Amounts.require("A request for " + Texts.excerpt(resource), amount));
+        requests().forEach((resource, amount) -> Amounts.require("A request for " + Texts.excerpt(resource), amount));
     }
 
     /** For all its pods. */
@@ -54,8 +54,13 @@ requests().forEach((resource, amount) -> Amounts.require("A request for " + Text
         requests()
                 .forEach((resource, each) ->
                         units.put(resource, Amounts.units(resource, each.multiply(BigDecimal.valueOf(pods())))));
-        
+
         return units;
+    }
+
+    /** Whether its selector, affinity and tolerations allow a flavor. */
+    public boolean canRunOn(Flavor flavor) {
+        return objectionTo(flavor).isEmpty();
     }
 
     /** Why it cannot run on a flavor, if it cannot. */

@@ -32,7 +32,11 @@ final class Prospects {
 
         private Group(List<List<Use>> choices) {
             this.choices = choices;
-            this.amounts = choices.stream().map(need -> Stream.<NavigableMap<Long, Integer>>generate(TreeMap::new).limit(need.get(0).slots.length).toList()).toList();
+            this.amounts = choices.stream()
+                    .map(need -> Stream.<NavigableMap<Long, Integer>>generate(TreeMap::new)
+                            .limit(need.get(0).slots.length)
+                            .toList())
+                    .toList();
         }
 
         private void count(Shape shape, int sign) {
@@ -48,12 +52,18 @@ final class Prospects {
 
         private boolean mayAct() {
             if (bound == null) {
-                bound = new Bound(priorities.lastKey().intValue(), IntStream.range(0, choices.size())
-                        .mapToObj(need -> {
-                            long[] least = amounts.get(need).stream().mapToLong(NavigableMap::firstKey).toArray();
-                            return choices.get(need).stream().map(it -> new Use(it.slots, least)).toList();
-                        })
-                        .toList());
+                bound = new Bound(
+                        priorities.lastKey().intValue(),
+                        IntStream.range(0, choices.size())
+                                .mapToObj(need -> {
+                                    long[] least = amounts.get(need).stream()
+                                            .mapToLong(NavigableMap::firstKey)
+                                            .toArray();
+                                    return choices.get(need).stream()
+                                            .map(it -> new Use(it.slots, least))
+                                            .toList();
+                                })
+                                .toList());
             }
             return bound.mayAct();
         }
@@ -72,7 +82,11 @@ final class Prospects {
         private Bound(int priority, List<List<Use>> needs) {
             this.priority = priority;
             this.needs = needs.stream().map(it -> it.toArray(Use[]::new)).toArray(Use[][]::new);
-            this.shortfalls = new long[needs.stream().flatMap(List::stream).mapToInt(it -> it.slots.length).sum()];
+            this.shortfalls = new long
+                    [needs.stream()
+                            .flatMap(List::stream)
+                            .mapToInt(it -> it.slots.length)
+                            .sum()];
         }
 
         private boolean mayAct() {
@@ -85,7 +99,8 @@ final class Prospects {
                 for (Use use : need) {
                     boolean fits = true;
                     for (int i = 0; i < use.slots.length; i++, next++) {
-                        shortfalls[next] = isStale ? use.amounts[i] - yielding(priority, use.slots[i]) : shortfalls[next];
+                        shortfalls[next] =
+                                isStale ? use.amounts[i] - yielding(priority, use.slots[i]) : shortfalls[next];
                         fits = fits && mayGet(use.slots[i], use.amounts[i], shortfalls[next]);
                     }
                     any |= fits;
@@ -138,14 +153,19 @@ final class Prospects {
         if (ownPriorities.size() < MOST_PRIORITIES) {
             ownPriorities.add(shape.priority);
         }
-        Object slots = shape.possible.stream().map(need -> need.stream().map(it -> Arrays.toString(it.slots)).toList()).toList();
-        return groups.computeIfAbsent(List.of(slots, Optional.of(shape.priority).filter(ownPriorities::contains)), it -> new Group(shape.possible));
+        Object slots = shape.possible.stream()
+                .map(need -> need.stream().map(it -> Arrays.toString(it.slots)).toList())
+                .toList();
+        return groups.computeIfAbsent(
+                List.of(slots, Optional.of(shape.priority).filter(ownPriorities::contains)),
+                it -> new Group(shape.possible));
     }
 
     void countHeld(Entry entry, int sign) {
         if (queue.withinClusterQueue() != ClusterQueue.Victims.NEVER) {
             for (int i = 0; i < entry.use.slots.length; i++) {
-                NavigableMap<Integer, Long> byPriority = held.computeIfAbsent(entry.use.slots[i], it -> new TreeMap<>());
+                NavigableMap<Integer, Long> byPriority =
+                        held.computeIfAbsent(entry.use.slots[i], it -> new TreeMap<>());
                 byPriority.merge(entry.priority, sign * entry.use.amounts[i], Long::sum);
                 byPriority.remove(entry.priority, 0L);
             }
@@ -171,7 +191,9 @@ final class Prospects {
 
     private long yielding(int priority, int slot) {
         long sum = 0;
-        for (long amount : held.getOrDefault(slot, Collections.emptyNavigableMap()).headMap(priority, queue.withinClusterQueue() != ClusterQueue.Victims.LOWER_PRIORITY).values()) {
+        for (long amount : held.getOrDefault(slot, Collections.emptyNavigableMap())
+                .headMap(priority, queue.withinClusterQueue() != ClusterQueue.Victims.LOWER_PRIORITY)
+                .values()) {
             sum += amount;
         }
         return sum;
@@ -181,6 +203,8 @@ final class Prospects {
         return amount == 0
                 || node.available(slot) >= shortfall
                 || (queue.reclaimWithinCohort() != ClusterQueue.Victims.NEVER
-                        && (queue.borrowWithinCohort().isPresent() || !node.borrowsWith(slot, Math.max(1, shortfall)) || node.covering(slot, amount).parent != null));
+                        && (queue.borrowWithinCohort().isPresent()
+                                || !node.borrowsWith(slot, Math.max(1, shortfall))
+                                || node.covering(slot, amount).parent != null));
     }
 }

@@ -96,10 +96,13 @@ final class QueueFaults {
         if (queue.reclaimWithinCohort() == ClusterQueue.Victims.LOWER_OR_NEWER_EQUAL_PRIORITY) {
             faults.add(place + ", spec.preemption.reclaimWithinCohort: it cannot be LowerOrNewerEqualPriority");
         }
-        if (queue.prefersPreemption() && !(queue.triesNextFlavorBeforeBorrowing() && queue.triesNextFlavorBeforePreempting())) {
-    faults.add(place + ", spec.flavorFungibility.preference: it needs TryNextFlavor for both whenCanBorrow and whenCanPreempt");
-}
-if (queue.borrowWithinCohort().isPresent() && queue.reclaimWithinCohort() == ClusterQueue.Victims.NEVER) {
+        if (queue.prefersPreemption()
+                && !(queue.triesNextFlavorBeforeBorrowing() && queue.triesNextFlavorBeforePreempting())) {
+            faults.add(
+                    place
+                            + ", spec.flavorFungibility.preference: it needs TryNextFlavor for both whenCanBorrow and whenCanPreempt");
+        }
+        if (queue.borrowWithinCohort().isPresent() && queue.reclaimWithinCohort() == ClusterQueue.Victims.NEVER) {
             faults.add(place + ", spec.preemption.borrowWithinCohort: it needs a reclaimWithinCohort other than Never");
         }
     }

@@ -49,6 +49,9 @@ public abstract class QueueSet {
     /** The LocalQueues that admit nothing. */
     public abstract Set<Queue> heldLocalQueues();
 
+    /** The values of the WorkloadPriorityClasses that are known. */
+    public abstract Map<String, Integer> priorityClasses();
+
     /** What its source holds and the model does not. */
     public abstract List<Finding> findings();
 

@@ -36,15 +36,20 @@ import org.jspecify.annotations.Nullable;
 public final class QueueState {
     private final QueueSet queues;
     private final long now;
+
+    /** Whether its time is a real one, and not only a count from the first step. */
+    private final boolean isDated;
+
     private final List<Entry> entries;
     private final List<Preemption> preempted;
     private final SortedSet<String> deactivated;
     private final List<Finding> findings;
 
-/** Worked out when first asked for. Two threads may both do so, with one result. */
-private volatile @Nullable Map<String, Waiting> reasons;
+    /** Worked out when first asked for. Two threads may both do so, with one result. */
+    private volatile @Nullable Map<String, Waiting> reasons;
 
-    private QueueState(QueueSet queues, Engine engine, Set<String> deactivated) {
+    private QueueState(QueueSet queues, Engine engine, Set<String> deactivated, boolean isDated) {
+        this.isDated = isDated;
         this.queues = queues;
         this.now = engine.now;
         this.entries = engine.freeze();
@@ -88,7 +93,11 @@ private volatile @Nullable Map<String, Waiting> reasons;
             entry.isEvicted = admission.isEvicted();
             entry.turn = turn++;
         }
-        return new QueueState(queues, engine(queues, now.toEpochMilli(), List.copyOf(entries.values())), Set.of());
+        return new QueueState(
+                queues,
+                engine(queues, now.toEpochMilli(), List.copyOf(entries.values())),
+                Set.of(),
+                !now.equals(Instant.EPOCH));
     }
 
     private static Engine engine(QueueSet queues, long now, List<Entry> entries) {
@@ -108,7 +117,7 @@ private volatile @Nullable Map<String, Waiting> reasons;
         Engine engine = engine(next, now, entries);
         change.accept(engine);
         engine.advanceTo(engine.now);
-        return new QueueState(next, engine, stillDeactivated);
+        return new QueueState(next, engine, stillDeactivated, isDated);
     }
 
     private boolean has(String name) {
@@ -175,6 +184,13 @@ private volatile @Nullable Map<String, Waiting> reasons;
         return step(queues, deactivated, engine -> engine.advanceTo(end));
     }
 
+    /** Lets time pass until a moment, if this state was seen before it. A dump's time is its newest event, so a quiet cluster's lags. */
+    public QueueState at(Instant time) {
+        return isDated && time.toEpochMilli() > now
+                ? step(queues, deactivated, engine -> engine.advanceTo(time.toEpochMilli()))
+                : this;
+    }
+
     public QueueSet queues() {
         return queues;
     }
@@ -203,24 +219,26 @@ private volatile @Nullable Map<String, Waiting> reasons;
     /** Oldest first, each with why it waits. */
     public List<Waiting> pending() {
         return List.copyOf(reasons().values());
-}
-
-private Map<String, Waiting> reasons() {
-    Map<String, Waiting> known = reasons;
-    if (known == null) {
-        known = Reasons.of(engine(queues, now, entries)).stream().collect(Collectors.toMap(it -> it.workload().name(), it -> it, (one, other) -> one, LinkedHashMap::new));
-        reasons = known;
     }
-    return known;
-}
+
+    private Map<String, Waiting> reasons() {
+        Map<String, Waiting> known = reasons;
+        if (known == null) {
+            known = Reasons.of(engine(queues, now, entries)).stream()
+                    .collect(Collectors.toMap(
+                            it -> it.workload().name(), it -> it, (one, other) -> one, LinkedHashMap::new));
+            reasons = known;
+        }
+        return known;
+    }
 
     /** Why a workload waits. Empty if it does not. */
     public Optional<Waiting> waiting(String name) {
         Optional<Waiting> why = Optional.ofNullable(reasons().get(name));
-if (why.isEmpty() && !has(name)) {
-    throw unknown(name);
-}
-return why;
+        if (why.isEmpty() && !has(name)) {
+            throw unknown(name);
+        }
+        return why;
     }
 
     /** When a workload would be admitted if all ran to their time limits and nothing else came. Empty if it never would. */

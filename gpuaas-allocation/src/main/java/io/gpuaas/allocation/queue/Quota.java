@@ -24,22 +24,22 @@ public abstract class Quota {
     }
 
     public Quota withBorrowingLimit(double limit) {
-    return withBorrowingLimit(Amounts.of(limit));
-}
+        return withBorrowingLimit(Amounts.of(limit));
+    }
 
-public Quota withBorrowingLimit(BigDecimal limit) {
-    return ImmutableQuota.builder().from(this).borrowingLimit(limit).build();
-}
+    public Quota withBorrowingLimit(BigDecimal limit) {
+        return ImmutableQuota.builder().from(this).borrowingLimit(limit).build();
+    }
 
-public Quota withLendingLimit(double limit) {
-    return withLendingLimit(Amounts.of(limit));
-}
+    public Quota withLendingLimit(double limit) {
+        return withLendingLimit(Amounts.of(limit));
+    }
 
-public Quota withLendingLimit(BigDecimal limit) {
-    return ImmutableQuota.builder().from(this).lendingLimit(limit).build();
-}
+    public Quota withLendingLimit(BigDecimal limit) {
+        return ImmutableQuota.builder().from(this).lendingLimit(limit).build();
+    }
 
-public abstract String flavor();
+    public abstract String flavor();
 
     public abstract String resource();
 

@@ -85,10 +85,10 @@ final class QuotaNode {
     }
 
     boolean lacks(int slot, long amount) {
-    return amount > 0 && amount > available(slot);
-}
+        return amount > 0 && amount > available(slot);
+    }
 
-boolean borrowsWith(int slot, long amount) {
+    boolean borrowsWith(int slot, long amount) {
         return used[slot] + amount > quota[slot];
     }
 

@@ -39,7 +39,10 @@ final class Reasons {
         Cause cause = lane.map(it -> causeIn(it, entry))
                 .orElseGet(() -> new Cause(
                         Waiting.Reason.NO_QUEUE,
-                        "No queue " + Texts.excerpt(queue.toString()) + " leads to a ClusterQueue." + (queue.namespace().isEmpty() ? " If LocalQueues of that name lead to several, give its namespace." : "")));
+                        "No queue " + Texts.excerpt(queue.toString()) + " leads to a ClusterQueue."
+                                + (queue.namespace().isEmpty()
+                                        ? " If LocalQueues of that name lead to several, give its namespace."
+                                        : "")));
         return ImmutableWaiting.builder()
                 .workload(entry.workload)
                 .clusterQueue(lane.map(it -> it.queue.name()))

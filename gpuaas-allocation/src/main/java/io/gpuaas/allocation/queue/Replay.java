@@ -75,7 +75,7 @@ public final class Replay {
         engine.circleFinding().ifPresent(findings::add);
         doubtWaiting(Reasons.of(engine));
         doubtModels(engine.quotas);
-doubtUnusedRules();
+        doubtUnusedRules();
     }
 
     /** A victim begins again from nothing. */
@@ -136,23 +136,31 @@ doubtUnusedRules();
     }
 
     /** A column that is missing or misspelt would otherwise pass for a rule that never binds. */
-private void doubtUnusedRules() {
-    List<Workload> all = history.submissions().stream().map(Submission::workload).toList();
-    List<String> lacking = Stream.of("cpu", "memory")
-            .filter(resource -> queues.queues().stream().flatMap(it -> it.quotas().stream()).anyMatch(it -> it.resource().equals(resource)))
-            .filter(resource -> all.stream().allMatch(it -> it.request(resource).signum() == 0))
-            .collect(Collectors.toList());
-    if (queues.queues().stream().anyMatch(it -> it.withinClusterQueue() == ClusterQueue.Victims.LOWER_PRIORITY || it.reclaimWithinCohort() == ClusterQueue.Victims.LOWER_PRIORITY)
-            && all.stream().allMatch(it -> it.priority() == 0)) {
-        lacking.add("priority");
+    private void doubtUnusedRules() {
+        List<Workload> all =
+                history.submissions().stream().map(Submission::workload).toList();
+        List<String> lacking = Stream.of("cpu", "memory")
+                .filter(resource -> queues.queues().stream()
+                        .flatMap(it -> it.quotas().stream())
+                        .anyMatch(it -> it.resource().equals(resource)))
+                .filter(resource ->
+                        all.stream().allMatch(it -> it.request(resource).signum() == 0))
+                .collect(Collectors.toList());
+        if (queues.queues().stream()
+                        .anyMatch(it -> it.withinClusterQueue() == ClusterQueue.Victims.LOWER_PRIORITY
+                                || it.reclaimWithinCohort() == ClusterQueue.Victims.LOWER_PRIORITY)
+                && all.stream().allMatch(it -> it.priority() == 0)) {
+            lacking.add("priority");
+        }
+        if (!lacking.isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.UNMATCHED_RULE,
+                    "The queues have rules for " + String.join(" and ", lacking) + ", and no workload has any.",
+                    "In a usage file, the columns are cpus, memory_gib and priority."));
+        }
     }
-    if (!lacking.isEmpty()) {
-        findings.add(Finding.of(Finding.Code.UNMATCHED_RULE, "The queues have rules for " + String.join(" and ", lacking) + ", and no workload has any.",
-                "In a usage file, the columns are cpus, memory_gib and priority."));
-    }
-}
 
-public WorkloadHistory history() {
+    public WorkloadHistory history() {
         return history;
     }
 

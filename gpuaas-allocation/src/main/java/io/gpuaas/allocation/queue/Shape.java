@@ -33,21 +33,21 @@ final class Shape {
 
     final int priority;
 
-/** For each need, the flavors that would have room if nothing else ran. */
-final List<List<Use>> possible;
+    /** For each need, the flavors that would have room if nothing else ran. */
+    final List<List<Use>> possible;
 
-final boolean canEverFit;
-Prospects.@Nullable Group group;
-Prospects.@Nullable Bound bound;
+    final boolean canEverFit;
+    Prospects.@Nullable Group group;
+    Prospects.@Nullable Bound bound;
 
-Shape(Key key, ClusterQueue queue, QuotaNode node, Quotas quotas) {
+    Shape(Key key, ClusterQueue queue, QuotaNode node, Quotas quotas) {
         Map<Set<String>, List<String>> groups = queue.groups();
         Optional<CardModel> model = key.model().filter(quotas::hasFlavorOf);
-        
+
         for (int i = 0; i < key.podSets().size(); i++) {
             PodSet pods = key.podSets().get(i);
             SortedMap<String, Long> asked = pods.units();
-            
+
             for (Map.Entry<Set<String>, List<String>> group : groups.entrySet()) {
                 Map<String, Long> part = new TreeMap<>(asked);
                 if (pods.pods() > 0) {
@@ -64,16 +64,19 @@ Shape(Key key, ClusterQueue queue, QuotaNode node, Quotas quotas) {
                 }
             }
             // A request for none of a resource gets a flavor too, but only where the queue has that resource.
-asked.values().removeIf(it -> it == 0);
-uncovered.addAll(asked.keySet());
+            asked.values().removeIf(it -> it == 0);
+            uncovered.addAll(asked.keySet());
         }
         uncovered.removeAll(quotas.optionalResources);
         this.priority = key.priority();
-this.possible = needs.stream()
-        .map(need -> need.choices().stream().filter(it -> it.objection().isEmpty()).map(Choice::use)
-                .filter(use -> Arrays.stream(use.slots).allMatch(slot -> use.of(slot) <= node.potential(slot))).toList())
-        .toList();
-this.canEverFit = uncovered.isEmpty() && possible.stream().noneMatch(List::isEmpty);
+        this.possible = needs.stream()
+                .map(need -> need.choices().stream()
+                        .filter(it -> it.objection().isEmpty())
+                        .map(Choice::use)
+                        .filter(use -> Arrays.stream(use.slots).allMatch(slot -> use.of(slot) <= node.potential(slot)))
+                        .toList())
+                .toList();
+        this.canEverFit = uncovered.isEmpty() && possible.stream().noneMatch(List::isEmpty);
     }
 
     private static Choice choice(

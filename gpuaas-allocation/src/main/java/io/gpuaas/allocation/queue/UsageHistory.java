@@ -29,8 +29,8 @@ final class UsageHistory {
     private final Map<PodSet, List<PodSet>> shared = new HashMap<>();
     private final List<Submission> submissions = new ArrayList<>();
     private final List<Integer> running = new ArrayList<>();
-private Instant newest = Instant.MIN;
-private int neverRan;
+    private Instant newest = Instant.MIN;
+    private int neverRan;
 
     private UsageHistory(Sheet sheet, ZoneId zone, String queueColumn) {
         this.zone = zone;
@@ -52,10 +52,17 @@ private int neverRan;
         UsageHistory reader = new UsageHistory(sheet, zone, queueColumn);
         sheet.forEachRow(reader::add);
         reader.running.forEach(index -> {
-    Submission it = reader.submissions.get(index);
-    reader.submissions.set(index, ImmutableSubmission.builder().from(it).length(Duration.between(it.start().orElseThrow(), reader.newest)).build());
-});
-return WorkloadHistory.of(reader.submissions).withLeftOut(reader.neverRan).withCutShort(reader.running.size());
+            Submission it = reader.submissions.get(index);
+            reader.submissions.set(
+                    index,
+                    ImmutableSubmission.builder()
+                            .from(it)
+                            .length(Duration.between(it.start().orElseThrow(), reader.newest))
+                            .build());
+        });
+        return WorkloadHistory.of(reader.submissions)
+                .withLeftOut(reader.neverRan)
+                .withCutShort(reader.running.size());
     }
 
     private void add(Row row) {
@@ -66,16 +73,23 @@ return WorkloadHistory.of(reader.submissions).withLeftOut(reader.neverRan).withC
         }
         Instant start = time(row, "start");
         Instant end = row.get("end").isEmpty() ? start : time(row, "end");
-newest = Collections.max(List.of(newest, end));
-if (row.get("end").isEmpty()) {
-    running.add(submissions.size());
-}
+        newest = Collections.max(List.of(newest, end));
+        if (row.get("end").isEmpty()) {
+            running.add(submissions.size());
+        }
         if (end.isBefore(start)) {
             throw new BadInputException("its end, " + row.get("end") + ", is before its start, " + row.get("start"));
         }
-        Map<String, BigDecimal> others = new HashMap<>(Map.of("cpu", optional(row, "cpus"), "memory", optional(row, "memory_gib").multiply(BigDecimal.valueOf(1L << 30))));
-others.values().removeIf(it -> it.signum() == 0);
-PodSet pods = PodSet.builder(1).putRequests(Amounts.GPU, number(row, "gpus")).putAllRequests(others).build();
+        Map<String, BigDecimal> others = new HashMap<>(Map.of(
+                "cpu",
+                optional(row, "cpus"),
+                "memory",
+                optional(row, "memory_gib").multiply(BigDecimal.valueOf(1L << 30))));
+        others.values().removeIf(it -> it.signum() == 0);
+        PodSet pods = PodSet.builder(1)
+                .putRequests(Amounts.GPU, number(row, "gpus"))
+                .putAllRequests(others)
+                .build();
         BigDecimal priority = optional(row, "priority");
         if (priority.compareTo(BigDecimal.valueOf(priority.intValue())) != 0) {
             throw new BadInputException("priority: '" + row.get("priority") + "' is no whole number that Kueue takes");

@@ -39,11 +39,11 @@ final class Use {
     }
 
     Use withoutZeros() {
-    int[] some = Arrays.stream(slots).filter(slot -> of(slot) > 0).toArray();
-    return new Use(some, Arrays.stream(some).mapToLong(this::of).toArray());
-}
+        int[] some = Arrays.stream(slots).filter(slot -> of(slot) > 0).toArray();
+        return new Use(some, Arrays.stream(some).mapToLong(this::of).toArray());
+    }
 
-Use plus(Use other) {
+    Use plus(Use other) {
         if (slots.length == 0) {
             return other;
         }

@@ -25,11 +25,11 @@ public abstract class Waiting {
         /** It would fit, or could preempt, but another head holds the quota back, or Kueue has not tried it again. */
         NOT_ITS_TURN;
 
-/** Whether it lasts until the queues or the workload are changed. */
-public boolean isLasting() {
-    return this == NO_QUEUE || this == QUEUE_HELD || this == NO_FLAVOR || this == TOO_LARGE;
-}
-}
+        /** Whether it lasts until the queues or the workload are changed. */
+        public boolean isLasting() {
+            return this == NO_QUEUE || this == QUEUE_HELD || this == NO_FLAVOR || this == TOO_LARGE;
+        }
+    }
 
     public abstract Workload workload();
 

@@ -42,29 +42,43 @@ public final class WorkloadHistory {
     /** Workloads that were submitted at one moment keep their order. */
     public static WorkloadHistory of(List<Submission> submissions) {
         return new WorkloadHistory(submissions, List.of(), Set.of());
-}
+    }
 
-/** Returns this history with other submissions, as after a filter or a change of priorities. All else stays. */
-public WorkloadHistory withSubmissions(List<Submission> others) {
-    return new WorkloadHistory(others, findings, optionalResources);
-}
+    /** Returns this history with other submissions, as after a filter or a change of priorities. All else stays. */
+    public WorkloadHistory withSubmissions(List<Submission> others) {
+        return new WorkloadHistory(others, findings, optionalResources);
+    }
 
-/** Notes how many more workloads there were, which had not run. */
-public WorkloadHistory withLeftOut(int count) {
-    return noting(count, "Left out: " + Texts.count(count, "workload") + " that had not run, and whose length is not known.", "Real demand was higher, so waits may be too short.");
-}
+    /** Notes how many more workloads there were, which had not run. */
+    public WorkloadHistory withLeftOut(int count) {
+        return noting(
+                count,
+                "Left out: " + Texts.count(count, "workload") + " that had not run, and whose length is not known.",
+                "Real demand was higher, so waits may be too short.");
+    }
 
-/** Notes how many of the workloads had not ended. */
-public WorkloadHistory withCutShort(int count) {
-    return noting(count, "Replayed for only as long as they had run: " + Texts.count(count, "workload") + " that had not ended.", "Waits near the history's end may be too short.");
-}
+    /** Notes how many of the workloads had not ended. */
+    public WorkloadHistory withCutShort(int count) {
+        return noting(
+                count,
+                "Replayed for only as long as they had run: " + Texts.count(count, "workload") + " that had not ended.",
+                "Waits near the history's end may be too short.");
+    }
 
-private WorkloadHistory noting(int count, String message, String advice) {
-    return count <= 0 ? this : new WorkloadHistory(submissions, Stream.concat(findings.stream(), Stream.of(Finding.of(Finding.Code.PARTIAL_HISTORY, message, advice))).toList(), optionalResources);
-}
+    private WorkloadHistory noting(int count, String message, String advice) {
+        return count <= 0
+                ? this
+                : new WorkloadHistory(
+                        submissions,
+                        Stream.concat(
+                                        findings.stream(),
+                                        Stream.of(Finding.of(Finding.Code.PARTIAL_HISTORY, message, advice)))
+                                .toList(),
+                        optionalResources);
+    }
 
-/**
- * Reads the GPU jobs of {@code sacct --parsable2}, which must list {@code Submit}. A column such as {@code partition}
+    /**
+     * Reads the GPU jobs of {@code sacct --parsable2}, which must list {@code Submit}. A column such as {@code partition}
      * or {@code account} names each job's queue.
      */
     public static WorkloadHistory readSacct(Path file, ZoneId zone, String queueColumn) {

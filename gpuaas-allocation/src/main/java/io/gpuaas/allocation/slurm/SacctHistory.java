@@ -62,9 +62,11 @@ public final class SacctHistory {
         SacctHistory reader = new SacctHistory(sheet, zone, queueColumn);
         sheet.forEachRow(row -> reader.add(row.withOverflowIn("jobname")));
         reader.runs.keySet().forEach(run -> reader.waiting.remove(run.subList(0, 2)));
-        return WorkloadHistory.of(reader.runs.values().stream().map(Run::submission).toList())
-        .withLeftOut(reader.waiting.size())
-        .withCutShort((int) reader.runs.values().stream().filter(Run::isRunning).count());
+        return WorkloadHistory.of(
+                        reader.runs.values().stream().map(Run::submission).toList())
+                .withLeftOut(reader.waiting.size())
+                .withCutShort((int)
+                        reader.runs.values().stream().filter(Run::isRunning).count());
     }
 
     private void add(Row row) {
@@ -106,9 +108,7 @@ public final class SacctHistory {
     private Workload workload(Row row, String id, List<Unit> devices) {
         Map<String, BigDecimal> requests = new TreeMap<>();
         devices.forEach(unit -> requests.merge(
-                unit.profile() == null
-                        ? "nvidia.com/gpu"
-                        : unit.profile().resourceName(),
+                unit.profile() == null ? "nvidia.com/gpu" : unit.profile().resourceName(),
                 BigDecimal.ONE,
                 BigDecimal::add));
         CPU_OR_MEMORY.matcher(row.get("alloctres")).results().forEach(it -> {

@@ -38,7 +38,7 @@ class TenantLimiterTest {
     private void start(boolean isShared, TenantLimits limits) {
         TenantLimiter.Builder builder = TenantLimiter.builder(limits, clock).abandonAfter(Duration.ofMinutes(5));
         gateways = isShared
-                ? List.of(builder.backEnd(new MemoryBackEnd(clock)).build(), builder.build())
+                ? List.of(builder.backEnd(new MemoryBackEnd(clock), "chat").build(), builder.build())
                 : List.of(builder.build());
     }
 
@@ -100,6 +100,30 @@ class TenantLimiterTest {
                 .containsExactly(true, false);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void permitsThatAreKeptOpenBankNoTokens(boolean isShared) {
+        start(isShared, TenantLimits.of(Limits.none().withTokensPerMinute(6000)));
+        Permit kept = acquire("a", 6000);
+        millis.addAndGet(45_000);
+
+        assertThat(answer(4500)).isEqualTo("granted");
+        kept.settle("chat", Tokens.NONE);
+        assertThat(List.of(answer(1500), answer(1))).containsExactly("granted", "refused: TOKENS, retry after 1s");
+    }
+
+    @Test
+    void aClockThatStepsBackChangesNoLimit() {
+        start(false, TenantLimits.of(USUAL));
+        answer(6000);
+        millis.addAndGet(-3_600_000);
+
+        assertThat(answer(100)).isEqualTo("refused: TOKENS, retry after 1s");
+        millis.addAndGet(1000);
+        assertThat(Stream.generate(() -> acquire("a", 25).isGranted()).limit(4))
+                .containsExactly(true, true, true, false);
+    }
+
     @Test
     void forgetsIdleTenantsButNoDebt() {
         start(false, TenantLimits.of(USUAL));
@@ -107,7 +131,7 @@ class TenantLimiterTest {
         acquire("a", 1).settle("chat", Tokens.of(60_000, 0));
 
         millis.addAndGet(300_000);
-        assertThat(answer(1)).startsWith("refused: TOKENS");
+        assertThat(Stream.generate(() -> answer(1)).limit(40)).allMatch(it -> it.startsWith("refused: TOKENS"));
         assertThat(gateways.get(0).tenantsInMemory()).isEqualTo(1);
     }
 
@@ -145,8 +169,18 @@ class TenantLimiterTest {
                                 .toList())) {
                     assertThat(done.get()).isTrue();
                 }
-                assertThat(granted.get("noisy").getAndSet(0)).isBetween(3, 60);
-                assertThat(granted.get("wordy").getAndSet(0)).isBetween(3, 30);
+                // Whatever the threads left, one alone can take.
+                for (int i = 0; i < 60; i++) {
+                    granted.forEach((tenant, count) -> {
+                        try (Permit permit = acquire(tenant, tenant.equals("noisy") ? 1 : 100)) {
+                            count.addAndGet(permit.isGranted() ? 1 : 0);
+                        }
+                    });
+                }
+                assertThat(List.of(
+                                granted.get("noisy").getAndSet(0),
+                                granted.get("wordy").getAndSet(0)))
+                        .containsExactly(60, 30);
             }
         } finally {
             threads.shutdownNow();

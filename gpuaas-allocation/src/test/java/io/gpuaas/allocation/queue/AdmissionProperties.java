@@ -58,7 +58,7 @@ class AdmissionProperties {
                             ClusterQueue.Victims.NEVER, ClusterQueue.Victims.LOWER_PRIORITY, ClusterQueue.Victims.ANY)
                     .get(random.nextInt(3));
             boolean triesAll = random.nextInt(3) == 0;
-set.addQueues(ClusterQueue.builder("q" + i)
+            set.addQueues(ClusterQueue.builder("q" + i)
                     .cohort(random.nextBoolean() ? "root" : "child")
                     .quotas(quotas(random, true, 6))
                     .strictFifo(random.nextInt(4) == 0)
@@ -68,7 +68,9 @@ set.addQueues(ClusterQueue.builder("q" + i)
                             reclaim != ClusterQueue.Victims.NEVER && random.nextBoolean()
                                     ? OptionalInt.of(random.nextInt(3))
                                     : OptionalInt.empty())
-                    .triesNextFlavorBeforeBorrowing(triesAll || random.nextBoolean()).triesNextFlavorBeforePreempting(triesAll || random.nextBoolean()).prefersPreemption(triesAll)
+                    .triesNextFlavorBeforeBorrowing(triesAll || random.nextBoolean())
+                    .triesNextFlavorBeforePreempting(triesAll || random.nextBoolean())
+                    .prefersPreemption(triesAll)
                     .build());
         }
         return set.build();
@@ -158,10 +160,14 @@ set.addQueues(ClusterQueue.builder("q" + i)
                             state.admitted().keySet().stream(),
                             state.pending().stream().map(it -> it.workload().name())))
                     .containsExactlyInAnyOrderElementsOf(alive);
-}
-Collection<Admission> admitted = state.admitted().values();
-Statistics.label("borrows").collect(set.queues().stream().anyMatch(queue -> queue.quotas().stream().anyMatch(it -> used(queue.name(), it.flavor(), it.resource(), admitted) > it.nominal().doubleValue())));
-Statistics.label("borrows").coverage(it -> it.check(true).percentage(share -> share > 50));
+        }
+        Collection<Admission> admitted = state.admitted().values();
+        Statistics.label("borrows")
+                .collect(set.queues().stream()
+                        .anyMatch(queue -> queue.quotas().stream()
+                                .anyMatch(it -> used(queue.name(), it.flavor(), it.resource(), admitted)
+                                        > it.nominal().doubleValue())));
+        Statistics.label("borrows").coverage(it -> it.check(true).percentage(share -> share > 50));
     }
 
     /** A victim is needed if, were it spared, the preemptor would break a limit or have to borrow. */

@@ -22,7 +22,9 @@ class QueueStateTest {
     }
 
     private static PodSet.Builder pods(int count, int gpus, int cpus) {
-        return PodSet.builder(count).putRequests(GPU, BigDecimal.valueOf(gpus)).putRequests("cpu", BigDecimal.valueOf(cpus));
+        return PodSet.builder(count)
+                .putRequests(GPU, BigDecimal.valueOf(gpus))
+                .putRequests("cpu", BigDecimal.valueOf(cpus));
     }
 
     private static Workload workload(String name, PodSet.Builder... podSets) {
@@ -72,19 +74,32 @@ class QueueStateTest {
     }
 
     @Test
-void aRequestForNoneStillNeedsAFlavorAndAPartOfAnInstanceIsOne() {
-    QueueState state = QueueState.of(QueueSet.builder()
-            .addFlavors(Flavor.of("plain"), Flavor.builder("gpu").addTaints("gpu:NoSchedule").build())
-            .addQueues(ClusterQueue.builder("a").addQuotas(Quota.of("plain", "cpu", BigDecimal.TEN), Quota.gpus("gpu", 1)).build())
-            .build());
+    void aRequestForNoneStillNeedsAFlavorAndAPartOfAnInstanceIsOne() {
+        QueueState state = QueueState.of(QueueSet.builder()
+                .addFlavors(
+                        Flavor.of("plain"),
+                        Flavor.builder("gpu").addTaints("gpu:NoSchedule").build())
+                .addQueues(ClusterQueue.builder("a")
+                        .addQuotas(Quota.of("plain", "cpu", BigDecimal.TEN), Quota.gpus("gpu", 1))
+                        .build())
+                .build());
 
-    assertThat(state.submit(workload("w", pods(1, 0, 1))).waiting("w").orElseThrow().message()).contains("has the taint");
-    assertThat(state.submit(workload("w", PodSet.builder(1).putRequests("nvidia.com/mig-1g.10gb", new BigDecimal("0.5")))).admitted()).isEmpty();
-    assertThatThrownBy(() -> Flavor.builder("gpu").addTaints("gpu:NoShedule").build()).hasMessageContaining("is no taint");
-}
+        assertThat(state.submit(workload("w", pods(1, 0, 1)))
+                        .waiting("w")
+                        .orElseThrow()
+                        .message())
+                .contains("has the taint");
+        assertThat(state.submit(workload(
+                                "w", PodSet.builder(1).putRequests("nvidia.com/mig-1g.10gb", new BigDecimal("0.5"))))
+                        .admitted())
+                .isEmpty();
+        assertThatThrownBy(
+                        () -> Flavor.builder("gpu").addTaints("gpu:NoShedule").build())
+                .hasMessageContaining("is no taint");
+    }
 
-@Test
-void aQuotaOfPodsCountsThem() {
+    @Test
+    void aQuotaOfPodsCountsThem() {
         QueueState state = empty(queue("a", "x", 8, 8).addQuotas(Quota.of("x", "pods", BigDecimal.valueOf(2))));
 
         assertThat(state.submit(workload("w", pods(3, 1, 1)))

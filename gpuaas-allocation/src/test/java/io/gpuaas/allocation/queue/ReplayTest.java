@@ -62,7 +62,10 @@ class ReplayTest {
                         replay.total().timedOut(),
                         replay.total().lostGpuHours().intValueExact()))
                 .containsExactly(1, 1, 2);
-        assertThat(replay.findings()).hasSize(2).asString().contains("huge", "at most 2", "rules for priority, and no workload has any");
+        assertThat(replay.findings())
+                .hasSize(2)
+                .asString()
+                .contains("huge", "at most 2", "rules for priority, and no workload has any");
     }
 
     @Test
@@ -92,17 +95,19 @@ class ReplayTest {
     }
 
     @Test
-void aRunningJobIsCutShortAndAFilteredHistoryKeepsItsRules() throws IOException {
-    Path file = Files.writeString(folder.resolve("jobs.csv"), "submit,start,end,gpus,queue,cpus\n2026-09-01,2026-09-01,,1,a,4\n2026-09-01,2026-09-01,2026-09-02,1,a,4\n");
-    WorkloadHistory all = WorkloadHistory.readUsage(file, ZoneOffset.UTC, "queue");
-    Replay first = Replay.of(all.withSubmissions(all.submissions().subList(0, 1)), TWO_GPUS);
+    void aRunningJobIsCutShortAndAFilteredHistoryKeepsItsRules() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("jobs.csv"),
+                "submit,start,end,gpus,queue,cpus\n2026-09-01,2026-09-01,,1,a,4\n2026-09-01,2026-09-01,2026-09-02,1,a,4\n");
+        WorkloadHistory all = WorkloadHistory.readUsage(file, ZoneOffset.UTC, "queue");
+        Replay first = Replay.of(all.withSubmissions(all.submissions().subList(0, 1)), TWO_GPUS);
 
-    assertThat(first.total().heldGpuHours()).isEqualByComparingTo("24");
-    assertThat(first.findings()).anyMatch(it -> it.message().contains("1 workload that had not ended"));
-}
+        assertThat(first.total().heldGpuHours()).isEqualByComparingTo("24");
+        assertThat(first.findings()).anyMatch(it -> it.message().contains("1 workload that had not ended"));
+    }
 
-@Test
-void aSlurmJobWaitsFromWhenItIsEligible() throws IOException {
+    @Test
+    void aSlurmJobWaitsFromWhenItIsEligible() throws IOException {
         Path file = Files.writeString(folder.resolve("jobs.psv"), """
                 JobID|Partition|Submit|Eligible|Start|End|ElapsedRaw|AllocTRES
                 7|a|2026-09-01T01:00:00|2026-09-01T02:00:00|2026-09-01T03:00:00|Unknown|60|cpu=4,gres/gpu=2,mem=1.5G

@@ -111,7 +111,13 @@ final class Document {
             Node.Kind kind = parser instanceof YAMLParser yaml && yaml.isCurrentAlias()
                     ? Node.Kind.ALIAS
                     : text.isBlank() ? Node.Kind.EMPTY : Node.Kind.SCALAR;
-            return new Node(kind, key, text, List.of(), place.getLineNr(), place.getColumnNr());
+            return new Node(
+                    kind,
+                    key,
+                    token == JsonToken.VALUE_NULL ? null : text,
+                    List.of(),
+                    place.getLineNr(),
+                    place.getColumnNr());
         }
         boolean isMapping = token == JsonToken.START_OBJECT;
         List<Node> children = new ArrayList<>();

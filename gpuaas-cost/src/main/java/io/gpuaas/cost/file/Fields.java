@@ -152,7 +152,12 @@ public final class Fields {
     }
 
     private String exact(Node item, String place) {
-        return item.kind() == Node.Kind.EMPTY || faults.require(item, place, Node.Kind.SCALAR) ? item.exact() : "";
+        String exact = item.exact();
+        if (exact == null) {
+            faults.add(item, place, "a null is no text; put it in quotes");
+            return "";
+        }
+        return item.kind() == Node.Kind.EMPTY || faults.require(item, place, Node.Kind.SCALAR) ? exact : "";
     }
 
     public <T> Optional<T> mapping(String name, List<String> keys, Function<Fields, Optional<T>> reader) {

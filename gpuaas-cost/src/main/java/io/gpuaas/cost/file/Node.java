@@ -1,6 +1,7 @@
 package io.gpuaas.cost.file;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A value in a file that a person wrote, with its place. Scalars stay the text that was typed, so that no price passes
@@ -9,9 +10,10 @@ import java.util.List;
  * @param key the name that it has in its mapping, or ""
  * @param children in the order of the file, repeated keys included
  */
-record Node(Kind kind, String key, String exact, List<Node> children, int line, int column) {
+record Node(Kind kind, String key, @Nullable String exact, List<Node> children, int line, int column) {
+    /** Without outer spaces, and empty for a null. */
     String text() {
-        return exact.strip();
+        return exact == null ? "" : exact.strip();
     }
 
     enum Kind {

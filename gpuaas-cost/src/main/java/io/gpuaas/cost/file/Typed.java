@@ -7,6 +7,7 @@ import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.internal.TypedTime;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.YearMonth;
 import java.util.Currency;
 import java.util.Locale;
@@ -87,6 +88,11 @@ public final class Typed {
             throw new BadInputException("'" + Texts.excerpt(text) + "' is no whole number up to a billion");
         }
         return (int) number;
+    }
+
+    public static Duration hours(String text) {
+        return Duration.ofSeconds(Math.round(
+                3600 * Sums.requireWithin("It", number(text.replaceFirst("(?i)\\h*h(ours?)?$", "")), 0, 1e6)));
     }
 
     /** Takes 0.08 or 8%, and refuses a bare 8. */

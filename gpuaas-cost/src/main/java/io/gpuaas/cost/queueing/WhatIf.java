@@ -214,7 +214,10 @@ public final class WhatIf {
                 "All has ended at",
                 it -> it.replay().end().truncatedTo(ChronoUnit.SECONDS).toString());
 
-        List<Integer> main = Stream.of("workloads", "neverAdmitted", "meanWaitSeconds",
+        List<Integer> main = Stream.of(
+                        "workloads",
+                        "neverAdmitted",
+                        "meanWaitSeconds",
                         "p95FirstGpuSeconds",
                         "preemptions",
                         "lostGpuHours",

@@ -4,13 +4,16 @@ import io.gpuaas.allocation.mig.MigLayout;
 import io.gpuaas.allocation.queue.Admission;
 import io.gpuaas.allocation.queue.Flavor;
 import io.gpuaas.allocation.queue.PodSet;
+import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.QueueState;
+import io.gpuaas.allocation.queue.Quota;
 import io.gpuaas.allocation.queue.Waiting;
 import io.gpuaas.allocation.queue.Workload;
 import io.gpuaas.cost.budget.BudgetLine;
 import io.gpuaas.cost.file.Sums;
 import io.gpuaas.cost.file.Typed;
 import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.internal.Texts;
@@ -19,14 +22,17 @@ import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What one offer makes of a request: a placement, or every reason against one. */
 final class Bid {
-    
 
     final List<Objection> objections = new ArrayList<>();
     final List<Finding> findings = new ArrayList<>();
@@ -35,20 +41,20 @@ final class Bid {
     private final Catalog.Offer offer;
     private final ImmutablePlacement.Builder placement = ImmutablePlacement.builder();
     private final String resource;
+    private Duration delay = Duration.ZERO;
 
     Bid(GpuRequest request, Catalog.Offer offer) {
         this.request = request;
         this.offer = offer;
         this.resource = offer.resource()
-                .orElse(request.profile()
-                        .map(MigProfile::resourceName)
-                        .orElse("nvidia.com/gpu"));
+                .orElse(request.profile().map(MigProfile::resourceName).orElse("nvidia.com/gpu"));
         placement
                 .cluster(offer.cluster())
                 .model(offer.model())
                 .resource(resource)
                 .isolation(offer.isolation())
-                .runtimeClass(offer.runtimeClass());
+                .runtimeClass(offer.runtimeClass())
+                .prometheus(offer.prometheus());
     }
 
     /** Whether the offer is of the cards that are asked for. */
@@ -70,6 +76,16 @@ final class Bid {
                     "its isolation is " + Typed.nameOf(offer.isolation()) + ", and " + Typed.nameOf(request.isolation())
                             + " is needed.");
         }
+        boolean needsTheHost =
+                offer.isolation() == Isolation.HOST && request.isolation().compareTo(Isolation.PARTITION) > 0;
+        if (needsTheHost && (request.profile().isPresent() || request.gpus() < offer.gpusPerNode())) {
+            object(
+                    Objection.Kind.HARDWARE,
+                    "to have a host to itself, each pod takes all its " + offer.gpusPerNode() + " cards.");
+        }
+        if (request.kind() == GpuRequest.Kind.ENDPOINT && offer.prometheus().isEmpty()) {
+            object(Objection.Kind.POLICY, "the catalog names no Prometheus, which an endpoint's autoscaler needs.");
+        }
         // Two time slices need not give more than one.
         int most = offer.replicas() > 1
                 ? 1
@@ -88,19 +104,21 @@ final class Bid {
         Flavor flavor = Portal.flavorOf(offer, state);
         Queue queue =
                 Queue.of(team.namespace(), request.queue().orElse(team.queues().get(0)));
-        Workload workload = workload(team, queue, flavor, request.leastPods());
+        int priority =
+                team.priorityClass().map(state.queues().priorityClasses()::get).orElse(team.priority());
+        Workload workload = workload(queue, flavor, request.leastPods()).withPriority(priority);
         QueueState next = state.submit(workload);
         Optional<Waiting> waiting = next.waiting(workload.name());
         waiting.filter(it -> it.reason().isLasting()).ifPresent(it -> object(Objection.Kind.QUOTA, it.message()));
-        Optional.ofNullable(next.admitted().get(workload.name()))
-                .filter(it -> !it.usage().getOrDefault(flavor.name(), Map.of()).containsKey(resource))
-                .map(Admission::flavor)
-                .ifPresent(other -> object(
-                        Objection.Kind.QUOTA,
-                        "Kueue would pick the flavor " + other
-                                + ", as the two have no node label that tells them apart."));
+        waiting.map(Waiting::clusterQueue)
+                .orElseGet(() -> Optional.ofNullable(next.admitted().get(workload.name()))
+                        .map(Admission::clusterQueue))
+                .ifPresent(name ->
+                        checkPinned(state.queues(), name, workload.podSets().get(0)));
+        Optional<Duration> start = next.timeUntilAdmitted(workload.name());
+        delay = start.filter(it -> request.kind() == GpuRequest.Kind.JOB).orElse(Duration.ZERO);
         if (request.mostPods() > request.leastPods() && objections.isEmpty()) {
-            state.submit(workload(team, queue, flavor, request.mostPods()))
+            state.submit(workload(queue, flavor, request.mostPods()))
                     .waiting(workload.name())
                     .filter(it -> it.reason().isLasting())
                     .ifPresent(it -> object(
@@ -113,27 +131,58 @@ final class Bid {
                 .flavor(flavor)
                 .priorityClass(team.priorityClass())
                 .waiting(waiting)
-                .startsWithin(next.timeUntilAdmitted(workload.name()))
+                .startsWithin(start)
                 .preempts(next.preempted().stream()
                         .filter(it -> it.by().equals(workload.name()))
                         .toList());
     }
 
+    /** Whenever it is admitted, it must be to the flavor that is priced. */
+    private void checkPinned(QueueSet queues, String clusterQueue, PodSet pods) {
+        Set<String> listed = queues.queues().stream()
+                .filter(it -> it.name().equals(clusterQueue))
+                .flatMap(it -> it.quotas().stream())
+                .filter(it -> it.resource().equals(resource))
+                .map(Quota::flavor)
+                .collect(Collectors.toSet());
+        queues.flavors().stream()
+                .filter(it -> listed.contains(it.name()) && !it.name().equals(offer.flavor()) && pods.canRunOn(it))
+                .findFirst()
+                .ifPresent(other -> object(
+                        Objection.Kind.QUOTA,
+                        "Kueue could pick the flavor " + other.name()
+                                + ", as the two have no node label that tells them apart."));
+    }
+
     /** As the manifests will ask. The name cannot be that of a real workload. */
-    private Workload workload(Catalog.Team team, Queue queue, Flavor flavor, int pods) {
+    private Workload workload(Queue queue, Flavor flavor, int pods) {
         PodSet.Builder set = PodSet.builder(pods)
                 .putRequests(resource, BigDecimal.valueOf(request.gpus()))
                 .nodeSelector(flavor.nodeLabels())
                 .tolerations(flavor.taints());
         request.cpus().ifPresent(it -> set.putRequests("cpu", it));
         request.memoryGib().ifPresent(it -> set.putRequests("memory", it.multiply(BigDecimal.valueOf(1L << 30))));
-        Workload workload =
-                Workload.of("this request", queue, List.of(set.build())).withPriority(team.priority());
+        Workload workload = Workload.of("this request", queue, List.of(set.build()));
         return FormFaults.saneTimeLimit(request).map(workload::withTimeLimit).orElse(workload);
     }
 
+    /** One offer with no price does not stop the others. */
     void checkPrice(Window time, RateCard rates, List<BudgetLine> budgets) {
-        Quote each = Quote.of(offer, request.profile(), time, rates);
+        try {
+            price(time, rates, budgets);
+        } catch (BadInputException e) {
+            object(Objection.Kind.PRICE, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void price(Window time, RateCard rates, List<BudgetLine> budgets) {
+        Window latest =
+                Window.of(time.start().plus(delay), time.end().plus(delay)).withZone(time.zone());
+        Quote each = Stream.of(time, latest)
+                .distinct()
+                .map(it -> Quote.of(offer, request.profile(), it, rates))
+                .max(Comparator.comparing(Quote::cost))
+                .orElseThrow();
 
         Quote hour = Quote.of(
                 offer,
@@ -157,7 +206,8 @@ final class Bid {
         placement
                 .perHour(Sums.divided(perHour, BigDecimal.ONE, 4))
                 .mostCost(cost)
-                .mostGpuHours(hours);
+                .mostGpuHours(hours)
+                .pricedUntil(latest.end());
     }
 
     /** Only once all three checks have run. */

@@ -33,7 +33,8 @@ public final class Catalog {
             int replicas,
             Optional<String> resource,
             Optional<String> runtimeClass,
-            Optional<String> pool) {
+            Optional<String> pool,
+            Optional<String> prometheus) {
         @Override
         public String toString() {
             return flavor + " of " + cluster;
@@ -43,19 +44,14 @@ public final class Catalog {
     private final List<Team> teams;
     private final List<Offer> offers;
     private final List<String> images;
-    private final Optional<String> prometheus;
+
     private final Optional<TenantLimits> limits;
 
-    Catalog(
-            List<Team> teams,
-            List<Offer> offers,
-            List<String> images,
-            Optional<String> prometheus,
-            Optional<TenantLimits> limits) {
+    Catalog(List<Team> teams, List<Offer> offers, List<String> images, Optional<TenantLimits> limits) {
         this.teams = List.copyOf(teams);
         this.offers = List.copyOf(offers);
         this.images = images;
-        this.prometheus = prometheus;
+
         this.limits = limits;
     }
 
@@ -82,11 +78,6 @@ public final class Catalog {
 
     public List<MigProfile> profiles() {
         return offers.stream().flatMap(it -> it.profiles().stream()).distinct().toList();
-    }
-
-    /** Where autoscalers query, from inside a cluster. */
-    public Optional<String> prometheus() {
-        return prometheus;
     }
 
     public Optional<TenantLimits> tenantLimits() {

@@ -9,7 +9,9 @@ import io.gpuaas.cost.file.Typed;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.internal.KubeNames;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +36,7 @@ final class CatalogFile {
                 "teams",
                 List.of("name", "namespace", "queues", "users", "maxGpus", "maxHours", "priorityClass", "priority"),
                 fields -> team(fields).filter(it -> isNew(fields, "name", List.of("team", it.name()), seen)));
+        Optional<String> prometheus = top.optional("prometheus", CatalogFile::address);
         List<Catalog.Offer> offers = top.list(
                 "offers",
                 List.of(
@@ -46,8 +49,9 @@ final class CatalogFile {
                         "replicas",
                         "resource",
                         "runtimeClass",
-                        "pool"),
-                fields -> offer(fields)
+                        "pool",
+                        "prometheus"),
+                fields -> offer(fields, prometheus)
                         .filter(it -> isNew(fields, "flavor", List.of("offer", it.cluster(), it.flavor()), seen)));
         List<String> images = top.values("images", CatalogFile::image);
         if (!teams.isEmpty() && images.isEmpty() && top.isSound()) {
@@ -55,15 +59,17 @@ final class CatalogFile {
                     "images",
                     "missing; list those that teams may run, such as registry.example.com/*, or \"*\" for any");
         }
-        Optional<String> prometheus = top.optional("prometheus", text -> {
-            if (!text.matches("https?://[-\\w.]+(:\\d+)?(/[-\\w./]*)?")) {
-                throw new BadInputException(
-                        "write it as http://prometheus.monitoring:9090, with no password, since it goes into Git");
-            }
-            return text;
-        });
+
         Optional<TenantLimits> limits = tenantLimits(top, seen);
-        return top.finish(() -> new Catalog(teams, offers, images, prometheus, limits));
+        return top.finish(() -> new Catalog(teams, offers, images, limits));
+    }
+
+    private static String address(String text) {
+        if (!text.matches("https?://[-\\w.]+(:\\d+)?(/[-\\w./]*)?")) {
+            throw new BadInputException(
+                    "write it as http://prometheus.monitoring:9090, with no password, since it goes into Git");
+        }
+        return text;
     }
 
     private static boolean isNew(Fields fields, String key, List<String> identity, Set<List<String>> seen) {
@@ -83,19 +89,17 @@ final class CatalogFile {
     }
 
     private static Optional<Catalog.Team> team(Fields fields) {
-        Optional<String> name = fields.required("name", "search", Names::labelValue);
-        Optional<String> namespace = fields.required("namespace", "search", Names::dnsLabel);
-        List<String> queues = fields.values("queues", Names::objectName);
+        Optional<String> name = fields.required("name", "search", KubeNames::labelValue);
+        Optional<String> namespace = fields.required("namespace", "search", KubeNames::dnsLabel);
+        List<String> queues = fields.values("queues", KubeNames::objectName);
         if (queues.isEmpty() && fields.isSound()) {
             fields.fault("queues", "missing; list the LocalQueues of its namespace that it may use");
         }
         fields.requireFilled("users", "maxGpus", "maxHours");
         List<String> users = fields.values("users", it -> it);
         Optional<Integer> maxGpus = fields.optional("maxGpus", Typed::count);
-        Optional<Duration> maxTime = fields.optional(
-                "maxHours",
-                it -> Duration.ofSeconds(Math.round(3600 * Sums.requireWithin("It", Typed.number(it), 0, 1e6))));
-        Optional<String> priorityClass = fields.optional("priorityClass", Names::objectName);
+        Optional<Duration> maxTime = fields.optional("maxHours", Typed::hours);
+        Optional<String> priorityClass = fields.optional("priorityClass", KubeNames::objectName);
         if (fields.has("priorityClass") != fields.has("priority")) {
             fields.fault(
                     "priority",
@@ -108,8 +112,10 @@ final class CatalogFile {
                 name.orElseThrow(), namespace.orElseThrow(), queues, users, maxGpus, maxTime, priorityClass, priority));
     }
 
-    private static Optional<Catalog.Offer> offer(Fields fields) {
-        Optional<String> cluster = fields.required("cluster", "prod", Names::labelValue);
+    private static Optional<Catalog.Offer> offer(Fields fields, Optional<String> usualPrometheus) {
+        Optional<String> prometheus =
+                fields.optional("prometheus", CatalogFile::address).or(() -> usualPrometheus);
+        Optional<String> cluster = fields.required("cluster", "prod", KubeNames::labelValue);
         Optional<String> flavor = fields.required("flavor", "h100", it -> it);
         Optional<CardModel> model = fields.required("model", "NVIDIA H100 80GB HBM3", CardModel::of);
         Function<String, Integer> positive = text -> (int) Sums.requireWithin("It", Typed.count(text), 1, 1000);
@@ -126,7 +132,7 @@ final class CatalogFile {
         }
         Isolation isolation = fields.optional("isolation", Typed.choice(Isolation.class))
                 .orElse(replicas > 1 ? Isolation.ORCHESTRATION : Isolation.PARTITION);
-        Optional<String> runtimeClass = fields.optional("runtimeClass", Names::objectName);
+        Optional<String> runtimeClass = fields.optional("runtimeClass", KubeNames::objectName);
         if (isolation == Isolation.VIRTUAL_MACHINE && !fields.has("runtimeClass")) {
             fields.fault("runtimeClass", "missing; a virtual machine needs one, such as kata-qemu-nvidia-gpu");
         }
@@ -147,23 +153,24 @@ final class CatalogFile {
                 replicas,
                 resource,
                 runtimeClass,
-                pool));
+                pool,
+                prometheus));
     }
 
     /** A tenant's entry changes only the limits that it names. */
     private static Optional<TenantLimits> tenantLimits(Fields top, Set<List<String>> seen) {
         Limits usual = top.mapping("limits", LIMIT_KEYS, fields -> limits(fields, Limits.none()))
                 .orElse(Limits.none());
-        TenantLimits all = TenantLimits.of(usual);
+        Map<String, Limits> byTenant = new HashMap<>();
         for (Map.Entry<String, Limits> own : top.list(
                 "tenants",
                 Stream.concat(Stream.of("id"), LIMIT_KEYS.stream()).toList(),
                 fields -> fields.required("id", "ads", it -> it)
                         .filter(id -> isNew(fields, "id", List.of("tenant", id), seen))
                         .flatMap(id -> limits(fields, usual).map(it -> Map.entry(id, it))))) {
-            all = all.with(own.getKey(), own.getValue());
+            byTenant.put(own.getKey(), own.getValue());
         }
-        return Optional.of(all).filter(it -> top.has("limits") || top.has("tenants"));
+        return Optional.of(TenantLimits.of(usual, byTenant)).filter(it -> top.has("limits") || top.has("tenants"));
     }
 
     private static Optional<Limits> limits(Fields fields, Limits usual) {

@@ -20,10 +20,6 @@ public abstract class Decision {
 
     public abstract GpuRequest request();
 
-    /** What it was held against. */
-    @Value.Auxiliary
-    public abstract Catalog catalog();
-
     /** Empty if it is refused. */
     public abstract Optional<Placement> placement();
 
@@ -56,7 +52,10 @@ public abstract class Decision {
                         it.preempts().stream()
                                 .map(victim -> "It would preempt " + victim.workload() + " (" + victim.reason() + ")."),
                         Stream.of("It costs " + it.perHour() + " an hour, and at most " + it.mostCost() + " for "
-                                + Texts.grouped(it.mostGpuHours()) + " GPU-hours."))
+                                + Texts.grouped(it.mostGpuHours()) + " GPU-hours"
+                                + (request().kind() == GpuRequest.Kind.ENDPOINT
+                                        ? " until " + it.pricedUntil() + "."
+                                        : it.startsWithin().isEmpty() ? ", if it started now." : ".")))
                 .flatMap(lines -> lines)
                 .map(line -> Texts.printable(line) + "\n")
                 .collect(Collectors.joining());
@@ -80,6 +79,7 @@ public abstract class Decision {
                     .put("perHour", it.perHour().amount())
                     .put("mostCost", it.mostCost().amount())
                     .put("mostGpuHours", it.mostGpuHours())
+                    .put("pricedUntil", it.pricedUntil().toString())
                     .put("startsNow", it.waiting().isEmpty())
                     .put("waitsBecause", it.waiting().map(Waiting::message).orElse(null))
                     .put(

@@ -2,6 +2,7 @@ package io.gpuaas.cost.request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gpuaas.model.internal.KubeNames;
 import io.gpuaas.model.internal.Texts;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -77,7 +78,7 @@ final class FormFaults {
 
     private void checkForm() {
         require(
-                Names.isDnsLabel(request.name()),
+                KubeNames.isDnsLabel(request.name()),
                 "The name '" + Texts.excerpt(request.name())
                         + "' must be 1 to 63 lower-case letters, digits and inner dashes.");
         require(
@@ -120,8 +121,8 @@ final class FormFaults {
         // Each pod's host name ends in its index.
         require(
                 request.pods() <= 1
-                        || !Names.isDnsLabel(request.name())
-                        || Names.isDnsLabel(request.name() + "-" + (request.pods() - 1)),
+                        || !KubeNames.isDnsLabel(request.name())
+                        || KubeNames.isDnsLabel(request.name() + "-" + (request.pods() - 1)),
                 "The name is too long for the host names of " + request.pods() + " pods.");
     }
 
@@ -140,8 +141,7 @@ final class FormFaults {
                 texts().stream().noneMatch(it -> it.contains("{{")),
                 "KServe would read {{ in an argument or a variable as a template.");
         require(
-                request.command().stream()
-                        .noneMatch(it -> it.matches("(?s)--(model[-_]?(name|id|dir)|served[-_]model[-_]name)(=.*)?")),
+                request.command().stream().noneMatch(FormFaults::namesTheModel),
                 "The model's name and id come from the form, and not from arguments.");
         int room = 63
                 - "-predictor-".length()
@@ -149,13 +149,21 @@ final class FormFaults {
                         .map(it -> it.namespace().length())
                         .orElse(1);
         require(
-                !Names.isDnsLabel(request.name())
+                !KubeNames.isDnsLabel(request.name())
                         || (request.name().length() <= room
                                 && Character.isLetter(request.name().charAt(0))),
                 "An endpoint's name begins with a letter, and here has at most " + room + " characters.");
-        allow(
-                catalog.prometheus().isPresent(),
-                "The catalog names no Prometheus, which an endpoint's autoscaler needs.");
+        require(
+                request.image().matches(".*(@sha256:.*|:[^/]*-gpu)"),
+                "KServe adds -gpu to an image's tag, so give a tag that ends in it, or a digest.");
+    }
+
+    /** The server takes any start of a flag's name for the flag. */
+    private static boolean namesTheModel(String argument) {
+        String flag = argument.split("=", 2)[0].replace('_', '-');
+        return flag.length() > 2
+                && Stream.of("--model-name", "--model-id", "--model-dir", "--served-model-name")
+                        .anyMatch(it -> it.startsWith(flag));
     }
 
     private void checkPolicy(Catalog catalog) {
@@ -164,7 +172,9 @@ final class FormFaults {
         allow(known.isPresent(), "There is no team " + Texts.excerpt(request.team()) + ".");
         known.ifPresent(team -> {
             allow(
-                    team.users().isEmpty() || team.users().contains(request.user()),
+                    team.users().isEmpty()
+                            || team.users().contains(request.user())
+                            || team.users().contains(request.login()),
                     Texts.excerpt(request.user()) + " is not in the team " + team.name() + ".");
             request.queue()
                     .ifPresent(queue -> allow(

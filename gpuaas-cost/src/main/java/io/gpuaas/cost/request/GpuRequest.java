@@ -72,10 +72,7 @@ public abstract class GpuRequest {
                 .command(form.exactTexts("command"))
                 .env(form.exactPairs("env"))
                 .queue(form.optional("queue", it -> it))
-                .timeLimit(form.optional(
-                        "hours",
-                        it -> Duration.ofSeconds(
-                                Math.round(3600 * Sums.requireWithin("It", Typed.number(it), 0, 1e6)))))
+                .timeLimit(form.optional("hours", Typed::hours))
                 .servedModel(form.optional("servedModel", it -> it));
         form.required("name", "fine-tune", it -> it).ifPresent(request::name);
         form.required("team", "search", it -> it).ifPresent(request::team);
@@ -155,6 +152,11 @@ public abstract class GpuRequest {
     @Value.Default
     public int maxReplicas() {
         return minReplicas();
+    }
+
+    /** The user without Backstage's {@code user:default/} in front. */
+    public String login() {
+        return user().replaceFirst("^user:default/", "");
     }
 
     final int leastPods() {

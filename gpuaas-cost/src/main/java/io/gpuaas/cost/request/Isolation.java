@@ -7,6 +7,6 @@ public enum Isolation {
     /** A card or a MIG instance of its own. */
     PARTITION,
     VIRTUAL_MACHINE,
-    /** A host on which no other team's pod runs. */
+    /** All the GPUs of a host, whose taints keep other work off it. */
     HOST
 }

@@ -16,6 +16,8 @@ public abstract class Objection {
         /** No cards are of the model, profile, number or isolation that it needs. */
         HARDWARE,
         QUOTA,
+        /** The rate card has no price for the cards. */
+        PRICE,
         BUDGET
     }
 

@@ -9,6 +9,7 @@ import io.gpuaas.model.party.Queue;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
@@ -36,16 +37,22 @@ public abstract class Placement {
 
     public abstract Optional<String> priorityClass();
 
+    /** Where an endpoint's autoscaler queries. */
+    public abstract Optional<String> prometheus();
+
     /** For the next hour of a job, or of an endpoint's fewest replicas. */
     public abstract Money perHour();
 
     /**
-     * A job's cost if it started now and ran to its time limit. An endpoint's at its most replicas until the end of the
-     * budgets' period or, with no budgets, for 730 hours.
+     * A job's cost to its time limit, from now or from {@link #startsWithin}, whichever is more. An endpoint's at its most
+     * replicas until {@link #pricedUntil}.
      */
     public abstract Money mostCost();
 
-    abstract BigDecimal mostGpuHours();
+    public abstract BigDecimal mostGpuHours();
+
+    /** The end of the time that is priced. An endpoint goes on costing after it. */
+    public abstract Instant pricedUntil();
 
     /** Why it would wait. Empty if it would start at once. */
     public abstract Optional<Waiting> waiting();

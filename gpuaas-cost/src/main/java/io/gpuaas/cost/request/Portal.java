@@ -7,6 +7,7 @@ import io.gpuaas.cost.budget.BudgetReport;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
@@ -15,6 +16,7 @@ import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +31,7 @@ import java.util.stream.Stream;
  * }</pre>
  */
 public final class Portal {
+    private static final Duration DAY = Duration.ofDays(1);
     private static final Duration MONTH = Duration.ofHours(730);
 
     /** What starts at once, then what harms nobody, then what starts first, then the cheapest. */
@@ -63,11 +66,18 @@ public final class Portal {
     }
 
     static Flavor flavorOf(Catalog.Offer offer, QueueState state) {
-        return state.queues().flavors().stream()
+        Flavor flavor = state.queues().flavors().stream()
                 .filter(it -> it.name().equals(offer.flavor()))
                 .findFirst()
                 .orElseThrow(() -> new BadInputException("The catalog offers " + Texts.excerpt(offer.toString())
                         + ", which has no such ResourceFlavor"));
+        String product = flavor.nodeLabels()
+                .getOrDefault("nvidia.com/gpu.product", offer.model().name());
+        if (!CardModel.of(product.replaceFirst("(-MIG-.*|-SHARED)$", "")).equals(offer.model())) {
+            throw new BadInputException("The catalog offers " + Texts.excerpt(offer + " as " + offer.model())
+                    + ", and its nodes are labelled " + Texts.excerpt(product));
+        }
+        return flavor;
     }
 
     /** Refuses what may cost more than its team has left. What running work will still cost is not counted. */
@@ -79,7 +89,7 @@ public final class Portal {
     /**
      * The zone of {@code now} dates the rates.
      *
-     * @throws BadInputException if an offer has no price, or the budgets are of another period
+     * @throws BadInputException if the budgets are of another period
      */
     public Decision decide(GpuRequest request, ZonedDateTime now) {
         Instant start = now.toInstant().truncatedTo(ChronoUnit.SECONDS);
@@ -90,7 +100,9 @@ public final class Portal {
                 });
         Optional<Window> time = (request.kind() == GpuRequest.Kind.JOB
                         ? FormFaults.saneTimeLimit(request).map(start::plus)
-                        : Optional.of(budgets.map(it -> it.period().end()).orElse(start.plus(MONTH))))
+                        : Optional.of(budgets.map(it ->
+                                        Collections.max(List.of(it.period().end(), start.plus(DAY))))
+                                .orElse(start.plus(MONTH))))
                 .map(end -> Window.of(start, end).withZone(now.getZone()));
         List<BudgetLine> own = budgets.stream()
                 .flatMap(it -> it.lines().stream())
@@ -98,7 +110,10 @@ public final class Portal {
                 .toList();
 
         List<Objection> objections = new ArrayList<>(FormFaults.of(request, catalog));
-        List<Bid> bids = FormFaults.hasSaneSize(request) ? bids(request, time, own, objections) : List.of();
+        List<Bid> bids = FormFaults.hasSaneSize(request) ? bids(request, start, time, own) : List.of();
+        if (catalog.offers().stream().noneMatch(it -> Bid.concerns(request, it))) {
+            objections.add(nothingOffered(request));
+        }
         Optional<Bid> best = bids.stream()
                 .filter(it -> objections.isEmpty() && it.objections.isEmpty())
                 .min(Comparator.comparing(Bid::placement, BEST_FIRST));
@@ -106,6 +121,7 @@ public final class Portal {
             bids.forEach(it -> objections.addAll(it.objections));
         }
         List<Finding> findings = new ArrayList<>(best.map(it -> it.findings).orElse(List.of()));
+        budgets.ifPresent(it -> findings.addAll(it.findings()));
         if (own.isEmpty() && best.isPresent()) {
             findings.add(Finding.of(
                     Finding.Code.UNMATCHED_RULE,
@@ -114,15 +130,13 @@ public final class Portal {
         }
         return ImmutableDecision.builder()
                 .request(request)
-                .catalog(catalog)
                 .placement(best.map(Bid::placement))
                 .objections(objections)
                 .findings(findings)
                 .build();
     }
 
-    private List<Bid> bids(
-            GpuRequest request, Optional<Window> time, List<BudgetLine> own, List<Objection> objections) {
+    private List<Bid> bids(GpuRequest request, Instant now, Optional<Window> time, List<BudgetLine> own) {
         List<Bid> bids = new ArrayList<>();
         for (Catalog.Offer offer : catalog.offers()) {
             QueueState state = clusters.get(offer.cluster());
@@ -133,26 +147,25 @@ public final class Portal {
                     bid.objections.add(Objection.of(
                             Objection.Kind.QUOTA, "On " + offer + ": the state of its queues is not known."));
                 } else {
-                    catalog.team(request.team()).ifPresent(team -> bid.checkQuota(team, state));
+                    catalog.team(request.team()).ifPresent(team -> bid.checkQuota(team, state.at(now)));
                 }
                 time.ifPresent(it -> bid.checkPrice(it, rates, own));
                 bids.add(bid);
             }
         }
-        if (bids.isEmpty()) {
-            objections.add(Objection.of(
-                    Objection.Kind.HARDWARE,
-                    "No cluster offers "
-                            + request.profile().map(it -> it + " on ").orElse("")
-                            + request.model()
-                                    .map(it -> Texts.excerpt(it.name()))
-                                    .orElse("any card") + ". There are: "
-                            + Texts.some(Stream.concat(catalog.models().stream(), catalog.profiles().stream())
-                                    .map(Object::toString)
-                                    .toList())
-                            + "."));
-        }
         return bids;
+    }
+
+    private Objection nothingOffered(GpuRequest request) {
+        return Objection.of(
+                Objection.Kind.HARDWARE,
+                "No cluster offers "
+                        + request.profile().map(it -> it + " on ").orElse("")
+                        + request.model().map(it -> Texts.excerpt(it.name())).orElse("any card") + ". There are: "
+                        + Texts.some(Stream.concat(catalog.models().stream(), catalog.profiles().stream())
+                                .map(Object::toString)
+                                .toList())
+                        + ".");
     }
 
     @Override

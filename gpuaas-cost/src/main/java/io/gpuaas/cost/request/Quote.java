@@ -17,6 +17,7 @@ import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What one device of an offer costs. It is billed as any holding is, so a quote and a bill cannot disagree. */
 record Quote(Money cost, BigDecimal gpuHours, List<Finding> findings) {
@@ -28,11 +29,18 @@ record Quote(Money cost, BigDecimal gpuHours, List<Finding> findings) {
                 .ledger();
         Statement bill = Statement.of(ledger, ratesOf(offer, rates), "team");
         Line line = bill.lines().get(0);
+        Stream<Finding> unsure = rates.pools().stream()
+                .filter(it -> offer.pool().isEmpty()
+                        && !it.has(offer.cluster(), "")
+                        && it.nodes().stream().anyMatch(node -> it.has(offer.cluster(), node)))
+                .map(it -> Finding.of(
+                        Finding.Code.DEFAULT_RATE,
+                        "The quote takes " + offer + " to be outside the pool " + it + ".",
+                        "If its nodes are in it, give the offer that pool."));
         return new Quote(
                 Sums.of(rates.currency(), line.charges(), Charge::cost),
                 line.gpuHours(),
-                bill.findings().stream()
-                        .filter(it -> it.code() == Finding.Code.DEFAULT_RATE)
+                Stream.concat(bill.findings().stream().filter(it -> it.code() == Finding.Code.DEFAULT_RATE), unsure)
                         .toList());
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.queue.Admission;
 import io.gpuaas.allocation.queue.ClusterQueue;
 import io.gpuaas.allocation.queue.Flavor;
 import io.gpuaas.allocation.queue.Preemption;
@@ -16,6 +17,7 @@ import io.gpuaas.cost.budget.Budget;
 import io.gpuaas.cost.budget.BudgetReport;
 import io.gpuaas.cost.fixture.Fixture;
 import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
@@ -23,9 +25,11 @@ import io.gpuaas.model.party.Queue;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -125,7 +129,58 @@ class PortalTest {
         assertThat(placement.cluster()).isEqualTo("west");
         assertThat(placement.waiting().orElseThrow().reason()).isEqualTo(Waiting.Reason.QUOTA_IN_USE);
         assertThat(placement.startsWithin()).contains(Duration.ofHours(3));
+        assertThat(placed(job(), fullFor(3), fullFor(5)).mostCost()).hasToString("USD 232.00");
         assertThat(placed(job().pods(2), fullFor(5), fullFor(3)).startsWithin()).isEmpty();
+    }
+
+    private static QueueState seenFull(QueueSet queues, Duration ago, Duration limit) {
+        Instant since = NOW.toInstant().minus(ago);
+        return QueueState.of(
+                queues,
+                since,
+                List.of(Workload.of("ours", "search", 16).withPriority(10).withTimeLimit(limit)),
+                List.of(Admission.of(
+                        "ours",
+                        "search",
+                        Map.of("h100", Map.of("nvidia.com/gpu", BigDecimal.valueOf(16))),
+                        since,
+                        false)));
+    }
+
+    @Test
+    void aQuietClustersTimeGoesOn() {
+        Placement placement = placed(
+                job(),
+                seenFull(EMPTY.queues(), Duration.ofMinutes(270), Duration.ofHours(5)),
+                seenFull(EMPTY.queues(), Duration.ZERO, Duration.ofHours(3)));
+
+        assertThat(placement.startsWithin()).contains(Duration.ofMinutes(30));
+    }
+
+    @Test
+    void theClustersValueOfAPriorityClassStands() {
+        QueueSet queues = EMPTY.queues()
+                .with(ClusterQueue.builder("search")
+                        .cohort("all")
+                        .withinClusterQueue(ClusterQueue.Victims.LOWER_PRIORITY)
+                        .addQuotas(Quota.gpus("h100", 8))
+                        .build());
+        Function<QueueSet, List<Preemption>> victims = it -> Portal.of(
+                        Catalog.parse(CATALOG.replace("maxHours: 24", "priorityClass: high, priority: 100")),
+                        RATES,
+                        Map.of("east", seenFull(it, Duration.ZERO, Duration.ofHours(1))))
+                .decide(job().user("user:default/ci-bot").build(), NOW)
+                .placement()
+                .orElseThrow()
+                .preempts();
+
+        assertThat(victims.apply(queues)).hasSize(1);
+        assertThat(victims.apply(QueueSet.builder()
+                        .from(queues)
+                        .putPriorityClasses("high", 5)
+                        .build()))
+                .isEmpty();
+        assertThatThrownBy(() -> GpuRequest.parse("command: [echo, null]")).hasMessageContaining("put it in quotes");
     }
 
     @Test
@@ -209,6 +264,9 @@ class PortalTest {
             name: a, image: vendor/tool, hours: 1, queue: other                                        | queues are gpus
             name: a, image: vendor/tool, hours: 1, model: B200                                         | No cluster offers B200
             name: a, image: vendor/tool, hours: 1, cpus: 2                                             | has no quota of cpu
+            name: a, image: vendor/tool, hours: 1, isolation: host                                     | takes all its 8 cards
+            name: a, image: vendor/tool:1, kind: endpoint                                              | KServe adds -gpu
+            name: a, image: vendor/tool, kind: endpoint, command: [--model_i=x]                        | come from the form
             name: 1a, image: vendor/tool, kind: endpoint                                               | begins with a letter
             name: a, image: vendor/tool, kind: endpoint, command: ['{{.Name}}']                        | as a template
             name: a, image: vendor/tool, kind: endpoint, servedModel: '--trust x'                      | needs a servedModel
@@ -223,13 +281,33 @@ class PortalTest {
     }
 
     @Test
+    void anOfferWithNoPriceOrAnotherLabelIsNotQuoted() {
+        Portal portal = Portal.of(
+                Catalog.parse(CATALOG),
+                RateCard.of(Rate.of("NVIDIA H100", "USD 1")),
+                Map.of("east", EMPTY, "west", EMPTY));
+        QueueState other = QueueState.of(QueueSet.builder()
+                .addFlavors(Flavor.builder("h100")
+                        .putNodeLabels("nvidia.com/gpu.product", "NVIDIA-L4-SHARED")
+                        .build())
+                .build());
+
+        assertThat(portal.decide(job().build(), NOW).toText()).contains("at most USD 80.00");
+        assertThat(portal.decide(job().isolation(Isolation.HOST).build(), NOW).toText())
+                .contains("PRICE: On h100 of west");
+        assertThatThrownBy(() -> portal(other, other)).hasMessageContaining("labelled NVIDIA-L4-SHARED");
+    }
+
+    @Test
     void aFlavorThatCannotBePinnedIsNotQuoted() {
         QueueState unlabelled = QueueState.of(QueueSet.builder()
                 .from(EMPTY.queues())
                 .flavors(Stream.of("h100", "mig", "sliced").map(Flavor::of).toList())
                 .build());
 
-        assertThat(portal(unlabelled, unlabelled)
+        QueueState busy = unlabelled.submit(Workload.of("a", "search", 16)).submit(Workload.of("b", "search", 4));
+
+        assertThat(portal(busy, busy)
                         .decide(
                                 job().gpus(1)
                                         .model(CardModel.of("NVIDIA L4"))

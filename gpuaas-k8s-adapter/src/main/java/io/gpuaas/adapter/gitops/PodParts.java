@@ -1,10 +1,7 @@
 package io.gpuaas.adapter.gitops;
 
-import io.fabric8.kubernetes.api.model.Affinity;
-import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.EnvVar;
-import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -12,8 +9,8 @@ import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import io.fabric8.kubernetes.api.model.Toleration;
 import io.fabric8.kubernetes.api.model.TolerationBuilder;
 import io.gpuaas.cost.request.GpuRequest;
-import io.gpuaas.cost.request.Isolation;
 import io.gpuaas.cost.request.Placement;
+import io.gpuaas.model.internal.KubeNames;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -27,8 +24,8 @@ record PodParts(GpuRequest request, Placement placement) {
     Map<String, String> labels() {
         Map<String, String> labels = new TreeMap<>(
                 Map.of(TEAM, request.team(), QUEUE, placement.queue().name()));
-        if (request.user().matches("[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?")) {
-            labels.put("user", request.user());
+        if (KubeNames.isLabelValue(request.login())) {
+            labels.put("user", request.login());
         }
         placement.priorityClass().ifPresent(it -> labels.put("kueue.x-k8s.io/priority-class", it));
         return labels;
@@ -74,8 +71,7 @@ record PodParts(GpuRequest request, Placement placement) {
                 .withTolerations(placement.flavor().taints().stream()
                         .map(PodParts::tolerationOf)
                         .toList())
-                .withRuntimeClassName(placement.runtimeClass().orElse(null))
-                .withAffinity(placement.isolation() == Isolation.HOST ? apartFromOtherTeams() : null);
+                .withRuntimeClassName(placement.runtimeClass().orElse(null));
     }
 
     private static Toleration tolerationOf(String taint) {
@@ -86,23 +82,6 @@ record PodParts(GpuRequest request, Placement placement) {
                 .withOperator("Equal")
                 .withValue(pair[1])
                 .withEffect(effect[1])
-                .build();
-    }
-
-    private Affinity apartFromOtherTeams() {
-        return new AffinityBuilder()
-                .withNewPodAntiAffinity()
-                .addNewRequiredDuringSchedulingIgnoredDuringExecution()
-                .withTopologyKey("kubernetes.io/hostname")
-                .withNewNamespaceSelector()
-                .endNamespaceSelector()
-                .withNewLabelSelector()
-                .withMatchExpressions(
-                        new LabelSelectorRequirement(TEAM, "Exists", List.of()),
-                        new LabelSelectorRequirement(TEAM, "NotIn", List.of(request.team())))
-                .endLabelSelector()
-                .endRequiredDuringSchedulingIgnoredDuringExecution()
-                .endPodAntiAffinity()
                 .build();
     }
 }

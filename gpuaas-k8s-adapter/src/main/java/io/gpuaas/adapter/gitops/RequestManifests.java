@@ -19,12 +19,11 @@ import java.util.stream.Stream;
 public final class RequestManifests {
     private static final String WAITING_PER_REPLICA = "5";
 
-    private final Decision decision;
     private final GpuRequest request;
     private final PodParts pods;
 
     private RequestManifests(Decision decision, Placement placement) {
-        this.decision = decision;
+
         this.request = decision.request();
         this.pods = new PodParts(request, placement);
     }
@@ -131,7 +130,7 @@ public final class RequestManifests {
                                         "metadata",
                                         Map.of(
                                                 "serverAddress",
-                                                decision.catalog().prometheus().orElseThrow(),
+                                                pods.placement().prometheus().orElseThrow(),
                                                 "query",
                                                 query,
                                                 "threshold",

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResourceBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.KubeNames;
 import io.gpuaas.model.internal.Texts;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -46,7 +47,7 @@ final class Yaml {
     }
 
     static String requireName(String what, String name) {
-        if (!name.matches("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")) {
+        if (!KubeNames.isDnsLabel(name)) {
             throw new BadInputException(what + " '" + Texts.excerpt(name)
                     + "' must be 1 to 63 lower-case letters, digits and inner dashes");
         }

@@ -32,13 +32,14 @@ import java.util.stream.Stream;
  */
 public final class KueueObjects {
     static final String GROUP = "kueue.x-k8s.io";
-    static final String RESOURCES = "resourceflavors,cohorts,clusterqueues,localqueues,workloads";
+    static final String RESOURCES =
+            "resourceflavors,cohorts,clusterqueues,localqueues,workloads,workloadpriorityclasses";
 
     private final Map<List<String>, Manifest> queues = new LinkedHashMap<>();
     private final Map<List<String>, KueueWorkload> workloads = new HashMap<>();
     private final Map<List<String>, Integer> digests = new HashMap<>();
     private final List<Finding> findings = new ArrayList<>();
-private final Unmodelled unmodelled;
+    private final Unmodelled unmodelled;
 
     KueueObjects() {
         this(new Unmodelled());
@@ -70,7 +71,8 @@ private final Unmodelled unmodelled;
             return;
         }
         if (!version.toLowerCase(Locale.ROOT).startsWith(GROUP)) {
-            if ((object.isStored() || isWorkload) && !version.toLowerCase(Locale.ROOT).contains("kueue")) {
+            if ((object.isStored() || isWorkload)
+                    && !version.toLowerCase(Locale.ROOT).contains("kueue")) {
                 return;
             }
             throw object.at("apiVersion").fault("it must be " + GROUP + "/v1beta2 or v1beta1");
@@ -98,14 +100,23 @@ private final Unmodelled unmodelled;
         all.queues.putAll(queues);
         all.queues.putAll(changes.queues);
         all.workloads.putAll(workloads);
-all.findings.addAll(findings);
-List<String> added = changes.queues.keySet().stream().filter(key -> !queues.containsKey(key)).map(key -> Objects.requireNonNull(changes.queues.get(key)).owner()).toList();
-if (!added.isEmpty()) {
-    all.findings.add(Finding.of(Finding.Code.UNMATCHED_RULE, "These replace nothing, and are added: " + Texts.some(added) + ".", "If one was meant to replace another, check its name."));
-}
-if (changes.workloads.keySet().stream().anyMatch(key -> !workloads.containsKey(key))) {
-    all.findings.add(Finding.of(Finding.Code.UNMATCHED_RULE, "Workloads among the changes are not applied.", "To try a workload, use a scenario or QueueState.submit."));
-}
+        all.findings.addAll(findings);
+        List<String> added = changes.queues.keySet().stream()
+                .filter(key -> !queues.containsKey(key))
+                .map(key -> Objects.requireNonNull(changes.queues.get(key)).owner())
+                .toList();
+        if (!added.isEmpty()) {
+            all.findings.add(Finding.of(
+                    Finding.Code.UNMATCHED_RULE,
+                    "These replace nothing, and are added: " + Texts.some(added) + ".",
+                    "If one was meant to replace another, check its name."));
+        }
+        if (changes.workloads.keySet().stream().anyMatch(key -> !workloads.containsKey(key))) {
+            all.findings.add(Finding.of(
+                    Finding.Code.UNMATCHED_RULE,
+                    "Workloads among the changes are not applied.",
+                    "To try a workload, use a scenario or QueueState.submit."));
+        }
         return all;
     }
 
@@ -113,7 +124,8 @@ if (changes.workloads.keySet().stream().anyMatch(key -> !workloads.containsKey(k
     public QueueSet queues() {
         return QueueSet.builder()
                 .from(KueueQueues.read(queues.values()))
-                .addAllFindings(unmodelled.findings()).addAllFindings(findings)
+                .addAllFindings(unmodelled.findings())
+                .addAllFindings(findings)
                 .build();
     }
 
@@ -154,7 +166,9 @@ if (changes.workloads.keySet().stream().anyMatch(key -> !workloads.containsKey(k
             submission.ifPresent(ran::add);
             unfinished += submission.isPresent() && workload.isUnfinished() ? 1 : 0;
         }
-        return WorkloadHistory.of(ran).withLeftOut(workloads.size() - ran.size()).withCutShort(unfinished);
+        return WorkloadHistory.of(ran)
+                .withLeftOut(workloads.size() - ran.size())
+                .withCutShort(unfinished);
     }
 
     @Override

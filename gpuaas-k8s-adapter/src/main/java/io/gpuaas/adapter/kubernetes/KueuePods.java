@@ -28,24 +28,24 @@ final class KueuePods {
     }
 
     /** For what no API server has checked: a misspelt field would allow every node. */
-static Manifest requireKnownFields(Manifest spec) {
-    String required = "requiredDuringSchedulingIgnoredDuringExecution";
-    spec.at("affinity").requireOnly("nodeAffinity", "podAffinity", "podAntiAffinity");
-    spec.at("affinity", "nodeAffinity").requireOnly(required, "preferredDuringSchedulingIgnoredDuringExecution");
-    Manifest selector = spec.at("affinity", "nodeAffinity", required);
-    selector.requireOnly("nodeSelectorTerms");
-    selector.at("nodeSelectorTerms").items().forEach(term -> {
-        term.requireOnly("matchExpressions", "matchFields");
-        term.at("matchExpressions").items().forEach(it -> it.requireOnly("key", "operator", "values"));
-    });
-    spec.at("tolerations").items().forEach(it -> {
-        it.requireOnly("key", "operator", "value", "effect", "tolerationSeconds");
-        it.at("operator").choice("Equal", "Exists");
-    });
-    return spec;
-}
+    static Manifest requireKnownFields(Manifest spec) {
+        String required = "requiredDuringSchedulingIgnoredDuringExecution";
+        spec.at("affinity").requireOnly("nodeAffinity", "podAffinity", "podAntiAffinity");
+        spec.at("affinity", "nodeAffinity").requireOnly(required, "preferredDuringSchedulingIgnoredDuringExecution");
+        Manifest selector = spec.at("affinity", "nodeAffinity", required);
+        selector.requireOnly("nodeSelectorTerms");
+        selector.at("nodeSelectorTerms").items().forEach(term -> {
+            term.requireOnly("matchExpressions", "matchFields");
+            term.at("matchExpressions").items().forEach(it -> it.requireOnly("key", "operator", "values"));
+        });
+        spec.at("tolerations").items().forEach(it -> {
+            it.requireOnly("key", "operator", "value", "effect", "tolerationSeconds");
+            it.at("operator").choice("Equal", "Exists");
+        });
+        return spec;
+    }
 
-private static NodeRule rule(Manifest fields) {
+    private static NodeRule rule(Manifest fields) {
         return NodeRule.of(
                 fields.at("key").text(),
                 fields.at("operator")

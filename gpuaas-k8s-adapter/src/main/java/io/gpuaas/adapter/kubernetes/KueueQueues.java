@@ -25,7 +25,8 @@ import java.util.stream.Stream;
 
 /** Reads flavors, cohorts and queues, of v1beta2 or v1beta1. */
 final class KueueQueues {
-    static final List<String> KINDS = List.of("ResourceFlavor", "Cohort", "ClusterQueue", "LocalQueue");
+    static final List<String> KINDS =
+            List.of("ResourceFlavor", "Cohort", "ClusterQueue", "LocalQueue", "WorkloadPriorityClass");
 
     private final QueueSet.Builder set = QueueSet.builder();
     private final Unmodelled unmodelled = new Unmodelled();
@@ -46,6 +47,9 @@ final class KueueQueues {
         all.apply("Cohort").forEach(reader::addCohort);
         all.apply("ClusterQueue").forEach(reader::addQueue);
         all.apply("LocalQueue").forEach(reader::addLocalQueue);
+        all.apply("WorkloadPriorityClass")
+                .forEach(it ->
+                        reader.set.putPriorityClasses(it.name(), it.at("value").integer()));
         if (all.apply("ResourceFlavor").isEmpty()
                 && all.apply("ClusterQueue").stream().anyMatch(Manifest::isStored)) {
             reader.flavorsNamed.forEach(name -> reader.set.addFlavors(Flavor.of(name)));
@@ -102,7 +106,8 @@ final class KueueQueues {
     private void addQueue(Manifest object) {
         Manifest spec = specOf(
                 object,
-                object.at("apiVersion").text("").toLowerCase(Locale.ROOT).endsWith("v1beta1") ? "cohort" : "cohortName", "resourceGroups",
+                object.at("apiVersion").text("").toLowerCase(Locale.ROOT).endsWith("v1beta1") ? "cohort" : "cohortName",
+                "resourceGroups",
                 "queueingStrategy",
                 "namespaceSelector",
                 "flavorFungibility",
@@ -186,9 +191,9 @@ final class KueueQueues {
                     throw flavor.at("resources").fault("they must be the group's coveredResources");
                 }
                 if (quotas.stream().anyMatch(it -> it.flavor().equals(name))) {
-    throw flavor.at("name").fault("a flavor may be listed only once, in one group");
-}
-flavorsNamed.add(name);
+                    throw flavor.at("name").fault("a flavor may be listed only once, in one group");
+                }
+                flavorsNamed.add(name);
                 quotas.addAll(own);
             }
         }

@@ -29,8 +29,11 @@ public final class KueueScenario {
         top.at("objects").items().forEach(it -> top.attempt(() -> add(it, objects)));
         state = top.attempt(objects::state);
         List<Manifest> steps = top.at("steps").items();
-        if (steps.size() > MOST_STEPS || (long) steps.size() * top.at("objects").items().size() > MOST_STEPS * 500L) {
-throw top.at("steps").fault("the limit is " + MOST_STEPS + ", and a million for steps times objects; replay a usage file instead");
+        if (steps.size() > MOST_STEPS
+                || (long) steps.size() * top.at("objects").items().size() > MOST_STEPS * 500L) {
+            throw top.at("steps")
+                    .fault("the limit is " + MOST_STEPS
+                            + ", and a million for steps times objects; replay a usage file instead");
         }
         for (Manifest step : steps) {
             state = step.attempt(() -> take(step));
@@ -49,9 +52,7 @@ throw top.at("steps").fault("the limit is " + MOST_STEPS + ", and a million for 
     }
 
     private static KueueObjects add(Manifest object, KueueObjects to) {
-        if (Stream.concat(
-                        KueueQueues.KINDS.stream(),
-                        Stream.of("Workload", "WorkloadPriorityClass", "Namespace", "AdmissionCheck", "Topology"))
+        if (Stream.concat(KueueQueues.KINDS.stream(), Stream.of("Workload", "Namespace", "AdmissionCheck", "Topology"))
                 .noneMatch(object.kind()::equalsIgnoreCase)) {
             throw object.at("kind").fault("it must be one of " + String.join(", ", KueueQueues.KINDS));
         }
@@ -110,8 +111,8 @@ throw top.at("steps").fault("the limit is " + MOST_STEPS + ", and a million for 
         Map<String, BigDecimal> requests = step.at("requests").map(Manifest::quantity);
         if (requests.isEmpty() || step.at("gpusPerPod").isPresent()) {
             if (requests.put("nvidia.com/gpu", step.at("gpusPerPod").quantity()) != null) {
-    throw step.at("requests").fault("give the GPUs here or as gpusPerPod, not both");
-}
+                throw step.at("requests").fault("give the GPUs here or as gpusPerPod, not both");
+            }
         }
         String name = step.at("queue").text();
         Queue queue =

@@ -97,9 +97,7 @@ public final class MigConfig {
             if (!isCard && !planned.contains(MigProfile.of(name))) {
                 throw new BadInputException("The plan has no " + MigProfile.of(name) + " to time-slice");
             }
-            String resource = isCard
-                    ? "nvidia.com/gpu"
-                    : MigProfile.of(name).resourceName();
+            String resource = isCard ? "nvidia.com/gpu" : MigProfile.of(name).resourceName();
             if (count < 2 || count > 1000 || byResource.put(resource, count) != null) {
                 throw new BadInputException("Give " + resource + " once, with 2 to 1,000 replicas");
             }

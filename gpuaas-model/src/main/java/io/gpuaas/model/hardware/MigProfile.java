@@ -39,11 +39,11 @@ public abstract class MigProfile {
     public abstract String suffix();
 
     /** As pods ask for it under the strategy {@code mixed}. */
-public String resourceName() {
-    return "nvidia.com/mig-" + toString().replace('+', '.');
-}
+    public String resourceName() {
+        return "nvidia.com/mig-" + toString().replace('+', '.');
+    }
 
-public MigProfile withoutSuffix() {
+    public MigProfile withoutSuffix() {
         return suffix().isEmpty() ? this : of(computeSlices() + "g." + memoryGb() + "gb");
     }
 
