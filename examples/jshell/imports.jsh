@@ -14,6 +14,7 @@ import io.gpuaas.cost.books.*;
 import io.gpuaas.cost.budget.*;
 import io.gpuaas.cost.capacity.*;
 import io.gpuaas.cost.fixture.*;
+import io.gpuaas.cost.incident.*;
 import io.gpuaas.cost.micrometer.*;
 import io.gpuaas.cost.owning.*;
 import io.gpuaas.cost.policy.*;

@@ -14,6 +14,7 @@ module io.gpuaas.cost {
     exports io.gpuaas.cost.budget;
     exports io.gpuaas.cost.capacity;
     exports io.gpuaas.cost.fixture;
+    exports io.gpuaas.cost.incident;
     exports io.gpuaas.cost.micrometer;
     exports io.gpuaas.cost.owning;
     exports io.gpuaas.cost.policy;

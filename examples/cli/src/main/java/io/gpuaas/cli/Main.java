@@ -37,6 +37,7 @@ public final class Main {
             ChangeCommand.class,
             TcoCommand.class,
             CapacityCommand.class,
+            IncidentsCommand.class,
             PricesCommand.class,
             QueuesCommand.class,
             ReplayCommand.class,

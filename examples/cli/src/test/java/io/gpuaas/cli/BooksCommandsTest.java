@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.time.Window;
 import io.gpuaas.testbed.Needs;
@@ -154,6 +155,26 @@ class BooksCommandsTest {
             assertThat(run.json().at("/models/0/measuredWatts").asDouble()).isEqualTo(250);
             assertThat(run.err()).contains("No power was measured for NVIDIA A100");
         }
+    }
+
+    @Test
+    void pricesTheHangInALog() throws IOException {
+        Files.writeString(
+                folder.resolve("jobs.psv"),
+                "JobID|Start|End|AllocTRES\n7|2026-09-01T08:00:00|2026-09-01T12:00:00|gres/gpu=4\n");
+        Files.writeString(
+                folder.resolve("slurm-7.out"),
+                "[E901 10:30:00.5 x] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=1, OpType=BROADCAST, Timeout(ms)=1) ran for 900000 milliseconds");
+        String incidents = "incidents T/slurm-7.out --sacct T/jobs.psv --month 2026-09 --prices E/queues/prices.yaml";
+
+        assertThat(run(incidents + " --format json")
+                        .json()
+                        .at("/incidents/0/cost")
+                        .decimalValue())
+                .isEqualByComparingTo("2.50");
+        assertThat(CostPolicy.parse(
+                        run(incidents + " --credits --policy E/policy.yaml").out()))
+                .isEqualTo(CostPolicy.read(Needs.root().resolve("examples/policy.yaml")));
     }
 
     @Test

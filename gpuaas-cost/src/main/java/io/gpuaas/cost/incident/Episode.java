@@ -1,0 +1,69 @@
+package io.gpuaas.cost.incident;
+
+import io.gpuaas.model.internal.Texts;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The lines of one card or job that follow each other closely, in order. */
+record Episode(List<Event> events) {
+    /** Ranks time out within moments of each other, and a faulty card repeats itself. */
+    static final Duration QUIET = Duration.ofMinutes(10);
+
+    /**
+     * A job that restarts and hangs again was working in between, so a later hang is another episode unless it began
+     * before the earlier one was noticed.
+     */
+    static List<Episode> of(List<Event> events) {
+        List<List<Event>> all = new ArrayList<>();
+        Instant last = Instant.MIN;
+        Instant noticed = Instant.MAX;
+        for (Event event :
+                events.stream().sorted(Comparator.comparing(Event::since)).toList()) {
+            boolean isHang = event.kind() == Incident.Kind.HANG;
+            if (event.since().isAfter(last.plus(QUIET))
+                    || (isHang && event.since().isAfter(noticed))) {
+                all.add(new ArrayList<>());
+                noticed = Instant.MAX;
+            }
+            all.get(all.size() - 1).add(event);
+            last = Collections.max(List.of(last, event.time()));
+            noticed = isHang ? Collections.min(List.of(noticed, event.time())) : noticed;
+        }
+        return all.stream().map(Episode::new).toList();
+    }
+
+    /** The gravest that any line shows. */
+    Incident.Kind kind() {
+        return events.stream().map(Event::kind).min(Comparator.naturalOrder()).orElseThrow();
+    }
+
+    private Stream<Event> gravest() {
+        Incident.Kind kind = kind();
+        return events.stream()
+                .filter(it ->
+                        it.kind() == kind || (kind.isHardware() && it.kind().isHardware()));
+    }
+
+    Instant start() {
+        return gravest().findFirst().orElseThrow().since();
+    }
+
+    Instant end() {
+        return gravest().map(Event::time).max(Comparator.naturalOrder()).orElseThrow();
+    }
+
+    ImmutableIncident.Builder incidentOf(String subject, String more) {
+        return ImmutableIncident.builder()
+                .kind(kind())
+                .subject(subject)
+                .time(start())
+                .lines(events.size())
+                .evidence(Texts.some(events.stream().map(Event::what).distinct().toList()) + more + ", from "
+                        + events.get(0).place());
+    }
+}

@@ -1,0 +1,146 @@
+package io.gpuaas.cost.incident;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.file.Rows;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.policy.Credit;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.time.Window;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Currency;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * The faults in some logs as incidents, one for each card or job, with the GPU time that they wasted. Immutable.
+ *
+ * <pre>{@code
+ * CostPolicy credited = IncidentReport.of(ledger, rates, List.of(Path.of("kernel.log"))).creditedIn(policy);
+ * }</pre>
+ */
+public final class IncidentReport {
+    private final Window window;
+    private final Currency currency;
+    private final List<Incident> incidents;
+    private final List<Finding> findings = new ArrayList<>();
+
+    private IncidentReport(Ledger ledger, RateCard rates, LogScan scan) {
+        this.window = ledger.window();
+        this.currency = rates.currency();
+        Losses losses = new Losses(ledger, rates);
+        List<Incident> all = new ArrayList<>();
+        List<Event> ofJobs =
+                scan.events.stream().filter(it -> it.busId().isEmpty()).toList();
+        scan.events.stream()
+                .filter(it -> !it.busId().isEmpty())
+                .collect(Collectors.groupingBy(
+                        it -> List.of(it.source(), it.busId()), LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .forEach(own -> Episode.of(own)
+                        .forEach(episode -> all.add(losses.ofCard(
+                                episode.events().stream()
+                                        .flatMap(it -> scan.cardOf(it).stream())
+                                        .findFirst(),
+                                episode))));
+        Jobs jobs = new Jobs(ledger, ofJobs.stream().map(Event::source).collect(Collectors.toSet()));
+        ofJobs.stream()
+                .collect(Collectors.groupingBy(jobs::jobOf))
+                .forEach((job, own) ->
+                        Episode.of(own).forEach(episode -> all.add(losses.ofJob(job, jobs.holdingsOf(job), episode))));
+        this.incidents = all.stream()
+                .sorted(Comparator.comparing(Incident::time).thenComparing(Incident::subject))
+                .toList();
+
+        findings.addAll(ledger.findings());
+        if (!scan.undated.isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.MALFORMED_RECORDS,
+                    "These lines tell of faults, and have no time, so they are left out: " + Texts.some(scan.undated)
+                            + ".",
+                    "Save logs with journalctl -k -o short-iso, or kubectl logs --prefix --timestamps."));
+        }
+        if (!losses.unknown.isEmpty()) {
+            findings.add(
+                    Finding.of(
+                            Finding.Code.UNMATCHED_RULE,
+                            "The ledger has no one card or job for these, so their cost is not known: "
+                                    + Texts.some(losses.unknown) + ".",
+                            "A card needs the kernel's line 'GPU at PCI:...', and a job's log its pod's name in front of each line or as the file's."));
+        }
+    }
+
+    /**
+     * Reads text logs of any size, gzipped if their names end in {@code .gz}. Times with no offset are in the ledger's zone.
+     *
+     * @throws BadInputException if a log cannot be read, or they have over a million lines of faults in the window
+     */
+    public static IncidentReport of(Ledger ledger, RateCard rates, List<Path> logs) {
+        LogScan scan = new LogScan(ledger.window());
+        logs.stream().distinct().forEach(scan::read);
+        return new IncidentReport(ledger, rates, scan);
+    }
+
+    /** In order of time. A hang and the fault of its card share some time, so their costs do not add up. */
+    public List<Incident> incidents() {
+        return incidents;
+    }
+
+    /** Returns the policy with the proposed credits. It gives time that two of them cover back once. */
+    public CostPolicy creditedIn(CostPolicy policy) {
+        CostPolicy credited = policy;
+        for (Credit credit : incidents.stream()
+                .flatMap(it -> it.credits().stream())
+                .distinct()
+                .filter(it -> !policy.credits().contains(it))
+                .toList()) {
+            credited = credited.with(credit);
+        }
+        return credited;
+    }
+
+    public List<Finding> findings() {
+        return List.copyOf(findings);
+    }
+
+    private Rows rows() {
+        Rows rows = new Rows(List.of(), "time", "kind", "subject", "evidence", "credit", "lines", "gpuHours", "cost");
+        incidents.forEach(it -> rows.add(
+                Map.of(),
+                it.time(),
+                Typed.nameOf(it.kind()),
+                it.subject(),
+                it.evidence(),
+                it.credits().isEmpty() ? "no" : "proposed",
+                it.lines(),
+                it.gpuHours(),
+                it.cost()));
+        return rows;
+    }
+
+    public String toTable() {
+        return Texts.count(incidents.size(), "incident") + " in " + window + ", in " + currency + "\n"
+                + (incidents.isEmpty() ? "" : "\n" + rows().table());
+    }
+
+    public String toJson() {
+        return Trees.json(Trees.withFindings(rows().putIn(Trees.of(window, currency), "incidents"), findings));
+    }
+
+    public String toCsv() {
+        return rows().csv(currency);
+    }
+
+    @Override
+    public String toString() {
+        return toTable();
+    }
+}

@@ -1,0 +1,203 @@
+package io.gpuaas.cost.incident;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.time.Window;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
+
+/** Finds the lines of XIDs, NCCL and PyTorch's watchdog in text logs of any size. */
+final class LogScan {
+    private static final int LONGEST_LINE = 8192;
+    private static final int MOST_EVENTS = 1_000_000;
+
+    private static final String BUS =
+            "(?:PCI:)?\\p{XDigit}{0,4}(\\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2})(?:\\.\\d)?";
+    private static final Pattern XID = Pattern.compile("NVRM: Xid \\(" + BUS + "\\): (\\d{1,4}),");
+    private static final Pattern SWITCH = Pattern.compile("SXid \\(" + BUS + "\\): (\\d{1,6}), Fatal");
+    private static final Pattern OFF_THE_BUS = Pattern.compile("NVRM: (?:The NVIDIA )?GPU " + BUS);
+    private static final Pattern UUID = Pattern.compile("NVRM: GPU at " + BUS + ": (GPU-[-\\w]{1,64})");
+    private static final Pattern WATCHDOG = Pattern.compile(
+            "Watchdog caught collective operation timeout: .{0,60}?OpType=(\\w{1,40}).{0,200}? ran for (\\d{1,10}) milliseconds");
+    private static final Pattern NCCL = Pattern.compile("NCCL WARN (NET[/ ]\\w{0,20})");
+    private static final Pattern POD = Pattern.compile("\\[pod/([^/\\]]{1,253})/");
+
+    final List<Event> events = new ArrayList<>();
+    final List<String> undated = new ArrayList<>();
+
+    /** By host and bus id. A card that is replaced has the same bus id, so they are dated. */
+    private final Map<List<String>, NavigableMap<Instant, String>> uuids = new HashMap<>();
+
+    private final Window window;
+    private final LineTimes times;
+    private final Map<String, String> lastBus = new HashMap<>();
+
+    LogScan(Window window) {
+        this.window = window;
+        this.times = new LineTimes(window);
+    }
+
+    /** Only the start of a long line is kept, as a progress bar can make one of gigabytes. */
+    void read(Path file) {
+        String name = String.valueOf(file.getFileName());
+        String source =
+                name.replaceFirst("(?i)(\\.(log|out|err|txt|gz|\\d))+$", "").replaceFirst("^slurm-", "");
+        try (InputStream bytes = Files.newInputStream(file);
+                Reader text = new InputStreamReader(
+                        name.toLowerCase(Locale.ROOT).endsWith(".gz") ? new GZIPInputStream(bytes) : bytes, UTF_8)) {
+            StringBuilder line = new StringBuilder();
+            char[] buffer = new char[1 << 16];
+            long number = 1;
+            for (int count = text.read(buffer); count >= 0; count = text.read(buffer)) {
+                for (int i = 0; i < count; i++) {
+                    if (buffer[i] == '\n' || buffer[i] == '\r') {
+                        take(line.toString(), source, name, number);
+                        line.setLength(0);
+                        number += buffer[i] == '\n' ? 1 : 0;
+                    } else if (line.length() < LONGEST_LINE) {
+                        line.append(buffer[i]);
+                    }
+                }
+            }
+            take(line.toString(), source, name, number);
+        } catch (IOException e) {
+            throw new BadInputException(
+                    file + ": it cannot be read as a log: "
+                            + (e instanceof NoSuchFileException ? "there is no such file" : e.getMessage()),
+                    e);
+        }
+    }
+
+    private void take(String line, String source, String file, long number) {
+        if (line.contains("NVRM") || line.contains("SXid")) {
+            takeKernels(line, source, file + ":" + number);
+        } else if (line.contains("Watchdog caught") || line.contains("NCCL WARN NET")) {
+            takeJobs(line, source, file + ":" + number);
+        }
+    }
+
+    private void takeKernels(String line, String source, String place) {
+        Matcher xid = XID.matcher(line);
+        Matcher fabric = SWITCH.matcher(line);
+        Matcher uuid = UUID.matcher(line);
+        if (xid.find()) {
+            Xids.kindOf(Integer.parseInt(xid.group(2)), line.substring(xid.end()))
+                    .ifPresent(kind -> add(
+                            kind,
+                            line.substring(0, xid.start()),
+                            0,
+                            source,
+                            xid.group(1),
+                            "XID " + xid.group(2),
+                            place));
+        } else if (fabric.find()) {
+            add(
+                    Incident.Kind.NVSWITCH,
+                    line.substring(0, fabric.start()),
+                    0,
+                    source,
+                    fabric.group(1),
+                    "SXID " + fabric.group(2),
+                    place);
+        } else if (uuid.find()) {
+            Optional<LineTimes.Stamp> stamp = times.of(line.substring(0, uuid.start()));
+            uuids.computeIfAbsent(
+                            List.of(
+                                    stamp.flatMap(LineTimes.Stamp::host).orElse(source),
+                                    uuid.group(1).toLowerCase(Locale.ROOT)),
+                            it -> new TreeMap<>())
+                    .put(stamp.map(LineTimes.Stamp::time).orElse(Instant.MIN), uuid.group(2));
+        } else {
+            takeUncoded(line, source, place);
+        }
+    }
+
+    /** One form names the card, and says only some lines on that it has fallen off. Other hosts' lines may lie between. */
+    private void takeUncoded(String line, String source, String place) {
+        String head = line.substring(0, Math.max(0, line.indexOf("NVRM")));
+        String host = times.of(head).flatMap(LineTimes.Stamp::host).orElse(source);
+        Matcher card = OFF_THE_BUS.matcher(line);
+        if (card.find()) {
+            lastBus.put(host, card.group(1));
+        }
+        if (line.contains("fallen off the bus")) {
+            add(Incident.Kind.OFF_THE_BUS, head, 0, source, lastBus.getOrDefault(host, "unknown"), "XID 79", place);
+        }
+    }
+
+    private void takeJobs(String line, String file, String place) {
+        Matcher pod = POD.matcher(line);
+        String source = pod.lookingAt() ? pod.group(1) : file;
+        Matcher timeout = WATCHDOG.matcher(line);
+        Matcher warning = NCCL.matcher(line);
+        if (timeout.find()) {
+            add(
+                    Incident.Kind.HANG,
+                    line.substring(0, timeout.start()),
+                    Long.parseLong(timeout.group(2)),
+                    source,
+                    "",
+                    timeout.group(1) + " timed out",
+                    place);
+        } else if (warning.find()) {
+            add(
+                    Incident.Kind.NETWORK,
+                    line.substring(0, warning.start()),
+                    0,
+                    source,
+                    "",
+                    "NCCL WARN " + warning.group(1).strip(),
+                    place);
+        }
+    }
+
+    private void add(
+            Incident.Kind kind, String head, long millis, String source, String busId, String what, String place) {
+        if (events.size() + undated.size() >= MOST_EVENTS) {
+            throw new BadInputException(
+                    "The logs have over a million lines of faults, which is the limit. Give a shorter window, or fewer logs.");
+        }
+        times.of(head)
+                .ifPresentOrElse(
+                        stamp -> {
+                            Instant since = stamp.time().minusMillis(millis);
+                            if (since.isBefore(window.end()) && !stamp.time().isBefore(window.start())) {
+                                events.add(new Event(
+                                        kind,
+                                        since,
+                                        stamp.time(),
+                                        stamp.host().orElse(source),
+                                        busId.toLowerCase(Locale.ROOT),
+                                        what,
+                                        place));
+                            }
+                        },
+                        () -> undated.add(place));
+    }
+
+    /** The driver names a card just before its first XID. */
+    Optional<String> cardOf(Event event) {
+        return Optional.ofNullable(uuids.get(List.of(event.source(), event.busId())))
+                .map(it -> it.floorEntry(event.time().plusSeconds(1)))
+                .map(Map.Entry::getValue);
+    }
+}
