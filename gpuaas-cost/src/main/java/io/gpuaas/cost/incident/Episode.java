@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The lines of one card or job that follow each other closely, in order. */
@@ -16,23 +17,23 @@ record Episode(List<Event> events) {
 
     /**
      * A job that restarts and hangs again was working in between, so a later hang is another episode unless it began
-     * before the earlier one was noticed.
+     * before the earlier one was last noticed.
      */
     static List<Episode> of(List<Event> events) {
         List<List<Event>> all = new ArrayList<>();
         Instant last = Instant.MIN;
-        Instant noticed = Instant.MAX;
+        Optional<Instant> noticed = Optional.empty();
         for (Event event :
                 events.stream().sorted(Comparator.comparing(Event::since)).toList()) {
             boolean isHang = event.kind() == Incident.Kind.HANG;
             if (event.since().isAfter(last.plus(QUIET))
-                    || (isHang && event.since().isAfter(noticed))) {
+                    || (isHang && noticed.filter(event.since()::isAfter).isPresent())) {
                 all.add(new ArrayList<>());
-                noticed = Instant.MAX;
+                noticed = Optional.empty();
             }
             all.get(all.size() - 1).add(event);
             last = Collections.max(List.of(last, event.time()));
-            noticed = isHang ? Collections.min(List.of(noticed, event.time())) : noticed;
+            noticed = isHang && noticed.filter(event.time()::isBefore).isEmpty() ? Optional.of(event.time()) : noticed;
         }
         return all.stream().map(Episode::new).toList();
     }
@@ -44,9 +45,7 @@ record Episode(List<Event> events) {
 
     private Stream<Event> gravest() {
         Incident.Kind kind = kind();
-        return events.stream()
-                .filter(it ->
-                        it.kind() == kind || (kind.isHardware() && it.kind().isHardware()));
+        return events.stream().filter(it -> it.kind() == kind);
     }
 
     Instant start() {

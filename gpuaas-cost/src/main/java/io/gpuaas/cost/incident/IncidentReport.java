@@ -36,7 +36,10 @@ public final class IncidentReport {
     private IncidentReport(Ledger ledger, RateCard rates, LogScan scan) {
         this.window = ledger.window();
         this.currency = rates.currency();
-        Losses losses = new Losses(ledger, rates);
+        Waste waste = new Waste(ledger, rates);
+        CardLosses cards = new CardLosses(
+                waste,
+                scan.events.stream().flatMap(it -> scan.cardOf(it).stream()).collect(Collectors.toSet()));
         List<Incident> all = new ArrayList<>();
         List<Event> ofJobs =
                 scan.events.stream().filter(it -> it.busId().isEmpty()).toList();
@@ -46,7 +49,7 @@ public final class IncidentReport {
                         it -> List.of(it.source(), it.busId()), LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .forEach(own -> Episode.of(own)
-                        .forEach(episode -> all.add(losses.ofCard(
+                        .forEach(episode -> all.add(cards.of(
                                 episode.events().stream()
                                         .flatMap(it -> scan.cardOf(it).stream())
                                         .findFirst(),
@@ -54,9 +57,12 @@ public final class IncidentReport {
         Jobs jobs = new Jobs(ledger, ofJobs.stream().map(Event::source).collect(Collectors.toSet()));
         ofJobs.stream()
                 .collect(Collectors.groupingBy(jobs::jobOf))
-                .forEach((job, own) ->
-                        Episode.of(own).forEach(episode -> all.add(losses.ofJob(job, jobs.holdingsOf(job), episode))));
+                .forEach((job, own) -> Episode.of(own)
+                        .forEach(episode -> all.add(new JobLosses(waste, jobs, cards).of(job, episode))));
         this.incidents = all.stream()
+                .filter(it -> !it.time().isBefore(window.start())
+                        || it.kind() == Incident.Kind.HANG
+                        || !it.credits().isEmpty())
                 .sorted(Comparator.comparing(Incident::time).thenComparing(Incident::subject))
                 .toList();
 
@@ -64,16 +70,22 @@ public final class IncidentReport {
         if (!scan.undated.isEmpty()) {
             findings.add(Finding.of(
                     Finding.Code.MALFORMED_RECORDS,
-                    "These lines tell of faults, and have no time, so they are left out: " + Texts.some(scan.undated)
-                            + ".",
+                    "These lines tell of faults, and their form or time cannot be read, so they are left out: "
+                            + Texts.some(scan.undated) + ".",
                     "Save logs with journalctl -k -o short-iso, or kubectl logs --prefix --timestamps."));
         }
-        if (!losses.unknown.isEmpty()) {
+        if (incidents.isEmpty() && scan.outside > 0) {
+            findings.add(Finding.of(
+                    Finding.Code.NO_MATCH,
+                    "The logs have " + Texts.count(scan.outside, "line") + " of faults, all outside " + window + ".",
+                    "Check the window and its zone."));
+        }
+        if (!waste.unknown.isEmpty()) {
             findings.add(
                     Finding.of(
                             Finding.Code.UNMATCHED_RULE,
                             "The ledger has no one card or job for these, so their cost is not known: "
-                                    + Texts.some(losses.unknown) + ".",
+                                    + Texts.some(waste.unknown) + ".",
                             "A card needs the kernel's line 'GPU at PCI:...', and a job's log its pod's name in front of each line or as the file's."));
         }
     }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Says which job a pod or a Slurm job's log is of, and what that job held. */
@@ -25,11 +26,15 @@ final class Jobs {
             "hpc_job",
             "job");
 
+    /** An ending that an operator gave. A bare number may as well count unrelated pods. */
+    private static final Pattern OF_A_JOB =
+            Pattern.compile(".*(-(master|worker|launcher)-\\d{1,6}(-[a-z0-9]{5})?|-\\d{1,6}-[a-z0-9]{5})");
+
     private static final Pattern REPLICA =
             Pattern.compile("(?:-(?:master|worker|launcher))?-\\d{1,6}(?:-[a-z0-9]{5})?$");
 
     /** The label is empty where only the names of its pods hold it together. */
-    record Job(String namespace, String label, String name) {
+    record Job(String namespace, String team, String label, String name) {
         @Override
         public String toString() {
             return namespace.isEmpty() ? name : namespace + "/" + name;
@@ -58,14 +63,16 @@ final class Jobs {
 
     private static Job of(Owner owner) {
         String namespace = owner.label("namespace").orElse("");
+        String team = owner.label("team").orElse("");
         return LABELS.stream()
-                .flatMap(label -> owner.label(label).map(name -> new Job(namespace, label, name)).stream())
+                .flatMap(label -> owner.label(label).map(name -> new Job(namespace, team, label, name)).stream())
                 .findFirst()
-                .orElseGet(() -> named(namespace, owner.label("pod").orElse("")));
+                .orElseGet(() ->
+                        new Job(namespace, team, "", stemOf(owner.label("pod").orElse(""))));
     }
 
-    private static Job named(String namespace, String pod) {
-        return new Job(namespace, "", REPLICA.matcher(pod).replaceFirst(""));
+    private static String stemOf(String pod) {
+        return REPLICA.matcher(pod).replaceFirst("");
     }
 
     /** If the ledger has no one job of that name at the time, it is a job that held nothing. */
@@ -76,12 +83,18 @@ final class Jobs {
                 .map(it -> of(it.owner()))
                 .distinct()
                 .toList();
-        return all.size() == 1
-                ? all.get(0)
-                : new Job("", "?", named("", event.source()).name());
+        return all.size() == 1 ? all.get(0) : new Job("", "", "?", stemOf(event.source()));
     }
 
-    List<Holding> holdingsOf(Job job) {
-        return byJob.getOrDefault(job, List.of());
+    List<Holding> holdingsOf(Job job, Episode episode) {
+        Set<String> heard = episode.events().stream().map(Event::source).collect(Collectors.toSet());
+        return byJob.getOrDefault(job, List.of()).stream()
+                .filter(it -> !job.label().isEmpty()
+                        || it.owner()
+                                .label("pod")
+                                .filter(pod -> heard.contains(pod)
+                                        || OF_A_JOB.matcher(pod).matches())
+                                .isPresent())
+                .toList();
     }
 }

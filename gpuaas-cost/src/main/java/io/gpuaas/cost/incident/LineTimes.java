@@ -23,8 +23,8 @@ final class LineTimes {
 
     private static final String CLOCK = "(\\d\\d:\\d\\d:\\d\\d)";
     private static final String HOST = "(?: ([\\w.-]{1,253}) kernel:)?";
-    private static final Pattern ISO =
-            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)[T ]" + CLOCK + "(?:[.,]\\d{1,9})?(Z|[-+]\\d\\d:?\\d\\d)?" + HOST);
+    private static final Pattern ISO = Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)[T ]" + CLOCK
+            + "(?:[.,]\\d{1,9})?(Z|[-+]\\d\\d:?\\d\\d| [A-Z]{3,5}(?= \\S+ kernel:))?" + HOST);
     private static final Pattern NAMED =
             Pattern.compile("\\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) {1,2}(\\d\\d?) " + CLOCK
                     + "(?:\\.\\d{1,9})?(?: (\\d{4})\\b)?" + HOST);
@@ -37,12 +37,14 @@ final class LineTimes {
         this.window = window;
     }
 
-    /** Takes what stands before a line's message. */
+    /** Takes what stands before a line's message. A zone such as CST could be one of several, and gives no time. */
     Optional<Stamp> of(String head) {
         try {
             Matcher fields = ISO.matcher(head);
             if (fields.find()) {
-                ZoneId zone = fields.group(3) == null ? window.zone() : ZoneOffset.of(fields.group(3));
+                ZoneId zone = fields.group(3) == null
+                        ? window.zone()
+                        : ZoneOffset.of(fields.group(3).replaceFirst(" (UTC|GMT)", "Z"));
                 return Optional.of(new Stamp(
                         LocalDateTime.parse(fields.group(1) + "T" + fields.group(2))
                                 .atZone(zone)

@@ -11,6 +11,7 @@ import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,11 +29,18 @@ import java.util.zip.GZIPInputStream;
 /** Finds the lines of XIDs, NCCL and PyTorch's watchdog in text logs of any size. */
 final class LogScan {
     private static final int LONGEST_LINE = 8192;
+    private static final int HEAD = 512;
+
+    /** A card that fails just before the window may hang a job within it. */
+    private static final Duration LOOK_BACK = Duration.ofHours(6);
+
+    private static final Pattern DOCKER_TIME = Pattern.compile("^\\{.*\"time\":\"([^\"]{20,40})\"}\\s*$");
     private static final int MOST_EVENTS = 1_000_000;
 
     private static final String BUS =
             "(?:PCI:)?\\p{XDigit}{0,4}(\\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2})(?:\\.\\d)?";
-    private static final Pattern XID = Pattern.compile("NVRM: Xid \\(" + BUS + "\\): (\\d{1,4}),");
+    private static final Pattern XID =
+            Pattern.compile("NVRM: Xid \\(" + BUS + "(?: GPU-[A-Z]{1,4}:\\d{1,4}){0,2}\\): (\\d{1,4}),");
     private static final Pattern SWITCH = Pattern.compile("SXid \\(" + BUS + "\\): (\\d{1,6}), Fatal");
     private static final Pattern OFF_THE_BUS = Pattern.compile("NVRM: (?:The NVIDIA )?GPU " + BUS);
     private static final Pattern UUID = Pattern.compile("NVRM: GPU at " + BUS + ": (GPU-[-\\w]{1,64})");
@@ -43,6 +51,7 @@ final class LogScan {
 
     final List<Event> events = new ArrayList<>();
     final List<String> undated = new ArrayList<>();
+    long outside;
 
     /** By host and bus id. A card that is replaced has the same bus id, so they are dated. */
     private final Map<List<String>, NavigableMap<Instant, String>> uuids = new HashMap<>();
@@ -56,7 +65,7 @@ final class LogScan {
         this.times = new LineTimes(window);
     }
 
-    /** Only the start of a long line is kept, as a progress bar can make one of gigabytes. */
+    /** Only the ends of a long line are kept, as a progress bar can make one of gigabytes. */
     void read(Path file) {
         String name = String.valueOf(file.getFileName());
         String source =
@@ -68,17 +77,19 @@ final class LogScan {
             char[] buffer = new char[1 << 16];
             long number = 1;
             for (int count = text.read(buffer); count >= 0; count = text.read(buffer)) {
+                if (number == 1 && line.isEmpty() && new String(buffer, 0, Math.min(count, HEAD)).indexOf(0) >= 0) {
+                    throw new IOException("it is no UTF-8 text. Unpack it, or save it as UTF-8");
+                }
                 for (int i = 0; i < count; i++) {
-                    if (buffer[i] == '\n' || buffer[i] == '\r') {
-                        take(line.toString(), source, name, number);
+                    if (buffer[i] == '\n') {
+                        take(line.toString(), source, file, number++);
                         line.setLength(0);
-                        number += buffer[i] == '\n' ? 1 : 0;
-                    } else if (line.length() < LONGEST_LINE) {
-                        line.append(buffer[i]);
+                    } else if (line.append(buffer[i]).length() > 2 * LONGEST_LINE) {
+                        line.delete(HEAD, LONGEST_LINE);
                     }
                 }
             }
-            take(line.toString(), source, name, number);
+            take(line.toString(), source, file, number);
         } catch (IOException e) {
             throw new BadInputException(
                     file + ": it cannot be read as a log: "
@@ -87,11 +98,17 @@ final class LogScan {
         }
     }
 
-    private void take(String line, String source, String file, long number) {
-        if (line.contains("NVRM") || line.contains("SXid")) {
-            takeKernels(line, source, file + ":" + number);
-        } else if (line.contains("Watchdog caught") || line.contains("NCCL WARN NET")) {
-            takeJobs(line, source, file + ":" + number);
+    /** Like nodes have like bus ids, so a kernel's lines that name no host go by the whole path of their file. */
+    private void take(String line, String source, Path file, long number) {
+        boolean isKernels = line.contains("NVRM") || line.contains("SXid");
+        if (isKernels || line.contains("Watchdog caught") || line.contains("NCCL WARN NET")) {
+            Matcher docker = DOCKER_TIME.matcher(line);
+            String stamped = docker.matches() ? docker.group(1) + " " + line : line;
+            if (isKernels) {
+                takeKernels(stamped, file.toString(), file.getFileName() + ":" + number);
+            } else {
+                takeJobs(stamped, source, file.getFileName() + ":" + number);
+            }
         }
     }
 
@@ -126,6 +143,8 @@ final class LogScan {
                                     uuid.group(1).toLowerCase(Locale.ROOT)),
                             it -> new TreeMap<>())
                     .put(stamp.map(LineTimes.Stamp::time).orElse(Instant.MIN), uuid.group(2));
+        } else if (line.contains("NVRM: Xid")) {
+            leaveOut(place);
         } else {
             takeUncoded(line, source, place);
         }
@@ -167,20 +186,38 @@ final class LogScan {
                     "",
                     "NCCL WARN " + warning.group(1).strip(),
                     place);
+        } else {
+            leaveOut(place);
+        }
+    }
+
+    private void leaveOut(String place) {
+        requireRoom();
+        undated.add(place);
+    }
+
+    private void requireRoom() {
+        if (events.size() + undated.size() >= MOST_EVENTS) {
+            throw new BadInputException(
+                    "The logs have over a million lines of faults, which is the limit. Give a shorter window, or fewer logs.");
         }
     }
 
     private void add(
             Incident.Kind kind, String head, long millis, String source, String busId, String what, String place) {
-        if (events.size() + undated.size() >= MOST_EVENTS) {
-            throw new BadInputException(
-                    "The logs have over a million lines of faults, which is the limit. Give a shorter window, or fewer logs.");
-        }
+        requireRoom();
         times.of(head)
                 .ifPresentOrElse(
                         stamp -> {
                             Instant since = stamp.time().minusMillis(millis);
-                            if (since.isBefore(window.end()) && !stamp.time().isBefore(window.start())) {
+                            boolean isEarly = stamp.time().isBefore(window.start());
+                            outside += isEarly || !since.isBefore(window.end()) ? 1 : 0;
+                            if (since.isBefore(window.end())
+                                    && (!isEarly
+                                            || (kind.isHardware()
+                                                    && stamp.time()
+                                                            .plus(LOOK_BACK)
+                                                            .isAfter(window.start())))) {
                                 events.add(new Event(
                                         kind,
                                         since,

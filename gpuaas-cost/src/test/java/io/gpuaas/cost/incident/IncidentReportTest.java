@@ -2,6 +2,8 @@ package io.gpuaas.cost.incident;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.meter.Meter;
@@ -16,10 +18,14 @@ import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
@@ -121,9 +127,9 @@ class IncidentReportTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            48, An uncorrectable double bit error                                     | MEMORY_FAILURE | 3.00
-            119, pid=1, name=nv, Timeout waiting for RPC                              | FIRMWARE       | 3.00
-            145, RLW_SRC_TRACK Fatal XC1                                              | NVLINK         | 3.00
+            48, An uncorrectable double bit error                                     | MEMORY_FAILURE | 3.05
+            119, pid=1, name=nv, Timeout waiting for RPC                              | FIRMWARE       | 3.05
+            145, RLW_SRC_TRACK Fatal XC1                                              | NVLINK         | 3.05
             31, pid=1, name=python, MMU Fault                                         | APPLICATION    |
             999, new                                                                  | UNKNOWN_XID    |
             145, RLW_SRC_TRACK Nonfatal XC0                                           |                |
@@ -206,5 +212,115 @@ class IncidentReportTest {
         assertThat(report.findings())
                 .asString()
                 .contains("left out: other-3.log:1", "not known: node-1 0000:9b:00, other");
+    }
+
+    private static Fixture pod(Fixture fleet, String team, String pod, double cards, double from, double hours) {
+        return fleet.owner(Owner.pod("ml", pod).withLabel("team", team))
+                .holds(cards)
+                .fromHour(from)
+                .forHours(hours);
+    }
+
+    private static String credited(IncidentReport report, Ledger ledger) {
+        return Chargeback.of(ledger, RATES, report.creditedIn(CostPolicy.standard())).lines().stream()
+                .map(it ->
+                        it.key().get("team") + " " + it.cost(Entry.Kind.CREDIT).amount())
+                .collect(Collectors.joining(", "));
+    }
+
+    @Test
+    void eachHolderOfAFailingCardLosesItsOwnTimeOnce() throws IOException {
+        Fixture card = Fixture.withCards(1, "H100").during(DAY);
+        Ledger ledger = pod(
+                        pod(pod(card, "early", "a", 0.5, 10, 2), "late", "b", 0.5, 10.25, 0.5),
+                        "after",
+                        "c",
+                        0.5,
+                        10.75,
+                        1)
+                .ledger();
+        IncidentReport report = report(
+                ledger,
+                "k.log",
+                Stream.concat(
+                        Stream.of(NAMES_CARD.replace("GPU-2", "GPU-1")),
+                        Stream.of("09:55", "10:00", "10:11", "10:30").map(it -> xid(it + ":00", "119, timeout"))));
+
+        assertThat(report.incidents().stream()
+                        .mapToDouble(it -> it.gpuHours().orElseThrow().doubleValue())
+                        .sum())
+                .isCloseTo(0.875, within(1e-8));
+        assertThat(credited(report, ledger)).matches("after 0.00, early -2.25, late -0.3[78]");
+    }
+
+    @Test
+    void podsThatOnlyShareAStemAreNoJob() throws IOException {
+        Ledger ledger = pod(
+                        pod(Fixture.withCards(2, "H100").during(DAY), "a", "exp-1", 1, 0, 24), "a", "exp-2", 1, 0, 24)
+                .ledger();
+        String afterABar = "[pod/exp-2/main] 2026-01-01T10:30:00Z " + " 5%|#  |\r".repeat(9000) + TIMEOUT;
+
+        assertThat(report(ledger, "all.log", Stream.of(afterABar)).incidents())
+                .singleElement()
+                .hasToString("HANG of ml/exp at 2026-01-01T10:00:00Z, USD 1.50");
+    }
+
+    @Test
+    void aFaultBeforeTheWindowStillExplainsAHangWithinIt() throws IOException {
+        Ledger later = TRAINING.during(Window.parse("2026-01-01T10:10:00Z", "2026-01-02"));
+        IncidentReport report = report(
+                later, "all.log", Stream.concat(hang("10:30"), Stream.of(NAMES_CARD, xid("10:00:00", "79, gone"))));
+
+        assertThat(credited(report, later)).isEqualTo("dev 0.00, ml -256.00");
+        assertThat(report.incidents()).allMatch(it -> it.credits().size() == 1);
+    }
+
+    @Test
+    void filesOfOneNameAreOtherHosts() throws IOException {
+        List<Path> logs = new ArrayList<>();
+        for (int node = 1; node <= 2; node++) {
+            String lines = "2026-01-01T09:00:00Z NVRM: GPU at PCI:0000:9b:00: GPU-" + node
+                    + (node == 1 ? "\n2026-01-01T09:30:00Z NVRM: Xid (PCI:0000:9b:00 GPU-I:05): 94, Contained" : "");
+            logs.add(Files.writeString(
+                    Files.createDirectory(folder.resolve("n" + node)).resolve("dmesg.log"), lines));
+        }
+
+        assertThat(IncidentReport.of(TRAINING, RATES, logs).incidents())
+                .singleElement()
+                .extracting(Incident::subject)
+                .isEqualTo("GPU-1");
+    }
+
+    @Test
+    void aLogThatCannotBeReadDoesNotPassForAHealthyOne() throws IOException {
+        Path wide = Files.writeString(folder.resolve("wide.log"), xid("09:00:00", "79, gone"), StandardCharsets.UTF_16);
+        Function<String, String> vague =
+                zone -> "Thu 2026-01-01 09:00:00 " + zone + " node-1 kernel: NVRM: Xid (PCI:0000:9b:00): 31, x";
+
+        assertThatThrownBy(() -> IncidentReport.of(TRAINING, RATES, List.of(wide)))
+                .hasMessageContaining("no UTF-8 text");
+        assertThat(report(
+                                TRAINING,
+                                "a.log",
+                                Stream.of(vague.apply("CST"), vague.apply("UTC"), "NVRM: Xid (new form): 79"))
+                        .findings())
+                .asString()
+                .contains("a.log:1, a.log:3");
+        assertThat(report(
+                                TRAINING,
+                                "b.log",
+                                Stream.of(xid("09:00:00", "79, gone").replace("2026", "2025")))
+                        .findings())
+                .asString()
+                .contains("all outside");
+        assertThat(report(
+                                TRAINING,
+                                "train-worker-1.log",
+                                Stream.of("{\"log\":\"[E101 02:30:00.5 " + TIMEOUT
+                                        + "\",\"time\":\"2026-01-01T10:30:00.5Z\"}"))
+                        .incidents())
+                .singleElement()
+                .extracting(Incident::time)
+                .hasToString("2026-01-01T10:00:00Z");
     }
 }

@@ -1,0 +1,128 @@
+package io.gpuaas.cost.incident;
+
+import io.gpuaas.allocation.ledger.Holding;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.model.party.Owner;
+import io.gpuaas.model.time.Window;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** Works out what held time the faults of cards wasted. Each moment of each holder counts once. */
+final class CardLosses {
+    /** A holder that keeps a faulty card for longer is taken to have got over it. */
+    private static final Duration LONGEST = Duration.ofHours(1);
+
+    private static final List<String> NAMING_LABELS = List.of("team", "namespace", "pod", "hpc_job", "job");
+
+    private final Waste waste;
+    private final Map<String, List<Holding>> holdings = new HashMap<>();
+    private final Map<String, NavigableSet<Instant>> faults = new HashMap<>();
+    private final Map<List<Object>, Instant> countedUntil = new HashMap<>();
+
+    CardLosses(Waste waste, Set<String> cards) {
+        this.waste = waste;
+        waste.ledger
+                .by("card")
+                .keySet()
+                .forEach(key -> key.get("card")
+                        .filter(cards::contains)
+                        .ifPresent(card -> holdings.put(card, new ArrayList<>())));
+        waste.ledger.holdings().forEach(it -> it.card().id().map(holdings::get).ifPresent(own -> own.add(it)));
+        holdings.values()
+                .forEach(own -> own.sort(Comparator.comparing(it -> it.window().start())));
+    }
+
+    /** A card's episodes come in order. */
+    Incident of(Optional<String> card, Episode episode) {
+        Event first = episode.events().get(0);
+        String subject = card.orElse(first.source() + " " + first.busId());
+        ImmutableIncident.Builder incident = episode.incidentOf(subject, "");
+        if (!episode.kind().isHardware() || episode.kind() == Incident.Kind.NVSWITCH) {
+            return incident.build();
+        }
+        List<Holding> own = card.map(holdings::get).orElse(null);
+        if (own == null) {
+            waste.unknown.add(subject);
+            return incident.build();
+        }
+        Map<Owner, List<Window>> lost = new LinkedHashMap<>();
+        episode.events().stream()
+                .filter(it -> it.kind().isHardware())
+                .forEach(event -> count(subject, own, event, lost));
+        List<Ledger> parts = new ArrayList<>();
+        lost.forEach((owner, times) -> times.forEach(time -> {
+            Map<String, String> whose = new TreeMap<>(Map.of("card", subject));
+            NAMING_LABELS.forEach(label -> owner.label(label).ifPresent(value -> whose.put(label, value)));
+            parts.add(waste.during(time, whose));
+            incident.addCredits(Waste.credit(Typed.nameOf(episode.kind()) + " of " + subject, time, whose));
+        }));
+        return waste.price(parts, incident).build();
+    }
+
+    private void count(String card, List<Holding> own, Event event, Map<Owner, List<Window>> lost) {
+        // What ran before the window is not known, so those who hold the card at its start stand for them.
+        Instant time =
+                Collections.max(List.of(event.time(), waste.ledger.window().start()));
+        List<Owner> holders = own.stream()
+                .filter(it -> Waste.holdsAt(it, time))
+                .map(Holding::owner)
+                .distinct()
+                .toList();
+        if (event.kind() == Incident.Kind.CONTAINED_MEMORY_ERROR && holders.size() > 1) {
+            // It harms only one of them, and the ledger does not say which.
+            waste.unknown.add(card);
+            return;
+        }
+        faults.computeIfAbsent(card, it -> new TreeSet<>()).add(event.time());
+        for (Owner owner : holders) {
+            Instant from = Collections.max(List.of(time, countedUntil.getOrDefault(List.of(card, owner), time)));
+            Instant to = Collections.min(List.of(event.time().plus(LONGEST), letsGo(own, owner, time)));
+            if (from.isBefore(to)) {
+                countedUntil.put(List.of(card, owner), to);
+                List<Window> times = lost.computeIfAbsent(owner, it -> new ArrayList<>());
+                boolean goesOn =
+                        !times.isEmpty() && times.get(times.size() - 1).end().equals(from);
+                times.add(Window.of(goesOn ? times.remove(times.size() - 1).start() : from, to));
+            }
+        }
+    }
+
+    private static Instant letsGo(List<Holding> inOrder, Owner owner, Instant since) {
+        Instant end = since;
+        for (Holding holding : inOrder) {
+            end = holding.owner().equals(owner) && Waste.holdsAt(holding, end)
+                    ? holding.window().end()
+                    : end;
+        }
+        return end;
+    }
+
+    /** The card that failed, about a time, while one of these holdings had it. */
+    Optional<String> culprit(List<Holding> held, Instant about) {
+        Instant start = waste.ledger.window().start();
+        return held.stream()
+                .flatMap(holding -> holding
+                        .card()
+                        .id()
+                        .filter(card -> faults
+                                .getOrDefault(card, Collections.emptyNavigableSet())
+                                .subSet(about.minus(Episode.QUIET), true, about.plus(Episode.QUIET), true)
+                                .stream()
+                                .anyMatch(time -> Waste.holdsAt(holding, time.isBefore(start) ? start : time)))
+                        .stream())
+                .min(Comparator.naturalOrder());
+    }
+}

@@ -1,0 +1,57 @@
+package io.gpuaas.cost.incident;
+
+import io.gpuaas.allocation.ledger.Holding;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.policy.Credit;
+import io.gpuaas.model.time.Window;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Works out what held time the hangs of jobs wasted. */
+record JobLosses(Waste waste, Jobs jobs, CardLosses cards) {
+    Incident of(Jobs.Job job, Episode episode) {
+        Optional<Window> time = Optional.of(episode)
+                .filter(it -> it.kind() == Incident.Kind.HANG && it.start().isBefore(it.end()))
+                .flatMap(it -> waste.ledger.window().overlap(Window.of(it.start(), it.end())));
+        List<Holding> held = jobs.holdingsOf(job, episode);
+        List<Holding> stalled = held.stream()
+                .filter(it -> time.flatMap(it.window()::overlap).isPresent())
+                .toList();
+        Optional<String> culprit = cards.culprit(held, episode.start()).filter(it -> time.isPresent());
+        ImmutableIncident.Builder incident = episode.incidentOf(
+                job.toString(),
+                culprit.map(it -> ", as its card " + it + " failed").orElse(""));
+        if (time.isPresent() && stalled.isEmpty()) {
+            waste.unknown.add(job.toString());
+        } else if (time.isPresent()) {
+            String label = job.label().isEmpty() ? "pod" : job.label();
+            String[] values = stalled.stream()
+                    .flatMap(it -> it.owner().label(label).stream())
+                    .distinct()
+                    .sorted()
+                    .toArray(String[]::new);
+            Map<String, String> scope = new TreeMap<>(Map.of("namespace", job.namespace(), "team", job.team()));
+            scope.values().removeIf(String::isEmpty);
+            Ledger all = waste.during(time.get(), scope);
+            Ledger own = all.where(label, values);
+            waste.price(List.of(own), incident);
+            culprit.ifPresent(card -> {
+                Credit whole = Waste.credit("hang of " + job + " on the faulty " + card, time.get(), scope);
+                // One credit serves for many pods where nothing else of theirs ran, as a policy holds only so many.
+                boolean isAlone = values.length > 1
+                        && !scope.isEmpty()
+                        && all.usage().allocated().equals(own.usage().allocated());
+                incident.addAllCredits(
+                        isAlone
+                                ? List.of(whole)
+                                : Stream.of(values)
+                                        .map(value -> whole.where(label, value))
+                                        .toList());
+            });
+        }
+        return incident.build();
+    }
+}
