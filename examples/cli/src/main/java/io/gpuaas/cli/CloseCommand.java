@@ -2,6 +2,7 @@ package io.gpuaas.cli;
 
 import io.gpuaas.cost.books.Chargeback;
 import io.gpuaas.cost.books.ClosedStatement;
+import io.gpuaas.cost.books.PayerLine;
 import io.gpuaas.cost.books.StatementFolder;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
@@ -9,9 +10,11 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -81,9 +84,12 @@ final class CloseCommand implements Runnable {
                 .map(RateCard::read)
                 .or(() -> latest.map(ClosedStatement::rates))
                 .orElseThrow(() -> new BadInputException("Give the rate card with --prices FILE."));
-        if (policy == null && latest.isEmpty()) {
-            requireNoPolicyDropped(folder);
-        }
+        Optional<ClosedStatement> before = latest.isPresent() ? Optional.empty() : latestBefore(period, folder);
+        before.filter(it -> policy == null && !it.policy().equals(CostPolicy.standard()))
+                .ifPresent(it -> {
+                    throw new BadInputException(it.id()
+                            + " was closed under a policy. Give --policy; for none, a file with only 'payer: team'.");
+                });
         CostPolicy rules =
                 latest.filter(it -> policy == null).map(ClosedStatement::policy).orElseGet(() -> Flags.policy(policy));
         List<String> dimensions = latest.filter(it -> by.isEmpty())
@@ -94,6 +100,12 @@ final class CloseCommand implements Runnable {
         if (latest.isPresent() && reason == null) {
             ClosedStatement issued = folder.close(figures);
             boolean isCorrected = latest.get().number() > 0;
+            if (isCorrected && export.export != ExportFlags.Export.TABLE) {
+                // One file would be short of the corrections, and a new bill would count the period twice.
+                throw new BadInputException("The figures of " + issued.id() + " and its "
+                        + Texts.count(latest.get().number(), "correction")
+                        + " still hold. Export each file with gpuaas statement.");
+            }
             say("Nothing was written: these are the figures of " + issued.id()
                     + (isCorrected ? " with its corrections." : "."));
             if (isCorrected) {
@@ -103,7 +115,9 @@ final class CloseCommand implements Runnable {
             }
             return;
         }
-        requireWholeInput(figures, latest);
+        if (!source.source.meter.allowPartial) {
+            requireWholeInput(figures, rules.payer(), latest, before);
+        }
         Optional<ClosedStatement> written =
                 reason == null ? Optional.of(folder.close(figures)) : folder.correct(figures, reason);
         say(written.map(it -> "Wrote " + books.resolve(it.id() + ".json"))
@@ -115,26 +129,37 @@ final class CloseCommand implements Runnable {
         spec.commandLine().getErr().println(Texts.printable(message));
     }
 
-    private static void requireNoPolicyDropped(StatementFolder folder) {
-        folder.periods().stream().reduce((earlier, later) -> later).stream()
-                .flatMap(last -> folder.read(last).stream())
+    private static Optional<ClosedStatement> latestBefore(Window period, StatementFolder folder) {
+        return folder.periods().stream()
+                .filter(it -> it.start().isBefore(period.start()))
                 .reduce((earlier, later) -> later)
-                .filter(it -> !it.policy().equals(CostPolicy.standard()))
-                .ifPresent(it -> {
-                    throw new BadInputException(it.id()
-                            + " was closed under a policy. Give --policy; for none, a file with only 'payer: team'.");
-                });
+                .stream()
+                .flatMap(last -> folder.read(last).stream())
+                .reduce((earlier, later) -> later);
+    }
+
+    private static BigDecimal hours(List<PayerLine> lines, String payer, boolean withPayer) {
+        return lines.stream()
+                .filter(it -> it.key().containsKey(payer) == withPayer)
+                .map(PayerLine::gpuHours)
+                .reduce(BigDecimal.ZERO, BigDecimal::add);
     }
 
     /** What is written stays, so the marks of a forgotten source or ownership map stop it. */
-    private void requireWholeInput(Chargeback figures, Optional<ClosedStatement> latest) {
-        boolean lostLabels = latest.filter(
-                        it -> it.findings().stream().noneMatch(finding -> finding.code() == Finding.Code.MISSING_LABEL))
-                .isPresent();
+    private static void requireWholeInput(
+            Chargeback figures, String payer, Optional<ClosedStatement> latest, Optional<ClosedStatement> before) {
+        Function<ClosedStatement, BigDecimal> paid = it -> hours(it.standingLines(), payer, true);
+        BigDecimal paidNow = hours(figures.lines(), payer, true);
+        boolean lostLabels = latest.filter(it -> paid.apply(it).compareTo(paidNow) > 0
+                                && hours(figures.lines(), payer, false)
+                                                .compareTo(hours(it.standingLines(), payer, false))
+                                        > 0)
+                        .isPresent()
+                || before.filter(it -> paid.apply(it).signum() > 0 && paidNow.signum() == 0)
+                        .isPresent();
         for (Finding finding : figures.findings()) {
-            if (!source.source.meter.allowPartial
-                    && (finding.code() == Finding.Code.NO_CARDS
-                            || (lostLabels && finding.code() == Finding.Code.MISSING_LABEL))) {
+            if (finding.code() == Finding.Code.NO_CARDS
+                    || (lostLabels && finding.code() == Finding.Code.MISSING_LABEL)) {
                 throw new BadInputException(finding.message() + " " + finding.advice()
                         + " Nothing was written. If this is right, give --allow-partial.");
             }

@@ -76,7 +76,11 @@ class BooksCommandsTest {
                         .decimalValue())
                 .isEqualByComparingTo("43.20");
         assertThat(run(close + " --correct Again").err()).contains("Nothing was written");
-        assertThat(run(close).json().at("/chargeback/total").decimalValue()).isEqualByComparingTo("1429.15");
+        assertThat(run(close.replace("json", "table")).out()).contains("1,429.15");
+        run(close).assertFailed(2, "Export each file");
+        run(close.replace("2026-09", "2026-10").replace(" --owners E/owners.csv", "") + PRICES
+                        + " --policy E/policy.yaml")
+                .assertFailed(2, "have no 'team'");
         run(close.replace(" --owners E/owners.csv", "") + " --correct Oops")
                 .assertFailed(2, "have no 'team'", "Nothing was written");
         run(close.replace("2026-09", "2026-10") + PRICES).assertFailed(2, "was closed under a policy");
@@ -84,6 +88,16 @@ class BooksCommandsTest {
         assertThat(run("statement T/books/statement-2026-09.correction-1.json --format focus")
                         .out())
                 .contains(",Correction,");
+    }
+
+    @Test
+    void aForgottenOwnershipMapStopsACorrectionThoughSomeTimeHadNoTeamBefore() throws IOException {
+        Files.writeString(folder.resolve("some.csv"), "namespace,team\nsearch,discovery\n");
+        String close = "close --usage E/usage.csv --month 2026-09 --books T/books" + PRICES;
+
+        assertThat(run(close + " --owners T/some.csv --by label:team").exitCode())
+                .isZero();
+        run(close + " --correct Oops").assertFailed(2, "have no 'team'");
     }
 
     @Test

@@ -23,8 +23,10 @@ public final class Permit implements AutoCloseable {
     final String tenant;
     final long reserved;
 
-    /** In milliseconds. */
+    /** In milliseconds of steady time, and as the clock showed it. */
     final long start;
+
+    final long startOnTheClock;
 
     // An allowance keeps these, under its own lock or before the permit is handed out.
     @Nullable
@@ -47,7 +49,8 @@ public final class Permit implements AutoCloseable {
     private boolean isClosed;
     private boolean isSettled;
 
-    Permit(TenantLimiter limiter, String tenant, long reserved, long start) {
+    Permit(TenantLimiter limiter, String tenant, long reserved, long start, long startOnTheClock) {
+        this.startOnTheClock = startOnTheClock;
         this.limiter = limiter;
         this.tenant = tenant;
         this.reserved = reserved;

@@ -1,7 +1,6 @@
 package io.gpuaas.allocation.limit;
 
 import java.time.Clock;
-import java.time.Instant;
 
 /** A clock's milliseconds with its steps back taken out, which would stop all refills and abandon each new permit. */
 final class SteadyTime {
@@ -29,8 +28,8 @@ final class SteadyTime {
         return latest;
     }
 
-    /** What the clock, as it is set now, showed at that time. */
-    Instant instantOf(long millis) {
-        return Instant.ofEpochMilli(millis - offset);
+    /** What the clock shows for a time that was just read. */
+    long onTheClock(long millis) {
+        return millis - offset;
     }
 }

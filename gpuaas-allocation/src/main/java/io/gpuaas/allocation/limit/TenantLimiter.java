@@ -6,6 +6,7 @@ import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.Tokens;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -68,7 +69,7 @@ public final class TenantLimiter {
         }
         long now = clock.millis();
         sweep(now);
-        Permit permit = new Permit(this, tenant, reservedTokens, now);
+        Permit permit = new Permit(this, tenant, reservedTokens, now, clock.onTheClock(now));
         while (!allowanceOf(tenant, now).decide(permit)) {
             Thread.onSpinWait();
         }
@@ -113,7 +114,7 @@ public final class TenantLimiter {
         } finally {
             if (listener != null) {
                 listener.accept(ImmutableUsageRecord.builder()
-                        .time(clock.instantOf(permit.start))
+                        .time(Instant.ofEpochMilli(permit.startOnTheClock))
                         .duration(Duration.ofMillis(Math.max(0, now - permit.start)))
                         .tenant(permit.tenant)
                         .model(model)

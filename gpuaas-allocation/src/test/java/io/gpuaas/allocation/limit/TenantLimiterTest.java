@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -122,6 +123,19 @@ class TenantLimiterTest {
         millis.addAndGet(1000);
         assertThat(Stream.generate(() -> acquire("a", 25).isGranted()).limit(4))
                 .containsExactly(true, true, true, false);
+    }
+
+    @Test
+    void aRequestIsDatedAsTheClockStoodWhenItCame() {
+        List<UsageRecord> records = new ArrayList<>();
+        Permit permit = TenantLimiter.builder(TenantLimits.of(USUAL), clock)
+                .onSettled(records::add)
+                .build()
+                .acquire("a", 1);
+        millis.addAndGet(-3_600_000);
+        permit.settle("chat", Tokens.NONE);
+
+        assertThat(records).singleElement().extracting(UsageRecord::time).hasToString("2026-09-01T00:00:00Z");
     }
 
     @Test

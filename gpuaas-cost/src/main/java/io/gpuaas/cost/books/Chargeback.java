@@ -67,14 +67,15 @@ public final class Chargeback {
                     + " fixed credits. Group the whole ledger instead.");
         }
         Set<String> known = ledger.dimensions();
-        UnaryOperator<String> spelt = name -> name.equalsIgnoreCase(policy.payer())
-                ? policy.payer()
-                : known.contains(name)
-                        ? name
-                        : known.stream()
-                                .filter(name::equalsIgnoreCase)
-                                .findFirst()
-                                .orElse(name);
+        UnaryOperator<String> spelt = name ->
+                (known.contains(name) ? name : name.replaceFirst("^label:", "")).equalsIgnoreCase(policy.payer())
+                        ? policy.payer()
+                        : known.contains(name)
+                                ? name
+                                : known.stream()
+                                        .filter(name::equalsIgnoreCase)
+                                        .findFirst()
+                                        .orElse(name);
         return new Chargeback(
                 ledger,
                 rates,

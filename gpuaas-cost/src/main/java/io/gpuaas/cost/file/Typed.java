@@ -59,13 +59,20 @@ public final class Typed {
         return digits.matches("\\D*[1-9]\\d{0,2}(\\.\\d{3}){2,}\\D*") ? digits.replace(".", "") : digits;
     }
 
-    /** As {@link #money}, for a column in which 1.125 follows the decimal mark that its other cells prove. */
+    /** As {@link #money}, for a column in which 1.125 follows the decimal mark that its other cells prove. One pasted row could
+     * prove the wrong mark, so in a currency with cents it is never taken for thousands. */
     public static BiFunction<Currency, String, Money> prices(Sheet sheet, String column) {
         NumberColumn numbers = new NumberColumn(sheet, column);
         return (currency, text) -> money(Optional.of(currency))
-                .apply(EITHER_WAY
-                        .matcher(text)
-                        .replaceFirst(it -> numbers.parse(it.group()).toPlainString()));
+                .apply(EITHER_WAY.matcher(text).replaceFirst(it -> {
+                    BigDecimal price = numbers.parse(it.group());
+                    if (price.intValue() >= 1000 && currency.getDefaultFractionDigits() > 0) {
+                        throw new BadInputException(
+                                "'" + it.group()
+                                        + "' is ambiguous, as other rows have the other decimal mark; use one mark, and none between thousands");
+                    }
+                    return price.toPlainString();
+                }));
     }
 
     /** Zero or more. */

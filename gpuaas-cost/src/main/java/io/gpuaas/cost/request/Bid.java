@@ -23,6 +23,7 @@ import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -37,10 +38,14 @@ final class Bid {
     final List<Objection> objections = new ArrayList<>();
     final List<Finding> findings = new ArrayList<>();
 
+    private static final Duration UNBOUNDED_WAIT = Duration.ofDays(366);
+
     private final GpuRequest request;
     private final Catalog.Offer offer;
     private final ImmutablePlacement.Builder placement = ImmutablePlacement.builder();
     private final String resource;
+
+    /** The latest start that is priced. */
     private Duration delay = Duration.ZERO;
 
     Bid(GpuRequest request, Catalog.Offer offer) {
@@ -116,7 +121,7 @@ final class Bid {
                 .ifPresent(name ->
                         checkPinned(state.queues(), name, workload.podSets().get(0)));
         Optional<Duration> start = next.timeUntilAdmitted(workload.name());
-        delay = start.filter(it -> request.kind() == GpuRequest.Kind.JOB).orElse(Duration.ZERO);
+        delay = request.kind() == GpuRequest.Kind.JOB ? start.orElse(UNBOUNDED_WAIT) : Duration.ZERO;
         if (request.mostPods() > request.leastPods() && objections.isEmpty()) {
             state.submit(workload(queue, flavor, request.mostPods()))
                     .waiting(workload.name())
@@ -176,10 +181,17 @@ final class Bid {
     }
 
     private void price(Window time, RateCard rates, List<BudgetLine> budgets) {
-        Window latest =
-                Window.of(time.start().plus(delay), time.end().plus(delay)).withZone(time.zone());
-        Quote each = Stream.of(time, latest)
+        // The cost is highest where the run begins or ends with a rate, or at either end of the wait.
+        Instant latest = time.start().plus(delay);
+        Stream<Instant> atChanges = rates.rates().stream()
+                .filter(it -> it.model().map(offer.model()::equals).orElse(true))
+                .flatMap(it -> it.start(time.zone()).stream())
+                .flatMap(it -> Stream.of(it, it.minus(time.duration())));
+        Quote each = Stream.concat(
+                        Stream.of(time.start(), latest),
+                        atChanges.filter(it -> it.isAfter(time.start()) && it.isBefore(latest)))
                 .distinct()
+                .map(it -> Window.of(it, it.plus(time.duration())).withZone(time.zone()))
                 .map(it -> Quote.of(offer, request.profile(), it, rates))
                 .max(Comparator.comparing(Quote::cost))
                 .orElseThrow();
@@ -207,7 +219,7 @@ final class Bid {
                 .perHour(Sums.divided(perHour, BigDecimal.ONE, 4))
                 .mostCost(cost)
                 .mostGpuHours(hours)
-                .pricedUntil(latest.end());
+                .pricedUntil(time.end().plus(delay));
     }
 
     /** Only once all three checks have run. */

@@ -55,7 +55,7 @@ public abstract class Decision {
                                 + Texts.grouped(it.mostGpuHours()) + " GPU-hours"
                                 + (request().kind() == GpuRequest.Kind.ENDPOINT
                                         ? " until " + it.pricedUntil() + "."
-                                        : it.startsWithin().isEmpty() ? ", if it started now." : ".")))
+                                        : ".")))
                 .flatMap(lines -> lines)
                 .map(line -> Texts.printable(line) + "\n")
                 .collect(Collectors.joining());

@@ -44,7 +44,7 @@ public abstract class Placement {
     public abstract Money perHour();
 
     /**
-     * A job's cost to its time limit, from now or from {@link #startsWithin}, whichever is more. An endpoint's at its most
+     * A job's cost to its time limit, at the dearest start until {@link #startsWithin}, or within a year. An endpoint's at its most
      * replicas until {@link #pricedUntil}.
      */
     public abstract Money mostCost();

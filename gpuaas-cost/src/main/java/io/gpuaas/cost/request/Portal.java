@@ -62,6 +62,15 @@ public final class Portal {
         catalog.offers()
                 .forEach(offer ->
                         Optional.ofNullable(clusters.get(offer.cluster())).ifPresent(state -> flavorOf(offer, state)));
+        for (Catalog.Offer offer : catalog.offers()) {
+            offer.pool()
+                    .filter(name ->
+                            rates.pools().stream().noneMatch(it -> it.name().equals(name)))
+                    .ifPresent(name -> {
+                        throw new BadInputException("The catalog puts " + offer + " in the pool " + Texts.excerpt(name)
+                                + ", which the rate card lacks");
+                    });
+        }
         return new Portal(catalog, rates, Map.copyOf(clusters), Optional.empty());
     }
 

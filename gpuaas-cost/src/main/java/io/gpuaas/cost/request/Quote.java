@@ -8,10 +8,8 @@ import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.statement.Charge;
 import io.gpuaas.cost.statement.Line;
 import io.gpuaas.cost.statement.Statement;
-import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.MigProfile;
-import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
@@ -49,10 +47,7 @@ record Quote(Money cost, BigDecimal gpuHours, List<Finding> findings) {
         Optional<NodePool> pool = rates.pools().stream()
                 .filter(it -> offer.pool().map(it.name()::equals).orElseGet(() -> it.has(offer.cluster(), "")))
                 .findFirst();
-        if (pool.isEmpty() && offer.pool().isPresent()) {
-            throw new BadInputException("The catalog puts " + offer + " in the pool "
-                    + Texts.excerpt(offer.pool().get()) + ", which the rate card lacks");
-        }
+
         return RateCard.of(
                 pool.map(it -> NodePool.of(it.name(), it.option())).stream().toList(),
                 rates.rates().stream()

@@ -78,6 +78,8 @@ class ImportTest {
         assertThat(RateCard.read(proved).rates())
                 .map(it -> it.perHour().toString())
                 .containsExactly("JPY 1125", "JPY 2.125", "JPY 200.5");
+        Path mixed = file("c.csv", "model;perHour;currency\nH100;2.125;USD\nA100;1,40;USD\n");
+        assertThatThrownBy(() -> RateCard.read(mixed)).hasMessageContaining("ambiguous");
         assertThatThrownBy(() -> RateCard.read(unproved)).hasMessageContaining("ambiguous");
     }
 

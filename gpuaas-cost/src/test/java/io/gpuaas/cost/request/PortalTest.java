@@ -148,6 +148,21 @@ class PortalTest {
     }
 
     @Test
+    void aWaitingJobIsQuotedAtItsDearestStart() {
+        RateCard peak = RateCard.of(
+                RATES.pools(),
+                List.of(
+                        Rate.ofAnyModel("USD 1"),
+                        Rate.ofAnyModel("USD 9").from("2026-10-02"),
+                        Rate.ofAnyModel("USD 1").from("2026-10-03")));
+
+        assertThat(Portal.of(Catalog.parse(CATALOG), peak, Map.of("east", fullFor(100)))
+                        .decide(job().build(), NOW)
+                        .toText())
+                .contains("at most USD 720.00");
+    }
+
+    @Test
     void aQuietClustersTimeGoesOn() {
         Placement placement = placed(
                 job(),
@@ -284,7 +299,7 @@ class PortalTest {
     void anOfferWithNoPriceOrAnotherLabelIsNotQuoted() {
         Portal portal = Portal.of(
                 Catalog.parse(CATALOG),
-                RateCard.of(Rate.of("NVIDIA H100", "USD 1")),
+                RateCard.of(RATES.pools(), List.of(Rate.of("NVIDIA H100", "USD 1"))),
                 Map.of("east", EMPTY, "west", EMPTY));
         QueueState other = QueueState.of(QueueSet.builder()
                 .addFlavors(Flavor.builder("h100")
@@ -293,8 +308,11 @@ class PortalTest {
                 .build());
 
         assertThat(portal.decide(job().build(), NOW).toText()).contains("at most USD 80.00");
-        assertThat(portal.decide(job().isolation(Isolation.HOST).build(), NOW).toText())
-                .contains("PRICE: On h100 of west");
+        assertThat(portal.decide(job().gpus(1).profile(MigProfile.of("1g.6gb")).build(), NOW)
+                        .toText())
+                .contains("PRICE: On mig of east");
+        assertThatThrownBy(() -> Portal.of(Catalog.parse(CATALOG), RateCard.flat("USD 1"), Map.of("east", EMPTY)))
+                .hasMessageContaining("pool burst");
         assertThatThrownBy(() -> portal(other, other)).hasMessageContaining("labelled NVIDIA-L4-SHARED");
     }
 
