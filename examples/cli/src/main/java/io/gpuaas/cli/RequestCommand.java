@@ -110,13 +110,14 @@ final class RequestCommand implements Runnable {
         }
         GpuRequest request = GpuRequest.read(file);
         RateCard rates = RateCard.read(prices);
-        Portal portal = Portal.of(Catalog.read(catalog), rates, states());
+        Catalog offered = Catalog.read(catalog);
+        Portal portal = Portal.of(offered, rates, states());
         Decision decision =
                 (budgets == null ? portal : portal.withBudgets(spent(budgets, rates, now))).decide(request, now);
         if (output != Output.JSON || decision.placement().isPresent()) {
             RequestManifests manifests = RequestManifests.of(decision);
             if (out != null) {
-                requireUnused(out, manifests);
+                requireUnused(out, offered, manifests);
                 OutFiles.write(out.resolve(manifests.path()), manifests.toYaml(), spec);
             }
         }
@@ -131,9 +132,9 @@ final class RequestCommand implements Runnable {
     }
 
     /** A second file of one name would run the work twice, or replace someone else's. */
-    private void requireUnused(Path folder, RequestManifests manifests) {
+    private static void requireUnused(Path folder, Catalog offered, RequestManifests manifests) {
         Path within = Path.of(manifests.path()).subpath(1, 3);
-        for (String cluster : Catalog.read(catalog).clusters()) {
+        for (String cluster : offered.clusters()) {
             Path other = folder.resolve(cluster).resolve(within);
             if (Files.exists(other)
                     && !Arrays.equals(

@@ -112,7 +112,7 @@ public final class QueueState {
         return new BadInputException("There is no workload " + Texts.excerpt(name));
     }
 
-    /** What was under way is finished first. */
+    /** Makes a change, then lets the queues go quiet. */
     private QueueState step(QueueSet next, Set<String> stillDeactivated, Consumer<Engine> change) {
         Engine engine = engine(next, now, entries);
         change.accept(engine);

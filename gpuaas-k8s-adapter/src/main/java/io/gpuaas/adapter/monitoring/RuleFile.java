@@ -1,6 +1,8 @@
 package io.gpuaas.adapter.monitoring;
 
 import static io.gpuaas.adapter.monitoring.Documents.map;
+import static io.gpuaas.model.internal.KubeNames.DNS_LABEL;
+import static io.gpuaas.model.internal.KubeNames.LABEL_WORD;
 
 import io.gpuaas.metrics.measure.Alert;
 import io.gpuaas.metrics.measure.Measures;
@@ -13,9 +15,7 @@ import java.util.TreeMap;
 
 /** The recording rules and alerts, for Prometheus to load. They are one group, since each step needs those before it. */
 public final class RuleFile {
-    private static final String DNS_LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
     private static final String DNS_NAME = "(?=[^/]{1,253}(/|$))" + DNS_LABEL + "(\\." + DNS_LABEL + ")*";
-    private static final String LABEL_WORD = "[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?";
 
     private RuleFile() {}
 

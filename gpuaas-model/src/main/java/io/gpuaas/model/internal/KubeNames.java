@@ -5,14 +5,17 @@ import java.util.stream.Stream;
 
 /** The names that Kubernetes takes. */
 public final class KubeNames {
+    public static final String DNS_LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
+    public static final String LABEL_WORD = "[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?";
+
     private KubeNames() {}
 
     public static boolean isDnsLabel(String name) {
-        return name.matches("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
+        return name.matches(DNS_LABEL);
     }
 
     public static boolean isLabelValue(String value) {
-        return value.matches("[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?");
+        return value.matches(LABEL_WORD);
     }
 
     public static String dnsLabel(String name) {
