@@ -1,0 +1,69 @@
+package io.gpuaas.cost.pipeline;
+
+import java.util.Arrays;
+
+/** Tells a queue from work that is merely slow, in the times that successive requests spent at one place. */
+final class Backlog {
+    private static final int BLOCK = 20;
+
+    /** A stage at moderate load makes a few dozen requests in a row wait, and seldom a hundred. */
+    private static final int BLOCKS_IN_A_SPELL = 5;
+
+    private static final int TENTHS = 10;
+    private static final int RISES = 4;
+
+    private Backlog() {}
+
+    /** The share of the requests in long spells, in which nine in ten spent over so long. Only a full stage makes all wait. */
+    static double standing(double[] seconds, double over) {
+        int blocks = seconds.length / BLOCK;
+        int inSpells = 0;
+        int run = 0;
+        for (int i = 0; i < blocks; i++) {
+            run = quantile(block(seconds, i, blocks), 0.15) > over ? run + 1 : 0;
+            inSpells += run == BLOCKS_IN_A_SPELL ? run : run > BLOCKS_IN_A_SPELL ? 1 : 0;
+        }
+        return (double) inSpells / blocks;
+    }
+
+    /** The share of the requests over which the time kept rising, by so much in all. A change of workload is one step, and not that. */
+    static double growing(double[] seconds, double by) {
+        int longest = 0;
+        int run = 0;
+        for (int i = 1; i < TENTHS; i++) {
+            double median = quantile(block(seconds, i, TENTHS), 0.5);
+            run = median > quantile(block(seconds, i - 1, TENTHS), 0.75) ? run + 1 : 0;
+            double first = quantile(block(seconds, i - run, TENTHS), 0.5);
+            if (run >= RISES && median >= Math.max(first + by, 3 * first)) {
+                longest = Math.max(longest, run + 1);
+            }
+        }
+        return (double) longest / TENTHS;
+    }
+
+    /** The share of the traced time in which some request was spending over so long. The starts are in order, from 0. */
+    static double shareOfTime(double[] starts, double[] seconds, double over) {
+        double covered = 0;
+        double until = 0;
+        for (int i = 0; i < starts.length; i++) {
+            double end = starts[i] + seconds[i];
+            if (seconds[i] > over && end > until) {
+                covered += end - Math.max(starts[i], until);
+                until = end;
+            }
+        }
+        return covered / Math.max(until, starts[starts.length - 1]);
+    }
+
+    private static double[] block(double[] all, int index, int blocks) {
+        return Arrays.copyOfRange(
+                all, (int) ((long) all.length * index / blocks), (int) (all.length * (index + 1L) / blocks));
+    }
+
+    /** By nearest rank. */
+    static double quantile(double[] values, double quantile) {
+        double[] sorted = values.clone();
+        Arrays.sort(sorted);
+        return sorted[Math.max(0, (int) Math.ceil(quantile * sorted.length - 1e-9) - 1)];
+    }
+}

@@ -1,0 +1,65 @@
+package io.gpuaas.cost.pipeline;
+
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Duration;
+
+/** A rate as a fraction, so that one request in 30 ms sizes a pool with no rounding. */
+record Pace(BigDecimal requests, BigDecimal seconds) implements Comparable<Pace> {
+    static Pace perSecond(String what, double rate) {
+        return new Pace(
+                Sums.plain(Sums.requireWithin(what + " in requests a second", rate, 1e-6, 1e9)), BigDecimal.ONE);
+    }
+
+    static BigDecimal seconds(Duration duration) {
+        return BigDecimal.valueOf(duration.getSeconds()).add(BigDecimal.valueOf(duration.getNano(), 9));
+    }
+
+    /** To the six decimals that results are good to. */
+    static BigDecimal figure(double value) {
+        return Texts.trimmed(BigDecimal.valueOf(value).setScale(6, RoundingMode.HALF_EVEN));
+    }
+
+    Pace times(int replicas) {
+        return times(BigDecimal.valueOf(replicas));
+    }
+
+    Pace times(BigDecimal factor) {
+        return new Pace(requests.multiply(factor), seconds);
+    }
+
+    Pace over(BigDecimal divisor) {
+        return new Pace(requests, seconds.multiply(divisor));
+    }
+
+    long neededFor(Pace demand) {
+        return demand.requests
+                .multiply(seconds)
+                .divide(demand.seconds.multiply(requests), 0, RoundingMode.CEILING)
+                .longValueExact();
+    }
+
+    BigDecimal value() {
+        return Texts.trimmed(requests.divide(seconds, 6, RoundingMode.HALF_EVEN));
+    }
+
+    double ratioTo(Pace other) {
+        return requests.multiply(other.seconds).doubleValue()
+                / seconds.multiply(other.requests).doubleValue();
+    }
+
+    @Override
+    public int compareTo(Pace other) {
+        return requests.multiply(other.seconds).compareTo(other.requests.multiply(seconds));
+    }
+
+    @Override
+    public String toString() {
+        BigDecimal value = value();
+        return Texts.grouped(Texts.trimmed(
+                        value.compareTo(BigDecimal.ONE) < 0 ? value : value.setScale(2, RoundingMode.HALF_EVEN)))
+                + "/s";
+    }
+}

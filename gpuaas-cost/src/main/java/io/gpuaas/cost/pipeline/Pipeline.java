@@ -1,0 +1,128 @@
+package io.gpuaas.cost.pipeline;
+
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.time.Window;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.immutables.value.Value;
+
+/**
+ * The stages that a request passes, in order. The slowest sets the throughput, and more GPUs help only if it is the GPU.
+ *
+ * <pre>{@code
+ * Pipeline pipeline = Pipeline.read(Path.of("pipeline.yaml")).withTarget(300);
+ * pipeline.fromRates();
+ * pipeline.fromMetrics(prometheus, window);
+ * pipeline.fromTraces(List.of(Path.of("traces.jsonl")));
+ * }</pre>
+ */
+@Value.Immutable
+public abstract class Pipeline {
+    static final int MOST_STAGES = 32;
+    private static final double USUAL_HEADROOM = 0.25;
+
+    Pipeline() {}
+
+    /** Takes up to 32 stages with names of their own, of which at least one is on GPUs. */
+    public static Pipeline of(Stage... stages) {
+        Sums.requireWithin("The number of stages", stages.length, 1, MOST_STAGES);
+        Set<String> names = new HashSet<>();
+        for (Stage stage : stages) {
+            if (!names.add(stage.name())) {
+                throw new BadInputException("Two stages are named " + stage + "; give each its own name");
+            }
+        }
+        if (Stream.of(stages).noneMatch(Stage::isGpu)) {
+            throw new BadInputException("No stage is on GPUs; give one the kind gpu");
+        }
+        return ImmutablePipeline.builder()
+                .addStages(stages)
+                .headroom(USUAL_HEADROOM)
+                .build();
+    }
+
+    /** Reads JSON if the name ends in {@code .json}, and otherwise YAML. It throws every fault of the file at once. */
+    public static Pipeline read(Path file) {
+        return PipelineFile.read(file);
+    }
+
+    /** The stages {@code gateway}, {@code picker} and {@code engine}, with the spans of Envoy AI Gateway, llm-d's Endpoint Picker and vLLM. */
+    public static Pipeline llmServing() {
+        return of(
+                Stage.cpu("gateway").withSpans(SpanNames.GATEWAY.toArray(String[]::new)),
+                Stage.cpu("picker").withSpans(SpanNames.PICKER.toArray(String[]::new)),
+                Stage.gpu("engine").withSpans(SpanNames.ENGINE));
+    }
+
+    abstract List<Stage> stages();
+
+    abstract Optional<Pace> target();
+
+    abstract double headroom();
+
+    abstract Optional<Pace> served();
+
+    abstract Optional<Duration> hop();
+
+    /** Sizes the pools for so many requests a second. */
+    public Pipeline withTarget(double perSecond) {
+        return copy().target(Pace.perSecond("The target", perSecond)).build();
+    }
+
+    /** Says what is added to the target before sizing. The default is 0.25. */
+    public Pipeline withHeadroom(double share) {
+        return copy().headroom(Sums.requireWithin("The headroom", share, 0, 10)).build();
+    }
+
+    /** Says how many requests a second were finished, on average, in the time that metrics or traces cover. Neither tells that. */
+    public Pipeline withServed(double perSecond) {
+        return copy().served(Pace.perSecond("The served rate", perSecond)).build();
+    }
+
+    /** Says how long a request takes to cross between the pools, where no transfer stage stands for that. */
+    public Pipeline withHop(Duration hop) {
+        Sums.requireWithin("The hop in seconds", Pace.seconds(hop).doubleValue(), 0, 3600);
+        return copy().hop(hop).build();
+    }
+
+    /** Judges by the stages' stated rates and replicas. */
+    public PipelineReport fromRates() {
+        return new PipelineReport(this, StatedRates.judge(this));
+    }
+
+    /**
+     * Judges by cAdvisor's CPU throttling and DCGM's activity of the stages' pods, over at most 7 days.
+     *
+     * @throws SourceException if the source fails, or has nothing on any of the pods
+     */
+    public PipelineReport fromMetrics(SampleSource source, Window window) {
+        return new PipelineReport(this, Throttling.judge(stages(), PodMetrics.read(stages(), source, window), window));
+    }
+
+    /**
+     * Judges by where requests queue in files of OTLP JSON, which are gzipped if their names end in {@code .gz}.
+     *
+     * @throws BadInputException if a file is malformed or nested over 64 deep, or they hold over 2 GiB or a million spans
+     */
+    public PipelineReport fromTraces(List<Path> files) {
+        return new PipelineReport(
+                this, Queueing.judge(stages(), new Requests(stages(), OtlpReader.read(stages(), files))));
+    }
+
+    private ImmutablePipeline.Builder copy() {
+        return ImmutablePipeline.builder().from(this);
+    }
+
+    @Override
+    public String toString() {
+        return "Pipeline of " + Stage.names(stages());
+    }
+}

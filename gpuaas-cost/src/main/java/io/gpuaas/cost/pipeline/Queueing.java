@@ -1,0 +1,221 @@
+package io.gpuaas.cost.pipeline;
+
+import io.gpuaas.cost.pipeline.PipelineReport.MoreGpus;
+import io.gpuaas.cost.pipeline.Timeline.Part;
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Judges a pipeline by where its requests queue. The longest span proves nothing, as a slow stage may have many
+ * replicas. Of several queues the last counts: that stage cannot keep up even with what the earlier ones let through.
+ */
+final class Queueing {
+    private static final int FEWEST_REQUESTS = 200;
+
+    /** A shorter wait may be for a batch to fill, or for the engine's next step. */
+    private static final double LEAST_WAIT_SECONDS = 0.1;
+
+    /** The same, where it is enough to suspect a stage. */
+    private static final double FAINT_WAIT_SECONDS = 0.001;
+
+    private static final double LEAST_WAIT_OF_WORK = 0.25;
+    private static final double LEAST_SHARE = 0.25;
+    private static final String USE_METRICS =
+            "Their pods' throttling and activity, or a load test of each, would tell.";
+
+    /** A place at which a share of the requests met a backlog. */
+    private record Queue(int stage, Part part, double share) {}
+
+    private final List<Stage> stages;
+    private final Requests requests;
+    private final List<Queue> queues;
+
+    private Queueing(List<Stage> stages, Requests requests) {
+        this.stages = stages;
+        this.requests = requests;
+        this.queues = requests.count() < FEWEST_REQUESTS ? List.of() : find(LEAST_WAIT_SECONDS);
+    }
+
+    static Evidence judge(List<Stage> stages, Requests requests) {
+        Queueing queueing = new Queueing(stages, requests);
+        Verdict verdict = queueing.verdict();
+        Map<Stage, List<Object>> readings = new HashMap<>();
+        for (int i = 0; i < stages.size(); i++) {
+            readings.put(stages.get(i), queueing.readings(i));
+        }
+        boolean isAlwaysFull = verdict.limit().isPresent() && queueing.isAlwaysWaitedIn(queueing.last());
+        return new Evidence(
+                "traces",
+                verdict,
+                List.of("waitMs", "ownMs", "p95Ms", "backlogged"),
+                readings,
+                Map.of(),
+                isAlwaysFull,
+                requests.findings());
+    }
+
+    private List<Object> readings(int stage) {
+        if (!requests.isTraced(stage) || requests.count() == 0) {
+            return Collections.nCopies(4, Optional.empty());
+        }
+        return List.of(
+                meanMillis(requests.seconds(stage, Part.BEFORE, Part.QUEUE)),
+                meanMillis(requests.seconds(stage, Part.LEAD_IN, Part.WORK)),
+                Pace.figure(1000 * Backlog.quantile(requests.seconds(stage, Part.values()), 0.95)),
+                requests.count() < FEWEST_REQUESTS
+                        ? Optional.empty()
+                        : queues.stream()
+                                .filter(it -> it.stage() == stage)
+                                .mapToDouble(Queue::share)
+                                .max()
+                                .orElse(0));
+    }
+
+    private static BigDecimal meanMillis(double[] seconds) {
+        return Pace.figure(1000 * Arrays.stream(seconds).average().orElseThrow());
+    }
+
+    /** In the order in which a request meets them. */
+    private List<Queue> find(double leastWait) {
+        return IntStream.range(0, stages.size())
+                .filter(requests::isTraced)
+                .boxed()
+                .flatMap(stage ->
+                        Stream.of(Part.values()).map(part -> new Queue(stage, part, share(stage, part, leastWait))))
+                .filter(it -> it.share() > 0)
+                .toList();
+    }
+
+    private double share(int stage, Part part, double leastWait) {
+        double[] seconds = requests.seconds(stage, part);
+        double wait = Math.max(
+                leastWait,
+                LEAST_WAIT_OF_WORK * Backlog.quantile(requests.seconds(stage, Part.LEAD_IN, Part.WORK), 0.5));
+        return switch (part) {
+            case QUEUE -> Backlog.standing(seconds, wait);
+            // The shortest gap is the network's own time, unless it is by a clock that is off.
+            case BEFORE ->
+                requests.isSkewed()
+                        ? Backlog.growing(seconds, wait)
+                        : Backlog.standing(seconds, Backlog.quantile(seconds, 0) + wait);
+            // An engine that reports its queue slows as its batches grow, which is no queue.
+            case LEAD_IN, WORK -> requests.reportsQueue(stage) ? 0 : Backlog.growing(seconds, leastWait);
+        };
+    }
+
+    /** By time and not by requests: a peak can hold nearly all requests, and the mean rate is then far below capacity. */
+    private boolean isAlwaysWaitedIn(Queue queue) {
+        double[] seconds = requests.seconds(queue.stage(), queue.part());
+        double withNoWait = switch (queue.part()) {
+            case QUEUE -> 0;
+            case BEFORE -> Backlog.quantile(seconds, 0);
+            case LEAD_IN, WORK -> 3 * Backlog.quantile(seconds, 0.01);
+        };
+        return Backlog.shareOfTime(requests.starts(), seconds, withNoWait + LEAST_WAIT_SECONDS) >= Evidence.ALWAYS;
+    }
+
+    private List<Queue> lasting() {
+        return queues.stream().filter(it -> it.share() >= LEAST_SHARE).toList();
+    }
+
+    private Queue last() {
+        return lasting().get(lasting().size() - 1);
+    }
+
+    private Verdict verdict() {
+        if (requests.leftOut() > requests.count()) {
+            return Verdict.open(
+                    "Most requests were left out, so the rest may not stand for them.",
+                    "The other findings say why. Mend that, and trace again.");
+        }
+        if (requests.count() < FEWEST_REQUESTS) {
+            return Verdict.open(
+                    "It takes " + FEWEST_REQUESTS + " requests to tell a queue from chance, and the traces have "
+                            + requests.count() + ".",
+                    "Trace a longer time at peak load, or a larger sample.");
+        }
+        if (lasting().isEmpty()) {
+            return Verdict.open(
+                    "No stage shows a lasting queue, so the traces show where time goes and not what would limit.",
+                    "Trace only the peak, or a load test that rises until the pipeline cannot keep up. Or state each stage's rate.");
+        }
+        Queue queue = last();
+        Stage stage = stages.get(queue.stage());
+        String seen = Texts.percent(OptionalDouble.of(queue.share())) + " of the requests met a backlog "
+                + (queue.part() == Part.BEFORE ? "before " : "in ") + stage;
+        return doubt(queue, seen).orElseGet(() -> {
+            List<Stage> earlier = lasting().stream()
+                    .map(it -> stages.get(it.stage()))
+                    .filter(it -> !it.equals(stage))
+                    .distinct()
+                    .toList();
+            return Verdict.of(
+                    stage,
+                    seen + ", and no later stage has a lasting one."
+                            + (earlier.isEmpty()
+                                    ? ""
+                                    : " Requests also queue at " + Stage.names(earlier)
+                                            + ", which may be the next limit."));
+        });
+    }
+
+    private Optional<Verdict> doubt(Queue queue, String seen) {
+        if (queue.part() == Part.QUEUE) {
+            return Optional.empty();
+        }
+        if (requests.mostLackAParent()) {
+            return Optional.of(Verdict.open(
+                    seen + ", but a span is missing on their path, and its service may be the cause.",
+                    "Export the spans of every service on the path."));
+        }
+        if (queue.part() == Part.BEFORE && requests.reportsQueue(queue.stage())) {
+            return Optional.of(Verdict.open(
+                    seen + ", and not in its own queue. That is the network, a proxy or the engine's API server.",
+                    "Check the CPU throttling of the engine's pods, and any proxy's limit on requests."));
+        }
+        if (queue.part() != Part.BEFORE && requests.isPicker(queue.stage())) {
+            return Optional.of(Verdict.open(
+                    seen + ", which may be out of CPU, or be holding them back because the engines are full.",
+                    "Check whether its flow control is on, and its pods' CPU throttling."));
+        }
+        List<Stage> suspects = suspects(queue);
+        return suspects.size() == 1
+                ? Optional.empty()
+                : Optional.of(Verdict.open(
+                        suspects.stream().anyMatch(Stage::isGpu) ? MoreGpus.UNKNOWN : MoreGpus.WOULD_NOT_HELP,
+                        seen + ", and the spans cannot tell which of these is the cause: " + Stage.names(suspects)
+                                + ".",
+                        USE_METRICS));
+    }
+
+    private List<Stage> suspects(Queue queue) {
+        int at = queue.stage();
+        SortedSet<Integer> suspects = new TreeSet<>(Set.of(at));
+        if (queue.part() == Part.LEAD_IN) {
+            suspects.add(requests.tracedAfter(at));
+        }
+        for (int i = 0; i < stages.size(); i++) {
+            boolean liesThere = queue.part() == Part.BEFORE ? i > requests.tracedBefore(at) && i < at : i > at;
+            if (!requests.isTraced(i) && (liesThere || stages.get(i).isGpu())) {
+                suspects.add(i);
+            }
+        }
+        // A later stage with a short buffer that is always full pushes its queue back to this one.
+        find(FAINT_WAIT_SECONDS).stream()
+                .filter(it -> it.stage() > at && it.share() >= LEAST_SHARE)
+                .forEach(it -> suspects.add(it.stage()));
+        return suspects.stream().map(stages::get).toList();
+    }
+}

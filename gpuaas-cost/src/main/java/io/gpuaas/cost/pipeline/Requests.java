@@ -1,0 +1,185 @@
+package io.gpuaas.cost.pipeline;
+
+import io.gpuaas.cost.pipeline.Timeline.Part;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The requests in some traces that passed every traced stage, in the order of their starts, and what was left out. */
+final class Requests {
+    private static final long HARMLESS_SKEW_NANOS = 1_000_000;
+
+    private final List<Stage> stages;
+    private final List<Timeline> whole = new ArrayList<>();
+    private final BitSet traced = new BitSet();
+    private final BitSet reportingQueues = new BitSet();
+    private final BitSet pickers = new BitSet();
+    private final List<Finding> findings = new ArrayList<>();
+    private int partial;
+    private int failed;
+    private int impossible;
+    private int orphaned;
+    private long skew;
+
+    Requests(List<Stage> stages, Traces traces) {
+        this.stages = stages;
+        traces.all().stream()
+                .flatMap(it -> it.values().stream())
+                .filter(it -> it.stage() != Span.NO_STAGE)
+                .forEach(this::learn);
+        if (traced.isEmpty()) {
+            throw new BadInputException("The traces have no span of any stage. " + traces.hint());
+        }
+        for (Map<Long, Span> trace : traces.all()) {
+            Lineage lineage = new Lineage(trace);
+            lineage.requests().forEach(request -> add(request, lineage));
+        }
+        whole.sort(Comparator.comparingLong(Timeline::start));
+        noteDoubts(traces);
+    }
+
+    private void learn(Span span) {
+        traced.set(span.stage());
+        if (!Double.isNaN(span.queued())) {
+            reportingQueues.set(span.stage());
+        }
+        if (SpanNames.PICKER.contains(span.name())) {
+            pickers.set(span.stage());
+        }
+    }
+
+    private void add(List<Span> request, Lineage lineage) {
+        if (!request.stream().allMatch(Span::isPossible)) {
+            impossible++;
+        } else if (request.stream().anyMatch(Span::failed)) {
+            failed++;
+        } else if (request.stream().mapToInt(Span::stage).distinct().count() < traced.cardinality()) {
+            // The time of a stage that is missing would pass for that of the span around it.
+            partial++;
+        } else {
+            whole.add(new Timeline(stages.size(), request));
+            orphaned += lineage.hasLostParent(request) ? 1 : 0;
+            skew = Math.max(skew, lineage.skew(request));
+        }
+    }
+
+    private void noteDoubts(Traces traces) {
+        note(
+                1,
+                Finding.Code.PARTIAL_SOURCE,
+                "The figures are of " + Texts.count(whole.size(), "traced request")
+                        + ". Traces may be a sample, so no rate is taken from them.",
+                "Use all traces or a random sample. A sampler that keeps the slow ones makes a queue look constant.");
+        List<Stage> untraced = IntStream.range(0, stages.size())
+                .filter(it -> !isTraced(it))
+                .mapToObj(stages::get)
+                .toList();
+        note(
+                untraced.size(),
+                Finding.Code.NO_MATCH,
+                "No span is of " + Stage.names(untraced) + ", whose time counts with the stages around.",
+                traces.hint());
+        note(
+                partial,
+                Finding.Code.INCOMPLETE_RECORDS,
+                "Left out for lack of a stage's span: " + Texts.count(partial, "request") + ".",
+                "Have every service pass traceparent on and sample as its parent did, and give the files of all collectors.");
+        note(
+                failed,
+                Finding.Code.INCOMPLETE_RECORDS,
+                "Left out as failed: " + Texts.count(failed, "request") + ".",
+                "A stage that refuses requests can be full with no queue. See which one fails them.");
+        note(
+                impossible,
+                Finding.Code.IMPOSSIBLE_VALUE,
+                "Left out for a time that is missing or impossible: " + Texts.count(impossible, "request") + ".",
+                "A span must end after it starts, and last as long as its time in the queue, which is in seconds.");
+        note(
+                orphaned,
+                Finding.Code.INCOMPLETE_RECORDS,
+                "A parent span is missing between the stages of " + Texts.count(orphaned, "request") + ".",
+                "Export the spans of every service on the path.");
+        note(
+                traces.repeated(),
+                Finding.Code.REPEATED_REQUESTS,
+                "Repeated, and counted once: " + Texts.count(traces.repeated(), "span") + ".",
+                "Check whether the files overlap.");
+        note(
+                isSkewed() ? 1 : 0,
+                Finding.Code.IMPOSSIBLE_VALUE,
+                "Spans start up to " + skew / 1_000_000
+                        + " ms before their parents, so the times between stages are off by that or more.",
+                "Synchronise the nodes' clocks.");
+    }
+
+    private void note(int cases, Finding.Code code, String message, String advice) {
+        if (cases > 0) {
+            findings.add(Finding.of(code, message, advice));
+        }
+    }
+
+    /** Each request's time in some places of a stage. */
+    double[] seconds(int stage, Part... parts) {
+        return whole.stream()
+                .mapToDouble(it -> Stream.of(parts)
+                        .mapToDouble(part -> it.seconds(stage, part))
+                        .sum())
+                .toArray();
+    }
+
+    /** In seconds after the first. */
+    double[] starts() {
+        return whole.stream()
+                .mapToDouble(it -> (it.start() - whole.get(0).start()) / 1e9)
+                .toArray();
+    }
+
+    int count() {
+        return whole.size();
+    }
+
+    int leftOut() {
+        return partial + failed + impossible;
+    }
+
+    boolean mostLackAParent() {
+        return 2 * orphaned > whole.size();
+    }
+
+    boolean isSkewed() {
+        return skew > HARMLESS_SKEW_NANOS;
+    }
+
+    boolean isTraced(int stage) {
+        return traced.get(stage);
+    }
+
+    /** Or -1. */
+    int tracedBefore(int stage) {
+        return traced.previousSetBit(stage - 1);
+    }
+
+    /** Or -1. */
+    int tracedAfter(int stage) {
+        return traced.nextSetBit(stage + 1);
+    }
+
+    boolean reportsQueue(int stage) {
+        return reportingQueues.get(stage);
+    }
+
+    boolean isPicker(int stage) {
+        return pickers.get(stage);
+    }
+
+    List<Finding> findings() {
+        return findings;
+    }
+}

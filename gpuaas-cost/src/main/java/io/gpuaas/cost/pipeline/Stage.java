@@ -1,0 +1,178 @@
+package io.gpuaas.cost.pipeline;
+
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.immutables.value.Value;
+
+/**
+ * One step of a pipeline. Give it what is known: nothing that is left out is assumed.
+ *
+ * <pre>{@code
+ * Stage.cpu("decode").withReplicas(4).withRate(30).withCores(2);
+ * Stage.gpu("model").withReplicas(2).withLatency(Duration.ofMillis(80), 8).withCards(1);
+ * }</pre>
+ */
+@Value.Immutable
+public abstract class Stage {
+    Stage() {}
+
+    enum Kind {
+        CPU,
+        TRANSFER,
+        GPU
+    }
+
+    /** A stage of the CPU pool, such as a gateway, preprocessing or postprocessing. */
+    public static Stage cpu(String name) {
+        return of(name, Kind.CPU);
+    }
+
+    /** A link or a copy, which is in neither pool. */
+    public static Stage transfer(String name) {
+        return of(name, Kind.TRANSFER);
+    }
+
+    /** A stage of the GPU pool. */
+    public static Stage gpu(String name) {
+        return of(name, Kind.GPU);
+    }
+
+    static Stage of(String name, Kind kind) {
+        return ImmutableStage.builder()
+                .name(Sums.requireText("A stage's name", name))
+                .kind(kind)
+                .build();
+    }
+
+    /** What results call the stage. */
+    public abstract String name();
+
+    abstract Kind kind();
+
+    abstract Optional<Integer> replicas();
+
+    abstract Optional<Pace> pace();
+
+    abstract Optional<Duration> latency();
+
+    abstract Optional<BigDecimal> cores();
+
+    abstract Optional<BigDecimal> cards();
+
+    abstract Optional<String> namespace();
+
+    abstract Optional<LabelMatcher> pods();
+
+    abstract Optional<String> container();
+
+    abstract List<String> spans();
+
+    abstract Optional<String> service();
+
+    /** Says how many replicas run now. */
+    public Stage withReplicas(int replicas) {
+        Sums.requireWithin("The replicas", replicas, 1, 1e6);
+        return copy().replicas(replicas).build();
+    }
+
+    /** Says how many of the pipeline's requests one replica finishes in a second, at full load. */
+    public Stage withRate(double perSecond) {
+        return copy().pace(Pace.perSecond("The rate", perSecond)).build();
+    }
+
+    /** Says how long a request takes when it does not wait. By itself that gives no rate. */
+    public Stage withLatency(Duration latency) {
+        Sums.requireWithin("The latency in seconds", Pace.seconds(latency).doubleValue(), 1e-6, 86_400);
+        return copy().latency(latency).build();
+    }
+
+    /** Also sets the rate, by Little's law: a replica works on so many requests at once, and each then takes so long. */
+    public Stage withLatency(Duration latency, int concurrency) {
+        Sums.requireWithin("The concurrency", concurrency, 1, 1e6);
+        return withLatency(latency)
+                .copy()
+                .pace(new Pace(BigDecimal.valueOf(concurrency), Pace.seconds(latency)))
+                .build();
+    }
+
+    /** Says how many cores a replica of a CPU stage has. */
+    public Stage withCores(double cores) {
+        require(kind() == Kind.CPU, "only a CPU stage has cores in the CPU pool");
+        return copy().cores(Sums.plain(Sums.requireWithin("The cores", cores, 0.001, 1e4)))
+                .build();
+    }
+
+    /** Says how many cards a replica of a GPU stage has. It may be a fraction. */
+    public Stage withCards(double cards) {
+        require(kind() == Kind.GPU, "only a GPU stage has cards");
+        return copy().cards(Sums.plain(Sums.requireWithin("The cards", cards, 0.001, 1e4)))
+                .build();
+    }
+
+    /** Names the stage's pods for cAdvisor and DCGM. The expression is in RE2 syntax, and must match a whole name. */
+    public Stage withPods(String namespace, String regex) {
+        return copy().namespace(Sums.requireText("The namespace", namespace))
+                .pods(LabelMatcher.of("pod", LabelMatcher.Operator.MATCHES, Sums.requireText("The pods", regex)))
+                .build();
+    }
+
+    /** Narrows the pods' CPU to one container, where stages share a pod. Name the pods first. */
+    public Stage withContainer(String container) {
+        require(pods().isPresent(), "a container needs pods");
+        return copy().container(Sums.requireText("The container", container)).build();
+    }
+
+    /** Gives the exact names of the stage's spans. */
+    public Stage withSpans(String... names) {
+        return copy().spans(Stream.of(names)
+                        .map(it -> Sums.requireText("A span's name", it))
+                        .toList())
+                .build();
+    }
+
+    /** Narrows the spans to one {@code service.name}. If no span is named, all of the service's are the stage's. */
+    public Stage withService(String service) {
+        return copy().service(Sums.requireText("The service", service)).build();
+    }
+
+    boolean isGpu() {
+        return kind() == Kind.GPU;
+    }
+
+    boolean owns(String spanService, String spanName) {
+        return service().map(spanService::equals).orElse(!spans().isEmpty())
+                && (spans().isEmpty() || spans().contains(spanName));
+    }
+
+    /** Of all replicas together, as stated. */
+    Optional<Pace> capacity() {
+        return pace().flatMap(pace -> replicas().map(pace::times));
+    }
+
+    static String names(Collection<Stage> stages) {
+        return Texts.some(stages.stream().map(Stage::toString).toList());
+    }
+
+    private void require(boolean holds, String rule) {
+        if (!holds) {
+            throw new BadInputException("In the stage " + this + ", " + rule);
+        }
+    }
+
+    private ImmutableStage.Builder copy() {
+        return ImmutableStage.builder().from(this);
+    }
+
+    @Override
+    public String toString() {
+        return Texts.excerpt(name());
+    }
+}

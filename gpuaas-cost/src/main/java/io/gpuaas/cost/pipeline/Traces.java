@@ -1,0 +1,64 @@
+package io.gpuaas.cost.pipeline;
+
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** Spans by trace, each once, and each with the stage that owns it. */
+final class Traces {
+    private static final int MOST_NAMES_SHOWN = 8;
+
+    private final List<Stage> stages;
+    private final Map<String, Map<Long, Span>> byId = new TreeMap<>();
+    private final Set<String> otherNames = new TreeSet<>();
+    private int repeated;
+
+    Traces(List<Stage> stages) {
+        this.stages = stages;
+    }
+
+    void add(String trace, String service, Span span) {
+        int owner = Span.NO_STAGE;
+        for (int i = 0; i < stages.size(); i++) {
+            if (stages.get(i).owns(service, span.name())) {
+                if (owner != Span.NO_STAGE) {
+                    throw new BadInputException("the span '" + Texts.excerpt(span.name()) + "' fits both "
+                            + stages.get(owner) + " and " + stages.get(i) + "; tell them apart by spans or service");
+                }
+                owner = i;
+            }
+        }
+        if (owner == Span.NO_STAGE && otherNames.size() < MOST_NAMES_SHOWN) {
+            otherNames.add("'" + Texts.excerpt(span.name()) + "'"
+                    + (service.isEmpty() ? "" : " of " + Texts.excerpt(service)));
+        }
+        Span kept = span.of(owner, owner == Span.NO_STAGE ? "" : span.name().intern());
+        Span earlier = byId.computeIfAbsent(trace, it -> new HashMap<>(4)).putIfAbsent(span.id(), kept);
+        if (earlier != null && !earlier.equals(kept)) {
+            throw new BadInputException("two different spans of trace " + trace + " have the id "
+                    + HexFormat.of().toHexDigits(span.id()));
+        }
+        repeated += earlier == null ? 0 : 1;
+    }
+
+    Collection<Map<Long, Span>> all() {
+        return byId.values();
+    }
+
+    int repeated() {
+        return repeated;
+    }
+
+    /** For a message on spans that were not found. */
+    String hint() {
+        return "Check the names and services of the stages' spans."
+                + (otherNames.isEmpty() ? "" : " Spans of no stage include " + Texts.some(otherNames) + ".");
+    }
+}

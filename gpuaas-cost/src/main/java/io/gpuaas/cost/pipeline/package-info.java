@@ -1,0 +1,7 @@
+/** Which stage limits a serving pipeline, and how large its pools must be. Start at {@link Pipeline}. Every public type is immutable. */
+@NullMarked
+@ValueStyle
+package io.gpuaas.cost.pipeline;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;
