@@ -11,6 +11,7 @@ module io.gpuaas.allocation {
     requires static org.immutables.value.annotations;
     requires static java.compiler;
 
+    exports io.gpuaas.allocation.cause;
     exports io.gpuaas.allocation.ledger;
     exports io.gpuaas.allocation.limit;
     exports io.gpuaas.allocation.live;
@@ -24,6 +25,10 @@ module io.gpuaas.allocation {
     exports io.gpuaas.allocation.store to
             io.gpuaas.cost,
             io.gpuaas.adapter;
+    exports io.gpuaas.allocation.diagnosis to
+            io.gpuaas.cost;
+    exports io.gpuaas.allocation.signal to
+            io.gpuaas.cost;
     exports io.gpuaas.allocation.sheet to
             io.gpuaas.cost;
     exports io.gpuaas.allocation.serving to

@@ -17,10 +17,12 @@ module io.gpuaas.cost {
     exports io.gpuaas.cost.incident;
     exports io.gpuaas.cost.micrometer;
     exports io.gpuaas.cost.owning;
+    exports io.gpuaas.cost.pipeline;
     exports io.gpuaas.cost.policy;
     exports io.gpuaas.cost.queueing;
     exports io.gpuaas.cost.rate;
     exports io.gpuaas.cost.request;
+    exports io.gpuaas.cost.review;
     exports io.gpuaas.cost.serving;
     exports io.gpuaas.cost.statement;
     exports io.gpuaas.cost.token;

@@ -13,9 +13,11 @@ module io.gpuaas.metrics {
     exports io.gpuaas.metrics.scrape;
     exports io.gpuaas.metrics.series;
     exports io.gpuaas.metrics.dcgm to
+            io.gpuaas.cost,
             io.gpuaas.allocation,
             io.gpuaas.adapter;
     exports io.gpuaas.metrics.dialect to
+            io.gpuaas.cost,
             io.gpuaas.allocation,
             io.gpuaas.adapter;
     exports io.gpuaas.metrics.promql to

@@ -7,12 +7,14 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -33,6 +35,17 @@ final class Flags {
 
     static String[] names(List<String> typed) {
         return typed.stream().map(String::strip).toArray(String[]::new);
+    }
+
+    /** The values of --where, by name. */
+    static Map<String, String[]> conditions(List<String> typed) {
+        return typed.stream()
+                .map(condition -> pair(condition, '=', "Write --where as team=search."))
+                .collect(Collectors.groupingBy(
+                        Map.Entry::getKey,
+                        LinkedHashMap::new,
+                        Collectors.mapping(
+                                Map.Entry::getValue, Collectors.collectingAndThen(Collectors.toList(), Flags::names))));
     }
 
     /** Takes 0.25 or 25%, and refuses a bare 25. */

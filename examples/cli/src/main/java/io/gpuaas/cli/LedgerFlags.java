@@ -23,8 +23,12 @@ final class LedgerFlags {
     SourceFlags source = new SourceFlags();
 
     Ledger read(Window window, CommandSpec command) {
+        return read(window, null, command);
+    }
+
+    Ledger read(Window window, @Nullable ServingFlags serving, CommandSpec command) {
         Optional<OwnershipMap> map = Optional.ofNullable(owners).map(OwnershipMap::read);
-        Ledger ledger = source.read(window, null, command.commandLine().getErr());
+        Ledger ledger = source.read(window, serving, command.commandLine().getErr());
         return map.map(ledger::withOwners).orElse(ledger);
     }
 }

@@ -31,6 +31,10 @@ public final class Main {
     private static final int BAD_INPUT = 2;
     private static final List<Class<?>> COMMANDS = List.of(
             BillCommand.class,
+            ExplainCommand.class,
+            AdviseCommand.class,
+            TrainingCommand.class,
+            ScorecardCommand.class,
             CloseCommand.class,
             StatementCommand.class,
             BudgetCommand.class,
@@ -48,6 +52,7 @@ public final class Main {
             GatewayCommand.class,
             TokensCommand.class,
             SloCommand.class,
+            PipelineCommand.class,
             MeterCommand.class,
             RecordCommand.class,
             DemoCommand.class,

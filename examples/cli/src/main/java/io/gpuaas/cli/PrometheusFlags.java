@@ -34,8 +34,13 @@ final class PrometheusFlags {
         if (url == null) {
             throw new BadInputException("Give the server with --prometheus URL.");
         }
+        return at(url, matchers);
+    }
+
+    /** Any server, read as these flags say. */
+    Prometheus at(String address, List<LabelMatcher> matchers) {
         Prometheus.Builder prometheus = connection
-                .applyTo(Prometheus.builder(url))
+                .applyTo(Prometheus.builder(address))
                 .readPath(
                         switch (read) {
                             case AUTO -> Prometheus.ReadPath.AUTO;

@@ -10,7 +10,6 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -82,16 +81,9 @@ final class StatementFlags {
     }
 
     private Ledger narrowed(Ledger ledger) {
-        Map<String, List<String>> kept = new LinkedHashMap<>();
-        for (String condition : where) {
-            Map.Entry<String, String> pair = Flags.pair(condition, '=', "Write --where as team=search.");
-
-            kept.computeIfAbsent(pair.getKey(), name -> new ArrayList<>())
-                    .add(pair.getValue().strip());
-        }
         Ledger narrowed = ledger;
-        for (Map.Entry<String, List<String>> condition : kept.entrySet()) {
-            narrowed = narrowed.where(condition.getKey(), condition.getValue().toArray(String[]::new));
+        for (Map.Entry<String, String[]> condition : Flags.conditions(where).entrySet()) {
+            narrowed = narrowed.where(condition.getKey(), condition.getValue());
         }
         for (Finding finding : narrowed.findings()) {
             // A mistyped value would otherwise give a plausible bill of nothing.

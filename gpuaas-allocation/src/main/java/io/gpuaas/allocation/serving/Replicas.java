@@ -229,6 +229,20 @@ public final class Replicas {
         return !current.isEmpty() ? current : next.isEmpty() ? List.of("") : next;
     }
 
+    /** The model that a holder served, or the first by name if it served several. */
+    public Optional<String> modelOf(String cluster, Labels owner) {
+        return label(owner, MODEL_LABEL)
+                .or(() ->
+                        servingsOf(cluster, owner).stream().map(Serving::model).min(Comparator.naturalOrder()));
+    }
+
+    /** The Deployment that a pod's name points to. */
+    public static Optional<String> deploymentOf(String pod) {
+        return Optional.of(OF_DEPLOYMENT.matcher(pod))
+                .filter(Matcher::matches)
+                .map(it -> it.group(1).substring(0, it.group(1).lastIndexOf('-')));
+    }
+
     /** Whether an engine's pod is on any card of the books. */
     public boolean holdsCards(TokenKey engine) {
         return found.contains(new Pod(engine.cluster(), engine.party()));

@@ -148,6 +148,15 @@ public final class Books {
         sum.addProduct(pending, weight);
     }
 
+    /** The work of a measured row in a part of its time, as milliseconds at full activity. */
+    public double activeMillis(int row, Span part) {
+        double millis = 0;
+        for (long cell = Stretch.cellStart(part.start()); cell < part.end(); cell += Stretch.CELL_MILLIS) {
+            millis += (double) work(row, cell, part.start(), part.end()) / Stretch.FULL_ACTIVITY;
+        }
+        return millis;
+    }
+
     /** Lengthens a stretch that ends within a row, by that row's work. */
     public void extend(Stretch stretch, int row, long until) {
         long from = stretch.end();

@@ -124,6 +124,9 @@ public final class Rows {
             return Texts.grouped(
                     money.amount().setScale(Math.max(decimals, money.amount().scale())));
         }
+        if (cell instanceof Boolean isSo) {
+            return isSo ? "yes" : "no";
+        }
         if (cell instanceof Double ratio) {
             return Texts.percent(OptionalDouble.of(ratio));
         }
@@ -167,6 +170,8 @@ public final class Rows {
             Optional<BigDecimal> number = row.get(i).flatMap(Rows::number);
             if (number.isPresent()) {
                 into.put(names.get(i), number.get());
+            } else if (row.get(i).orElse(null) instanceof Boolean isSo) {
+                into.put(names.get(i), isSo);
             } else {
                 into.put(names.get(i), row.get(i).map(Object::toString).orElse(null));
             }

@@ -1,5 +1,6 @@
 package io.gpuaas.cost.incident;
 
+import io.gpuaas.allocation.diagnosis.JobName;
 import io.gpuaas.allocation.ledger.Holding;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.policy.Credit;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
 
 /** Works out what held time the hangs of jobs wasted. */
 record JobLosses(Waste waste, Jobs jobs, CardLosses cards) {
-    Incident of(Jobs.Job job, Episode episode) {
+    Incident of(JobName job, Episode episode) {
         Optional<Window> time = Optional.of(episode)
                 .filter(it -> it.kind() == Incident.Kind.HANG && it.start().isBefore(it.end()))
                 .flatMap(it -> waste.ledger.window().overlap(Window.of(it.start(), it.end())));

@@ -10,9 +10,14 @@ public enum DcgmField {
     /** The last code. It stays after the card has recovered, and a healthy card reads 0 or has no series. */
     XID("DCGM_FI_DEV_XID_ERRORS", "DCGM_FI_DEV_XID_ERROR", "dcgm_xid_errors"),
     SM_CLOCK("DCGM_FI_DEV_SM_CLOCK", "dcgm_sm_clock"),
-    GPU_TEMP("DCGM_FI_DEV_GPU_TEMP", "dcgm_gpu_temp");
+    GPU_TEMP("DCGM_FI_DEV_GPU_TEMP", "dcgm_gpu_temp"),
+    FB_FREE("DCGM_FI_DEV_FB_FREE", "dcgm_fb_free"),
+    PCIE_REPLAYS("DCGM_FI_DEV_PCIE_REPLAY_COUNTER", "DCGM_FI_DEV_PCIE_REPLAY_TOTAL", "dcgm_pcie_replay_counter"),
+    /** In bytes a second, as is the next. */
+    PCIE_SENT("DCGM_FI_PROF_PCIE_TX_BYTES"),
+    NVLINK_SENT("DCGM_FI_PROF_NVLINK_TX_BYTES");
 
-    /** The least of the codes by which DCGM says that it has no value. No true reading of these gauges is as high. */
+    /** The least of the codes by which DCGM says that it has no value. Only bytes a second truly read as high. */
     public static final double BLANK = 2_147_483_632d;
 
     @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable

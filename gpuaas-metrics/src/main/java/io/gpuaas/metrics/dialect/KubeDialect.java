@@ -64,6 +64,11 @@ public final class KubeDialect {
         return isRenamed ? series.getOrEmpty(EXPORTED + "node") : get(series, "node");
     }
 
+    /** The label that holds a pod's own namespace. */
+    public String namespaceLabel() {
+        return (renamesPods ? EXPORTED : "") + "namespace";
+    }
+
     /** Picks dcgm-exporter's own pods. */
     public List<LabelMatcher> ofExporters() {
         return List.of(LabelMatcher.of(

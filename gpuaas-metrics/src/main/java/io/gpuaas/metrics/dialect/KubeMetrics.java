@@ -66,6 +66,38 @@ public final class KubeMetrics {
     public static final String KUEUE_USAGE = "kueue_cluster_queue_resource_usage";
     public static final String KUEUE_QUOTA = "kueue_cluster_queue_nominal_quota";
 
+    public static final String KUEUE_ASKED = "kueue_cluster_queue_resource_pending";
+    public static final String KUEUE_WAITS = "kueue_admission_wait_time_seconds_count";
+    public static final LabelMatcher KUEUE_GPUS = LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, ".+/gpu");
+
+    public static final String READY_AT = "kube_pod_status_ready_time";
+    public static final String CORDONED = "kube_node_spec_unschedulable";
+    public static final String NODE_CONDITION = "kube_node_status_condition";
+    public static final List<LabelMatcher> READY = List.of(
+            LabelMatcher.of("condition", LabelMatcher.Operator.EQUAL, "Ready"),
+            LabelMatcher.of("status", LabelMatcher.Operator.EQUAL, "true"));
+
+    /** cAdvisor's, as is the next. */
+    public static final String CPU_PERIODS = "container_cpu_cfs_periods_total";
+
+    public static final String THROTTLED_PERIODS = "container_cpu_cfs_throttled_periods_total";
+
+    /** All that a diagnosis reads. */
+    public static final List<String> SIGNALS = List.of(
+            CAPACITY,
+            ALLOCATABLE,
+            REQUESTS,
+            PHASE,
+            READY_AT,
+            CORDONED,
+            NODE_CONDITION,
+            KUEUE_PENDING,
+            KUEUE_QUOTA,
+            KUEUE_ASKED,
+            KUEUE_WAITS,
+            CPU_PERIODS,
+            THROTTLED_PERIODS);
+
     private KubeMetrics() {}
 
     /** The name that kube-state-metrics gives to a Kubernetes label. */

@@ -97,6 +97,14 @@ public abstract class Finding {
         IMPORTED_PRICES,
         /** The rate card prices a MIG profile that its model does not offer. */
         UNKNOWN_PROFILE,
+        /** A review had few signals or none, so most idle time is unexplained. */
+        NO_SIGNALS,
+        /** A change might help, and the data is not enough to advise it. */
+        NOT_ADVISED,
+        /** The data does not show which stage limits a pipeline, or leaves a doubt about it. */
+        LIMIT_UNCERTAIN,
+        /** A pipeline's pool cannot be sized, or its stated rate is not the measured one. */
+        SIZE_UNCERTAIN,
         /** No card is reported at all. */
         NO_CARDS,
         /** Some cards have no power reading. */

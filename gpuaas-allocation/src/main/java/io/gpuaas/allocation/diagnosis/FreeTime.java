@@ -1,0 +1,212 @@
+package io.gpuaas.allocation.diagnosis;
+
+import io.gpuaas.allocation.signal.Level;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.Stretch;
+import io.gpuaas.metrics.dcgm.DcgmDialect;
+import io.gpuaas.metrics.dialect.KubeMetrics;
+import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.quantity.Share;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Splits free time, moment by moment: faults first, then what no waiting pod fits, then as much as queued workloads ask
+ * for. Where a signal counts cards and does not name them, all the free ones of a node or cluster bear it alike.
+ */
+final class FreeTime {
+    private static final String WHOLE = "";
+    private static final String LEFT_OVER = "?";
+
+    /** The free shares of one kind on one node: whole cards, instances of one profile, or the rest of a card. */
+    private record Bin(String cluster, String node, String kind) {}
+
+    /** The part of a bin that each applies to, at each time. The last is what the others leave. */
+    private record Parts(Level down, Level unhealthy, Level unfit, Level usable) {}
+
+    private final Books books;
+    private final ClusterSignals signals;
+    private final Map<String, List<Span>> broken = new HashMap<>();
+    private final Map<Bin, Parts> bins = new HashMap<>();
+    private final Map<Bin, Level> wanted = new HashMap<>();
+
+    /** The free parts whose fault an XID has already told. */
+    private final Map<Bin, Level.Sum> known = new HashMap<>();
+
+    FreeTime(Books books, Span window, Holders holders, ClusterSignals signals) {
+        this.books = books;
+        this.signals = signals;
+        findBrokenCards(holders, window);
+        Map<Bin, Level.Sum> free = new HashMap<>();
+        Map<List<String>, Level.Sum> cards = new HashMap<>();
+        for (int row = 0; row < books.rows(); row++) {
+            Seat seat = books.seatOf(row);
+            Bin bin = binOf(seat);
+            Span span = books.span(row).within(window);
+            List<String> node = List.of(bin.cluster(), bin.node());
+            if (signals.capacity.containsKey(node)) {
+                cards.computeIfAbsent(node, it -> new Level.Sum()).add(span.start(), span.end(), seat.parts());
+            }
+            if (seat.state() == Seat.State.FREE) {
+                Level.Sum all = free.computeIfAbsent(bin, it -> new Level.Sum());
+                span.without(brokenTimes(seat)).forEach(sound -> all.add(sound.start(), sound.end(), seat.parts()));
+                span.within(brokenTimes(seat))
+                        .forEach(it -> known.computeIfAbsent(bin, key -> new Level.Sum())
+                                .add(it.start(), it.end(), seat.parts()));
+            }
+        }
+        Map<ClusterSignals.Ask, Level> asks = new HashMap<>();
+        signals.unscheduled.forEach((ask, sum) -> asks.put(ask, sum.build()));
+        Map<String, Level.Sum> usable = new HashMap<>();
+        free.forEach((bin, sum) -> {
+            Level parts = sum.build();
+            Parts own = partsOf(bin, parts, ClusterSignals.built(cards, List.of(bin.cluster(), bin.node())), asks);
+            bins.put(bin, own);
+            usable.computeIfAbsent(bin.cluster(), it -> new Level.Sum())
+                    .add(Level.combine(List.of(parts, own.usable()), at -> at[0] * at[1]));
+        });
+        Map<String, Level> shares = new HashMap<>();
+        usable.forEach((cluster, sum) -> shares.put(cluster, shareWanted(cluster, sum.build())));
+        bins.forEach((bin, own) -> wanted.put(
+                bin,
+                Level.combine(
+                        List.of(own.usable(), shares.getOrDefault(bin.cluster(), Level.ZERO)), at -> at[0] * at[1])));
+    }
+
+    /** The gauge keeps its last code after a repair, so a fault ends when the card next starts to work. */
+    private void findBrokenCards(Holders holders, Span window) {
+        Map<String, NavigableSet<Long>> starts = new HashMap<>();
+        for (Stay stay : holders.stays) {
+            stay.seat()
+                    .card()
+                    .id()
+                    .filter(card -> signals.xids.containsKey(card) && stay.firstActivity != Stretch.NEVER)
+                    .ifPresent(card ->
+                            starts.computeIfAbsent(card, it -> new TreeSet<>()).add(stay.firstActivity));
+        }
+        signals.xids.forEach((card, spans) -> broken.put(
+                card,
+                spans.stream()
+                        .map(span -> new Span(
+                                span.start(),
+                                Math.min(
+                                        span.end(),
+                                        Objects.requireNonNullElse(
+                                                starts.getOrDefault(card, new TreeSet<>())
+                                                        .higher(span.start()),
+                                                window.end()))))
+                        .filter(span -> !span.isEmpty())
+                        .toList()));
+    }
+
+    private List<Span> brokenTimes(Seat seat) {
+        return seat.card().id().map(broken::get).orElse(List.of());
+    }
+
+    private static Bin binOf(Seat seat) {
+        MigProfile profile = seat.profile();
+        return new Bin(
+                seat.cluster(),
+                seat.card().node().orElse(""),
+                profile != null
+                        ? DcgmDialect.labelFor(profile.resourceName())
+                        : seat.share().equals(Share.WHOLE) ? WHOLE : LEFT_OVER);
+    }
+
+    private Parts partsOf(Bin bin, Level free, Level cards, Map<ClusterSignals.Ask, Level> asks) {
+        List<String> node = List.of(bin.cluster(), bin.node());
+        Level down = Level.combine(List.of(ClusterSignals.built(signals.down, node)), at -> Math.min(1, at[0]));
+        Level unhealthy = !bin.kind().equals(WHOLE)
+                ? Level.ZERO
+                : Level.combine(
+                        List.of(
+                                ClusterSignals.built(signals.capacity, node),
+                                ClusterSignals.built(signals.allocatablePlusOne, node),
+                                cards,
+                                ClusterSignals.built(known, bin),
+                                free,
+                                down),
+                        at -> at[0] == 0 || at[1] == 0 || at[4] == 0 || at[5] > 0
+                                ? 0
+                                : unhealthyShare(at[0], at[1] - 1, at[2], at[3], at[4]));
+        List<ClusterSignals.Ask> waiting = asks.keySet().stream()
+                .filter(it -> it.cluster().equals(bin.cluster()))
+                .toList();
+        List<Level> inputs = new ArrayList<>(List.of(free, down, unhealthy));
+        int firstAsk = inputs.size();
+        waiting.forEach(ask -> inputs.add(asks.getOrDefault(ask, Level.ZERO)));
+        Level unfit = Level.combine(inputs, at -> {
+            double sound = 1 - at[1] - at[2];
+            int[] present = IntStream.range(0, waiting.size())
+                    .filter(i -> at[firstAsk + i] > 0)
+                    .toArray();
+            return at[0] > 0
+                            && present.length > 0
+                            && Arrays.stream(present).noneMatch(i -> fits(waiting.get(i), bin, at[0] * sound))
+                    ? sound
+                    : 0;
+        });
+        return new Parts(
+                down,
+                unhealthy,
+                unfit,
+                Level.combine(List.of(free, down, unhealthy, unfit), at -> at[0] > 0 ? 1 - at[1] - at[2] - at[3] : 0));
+    }
+
+    /** A unit of capacity is a card, or less where cards are shared. */
+    private static double unhealthyShare(double capacity, double allocatable, double cards, double told, double free) {
+        double lost = (capacity - allocatable) * Math.min(Share.PARTS_PER_CARD, cards / capacity);
+        return Math.max(0, Math.min(1, (lost - told) / free));
+    }
+
+    private static boolean fits(ClusterSignals.Ask ask, Bin bin, double freeParts) {
+        return bin.kind().equals(WHOLE)
+                ? KubeMetrics.CARD_RESOURCES.contains(ask.resource())
+                        && ask.count() <= Math.round(freeParts / Share.PARTS_PER_CARD)
+                : bin.kind().equals(ask.resource());
+    }
+
+    private Level shareWanted(String cluster, Level usable) {
+        return signals.queuedParts.containsKey(cluster)
+                ? Level.combine(
+                        List.of(ClusterSignals.built(signals.queuedParts, cluster), usable),
+                        at -> at[1] > 0 ? Math.min(1, at[0] / at[1]) : 0)
+                : Level.combine(
+                        List.of(ClusterSignals.built(signals.queuedWorkloads, cluster)), at -> Math.min(1, at[0]));
+    }
+
+    void split(int row, Span span, Split split) {
+        Seat seat = books.seatOf(row);
+        Bin bin = binOf(seat);
+        Parts parts = Objects.requireNonNull(bins.get(bin));
+        List<Span> sound = span.without(brokenTimes(seat));
+        double work = seat.activityMetric() == null ? 0 : books.activeMillis(row, span);
+        double inactive = 1 - work / (double) span.length();
+        ToDoubleFunction<Level> millis =
+                steps -> inactive * sound.stream().mapToDouble(steps::integral).sum();
+        split.add(span.length());
+        split.give(Reason.WORK_UNOWNED, work);
+        split.give(
+                Reason.XID,
+                inactive
+                        * (double) (span.length()
+                                - sound.stream().mapToLong(Span::length).sum()));
+        split.give(Reason.NODE_DOWN, millis.applyAsDouble(parts.down()));
+        split.give(Reason.UNHEALTHY, millis.applyAsDouble(parts.unhealthy()));
+        split.give(Reason.NO_FIT, millis.applyAsDouble(parts.unfit()));
+        split.give(
+                signals.queuedParts.containsKey(bin.cluster()) ? Reason.QUOTA : Reason.QUOTA_AT_MOST,
+                millis.applyAsDouble(wanted.getOrDefault(bin, Level.ZERO)));
+        split.giveRest(signals.knowsWaiting ? Reason.NO_DEMAND : Reason.NO_DEMAND_UNCHECKED);
+    }
+}

@@ -1,0 +1,183 @@
+package io.gpuaas.allocation.diagnosis;
+
+import io.gpuaas.allocation.cause.Threshold;
+import io.gpuaas.allocation.signal.Cells;
+import io.gpuaas.allocation.signal.Dips;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.Stretch;
+import io.gpuaas.metrics.dcgm.DcgmGauge;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Splits held time, a quarter hour at a time. Its work comes from the ledger. Start-up, checkpoints and hangs take the
+ * inactive part of their own moments, and the first rule that fits the rest of the quarter hour takes what is left.
+ */
+record HeldTime(Books books, Span window, Limits limits) {
+    /** Memory must be so much busier than the SMs, as training at a normal activity keeps both about as busy. */
+    private static final double DRAM_LEAD = 0.15;
+
+    private static final double IDLE = 0.02;
+
+    /** Quarter hours with less than this left over take their rule from the next, which has more to go by. */
+    private static final long SLIVER = Duration.ofMinutes(2).toMillis();
+
+    void split(Stay stay, int row, Span span, Split split) {
+        if (books.seatOf(row).activityMetric() == null) {
+            split.add(span.length());
+            split.giveRest(Reason.NO_READING);
+            return;
+        }
+        Optional<Long> ready = readyTime(stay);
+        Span starting = new Span(stay.span.start(), ready.orElseGet(() -> endOfStartup(stay)));
+        double worked = 0;
+        long given = 0;
+        for (long cell = Stretch.cellStart(span.start()); cell < span.end(); cell += Cells.MILLIS) {
+            Span piece = new Span(cell, cell + Cells.MILLIS).within(span);
+            split.add(piece.length());
+            // Rounded as a running sum, so that a month of cells is off by no more than one.
+            worked += books.activeMillis(row, piece);
+            long work = Math.min(piece.length(), Math.round(worked) - given);
+            given += work;
+            double early = (double) piece.within(starting).length();
+            long earlyWork = piece.end() <= starting.end() ? work : 0;
+            split.give(Reason.WORK_WHILE_STARTING, (double) earlyWork);
+            split.give(Reason.WORK, (double) (work - earlyWork));
+            Span rest = new Span(starting.end(), piece.end()).within(piece);
+            double hung = overlap(stay.pod.job().hangs, rest);
+            if (stay.isStuck(cell)) {
+                split.give(Reason.HANG, overlap(stay.pod.job().hangs, piece));
+                split.giveRest(Reason.STUCK_GAUGE);
+                continue;
+            }
+            split.give(ready.isPresent() ? Reason.BEFORE_READY : Reason.BEFORE_ACTIVITY, early - (double) earlyWork);
+            for (Dips.Dip dip : checkpointsIn(stay, rest)) {
+                split.give(Reason.DIPS, (double) dip.span().within(rest).length() * (1 - dip.activity()));
+            }
+            split.give(Reason.HANG, hung);
+            split.giveRest(hung >= (double) rest.length() && hung > 0 ? Reason.HANG : reasonFor(stay, cell, starting));
+        }
+    }
+
+    private static double overlap(List<Span> spans, Span piece) {
+        double millis = 0;
+        for (int i = firstEndingAfter(spans, Function.identity(), piece.start());
+                i < spans.size() && spans.get(i).start() < piece.end();
+                i++) {
+            millis += (double) spans.get(i).within(piece).length();
+        }
+        return millis;
+    }
+
+    private static List<Dips.Dip> checkpointsIn(Stay stay, Span piece) {
+        List<Dips.Dip> all = stay.checkpoints;
+        int first = firstEndingAfter(all, Dips.Dip::span, piece.start());
+        int last = first;
+        while (last < all.size() && all.get(last).span().start() < piece.end()) {
+            last++;
+        }
+        return all.subList(first, last);
+    }
+
+    /** The spans are in order, and apart. */
+    private static <T> int firstEndingAfter(List<T> items, Function<T, Span> spanOf, long time) {
+        int low = 0;
+        for (int high = items.size(); low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (spanOf.apply(items.get(middle)).end() <= time) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    /** A pod that was ready before it was first seen here has no start-up in view. Its name may have been used before. */
+    private static Optional<Long> readyTime(Stay stay) {
+        long nameFreeSince = stay.pod.stays.stream()
+                .mapToLong(other -> other.span.end())
+                .filter(end -> end <= stay.span.start())
+                .max()
+                .orElse(Long.MIN_VALUE);
+        return Optional.ofNullable(stay.pod.readyTimes.higher(nameFreeSince))
+                .filter(time -> time <= stay.span.end())
+                .map(time -> Math.max(time, stay.span.start()));
+    }
+
+    /** Hours before any activity are parked time, unless the pod waited for the rest of its gang. */
+    private long endOfStartup(Stay stay) {
+        Job job = stay.pod.job();
+        long end = Math.min(stay.firstActivity, stay.span.end());
+        boolean isShort = end - stay.span.start() < limits.millis(Threshold.PARKED_MINUTES);
+        boolean isStarting = stay.firstActivity == Stretch.NEVER
+                ? isShort && stay.span.start() > window.start()
+                : isShort || job.reportsTraining || (job.isTraining() && job.pods.size() > 1);
+        return isStarting ? end : stay.span.start();
+    }
+
+    private Reason reasonFor(Stay stay, long cell, Span starting) {
+        Job job = stay.pod.job();
+        Span whole = new Span(cell, cell + Cells.MILLIS).within(stay.span);
+        Span rest = new Span(starting.end(), whole.end()).within(whole);
+        double left = (double) rest.length() - overlap(job.hangs, rest);
+        for (Dips.Dip dip : checkpointsIn(stay, rest)) {
+            left -= (double) dip.span().within(rest).length();
+        }
+        if (left < (double) SLIVER && !Double.isNaN(stay.activity.mean(cell + Cells.MILLIS))) {
+            return ruleFor(stay, cell + Cells.MILLIS, 1);
+        }
+        // The gauges' means include the moments that have gone to other causes, in which they read next to nothing.
+        return ruleFor(stay, cell, (double) whole.length() / Math.max((double) SLIVER, left));
+    }
+
+    private Reason ruleFor(Stay stay, long cell, double dilution) {
+        Job job = stay.pod.job();
+        double scale = Math.max(1, dilution);
+        double activity = stay.activity.mean(cell) * scale;
+        double dram = stay.dram.mean(cell) * scale;
+        boolean isLow = activity < limits.of(Threshold.LOW_ACTIVITY);
+        boolean isHeldBack = activity < limits.of(Threshold.BUSY_ACTIVITY);
+        boolean isOffPeak = activity < limits.of(Threshold.OFF_PEAK) * job.peakActivity;
+        if (job.straggled.at(cell) > 0) {
+            return Reason.SLOW_RANK;
+        }
+        if (isHeldBack && dram >= limits.of(Threshold.HIGH_DRAM) && dram >= activity + DRAM_LEAD) {
+            return Reason.MEMORY_BOUND;
+        }
+        if (isHeldBack && stay.pod.throttled(cell) >= limits.of(Threshold.THROTTLED)) {
+            return Reason.THROTTLED;
+        }
+        if (job.hasDuplicate && isLow) {
+            return Reason.DUPLICATE;
+        }
+        if (job.model().isPresent()
+                ? isOffPeak || activity < limits.of(Threshold.QUIET_ENGINE)
+                : job.followsTheDay && isOffPeak && activity >= IDLE) {
+            return Reason.QUIET_HOURS;
+        }
+        double wait = job.waitRatio.mean(cell);
+        boolean isWaiting = wait >= limits.of(Threshold.COMMUNICATION_WAIT);
+        boolean isSpinning = Double.isNaN(wait)
+                && job.isTraining()
+                && isLow
+                && stay.util.mean(cell) * scale >= limits.of(Threshold.HIGH_UTIL);
+        if (isWaiting || isSpinning) {
+            return job.talksOverPcie ? Reason.OVER_PCIE : isWaiting ? Reason.WAIT_REPORTED : Reason.SPINNING;
+        }
+        if (overlap(stay.parked, new Span(cell, cell + Cells.MILLIS)) > 0) {
+            return activity == 0
+                            && Double.isNaN(stay.util.mean(cell))
+                            && !DcgmGauge.GPU_UTIL.name().equals(stay.seat().activityMetric())
+                    ? Reason.PARKED_UNCHECKED
+                    : Reason.PARKED;
+        }
+        if (job.isDeployment && isOffPeak) {
+            return Reason.QUIET_HOURS;
+        }
+        return isLow ? Reason.LOW : Reason.NORMAL;
+    }
+}

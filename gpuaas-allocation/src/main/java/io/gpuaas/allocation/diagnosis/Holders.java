@@ -1,0 +1,220 @@
+package io.gpuaas.allocation.diagnosis;
+
+import io.gpuaas.allocation.lifecycle.Tenure;
+import io.gpuaas.allocation.serving.Replicas;
+import io.gpuaas.allocation.signal.Cells;
+import io.gpuaas.allocation.signal.Level;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Extent;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.Stretch;
+import io.gpuaas.allocation.store.TokenCount;
+import io.gpuaas.allocation.store.TokenKey;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Share;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A ledger's held rows as stays, pods and jobs, and the way from a series' labels to them. */
+final class Holders {
+    /** A pod that comes back under its name after longer than this has started again. */
+    private static final long SAME_STAY = Duration.ofMinutes(1).toMillis();
+
+    final List<Stay> stays = new ArrayList<>();
+    final List<Job> jobs = new ArrayList<>();
+    private final Books books;
+    private final Span window;
+    private final Map<List<Object>, Pod> pods = new LinkedHashMap<>();
+    private final Map<String, List<Pod>> podsByName = new HashMap<>();
+    private final Map<String, List<Job>> jobsByName = new HashMap<>();
+
+    Holders(Books books, Span window) {
+        this.books = books;
+        this.window = window;
+        Map<List<Object>, Stay> latest = new HashMap<>();
+        IntStream.range(0, books.rows())
+                .filter(row ->
+                        books.owner(row) != Books.NOBODY && books.span(row).overlaps(window))
+                .boxed()
+                .sorted(Comparator.comparingLong(books::start))
+                .forEach(row -> add(row, latest));
+    }
+
+    private void add(int row, Map<List<Object>, Stay> latest) {
+        Seat seat = books.seatOf(row);
+        Span span = books.span(row).within(window);
+        Pod pod = podOf(seat.cluster(), Objects.requireNonNull(books.labels(row)));
+        List<Object> place = List.of(pod, seat.card(), Optional.ofNullable(seat.profile()), seat.parts());
+        Stay stay = latest.get(place);
+        // Rows that overlap are of two MIG instances or unnamed cards, and each has its own activity.
+        for (int other = 0; stay != null && stay.span.end() > span.start(); other++) {
+            place = List.of(pod, seat.card(), Optional.ofNullable(seat.profile()), seat.parts(), other);
+            stay = latest.get(place);
+        }
+        if (stay == null || span.start() - stay.span.end() > SAME_STAY) {
+            stay = new Stay(pod, seat, span);
+            stays.add(stay);
+            pod.stays.add(stay);
+            latest.put(place, stay);
+        }
+        stay.rows.add(row);
+        stay.span = stay.span.hull(span);
+        if (seat.activityMetric() != null) {
+            if (books.firstActivity(row) < span.end()) {
+                stay.firstActivity = Math.min(stay.firstActivity, Math.max(span.start(), books.firstActivity(row)));
+            }
+            for (long cell = Stretch.cellStart(span.start()); cell < span.end(); cell += Cells.MILLIS) {
+                Span piece = new Span(cell, cell + Cells.MILLIS).within(span);
+                stay.activity.add(piece.start(), piece.end(), books.activeMillis(row, piece) / (double) piece.length());
+            }
+        }
+    }
+
+    private Pod podOf(String cluster, Labels owner) {
+        String name = owner.getOrEmpty("pod");
+        return pods.computeIfAbsent(List.of(cluster, name.isEmpty() ? owner : Tenure.nameOf(owner)), key -> {
+            Pod pod = new Pod(cluster, owner);
+            podsByName.computeIfAbsent(name, it -> new ArrayList<>(1)).add(pod);
+            return pod;
+        });
+    }
+
+    /** A label of the series' own is renamed where the scrape target has one of that name. */
+    static String own(Labels series, String label) {
+        return Objects.requireNonNullElse(series.get("exported_" + label), series.getOrEmpty(label));
+    }
+
+    private static boolean mayBeIn(Labels series, String cluster, String namespace) {
+        String named = own(series, "namespace");
+        return (named.isEmpty() || namespace.isEmpty() || named.equals(namespace))
+                && Extent.mayBeOneCluster(cluster, series.getOrEmpty("cluster"));
+    }
+
+    private static <T> Optional<T> only(Stream<T> all) {
+        List<T> two = all.limit(2).toList();
+        return two.size() == 1 ? Optional.of(two.get(0)) : Optional.empty();
+    }
+
+    Optional<Pod> podOf(Labels series) {
+        String name = own(series, "pod");
+        return name.isEmpty()
+                ? Optional.empty()
+                : only(podsByName.getOrDefault(name, List.of()).stream()
+                        .filter(pod -> mayBeIn(series, pod.cluster, pod.labels.getOrEmpty("namespace"))));
+    }
+
+    /** That of the series' pod, or else the one that its {@code job} names. */
+    Optional<Job> jobOf(Labels series) {
+        return podOf(series)
+                .map(Pod::job)
+                .or(() -> only(jobsByName.getOrDefault(own(series, "job"), List.of()).stream()
+                        .filter(job -> mayBeIn(series, job.cluster(), job.name().namespace()))));
+    }
+
+    Set<String> namespacesOf(Predicate<Pod> wanted) {
+        return pods.values().stream()
+                .filter(wanted)
+                .map(pod -> pod.labels.getOrEmpty("namespace"))
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** Call it once the pods' reported jobs are known. */
+    void formJobs() {
+        Replicas replicas = new Replicas(books, window, UnaryOperator.identity());
+        Map<List<Object>, Job> byName = new LinkedHashMap<>();
+        for (Pod pod : pods.values()) {
+            Optional<String> model = replicas.modelOf(pod.cluster, pod.labels);
+            Optional<String> deployment = Replicas.deploymentOf(pod.labels.getOrEmpty("pod"));
+            JobName name = nameOf(pod, model.or(() -> deployment));
+            // Holders with no name at all have nothing in common but their team.
+            Object apart = name.name().isEmpty() ? pod : model;
+            pod.join(byName.computeIfAbsent(
+                    List.of(pod.cluster, name, apart), key -> new Job(name, pod.cluster, model)));
+            pod.job().isDeployment |= deployment.isPresent();
+        }
+        jobs.addAll(byName.values());
+        for (Job job : jobs) {
+            jobsByName
+                    .computeIfAbsent(job.name().name(), it -> new ArrayList<>(1))
+                    .add(job);
+            sum(job);
+        }
+        jobsByName.remove("");
+        findGangsOfNumberedPods();
+        books.tokens()
+                .forEach(rows -> rows.forEach(window, (key, span, counts) -> addTokens(replicas, key, span, counts)));
+    }
+
+    private static JobName nameOf(Pod pod, Optional<String> service) {
+        JobName name = JobName.of(pod.labels);
+        String own = pod.labels.getOrEmpty("pod");
+        if (service.isPresent() && pod.reportedJob.isEmpty()) {
+            return name.named("", service.get());
+        }
+        if (!name.label().isEmpty()) {
+            return name;
+        }
+        return !pod.reportedJob.isEmpty()
+                ? name.named("", pod.reportedJob)
+                : JobName.isOfAJob(own) ? name : name.named("", own);
+    }
+
+    private static void sum(Job job) {
+        Level.Sum cards = new Level.Sum();
+        job.stays().forEach(stay -> {
+            cards.add(stay.span.start(), stay.span.end(), stay.seat().parts());
+            stay.activity.cells().forEach(cell -> {
+                Span piece = new Span(cell, cell + Cells.MILLIS).within(stay.span);
+                job.activity.add(piece.start(), piece.end(), stay.activity.mean(cell), stay.cards());
+            });
+        });
+        job.cards = cards.build();
+        job.mostCards = job.cards.most() / Share.PARTS_PER_CARD;
+    }
+
+    /** Pods whose names differ only in a number are taken for ranks if they begin and end in the same quarter hours. */
+    private void findGangsOfNumberedPods() {
+        jobs.stream()
+                .filter(job -> job.pods.size() == 1 && !job.name().name().isEmpty())
+                .collect(Collectors.groupingBy(job -> List.of(
+                        job.cluster(),
+                        JobName.of(job.pods.get(0).labels),
+                        Stretch.cellsOf(job.pods.get(0).stays.get(0).span))))
+                .values()
+                .forEach(alike -> alike.forEach(job -> job.startedWithOthers = alike.size() > 1));
+    }
+
+    private void addTokens(Replicas replicas, TokenKey key, Span span, long[] counts) {
+        if (key.source() == TokenKey.Source.ENGINE && !key.role().equals(TokenKey.NEARBY)) {
+            int slash = key.party().indexOf('/');
+            podOf(Labels.of(
+                            "cluster", key.cluster(),
+                            "namespace", key.party().substring(0, Math.max(0, slash)),
+                            "pod", key.party().substring(slash + 1)))
+                    .map(Pod::job)
+                    .ifPresent(job -> {
+                        job.tokens.add(
+                                span.start(),
+                                span.end(),
+                                1000.0 * (double) TokenCount.OUTPUT.in(counts) / (double) span.length());
+                        job.engines.add(span.start(), span.end(), 1);
+                        job.hasPrefillPool |= replicas.isPrefill(key);
+                    });
+        }
+    }
+}

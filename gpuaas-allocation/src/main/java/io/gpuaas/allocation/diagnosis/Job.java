@@ -1,0 +1,179 @@
+package io.gpuaas.allocation.diagnosis;
+
+import io.gpuaas.allocation.serving.Replicas;
+import io.gpuaas.allocation.signal.Cells;
+import io.gpuaas.allocation.signal.Level;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.quantity.Share;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+
+/** Pods that work together: the ranks of a job, or one team's replicas of a model. */
+public final class Job {
+    /** One rank's step times. Its pod is empty where its series do not name one. */
+    record Rank(String name, Optional<Pod> pod, Cells seconds) {}
+
+    /** A time in which one rank held the others back. The cards are those on which it may have run. */
+    public record Straggling(String rank, String pod, Span span, double slowdown, List<Stay> cards) {}
+
+    final List<Pod> pods = new ArrayList<>(1);
+    final List<Rank> ranks = new ArrayList<>(0);
+    final Cells activity = new Cells();
+    final Cells waitRatio = new Cells();
+    final Cells checkpointSeconds = new Cells();
+    final Cells tokens = new Cells();
+    final Cells engines = new Cells();
+    final List<Straggling> stragglers = new ArrayList<>(0);
+    private final JobName name;
+    private final String cluster;
+    private final Optional<String> model;
+
+    Level cards = Level.ZERO;
+    Level straggled = Level.ZERO;
+    double mostCards;
+    List<Span> hangs = List.of();
+    List<Span> checkpoints = List.of();
+    double peakActivity = Double.NaN;
+    boolean reportsTraining;
+    boolean startedWithOthers;
+    boolean isDeployment;
+    boolean followsTheDay;
+    boolean hasDuplicate;
+    boolean hasPrefillPool;
+    boolean talksOverPcie;
+
+    Job(JobName name, String cluster, Optional<String> model) {
+        this.name = name;
+        this.cluster = cluster;
+        this.model = model;
+    }
+
+    /** A service goes by its workload's name where it has just one, and otherwise by its model's. */
+    public JobName name() {
+        return model.isPresent() && workloads().size() == 1
+                ? name.named("", workloads().get(0))
+                : name;
+    }
+
+    /** The Deployments, StatefulSets or LeaderWorkerSets that its pods' names point to. */
+    public List<String> workloads() {
+        return pods.stream()
+                .map(pod -> pod.labels.getOrEmpty("pod"))
+                .map(pod -> Replicas.deploymentOf(pod).orElseGet(() -> JobName.stemOf(JobName.stemOf(pod))))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    public Optional<String> label(String label) {
+        return pods.stream()
+                .map(pod -> pod.labels.get(label))
+                .filter(Objects::nonNull)
+                .findFirst();
+    }
+
+    public String cluster() {
+        return cluster;
+    }
+
+    /** Present if an engine served it. */
+    public Optional<String> model() {
+        return model;
+    }
+
+    public Stream<Stay> stays() {
+        return pods.stream().flatMap(pod -> pod.stays.stream());
+    }
+
+    public double gpuHours(Predicate<Reason> reasons) {
+        return stays().mapToDouble(stay -> stay.gpuHours(reasons)).sum();
+    }
+
+    /** The cards that it held, as a mean over the span. */
+    public double cards(Span span) {
+        return cards.integral(span) / Share.PARTS_PER_CARD / (double) span.length();
+    }
+
+    public double mostCards() {
+        return mostCards;
+    }
+
+    boolean isSingleCard() {
+        return mostCards <= 1;
+    }
+
+    /** Whether it says so, or has several cards and serves nothing. */
+    public boolean isTraining() {
+        return reportsTraining
+                || (model.isEmpty() && !isDeployment && !followsTheDay && (!isSingleCard() || startedWithOthers));
+    }
+
+    public boolean reportsTraining() {
+        return reportsTraining;
+    }
+
+    public Cells activity() {
+        return activity;
+    }
+
+    /** The p95 of the busier of its SMs and its memory. */
+    public double peakLoad() {
+        return DoubleStream.of(
+                        peakActivity,
+                        Cells.quantile(
+                                stays().flatMapToDouble(
+                                                stay -> stay.dram.cells().mapToDouble(stay.dram::mean)),
+                                0.95))
+                .filter(Double::isFinite)
+                .max()
+                .orElse(Double.NaN);
+    }
+
+    /** Output tokens a second, as each cell's total. */
+    public Cells tokens() {
+        return tokens;
+    }
+
+    /** How many engines were heard, as each cell's total. */
+    public Cells engines() {
+        return engines;
+    }
+
+    public boolean hasPrefillPool() {
+        return hasPrefillPool;
+    }
+
+    /** NaN where the job does not report it, as are the next two. */
+    public double waitRatio() {
+        return waitRatio.mean();
+    }
+
+    public double checkpointSeconds() {
+        return checkpointSeconds.mean();
+    }
+
+    public double stepSeconds() {
+        return Cells.quantile(ranks.stream().mapToDouble(rank -> rank.seconds().mean()), 0.5);
+    }
+
+    public boolean talksOverPcie() {
+        return talksOverPcie;
+    }
+
+    public List<Span> hangs() {
+        return hangs;
+    }
+
+    public List<Span> checkpoints() {
+        return checkpoints;
+    }
+
+    public List<Straggling> stragglers() {
+        return stragglers;
+    }
+}

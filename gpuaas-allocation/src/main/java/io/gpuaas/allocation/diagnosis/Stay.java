@@ -1,0 +1,97 @@
+package io.gpuaas.allocation.diagnosis;
+
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.allocation.signal.Cells;
+import io.gpuaas.allocation.signal.Dips;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.Stretch;
+import io.gpuaas.model.quantity.Share;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** One pod's unbroken time on one card, and what the card's gauges showed in it. */
+public final class Stay {
+    final Pod pod;
+    final List<Integer> rows = new ArrayList<>(1);
+    final Cells activity = new Cells();
+    final Cells util = new Cells();
+    final Cells dram = new Cells();
+    final Dips dips = new Dips();
+    final Map<Reason, Long> millis = new EnumMap<>(Reason.class);
+    private final Seat seat;
+
+    Span span;
+    long firstActivity = Stretch.NEVER;
+    List<Dips.Dip> checkpoints = List.of();
+    List<Span> parked = List.of();
+    double mostMebibytes = Double.NaN;
+    double cardMebibytes = Double.NaN;
+
+    Stay(Pod pod, Seat seat, Span span) {
+        this.pod = pod;
+        this.seat = seat;
+        this.span = span;
+    }
+
+    public Seat seat() {
+        return seat;
+    }
+
+    public Span span() {
+        return span;
+    }
+
+    public String podName() {
+        return pod.labels.getOrEmpty("pod");
+    }
+
+    public double cards() {
+        return (double) seat.parts() / Share.PARTS_PER_CARD;
+    }
+
+    public Cells activity() {
+        return activity;
+    }
+
+    public List<Span> parked() {
+        return parked;
+    }
+
+    /** The most memory that it used, or NaN. */
+    public double mostMebibytes() {
+        return mostMebibytes;
+    }
+
+    /** The card's memory, or NaN. */
+    public double cardMebibytes() {
+        return cardMebibytes;
+    }
+
+    public double gpuHours(Predicate<Reason> reasons) {
+        return cards()
+                * (double) millis.entrySet().stream()
+                        .filter(it -> reasons.test(it.getKey()))
+                        .mapToLong(Map.Entry::getValue)
+                        .sum()
+                / 3_600_000;
+    }
+
+    /** A kernel cannot run for a fifth of a quarter hour and leave no trace at all. */
+    boolean isStuck(long cell) {
+        return activity.mean(cell) == 0 && util.mean(cell) >= 0.2;
+    }
+
+    /** Whether it had a whole card to itself, and next to no work for it. */
+    public boolean mightShare() {
+        return seat.parts() == Share.PARTS_PER_CARD
+                && seat.profile() == null
+                && pod.job().isSingleCard()
+                && pod.job().model().isEmpty()
+                && activity.mean() < 0.1
+                && gpuHours(it -> it.cause() == Cause.PARKED) >= gpuHours(it -> true) / 2;
+    }
+}

@@ -1,0 +1,184 @@
+package io.gpuaas.allocation.diagnosis;
+
+import io.gpuaas.allocation.cause.Threshold;
+import io.gpuaas.allocation.signal.Cells;
+import io.gpuaas.allocation.signal.Feed;
+import io.gpuaas.allocation.signal.Level;
+import io.gpuaas.allocation.signal.Runs;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.metrics.dialect.TrainMetrics;
+import io.gpuaas.model.label.Labels;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Reads what jobs report of their steps, and finds their slow ranks and hangs. */
+final class TrainingSignals {
+    private static final int STEPS_A_HANG = 5;
+
+    /** With no pod, a rank's name alone tells it from others. */
+    private record RankKey(Job job, Optional<Pod> pod, String rank) {}
+
+    private final Feed feed;
+    private final Holders holders;
+    private final Limits limits;
+
+    TrainingSignals(Feed feed, Holders holders, Limits limits) {
+        this.feed = feed;
+        this.holders = holders;
+        this.limits = limits;
+    }
+
+    /** Ranks with no label in common are one job if their series say so. Only a series with a rank is sure to mean a job by {@code job}. */
+    void nameJobs() {
+        feed.follow(
+                TrainMetrics.ANY_STEP,
+                List.of(),
+                series -> {
+                    if (series.get(TrainMetrics.RANK_LABEL) != null) {
+                        holders.podOf(series).ifPresent(pod -> pod.reportedJob = Holders.own(series, "job"));
+                    }
+                    return Optional.<Pod>empty();
+                },
+                pod -> (from, to, value, next) -> {});
+    }
+
+    void read() {
+        readStepTimes();
+        follow(
+                List.of(TrainMetrics.WAIT_RATIO),
+                key -> (from, to, value, next) -> key.job().waitRatio.add(from, to, value));
+        readCheckpointTimes();
+        readHangs();
+        holders.jobs.forEach(this::findStragglers);
+    }
+
+    private Optional<RankKey> keyOf(Labels series) {
+        return holders.jobOf(series).map(job -> {
+            job.reportsTraining = true;
+            return new RankKey(job, holders.podOf(series), series.getOrEmpty(TrainMetrics.RANK_LABEL));
+        });
+    }
+
+    private void follow(List<String> names, Function<RankKey, Feed.Follower> followerOf) {
+        feed.follow(names, List.of(), this::keyOf, followerOf);
+    }
+
+    /** A gauge, or else a histogram's sum over its count. */
+    private void readStepTimes() {
+        Map<RankKey, Cells> seconds = new LinkedHashMap<>();
+        follow(List.of(TrainMetrics.STEP_SECONDS), key -> {
+            Cells own = seconds.computeIfAbsent(key, it -> new Cells());
+            return (from, to, value, next) -> own.add(from, to, value > 0 ? value : Double.NaN);
+        });
+        Map<RankKey, Cells> sums = rates(TrainMetrics.STEP_SECONDS + "_sum");
+        rates(TrainMetrics.STEP_SECONDS + "_count")
+                .forEach((key, counts) -> seconds.computeIfAbsent(key, it -> {
+                    Cells own = new Cells();
+                    Cells sum = sums.getOrDefault(key, new Cells());
+                    counts.cells()
+                            .filter(cell -> counts.mean(cell) > 0)
+                            .forEach(cell -> own.add(cell, cell + Cells.MILLIS, sum.mean(cell) / counts.mean(cell)));
+                    return own;
+                }));
+        seconds.forEach((key, own) -> key.job().ranks.add(new Job.Rank(key.rank(), key.pod(), own)));
+    }
+
+    private Map<RankKey, Cells> rates(String counter) {
+        Map<RankKey, Cells> rates = new LinkedHashMap<>();
+        follow(List.of(counter), key -> {
+            Cells own = rates.computeIfAbsent(key, it -> new Cells());
+            return (from, to, value, next) -> own.add(from, to, Feed.rate(from, to, value, next));
+        });
+        return rates;
+    }
+
+    /** Of a checkpoint's phases the longest counts, since they may overlap. */
+    private void readCheckpointTimes() {
+        follow(
+                List.of(TrainMetrics.CHECKPOINT_SECONDS),
+                key -> (from, to, value, next) ->
+                        key.job().checkpointSeconds.add(from, to, value > 0 ? value : Double.NaN));
+    }
+
+    /** A job hangs while some rank's count stands still and no rank's moves. Before the first step it is starting. */
+    private void readHangs() {
+        long shortest = limits.millis(Threshold.HANG_MINUTES);
+        Map<Job, List<Runs>> still = new LinkedHashMap<>();
+        Map<Job, Level.Sum> heard = new HashMap<>();
+        for (String metric : List.of(TrainMetrics.STEPS, TrainMetrics.LAST_STEP)) {
+            follow(List.of(metric), key -> {
+                Runs runs = new Runs(value -> value > 0, shortest);
+                still.computeIfAbsent(key.job(), it -> new ArrayList<>()).add(runs);
+                Level.Sum ranks = heard.computeIfAbsent(key.job(), it -> new Level.Sum());
+                return (from, to, value, next) -> {
+                    runs.hold(from, to, value, next);
+                    ranks.add(from, to, 1);
+                };
+            });
+        }
+        still.forEach((job, all) -> {
+            Level.Sum standing = new Level.Sum();
+            all.forEach(runs -> runs.all()
+                    .forEach(run -> standing.add(run.span().start(), run.span().end(), 1)));
+            double stepMillis = 1000 * job.stepSeconds();
+            job.hangs = Level.combine(
+                            List.of(
+                                    standing.build(),
+                                    Objects.requireNonNull(heard.get(job)).build(),
+                                    job.cards),
+                            at -> at[0] > 0 && at[0] == at[1] && at[2] > 0 ? 1 : 0)
+                    .spans()
+                    .stream()
+                    .filter(it -> it.length() >= shortest && !((double) it.length() < STEPS_A_HANG * stepMillis))
+                    .toList();
+        });
+    }
+
+    /** The slowest rank is held against the median, since p95 would miss one slow rank among more than twenty. */
+    private void findStragglers(Job job) {
+        Map<Long, Double> medians = new HashMap<>();
+        for (Job.Rank rank : job.ranks.size() < 2 ? List.<Job.Rank>of() : job.ranks) {
+            Cells slowdown = new Cells();
+            rank.seconds().cells().forEach(cell -> {
+                double times = rank.seconds().mean(cell)
+                        / medians.computeIfAbsent(
+                                cell,
+                                it -> Cells.quantile(
+                                        job.ranks.stream()
+                                                .mapToDouble(
+                                                        other -> other.seconds().mean(cell)),
+                                        0.5));
+                slowdown.add(cell, cell + Cells.MILLIS, times > limits.of(Threshold.SLOW_RANK) ? times : Double.NaN);
+            });
+            // One slow quarter hour may be a rank that started late, or one that saved a checkpoint.
+            Span.joined(
+                            slowdown.cells()
+                                    .mapToObj(cell -> new Span(cell, cell + Cells.MILLIS))
+                                    .toList(),
+                            0)
+                    .stream()
+                    .filter(span -> span.length() > Cells.MILLIS)
+                    .forEach(span -> job.stragglers.add(new Job.Straggling(
+                            rank.name(),
+                            rank.pod().map(pod -> pod.labels.getOrEmpty("pod")).orElse(""),
+                            span,
+                            Cells.quantile(
+                                    slowdown.cells().filter(span::contains).mapToDouble(slowdown::mean), 0.5),
+                            rank.pod()
+                                    .map(pod -> pod.stays.stream())
+                                    .orElseGet(job::stays)
+                                    .filter(stay -> stay.span.overlaps(span))
+                                    .toList())));
+        }
+        job.stragglers.sort(Comparator.comparing(Job.Straggling::span, Span.BY_START));
+        job.straggled =
+                Level.during(job.stragglers.stream().map(Job.Straggling::span).toList());
+    }
+}

@@ -1,0 +1,223 @@
+package io.gpuaas.cost.review;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.cost.file.Rows;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/**
+ * Changes, ranked by the money that each would have saved in the window. No time is saved twice: each holder gets at
+ * most one change, the best, and what to reserve is worked out after them. Immutable.
+ */
+public final class Advice {
+    /** That of the JSON, which {@link FollowUp} reads a month later. */
+    static final int FORMAT = 1;
+
+    private final Review review;
+    private final List<Change> changes;
+    private final List<Finding> findings;
+
+    Advice(Review review) {
+        this.review = review;
+        List<Finding> doubts = new ArrayList<>(review.findings);
+        Proposal.Judge judge = new Proposal.Judge(review);
+        List<Proposal> freeing = new ArrayList<>(new ServingAdviser(review, judge).proposals());
+        freeing.addAll(new ParkedAdviser(review, judge).proposals());
+        Optional<Change> quota = QuotaAdviser.advise(review, doubts);
+        this.changes = Stream.of(
+                        freeing.stream().map(Proposal::change),
+                        quota.stream(),
+                        // The quota that a replay counted on must still have its cards.
+                        quota.isPresent()
+                                ? Stream.<Change>empty()
+                                : new CapacityAdviser(review, freeing).changes().stream())
+                .flatMap(it -> it)
+                .sorted(Comparator.comparing(Change::saving).reversed().thenComparing(Change::subject))
+                .toList();
+        noteUnadvised(doubts);
+        this.findings = List.copyOf(doubts);
+    }
+
+    private void noteUnadvised(List<Finding> doubts) {
+        Explanation explanation = review.explanation();
+        if ((review.history.isEmpty() || review.queues.isEmpty())
+                && explanation.causes().stream()
+                        .anyMatch(it -> it.cause() == Cause.QUOTA
+                                && it.points()
+                                        .filter(points -> points.doubleValue() >= 1)
+                                        .isPresent())) {
+            doubts.add(Finding.of(
+                    Finding.Code.NOT_ADVISED,
+                    explanation.cause(Cause.QUOTA).gpuTime()
+                            + " were free while workloads waited on quota, and no change is advised without a replay.",
+                    "Give the workloads and queues, with --kueue or --live (Review.Builder.history and queues)."));
+        }
+        List<String> unsized = review.diagnosis.jobs().stream()
+                .filter(job -> Jobs.hoursOf(job, Cause.OFF_PEAK) > 0.1 * Jobs.hoursOf(job)
+                        && Service.of(job).isEmpty())
+                .map(job -> Texts.excerpt(Jobs.nameOf(job)))
+                .toList();
+        if (!unsized.isEmpty()) {
+            doubts.add(Finding.of(
+                    Finding.Code.NOT_ADVISED,
+                    "These were often off-peak, and have no engine's tokens to size them by, or have a prefill pool: "
+                            + Texts.some(unsized) + ".",
+                    "Scrape vLLM. Size separate pools with Scaling."));
+        }
+    }
+
+    /** The greatest saving first. A healthy fleet has none. */
+    public List<Change> changes() {
+        return changes;
+    }
+
+    /** The sum of the savings but that of {@link Change.Kind#QUOTA}, which is waiting and on no bill. */
+    public Money saving() {
+        return Sums.of(
+                review.rates.currency(),
+                changes.stream().filter(it -> it.kind() != Change.Kind.QUOTA).toList(),
+                Change::saving);
+    }
+
+    /** A, U and E as they were. */
+    public Ratios before() {
+        return Ratios.of(review.ledger.usage());
+    }
+
+    /** A, U and E with all the changes made and the same work done. Freed cards count as unallocated, unless they are given up. */
+    public Ratios promised() {
+        Usage usage = review.ledger.usage();
+        ToDoubleFunction<Predicate<Change.Kind>> hours = kinds -> changes.stream()
+                .filter(it -> kinds.test(it.kind()))
+                .mapToDouble(it -> it.gpuHours().doubleValue())
+                .sum();
+        double held = 1
+                - hours.applyAsDouble(it -> it != Change.Kind.QUOTA && it != Change.Kind.CAPACITY)
+                        / usage.allocated().hours().doubleValue();
+        double observed = usage.capacity()
+                .orElse(GpuTime.ZERO)
+                .minus(usage.unobserved().orElse(GpuTime.ZERO))
+                .hours()
+                .doubleValue();
+        double kept = 1 - hours.applyAsDouble(Change.Kind.CAPACITY::equals) / observed;
+        return Ratios.of(List.of(
+                times(usage.allocation(), held / kept),
+                times(usage.utilization(), 1 / held),
+                times(usage.effective(), 1 / kept)));
+    }
+
+    private static OptionalDouble times(OptionalDouble ratio, double factor) {
+        return Double.isFinite(factor)
+                ? ratio.stream().map(it -> Math.min(1, it * factor)).findFirst()
+                : ratio;
+    }
+
+    /**
+     * Holds this window's A, U and E against what earlier advice promised. The file is that advice's {@link #toJson}.
+     *
+     * @throws BadInputException if it is no such file, or its window is not over when this one begins
+     */
+    public FollowUp since(Path earlier) {
+        return FollowUp.read(earlier, review.ledger.window(), before());
+    }
+
+    /** The review's doubts, and what could not be advised. */
+    public List<Finding> findings() {
+        return findings;
+    }
+
+    private Rows rows() {
+        Rows rows = new Rows(List.of(), "kind", "subject", "summary", "gpuHours", "saving");
+        changes.forEach(it ->
+                rows.add(Map.of(), Typed.nameOf(it.kind()), it.subject(), it.summary(), it.gpuHours(), it.saving()));
+        return rows;
+    }
+
+    /** Returns each change with its evidence, assumptions and patch. */
+    public String toTable() {
+        StringBuilder text = new StringBuilder(
+                changes.isEmpty()
+                        ? "No change is advised for " + review.ledger.window() + ".\n"
+                        : Texts.count(changes.size(), "change") + " for " + review.ledger.window() + ", saving "
+                                + shown(saving())
+                                + (changes.stream().anyMatch(it -> it.kind() == Change.Kind.QUOTA)
+                                        ? " and some waiting"
+                                        : "")
+                                + "\nBefore:   " + before() + "\nPromised: " + promised() + "\n");
+        int rank = 0;
+        for (Change change : changes) {
+            text.append('\n')
+                    .append(++rank)
+                    .append(". ")
+                    .append(Texts.printable(change.summary()))
+                    .append("\n   Saves ")
+                    .append(shown(change.saving()))
+                    .append(", ")
+                    .append(Words.hours(change.gpuHours().doubleValue()))
+                    .append(".\n");
+            change.evidence()
+                    .forEach(it ->
+                            text.append("   Seen: ").append(Texts.printable(it)).append('\n'));
+            change.assumptions()
+                    .forEach(it -> text.append("   Assumed: ")
+                            .append(Texts.printable(it))
+                            .append('\n'));
+            // Not indented, so that a here-document can be pasted.
+            text.append('\n');
+            change.patch()
+                    .lines()
+                    .forEach(it -> text.append(Texts.printable(it)).append('\n'));
+        }
+        return text.toString();
+    }
+
+    private static String shown(Money money) {
+        return money.currency() + " " + Texts.grouped(money.amount());
+    }
+
+    /** As {@code gpuaas advise --format json} prints it. Keep it, for {@link #since}. */
+    public String toJson() {
+        ObjectNode tree = Trees.of(review.ledger.window(), review.rates.currency())
+                .put("adviceFormat", FORMAT)
+                .put("saving", saving().amount());
+        before().putIn(tree.putObject("before"));
+        promised().putIn(tree.putObject("promised"));
+        JsonNode all = rows().putIn(tree, "changes").path("changes");
+        for (int i = 0; i < changes.size(); i++) {
+            ObjectNode own =
+                    ((ObjectNode) all.get(i)).put("patch", changes.get(i).patch());
+            Trees.putTexts(own, "evidence", changes.get(i).evidence());
+            Trees.putTexts(own, "assumptions", changes.get(i).assumptions());
+        }
+        return Trees.json(Trees.withFindings(tree, findings));
+    }
+
+    /** Returns a row for each change, without its evidence and patch. */
+    public String toCsv() {
+        return rows().csv(review.rates.currency());
+    }
+
+    @Override
+    public String toString() {
+        return toTable();
+    }
+}

@@ -1,0 +1,136 @@
+package io.gpuaas.cost.review;
+
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.signal.Cells;
+import io.gpuaas.allocation.store.Books;
+import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.allocation.store.Doubts;
+import io.gpuaas.allocation.store.Extent;
+import io.gpuaas.allocation.store.Ledgers;
+import io.gpuaas.allocation.store.Origin;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.cost.capacity.CapacityLine;
+import io.gpuaas.cost.capacity.CapacityPlan;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * Advises what to keep and what to rent of each model. It plans for the demand that the other changes leave, and takes
+ * their savings off its own, so that all together save what the plan does.
+ */
+record CapacityAdviser(Review review, List<Proposal> others) {
+    /** Beyond this part of the capacity, free cards are wanted by work that the ledger does not show. */
+    private static final double MOST_HIDDEN_DEMAND = 0.01;
+
+    /** A week shows each day's demand once. */
+    private static final Duration SHORTEST = Duration.ofDays(7);
+
+    List<Change> changes() {
+        Window window = review.ledger.window();
+        if (review.ledger.usage().capacity().isEmpty() || window.duration().compareTo(SHORTEST) < 0) {
+            return List.of();
+        }
+        return review.ledger.by("model").keySet().stream()
+                .flatMap(key -> key.get("model").stream())
+                .flatMap(model -> change(model).stream())
+                .toList();
+    }
+
+    private Optional<Change> change(String model) {
+        Ledger own = review.ledger.where("model", model);
+        Explanation causes = review.explanation().where("model", model);
+        double capacity = causes.capacity().orElseThrow().hours().doubleValue();
+        ToDoubleFunction<Set<Cause>> part =
+                some -> causes.timeOf(it -> some.contains(it.cause())).hours().doubleValue() / capacity;
+        if (part.applyAsDouble(Set.of(Cause.QUOTA, Cause.FRAGMENTATION)) > MOST_HIDDEN_DEMAND
+                || part.applyAsDouble(Set.of(Cause.UNOBSERVED)) > 0.1) {
+            return Optional.empty();
+        }
+        List<Proposal> freeing = others.stream()
+                .filter(it -> it.model().equals(Optional.of(CardModel.of(model))))
+                .toList();
+        Money now = Sums.of(review.rates.currency(), causes.causes(), CauseLine::cost);
+        Money left =
+                now.minus(Sums.of(now.currency(), freeing, it -> it.change().saving()));
+        List<CapacityLine> plans =
+                CapacityPlan.of(demand(own, model, freeing), review.rates).lines();
+        if (plans.isEmpty()) {
+            return Optional.empty();
+        }
+        CapacityLine plan = plans.get(plans.size() - 1);
+        double hours = (double) own.window().duration().toMillis() / 3_600_000;
+        long peak = plan.reserve() + plan.rent();
+        double kept = plan.cost().isPresent()
+                ? (double) plan.reserve() * hours + plan.rentedGpuHours().doubleValue()
+                : (double) peak * hours;
+        Money planned = plan.cost()
+                .orElseGet(() -> now.times(BigDecimal.valueOf(kept / capacity)).rounded());
+        Money saving = left.minus(planned);
+        if (saving.amount().signum() <= 0
+                || !Proposal.Judge.isWorthIt(
+                        capacity * saving.amount().doubleValue() / now.amount().doubleValue(),
+                        capacity,
+                        own.window())) {
+            return Optional.empty();
+        }
+        String summary = plan.cost().isPresent()
+                ? "Reserve " + Texts.count(plan.reserve(), "card") + " of " + model + ", and rent up to " + plan.rent()
+                        + " more."
+                : "Keep " + Texts.count(peak, "card") + " of " + model + ", and give up the rest.";
+        return Optional.of(ImmutableChange.builder()
+                .kind(Change.Kind.CAPACITY)
+                .subject(model)
+                .summary(summary)
+                .saving(saving)
+                .gpuHours(Proposal.hoursOf(capacity - kept))
+                .addEvidence(
+                        "A mean of " + Words.number(capacity / hours) + " cards cost " + now + ", and "
+                                + Words.percent(part.applyAsDouble(Set.of(Cause.NO_DEMAND)))
+                                + " of their time had no demand.",
+                        "With 25% headroom the peak needs " + Texts.count(peak, "card") + ", and the plan costs "
+                                + planned + ".")
+                .addAssumptions("Demand stays as it was, and the present cards can be given up.")
+                .addAllAssumptions(
+                        freeing.isEmpty()
+                                ? List.of()
+                                : List.of(
+                                        "The other changes to these cards are made first. Their savings are not in this one."))
+                .addAllAssumptions(
+                        plan.cost().isPresent()
+                                ? List.of("Cards are there to rent when they are needed.")
+                                : List.of(
+                                        "Renting was not weighed, as the rate card lacks a price with option: reserved, or one to rent."))
+                .patch(Words.comment("This is a purchase, and no setting. " + summary))
+                .build());
+    }
+
+    /** What would have been held in each quarter hour. */
+    private static Ledger demand(Ledger own, String model, List<Proposal> freeing) {
+        Books books = new Books();
+        Card card = Card.builder().model(CardModel.of(model)).build();
+        own.overTime(Duration.ofMillis(Cells.MILLIS)).forEach((step, usage) -> {
+            Span span = Span.of(step);
+            double held = usage.allocated().partMillis().doubleValue()
+                    - freeing.stream()
+                            .mapToDouble(it -> it.freed().integral(span))
+                            .sum();
+            Seat.ofParts(card, Seat.State.HELD, Math.max(0, Math.round(held / (double) span.length())), Origin.USAGE)
+                    .forEach(seat -> books.add(seat, Labels.of(), span.start(), span.end()));
+        });
+        return Ledgers.of(
+                Contents.of(books, own.window(), Extent.Kind.USAGE, new Doubts(Span.of(own.window())), List.of()));
+    }
+}

@@ -1,0 +1,41 @@
+package io.gpuaas.cost.review;
+
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.immutables.value.Value;
+
+/** The time that went to one cause. */
+@Value.Immutable
+public abstract class CauseLine {
+    CauseLine() {}
+
+    /** The labels of its group in {@link Explanation#by}, without those that the group lacks. */
+    public abstract Map<String, String> key();
+
+    public abstract Cause cause();
+
+    /** Exact, so that the causes sum to the capacity. */
+    public abstract GpuTime gpuTime();
+
+    /** Its part of the capacity in view, from 0 to 100. Empty where the source knows no capacity. */
+    public abstract Optional<BigDecimal> points();
+
+    /** At the cards' rates, whatever a MIG profile is billed at. */
+    public abstract Money cost();
+
+    /** The rules that applied, each with its hours and where most of them were. Lines of {@link Explanation#by} have none. */
+    public abstract List<String> evidence();
+
+    @Override
+    public String toString() {
+        return Texts.printable(key().isEmpty() ? "" : key() + " ") + Typed.nameOf(cause()) + ": " + gpuTime() + ", "
+                + cost();
+    }
+}

@@ -1,0 +1,246 @@
+package io.gpuaas.cost.review;
+
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.allocation.diagnosis.Diagnosis;
+import io.gpuaas.allocation.diagnosis.Reason;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.cost.statement.Line;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.LargestRemainder;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Currency;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Where GPU time went. For a fleet or some of its cards the causes sum exactly to the capacity and to the asset cost;
+ * for a team or a job, to what it held. Immutable.
+ */
+public final class Explanation {
+    private static final int DECIMALS = 9;
+    private static final Set<String> TIMES = Set.of("hour", "day", "month");
+
+    private final Review review;
+    private final Ledger reasons;
+    private final List<String> scope;
+    private final Statement priced;
+    private final List<CauseLine> causes;
+
+    Explanation(Review review, Ledger reasons, List<String> scope) {
+        this.review = review;
+        this.reasons = reasons;
+        this.scope = scope;
+        this.priced = Statement.of(reasons, review.rates, Diagnosis.CAUSE, Diagnosis.REASON);
+        List<Cause> known = Stream.of(Cause.values()).filter(this::isKnown).toList();
+        List<GpuTime> times =
+                known.stream().map(cause -> timeOf(it -> it.cause() == cause)).toList();
+        Evidence evidence = new Evidence(review.diagnosis, reasons);
+        Optional<List<BigDecimal>> points =
+                capacity().filter(it -> !it.isZero()).map(it -> inUnitsOf(it, 100, times));
+        this.causes = IntStream.range(0, known.size())
+                .<CauseLine>mapToObj(i -> ImmutableCauseLine.builder()
+                        .cause(known.get(i))
+                        .gpuTime(times.get(i))
+                        .points(points.map(it -> it.get(i)))
+                        .cost(costOf(it -> it.cause() == known.get(i)))
+                        .evidence(evidence.of(known.get(i)))
+                        .build())
+                .toList();
+    }
+
+    private boolean isKnown(Cause cause) {
+        return !cause.isUnheld() || (capacity().isPresent() && !reasons.isOfSomeHolders());
+    }
+
+    /** Rounds by largest remainder, so that the figures as printed sum to their whole as printed. */
+    static List<BigDecimal> inUnitsOf(GpuTime unit, int scale, List<GpuTime> times) {
+        List<BigDecimal> parts = times.stream()
+                .map(it -> new BigDecimal(it.partMillis())
+                        .multiply(BigDecimal.valueOf(scale))
+                        .movePointRight(DECIMALS))
+                .toList();
+        BigDecimal divisor = new BigDecimal(unit.partMillis());
+        BigDecimal whole =
+                parts.stream().reduce(BigDecimal.ZERO, BigDecimal::add).divide(divisor, 0, RoundingMode.HALF_EVEN);
+        return LargestRemainder.round(whole, parts, divisor).stream()
+                .map(it -> Texts.trimmed(it.movePointLeft(DECIMALS)))
+                .toList();
+    }
+
+    private List<Line> linesOf(Predicate<Reason> wanted) {
+        return priced.lines().stream()
+                .filter(line -> wanted.test(Review.reasonOf(line.key())))
+                .toList();
+    }
+
+    GpuTime timeOf(Predicate<Reason> wanted) {
+        return linesOf(wanted).stream().map(line -> line.usage().allocated()).reduce(GpuTime.ZERO, GpuTime::plus);
+    }
+
+    private Money costOf(Predicate<Reason> wanted) {
+        return Sums.of(currency(), linesOf(wanted), Line::cost);
+    }
+
+    public Window window() {
+        return reasons.window();
+    }
+
+    public Currency currency() {
+        return priced.currency();
+    }
+
+    /** What 100 points are: all the time of the cards in view. Empty where the source knows no capacity. */
+    public Optional<GpuTime> capacity() {
+        return priced.usage().capacity();
+    }
+
+    /** In the order of {@link Cause}. Those of time that nobody held are left out for some holders, or with no capacity. */
+    public List<CauseLine> causes() {
+        return causes;
+    }
+
+    /**
+     * Returns the line of one cause.
+     *
+     * @throws BadInputException if {@link #causes} leaves it out
+     */
+    public CauseLine cause(Cause cause) {
+        return causes.stream()
+                .filter(line -> line.cause() == cause)
+                .findFirst()
+                .orElseThrow(() -> new BadInputException(
+                        Typed.nameOf(cause) + " is of time that nobody held, which is not known here"));
+    }
+
+    /**
+     * Keeps a part, as {@link Ledger#where} does. The dimension {@code job} names the job or service of any holder.
+     *
+     * @throws BadInputException if nothing has one of the values, or the dimension is a time
+     */
+    public Explanation where(String dimension, String... values) {
+        Ledger kept = reasons.where(requireTimeless(dimension), values);
+        for (Finding finding : kept.findings()) {
+            if (finding.code() == Finding.Code.NO_MATCH) {
+                throw new BadInputException(
+                        finding.message() + " " + finding.advice().replaceAll(", gpuaas_\\w+", ""));
+            }
+        }
+        return new Explanation(
+                review,
+                kept,
+                Stream.concat(scope.stream(), Stream.of(dimension + "=" + String.join(",", values)))
+                        .toList());
+    }
+
+    private static String requireTimeless(String dimension) {
+        if (TIMES.contains(dimension.toLowerCase(Locale.ROOT))) {
+            throw new BadInputException(
+                    "Causes are not kept by " + dimension + ". Review that time as a window of its own.");
+        }
+        return dimension;
+    }
+
+    /** Says whose each cause is: a line for each group and cause that has any time. Each cause's lines sum to it. */
+    public List<CauseLine> by(String... dimensions) {
+        String[] names = Stream.concat(
+                        Stream.of(Diagnosis.CAUSE), Stream.of(dimensions).map(Explanation::requireTimeless))
+                .toArray(String[]::new);
+        Optional<GpuTime> whole = capacity();
+        return Statement.of(reasons, review.rates, names).lines().stream()
+                .filter(line -> isKnown(causeOf(line)))
+                .sorted(Comparator.comparing(
+                                (Line line) -> line.key().values().subList(1, names.length).stream()
+                                        .map(value -> value == null ? "\uffff" : value)
+                                        .toArray(String[]::new),
+                                Arrays::compare)
+                        .thenComparing(Explanation::causeOf))
+                .<CauseLine>map(line -> {
+                    ImmutableCauseLine.Builder own = ImmutableCauseLine.builder();
+                    Stream.of(dimensions)
+                            .forEach(name -> line.key().get(name).ifPresent(value -> own.putKey(name, value)));
+                    return own.cause(causeOf(line))
+                            .gpuTime(line.usage().allocated())
+                            .points(whole.map(it -> inUnitsOf(
+                                            it, 100, List.of(line.usage().allocated()))
+                                    .get(0)))
+                            .cost(line.cost())
+                            .build();
+                })
+                .toList();
+    }
+
+    private static Cause causeOf(Line line) {
+        return Cause.valueOf(line.key().get(Diagnosis.CAUSE).orElseThrow());
+    }
+
+    private boolean isUnmeasured() {
+        return !timeOf(Reason::isUnmeasured).isZero()
+                && timeOf(it -> it.isIdle() || it == Reason.WORK).isZero();
+    }
+
+    /** The first hidden cost: rate x time x (1 - activity), of held time with a sound reading. Empty if none had one. */
+    public Optional<Money> idleCost() {
+        return Optional.of(costOf(Reason::isIdle)).filter(it -> !isUnmeasured());
+    }
+
+    /** The second: each wait x the GPUs asked for x the mean rate. Empty for a part, or if no signal counts those GPUs. */
+    public Optional<Money> queueingCost() {
+        BigDecimal hours = priced.usage().allocated().hours();
+        return review.diagnosis
+                .queued()
+                .filter(it -> scope.isEmpty() && hours.signum() > 0)
+                .map(it -> Sums.divided(priced.billedCost().times(it.hours()), hours, DECIMALS)
+                        .rounded());
+    }
+
+    /** The third: all the time from binding until readiness or first activity. Empty if no activity was read. */
+    public Optional<Money> coldStartCost() {
+        return Optional.of(costOf(it -> it.cause() == Cause.STARTUP || it == Reason.WORK_WHILE_STARTING))
+                .filter(it -> !isUnmeasured());
+    }
+
+    /** The ledger's doubts, and those about the signals. */
+    public List<Finding> findings() {
+        return review.findings;
+    }
+
+    List<String> scope() {
+        return scope;
+    }
+
+    /** Returns the causes, the hidden costs and the evidence, and with any dimensions whose each cause is. */
+    public String toTable(String... by) {
+        return new ExplanationFormats(this, List.of(by)).table();
+    }
+
+    /** As {@code gpuaas explain --format json} prints it. */
+    public String toJson(String... by) {
+        return new ExplanationFormats(this, List.of(by)).json();
+    }
+
+    /** Returns a row for each cause, or with any dimensions for each group and cause. */
+    public String toCsv(String... by) {
+        return new ExplanationFormats(this, List.of(by)).csv();
+    }
+
+    @Override
+    public String toString() {
+        return toTable();
+    }
+}

@@ -1,0 +1,136 @@
+package io.gpuaas.cost.review;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.cost.file.Rows;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** An explanation as a table, JSON and CSV. */
+record ExplanationFormats(Explanation explanation, List<String> by) {
+    private Rows rows(List<String> dimensions, List<CauseLine> lines) {
+        Rows rows = new Rows(dimensions, "cause", "recoverable", "points", "gpuHours", "cost");
+        List<BigDecimal> hours = Explanation.inUnitsOf(
+                GpuTime.ofHours(1), 1, lines.stream().map(CauseLine::gpuTime).toList());
+        for (int i = 0; i < lines.size(); i++) {
+            CauseLine line = lines.get(i);
+            rows.add(
+                    line.key(),
+                    Typed.nameOf(line.cause()),
+                    line.cause().isRecoverable(),
+                    line.points(),
+                    hours.get(i),
+                    line.cost());
+        }
+        return rows;
+    }
+
+    private Rows groups() {
+        return rows(by, explanation.by(by.toArray(String[]::new)));
+    }
+
+    private GpuTime total() {
+        return explanation.causes().stream().map(CauseLine::gpuTime).reduce(GpuTime.ZERO, GpuTime::plus);
+    }
+
+    private Money totalCost() {
+        return Sums.of(explanation.currency(), explanation.causes(), CauseLine::cost);
+    }
+
+    private Optional<BigDecimal> totalPoints() {
+        return explanation.causes().stream()
+                .flatMap(it -> it.points().stream())
+                .reduce(BigDecimal::add)
+                .map(Texts::trimmed);
+    }
+
+    String table() {
+        Rows causes = new Rows(List.of("Cause"), "recoverable", "points", "gpuHours", "cost");
+        explanation
+                .causes()
+                .forEach(line -> causes.add(
+                        Map.of("Cause", Typed.nameOf(line.cause())),
+                        line.cause().isRecoverable(),
+                        line.points(),
+                        line.gpuTime().hours(),
+                        line.cost()));
+        causes.addTotal("Total", "", totalPoints(), total().hours(), totalCost());
+        StringBuilder text = new StringBuilder(Texts.printable("Where GPU time went in " + explanation.window()
+                        + explanation.scope().stream().map(it -> ", " + it).collect(Collectors.joining())
+                        + ", in " + explanation.currency()))
+                .append("\n\n")
+                .append(causes.table())
+                .append("\nHidden costs: idle ")
+                .append(shown(explanation.idleCost()))
+                .append(", queueing ")
+                .append(shown(explanation.queueingCost()))
+                .append(", cold start ")
+                .append(shown(explanation.coldStartCost()))
+                .append('\n');
+        for (CauseLine line : explanation.causes()) {
+            if (!line.evidence().isEmpty() && line.cause() != Cause.WORK) {
+                text.append('\n').append(Typed.nameOf(line.cause())).append('\n');
+                line.evidence().forEach(it -> text.append("  ").append(it).append('\n'));
+            }
+        }
+        return text + (by.isEmpty() ? "" : "\n" + groups().table());
+    }
+
+    private static String shown(Optional<Money> cost) {
+        return cost.map(it -> Texts.grouped(it.amount())).orElse("unknown");
+    }
+
+    String json() {
+        ObjectNode tree = Trees.of(explanation.window(), explanation.currency());
+        tree.putObject("totals")
+                .put(
+                        "capacityGpuHours",
+                        explanation.capacity().map(GpuTime::hours).orElse(null))
+                .put("points", totalPoints().orElse(null))
+                .put("gpuHours", total().hours())
+                .put("cost", totalCost().amount());
+        Rows causes = rows(List.of(), explanation.causes());
+        Stream.of(Cause.values())
+                .skip(explanation.causes().size())
+                .forEach(cause -> causes.add(
+                        Map.of(),
+                        Typed.nameOf(cause),
+                        cause.isRecoverable(),
+                        Optional.empty(),
+                        Optional.empty(),
+                        Optional.empty()));
+        JsonNode all = causes.putIn(tree, "causes").path("causes");
+        for (int i = 0; i < all.size(); i++) {
+            ArrayNode evidence = ((ObjectNode) all.get(i)).putArray("evidence");
+            explanation.causes().stream()
+                    .skip(i)
+                    .limit(1)
+                    .flatMap(it -> it.evidence().stream())
+                    .forEach(evidence::add);
+        }
+        tree.putObject("hiddenCosts")
+                .put("idle", explanation.idleCost().map(Money::amount).orElse(null))
+                .put("queueing", explanation.queueingCost().map(Money::amount).orElse(null))
+                .put("coldStart", explanation.coldStartCost().map(Money::amount).orElse(null));
+        if (!by.isEmpty()) {
+            groups().putIn(tree, "lines");
+        }
+        return Trees.json(Trees.withFindings(tree, explanation.findings()));
+    }
+
+    String csv() {
+        return (by.isEmpty() ? rows(List.of(), explanation.causes()) : groups()).csv(explanation.currency());
+    }
+}

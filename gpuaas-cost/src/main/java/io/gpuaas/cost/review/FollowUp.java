@@ -1,0 +1,142 @@
+package io.gpuaas.cost.review;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.gpuaas.cost.file.Rows;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.SmallFiles;
+import io.gpuaas.model.time.Window;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
+
+/** A, U and E of a later window, beside what advice promised for them. Immutable. */
+public final class FollowUp {
+    private static final int MOST_MEBIBYTES = 16;
+    private static final double UNCHANGED = 0.001;
+    private static final double NEARLY = 0.9;
+
+    private final Window advised;
+    private final Window window;
+    private final Ratios before;
+    private final Ratios promised;
+    private final Ratios now;
+
+    private FollowUp(Window advised, Window window, Ratios before, Ratios promised, Ratios now) {
+        this.advised = advised;
+        this.window = window;
+        this.before = before;
+        this.promised = promised;
+        this.now = now;
+    }
+
+    static FollowUp read(Path file, Window window, Ratios now) {
+        byte[] bytes = SmallFiles.read(file, MOST_MEBIBYTES);
+        try {
+            JsonNode tree = Trees.readJson(bytes);
+            if (tree.path("adviceFormat").asInt() != Advice.FORMAT) {
+                throw new BadInputException(
+                        tree.has("adviceFormat") ? "a later gpuaas wrote it" : "it has no adviceFormat");
+            }
+            Window advised = Window.parse(
+                            tree.path("from").asText(), tree.path("to").asText())
+                    .withZone(window.zone());
+            if (advised.end().isAfter(window.start())) {
+                throw new BadInputException("it is for " + advised + ", which is not before " + window);
+            }
+            return new FollowUp(advised, window, ratios(tree, "before"), ratios(tree, "promised"), now);
+        } catch (IOException | BadInputException e) {
+            throw new BadInputException(
+                    file + " cannot be followed up: "
+                            + (e instanceof IOException ? "it is not valid JSON" : e.getMessage())
+                            + ". Give what gpuaas advise --format json printed for an earlier window.",
+                    e);
+        }
+    }
+
+    private static Ratios ratios(JsonNode tree, String name) {
+        return Ratios.of(Ratios.NAMES.stream()
+                .map(figure -> {
+                    JsonNode value = tree.path(name).path(figure);
+                    if (!value.isNull() && !(value.isNumber() && value.asDouble() >= 0 && value.asDouble() <= 1)) {
+                        throw new BadInputException(name + "." + figure + " is neither null nor a number from 0 to 1");
+                    }
+                    return value.isNull() ? OptionalDouble.empty() : OptionalDouble.of(value.asDouble());
+                })
+                .toList());
+    }
+
+    /** The window for which the advice was given. */
+    public Window advised() {
+        return advised;
+    }
+
+    public Ratios before() {
+        return before;
+    }
+
+    public Ratios promised() {
+        return promised;
+    }
+
+    public Ratios now() {
+        return now;
+    }
+
+    /** For A, U and E: "kept" from nine tenths of the promised move on, then "partly", "missed", "no promise" or "unknown". */
+    List<String> verdicts() {
+        return IntStream.range(0, Ratios.NAMES.size())
+                .mapToObj(i -> {
+                    double start = before.all().get(i).orElse(Double.NaN);
+                    double move = promised.all().get(i).orElse(Double.NaN) - start;
+                    double made = (now.all().get(i).orElse(Double.NaN) - start) / move;
+                    return Math.abs(move) < UNCHANGED
+                            ? "no promise"
+                            : Double.isNaN(made)
+                                    ? "unknown"
+                                    : made >= NEARLY ? "kept" : made > 1 - NEARLY ? "partly" : "missed";
+                })
+                .toList();
+    }
+
+    private Rows rows() {
+        Rows rows = new Rows(List.of(), "figure", "verdict", "before", "promised", "now");
+        List<String> verdicts = verdicts();
+        for (int i = 0; i < verdicts.size(); i++) {
+            rows.add(
+                    Map.of(),
+                    Ratios.NAMES.get(i),
+                    verdicts.get(i),
+                    before.all().get(i),
+                    promised.all().get(i),
+                    now.all().get(i));
+        }
+        return rows;
+    }
+
+    public String toTable() {
+        return window + ", against the advice for " + advised + "\n\n" + rows().table();
+    }
+
+    /** As {@code gpuaas advise --since FILE --format json} prints it. */
+    public String toJson() {
+        return Trees.json(rows().putIn(
+                        Trees.object()
+                                .put("from", window.start().toString())
+                                .put("to", window.end().toString()),
+                        "figures"));
+    }
+
+    public String toCsv() {
+        return rows().csv(Optional.empty());
+    }
+
+    @Override
+    public String toString() {
+        return toTable();
+    }
+}

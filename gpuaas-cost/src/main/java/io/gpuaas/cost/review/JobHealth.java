@@ -1,0 +1,56 @@
+package io.gpuaas.cost.review;
+
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import org.immutables.value.Value;
+
+/** How one training job fared. Its costs are those of its causes in the {@link Explanation}. */
+@Value.Immutable
+public abstract class JobHealth {
+    JobHealth() {}
+
+    /** As {@code namespace/name}. */
+    public abstract String job();
+
+    public abstract Optional<String> team();
+
+    public abstract GpuTime gpuTime();
+
+    public abstract OptionalDouble utilization();
+
+    /** The median rank's mean step. Empty if the job does not report it. */
+    public abstract Optional<Duration> step();
+
+    /** Its mean {@code train_comm_wait_ratio}, or else the part of its time that went to communication, if any did. */
+    public abstract OptionalDouble communicationShare();
+
+    /** Whether its ranks waited with NVLink quiet and PCIe busy, which is the platform's fault and not the job's. */
+    public abstract boolean talksOverPcie();
+
+    /** Each time that all its ranks paused to save. */
+    public abstract List<Window> checkpoints();
+
+    /** Empty if no signals were read, as is the next. */
+    public abstract Optional<Money> checkpointCost();
+
+    /** That of stragglers and hangs. It is also empty if the job reports no steps. */
+    public abstract Optional<Money> stragglerCost();
+
+    /** Each time in which no rank made a step, however many ranks there are. */
+    public abstract List<Window> hangs();
+
+    public abstract List<Straggler> stragglers();
+
+    @Override
+    public String toString() {
+        return Texts.printable(job()) + ": " + gpuTime() + ", "
+                + Texts.count(stragglers().size(), "straggler") + ", " + Texts.count(hangs().size(), "hang") + ", "
+                + Texts.count(checkpoints().size(), "checkpoint");
+    }
+}

@@ -1,0 +1,123 @@
+package io.gpuaas.cost.review;
+
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.allocation.cause.Threshold;
+import io.gpuaas.allocation.diagnosis.Job;
+import io.gpuaas.allocation.diagnosis.Reason;
+import io.gpuaas.allocation.diagnosis.Stay;
+import io.gpuaas.allocation.signal.Cells;
+import io.gpuaas.allocation.signal.Level;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.internal.Texts;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Advises each team with parked cards to stop what is idle or to share cards, whichever saves more. */
+record ParkedAdviser(Review review, Proposal.Judge judge) {
+    private static final double IDLE = 0.02;
+
+    List<Proposal> proposals() {
+        SharingAdviser sharing = new SharingAdviser(review, judge);
+        List<Proposal> all = new ArrayList<>();
+        review.diagnosis.jobs().stream()
+                .filter(job -> job.model().isEmpty() && !job.reportsTraining() && Jobs.hoursOf(job, Cause.PARKED) > 0)
+                .collect(Collectors.groupingBy(
+                        job -> List.of(job.cluster(), ownerOf(job), Jobs.cardModelOf(job)),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .values()
+                .forEach(jobs -> {
+                    Optional<Proposal> shared = sharing.propose(jobs, ownerOf(jobs.get(0)));
+                    Set<Job> sharers = Set.copyOf(shared.map(Proposal::jobs).orElse(List.of()));
+                    List<Job> others =
+                            jobs.stream().filter(job -> !sharers.contains(job)).toList();
+                    all.addAll(Proposal.better(
+                            timeout(jobs).stream().toList(),
+                            Stream.concat(shared.stream(), timeout(others).stream())
+                                    .toList()));
+                });
+        return all;
+    }
+
+    private static String ownerOf(Job job) {
+        return job.label("team").or(() -> job.label("namespace")).orElse("holders with no team");
+    }
+
+    /** All its cards are parked, and under the activity at which an alert calls them idle. */
+    private static List<Span> idleTimes(Job job) {
+        Level held = Level.during(job.stays().map(Stay::span).toList());
+        Level parked =
+                Level.during(job.stays().flatMap(stay -> stay.parked().stream()).toList());
+        Level idle = Level.during(job.activity()
+                .cells()
+                .filter(cell -> job.activity().mean(cell) < IDLE)
+                .mapToObj(cell -> new Span(cell, cell + Cells.MILLIS))
+                .toList());
+        return Level.combine(List.of(held, parked, idle), at -> at[0] > 0 && at[1] == at[0] ? at[2] : 0)
+                .spans();
+    }
+
+    private Optional<Proposal> timeout(List<Job> jobs) {
+        long timeout = review.limits.millis(Threshold.PARKED_MINUTES);
+        Level.Sum freed = new Level.Sum();
+        List<Span> spells = new ArrayList<>();
+        for (Job job : jobs) {
+            for (Span idle : idleTimes(job)) {
+                Span late = new Span(idle.start() + timeout, idle.end());
+                if (!late.isEmpty()) {
+                    spells.add(idle);
+                    job.stays()
+                            .forEach(stay -> freed.add(
+                                    Math.max(late.start(), stay.span().start()),
+                                    Math.min(late.end(), stay.span().end()),
+                                    stay.seat().parts()));
+                }
+            }
+        }
+        if (spells.isEmpty()) {
+            return Optional.empty();
+        }
+        String owner = ownerOf(jobs.get(0));
+        boolean isHub = jobs.stream()
+                .flatMap(Job::stays)
+                .allMatch(stay -> stay.podName().startsWith("jupyter-"));
+        ImmutableChange.Builder change = ImmutableChange.builder()
+                .kind(Change.Kind.IDLE_TIMEOUT)
+                .subject(owner)
+                .summary("Stop the pods of " + owner + " after " + Words.duration((double) timeout) + " idle.")
+                .addEvidence(
+                        Words.hours(jobs.stream()
+                                        .mapToDouble(job -> Jobs.hoursOf(job, Cause.PARKED))
+                                        .sum()) + " were parked, in "
+                                + Texts.some(jobs.stream().map(Jobs::nameOf).toList()) + ".",
+                        Texts.count(spells.size(), "spell")
+                                + " under 2% activity outlasted the timeout, the longest by "
+                                + Words.duration((double) (spells.stream()
+                                                .mapToLong(Span::length)
+                                                .max()
+                                                .orElseThrow()
+                                        - timeout))
+                                + ".")
+                .addAssumptions(
+                        "They are notebooks of " + (isHub ? "JupyterHub" : "Kubeflow")
+                                + ", whose culler goes by idle kernels and applies to all its users.",
+                        "Their users start them again when they come back, and lose only what was in memory.")
+                .patch(
+                        isHub
+                                ? "helm upgrade --reuse-values --namespace="
+                                        + Words.shell(jobs.get(0).name().namespace())
+                                        + " jupyterhub jupyterhub/jupyterhub --set cull.enabled=true --set cull.timeout="
+                                        + timeout / 1000 + "\n"
+                                : "kubectl set env --namespace=kubeflow deployment/notebook-controller-deployment ENABLE_CULLING=true CULL_IDLE_TIME="
+                                        + timeout / 60_000 + "\n");
+        if (jobs.stream().anyMatch(job -> job.gpuHours(Reason.PARKED_UNCHECKED::equals) > 0)) {
+            change.addAssumptions("Their activity gauge is not stuck at 0, which no GPU_UTIL was there to check.");
+        }
+        return judge.judge(change, jobs, freed.build());
+    }
+}

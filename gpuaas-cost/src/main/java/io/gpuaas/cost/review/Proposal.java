@@ -1,0 +1,73 @@
+package io.gpuaas.cost.review;
+
+import io.gpuaas.allocation.diagnosis.Job;
+import io.gpuaas.allocation.diagnosis.Reason;
+import io.gpuaas.allocation.signal.Level;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.statement.Line;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A change that frees held time: so many parts of one model's cards at each moment, from these jobs and no others. */
+record Proposal(Change change, Optional<CardModel> model, Level freed, List<Job> jobs) {
+    /** Prices freed time, and drops what is too small to be worth a change. */
+    static final class Judge {
+        private static final double LEAST_OF_ITS_TIME = 0.1;
+        private static final double LEAST_CARDS = 0.05;
+
+        private final Review review;
+        private final Map<Job, Map<Reason, Line>> lines;
+
+        Judge(Review review) {
+            this.review = review;
+            this.lines = review.linesByJob();
+        }
+
+        static boolean isWorthIt(double saved, double whole, Window window) {
+            return saved >= LEAST_OF_ITS_TIME * whole
+                    && saved >= LEAST_CARDS * (double) window.duration().toMillis() / 3_600_000;
+        }
+
+        /** At the mean rate that these jobs' cards had. */
+        Optional<Proposal> judge(ImmutableChange.Builder change, List<Job> jobs, Level freed) {
+            Window window = review.ledger.window();
+            double hours = freed.integral(Span.of(window)) / Share.PARTS_PER_CARD / 3_600_000;
+            double held = jobs.stream().mapToDouble(Jobs::hoursOf).sum();
+            List<Line> own = jobs.stream()
+                    .flatMap(job -> lines.getOrDefault(job, Map.of()).values().stream())
+                    .toList();
+            Money saving = Sums.of(review.rates.currency(), own, Line::cost)
+                    .times(BigDecimal.valueOf(hours / held))
+                    .rounded();
+            return isWorthIt(hours, held, window) && saving.amount().signum() > 0
+                    ? Optional.of(new Proposal(
+                            change.gpuHours(hoursOf(hours)).saving(saving).build(),
+                            Jobs.cardModelOf(jobs.get(0)),
+                            freed,
+                            jobs))
+                    : Optional.empty();
+        }
+    }
+
+    static BigDecimal hoursOf(double hours) {
+        return Texts.trimmed(BigDecimal.valueOf(hours).setScale(2, RoundingMode.HALF_EVEN));
+    }
+
+    /** Of two ways to free the same jobs' time, only the better stands. */
+    static List<Proposal> better(List<Proposal> one, List<Proposal> other) {
+        return savingOf(one).compareTo(savingOf(other)) >= 0 ? one : other;
+    }
+
+    private static BigDecimal savingOf(List<Proposal> all) {
+        return all.stream().map(it -> it.change.saving().amount()).reduce(BigDecimal.ZERO, BigDecimal::add);
+    }
+}

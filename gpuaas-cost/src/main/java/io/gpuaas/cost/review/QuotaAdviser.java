@@ -1,0 +1,262 @@
+package io.gpuaas.cost.review;
+
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.allocation.queue.ClusterQueue;
+import io.gpuaas.allocation.queue.QueueFigures;
+import io.gpuaas.allocation.queue.QueueSet;
+import io.gpuaas.allocation.queue.Quota;
+import io.gpuaas.allocation.queue.Replay;
+import io.gpuaas.allocation.queue.Submission;
+import io.gpuaas.allocation.queue.WorkloadHistory;
+import io.gpuaas.allocation.signal.Cells;
+import io.gpuaas.allocation.signal.Level;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.LargestRemainder;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.quantity.Share;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** Tries borrowing and more quota on the window's workloads, and advises the one that spares the most waiting. */
+final class QuotaAdviser {
+    private static final String NEW_COHORT = "shared";
+
+    private record Trial(QueueSet queues, String summary, Replay replay, Money waiting) {}
+
+    private final Review review;
+    private final WorkloadHistory history;
+    private final QueueSet present;
+    private final List<Finding> findings;
+
+    private QuotaAdviser(Review review, WorkloadHistory history, QueueSet present, List<Finding> findings) {
+        this.review = review;
+        this.history = history;
+        this.present = present;
+        this.findings = findings;
+    }
+
+    static Optional<Change> advise(Review review, List<Finding> findings) {
+        Span window = Span.of(review.ledger.window());
+        List<Submission> submitted = review.history.stream()
+                .flatMap(it -> it.submissions().stream())
+                .filter(it -> window.contains(it.submitted().toEpochMilli()))
+                .toList();
+        return review.queues
+                .filter(it -> !submitted.isEmpty())
+                .flatMap(queues -> new QuotaAdviser(
+                                review, review.history.orElseThrow().withSubmissions(submitted), queues, findings)
+                        .best());
+    }
+
+    static boolean isOfGpus(Quota quota) {
+        return quota.resource().endsWith("/gpu");
+    }
+
+    private Trial run(QueueSet queues, String summary) {
+        Replay replay = Replay.of(history, queues);
+        return new Trial(
+                queues,
+                summary,
+                replay,
+                Statement.of(replay.waits(), review.rates).billedCost());
+    }
+
+    private Optional<Change> best() {
+        Trial base = run(present, "");
+        findings.addAll(base.replay().findings());
+        OptionalDouble room = room();
+        double spare =
+                room.orElse(present.gpus().doubleValue()) - present.gpus().doubleValue();
+        if (spare < 0) {
+            findings.add(Finding.of(
+                    Finding.Code.NOT_ADVISED,
+                    "The queues have a quota of " + present.gpus() + " GPUs, and only "
+                            + Words.number(room.orElseThrow())
+                            + " sound cards were there for them, so a replay would promise cards that do not exist.",
+                    "Bring the quotas down to the cards, or review the whole fleet that the queues use."));
+            return Optional.empty();
+        }
+        QueueSet raised = raised(base.replay(), (int) spare);
+        String more = "give them " + Texts.count((int) spare, "more GPU") + " of quota, which no quota covers now";
+        Map<QueueSet, String> candidates = new LinkedHashMap<>();
+        candidates.put(present, "");
+        candidates.putIfAbsent(lending(present), "Let the queues borrow each other's GPUs.");
+        candidates.putIfAbsent(raised, "Keep the queues as they are, but " + more + ".");
+        candidates.putIfAbsent(lending(raised), "Let the queues borrow each other's GPUs, and " + more + ".");
+        candidates.remove(present);
+        QueueFigures before = base.replay().total();
+        return candidates.entrySet().stream()
+                .map(it -> run(it.getKey(), it.getValue()))
+                .filter(it -> it.replay().total().neverAdmitted() <= before.neverAdmitted()
+                        && it.replay().total().lostGpuHours().compareTo(before.lostGpuHours()) <= 0)
+                .min(Comparator.comparing(Trial::waiting))
+                .filter(it -> it.waiting().compareTo(base.waiting()) < 0
+                        && Proposal.Judge.isWorthIt(
+                                spared(base, it).doubleValue(),
+                                before.queuedGpuHours().doubleValue(),
+                                review.ledger.window()))
+                .map(it -> change(base, it, room.isPresent()));
+    }
+
+    private static BigDecimal spared(Trial base, Trial trial) {
+        return base.replay()
+                .total()
+                .queuedGpuHours()
+                .subtract(trial.replay().total().queuedGpuHours());
+    }
+
+    /** The cards that were there 95% of the time, less the faulty ones and those that work outside the queues held. */
+    private OptionalDouble room() {
+        Explanation explanation = review.explanation();
+        if (explanation.capacity().isEmpty()) {
+            return OptionalDouble.empty();
+        }
+        boolean areNamed = review.diagnosis.jobs().stream()
+                .anyMatch(job -> job.label("queue").isPresent());
+        Level.Sum sum = new Level.Sum();
+        review.diagnosis.jobs().stream()
+                .filter(job ->
+                        areNamed ? job.label("queue").isEmpty() : job.model().isPresent())
+                .flatMap(job -> job.stays())
+                .forEach(stay -> sum.add(
+                        stay.span().start(), stay.span().end(), stay.seat().parts()));
+        Level outside = sum.build();
+        double cards = Cells.quantile(
+                review.ledger.overTime(Duration.ofMillis(Cells.MILLIS)).entrySet().stream()
+                        .mapToDouble(step -> (step.getValue()
+                                                .capacity()
+                                                .orElse(GpuTime.ZERO)
+                                                .partMillis()
+                                                .doubleValue()
+                                        - outside.integral(Span.of(step.getKey())))
+                                / (double) step.getKey().duration().toMillis()),
+                0.05);
+        double faulty = explanation.cause(Cause.FAULT).gpuTime().partMillis().doubleValue()
+                / (double) review.ledger.window().duration().toMillis();
+        return OptionalDouble.of((double) Math.round((cards - faulty) / Share.PARTS_PER_CARD));
+    }
+
+    private static List<ClusterQueue> withGpus(QueueSet queues) {
+        return queues.queues().stream()
+                .filter(it -> it.stopPolicy() == ClusterQueue.StopPolicy.NONE
+                        && it.quotas().stream().anyMatch(QuotaAdviser::isOfGpus))
+                .toList();
+    }
+
+    private static QueueSet changed(QueueSet queues, Function<ClusterQueue, ClusterQueue.Builder> change) {
+        List<ClusterQueue> open = withGpus(queues);
+        return QueueSet.builder()
+                .from(queues)
+                .queues(queues.queues().stream()
+                        .map(it -> open.contains(it) ? change.apply(it).build() : it)
+                        .toList())
+                .build();
+    }
+
+    private static ClusterQueue.Builder withGpuQuotas(ClusterQueue queue, UnaryOperator<Quota> change) {
+        return ClusterQueue.builder(queue.name())
+                .from(queue)
+                .quotas(queue.quotas().stream()
+                        .map(it -> isOfGpus(it) ? change.apply(it) : it)
+                        .toList());
+    }
+
+    /** Queues with no cohort join the first one, and none keeps a limit on GPUs. */
+    private static QueueSet lending(QueueSet queues) {
+        List<ClusterQueue> open = withGpus(queues);
+        String cohort =
+                open.stream().flatMap(it -> it.cohort().stream()).findFirst().orElse(NEW_COHORT);
+        return open.size() < 2
+                ? queues
+                : changed(
+                        queues,
+                        queue -> withGpuQuotas(queue, it -> Quota.of(it.flavor(), it.resource(), it.nominal()))
+                                .cohort(queue.cohort().orElse(cohort)));
+    }
+
+    /** Spare cards go to the queues by their waiting. With several flavors, the ledger does not say which they are of. */
+    private QueueSet raised(Replay base, int spare) {
+        List<ClusterQueue> open = withGpus(present);
+        Map<String, QueueFigures> figures = base.byQueue();
+        List<BigDecimal> waits = open.stream()
+                .map(it -> Optional.ofNullable(figures.get(it.name()))
+                        .map(QueueFigures::queuedGpuHours)
+                        .orElse(BigDecimal.ZERO))
+                .toList();
+        long kinds = open.stream()
+                .flatMap(it -> it.quotas().stream())
+                .filter(QuotaAdviser::isOfGpus)
+                .map(it -> List.of(it.flavor(), it.resource()))
+                .distinct()
+                .count();
+        if (kinds != 1
+                || review.ledger.by("model", "cluster").size() != 1
+                || waits.stream().allMatch(it -> it.signum() == 0)) {
+            return present;
+        }
+        List<BigDecimal> shares = LargestRemainder.split(BigDecimal.valueOf(spare), waits);
+        return changed(
+                present,
+                queue -> withGpuQuotas(queue, old -> {
+                    Quota more =
+                            Quota.of(old.flavor(), old.resource(), old.nominal().add(shares.get(open.indexOf(queue))));
+                    Quota limited =
+                            old.borrowingLimit().map(more::withBorrowingLimit).orElse(more);
+                    return old.lendingLimit().map(limited::withLendingLimit).orElse(limited);
+                }));
+    }
+
+    private Change change(Trial base, Trial best, boolean knowsCards) {
+        Map<String, QueueFigures> before = base.replay().byQueue();
+        List<String> worse = best.replay().byQueue().entrySet().stream()
+                .filter(it -> it.getValue()
+                                .queuedGpuHours()
+                                .compareTo(before.getOrDefault(it.getKey(), it.getValue())
+                                        .queuedGpuHours())
+                        > 0)
+                .map(Map.Entry::getKey)
+                .toList();
+        Function<Trial, String> wait = it -> it.replay()
+                .total()
+                .meanWait()
+                .map(mean -> Words.duration((double) mean.toMillis()))
+                .orElse("unknown");
+        return ImmutableChange.builder()
+                .kind(Change.Kind.QUOTA)
+                .subject(Texts.some(
+                        withGpus(present).stream().map(ClusterQueue::name).toList()))
+                .summary(best.summary())
+                .saving(base.waiting().minus(best.waiting()))
+                .gpuHours(Proposal.hoursOf(spared(base, best).doubleValue()))
+                .addEvidence(
+                        "In a replay of " + Texts.count(history.submissions().size(), "workload")
+                                + " the mean wait falls from " + wait.apply(base) + " to " + wait.apply(best)
+                                + ", and the queueing cost from " + base.waiting() + " to " + best.waiting() + ".",
+                        worse.isEmpty()
+                                ? "No queue waits longer."
+                                : "These queues wait longer, as they lend and do not preempt: " + Texts.some(worse)
+                                        + ".")
+                .addAssumptions(
+                        "The saving is waiting, priced as the GPUs that were asked for. It lowers no bill.",
+                        "The same workloads come at the same times, and each fits on the nodes once it is admitted.")
+                .addAllAssumptions(
+                        knowsCards
+                                ? List.of()
+                                : List.of("There is a card for each GPU of quota, which this source cannot show."))
+                .patch(QuotaPatch.of(present, best.queues()))
+                .queues(best.queues())
+                .build();
+    }
+}

@@ -1,0 +1,52 @@
+package io.gpuaas.cost.review;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.allocation.format.Json;
+import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.model.internal.Texts;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
+import org.immutables.value.Value;
+
+/** A, U and E. Each is empty where it is not known. */
+@Value.Immutable
+public abstract class Ratios {
+    Ratios() {}
+
+    static final List<String> NAMES = List.of("allocation", "utilization", "effective");
+
+    /** In the order of {@link #NAMES}. */
+    static Ratios of(List<OptionalDouble> all) {
+        return ImmutableRatios.builder()
+                .allocation(all.get(0))
+                .utilization(all.get(1))
+                .effective(all.get(2))
+                .build();
+    }
+
+    static Ratios of(Usage usage) {
+        return of(List.of(usage.allocation(), usage.utilization(), usage.effective()));
+    }
+
+    public abstract OptionalDouble allocation();
+
+    public abstract OptionalDouble utilization();
+
+    public abstract OptionalDouble effective();
+
+    final List<OptionalDouble> all() {
+        return List.of(allocation(), utilization(), effective());
+    }
+
+    final void putIn(ObjectNode tree) {
+        IntStream.range(0, NAMES.size())
+                .forEach(i -> tree.put(NAMES.get(i), Json.decimal(all().get(i)).orElse(null)));
+    }
+
+    @Override
+    public String toString() {
+        return "A " + Texts.percent(allocation()) + ", U " + Texts.percent(utilization()) + ", E "
+                + Texts.percent(effective());
+    }
+}

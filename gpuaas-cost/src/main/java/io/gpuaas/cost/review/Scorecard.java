@@ -1,0 +1,75 @@
+package io.gpuaas.cost.review;
+
+import io.gpuaas.cost.file.Rows;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The platform's seven acceptance checks, each passed, failed or not measurable. Immutable. */
+public final class Scorecard {
+    private final Review review;
+    private final List<CheckLine> lines;
+
+    Scorecard(Review review) {
+        this.review = review;
+        this.lines = Stream.of(Check.values())
+                .map(new Checks(review)::measure)
+                .map(line -> line.verdict() == CheckLine.Verdict.NOT_MEASURABLE
+                        ? review.attested.getOrDefault(line.check(), line)
+                        : line)
+                .toList();
+    }
+
+    /** In the order of {@link Check}. */
+    public List<CheckLine> lines() {
+        return lines;
+    }
+
+    public CheckLine line(Check check) {
+        return lines.stream().filter(it -> it.check() == check).findFirst().orElseThrow();
+    }
+
+    public List<Finding> findings() {
+        return review.findings;
+    }
+
+    private Rows rows() {
+        Rows rows = new Rows(List.of(), "check", "verdict", "title", "evidence");
+        lines.forEach(it -> rows.add(
+                Map.of(),
+                Typed.nameOf(it.check()),
+                Typed.nameOf(it.verdict()),
+                it.check().title(),
+                it.evidence()));
+        return rows;
+    }
+
+    public String toTable() {
+        return "Acceptance checks for " + review.ledger.window() + "\n"
+                + lines.stream()
+                        .map(it -> "\n" + it.verdict().name().replace('_', ' ') + ": "
+                                + it.check().title() + " (" + Typed.nameOf(it.check()) + ")\n  "
+                                + Texts.printable(it.evidence()) + "\n")
+                        .collect(Collectors.joining());
+    }
+
+    /** As {@code gpuaas scorecard --format json} prints it. */
+    public String toJson() {
+        return Trees.json(Trees.withFindings(
+                rows().putIn(Trees.of(review.ledger.window(), review.rates.currency()), "checks"), findings()));
+    }
+
+    public String toCsv() {
+        return rows().csv(review.rates.currency());
+    }
+
+    @Override
+    public String toString() {
+        return toTable();
+    }
+}

@@ -1,0 +1,100 @@
+package io.gpuaas.cost.review;
+
+import io.gpuaas.allocation.diagnosis.Job;
+import io.gpuaas.allocation.signal.Cells;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * One team's replicas of a model, as their tokens show them.
+ *
+ * @param seenTokens the most output tokens a second that a replica was seen to make for a quarter hour
+ * @param tokens what a replica is taken to manage
+ */
+record Service(Job job, double cardsAReplica, int mostReplicas, double seenTokens, double tokens) {
+    /** Activity rises faster than load at first, so a straight line up to this gives too few tokens, not too many. */
+    private static final double SAFE_ACTIVITY = 0.5;
+
+    private static final double FURTHEST = 4;
+    private static final double SCALE_OUT_AT = 0.8;
+
+    /** Empty where replicas are not alike, or no engine of it was heard for a quarter hour. */
+    static Optional<Service> of(Job job) {
+        long[] cells = job.engines()
+                .cells()
+                .filter(cell -> job.engines().total(cell) > 0.9)
+                .toArray();
+        if (cells.length == 0 || job.hasPrefillPool()) {
+            return Optional.empty();
+        }
+        double cards = Cells.quantile(
+                Arrays.stream(cells)
+                        .mapToDouble(cell -> cardsIn(job, cell) / job.engines().total(cell)),
+                0.5);
+        cards = cards > 0.95 ? Math.rint(cards) : cards;
+        double seen = Cells.quantile(
+                Arrays.stream(cells)
+                        .mapToDouble(
+                                cell -> job.tokens().total(cell) / job.engines().total(cell)),
+                0.99);
+        double most = Cells.quantile(Arrays.stream(cells).mapToDouble(cell -> cardsIn(job, cell)), 0.99) / cards;
+        double stretch = job.peakLoad() > 0 ? Math.max(1, Math.min(FURTHEST, SAFE_ACTIVITY / job.peakLoad())) : 1;
+        return Optional.of(new Service(job, cards, (int) Math.max(1, Math.round(most)), seen, seen * stretch))
+                .filter(it -> it.cardsAReplica > 0);
+    }
+
+    static double cardsIn(Job job, long cell) {
+        return job.cards(new Span(cell, cell + Cells.MILLIS));
+    }
+
+    /** The tokens a second on each replica at which to add one. It is never 0, which KEDA would divide by. */
+    BigDecimal threshold() {
+        return Texts.trimmed(
+                BigDecimal.valueOf(Math.max(1, SCALE_OUT_AT * tokens)).round(new MathContext(3)));
+    }
+
+    int replicasFor(double tokensASecond) {
+        return (int) Math.max(1, Math.ceil(tokensASecond / threshold().doubleValue()));
+    }
+
+    String namespace() {
+        return job.name().namespace();
+    }
+
+    String model() {
+        return job.model().orElseThrow();
+    }
+
+    private Optional<String> leaderWorkerSet() {
+        return job.label("leaderworkerset_sigs_k8s_io_name");
+    }
+
+    String workload() {
+        return leaderWorkerSet().orElse(job.workloads().get(0));
+    }
+
+    String kind() {
+        return leaderWorkerSet().isPresent()
+                ? "LeaderWorkerSet"
+                : job.stays().allMatch(stay -> stay.podName().matches(".*-\\d{1,4}")) ? "StatefulSet" : "Deployment";
+    }
+
+    String scaleTo(int replicas) {
+        return "kubectl scale --namespace=" + Words.shell(namespace()) + " --replicas=" + replicas + " "
+                + Words.shell(kind().toLowerCase(Locale.ROOT) + "/" + workload()) + "\n";
+    }
+
+    String capacityAssumed() {
+        return tokens > seenTokens
+                ? "A replica can make " + Words.number(tokens)
+                        + " output tokens a second within its SLO. It was seen at " + Words.number(seenTokens) + ", at "
+                        + Words.percent(job.peakLoad()) + " activity, so check that with a load test."
+                : "A replica met its SLO at " + Words.number(seenTokens)
+                        + " output tokens a second, as it was seen to make.";
+    }
+}

@@ -1,0 +1,175 @@
+package io.gpuaas.cost.review;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.allocation.diagnosis.Job;
+import io.gpuaas.allocation.diagnosis.Reason;
+import io.gpuaas.allocation.signal.Cells;
+import io.gpuaas.allocation.signal.Level;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Share;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongToIntFunction;
+import java.util.stream.Collectors;
+
+/** Advises services to follow their load, or those of one model to merge, whichever saves more. */
+record ServingAdviser(Review review, Proposal.Judge judge) {
+    private static final double LEAST_OFF_PEAK = 0.1;
+    private static final int SCALE_IN_SECONDS = (int) (Cells.MILLIS / 1000);
+    private static final String PROMETHEUS = "http://prometheus-operated.monitoring.svc:9090";
+
+    List<Proposal> proposals() {
+        Map<List<Object>, List<Service>> byModel = review.diagnosis.jobs().stream()
+                .filter(job -> job.model().isPresent()
+                        && Jobs.hoursOf(job, Cause.OFF_PEAK) >= LEAST_OFF_PEAK * Jobs.hoursOf(job))
+                .flatMap(job -> Service.of(job).stream())
+                .collect(Collectors.groupingBy(
+                        it -> List.of(it.job().cluster(), it.model(), Jobs.cardModelOf(it.job())),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        List<Proposal> all = new ArrayList<>();
+        for (List<Service> alike : byModel.values()) {
+            Map<Boolean, List<Service>> byIsDuplicate = alike.stream()
+                    .collect(Collectors.partitioningBy(it -> it.job().gpuHours(Reason.DUPLICATE::equals) > 0));
+            List<Service> duplicates = byIsDuplicate.getOrDefault(true, List.of());
+            all.addAll(Proposal.better(
+                    scaled(duplicates), merged(duplicates).stream().toList()));
+            all.addAll(scaled(byIsDuplicate.getOrDefault(false, List.of())));
+        }
+        return all;
+    }
+
+    private List<Proposal> scaled(List<Service> services) {
+        return services.stream().flatMap(it -> scaled(it).stream()).toList();
+    }
+
+    /** A replica is held from the quarter hour that needs it, its start included, until one more has passed. */
+    private Optional<Proposal> scaled(Service service) {
+        Job job = service.job();
+        LongToIntFunction need = cell -> Math.min(
+                service.mostReplicas(), service.replicasFor(job.tokens().total(cell)));
+        long[] cells = job.engines()
+                .cells()
+                .filter(cell -> job.engines().total(cell) > 0.9)
+                .toArray();
+        Level.Sum freed = new Level.Sum();
+        for (long cell : cells) {
+            int planned = Math.max(need.applyAsInt(cell), need.applyAsInt(cell - Cells.MILLIS));
+            free(freed, cell, Service.cardsIn(job, cell) - planned * service.cardsAReplica());
+        }
+        int fewest = Arrays.stream(cells).mapToInt(need).min().orElseThrow();
+        DoubleSummaryStatistics load =
+                Arrays.stream(cells).mapToDouble(job.tokens()::total).summaryStatistics();
+        ImmutableChange.Builder change = ImmutableChange.builder()
+                .kind(Change.Kind.REPLICAS)
+                .subject(Jobs.nameOf(job))
+                .summary("Scale " + Jobs.nameOf(job) + " from " + fewest + " to "
+                        + Texts.count(service.mostReplicas(), "replica") + ", at " + Texts.grouped(service.threshold())
+                        + " output tokens a second each.")
+                .addEvidence(
+                        "Its load ran from " + Words.number(load.getMin()) + " to " + Words.number(load.getMax())
+                                + " output tokens a second, on a mean of " + Words.number(job.cards(Jobs.spanOf(job)))
+                                + " cards.",
+                        Words.hours(Jobs.hoursOf(job, Cause.OFF_PEAK)) + " of it were off-peak.")
+                .addAssumptions(
+                        service.capacityAssumed(),
+                        "Load rises by under a quarter while a replica starts, and a card is free for it then.",
+                        "Its Prometheus is at " + PROMETHEUS + ", and no other autoscaler has the " + service.kind()
+                                + ".")
+                .patch(Words.apply(scaledObject(service, fewest)));
+        if (job.workloads().size() > 1) {
+            change.addAssumptions("Its " + job.workloads().size() + " workloads become the one that the patch names.");
+        }
+        return judge.judge(change, List.of(job), freed.build());
+    }
+
+    private static void free(Level.Sum freed, long cell, double cards) {
+        freed.add(cell, cell + Cells.MILLIS, Math.round(cards * Share.PARTS_PER_CARD));
+    }
+
+    private static ObjectNode scaledObject(Service service, int fewest) {
+        ObjectNode object = Trees.object().put("apiVersion", "keda.sh/v1alpha1").put("kind", "ScaledObject");
+        // It replaces the one that a request for this endpoint made.
+        object.putObject("metadata")
+                .put("name", service.workload().replaceFirst("-predictor$", ""))
+                .put("namespace", service.namespace());
+        ObjectNode spec = object.putObject("spec");
+        spec.putObject("scaleTargetRef")
+                .put("apiVersion", service.kind().equals("LeaderWorkerSet") ? "leaderworkerset.x-k8s.io/v1" : "apps/v1")
+                .put("kind", service.kind())
+                .put("name", service.workload());
+        spec.put("minReplicaCount", fewest).put("maxReplicaCount", service.mostReplicas());
+        spec.withObject("/advanced/horizontalPodAutoscalerConfig/behavior/scaleDown")
+                .put("stabilizationWindowSeconds", SCALE_IN_SECONDS);
+        spec.putArray("triggers")
+                .addObject()
+                .put("type", "prometheus")
+                .putObject("metadata")
+                .put("serverAddress", PROMETHEUS)
+                .put(
+                        "query",
+                        "sum(max by (pod, engine) (rate(vllm:generation_tokens_total{namespace="
+                                + Texts.quoted(service.namespace()) + ",model_name=" + Texts.quoted(service.model())
+                                + "}[2m])))")
+                .put("threshold", service.threshold().toPlainString());
+        return object;
+    }
+
+    /** The busiest deployment takes all their load, with enough replicas for the peak all the time. */
+    private Optional<Proposal> merged(List<Service> services) {
+        if (services.size() < 2) {
+            return Optional.empty();
+        }
+        Service host = Collections.max(services, Comparator.comparingDouble(Service::tokens));
+        List<Job> jobs = services.stream().map(Service::job).toList();
+        long[] cells = jobs.stream()
+                .flatMapToLong(job -> job.activity().cells())
+                .distinct()
+                .toArray();
+        double peak = Arrays.stream(cells)
+                .mapToDouble(cell -> jobs.stream()
+                        .mapToDouble(job -> job.tokens().total(cell))
+                        .sum())
+                .max()
+                .orElse(0);
+        int replicas = host.replicasFor(peak);
+        Level.Sum freed = new Level.Sum();
+        for (long cell : cells) {
+            free(
+                    freed,
+                    cell,
+                    jobs.stream().mapToDouble(job -> Service.cardsIn(job, cell)).sum()
+                            - replicas * host.cardsAReplica());
+        }
+        List<Service> others = services.stream().filter(it -> !it.equals(host)).toList();
+        return judge.judge(
+                ImmutableChange.builder()
+                        .kind(Change.Kind.MERGE)
+                        .subject(host.model())
+                        .summary("Serve " + host.model() + " from " + Texts.count(replicas, "replica") + " of "
+                                + Jobs.nameOf(host.job()) + ", in place of " + services.size() + " deployments.")
+                        .addAllEvidence(jobs.stream()
+                                .map(job -> Jobs.nameOf(job) + " held " + Words.hours(Jobs.hoursOf(job)) + " at "
+                                        + Words.percent(job.activity().mean()) + " activity.")
+                                .toList())
+                        .addEvidence("Together they peaked at " + Words.number(peak) + " output tokens a second.")
+                        .addAssumptions(
+                                host.capacityAssumed(),
+                                "One name means the same weights and settings, and the teams may share an endpoint.")
+                        .patch(host.scaleTo(replicas)
+                                + Words.comment("Route all requests for " + host.model() + " to "
+                                        + Jobs.nameOf(host.job()) + " at the gateway, and then:")
+                                + others.stream().map(it -> it.scaleTo(0)).collect(Collectors.joining())),
+                jobs,
+                freed.build());
+    }
+}

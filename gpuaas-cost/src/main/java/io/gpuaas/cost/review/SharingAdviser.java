@@ -1,0 +1,139 @@
+package io.gpuaas.cost.review;
+
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.allocation.diagnosis.Job;
+import io.gpuaas.allocation.diagnosis.Stay;
+import io.gpuaas.allocation.signal.Level;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigPlacement;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.time.Window;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Puts light holders of whole cards on MIG instances where their memory is known to fit one, and else on time slices. */
+final class SharingAdviser {
+    private static final int MOST_SLICES = 4;
+
+    /** An instance has a little less memory than its name says. */
+    private static final double MEBIBYTES_A_NAMED_GB = 950;
+
+    private final Review review;
+    private final Proposal.Judge judge;
+
+    /** The nodes that earlier advice has set aside. */
+    private final Set<List<String>> taken = new HashSet<>();
+
+    SharingAdviser(Review review, Proposal.Judge judge) {
+        this.review = review;
+        this.judge = judge;
+    }
+
+    /** The jobs are of one cluster and one model. */
+    Optional<Proposal> propose(List<Job> all, String owner) {
+        List<Job> jobs = all.stream()
+                .filter(job -> job.stays().allMatch(Stay::mightShare))
+                .toList();
+        List<Stay> stays = jobs.stream().flatMap(Job::stays).toList();
+        if (stays.size() < 2) {
+            return Optional.empty();
+        }
+        double memory = stays.stream().mapToDouble(Stay::mostMebibytes).max().orElseThrow();
+        Optional<MigPlacement> instance = Jobs.cardModelOf(jobs.get(0)).flatMap(CardModel::migGeometry).stream()
+                .flatMap(it -> it.placements().stream())
+                .filter(it -> it.starts().size() > 1 && memory <= it.profile().memoryGb() * MEBIBYTES_A_NAMED_GB)
+                .max(Comparator.comparingInt(it -> it.starts().size()));
+        double fitting = stays.stream().mapToDouble(Stay::cardMebibytes).min().orElseThrow() / memory;
+        int ways = instance.map(it -> it.starts().size()).orElse(fitting < MOST_SLICES ? (int) fitting : MOST_SLICES);
+        Level holders = Level.during(stays.stream().map(Stay::span).toList());
+        if (ways < 2) {
+            return Optional.empty();
+        }
+        Map<String, Integer> nodes =
+                setAside(jobs.get(0), (int) Math.ceil(holders.most() / ways), instance.isPresent());
+        int cards = nodes.values().stream().mapToInt(it -> it).sum();
+        if ((double) cards * ways < holders.most()) {
+            return Optional.empty();
+        }
+        Span window = Span.of(review.ledger.window());
+        Level.Sum freed = new Level.Sum();
+        stays.forEach(stay -> freed.add(stay.span().start(), stay.span().end(), Share.PARTS_PER_CARD));
+        freed.add(window.start(), window.end(), -(long) cards * Share.PARTS_PER_CARD);
+        ImmutableChange.Builder change = ImmutableChange.builder()
+                .kind(instance.isPresent() ? Change.Kind.MIG : Change.Kind.TIME_SLICING)
+                .subject(owner)
+                .summary("Put the light pods of " + owner + " on " + Texts.count(cards, "card") + ", each in " + ways
+                        + instance.map(it -> " MIG instances of " + it.profile())
+                                .orElse(" time slices") + ".")
+                .addEvidence("Up to " + Words.number(holders.most())
+                        + " pods at once held a whole card each, at a mean activity of "
+                        + Words.percent(jobs.stream()
+                                        .mapToDouble(job -> Jobs.hoursOf(job, Cause.WORK))
+                                        .sum()
+                                / jobs.stream().mapToDouble(Jobs::hoursOf).sum())
+                        + ".")
+                .addAssumptions(
+                        "The shared cards are set aside all the time, and their nodes are drained first.",
+                        "NVIDIA's GPU Operator runs in the namespace gpu-operator, with no such configuration of your own to merge with.")
+                .patch(instance.map(it -> SharingPatches.mig(
+                                it, nodes, node -> cardsByNode(jobs.get(0)).getOrDefault(node, 0)))
+                        .orElseGet(() -> SharingPatches.timeSlicing(ways, nodes.keySet())));
+        if (Double.isNaN(memory)) {
+            change.addAssumptions(
+                    ways + " of them fit in one card's memory. DCGM_FI_DEV_FB_USED would tell, and would allow MIG.");
+        } else {
+            change.addEvidence("None used more than " + Words.number(memory) + " MiB.");
+        }
+        change.addAssumptions(
+                instance.isPresent()
+                        ? "Their bursts of work may take " + ways + " times as long."
+                        : "They trust each other, since a time slice guards neither memory nor against faults.");
+        Optional<Proposal> proposal = judge.judge(change, jobs, freed.build());
+        proposal.ifPresent(it ->
+                nodes.keySet().forEach(node -> taken.add(List.of(jobs.get(0).cluster(), node))));
+        return proposal;
+    }
+
+    private Map<String, Integer> cardsByNode(Job job) {
+        Map<String, Integer> cards = new TreeMap<>();
+        Window window = review.ledger.window();
+        review.ledger
+                .where("cluster", job.cluster())
+                .where("model", Jobs.cardModelOf(job).map(CardModel::name).orElse(""))
+                .by("node")
+                .forEach((key, usage) -> key.get("node")
+                        .ifPresent(node -> usage.capacity()
+                                .ifPresent(time -> cards.put(
+                                        node, (int) Math.round(time.hours().doubleValue()
+                                                * 3_600_000
+                                                / (double) window.duration().toMillis())))));
+        return cards;
+    }
+
+    /** How many cards of which nodes to share, the job's own node first. Time-slicing takes all of a node's. */
+    private Map<String, Integer> setAside(Job job, int wanted, boolean isByCard) {
+        Set<String> own =
+                job.stays().flatMap(stay -> stay.seat().card().node().stream()).collect(Collectors.toSet());
+        Map<String, Integer> nodes = new LinkedHashMap<>();
+        int left = wanted;
+        for (Map.Entry<String, Integer> node : cardsByNode(job).entrySet().stream()
+                .filter(it -> it.getValue() > 0 && !taken.contains(List.of(job.cluster(), it.getKey())))
+                .sorted(Comparator.comparing(it -> !own.contains(it.getKey())))
+                .toList()) {
+            if (left > 0) {
+                nodes.put(node.getKey(), isByCard ? Math.min(left, node.getValue()) : node.getValue());
+                left -= node.getValue();
+            }
+        }
+        return nodes;
+    }
+}

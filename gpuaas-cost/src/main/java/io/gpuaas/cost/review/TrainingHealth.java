@@ -1,0 +1,231 @@
+package io.gpuaas.cost.review;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.allocation.diagnosis.CardFaults;
+import io.gpuaas.allocation.diagnosis.Job;
+import io.gpuaas.allocation.diagnosis.Reason;
+import io.gpuaas.allocation.diagnosis.Stay;
+import io.gpuaas.allocation.store.Seat;
+import io.gpuaas.allocation.store.Span;
+import io.gpuaas.cost.file.Rows;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.file.Trees;
+import io.gpuaas.cost.statement.Line;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+
+/** The jobs that report their steps, or that hold several cards and serve nothing. Immutable. */
+public final class TrainingHealth {
+    private final Review review;
+    private final List<JobHealth> jobs;
+
+    TrainingHealth(Review review) {
+        this.review = review;
+        Map<Job, Map<Reason, Line>> lines = review.linesByJob();
+        this.jobs = review.diagnosis.jobs().stream()
+                .filter(Job::isTraining)
+                .map(job -> healthOf(job, lines.getOrDefault(job, Map.of())))
+                .sorted(Comparator.comparing(JobHealth::gpuTime).reversed().thenComparing(JobHealth::job))
+                .toList();
+    }
+
+    private JobHealth healthOf(Job job, Map<Reason, Line> lines) {
+        Function<Cause, Optional<Money>> cost = cause -> Optional.of(Sums.of(
+                        review.rates.currency(),
+                        lines.entrySet().stream()
+                                .filter(it -> it.getKey().cause() == cause)
+                                .toList(),
+                        it -> it.getValue().cost()))
+                .filter(it -> review.diagnosis.hasSignals());
+        double communication = Jobs.hoursOf(job, Cause.COMMUNICATION) / Jobs.hoursOf(job);
+        return ImmutableJobHealth.builder()
+                .job(Jobs.nameOf(job))
+                .team(job.label("team"))
+                .gpuTime(lines.values().stream()
+                        .map(it -> it.usage().allocated())
+                        .reduce(GpuTime.ZERO, GpuTime::plus))
+                .utilization(known(Jobs.hoursOf(job, Cause.WORK) / job.gpuHours(it -> !it.isUnmeasured())))
+                .step(known(job.stepSeconds()).stream()
+                        .mapToObj(it -> Duration.ofMillis(Math.round(1000 * it)))
+                        .findFirst())
+                .communicationShare(known(job.waitRatio(), communication > 0 ? communication : Double.NaN))
+                .talksOverPcie(job.talksOverPcie())
+                .checkpoints(windows(job.checkpoints()))
+                .checkpointCost(cost.apply(Cause.CHECKPOINT))
+                .stragglerCost(cost.apply(Cause.STRAGGLER).filter(it -> job.reportsTraining()))
+                .hangs(windows(job.hangs()))
+                .stragglers(job.stragglers().stream().map(it -> trace(job, it)).toList())
+                .build();
+    }
+
+    /** The first that is a number, to the six decimals that cells are good for. */
+    private static OptionalDouble known(double... values) {
+        return DoubleStream.of(values)
+                .filter(Double::isFinite)
+                .map(it -> Math.rint(it * 1e6) / 1e6)
+                .findFirst();
+    }
+
+    private List<Window> windows(List<Span> spans) {
+        return Span.of(review.ledger.window()).within(spans).stream()
+                .map(Span::toWindow)
+                .toList();
+    }
+
+    private Straggler trace(Job job, Job.Straggling slow) {
+        CardFaults gauges = review.diagnosis.faults();
+        List<CardFaults.Fault> faults = gauges.of(job, slow);
+        return ImmutableStraggler.builder()
+                .rank(slow.rank())
+                .pod(Optional.of(slow.pod()).filter(it -> !it.isEmpty()))
+                .window(slow.span().toWindow())
+                .slowdown(known(slow.slowdown()).orElseThrow())
+                .cards((faults.isEmpty()
+                                ? slow.cards().stream().map(Stay::seat).map(Seat::card)
+                                : faults.stream().map(CardFaults.Fault::card))
+                        .distinct()
+                        .toList())
+                .cause(
+                        !faults.isEmpty()
+                                ? faults.stream()
+                                        .map(CardFaults.Fault::words)
+                                        .distinct()
+                                        .collect(Collectors.joining("; "))
+                                : gauges.wereRead()
+                                        ? "no low clock, PCIe replay or XID, so look at its data and its node's CPU and network"
+                                        : "not known; DCGM_FI_DEV_SM_CLOCK, DCGM_FI_DEV_PCIE_REPLAY_COUNTER and DCGM_FI_DEV_XID_ERRORS would tell")
+                .build();
+    }
+
+    /** The largest first. */
+    public List<JobHealth> jobs() {
+        return jobs;
+    }
+
+    /** Takes a job's name, with its namespace or without. */
+    public JobHealth job(String name) {
+        List<JobHealth> named = jobs.stream()
+                .filter(it -> it.job().equals(name) || it.job().endsWith("/" + name))
+                .toList();
+        if (named.size() != 1) {
+            throw new BadInputException("No one training job is called " + Texts.excerpt(name) + ". There are: "
+                    + Texts.some(jobs.stream().map(JobHealth::job).toList()));
+        }
+        return named.get(0);
+    }
+
+    public List<Finding> findings() {
+        return review.findings;
+    }
+
+    private Rows rows() {
+        Rows rows = new Rows(
+                List.of("job", "team"),
+                "gpuHours",
+                "utilization",
+                "stepSeconds",
+                "communicationShare",
+                "checkpoints",
+                "checkpointCost",
+                "stragglers",
+                "hangs",
+                "stragglerCost");
+        for (JobHealth job : jobs) {
+            Map<String, String> key = new HashMap<>(Map.of("job", job.job()));
+            job.team().ifPresent(team -> key.put("team", team));
+            rows.add(
+                    key,
+                    job.gpuTime().hours(),
+                    job.utilization(),
+                    job.step().map(it -> Texts.trimmed(BigDecimal.valueOf(it.toMillis(), 3))),
+                    job.communicationShare(),
+                    job.checkpointCost().map(it -> job.checkpoints().size()),
+                    job.checkpointCost(),
+                    job.stragglerCost().map(it -> job.stragglers().size()),
+                    job.stragglerCost().map(it -> job.hangs().size()),
+                    job.stragglerCost());
+        }
+        return rows;
+    }
+
+    static List<String> notesOn(JobHealth job) {
+        return Stream.of(
+                        job.stragglers().stream().map(Straggler::toString),
+                        job.hangs().stream().map(it -> "no rank made a step, " + it),
+                        Stream.of("its ranks talk over PCIe while NVLink is quiet; check the topology")
+                                .filter(it -> job.talksOverPcie()))
+                .flatMap(it -> it)
+                .toList();
+    }
+
+    /** Returns a row for each job, and below them each straggler and hang. */
+    public String toTable() {
+        String notes = jobs.stream()
+                .flatMap(job -> notesOn(job).stream().map(note -> Texts.printable(job.job()) + ": " + note + "\n"))
+                .collect(Collectors.joining());
+        return Texts.count(jobs.size(), "training job") + " in " + review.ledger.window() + ", in "
+                + review.rates.currency() + "\n"
+                + (jobs.isEmpty() ? "" : "\n" + rows().table())
+                + (notes.isEmpty() ? "" : "\n" + notes);
+    }
+
+    /** As {@code gpuaas training --format json} prints it. */
+    public String toJson() {
+        ObjectNode tree = rows().putIn(Trees.of(review.ledger.window(), review.rates.currency()), "jobs");
+        ArrayNode stragglers = tree.putArray("stragglers");
+        ArrayNode hangs = tree.putArray("hangs");
+        for (int i = 0; i < jobs.size(); i++) {
+            JobHealth job = jobs.get(i);
+            ((ObjectNode) tree.path("jobs").get(i)).put("talksOverPcie", job.talksOverPcie());
+            job.hangs().forEach(hang -> event(hangs, job, hang));
+            for (Straggler it : job.stragglers()) {
+                ArrayNode cards = event(stragglers, job, it.window())
+                        .put("rank", it.rank())
+                        .put("pod", it.pod().orElse(null))
+                        .put("slowdown", Sums.plain(it.slowdown()))
+                        .put("cause", it.cause())
+                        .putArray("cards");
+                it.cards()
+                        .forEach(card -> cards.addObject()
+                                .put("card", card.id().orElse(null))
+                                .put("node", card.node().orElse(null)));
+            }
+        }
+        return Trees.json(Trees.withFindings(tree, findings()));
+    }
+
+    private static ObjectNode event(ArrayNode all, JobHealth job, Window time) {
+        return all.addObject()
+                .put("job", job.job())
+                .put("from", time.start().toString())
+                .put("to", time.end().toString());
+    }
+
+    /** Returns a row for each job. */
+    public String toCsv() {
+        return rows().csv(review.rates.currency());
+    }
+
+    @Override
+    public String toString() {
+        return toTable();
+    }
+}

@@ -1,0 +1,7 @@
+/** Where GPU time went, and what to change. Start at {@link io.gpuaas.cost.review.Review}. */
+@NullMarked
+@ValueStyle
+package io.gpuaas.cost.review;
+
+import io.gpuaas.model.internal.ValueStyle;
+import org.jspecify.annotations.NullMarked;
