@@ -120,7 +120,7 @@ final class ClusterSignals {
         runs(feed, KubeMetrics.KUEUE_ASKED, gpus, by("cluster_queue", "resource"), Runs::aboveZero)
                 .forEach((key, runs) -> add(queuedParts, key.get(0), runs, cards -> cards * Share.PARTS_PER_CARD));
         Map<List<String>, Runs> withGpus =
-                runs(feed, KubeMetrics.KUEUE_QUOTA, gpus, by("cluster_queue"), Runs::aboveZero);
+                runs(feed, KubeMetrics.KUEUE_QUOTA, gpus, by("cluster_queue"), () -> new Runs(any -> false, 0));
         runs(feed, KubeMetrics.KUEUE_PENDING, List.of(), by("cluster_queue", "status"), Runs::aboveZero)
                 .forEach((key, runs) -> {
                     if (withGpus.isEmpty() || withGpus.containsKey(key.subList(0, 2))) {

@@ -156,8 +156,23 @@ final class Holders {
         }
         jobsByName.remove("");
         findGangsOfNumberedPods();
+        // An engine's counters each have rows of their own, which overlap.
+        Map<Pod, Level.Sum> heard = new LinkedHashMap<>();
         books.tokens()
-                .forEach(rows -> rows.forEach(window, (key, span, counts) -> addTokens(replicas, key, span, counts)));
+                .forEach(rows -> rows.forEach(
+                        window,
+                        (key, span, counts) -> engineOf(key).ifPresent(pod -> {
+                            heard.computeIfAbsent(pod, it -> new Level.Sum()).add(span.start(), span.end(), 1);
+                            pod.job()
+                                    .tokens
+                                    .add(
+                                            span.start(),
+                                            span.end(),
+                                            1000.0 * (double) TokenCount.OUTPUT.in(counts) / (double) span.length());
+                            pod.job().hasPrefillPool |= replicas.isPrefill(key);
+                        })));
+        heard.forEach((pod, times) ->
+                times.build().spans().forEach(span -> pod.job().engines.add(span.start(), span.end(), 1)));
     }
 
     private static JobName nameOf(Pod pod, Optional<String> service) {
@@ -199,22 +214,16 @@ final class Holders {
                 .forEach(alike -> alike.forEach(job -> job.startedWithOthers = alike.size() > 1));
     }
 
-    private void addTokens(Replicas replicas, TokenKey key, Span span, long[] counts) {
-        if (key.source() == TokenKey.Source.ENGINE && !key.role().equals(TokenKey.NEARBY)) {
-            int slash = key.party().indexOf('/');
-            podOf(Labels.of(
-                            "cluster", key.cluster(),
-                            "namespace", key.party().substring(0, Math.max(0, slash)),
-                            "pod", key.party().substring(slash + 1)))
-                    .map(Pod::job)
-                    .ifPresent(job -> {
-                        job.tokens.add(
-                                span.start(),
-                                span.end(),
-                                1000.0 * (double) TokenCount.OUTPUT.in(counts) / (double) span.length());
-                        job.engines.add(span.start(), span.end(), 1);
-                        job.hasPrefillPool |= replicas.isPrefill(key);
-                    });
-        }
+    private Optional<Pod> engineOf(TokenKey key) {
+        int slash = key.party().indexOf('/');
+        return key.source() != TokenKey.Source.ENGINE || key.role().equals(TokenKey.NEARBY)
+                ? Optional.empty()
+                : podOf(Labels.of(
+                        "cluster",
+                        key.cluster(),
+                        "namespace",
+                        key.party().substring(0, Math.max(0, slash)),
+                        "pod",
+                        key.party().substring(slash + 1)));
     }
 }

@@ -42,11 +42,16 @@ public final class Explanation {
     private final Statement priced;
     private final List<CauseLine> causes;
 
+    /** Whether some time was held, and none of it has a sound reading. */
+    private final boolean isUnmeasured;
+
     Explanation(Review review, Ledger reasons, List<String> scope) {
         this.review = review;
         this.reasons = reasons;
         this.scope = scope;
         this.priced = Statement.of(reasons, review.rates, Diagnosis.CAUSE, Diagnosis.REASON);
+        this.isUnmeasured = !timeOf(Reason::isUnmeasured).isZero()
+                && timeOf(it -> it.isIdle() || it.cause() == Cause.WORK).isZero();
         List<Cause> known = Stream.of(Cause.values()).filter(this::isKnown).toList();
         List<GpuTime> times =
                 known.stream().map(cause -> timeOf(it -> it.cause() == cause)).toList();
@@ -65,7 +70,9 @@ public final class Explanation {
     }
 
     private boolean isKnown(Cause cause) {
-        return !cause.isUnheld() || (capacity().isPresent() && !reasons.isOfSomeHolders());
+        return cause.isUnheld()
+                ? capacity().isPresent() && !reasons.isOfSomeHolders()
+                : !isUnmeasured || cause == Cause.UNEXPLAINED;
     }
 
     /** Rounds by largest remainder, so that the figures as printed sum to their whole as printed. */
@@ -110,7 +117,10 @@ public final class Explanation {
         return priced.usage().capacity();
     }
 
-    /** In the order of {@link Cause}. Those of time that nobody held are left out for some holders, or with no capacity. */
+    /**
+     * In the order of {@link Cause}, without those that are not known: the causes of time that nobody held, for some holders
+     * or with no capacity; and where no activity was read, work and all causes of held time but the unexplained.
+     */
     public List<CauseLine> causes() {
         return causes;
     }
@@ -124,8 +134,8 @@ public final class Explanation {
         return causes.stream()
                 .filter(line -> line.cause() == cause)
                 .findFirst()
-                .orElseThrow(() -> new BadInputException(
-                        Typed.nameOf(cause) + " is of time that nobody held, which is not known here"));
+                .orElseThrow(() -> new BadInputException(Typed.nameOf(cause) + " is not known here, as it needs "
+                        + (cause.isUnheld() ? "whole cards with their free time" : "activity readings")));
     }
 
     /**
@@ -189,14 +199,9 @@ public final class Explanation {
         return Cause.valueOf(line.key().get(Diagnosis.CAUSE).orElseThrow());
     }
 
-    private boolean isUnmeasured() {
-        return !timeOf(Reason::isUnmeasured).isZero()
-                && timeOf(it -> it.isIdle() || it == Reason.WORK).isZero();
-    }
-
     /** The first hidden cost: rate x time x (1 - activity), of held time with a sound reading. Empty if none had one. */
     public Optional<Money> idleCost() {
-        return Optional.of(costOf(Reason::isIdle)).filter(it -> !isUnmeasured());
+        return Optional.of(costOf(Reason::isIdle)).filter(it -> !isUnmeasured);
     }
 
     /** The second: each wait x the GPUs asked for x the mean rate. Empty for a part, or if no signal counts those GPUs. */
@@ -212,7 +217,7 @@ public final class Explanation {
     /** The third: all the time from binding until readiness or first activity. Empty if no activity was read. */
     public Optional<Money> coldStartCost() {
         return Optional.of(costOf(it -> it.cause() == Cause.STARTUP || it == Reason.WORK_WHILE_STARTING))
-                .filter(it -> !isUnmeasured());
+                .filter(it -> !isUnmeasured);
     }
 
     /** The ledger's doubts, and those about the signals. */

@@ -101,24 +101,19 @@ record ExplanationFormats(Explanation explanation, List<String> by) {
                 .put("points", totalPoints().orElse(null))
                 .put("gpuHours", total().hours())
                 .put("cost", totalCost().amount());
-        Rows causes = rows(List.of(), explanation.causes());
-        Stream.of(Cause.values())
-                .skip(explanation.causes().size())
-                .forEach(cause -> causes.add(
-                        Map.of(),
-                        Typed.nameOf(cause),
-                        cause.isRecoverable(),
-                        Optional.empty(),
-                        Optional.empty(),
-                        Optional.empty()));
-        JsonNode all = causes.putIn(tree, "causes").path("causes");
-        for (int i = 0; i < all.size(); i++) {
-            ArrayNode evidence = ((ObjectNode) all.get(i)).putArray("evidence");
-            explanation.causes().stream()
-                    .skip(i)
-                    .limit(1)
-                    .flatMap(it -> it.evidence().stream())
-                    .forEach(evidence::add);
+        JsonNode known = rows(List.of(), explanation.causes())
+                .putIn(Trees.object(), "causes")
+                .path("causes");
+        List<Cause> order = explanation.causes().stream().map(CauseLine::cause).toList();
+        ArrayNode all = tree.putArray("causes");
+        for (Cause cause : Cause.values()) {
+            int at = order.indexOf(cause);
+            ObjectNode own =
+                    all.addObject().put("cause", Typed.nameOf(cause)).put("recoverable", cause.isRecoverable());
+            Stream.of("points", "gpuHours", "cost")
+                    .forEach(name -> own.set(name, known.path(at).get(name)));
+            (at < 0 ? List.<String>of() : explanation.causes().get(at).evidence())
+                    .forEach(own.putArray("evidence")::add);
         }
         tree.putObject("hiddenCosts")
                 .put("idle", explanation.idleCost().map(Money::amount).orElse(null))

@@ -13,7 +13,7 @@ import java.util.Optional;
 /**
  * One team's replicas of a model, as their tokens show them.
  *
- * @param seenTokens the most output tokens a second that a replica was seen to make for a quarter hour
+ * @param seenTokens the p95 of the output tokens a second that a replica made in a quarter hour
  * @param tokens what a replica is taken to manage
  */
 record Service(Job job, double cardsAReplica, int mostReplicas, double seenTokens, double tokens) {
@@ -41,7 +41,7 @@ record Service(Job job, double cardsAReplica, int mostReplicas, double seenToken
                 Arrays.stream(cells)
                         .mapToDouble(
                                 cell -> job.tokens().total(cell) / job.engines().total(cell)),
-                0.99);
+                0.95);
         double most = Cells.quantile(Arrays.stream(cells).mapToDouble(cell -> cardsIn(job, cell)), 0.99) / cards;
         double stretch = job.peakLoad() > 0 ? Math.max(1, Math.min(FURTHEST, SAFE_ACTIVITY / job.peakLoad())) : 1;
         return Optional.of(new Service(job, cards, (int) Math.max(1, Math.round(most)), seen, seen * stretch))

@@ -1,0 +1,253 @@
+package io.gpuaas.testbed;
+
+import static io.gpuaas.testbed.ScriptedStore.DAY;
+import static io.gpuaas.testbed.ScriptedStore.HOUR;
+import static io.gpuaas.testbed.ScriptedStore.MINUTE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.allocation.cause.Threshold;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.fixture.Fixture;
+import io.gpuaas.cost.rate.Rate;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.review.CauseLine;
+import io.gpuaas.cost.review.Change;
+import io.gpuaas.cost.review.Explanation;
+import io.gpuaas.cost.review.Review;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.testbed.Floor.Act;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Small fleets whose figures can be worked by hand. A card-hour is USD 2.50. */
+class ExplanationTest {
+    private static final Act NORMAL = new Act(Cause.UNEXPLAINED, 0.5, 0.95, 0.3);
+
+    private final Floor floor = new Floor(10 * HOUR, 30_000, 0);
+
+    private static double hours(Explanation explanation, Cause cause) {
+        return explanation.cause(cause).gpuTime().hours().doubleValue();
+    }
+
+    private Explanation explain() {
+        return floor.review().build().explanation();
+    }
+
+    @Test
+    void memoryBoundDecodingIsNoWaste() {
+        Labels pod = Floor.pod("chat", "llm-0");
+        floor.hold(0, 4, pod, new Act(Cause.MEMORY_BOUND, 0.1, 0.99, 0.8));
+        floor.serve(pod, "llama", 0, floor.length, time -> 900);
+        Review review = floor.review().build();
+
+        assertThat(hours(review.explanation(), Cause.MEMORY_BOUND)).isCloseTo(36, within(1e-3));
+        assertThat(review.explanation().causes())
+                .filteredOn(it -> it.cause().isRecoverable())
+                .allMatch(it -> it.gpuTime().isZero());
+        assertThat(review.advice().changes()).isEmpty();
+    }
+
+    @Test
+    void aGaugeStuckAtZeroOnABusyCardIsNotIdle() {
+        floor.hold(0, 2, Floor.pod("vision", "train"), new Act(Cause.UNEXPLAINED, 0, 0.97, 0));
+        floor.hold(1, 1, Floor.pod("dev", "notebook"), new Act(Cause.PARKED, 0, 0, 0));
+        Review review = floor.review().build();
+        Explanation vision = review.explanation().where("team", "vision");
+
+        assertThat(hours(vision, Cause.UNEXPLAINED)).isEqualTo(20);
+        assertThat(vision.idleCost()).isEmpty();
+        assertThat(vision.cause(Cause.UNEXPLAINED).evidence())
+                .singleElement()
+                .asString()
+                .contains("not idle", "vision/train");
+        assertThat(review.explanation().idleCost()).contains(Money.parse("USD 25"));
+        assertThat(review.explanation().findings()).extracting(Finding::code).contains(Finding.Code.PROFILING_STUCK);
+        assertThat(review.advice().changes()).extracting(Change::subject).containsExactly("dev");
+    }
+
+    @Test
+    void whatNoSignalExplainsNamesTheMetricsThatWould() {
+        floor.hold(0, 1, Floor.pod("ads", "lone"), new Act(Cause.UNEXPLAINED, 0.2, 0.95, 0.1));
+
+        assertThat(explain().cause(Cause.UNEXPLAINED).evidence())
+                .singleElement()
+                .asString()
+                .startsWith("8 GPU-hours")
+                .contains("container_cpu_cfs_throttled_periods_total", "train_step_seconds")
+                .doesNotContain("DRAM");
+    }
+
+    @Test
+    void aColdStartLastsUntilThePodIsReadyThoughLoadingIsActive() {
+        Labels pod = Floor.pod("chat", "llm-0");
+        floor.leaveFree(0, 7, 0, HOUR, Cause.NO_DEMAND);
+        floor.place(
+                0,
+                7,
+                pod,
+                HOUR,
+                floor.length,
+                time -> time < HOUR + 30 * MINUTE ? new Act(Cause.STARTUP, 0.1, 0.2, 0.1) : NORMAL);
+        floor.serve(pod, "llama", HOUR + 30 * MINUTE, floor.length, time -> 900);
+        floor.store.add(
+                "kube_pod_status_ready_time",
+                pod,
+                HOUR + 30 * MINUTE,
+                floor.length,
+                time -> (double) (ScriptedStore.START + 90 * MINUTE) / 1000);
+        Explanation explanation = explain();
+
+        assertThat(hours(explanation, Cause.STARTUP)).isCloseTo(0.45, within(0.01));
+        assertThat(explanation.coldStartCost().orElseThrow().amount().doubleValue())
+                .isCloseTo(1.25, within(0.03));
+    }
+
+    @Test
+    void quotaTakesNoMoreCardsThanWereAskedForAndCopiesCountOnce() {
+        floor.leaveFree(0, 0, 0, floor.length, Cause.NO_DEMAND);
+        for (String replica : List.of("leader", "follower")) {
+            Labels queue = Labels.of("cluster_queue", "a", "replica_role", replica);
+            floor.store.add(
+                    "kueue_cluster_queue_resource_pending",
+                    queue.with("resource", "nvidia.com/gpu"),
+                    0,
+                    floor.length,
+                    time -> time < 4 * HOUR ? 3 : 0);
+            floor.store.add(
+                    "kueue_cluster_queue_resource_pending", queue.with("resource", "cpu"), 0, floor.length, time -> 64);
+        }
+        Explanation explanation = explain();
+
+        assertThat(hours(explanation, Cause.QUOTA)).isEqualTo(12);
+        assertThat(hours(explanation, Cause.NO_DEMAND)).isEqualTo(68);
+        assertThat(explanation.queueingCost()).contains(Money.parse("USD 30"));
+    }
+
+    @Test
+    void aCountOfPendingWorkloadsGivesQuotaAtMostAndNoQueueingCost() {
+        floor.leaveFree(0, 0, 0, floor.length, Cause.NO_DEMAND);
+        floor.store.add(
+                "kueue_pending_workloads",
+                Labels.of("cluster_queue", "a", "status", "inadmissible"),
+                0,
+                floor.length,
+                time -> time < 4 * HOUR ? 1 : 0);
+        floor.store.add(
+                "kueue_pending_workloads",
+                Labels.of("cluster_queue", "cpus", "status", "active"),
+                0,
+                floor.length,
+                time -> 9);
+        floor.store.add(
+                "kueue_cluster_queue_nominal_quota",
+                Labels.of("cluster_queue", "a", "resource", "nvidia.com/gpu"),
+                0,
+                floor.length,
+                time -> 0);
+        Review review = floor.review().build();
+
+        assertThat(hours(review.explanation(), Cause.QUOTA)).isEqualTo(32);
+        assertThat(review.explanation().queueingCost()).isEmpty();
+        assertThat(review.advice().findings()).extracting(Finding::code).contains(Finding.Code.NOT_ADVISED);
+    }
+
+    @Test
+    void aCardThatIsBothUnhealthyAndUnderAnXidIsOneFault() {
+        floor.leaveFree(0, 0, 0, floor.length, Cause.NO_DEMAND);
+        Labels node = Labels.of("node", "n0", "resource", "nvidia_com_gpu");
+        floor.store.add("kube_node_status_capacity", node, -HOUR, 11 * HOUR, time -> 8);
+        floor.store.add("kube_node_status_allocatable", node, -HOUR, 11 * HOUR, time -> time < 5 * HOUR ? 6 : 8);
+        floor.store.add("DCGM_FI_DEV_XID_ERRORS", floor.card(0, 3), -HOUR, 5 * HOUR, time -> 48);
+        floor.store.add("DCGM_FI_DEV_XID_ERRORS", floor.card(0, 4), -HOUR, 11 * HOUR, time -> 13);
+
+        assertThat(hours(explain(), Cause.FAULT)).isCloseTo(10, within(0.02));
+    }
+
+    @Test
+    void anXidThatStaysOnTheGaugeIsOverOnceTheCardWorks() {
+        floor.leaveFree(0, 7, 0, 2 * HOUR, Cause.FAULT);
+        floor.place(0, 7, Floor.pod("ads", "job"), 2 * HOUR, 3 * HOUR, time -> NORMAL);
+        floor.leaveFree(0, 7, 3 * HOUR, floor.length, Cause.NO_DEMAND);
+        floor.store.add("DCGM_FI_DEV_XID_ERRORS", floor.card(0, 7), -HOUR, 11 * HOUR, time -> 79);
+
+        assertThat(hours(explain(), Cause.FAULT)).isCloseTo(2, within(0.01));
+    }
+
+    @Test
+    void aServiceWithNoEngineMetricsIsKnownByItsDay() {
+        Floor days = new Floor(3 * DAY, 60_000, 0);
+        days.place(
+                0,
+                0,
+                Floor.pod("ads", "ranker"),
+                0,
+                days.length,
+                time -> Math.floorMod(time, DAY) < 8 * HOUR ? new Act(Cause.OFF_PEAK, 0.1, 0.2, 0.1) : NORMAL);
+
+        assertThat(hours(Review.of(days.ledger(), RateCard.flat("USD 1")).explanation(), Cause.OFF_PEAK))
+                .isCloseTo(3 * 8 * 0.9, within(0.1));
+    }
+
+    @Test
+    void aTeamOrAJobSumsToWhatItHeldInPointsOfTheFleet() {
+        floor.hold(0, 4, Floor.pod("ads", "big-worker-0"), NORMAL);
+        floor.hold(1, 1, Floor.pod("dev", "notebook"), new Act(Cause.PARKED, 0.04, 0.1, 0));
+        floor.leaveFree(1, 5, 0, floor.length, Cause.NO_DEMAND);
+        Explanation fleet = explain();
+
+        assertThat(fleet.where("team", "dev").cause(Cause.PARKED).points().orElseThrow())
+                .isEqualByComparingTo("12");
+        assertThat(fleet.where("job", "big").causes().stream()
+                        .map(CauseLine::cost)
+                        .reduce(Money::plus))
+                .contains(Money.parse("USD 100"));
+        assertThat(fleet.by("team"))
+                .filteredOn(it -> it.cause() == Cause.PARKED)
+                .singleElement()
+                .satisfies(it -> {
+                    assertThat(it.key()).isEqualTo(Map.of("team", "dev"));
+                    assertThat(it.cost()).isEqualTo(Money.parse("USD 24"));
+                });
+        assertThatThrownBy(() -> fleet.where("team", "dve")).hasMessageContaining("ads, dev");
+        assertThatThrownBy(() -> fleet.by("day")).hasMessageContaining("window of its own");
+    }
+
+    @Test
+    void aThresholdCanBeChanged() {
+        floor.hold(0, 1, Floor.pod("dev", "notebook"), new Act(Cause.PARKED, 0.08, 0.1, 0));
+
+        assertThat(hours(explain(), Cause.PARKED)).isZero();
+        assertThat(hours(
+                        floor.review()
+                                .threshold(Threshold.PARKED_ACTIVITY, 0.1)
+                                .build()
+                                .explanation(),
+                        Cause.PARKED))
+                .isEqualTo(9.2);
+        assertThatThrownBy(() -> floor.review().threshold(Threshold.PARKED_ACTIVITY, 5))
+                .isInstanceOf(BadInputException.class);
+    }
+
+    @Test
+    void migInstancesArePricedAsSharesWhateverTheirOwnPrice() {
+        Ledger ledger = Fixture.withCards(1, Floor.MODEL)
+                .team("dev")
+                .holds(2, "1g.10gb")
+                .forHours(7)
+                .atActivity(0)
+                .ledger();
+        RateCard rates = RateCard.of(
+                Rate.of(Floor.MODEL, "USD 2"), Rate.of(Floor.MODEL, "USD 9").forProfile("1g.10gb"));
+        Explanation explanation = Review.of(ledger, rates).explanation();
+
+        assertThat(explanation.cause(Cause.PARKED).cost()).isEqualTo(Money.parse("USD 4"));
+        assertThat(explanation.cause(Cause.NO_DEMAND).cost()).isEqualTo(Money.parse("USD 10"));
+    }
+}

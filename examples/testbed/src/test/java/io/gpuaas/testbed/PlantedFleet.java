@@ -1,0 +1,237 @@
+package io.gpuaas.testbed;
+
+import static io.gpuaas.testbed.Floor.CARDS;
+import static io.gpuaas.testbed.ScriptedStore.DAY;
+import static io.gpuaas.testbed.ScriptedStore.HOUR;
+import static io.gpuaas.testbed.ScriptedStore.MINUTE;
+
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.testbed.Floor.Act;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
+
+/** A seeded fleet with every cause planted in it. Size, mix, noise and scrape interval vary, and all names are random. */
+final class PlantedFleet {
+    private record Demand(long from, long to, int gpus) {
+        int at(long time) {
+            return from <= time && time < to ? gpus : 0;
+        }
+    }
+
+    final Floor floor;
+    private final SplittableRandom random;
+    private final int nodes;
+    private final List<Demand> queued = new ArrayList<>();
+    private final List<Demand> unscheduled = new ArrayList<>();
+
+    PlantedFleet(long seed) {
+        this.random = new SplittableRandom(seed);
+        this.nodes = random.nextInt(4, 9);
+        this.floor = new Floor(
+                random.nextInt(2, 4) * DAY,
+                List.of(15_000L, 30_000L, 60_000L, 120_000L).get(random.nextInt(4)),
+                random.nextDouble(0.25));
+        plantServices();
+        for (int node = 1; node < nodes; node++) {
+            for (long time = 0; time < floor.length; ) {
+                long end = Math.min(floor.length, time + between(3 * HOUR, 14 * HOUR));
+                end = floor.length - end < 3 * HOUR ? floor.length : end;
+                plant(node, time, end);
+                time = end;
+            }
+        }
+        for (long day = 0; day < floor.length; day += DAY) {
+            queued.add(
+                    new Demand(day + between(0, 6 * HOUR), day + between(8 * HOUR, 16 * HOUR), random.nextInt(2, 20)));
+            unscheduled.add(new Demand(day + between(10 * HOUR, 15 * HOUR), day + between(18 * HOUR, DAY), CARDS));
+        }
+        floor.store.add(
+                "kueue_cluster_queue_resource_pending",
+                Labels.of("cluster_queue", name(), "resource", "nvidia.com/gpu"),
+                -HOUR,
+                floor.length + HOUR,
+                time -> sum(queued, time));
+        unscheduled.forEach(it -> floor.store.add(
+                "kube_pod_container_resource_requests",
+                Labels.of("namespace", name(), "pod", name(), "container", "main", "resource", "nvidia_com_gpu"),
+                it.from(),
+                it.to(),
+                time -> it.gpus()));
+    }
+
+    private static int sum(List<Demand> all, long time) {
+        return all.stream().mapToInt(it -> it.at(time)).sum();
+    }
+
+    private String name() {
+        return "x" + Long.toHexString(random.nextLong()) + "x";
+    }
+
+    private long between(long least, long most) {
+        return random.nextLong(least / 1000, most / 1000) * 1000;
+    }
+
+    /** One node serves throughout: a service that follows the day, one that decodes, and two of one model at low load. */
+    private void plantServices() {
+        long night = between(0, DAY);
+        long quiet = between(6 * HOUR, 14 * HOUR);
+        Act busy = new Act(Cause.UNEXPLAINED, random.nextDouble(0.5, 0.75), 0.95, 0.4);
+        Act idle = new Act(Cause.OFF_PEAK, random.nextDouble(0, 0.2), 0.3, 0.1);
+        Act decoding = new Act(Cause.MEMORY_BOUND, random.nextDouble(0.15, 0.35), 0.95, random.nextDouble(0.65, 0.85));
+        Act light = new Act(Cause.OFF_PEAK, random.nextDouble(0.08, 0.28), 0.4, 0.2);
+        service(0, 4, name(), time -> Math.floorMod(time - night, DAY) < quiet ? idle : busy);
+        service(4, 6, name(), time -> decoding);
+        String twice = name();
+        service(6, 7, twice, time -> light);
+        service(7, 8, twice, time -> light);
+    }
+
+    private void service(int firstCard, int endCard, String model, LongFunction<Act> act) {
+        Labels pod = Floor.pod(name(), name());
+        IntStream.range(firstCard, endCard).forEach(card -> floor.place(0, card, pod, 0, floor.length, act));
+        floor.serve(pod, model, 0, floor.length, time -> 2000 * act.apply(time).sm());
+    }
+
+    private void plant(int node, long from, long to) {
+        switch (random.nextInt(12)) {
+            case 0, 1 -> park(node, from, to);
+            case 2 -> floor.leaveFree(node, 0, from, to, Cause.NO_DEMAND);
+            case 3 -> breakDown(node, from, to);
+            case 4 -> silence(node, from, to);
+            default -> train(node, from, to);
+        }
+    }
+
+    private void park(int node, long from, long to) {
+        int notebooks = random.nextInt(2, CARDS);
+        for (int card = 0; card < notebooks; card++) {
+            // One in four is busy, under a gauge that is stuck.
+            Act act = random.nextInt(4) == 0
+                    ? new Act(Cause.UNEXPLAINED, 0, 0.9, 0)
+                    : new Act(
+                            Cause.PARKED,
+                            random.nextBoolean() ? 0 : random.nextDouble(0.045),
+                            random.nextDouble(0.1),
+                            0.01);
+            floor.place(node, card, Floor.pod(name(), name()), from, to, time -> act);
+        }
+        floor.leaveFree(node, notebooks, from, to, Cause.NO_DEMAND);
+    }
+
+    private void breakDown(int node, long from, long to) {
+        if (random.nextBoolean()) {
+            floor.leaveFree(node, 0, from, to, Cause.FAULT);
+            floor.store.add("kube_node_spec_unschedulable", Labels.of("node", "n" + node), from, to, time -> 1);
+        } else {
+            floor.place(node, 0, Labels.of(), from, to, time -> new Act(Cause.FAULT, 0, 0, 0));
+            floor.store.add("DCGM_FI_DEV_XID_ERRORS", floor.card(node, 0), from, to, time -> 79);
+            floor.leaveFree(node, 1, from, to, Cause.NO_DEMAND);
+        }
+    }
+
+    private void silence(int node, long from, long to) {
+        floor.leaveFree(node, 0, from, from + HOUR / 2, Cause.NO_DEMAND);
+        IntStream.range(0, CARDS)
+                .forEach(card -> floor.parts.add(new Floor.Part(
+                        node, card, from + HOUR / 2, to - HOUR / 2, time -> new Act(Cause.UNOBSERVED, 0, 0, 0))));
+        floor.leaveFree(node, 0, to - HOUR / 2, to, Cause.NO_DEMAND);
+    }
+
+    private void train(int node, long from, long to) {
+        Cause trouble = List.of(Cause.UNEXPLAINED, Cause.COMMUNICATION, Cause.STRAGGLER, Cause.INPUT_STALL)
+                .get(random.nextInt(4));
+        boolean reports = trouble == Cause.STRAGGLER || random.nextBoolean();
+        long started = from == 0 ? -HOUR : from + between(3 * MINUTE, 50 * MINUTE);
+        long troubled = random.nextBoolean() ? started : between(from + HOUR, to - HOUR);
+        long hangs = reports && random.nextInt(3) == 0 ? to - between(20 * MINUTE, 50 * MINUTE) : Long.MAX_VALUE;
+        long saveEvery = random.nextBoolean() ? between(20 * MINUTE, 40 * MINUTE) : Long.MAX_VALUE;
+        long saveFor = between(2 * MINUTE, 7 * MINUTE);
+        Act normal = new Act(Cause.UNEXPLAINED, random.nextDouble(0.42, 0.7), 0.96, 0.35);
+        Act slowed = new Act(trouble, random.nextDouble(0.15, 0.29), trouble == Cause.INPUT_STALL ? 0.35 : 0.97, 0.15);
+        LongFunction<Act> act = time -> time < started
+                ? Act.STARTING
+                : time >= hangs
+                        ? new Act(Cause.STRAGGLER, 0.01, 1, 0)
+                        : (time - started) % saveEvery >= saveEvery - saveFor
+                                ? new Act(Cause.CHECKPOINT, 0.02, 0.05, 0.02)
+                                : time >= troubled && trouble != Cause.UNEXPLAINED ? slowed : normal;
+        String team = name();
+        String job = name();
+        int cardsAPod = 1 << random.nextInt(4);
+        int slowRank = random.nextInt(CARDS);
+        LongPredicate isTroubled = time -> time >= troubled;
+        for (int card = 0; card < CARDS; card++) {
+            Labels pod = Floor.pod(team, job + "-worker-" + card / cardsAPod);
+            floor.place(node, card, pod, from, to, act);
+            Labels target = pod.with("team", "");
+            if (card % cardsAPod == 0) {
+                floor.store.addCounter("container_cpu_cfs_periods_total", target, from, to, time -> 10);
+                floor.store.addCounter(
+                        "container_cpu_cfs_throttled_periods_total",
+                        target,
+                        from,
+                        to,
+                        time -> act.apply(time).cause() == Cause.INPUT_STALL ? 7 : 0.3);
+            }
+            if (reports) {
+                Labels rank =
+                        target.with("job", "pods").with("exported_job", job).with("rank", "" + card);
+                double slowdown = trouble == Cause.STRAGGLER && card == slowRank ? random.nextDouble(1.3, 2) : 1;
+                long id = card;
+                long first = Math.max(0, started);
+                floor.store.add(
+                        "train_step_seconds",
+                        rank,
+                        first,
+                        to,
+                        time -> (isTroubled.test(time) ? slowdown : 1) * (2 + 0.2 * ScriptedStore.noise(id, time)));
+                floor.store.add(
+                        "train_step_total",
+                        rank,
+                        first,
+                        to,
+                        time -> Math.floor((double) (Math.min(time, hangs) - started) / 2000));
+                floor.store.add(
+                        "train_comm_wait_ratio",
+                        rank,
+                        first,
+                        to,
+                        time -> trouble == Cause.COMMUNICATION && isTroubled.test(time) ? 0.6 : 0.08);
+            }
+        }
+    }
+
+    /** The points of each cause, counted ten seconds at a time from what was planted. */
+    Map<Cause, Double> truth() {
+        Map<Cause, Double> points = new EnumMap<>(Cause.class);
+        long step = 10_000;
+        double unit = 100.0 * (double) step / (double) (floor.length * nodes * CARDS);
+        for (long time = step / 2; time < floor.length; time += step) {
+            int[] free = new int[nodes];
+            for (Floor.Part part : floor.parts) {
+                if (part.from() <= time && time < part.to()) {
+                    Act act = part.act().apply(time);
+                    free[part.node()] += act.equals(Act.FREE) ? 1 : 0;
+                    points.merge(Cause.WORK, unit * act.sm(), Double::sum);
+                    points.merge(act.cause(), act.equals(Act.FREE) ? 0 : unit * (1 - act.sm()), Double::sum);
+                }
+            }
+            int wanted = sum(unscheduled, time);
+            int unfit = Arrays.stream(free).filter(cards -> cards < wanted).sum();
+            int usable = Arrays.stream(free).sum() - unfit;
+            int quota = Math.min(usable, sum(queued, time));
+            points.merge(Cause.FRAGMENTATION, unit * unfit, Double::sum);
+            points.merge(Cause.QUOTA, unit * quota, Double::sum);
+            points.merge(Cause.NO_DEMAND, unit * (usable - quota), Double::sum);
+        }
+        return points;
+    }
+}
