@@ -51,7 +51,7 @@ final class Copies {
     }
 
     private boolean takeTurns(Track track, Track other) {
-        return Arrays.stream(track.times).anyMatch(time -> other.runsThrough(time, maxGap));
+        return Arrays.stream(track.times, track.from, track.to).anyMatch(time -> other.runsThrough(time, maxGap));
     }
 
     String scraperOf(DcgmSeries series) {

@@ -18,6 +18,7 @@ final class Cursor implements Comparable<Cursor> {
         this.track = track;
         this.scraper = scraper;
         this.order = order;
+        this.at = track.from;
     }
 
     long time() {

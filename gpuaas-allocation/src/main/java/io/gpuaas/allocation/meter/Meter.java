@@ -150,6 +150,7 @@ public final class Meter {
         private Predicate<String> exporterPods = pod -> false;
         private final Map<CardModel, Integer> migSlices = new HashMap<>();
         private @Nullable Duration slice;
+        private long samplesASlice = Rules.USUAL_SAMPLES;
         private DoubleConsumer progress = done -> {};
 
         private Builder() {}
@@ -209,6 +210,12 @@ public final class Meter {
             return this;
         }
 
+        /** Lets a test have a small fleet read as a large one is. */
+        Builder samplesASlice(long samples) {
+            this.samplesASlice = samples;
+            return this;
+        }
+
         /** Hears how much of the window is done, from 0 to 1, on the thread that called {@link Meter#read}. */
         public Builder onProgress(DoubleConsumer progress) {
             this.progress = progress;
@@ -229,7 +236,8 @@ public final class Meter {
                     serving,
                     exporterPods,
                     Map.copyOf(migSlices),
-                    Optional.ofNullable(slice));
+                    Optional.ofNullable(slice),
+                    samplesASlice);
             return new Meter(rules, progress);
         }
 

@@ -116,13 +116,7 @@ final class MeterRun {
         if (!survey.gauges().isEmpty()) {
             SliceReader slices = new SliceReader(reader, survey, dialect, rules);
             heard.addAll(new Metering(
-                            reader,
-                            slices,
-                            survey.cards(),
-                            metered,
-                            rules,
-                            doubts,
-                            () -> new CardBook(books, doubts, cuts))
+                            reader, slices, survey, metered, rules, doubts, () -> new CardBook(books, doubts, cuts))
                     .run(progress));
         }
         return books;

@@ -22,11 +22,12 @@ import java.util.function.Supplier;
 final class Metering {
     private static final long HOUR = Duration.ofHours(1).toMillis();
 
-    private record Pending(Span slice, Future<SortedMap<String, Timeline>> timelines) {}
+    private record Pending(Slicer slicer, Span slice, Scratch scratch, Future<SortedMap<String, Timeline>> timelines) {}
 
     private final SampleReader reader;
     private final SliceReader slices;
-    private final Set<String> knownCards;
+    private final Survey survey;
+    private final Deque<Scratch> spare = new ArrayDeque<>();
     private final Span span;
     private final Rules rules;
     private final Doubts doubts;
@@ -37,14 +38,14 @@ final class Metering {
     Metering(
             SampleReader reader,
             SliceReader slices,
-            Set<String> knownCards,
+            Survey survey,
             Span span,
             Rules rules,
             Doubts doubts,
             Supplier<CardBook> books) {
         this.reader = reader;
         this.slices = slices;
-        this.knownCards = knownCards;
+        this.survey = survey;
         this.span = span;
         this.rules = rules;
         this.doubts = doubts;
@@ -68,40 +69,64 @@ final class Metering {
     private void readInSlices(Span reach, DoubleConsumer progress) {
         // One more than can run, so that a reader is never idle while a slice is metered here.
         int mostPending = reader.parallelism() + 1;
-        Slicer slicer = new Slicer(reach, rules, knownCards.size(), mostPending);
+        Slicer whole = Slicer.ofAll(survey, reach, rules, mostPending);
+        Pending first = begin(whole, whole.first());
+        closeGapsBefore(first.slice(), Futures.await(first.timelines()));
+        double done = meter(first) / (double) reach.length();
+        progress.accept(Math.min(1, done));
+        List<Slicer> slicers = whole.split(survey);
         Deque<Pending> pending = new ArrayDeque<>();
-        for (int allowed = 1; slicer.hasNext() || !pending.isEmpty(); allowed = mostPending) {
-            while (slicer.hasNext() && pending.size() < allowed) {
-                Span slice = slicer.next();
-                long mostSamples = slicer.mostSamplesIn(slice);
-                FutureTask<SortedMap<String, Timeline>> task =
-                        new FutureTask<>(() -> slices.readAll(slice, mostSamples));
-                reader.executor().execute(task);
-                pending.add(new Pending(slice, task));
+        while (true) {
+            for (Slicer slicer : slicers) {
+                while (slicer.hasNext() && pending.size() < mostPending) {
+                    pending.add(begin(slicer, slicer.next()));
+                }
             }
-            Pending done = pending.remove();
-            SortedMap<String, Timeline> timelines;
+            Pending next = pending.poll();
+            if (next == null) {
+                spare.clear();
+                return;
+            }
             try {
-                timelines = Futures.await(done.timelines());
+                done += meter(next) / (double) reach.length();
+                boolean isLast = pending.isEmpty() && slicers.stream().noneMatch(Slicer::hasNext);
+                progress.accept(isLast ? 1 : Math.min(1, done));
             } catch (Slicer.TooDense e) {
-                pending.forEach(later -> later.timelines().cancel(false));
+                for (Pending later : pending) {
+                    later.timelines().cancel(false);
+                    later.slicer().rewind(later.slice());
+                }
                 pending.clear();
-                slicer.retry(done.slice());
-                continue;
+                next.slicer().retry(next.slice());
             }
-            slicer.learnFrom(timelines.values());
-            if (done.slice().start() == reach.start()) {
-                closeGapsBefore(done.slice(), timelines);
-            }
-            timelines.forEach((uuid, timeline) -> meterOf(uuid).accept(timeline, done.slice()));
-            progress.accept((double) (done.slice().end() - reach.start()) / reach.length());
         }
+    }
+
+    private Pending begin(Slicer slicer, Span slice) {
+        long mostSamples = slicer.mostSamplesIn(slice);
+        Scratch scratch = spare.isEmpty() ? new Scratch() : spare.remove();
+        FutureTask<SortedMap<String, Timeline>> task =
+                new FutureTask<>(() -> slices.readAll(slicer.shard, slice, mostSamples, scratch));
+        reader.executor().execute(task);
+        return new Pending(slicer, slice, scratch, task);
+    }
+
+    /** Returns how many of the fleet's milliseconds that was. */
+    private double meter(Pending read) {
+        SortedMap<String, Timeline> timelines = Futures.await(read.timelines());
+        read.slicer().learnFrom(timelines.values());
+        timelines.forEach((uuid, timeline) -> meterOf(uuid).accept(timeline, read.slice()));
+        read.scratch().clear();
+        spare.add(read.scratch());
+        return (double) read.slice().length()
+                * Math.max(1, read.slicer().shard.cards().size())
+                / Math.max(1, survey.cards().size());
     }
 
     /** Finds the last earlier scrape of each card that has none just before the window. */
     private void closeGapsBefore(Span firstSlice, Map<String, Timeline> timelines) {
         Span edge = new Span(firstSlice.start(), span.start() + 1).within(firstSlice);
-        Set<String> open = new TreeSet<>(knownCards);
+        Set<String> open = new TreeSet<>(survey.cards());
         timelines.forEach((uuid, timeline) -> {
             if (timeline.hasScrapeIn(edge)) {
                 open.remove(uuid);

@@ -37,7 +37,7 @@ final class Projection {
             for (int i = 0; i < series.size(); i++) {
                 int device = plan.deviceOf[i];
                 if (device != ScrapePlan.NO_DEVICE) {
-                    readings[device] = Reading.better(readings[device], series.get(i).track.readings[0]);
+                    readings[device] = Reading.better(readings[device], series.get(i).track.readings[series.get(i).at]);
                 }
             }
             if (series.stream().anyMatch(cursor -> cursor.track.impossible.length > 0)) {
@@ -62,10 +62,12 @@ final class Projection {
     private static SortedMap<String, List<Cursor>> byCard(List<Scrape> scrapes, long time, Rules rules) {
         SortedMap<String, List<Cursor>> cards = new TreeMap<>();
         Cadence once = new Cadence();
+        Scratch scratch = new Scratch();
         for (DcgmSample sample : DcgmSample.in(scrapes, rules.exporterPods())) {
             // Any other field shows the card and its holder, as FB_USED does, and no activity.
             DcgmGauge gauge = DcgmGauge.named(sample.metric()).orElse(DcgmGauge.FB_USED);
-            Track track = new Track(sample.series(), gauge, new long[] {time}, new double[] {sample.value()}, 1);
+            Track track =
+                    new Track(sample.series(), gauge, new long[] {time}, new double[] {sample.value()}, 1, scratch);
             cards.computeIfAbsent(sample.series().uuid(), uuid -> new ArrayList<>())
                     .add(new Cursor(track, once, 0));
         }

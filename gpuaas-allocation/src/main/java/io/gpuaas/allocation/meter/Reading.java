@@ -2,6 +2,7 @@ package io.gpuaas.allocation.meter;
 
 import io.gpuaas.allocation.store.Stretch;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,18 +21,22 @@ final class Reading {
 
     private Reading() {}
 
-    /** Packs values of an activity gauge, and returns whether all of them were possible. */
+    /** Packs the first values into the readings from an index on, and returns whether all of them were possible. */
     @SuppressWarnings("EnumOrdinal") // the gauges are declared best first
-    static boolean pack(DcgmGauge gauge, double[] values, int[] readings) {
+    static boolean pack(DcgmGauge gauge, double[] values, int count, int[] readings, int from) {
+        if (!gauge.showsActivity()) {
+            Arrays.fill(readings, from, from + count, NONE);
+            return true;
+        }
         int rank = (BEST_RANK - gauge.ordinal()) << RANK_SHIFT;
         double scale = (double) Stretch.FULL_ACTIVITY / gauge.fullScale();
         boolean allPossible = true;
-        for (int i = 0; i < readings.length; i++) {
+        for (int i = 0; i < count; i++) {
             double activity = values[i] * scale;
             if (activity >= 0 && activity <= Stretch.FULL_ACTIVITY) {
-                readings[i] = rank | (int) (activity + 0.5);
+                readings[from + i] = rank | (int) (activity + 0.5);
             } else {
-                readings[i] = activity > 0 && activity <= MOST_TO_CLAMP ? rank | Stretch.FULL_ACTIVITY : NONE;
+                readings[from + i] = activity > 0 && activity <= MOST_TO_CLAMP ? rank | Stretch.FULL_ACTIVITY : NONE;
                 allPossible = false;
             }
         }

@@ -18,7 +18,9 @@ record Rules(
         ServingNames serving,
         Predicate<String> exporterPods,
         Map<CardModel, Integer> migSlices,
-        Optional<Duration> slice) {
+        Optional<Duration> slice,
+        long samplesASlice) {
+    static final long USUAL_SAMPLES = 2_000_000;
 
     /** How far before a scrape its scraper's interval is looked for. */
     long lookback() {

@@ -49,14 +49,14 @@ final class SliceReader {
         this.migShares = new MigShares(rules.migSlices());
     }
 
-    /** Returns the timelines of all cards. They reach past the slice, far enough to tell intervals and holes. */
-    SortedMap<String, Timeline> readAll(Span slice, long mostSamples) {
-        Read read = new Read(slice, mostSamples);
+    /** Returns the timelines of all of a shard's cards. They reach past the slice, far enough to tell intervals and holes. */
+    SortedMap<String, Timeline> readAll(Shard shard, Span slice, long mostSamples, Scratch scratch) {
+        Read read = new Read(slice, mostSamples, scratch);
         for (Map.Entry<DcgmGauge, List<Selector>> gauge : survey.gauges().entrySet()) {
             if (read.isBegun) {
                 read.fillIn(gauge.getKey(), gauge.getValue());
             } else {
-                read.takeEverything(gauge.getKey(), gauge.getValue());
+                read.takeEverything(shard, gauge.getKey(), gauge.getValue());
             }
         }
         return read.timelines;
@@ -64,7 +64,7 @@ final class SliceReader {
 
     /** Returns the timelines of only these cards. */
     SortedMap<String, Timeline> read(Span slice, Collection<String> cards) {
-        Read read = new Read(slice, Long.MAX_VALUE);
+        Read read = new Read(slice, Long.MAX_VALUE, new Scratch());
         read.lookFor(cards);
         survey.gauges().forEach(read::fillIn);
         return read.timelines;
@@ -85,21 +85,24 @@ final class SliceReader {
 
         long samplesLeft;
 
-        Read(Span slice, long mostSamples) {
+        final Scratch scratch;
+
+        Read(Span slice, long mostSamples, Scratch scratch) {
+            this.scratch = scratch;
             samplesLeft = mostSamples;
             span = rules.padded(slice);
         }
 
-        void takeEverything(DcgmGauge gauge, List<Selector> names) {
+        void takeEverything(Shard shard, DcgmGauge gauge, List<Selector> names) {
             for (Selector name : names) {
                 reader.read(
-                        name,
+                        name.and(shard.matchers()),
                         span.toWindow(),
-                        (labels, times, values, count) ->
-                                add(labels, new Track(dialect.interpret(labels), gauge, times, values, count)));
+                        (labels, times, values, count) -> add(
+                                labels, new Track(dialect.interpret(labels), gauge, times, values, count, scratch)));
             }
             mergeChanged();
-            lookFor(survey.cards());
+            lookFor(shard.cards());
             unsettled.addAll(timelines.keySet());
             isBegun = true;
         }
@@ -145,7 +148,7 @@ final class SliceReader {
                     double[] keptValues = new double[count];
                     int kept = shortfall.keep(times, values, count, keptTimes, keptValues);
                     if (kept > 0) {
-                        add(labels, new Track(series, gauge, keptTimes, keptValues, kept));
+                        add(labels, new Track(series, gauge, keptTimes, keptValues, kept, scratch));
                     }
                 }
             };
@@ -158,7 +161,7 @@ final class SliceReader {
         }
 
         private void add(Labels labels, Track track) {
-            samplesLeft -= track.times.length;
+            samplesLeft -= track.size();
             if (samplesLeft < 0) {
                 throw new Slicer.TooDense();
             }
@@ -172,8 +175,14 @@ final class SliceReader {
             tracks.forEach((card, all) -> {
                 if (changed.remove(card)) {
                     List<Track> whole = new ArrayList<>(all.size());
-                    all.values().forEach(pieces -> whole.add(Track.join(pieces)));
-                    timelines.put(card, TimelineMerger.merge(whole, migShares, rules.maxGap()));
+                    for (List<Track> pieces : all.values()) {
+                        Track joined = Track.join(pieces, scratch);
+                        // A lesser gauge may have the card merged again.
+                        pieces.clear();
+                        pieces.add(joined);
+                        whole.add(joined);
+                    }
+                    timelines.put(card, TimelineMerger.merge(whole, migShares, rules.maxGap(), scratch.pageOf(card)));
                 }
             });
         }

@@ -3,16 +3,19 @@ package io.gpuaas.allocation.meter;
 import io.gpuaas.allocation.store.Span;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.Optional;
+import java.util.List;
 
 /**
- * Cuts the time to read into slices. Each read makes the server walk its index again, so slices are as long as memory
- * allows. That depends on how dense the samples are: HA pairs, MIG, shared cards and short intervals each multiply them.
+ * Cuts the time to read of some cards into slices. Each read makes the server walk its index again, so slices are as long
+ * as memory allows, and a large fleet is read some cards at a time. How long that is depends on how dense the samples are:
+ * HA pairs, MIG, shared cards and short intervals each multiply them.
  */
 final class Slicer {
     private static final long HOUR = Duration.ofHours(1).toMillis();
     private static final long LONGEST = Duration.ofDays(11).toMillis();
-    private static final long USUAL_SAMPLES = 2_000_000;
+
+    /** A fleet whose slices would be shorter than this is split. */
+    private static final long SHORT = Duration.ofDays(5).toMillis();
 
     /** A sample takes about 24 bytes while it is merged, so slices twice as full as planned still leave room. */
     private static final long HEAP_BYTES_A_SAMPLE = 100;
@@ -22,32 +25,72 @@ final class Slicer {
         private static final long serialVersionUID = 1L;
     }
 
+    final Shard shard;
     private final Span reach;
-    private final Optional<Duration> fixed;
+    private final Rules rules;
     private final double fewestSamplesAMilli;
     private final long samplesASlice;
     private final long shortest;
+
     private double samplesAMilli;
     private long next;
 
-    Slicer(Span reach, Rules rules, int cards, int slicesInFlight) {
+    private Slicer(Shard shard, Span reach, Rules rules, long samplesASlice) {
+        this.shard = shard;
         this.reach = reach;
-        this.fixed = rules.slice();
+        this.rules = rules;
         // Any shorter, and most of each read would be its padding.
         this.shortest = Math.max(HOUR, rules.padded(reach).length() - reach.length());
-        this.fewestSamplesAMilli = (double) Math.max(1, cards) / Cadence.USUAL_INTERVAL;
+        this.fewestSamplesAMilli = (double) Math.max(1, shard.cards().size()) / Cadence.USUAL_INTERVAL;
         this.samplesAMilli = fewestSamplesAMilli;
-        this.samplesASlice =
-                Math.min(USUAL_SAMPLES, Runtime.getRuntime().maxMemory() / HEAP_BYTES_A_SAMPLE / slicesInFlight);
+        this.samplesASlice = samplesASlice;
         this.next = reach.start();
+    }
+
+    static Slicer ofAll(Survey survey, Span reach, Rules rules, int slicesInFlight) {
+        return new Slicer(
+                Shard.ofAll(survey),
+                reach,
+                rules,
+                Math.min(
+                        rules.samplesASlice(),
+                        Runtime.getRuntime().maxMemory() / HEAP_BYTES_A_SAMPLE / slicesInFlight));
+    }
+
+    /** The first slice is short, as nothing is known yet. */
+    Span first() {
+        return take(shortest);
+    }
+
+    /** Shares out what is left, once a slice has shown how dense the samples are. */
+    List<Slicer> split(Survey survey) {
+        Span rest = new Span(next, reach.end());
+        if (rules.slice().isPresent()
+                || samplesAMilli * (double) Math.min(SHORT, rest.length()) <= (double) samplesASlice) {
+            return List.of(this);
+        }
+        double density = samplesAMilli / Math.max(1, shard.cards().size());
+        long length = rest.length() / ((rest.length() + LONGEST - 1) / LONGEST) + 1;
+        return Shard.of(survey, (long) ((double) samplesASlice / density / (double) length)).stream()
+                .map(part -> {
+                    Slicer own = new Slicer(part, rest, rules, samplesASlice);
+                    own.samplesAMilli = density * Math.max(1, part.cards().size());
+                    return own;
+                })
+                .toList();
     }
 
     boolean hasNext() {
         return next < reach.end();
     }
 
+    /** A little over the plan is better than one more slice. */
     Span next() {
-        long longest = longestNext();
+        return take(Math.max(shortest, Math.min(LONGEST, (long) (1.05 * (double) samplesASlice / samplesAMilli))));
+    }
+
+    private Span take(long most) {
+        long longest = rules.slice().map(Duration::toMillis).orElse(most);
         long left = reach.end() - next;
         long count = (left + longest - 1) / longest;
         Span slice = new Span(next, next + (left + count - 1) / count);
@@ -55,25 +98,19 @@ final class Slicer {
         return slice;
     }
 
-    private long longestNext() {
-        if (fixed.isPresent()) {
-            return fixed.get().toMillis();
-        }
-        // The first slice is short, as nothing is known yet.
-        if (next == reach.start()) {
-            return shortest;
-        }
-        return Math.max(shortest, Math.min(LONGEST, (long) ((double) samplesASlice / samplesAMilli)));
-    }
-
     /** A slice that cannot be cut shorter has no limit. */
     long mostSamplesIn(Span slice) {
-        return fixed.isPresent() || slice.length() <= shortest ? Long.MAX_VALUE : 5 * samplesASlice / 2;
+        return rules.slice().isPresent() || slice.length() <= shortest ? Long.MAX_VALUE : 5 * samplesASlice / 2;
+    }
+
+    /** Goes back to the start of a slice that was not metered. */
+    void rewind(Span slice) {
+        next = Math.min(next, slice.start());
     }
 
     /** Goes back to the start of a slice that was too dense. */
     void retry(Span slice) {
-        next = slice.start();
+        rewind(slice);
         samplesAMilli = 6.0 * (double) samplesASlice / (double) slice.length();
     }
 

@@ -31,25 +31,24 @@ final class TimelineMerger {
     private final List<Cursor> bystanders = new ArrayList<>();
 
     private boolean hasSeriesInBetween;
-    private long[] times;
-    private int[] readings;
+    private final Scratch.Page out;
     private int samples;
     private int scrapeCount;
     private int readingCount;
 
-    private TimelineMerger(List<Track> tracks, MigShares migShares, long maxGap) {
+    private TimelineMerger(List<Track> tracks, MigShares migShares, long maxGap, Scratch.Page out) {
+        this.out = out;
         this.migShares = migShares;
         this.maxGap = maxGap;
         // Where series run one after another, as they mostly do, this is the exact number of scrapes.
         long end = Long.MIN_VALUE;
         int sideBySide = 1;
         for (Track track : tracks) {
-            samples += track.times.length;
+            samples += track.size();
             sideBySide += track.first() == end ? 1 : 0;
             end = track.first();
         }
-        times = new long[samples / sideBySide];
-        readings = new int[samples];
+        out.makeRoom(samples / sideBySide, samples);
         Copies copies = new Copies(tracks, maxGap);
         for (Track track : tracks) {
             Cadence cadence = scrapers.computeIfAbsent(copies.scraperOf(track.series), key -> new Cadence());
@@ -58,15 +57,15 @@ final class TimelineMerger {
     }
 
     /** Takes one card's tracks, at least one. */
-    static Timeline merge(List<Track> tracks, MigShares migShares, long maxGap) {
+    static Timeline merge(List<Track> tracks, MigShares migShares, long maxGap, Scratch.Page out) {
         List<Track> inOrder = new ArrayList<>(tracks);
         inOrder.sort(Comparator.comparingLong(Track::first));
-        TimelineMerger merger = new TimelineMerger(inOrder, migShares, maxGap);
+        TimelineMerger merger = new TimelineMerger(inOrder, migShares, maxGap, out);
         while (!merger.waiting.isEmpty()) {
             merger.copyNextScrapes();
         }
         if (merger.scrapers.size() == 1) {
-            merger.scrapers.replaceAll((scraper, empty) -> new Cadence(merger.times, merger.scrapeCount));
+            merger.scrapers.replaceAll((scraper, empty) -> new Cadence(out.times, merger.scrapeCount));
         }
         LongStream.Builder impossible = LongStream.builder();
         boolean isFullyMeasured = true;
@@ -77,8 +76,8 @@ final class TimelineMerger {
             }
         }
         return new Timeline(
-                merger.times,
-                merger.readings,
+                out.times,
+                out.readings,
                 merger.runs,
                 merger.scrapers,
                 impossible.build().sorted().distinct().toArray(),
@@ -96,13 +95,8 @@ final class TimelineMerger {
             lead.lastPlan = plan;
         }
         int devices = plan.layout.devices().size();
-        if (scrapeCount + count > times.length) {
-            times = Arrays.copyOf(times, 2 * (scrapeCount + count));
-        }
-        if (readingCount + count * devices > readings.length) {
-            readings = Arrays.copyOf(readings, 2 * (readingCount + count * devices));
-        }
-        System.arraycopy(lead.track.times, lead.at, times, scrapeCount, count);
+        out.makeRoom(scrapeCount + count, readingCount + count * devices);
+        System.arraycopy(lead.track.times, lead.at, out.times, scrapeCount, count);
         copyReadings(plan, count, devices);
         for (int i = 0; i < members.size(); i++) {
             advance(members.get(i), count);
@@ -136,7 +130,7 @@ final class TimelineMerger {
     /** How many scrapes in a row are made of exactly these series. */
     private int scrapesAlike(Cursor lead) {
         long[] leadTimes = lead.track.times;
-        int end = leadTimes.length;
+        int end = lead.track.to;
         if (!waiting.isEmpty()) {
             long nextOther = waiting.element().time();
             // With two scrapers taking turns, the very next sample is too late and no search is needed.
@@ -148,7 +142,7 @@ final class TimelineMerger {
         int count = end - lead.at;
         for (int i = 1; i < members.size(); i++) {
             Cursor member = members.get(i);
-            count = Math.min(count, member.track.times.length - member.at);
+            count = Math.min(count, member.track.to - member.at);
             int differ = Arrays.mismatch(
                     leadTimes, lead.at, lead.at + count, member.track.times, member.at, member.at + count);
             count = differ < 0 ? count : differ;
@@ -157,12 +151,17 @@ final class TimelineMerger {
     }
 
     private void copyReadings(ScrapePlan plan, int count, int devices) {
-        for (int i = 0; i < plan.deviceOf.length; i++) {
+        int[] readings = out.readings;
+        boolean isAlone = members.size() == 1 && devices == 1 && plan.deviceOf[0] == 0;
+        if (isAlone) {
+            System.arraycopy(members.get(0).track.readings, members.get(0).at, readings, readingCount, count);
+        } else {
+            Arrays.fill(readings, readingCount, readingCount + count * devices, Reading.NONE);
+        }
+        for (int i = isAlone ? 1 : 0; i < plan.deviceOf.length; i++) {
             boolean isMember = i < members.size();
             Cursor series = isMember ? members.get(i) : bystanders.get(i - members.size());
-            if (isMember && members.size() == 1 && devices == 1 && plan.deviceOf[i] == 0) {
-                System.arraycopy(series.track.readings, series.at, readings, readingCount, count);
-            } else if (plan.deviceOf[i] != ScrapePlan.NO_DEVICE) {
+            if (plan.deviceOf[i] != ScrapePlan.NO_DEVICE) {
                 for (int scrape = 0, to = readingCount + plan.deviceOf[i]; scrape < count; scrape++, to += devices) {
                     readings[to] = Reading.better(
                             readings[to], series.track.readings[isMember ? series.at + scrape : series.at - 1]);
@@ -173,13 +172,13 @@ final class TimelineMerger {
 
     private void advance(Cursor member, int count) {
         if (scrapers.size() > 1) {
-            member.scraper.add(times, scrapeCount, count);
+            member.scraper.add(out.times, scrapeCount, count);
         }
-        if (member.at == 0) {
+        if (member.at == member.track.from) {
             begun.add(member);
         }
         member.at += count;
-        if (member.at < member.track.times.length) {
+        if (member.at < member.track.to) {
             waiting.add(member);
         } else {
             begun.remove(member);

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** One series, kept while its slice is merged. */
+/** One series, kept while its slice is merged. Its samples are those from {@code from} up to {@code to} in the arrays. */
 final class Track {
     private static final long[] NO_TIMES = {};
 
@@ -15,17 +15,22 @@ final class Track {
     final DcgmGauge gauge;
     final long[] times;
     final int[] readings;
+    final int from;
+    final int to;
 
     /** The times of values that were dropped or clamped. */
     final long[] impossible;
 
     /** Copies the first {@code count} samples. */
-    Track(DcgmSeries series, DcgmGauge gauge, long[] times, double[] values, int count) {
+    Track(DcgmSeries series, DcgmGauge gauge, long[] times, double[] values, int count, Scratch scratch) {
         this.series = series;
         this.gauge = gauge;
-        this.times = Arrays.copyOf(times, count);
-        this.readings = new int[count];
-        this.impossible = !gauge.showsActivity() || Reading.pack(gauge, values, readings)
+        this.from = scratch.reserve(count);
+        this.to = from + count;
+        this.times = scratch.page().times;
+        this.readings = scratch.page().readings;
+        System.arraycopy(times, 0, this.times, from, count);
+        this.impossible = Reading.pack(gauge, values, count, readings, from)
                 ? NO_TIMES
                 : IntStream.range(0, count)
                         .filter(i -> !Reading.isPossible(gauge, values[i]))
@@ -33,57 +38,88 @@ final class Track {
                         .toArray();
     }
 
-    private Track(Track one, Track other, long[] times, int[] readings) {
+    /** Takes two pieces of one series. Of two readings at one time, the better counts. */
+    private Track(Track one, Track other) {
         this.series = one.series;
         this.gauge = one.gauge;
-        this.times = times;
-        this.readings = readings;
+        this.times = new long[one.size() + other.size()];
+        this.readings = new int[times.length];
         this.impossible = LongStream.concat(Arrays.stream(one.impossible), Arrays.stream(other.impossible))
                 .toArray();
+        int size = 0;
+        for (int mine = one.from, theirs = other.from; mine < one.to || theirs < other.to; size++) {
+            long myTime = mine < one.to ? one.times[mine] : Long.MAX_VALUE;
+            long theirTime = theirs < other.to ? other.times[theirs] : Long.MAX_VALUE;
+            times[size] = Math.min(myTime, theirTime);
+            readings[size] = Reading.better(
+                    myTime <= theirTime ? one.readings[mine++] : Reading.NONE,
+                    theirTime <= myTime ? other.readings[theirs++] : Reading.NONE);
+        }
+        this.from = 0;
+        this.to = size;
     }
 
-    /** Joins the pieces of one series, in halves so that many pieces take little longer than few. */
-    static Track join(List<Track> pieces) {
+    /** Takes pieces that follow one another, as those from a store's blocks do. */
+    private Track(List<Track> pieces, Scratch scratch) {
+        this.series = pieces.get(0).series;
+        this.gauge = pieces.get(0).gauge;
+        int size = 0;
+        for (Track piece : pieces) {
+            size += piece.size();
+        }
+        this.from = scratch.reserve(size);
+        this.to = from + size;
+        this.times = scratch.page().times;
+        this.readings = scratch.page().readings;
+        this.impossible = NO_TIMES;
+        int at = from;
+        for (Track piece : pieces) {
+            System.arraycopy(piece.times, piece.from, times, at, piece.size());
+            System.arraycopy(piece.readings, piece.from, readings, at, piece.size());
+            at += piece.size();
+        }
+    }
+
+    static Track join(List<Track> pieces, Scratch scratch) {
+        boolean follow = pieces.size() > 1;
+        for (int i = 0; i < pieces.size() && follow; i++) {
+            follow = pieces.get(i).impossible.length == 0
+                    && (i == 0 || pieces.get(i - 1).last() < pieces.get(i).first());
+        }
+        return follow ? new Track(pieces, scratch) : interleave(pieces);
+    }
+
+    /** In halves, so that many pieces take little longer than few. */
+    private static Track interleave(List<Track> pieces) {
         int half = pieces.size() / 2;
         return half == 0
                 ? pieces.get(0)
-                : join(pieces.subList(0, half)).plus(join(pieces.subList(half, pieces.size())));
+                : new Track(interleave(pieces.subList(0, half)), interleave(pieces.subList(half, pieces.size())));
     }
 
-    private Track plus(Track other) {
-        long[] allTimes = new long[times.length + other.times.length];
-        int[] allReadings = new int[allTimes.length];
-        int size = 0;
-        for (int mine = 0, theirs = 0; mine < times.length || theirs < other.times.length; size++) {
-            long myTime = mine < times.length ? times[mine] : Long.MAX_VALUE;
-            long theirTime = theirs < other.times.length ? other.times[theirs] : Long.MAX_VALUE;
-            allTimes[size] = Math.min(myTime, theirTime);
-            allReadings[size] = Reading.better(
-                    myTime <= theirTime ? readings[mine++] : Reading.NONE,
-                    theirTime <= myTime ? other.readings[theirs++] : Reading.NONE);
-        }
-        return new Track(this, other, Arrays.copyOf(allTimes, size), Arrays.copyOf(allReadings, size));
+    int size() {
+        return to - from;
     }
 
     long first() {
-        return times[0];
+        return times[from];
     }
 
     long last() {
-        return times[times.length - 1];
+        return times[to - 1];
     }
 
     /** Whether this series was scraped just before this time and just after it, and missed no scrape between. */
     boolean runsThrough(long time, long maxGap) {
-        int after = -Arrays.binarySearch(times, time) - 1;
-        return after > 0 && after < times.length && isUnbrokenBefore(after, maxGap);
+        int after = -Arrays.binarySearch(times, from, to, time) - 1;
+        return after > from && after < to && isUnbrokenBefore(after, maxGap);
     }
 
     /** Whether this series missed no scrape between the sample at this index and the one before. */
     boolean isUnbrokenBefore(int after, long maxGap) {
         long step = times[after] - times[after - 1];
-        long earlier = after >= 2 ? times[after - 1] - times[after - 2] : Long.MAX_VALUE;
-        long later = after + 1 < times.length ? times[after + 1] - times[after] : Long.MAX_VALUE;
+        long earlier = after >= from + 2 ? times[after - 1] - times[after - 2] : Long.MAX_VALUE;
+        long later = after + 1 < to ? times[after + 1] - times[after] : Long.MAX_VALUE;
         long usual = Math.min(earlier, later);
         // A step of over the longest gap may or may not lie in the slice, so it must count as none.
         return step <= maxGap && (usual > maxGap || !Cadence.missesAScrape(step, usual));

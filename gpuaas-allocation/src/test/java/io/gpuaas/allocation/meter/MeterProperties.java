@@ -15,8 +15,10 @@ import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -93,6 +95,19 @@ class MeterProperties {
         assertSame(
                 Meter.builder().slice(Duration.ofSeconds(seconds)).build().read(source, WINDOW),
                 METER.read(source, WINDOW));
+    }
+
+    @Property(seed = "19", tries = 40)
+    void readingSomeCardsAtATimeChangesNothing(@ForAll long seed, @ForAll @IntRange(min = 50, max = 600) int samples) {
+        SampleSource source = MessyFleet.of(seed);
+        Set<String> selectors = new HashSet<>();
+        SampleSource watched = Sources.reading(source, (selector, window, sink) -> {
+            selectors.add(selector.toString());
+            source.open().read(selector, window, sink);
+        });
+
+        assertSame(Meter.builder().samplesASlice(samples).build().read(watched, WINDOW), METER.read(source, WINDOW));
+        assertThat(selectors).anyMatch(it -> it.contains("UUID!~"));
     }
 
     @Property(seed = "15", tries = 50)

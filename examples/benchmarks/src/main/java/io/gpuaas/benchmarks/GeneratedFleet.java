@@ -1,0 +1,156 @@
+package io.gpuaas.benchmarks;
+
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * A month of {@code SM_ACTIVE}, made as it is read. Each card runs pods of one length, with ten free minutes after each.
+ * Activity is noisy to six decimals, and scrapes jitter by some milliseconds.
+ */
+final class GeneratedFleet implements SampleSource {
+    static final Window MONTH = Window.month("2026-09");
+    static final String GAUGE = "DCGM_FI_PROF_SM_ACTIVE";
+
+    private static final long START = MONTH.start().toEpochMilli();
+    private static final long FREE = Duration.ofMinutes(10).toMillis();
+    private static final int TEAMS = 40;
+    private static final double[] NOISE = new SplittableRandom(1)
+            .ints(1 << 16, 300_000, 700_000)
+            .mapToDouble(it -> it / 1e6)
+            .toArray();
+
+    private final int cards;
+    private final long interval;
+    private final long cycle;
+
+    /** A cycle is a pod and its free time. It divides the month, so each card is held for the same time. */
+    GeneratedFleet(int cards, Duration interval, Duration cycle) {
+        this.cards = cards;
+        this.interval = interval.toMillis();
+        this.cycle = cycle.toMillis();
+    }
+
+    long samples() {
+        return cards * (MONTH.duration().toMillis() / interval);
+    }
+
+    /** Bills a ledger of this fleet by team, and holds it to the plan. */
+    Statement bill(Ledger ledger) {
+        Statement bill = Statement.of(ledger, RateCard.flat("USD 3"), "team");
+        long minutes = cards * (MONTH.duration().toMillis() / cycle) * ((cycle - FREE) / 60_000);
+        Money owed = Money.parse("USD 0.05").times(BigDecimal.valueOf(minutes));
+        if (!bill.billedCost().equals(owed) || !bill.findings().isEmpty()) {
+            throw new IllegalStateException(bill + " should be " + owed + ": " + bill.findings());
+        }
+        return bill;
+    }
+
+    private static String uuid(int card) {
+        return "GPU-7f3a9c2e-51b4-8d06-a1f7-" + (100_000_000_000L + card);
+    }
+
+    @Override
+    public SampleReader open() {
+        return new SampleReader() {
+            @Override
+            public void read(Selector selector, Window window, SeriesSink sink) {
+                long[] times = new long[(int) (cycle / interval) + 1];
+                double[] values = new double[times.length];
+                for (int card = 0; card < cards; card++) {
+                    send(card, window, times, values, sink);
+                }
+            }
+
+            @Override
+            public Set<String> labelValues(String label, List<Selector> selectors, Window window) {
+                if (selectors.stream().noneMatch(Selector.of(GAUGE)::equals)) {
+                    return Set.of();
+                }
+                return switch (label) {
+                    case Selector.NAME_LABEL -> Set.of(GAUGE);
+                    case "UUID" ->
+                        IntStream.range(0, cards).mapToObj(GeneratedFleet::uuid).collect(Collectors.toSet());
+                    default -> Set.of();
+                };
+            }
+
+            @Override
+            public Instant now() {
+                return MONTH.end().plus(Duration.ofDays(30));
+            }
+        };
+    }
+
+    private void send(int card, Window window, long[] times, double[] values, SeriesSink sink) {
+        long from = window.start().toEpochMilli();
+        long to = window.end().toEpochMilli();
+        long origin = START + card * 7L % (cycle / 60_000) * 60_000;
+        Labels free = Labels.of(
+                "Hostname",
+                "node-" + card / 8,
+                "UUID",
+                uuid(card),
+                "__name__",
+                GAUGE,
+                "gpu",
+                "" + card % 8,
+                "modelName",
+                "NVIDIA H100 80GB HBM3");
+        for (long run = Math.floorDiv(from - origin, cycle); origin + run * cycle < to; run++) {
+            long start = origin + run * cycle;
+            String team = "team-" + Math.floorMod(card + run, TEAMS);
+            Labels pod = free.with("namespace", team)
+                    .with("pod", "job-" + card + "-" + (run + 1000))
+                    .with("team", team);
+            send(pod, start, start + cycle - FREE, true, window, times, values, sink);
+            send(free, start + cycle - FREE, start + cycle, false, window, times, values, sink);
+        }
+    }
+
+    private void send(
+            Labels labels,
+            long start,
+            long end,
+            boolean isHeld,
+            Window window,
+            long[] times,
+            double[] values,
+            SeriesSink sink) {
+        long from = window.start().toEpochMilli();
+        long to = window.end().toEpochMilli();
+        int count = 0;
+        for (long step = Math.max(0, (from - start) / interval), slot = start + step * interval;
+                slot < end;
+                slot += interval, step++) {
+            int draw = (int) ((slot * 0x9e3779b97f4a7c15L) >>> 48);
+            // The first scrape is on time, so that the plan gives the bill.
+            long time = slot + (step > 0 && draw % 16 == 0 ? 3 : 0);
+            if (time >= to) {
+                break;
+            }
+            if (time >= from) {
+                times[count] = time;
+                values[count++] = isHeld ? NOISE[draw] : 0;
+            }
+        }
+        if (count > 0) {
+            sink.accept(labels, times, values, count);
+        }
+    }
+}
