@@ -170,6 +170,70 @@ class AdviceTest {
         assertThat(advice.promised().allocation()).hasValueCloseTo(1 / 3.0, within(1e-3));
     }
 
+    @Test
+    void aServiceThatIsBusyWithNoOutputTokensIsNotScaledByThem() {
+        Floor floor = new Floor(2 * DAY, 60_000, 0);
+        for (int card = 0; card < 4; card++) {
+            floor.place(
+                    0,
+                    card,
+                    replica("search", card),
+                    0,
+                    floor.length,
+                    time -> new Act(Cause.OFF_PEAK, Math.floorMod(time, DAY) < 16 * HOUR ? 0.85 : 0.1, 0.9, 0.2));
+            floor.serve(replica("search", card), "embed", 0, floor.length, time -> 0);
+        }
+        Advice advice = floor.review().build().advice();
+
+        assertThat(advice.changes()).isEmpty();
+        assertThat(advice.findings()).extracting(Finding::code).contains(Finding.Code.NOT_ADVISED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {15, 300})
+    void aReplicasTokensDoNotDependOnTheScrapeInterval(int seconds) {
+        Floor floor = new Floor(DAY, seconds * 1000L, 0);
+        serve(floor, 0, "chat", 4, 1, time -> time < 12 * HOUR ? 1200 : 100);
+
+        assertThat(floor.review().build().advice().changes().get(0).summary()).contains("at 960 output tokens");
+    }
+
+    @Test
+    void aServiceOfTwoWorkloadsGetsAPatchThatNamesNeither() {
+        Floor floor = new Floor(DAY, 60_000, 0);
+        LongToDoubleFunction tokens = time -> time < 12 * HOUR ? 1200 : 100;
+        serve(floor, 0, "chat", 4, 1, tokens);
+        Labels canary = Floor.pod("chat", "canary-7d9c6b5f4-xq2zb");
+        floor.place(1, 0, canary, 0, DAY, time -> new Act(Cause.OFF_PEAK, tokens.applyAsDouble(time) / 2000, 0.6, 0.2));
+        floor.serve(canary, "llama", 0, DAY, tokens);
+
+        assertThat(floor.review().build().advice().changes().get(0).patch())
+                .contains("are of canary, chat", "\"name\": \"WORKLOAD\"");
+    }
+
+    @Test
+    void aCullerIsNotAdvisedForWhatIsNoNotebook() {
+        Floor floor = new Floor(DAY, 60_000, 0);
+        floor.hold(0, 2, replica("ads", 0), new Act(Cause.PARKED, 0, 0, 0));
+        floor.hold(1, 2, Floor.pod("lab", "run-worker-0"), new Act(Cause.PARKED, 0, 0, 0));
+
+        assertThat(floor.review().build().advice().changes()).isEmpty();
+    }
+
+    @Test
+    void eachMigPatchKeepsTheLayoutsOfTheOthers() {
+        Floor floor = notebooks(new Floor(DAY, 60_000, 0), 8, 0.04, 15_000);
+        for (int card = 0; card < 4; card++) {
+            floor.place(
+                    1, card, Floor.pod("lab", "nb" + card + "x"), 0, DAY, time -> new Act(Cause.PARKED, 0.04, 0.05, 0));
+            floor.store.add("DCGM_FI_DEV_FB_USED", floor.card(1, card), 0, DAY, time -> 500);
+        }
+
+        assertThat(floor.review().build().advice().changes())
+                .hasSize(2)
+                .allSatisfy(it -> assertThat(it.patch()).contains("gpuaas-2-of-8-1g.20gb:", "gpuaas-1-of-4-1g.10gb:"));
+    }
+
     private static Floor notebooks(Floor floor, int count, double activity, double mebibytes) {
         for (int i = 0; i < count; i++) {
             floor.place(

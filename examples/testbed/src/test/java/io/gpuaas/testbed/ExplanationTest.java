@@ -220,6 +220,38 @@ class ExplanationTest {
     }
 
     @Test
+    void aNotebookWithShortBurstsIsParked() {
+        floor.place(
+                0,
+                0,
+                Floor.pod("dev", "notebook"),
+                0,
+                floor.length,
+                time -> new Act(Cause.PARKED, Math.floorMod(time, 90 * MINUTE) < 4 * MINUTE ? 0.5 : 0, 0, 0));
+
+        // Its first quarter hour is a burst, with no quiet time before it.
+        assertThat(hours(explain(), Cause.PARKED)).isCloseTo(9.75 - 6 * 2 / 60.0, within(0.01));
+    }
+
+    @Test
+    void anEngineWithBusyMemoryIsNotOffPeakHoweverLowItsActivity() {
+        floor.hold(0, 1, Floor.pod("chat", "llm"), new Act(Cause.UNEXPLAINED, 0.12, 0.9, 0.45));
+        floor.serve(Floor.pod("chat", "llm"), "llama", 0, floor.length, time -> 900);
+
+        assertThat(hours(explain(), Cause.OFF_PEAK)).isZero();
+    }
+
+    @Test
+    void cardsOfAModelThatNoQueuedWorkloadUsesAreNotHeldBackByQuota() {
+        floor.hold(0, 8, Floor.pod("lab", "big").with("queue", "main"), NORMAL);
+        floor.store.add(
+                "DCGM_FI_PROF_SM_ACTIVE", floor.card(1, 0).with("modelName", "Tesla T4"), -HOUR, 11 * HOUR, time -> 0);
+        floor.store.add("kueue_pending_workloads", Labels.of("cluster_queue", "a"), 0, floor.length, time -> 3);
+
+        assertThat(hours(explain(), Cause.NO_DEMAND)).isEqualTo(10);
+    }
+
+    @Test
     void aThresholdCanBeChanged() {
         floor.hold(0, 1, Floor.pod("dev", "notebook"), new Act(Cause.PARKED, 0.08, 0.1, 0));
 

@@ -15,7 +15,10 @@ import io.gpuaas.testbed.Floor.Act;
 import java.time.Duration;
 import java.util.function.BiConsumer;
 import java.util.function.LongFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TrainingHealthTest {
     private static final Act NORMAL = new Act(Cause.UNEXPLAINED, 0.5, 0.97, 0.3);
@@ -82,6 +85,40 @@ class TrainingHealthTest {
             assertThat(it.slowdown()).isCloseTo(1.5, within(0.02));
             assertThat(it.window().duration()).isEqualTo(Duration.ofHours(2));
         });
+    }
+
+    @Test
+    void aJobThatReportsSeldomOrEvaluatesHasNotHung() {
+        run(
+                1,
+                time -> NORMAL,
+                (rank, labels) -> floor.store.add(
+                        "train_step_total",
+                        labels,
+                        0,
+                        floor.length,
+                        time -> 1 + Math.floor((double) time / (20 * MINUTE))));
+
+        assertThat(health().hangs()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"bert-%d", "bert-worker-bx2l%d"})
+    void podsThatStartTogetherUnderOneStemAreOneJob(String name) {
+        floor.leaveFree(0, 0, 0, HOUR, Cause.NO_DEMAND);
+        IntStream.range(0, Floor.CARDS)
+                .forEach(card -> floor.place(
+                        0,
+                        card,
+                        Floor.pod("lab", name.formatted(card)),
+                        HOUR,
+                        floor.length,
+                        time -> new Act(Cause.COMMUNICATION, 0.2, 0.99, 0.1)));
+        JobHealth job = floor.review().build().training().job("bert");
+
+        assertThat(job.communicationShare()).isEmpty();
+        assertThat(job.communicationCost().orElseThrow().amount().doubleValue())
+                .isCloseTo(8 * 5 * 0.8 * 2.5, withinPercentage(1));
     }
 
     @Test

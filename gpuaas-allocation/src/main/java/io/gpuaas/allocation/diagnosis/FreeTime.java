@@ -7,15 +7,19 @@ import io.gpuaas.allocation.store.Span;
 import io.gpuaas.allocation.store.Stretch;
 import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.metrics.dialect.KubeMetrics;
+import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Share;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
@@ -29,7 +33,7 @@ final class FreeTime {
     private static final String LEFT_OVER = "?";
 
     /** The free shares of one kind on one node: whole cards, instances of one profile, or the rest of a card. */
-    private record Bin(String cluster, String node, String kind) {}
+    private record Bin(String cluster, String node, Optional<CardModel> model, String kind) {}
 
     /** The part of a bin that each applies to, at each time. The last is what the others leave. */
     private record Parts(Level down, Level unhealthy, Level unfit, Level usable) {}
@@ -38,6 +42,11 @@ final class FreeTime {
     private final ClusterSignals signals;
     private final Map<String, List<Span>> broken = new HashMap<>();
     private final Map<Bin, Parts> bins = new HashMap<>();
+
+    /** By cluster, its models, and those that queued workloads were seen to use. */
+    private final Map<String, Set<Optional<CardModel>>> models = new HashMap<>();
+
+    private final Map<String, Set<Optional<CardModel>>> queuedModels = new HashMap<>();
     private final Map<Bin, Level> wanted = new HashMap<>();
 
     /** The free parts whose fault an XID has already told. */
@@ -47,6 +56,14 @@ final class FreeTime {
         this.books = books;
         this.signals = signals;
         findBrokenCards(holders, window);
+        books.seats()
+                .forEach(seat -> models.computeIfAbsent(seat.cluster(), it -> new HashSet<>())
+                        .add(seat.card().model()));
+        holders.stays.stream()
+                .filter(stay -> stay.pod.labels.get("queue") != null)
+                .forEach(stay -> queuedModels
+                        .computeIfAbsent(stay.pod.cluster, it -> new HashSet<>())
+                        .add(stay.seat().card().model()));
         Map<Bin, Level.Sum> free = new HashMap<>();
         Map<List<String>, Level.Sum> cards = new HashMap<>();
         for (int row = 0; row < books.rows(); row++) {
@@ -118,6 +135,7 @@ final class FreeTime {
         return new Bin(
                 seat.cluster(),
                 seat.card().node().orElse(""),
+                seat.card().model(),
                 profile != null
                         ? DcgmDialect.labelFor(profile.resourceName())
                         : seat.share().equals(Share.WHOLE) ? WHOLE : LEFT_OVER);
@@ -156,11 +174,15 @@ final class FreeTime {
                     ? sound
                     : 0;
         });
+        boolean isOfUse =
+                queuedModels.getOrDefault(bin.cluster(), Set.of(bin.model())).contains(bin.model());
         return new Parts(
                 down,
                 unhealthy,
                 unfit,
-                Level.combine(List.of(free, down, unhealthy, unfit), at -> at[0] > 0 ? 1 - at[1] - at[2] - at[3] : 0));
+                Level.combine(
+                        List.of(free, down, unhealthy, unfit),
+                        at -> at[0] > 0 && isOfUse ? 1 - at[1] - at[2] - at[3] : 0));
     }
 
     /** A unit of capacity is a card, or less where cards are shared. */
@@ -185,6 +207,14 @@ final class FreeTime {
                         List.of(ClusterSignals.built(signals.queuedWorkloads, cluster)), at -> Math.min(1, at[0]));
     }
 
+    private Reason quotaReason(String cluster) {
+        if (!queuedModels.containsKey(cluster)
+                && models.getOrDefault(cluster, Set.of()).size() > 1) {
+            return Reason.QUOTA_OF_ANY_MODEL;
+        }
+        return signals.queuedParts.containsKey(cluster) ? Reason.QUOTA : Reason.QUOTA_AT_MOST;
+    }
+
     void split(int row, Span span, Split split) {
         Seat seat = books.seatOf(row);
         Bin bin = binOf(seat);
@@ -204,9 +234,7 @@ final class FreeTime {
         split.give(Reason.NODE_DOWN, millis.applyAsDouble(parts.down()));
         split.give(Reason.UNHEALTHY, millis.applyAsDouble(parts.unhealthy()));
         split.give(Reason.NO_FIT, millis.applyAsDouble(parts.unfit()));
-        split.give(
-                signals.queuedParts.containsKey(bin.cluster()) ? Reason.QUOTA : Reason.QUOTA_AT_MOST,
-                millis.applyAsDouble(wanted.getOrDefault(bin, Level.ZERO)));
+        split.give(quotaReason(bin.cluster()), millis.applyAsDouble(wanted.getOrDefault(bin, Level.ZERO)));
         split.giveRest(signals.knowsWaiting ? Reason.NO_DEMAND : Reason.NO_DEMAND_UNCHECKED);
     }
 }

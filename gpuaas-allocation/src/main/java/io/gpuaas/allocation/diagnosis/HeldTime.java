@@ -141,7 +141,7 @@ record HeldTime(Books books, Span window, Limits limits) {
         double dram = stay.dram.mean(cell) * scale;
         boolean isLow = activity < limits.of(Threshold.LOW_ACTIVITY);
         boolean isHeldBack = activity < limits.of(Threshold.BUSY_ACTIVITY);
-        boolean isOffPeak = activity < limits.of(Threshold.OFF_PEAK) * job.peakActivity;
+        boolean isOffPeak = activity < job.offPeakBelow;
         if (job.straggled.at(cell) > 0) {
             return Reason.SLOW_RANK;
         }
@@ -155,8 +155,10 @@ record HeldTime(Books books, Span window, Limits limits) {
             return Reason.DUPLICATE;
         }
         if (job.model().isPresent()
-                ? isOffPeak || activity < limits.of(Threshold.QUIET_ENGINE)
-                : job.followsTheDay && isOffPeak && activity >= IDLE) {
+                ? isOffPeak
+                        || (activity < limits.of(Threshold.QUIET_ENGINE)
+                                && !(dram >= limits.of(Threshold.LOW_ACTIVITY)))
+                : job.followsTheDay && isOffPeak && (activity >= IDLE || job.isDeployment)) {
             return Reason.QUIET_HOURS;
         }
         double wait = job.waitRatio.mean(cell);

@@ -35,6 +35,9 @@ final class Holders {
     /** A pod that comes back under its name after longer than this has started again. */
     private static final long SAME_STAY = Duration.ofMinutes(1).toMillis();
 
+    /** An engine's rows of tokens lie a scrape apart. */
+    private static final long BETWEEN_ROWS = Duration.ofMinutes(5).toMillis();
+
     final List<Stay> stays = new ArrayList<>();
     final List<Job> jobs = new ArrayList<>();
     private final Books books;
@@ -137,15 +140,18 @@ final class Holders {
     void formJobs() {
         Replicas replicas = new Replicas(books, window, UnaryOperator.identity());
         Map<List<Object>, Job> byName = new LinkedHashMap<>();
+        Map<List<Object>, Long> alike =
+                pods.values().stream().collect(Collectors.groupingBy(Holders::gangOf, Collectors.counting()));
         for (Pod pod : pods.values()) {
             Optional<String> model = replicas.modelOf(pod.cluster, pod.labels);
             Optional<String> deployment = Replicas.deploymentOf(pod.labels.getOrEmpty("pod"));
-            JobName name = nameOf(pod, model.or(() -> deployment));
+            JobName name = nameOf(pod, model.or(() -> deployment), alike);
             // Holders with no name at all have nothing in common but their team.
             Object apart = name.name().isEmpty() ? pod : model;
             pod.join(byName.computeIfAbsent(
                     List.of(pod.cluster, name, apart), key -> new Job(name, pod.cluster, model)));
             pod.job().isDeployment |= deployment.isPresent();
+            pod.job().startedWithOthers |= !name.name().isEmpty() && alike.getOrDefault(gangOf(pod), 0L) > 1;
         }
         jobs.addAll(byName.values());
         for (Job job : jobs) {
@@ -155,7 +161,7 @@ final class Holders {
             sum(job);
         }
         jobsByName.remove("");
-        findGangsOfNumberedPods();
+
         // An engine's counters each have rows of their own, which overlap.
         Map<Pod, Level.Sum> heard = new LinkedHashMap<>();
         books.tokens()
@@ -171,11 +177,11 @@ final class Holders {
                                             1000.0 * (double) TokenCount.OUTPUT.in(counts) / (double) span.length());
                             pod.job().hasPrefillPool |= replicas.isPrefill(key);
                         })));
-        heard.forEach((pod, times) ->
-                times.build().spans().forEach(span -> pod.job().engines.add(span.start(), span.end(), 1)));
+        heard.forEach((pod, times) -> Span.joined(times.build().spans(), BETWEEN_ROWS)
+                .forEach(span -> pod.job().engines.add(span.start(), span.end(), 1)));
     }
 
-    private static JobName nameOf(Pod pod, Optional<String> service) {
+    private JobName nameOf(Pod pod, Optional<String> service, Map<List<Object>, Long> alike) {
         JobName name = JobName.of(pod.labels);
         String own = pod.labels.getOrEmpty("pod");
         if (service.isPresent() && pod.reportedJob.isEmpty()) {
@@ -186,7 +192,11 @@ final class Holders {
         }
         return !pod.reportedJob.isEmpty()
                 ? name.named("", pod.reportedJob)
-                : JobName.isOfAJob(own) ? name : name.named("", own);
+                : JobName.isOfAJob(own)
+                                || (pod.stays.get(0).span.start() > window.start()
+                                        && alike.getOrDefault(gangOf(pod), 0L) > 1)
+                        ? name
+                        : name.named("", own);
     }
 
     private static void sum(Job job) {
@@ -198,20 +208,17 @@ final class Holders {
                 job.activity.add(piece.start(), piece.end(), stay.activity.mean(cell), stay.cards());
             });
         });
+        job.peakActivity = Cells.quantile(job.activity.cells().mapToDouble(job.activity::mean), 0.95);
         job.cards = cards.build();
         job.mostCards = job.cards.most() / Share.PARTS_PER_CARD;
     }
 
-    /** Pods whose names differ only in a number are taken for ranks if they begin and end in the same quarter hours. */
-    private void findGangsOfNumberedPods() {
-        jobs.stream()
-                .filter(job -> job.pods.size() == 1 && !job.name().name().isEmpty())
-                .collect(Collectors.groupingBy(job -> List.of(
-                        job.cluster(),
-                        JobName.of(job.pods.get(0).labels),
-                        Stretch.cellsOf(job.pods.get(0).stays.get(0).span))))
-                .values()
-                .forEach(alike -> alike.forEach(job -> job.startedWithOthers = alike.size() > 1));
+    /**
+     * Pods whose names differ only in a number may be ranks if they begin and end in the same quarter hours. They are one job
+     * if that beginning was seen.
+     */
+    private static List<Object> gangOf(Pod pod) {
+        return List.of(pod.cluster, JobName.of(pod.labels), Stretch.cellsOf(pod.stays.get(0).span));
     }
 
     private Optional<Pod> engineOf(TokenKey key) {

@@ -39,6 +39,7 @@ public final class Job {
     List<Span> hangs = List.of();
     List<Span> checkpoints = List.of();
     double peakActivity = Double.NaN;
+    double offPeakBelow = Double.NaN;
     boolean reportsTraining;
     boolean startedWithOthers;
     boolean isDeployment;
@@ -113,12 +114,26 @@ public final class Job {
                 || (model.isEmpty() && !isDeployment && !followsTheDay && (!isSingleCard() || startedWithOthers));
     }
 
+    /** Whether it is one pod that no controller of jobs or services is known to have made. */
+    public boolean mayBeANotebook() {
+        return pods.size() == 1
+                && model.isEmpty()
+                && !isDeployment
+                && !reportsTraining
+                && name.label().isEmpty()
+                && !JobName.isOfAJob(pods.get(0).labels.getOrEmpty("pod"));
+    }
+
     public boolean reportsTraining() {
         return reportsTraining;
     }
 
     public Cells activity() {
         return activity;
+    }
+
+    public double peakActivity() {
+        return peakActivity;
     }
 
     /** The p95 of the busier of its SMs and its memory. */

@@ -17,11 +17,11 @@ public record JobName(String namespace, String team, String label, String name) 
             "hpc_job",
             "job");
 
-    private static final Pattern OF_A_JOB =
-            Pattern.compile(".*(-(master|worker|launcher)-\\d{1,6}(-[a-z0-9]{5})?|-\\d{1,6}-[a-z0-9]{5})");
+    private static final Pattern OF_A_JOB = Pattern.compile(
+            ".*(-(master|worker|launcher)-\\d{1,6}(-[a-z0-9]{5})?|-(\\d{1,6}|head|worker)-[a-z0-9]{5})");
 
-    private static final Pattern REPLICA =
-            Pattern.compile("(?:-(?:master|worker|launcher))?-\\d{1,6}(?:-[a-z0-9]{5})?$");
+    private static final Pattern REPLICA = Pattern.compile(
+            "(?:-(?:master|worker|launcher))?-\\d{1,6}(?:-[a-z0-9]{5})?$|-(?:head|worker)-[a-z0-9]{5}$");
 
     public static JobName of(Labels owner) {
         String namespace = owner.getOrEmpty("namespace");

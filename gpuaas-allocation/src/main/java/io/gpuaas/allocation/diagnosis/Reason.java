@@ -33,6 +33,9 @@ public enum Reason {
     QUOTA_AT_MOST(
             Cause.QUOTA,
             "free while kueue_pending_workloads was above 0; kueue_cluster_queue_resource_pending would tell how many were wanted"),
+    QUOTA_OF_ANY_MODEL(
+            Cause.QUOTA,
+            "free while queued workloads waited, perhaps for another model; a queue label on pods would tell"),
     NO_FIT(Cause.FRAGMENTATION, "free on nodes where no unscheduled pod fitted"),
     XID(Cause.FAULT, "free since a hardware XID"),
     NODE_DOWN(Cause.FAULT, "free on a node that was cordoned or not ready"),

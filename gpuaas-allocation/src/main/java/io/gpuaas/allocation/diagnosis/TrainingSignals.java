@@ -21,6 +21,7 @@ import java.util.function.Function;
 /** Reads what jobs report of their steps, and finds their slow ranks and hangs. */
 final class TrainingSignals {
     private static final int STEPS_A_HANG = 5;
+    private static final double WORKING = 0.1;
 
     /** With no pod, a rank's name alone tells it from others. */
     private record RankKey(Job job, Optional<Pod> pod, String rank) {}
@@ -124,9 +125,11 @@ final class TrainingSignals {
             });
         }
         still.forEach((job, all) -> {
+            // The millisecond left out keeps a count that moves from seeming to stand.
             Level.Sum standing = new Level.Sum();
             all.forEach(runs -> runs.all()
-                    .forEach(run -> standing.add(run.span().start(), run.span().end(), 1)));
+                    .forEach(run ->
+                            standing.add(run.span().start() + 1, run.span().end(), 1)));
             double stepMillis = 1000 * job.stepSeconds();
             job.hangs = Level.combine(
                             List.of(
@@ -136,9 +139,20 @@ final class TrainingSignals {
                             at -> at[0] > 0 && at[0] == at[1] && at[2] > 0 ? 1 : 0)
                     .spans()
                     .stream()
-                    .filter(it -> it.length() >= shortest && !((double) it.length() < STEPS_A_HANG * stepMillis))
+                    .map(it -> it.widened(1, 0))
+                    .filter(it -> it.length() >= shortest
+                            && !((double) it.length() < STEPS_A_HANG * stepMillis)
+                            && !workedOn(job, it))
                     .toList();
         });
+    }
+
+    /** A job that evaluates, or reports its steps seldom, keeps most of its activity. */
+    private static boolean workedOn(Job job, Span span) {
+        double lost = Cells.in(span)
+                .mapToDouble(cell -> (job.peakActivity - job.activity.mean(cell)) * Cells.MILLIS)
+                .sum();
+        return job.peakActivity >= WORKING && lost < job.peakActivity * (double) span.length() / 2;
     }
 
     /** The slowest rank is held against the median, since p95 would miss one slow rank among more than twenty. */

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.signal;
 
+import io.gpuaas.allocation.store.Span;
 import io.gpuaas.allocation.store.Stretch;
 import java.util.Arrays;
 import java.util.stream.DoubleStream;
@@ -76,6 +77,11 @@ public final class Cells {
             all[i % 2] += sums[i];
         }
         return all[0] / all[1];
+    }
+
+    /** The cells that a span touches. */
+    public static LongStream in(Span span) {
+        return LongStream.iterate(Stretch.cellStart(span.start()), cell -> cell < span.end(), cell -> cell + MILLIS);
     }
 
     /** By nearest rank. It is NaN if there are no values. */

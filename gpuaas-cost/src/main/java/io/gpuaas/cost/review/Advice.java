@@ -54,7 +54,7 @@ public final class Advice {
                 .sorted(Comparator.comparing(Change::saving).reversed().thenComparing(Change::subject))
                 .toList();
         noteUnadvised(doubts);
-        this.findings = List.copyOf(doubts);
+        this.findings = doubts.stream().distinct().toList();
     }
 
     private void noteUnadvised(List<Finding> doubts) {
@@ -79,9 +79,9 @@ public final class Advice {
         if (!unsized.isEmpty()) {
             doubts.add(Finding.of(
                     Finding.Code.NOT_ADVISED,
-                    "These were often off-peak, and have no engine's tokens to size them by, or have a prefill pool: "
+                    "These were often off-peak, and have no output tokens that follow their load, or have a prefill pool: "
                             + Texts.some(unsized) + ".",
-                    "Scrape vLLM. Size separate pools with Scaling."));
+                    "Scrape vLLM. Size other services, and separate pools, with Scaling."));
         }
     }
 

@@ -27,8 +27,11 @@ public abstract class JobHealth {
     /** The median rank's mean step. Empty if the job does not report it. */
     public abstract Optional<Duration> step();
 
-    /** Its mean {@code train_comm_wait_ratio}, or else the part of its time that went to communication, if any did. */
+    /** Its mean {@code train_comm_wait_ratio}. Empty if it reports none. */
     public abstract OptionalDouble communicationShare();
+
+    /** That of the time in which it was bound by communication. Empty if no signals were read. */
+    public abstract Optional<Money> communicationCost();
 
     /** Whether its ranks waited with NVLink quiet and PCIe busy, which is the platform's fault and not the job's. */
     public abstract boolean talksOverPcie();

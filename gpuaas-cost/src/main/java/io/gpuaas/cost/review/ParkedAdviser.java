@@ -41,7 +41,7 @@ record ParkedAdviser(Review review, Proposal.Judge judge) {
                             Stream.concat(shared.stream(), timeout(others).stream())
                                     .toList()));
                 });
-        return all;
+        return all.stream().map(sharing::finished).toList();
     }
 
     private static String ownerOf(Job job) {
@@ -62,7 +62,9 @@ record ParkedAdviser(Review review, Proposal.Judge judge) {
                 .spans();
     }
 
-    private Optional<Proposal> timeout(List<Job> jobs) {
+    /** A culler stops only notebooks. */
+    private Optional<Proposal> timeout(List<Job> parked) {
+        List<Job> jobs = parked.stream().filter(Job::mayBeANotebook).toList();
         long timeout = review.limits.millis(Threshold.PARKED_MINUTES);
         Level.Sum freed = new Level.Sum();
         List<Span> spells = new ArrayList<>();

@@ -78,6 +78,7 @@ public final class Review {
         this.reasons = Ledgers.of(new Contents(
                 diagnosis.byReason(priceChanges), window, contents.extents(), new Doubts(Span.of(window)), List.of()));
         doubts.addAll(SignalDoubts.of(diagnosis));
+        history.ifPresent(it -> doubts.addAll(it.findings()));
         this.findings = List.copyOf(doubts);
     }
 

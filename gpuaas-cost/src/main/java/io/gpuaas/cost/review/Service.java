@@ -21,9 +21,14 @@ record Service(Job job, double cardsAReplica, int mostReplicas, double seenToken
     private static final double SAFE_ACTIVITY = 0.5;
 
     private static final double FURTHEST = 4;
+    private static final double QUIET = 0.05;
+
+    /** Kubernetes refuses this name, so a patch cannot be applied until it is replaced. */
+    private static final String UNKNOWN_WORKLOAD = "WORKLOAD";
+
     private static final double SCALE_OUT_AT = 0.8;
 
-    /** Empty where replicas are not alike, or no engine of it was heard for a quarter hour. */
+    /** Empty where replicas are not alike, no engine was heard for a quarter hour, or output tokens are not its load. */
     static Optional<Service> of(Job job) {
         long[] cells = job.engines()
                 .cells()
@@ -43,6 +48,18 @@ record Service(Job job, double cardsAReplica, int mostReplicas, double seenToken
                                 cell -> job.tokens().total(cell) / job.engines().total(cell)),
                 0.95);
         double most = Cells.quantile(Arrays.stream(cells).mapToDouble(cell -> cardsIn(job, cell)), 0.99) / cards;
+        // A service that embeds, or mostly reads prompts, is busy while it makes few tokens.
+        double busy = Math.max(QUIET, job.peakActivity() * 0.8);
+        if (20
+                        * Arrays.stream(cells)
+                                .filter(cell -> job.activity().mean(cell) >= busy
+                                        && job.tokens().total(cell)
+                                                        / job.engines().total(cell)
+                                                <= seen / 3)
+                                .count()
+                > cells.length) {
+            return Optional.empty();
+        }
         double stretch = job.peakLoad() > 0 ? Math.max(1, Math.min(FURTHEST, SAFE_ACTIVITY / job.peakLoad())) : 1;
         return Optional.of(new Service(job, cards, (int) Math.max(1, Math.round(most)), seen, seen * stretch))
                 .filter(it -> it.cardsAReplica > 0);
@@ -62,6 +79,11 @@ record Service(Job job, double cardsAReplica, int mostReplicas, double seenToken
         return (int) Math.max(1, Math.ceil(tokensASecond / threshold().doubleValue()));
     }
 
+    /** No fewer replicas could have done the work of that quarter hour. */
+    int replicasAtWork(long cell) {
+        return (int) Math.ceil(job.activity().total(cell) / cardsAReplica - 1e-6);
+    }
+
     String namespace() {
         return job.name().namespace();
     }
@@ -75,7 +97,16 @@ record Service(Job job, double cardsAReplica, int mostReplicas, double seenToken
     }
 
     String workload() {
-        return leaderWorkerSet().orElse(job.workloads().get(0));
+        return leaderWorkerSet()
+                .orElse(job.workloads().size() == 1 ? job.workloads().get(0) : UNKNOWN_WORKLOAD);
+    }
+
+    /** What must be done before a patch that names its workload. */
+    String preface() {
+        return workload().equals(UNKNOWN_WORKLOAD)
+                ? Words.comment("The pods of " + Jobs.nameOf(job) + " are of " + Texts.some(job.workloads())
+                        + ". Make them one, and name it in place of " + UNKNOWN_WORKLOAD + ".")
+                : "";
     }
 
     String kind() {
@@ -85,7 +116,7 @@ record Service(Job job, double cardsAReplica, int mostReplicas, double seenToken
     }
 
     String scaleTo(int replicas) {
-        return "kubectl scale --namespace=" + Words.shell(namespace()) + " --replicas=" + replicas + " "
+        return preface() + "kubectl scale --namespace=" + Words.shell(namespace()) + " --replicas=" + replicas + " "
                 + Words.shell(kind().toLowerCase(Locale.ROOT) + "/" + workload()) + "\n";
     }
 
@@ -94,7 +125,7 @@ record Service(Job job, double cardsAReplica, int mostReplicas, double seenToken
                 ? "A replica can make " + Words.number(tokens)
                         + " output tokens a second within its SLO. It was seen at " + Words.number(seenTokens) + ", at "
                         + Words.percent(job.peakLoad()) + " activity, so check that with a load test."
-                : "A replica met its SLO at " + Words.number(seenTokens)
-                        + " output tokens a second, as it was seen to make.";
+                : "A replica is within its SLO at the " + Words.number(seenTokens)
+                        + " output tokens a second that it was seen to make. gpuaas slo would tell.";
     }
 }

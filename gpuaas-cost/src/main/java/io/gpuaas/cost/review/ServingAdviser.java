@@ -63,7 +63,9 @@ record ServingAdviser(Review review, Proposal.Judge judge) {
                 .toArray();
         Level.Sum freed = new Level.Sum();
         for (long cell : cells) {
-            int planned = Math.max(need.applyAsInt(cell), need.applyAsInt(cell - Cells.MILLIS));
+            int planned = Math.max(
+                    service.replicasAtWork(cell),
+                    Math.max(need.applyAsInt(cell), need.applyAsInt(cell - Cells.MILLIS)));
             free(freed, cell, Service.cardsIn(job, cell) - planned * service.cardsAReplica());
         }
         int fewest = Arrays.stream(cells).mapToInt(need).min().orElseThrow();
@@ -85,10 +87,7 @@ record ServingAdviser(Review review, Proposal.Judge judge) {
                         "Load rises by under a quarter while a replica starts, and a card is free for it then.",
                         "Its Prometheus is at " + PROMETHEUS + ", and no other autoscaler has the " + service.kind()
                                 + ".")
-                .patch(Words.apply(scaledObject(service, fewest)));
-        if (job.workloads().size() > 1) {
-            change.addAssumptions("Its " + job.workloads().size() + " workloads become the one that the patch names.");
-        }
+                .patch(service.preface() + Words.apply(scaledObject(service, fewest)));
         return judge.judge(change, List.of(job), freed.build());
     }
 
@@ -141,7 +140,13 @@ record ServingAdviser(Review review, Proposal.Judge judge) {
                         .sum())
                 .max()
                 .orElse(0);
-        int replicas = host.replicasFor(peak);
+        double mostAtWork = Arrays.stream(cells)
+                .mapToDouble(cell -> jobs.stream()
+                        .mapToDouble(job -> job.activity().total(cell))
+                        .sum())
+                .max()
+                .orElse(0);
+        int replicas = Math.max(host.replicasFor(peak), (int) Math.ceil(mostAtWork / host.cardsAReplica()));
         Level.Sum freed = new Level.Sum();
         for (long cell : cells) {
             free(

@@ -30,6 +30,8 @@ final class SharingAdviser {
     private final Review review;
     private final Proposal.Judge judge;
 
+    private final Map<Change, List<SharingPatches.Layout>> layouts = new LinkedHashMap<>();
+
     /** The nodes that earlier advice has set aside. */
     private final Set<List<String>> taken = new HashSet<>();
 
@@ -84,9 +86,7 @@ final class SharingAdviser {
                 .addAssumptions(
                         "The shared cards are set aside all the time, and their nodes are drained first.",
                         "NVIDIA's GPU Operator runs in the namespace gpu-operator, with no such configuration of your own to merge with.")
-                .patch(instance.map(it -> SharingPatches.mig(
-                                it, nodes, node -> cardsByNode(jobs.get(0)).getOrDefault(node, 0)))
-                        .orElseGet(() -> SharingPatches.timeSlicing(ways, nodes.keySet())));
+                .patch(instance.isPresent() ? "" : SharingPatches.timeSlicing(ways, MOST_SLICES, nodes.keySet()));
         if (Double.isNaN(memory)) {
             change.addAssumptions(
                     ways + " of them fit in one card's memory. DCGM_FI_DEV_FB_USED would tell, and would allow MIG.");
@@ -100,7 +100,38 @@ final class SharingAdviser {
         Optional<Proposal> proposal = judge.judge(change, jobs, freed.build());
         proposal.ifPresent(it ->
                 nodes.keySet().forEach(node -> taken.add(List.of(jobs.get(0).cluster(), node))));
+        proposal.ifPresent(it -> instance.ifPresent(placement -> {
+            Map<String, Integer> cardsOfNodes = cardsByNode(jobs.get(0));
+            layouts.put(
+                    it.change(),
+                    nodes.entrySet().stream()
+                            .map(node -> new SharingPatches.Layout(
+                                    node.getKey(),
+                                    placement,
+                                    node.getValue(),
+                                    cardsOfNodes.getOrDefault(node.getKey(), 0)))
+                            .toList());
+        }));
         return proposal;
+    }
+
+    /** The operator reads all layouts from one file, so each MIG patch is written once all are known. */
+    Proposal finished(Proposal proposal) {
+        List<SharingPatches.Layout> own = layouts.get(proposal.change());
+        return own == null
+                ? proposal
+                : new Proposal(
+                        ImmutableChange.builder()
+                                .from(proposal.change())
+                                .patch(SharingPatches.mig(
+                                        own,
+                                        layouts.values().stream()
+                                                .flatMap(List::stream)
+                                                .toList()))
+                                .build(),
+                        proposal.model(),
+                        proposal.freed(),
+                        proposal.jobs());
     }
 
     private Map<String, Integer> cardsByNode(Job job) {

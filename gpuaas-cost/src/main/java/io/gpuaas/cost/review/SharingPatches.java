@@ -4,46 +4,56 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.cost.file.Trees;
 import io.gpuaas.model.hardware.MigPlacement;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.ToIntFunction;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The commands that have NVIDIA's GPU Operator share some nodes' cards. Each merges, so that several can be applied. */
+/** The commands that have NVIDIA's GPU Operator share some nodes' cards. Each has all the configurations, so that it undoes no other. */
 final class SharingPatches {
     private static final String POLICY =
             "kubectl patch clusterpolicies.nvidia.com cluster-policy --type=merge --patch=";
 
+    private static final String SHARED_BY = "shared-by-";
+
     private SharingPatches() {}
 
-    /** The first so many cards of each node are split, and its others stay whole. */
-    static String mig(MigPlacement instance, Map<String, Integer> nodes, ToIntFunction<String> cardsOf) {
+    /** The first so many cards of a node are split, and its others stay whole. */
+    record Layout(String node, MigPlacement instance, int split, int cards) {
+        String name() {
+            return "gpuaas-" + split + "-of-" + cards + "-" + instance.profile();
+        }
+    }
+
+    static String mig(List<Layout> own, List<Layout> all) {
         ObjectNode config = Trees.object().put("version", "v1");
         ObjectNode layouts = config.putObject("mig-configs");
         layouts.putArray("all-disabled").addObject().put("devices", "all").put("mig-enabled", false);
-        StringBuilder labels = new StringBuilder();
-        nodes.forEach((node, split) -> {
-            int all = cardsOf.applyAsInt(node);
-            String name = "gpuaas-" + split + "-of-" + all + "-" + instance.profile();
-            ArrayNode entries = layouts.putArray(name);
-            devices(entries, 0, split)
+        for (Layout layout : all) {
+            ArrayNode entries = layouts.putArray(layout.name());
+            devices(entries, 0, layout.split())
                     .put("mig-enabled", true)
                     .putObject("mig-devices")
-                    .put(instance.profile().toString(), instance.starts().size());
-            if (all > split) {
-                devices(entries, split, all).put("mig-enabled", false);
+                    .put(
+                            layout.instance().profile().toString(),
+                            layout.instance().starts().size());
+            if (layout.cards() > layout.split()) {
+                devices(entries, layout.split(), layout.cards()).put("mig-enabled", false);
             }
-            labels.append(label(node, "nvidia.com/mig.config=" + name));
-        });
-        return Words.apply(configMap("gpuaas-mig", "config.yaml", config))
+        }
+        String labels = own.stream()
+                .map(it -> label(it.node(), "nvidia.com/mig.config=" + it.name()))
+                .collect(Collectors.joining());
+        return Words.apply(configMap("gpuaas-mig", Map.of("config.yaml", config)))
                 + POLICY
                 + Words.shell(
                         "{\"spec\":{\"mig\":{\"strategy\":\"mixed\"},\"migManager\":{\"config\":{\"name\":\"gpuaas-mig\"}}}}")
                 + "\n"
                 + labels
                 + Words.comment("Then have those pods ask for "
-                        + instance.profile().resourceName() + " in place of nvidia.com/gpu.");
+                        + own.get(0).instance().profile().resourceName() + " in place of nvidia.com/gpu.");
     }
 
     private static ObjectNode devices(ArrayNode entries, int from, int to) {
@@ -52,16 +62,19 @@ final class SharingPatches {
         return entry;
     }
 
-    static String timeSlicing(int replicas, Set<String> nodes) {
-        ObjectNode config = Trees.object().put("version", "v1");
-        config.withObject("/sharing/timeSlicing")
-                .put("renameByDefault", true)
-                .putArray("resources")
-                .addObject()
-                .put("name", "nvidia.com/gpu")
-                .put("replicas", replicas);
-        String name = "shared-by-" + replicas;
-        return Words.apply(configMap("gpuaas-time-slicing", name, config))
+    static String timeSlicing(int replicas, int most, Set<String> nodes) {
+        Map<String, ObjectNode> configs = new TreeMap<>();
+        for (int ways = 2; ways <= most; ways++) {
+            configs.computeIfAbsent(SHARED_BY + ways, it -> Trees.object().put("version", "v1"))
+                    .withObject("/sharing/timeSlicing")
+                    .put("renameByDefault", true)
+                    .putArray("resources")
+                    .addObject()
+                    .put("name", "nvidia.com/gpu")
+                    .put("replicas", ways);
+        }
+        String name = SHARED_BY + replicas;
+        return Words.apply(configMap("gpuaas-time-slicing", configs))
                 + POLICY + Words.shell("{\"spec\":{\"devicePlugin\":{\"config\":{\"name\":\"gpuaas-time-slicing\"}}}}")
                 + "\n"
                 + nodes.stream()
@@ -74,10 +87,10 @@ final class SharingPatches {
         return "kubectl label --overwrite " + Words.shell("node/" + node) + " " + Words.shell(label) + "\n";
     }
 
-    private static ObjectNode configMap(String name, String key, ObjectNode config) {
+    private static ObjectNode configMap(String name, Map<String, ObjectNode> configs) {
         ObjectNode map = Trees.object().put("apiVersion", "v1").put("kind", "ConfigMap");
         map.putObject("metadata").put("name", name).put("namespace", "gpu-operator");
-        map.putObject("data").put(key, Trees.yaml(config));
+        configs.forEach((key, config) -> map.withObjectProperty("data").put(key, Trees.yaml(config)));
         return map;
     }
 }

@@ -55,7 +55,7 @@ public final class TrainingHealth {
                                 .toList(),
                         it -> it.getValue().cost()))
                 .filter(it -> review.diagnosis.hasSignals());
-        double communication = Jobs.hoursOf(job, Cause.COMMUNICATION) / Jobs.hoursOf(job);
+
         return ImmutableJobHealth.builder()
                 .job(Jobs.nameOf(job))
                 .team(job.label("team"))
@@ -66,7 +66,8 @@ public final class TrainingHealth {
                 .step(known(job.stepSeconds()).stream()
                         .mapToObj(it -> Duration.ofMillis(Math.round(1000 * it)))
                         .findFirst())
-                .communicationShare(known(job.waitRatio(), communication > 0 ? communication : Double.NaN))
+                .communicationShare(known(job.waitRatio()))
+                .communicationCost(cost.apply(Cause.COMMUNICATION))
                 .talksOverPcie(job.talksOverPcie())
                 .checkpoints(windows(job.checkpoints()))
                 .checkpointCost(cost.apply(Cause.CHECKPOINT))
@@ -76,9 +77,9 @@ public final class TrainingHealth {
                 .build();
     }
 
-    /** The first that is a number, to the six decimals that cells are good for. */
-    private static OptionalDouble known(double... values) {
-        return DoubleStream.of(values)
+    /** To the six decimals that cells are good for. */
+    private static OptionalDouble known(double value) {
+        return DoubleStream.of(value)
                 .filter(Double::isFinite)
                 .map(it -> Math.rint(it * 1e6) / 1e6)
                 .findFirst();
@@ -143,6 +144,7 @@ public final class TrainingHealth {
                 "utilization",
                 "stepSeconds",
                 "communicationShare",
+                "communicationCost",
                 "checkpoints",
                 "checkpointCost",
                 "stragglers",
@@ -157,6 +159,7 @@ public final class TrainingHealth {
                     job.utilization(),
                     job.step().map(it -> Texts.trimmed(BigDecimal.valueOf(it.toMillis(), 3))),
                     job.communicationShare(),
+                    job.communicationCost(),
                     job.checkpointCost().map(it -> job.checkpoints().size()),
                     job.checkpointCost(),
                     job.stragglerCost().map(it -> job.stragglers().size()),
