@@ -1,18 +1,19 @@
 package io.gpuaas.cli;
 
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.meter.Meter;
-import io.gpuaas.cli.demo.ReferenceMonth;
-import io.gpuaas.cost.rate.RateCard;
-import io.gpuaas.cost.token.TokenStatement;
-import java.nio.file.Path;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import java.nio.file.Path;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cli.demo.ReferenceMonth;
+import io.gpuaas.cost.review.Report;
 import picocli.CommandLine.Spec;
+import java.util.function.Supplier;
+import io.gpuaas.cost.token.TokenStatement;
 
 @Command(
         name = "demo",
@@ -20,6 +21,8 @@ import picocli.CommandLine.Spec;
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class DemoCommand implements Runnable {
+    private static final String USUAL_PAGE = "gpuaas-demo.html";
+
     @Spec
     CommandSpec spec;
 
@@ -30,16 +33,20 @@ final class DemoCommand implements Runnable {
     @Option(names = "--tokens", description = "Shows the serving team's model and tenants instead.")
     boolean tokens;
 
+    @Option(names = "--out", paramLabel = "FILE", description = "Also writes the month's page. With no flags at all, it is " + USUAL_PAGE + ".")
+    @Nullable
+    Path out;
+
     @Mixin
     StatementFlags statement;
+
+    private @Nullable Ledger metered;
 
     @Override
     public void run() {
         RateCard rates = prices == null ? ReferenceMonth.RATES : RateCard.read(prices);
-        Supplier<Ledger> ledger = () -> Progress.show(
-                Meter.builder().tokens(tokens),
-                spec.commandLine().getErr(),
-                meter -> meter.read(new ReferenceMonth(), ReferenceMonth.WINDOW));
+        Path page = spec.commandLine().getParseResult().matchedOptions().isEmpty() ? Path.of(USUAL_PAGE) : out;
+        Supplier<Ledger> ledger = () -> ledger(tokens || page != null);
         if (tokens) {
             Format format = statement.export.plain();
             TokenStatement bill = TokenStatement.of(ledger.get(), rates);
@@ -48,5 +55,16 @@ final class DemoCommand implements Runnable {
         } else {
             statement.print(ledger, rates, spec);
         }
+        if (page != null) {
+            Report report = Report.of(ReferenceMonth.review(ledger.get(), rates));
+            OutFiles.write(page, statement.view.readForReport().apply(report).toHtml(), spec);
+        }
+    }
+
+    private Ledger ledger(boolean withTokens) {
+        if (metered == null) {
+            metered = Progress.show(Meter.builder().tokens(withTokens), spec.commandLine().getErr(), meter -> meter.read(new ReferenceMonth(), ReferenceMonth.WINDOW));
+        }
+        return metered;
     }
 }

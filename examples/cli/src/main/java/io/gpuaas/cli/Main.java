@@ -35,6 +35,7 @@ public final class Main {
             AdviseCommand.class,
             TrainingCommand.class,
             ScorecardCommand.class,
+            ReportCommand.class,
             CloseCommand.class,
             StatementCommand.class,
             BudgetCommand.class,

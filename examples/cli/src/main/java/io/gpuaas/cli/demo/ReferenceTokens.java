@@ -1,56 +1,63 @@
 package io.gpuaas.cli.demo;
 
-import io.gpuaas.metrics.series.Selector;
-import io.gpuaas.metrics.series.SeriesSink;
 import io.gpuaas.model.label.Labels;
-import io.gpuaas.model.time.Window;
-import java.util.Arrays;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.stream.LongStream;
+import io.gpuaas.metrics.series.Selector;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import io.gpuaas.model.time.Window;
 
-/** What vLLM and the Endpoint Picker count for the serving team: each replica at 40% of 2,000 output tokens a second. */
+/** What vLLM and the Endpoint Picker count for the serving team: each replica at a mean of 40% of 2,000 output tokens a second. */
 final class ReferenceTokens {
-    static final String MODEL = "chat";
-
+    private static final String MODEL = "chat";
     private static final long INTERVAL = 300_000;
     private static final int INPUT_AN_OUTPUT = 3;
 
+    /** Tokens follow the activity, whose mean this is. */
+    private static final int MEAN_PERMILLE = 300;
+
     /** Output tokens a second on each replica. 2% go around the gateway. */
-    private static final Map<String, Integer> TENANTS = Map.of("search", 480, "support", 304);
+    private static final Map<String, Integer> TENANTS = new TreeMap<>(Map.of("search", 480, "support", 304));
 
     private static final int ALL = 800;
 
     private ReferenceTokens() {}
 
-    /** Sends one replica's counters for one run, and those of a picker that stands before it alone. */
-    static void forEachSeries(String metric, Labels pod, BiConsumer<Labels, Integer> perSecond) {
-        Labels series = pod.with(Selector.NAME_LABEL, metric).with("model_name", MODEL);
-        switch (metric) {
-            case "vllm:generation_tokens_total" -> perSecond.accept(series, ALL);
-            case "vllm:prompt_tokens_total" -> perSecond.accept(series, INPUT_AN_OUTPUT * ALL);
-            case "llm_d_epp_request_output_tokens_sum" ->
-                TENANTS.forEach((tenant, rate) -> perSecond.accept(series.with("fairness_id", tenant), rate));
-            case "llm_d_epp_request_input_tokens_sum" ->
-                TENANTS.forEach(
-                        (tenant, rate) -> perSecond.accept(series.with("fairness_id", tenant), INPUT_AN_OUTPUT * rate));
-            default -> {}
-        }
+    /** Each replica's counters for each run, and those of a picker that stands before it alone. */
+    static Stream<Trace> traces(String metric, Window window) {
+        return Slot.ALL.stream()
+                .filter(slot -> slot.isFirstOfPod() && slot.schedule().load() instanceof Load.Serving)
+                .flatMap(slot -> slot.schedule().stintsIn(window).filter(Schedule.Stint::isHeld).flatMap(stint -> traces(metric, slot, stint)));
     }
 
-    static void send(Labels labels, int perSecond, Schedule.Stint stint, Window window, SeriesSink sink) {
-        long[] times = LongStream.iterate(stint.start(), time -> time <= stint.end(), time -> time + INTERVAL)
-                .filter(time -> time >= window.start().toEpochMilli()
-                        && time < window.end().toEpochMilli())
-                .toArray();
-        if (times.length > 0) {
-            sink.accept(
-                    labels,
-                    times,
-                    Arrays.stream(times)
-                            .mapToDouble(time -> (double) (time - stint.start()) / 1000 * perSecond)
-                            .toArray(),
-                    times.length);
+    private static Stream<Trace> traces(String metric, Slot slot, Schedule.Stint stint) {
+        Labels series = slot.podLabels(stint).with("instance", "run-" + stint.start()).with(Selector.NAME_LABEL, metric).with("model_name", MODEL);
+        return switch (metric) {
+            case "vllm:generation_tokens_total" -> Stream.of(counter(series, stint, ALL));
+            case "vllm:prompt_tokens_total" -> Stream.of(counter(series, stint, INPUT_AN_OUTPUT * ALL));
+            case "llm_d_epp_request_output_tokens_sum" -> byTenant(series, stint, 1);
+            case "llm_d_epp_request_input_tokens_sum" -> byTenant(series, stint, INPUT_AN_OUTPUT);
+            default -> Stream.empty();
+        };
+    }
+
+    private static Stream<Trace> byTenant(Labels series, Schedule.Stint stint, int times) {
+        return TENANTS.entrySet().stream().map(it -> counter(series.with("fairness_id", it.getKey()), stint, times * it.getValue()));
+    }
+
+    /** A run's last sample is at its end. */
+    private static Trace counter(Labels series, Schedule.Stint stint, int meanASecond) {
+        long first = workUntil(stint.start());
+        return new Trace(series, stint.start(), stint.end() + 1, INTERVAL, time -> (double) (workUntil(time) - first) * meanASecond / MEAN_PERMILLE);
+    }
+
+    /** Thousandths of activity times seconds, since 1970. */
+    private static long workUntil(long time) {
+        long hour = Math.floorDiv(time, Schedule.HOUR);
+        long work = Load.Serving.permilleInHour(hour) * (Math.floorMod(time, Schedule.HOUR) / 1000);
+        for (int ofDay = 0; ofDay < 24; ofDay++) {
+            work += 3600 * Math.floorDiv(hour - ofDay + 23, 24) * Load.Serving.permilleInHour(ofDay);
         }
+        return work;
     }
 }

@@ -1,0 +1,41 @@
+package io.gpuaas.cli.demo;
+
+import java.util.ArrayList;
+import io.gpuaas.model.label.Labels;
+import java.util.List;
+
+/** One of the 64 cards, and the pod of a schedule that runs on it. */
+record Slot(int card, Schedule schedule, int pod, boolean isFirstOfPod) {
+    static final String MODEL = "NVIDIA H100 80GB HBM3";
+    static final List<Slot> ALL = all();
+
+    private static final int CARDS_A_NODE = 8;
+    private static final List<String> USERS = List.of("ana", "bo", "chen", "dara", "eli", "femi", "gus", "hana");
+
+    private static List<Slot> all() {
+        List<Slot> slots = new ArrayList<>();
+        for (Schedule schedule : Schedule.ALL) {
+            for (int i = 0; i < schedule.cards(); i++) {
+                slots.add(new Slot(slots.size(), schedule, i / schedule.cardsAPod(), i % schedule.cardsAPod() == 0));
+            }
+        }
+        return List.copyOf(slots);
+    }
+
+    String podName(Schedule.Stint stint) {
+        return schedule.load() instanceof Load.Notebook ? "jupyter-" + USERS.get(pod) : schedule.jobName(stint) + "-" + pod;
+    }
+
+    /** Those of the pod's own metrics. */
+    Labels podLabels(Schedule.Stint stint) {
+        return Labels.of("namespace", schedule.team(), "pod", podName(stint));
+    }
+
+    /** Those of dcgm-exporter. */
+    Labels cardLabels(Schedule.Stint stint) {
+        return (stint.isHeld() ? podLabels(stint).with("team", schedule.team()) : Labels.of())
+                .with("UUID", "GPU-" + (card < 10 ? "0" : "") + card)
+                .with("modelName", MODEL)
+                .with("Hostname", "node-" + card / CARDS_A_NODE);
+    }
+}

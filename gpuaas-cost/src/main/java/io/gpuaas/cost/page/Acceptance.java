@@ -1,0 +1,31 @@
+package io.gpuaas.cost.page;
+
+import io.gpuaas.cost.review.CheckLine;
+
+/** The scorecard. Each verdict is a word, so that it needs no colour. */
+record Acceptance(Subject subject) {
+    Tag section() {
+        return Parts.section("scorecard", "Scorecard")
+                .add(subject.fleet()
+                        .map(it -> Parts.table(
+                                "checks",
+                                it.scorecard().lines().stream()
+                                        .map(Acceptance::row)
+                                        .toList(),
+                                Tag.of("th", "Check"),
+                                Tag.of("th", "Verdict"),
+                                Tag.of("th", "Evidence")))
+                        .orElseGet(() -> Parts.missing(
+                                "The checks judge the whole platform.", "They are on the page for the whole fleet.")));
+    }
+
+    private static Tag row(CheckLine line) {
+        Tag verdict = switch (line.verdict()) {
+            case PASSED -> Tag.of("span.verdict.passed", "Passed");
+            case FAILED -> Tag.of("span.verdict.failed", "Failed");
+            case NOT_MEASURABLE -> Tag.of("span.verdict", "Not measurable");
+        };
+        return Tag.of(
+                "tr", Parts.rowHead(line.check().title()), Tag.of("td", verdict), Tag.of("td.name", line.evidence()));
+    }
+}

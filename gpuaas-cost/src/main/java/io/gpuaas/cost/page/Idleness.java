@@ -1,0 +1,78 @@
+package io.gpuaas.cost.page;
+
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.allocation.diagnosis.Diagnosis;
+import io.gpuaas.allocation.diagnosis.Reason;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.review.CauseLine;
+import io.gpuaas.cost.statement.Line;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
+import java.util.Currency;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a group's idle time cost, and its dearest cause that a change can reach. */
+record Idleness(Optional<Money> cost, Optional<Cause> mainCause) {
+    /** For each line of the statement, from the causes. Empty where they are not kept by its dimensions, as by day. */
+    static Optional<Map<Line, Idleness>> fromCauses(Subject subject) {
+        List<String> dimensions = subject.statement().dimensions();
+        Map<Map<String, String>, List<CauseLine>> groups;
+        try {
+            groups = subject.explanation().stream()
+                    .flatMap(it -> it
+                            .by(Stream.concat(Stream.of(Diagnosis.REASON), dimensions.stream())
+                                    .toArray(String[]::new))
+                            .stream())
+                    .filter(it -> !it.cause().isUnheld() && reasonOf(it) != Reason.WORK_UNOWNED)
+                    .collect(Collectors.groupingBy(it -> keyOf(
+                            dimensions, name -> Optional.ofNullable(it.key().get(name)))));
+        } catch (BadInputException notKept) {
+            return Optional.empty();
+        }
+        Map<Line, Idleness> all = new HashMap<>();
+        for (Line line : subject.statement().lines()) {
+            List<CauseLine> own = groups.getOrDefault(keyOf(dimensions, line.key()::get), List.of());
+            // Causes give every holder a job and none a profile, so those groups are not the bill's.
+            if (!own.stream()
+                    .map(CauseLine::gpuTime)
+                    .reduce(GpuTime.ZERO, GpuTime::plus)
+                    .equals(line.usage().allocated())) {
+                return Optional.empty();
+            }
+            all.put(line, of(own, line.cost().currency()));
+        }
+        return Optional.of(all);
+    }
+
+    private static Idleness of(List<CauseLine> lines, Currency currency) {
+        List<CauseLine> idle =
+                lines.stream().filter(it -> reasonOf(it).isIdle()).toList();
+        boolean isUnmeasured = idle.isEmpty() && lines.stream().noneMatch(it -> it.cause() == Cause.WORK);
+        Map<Cause, Money> costs = new EnumMap<>(Cause.class);
+        idle.stream()
+                .filter(it -> it.cause().isRecoverable())
+                .forEach(it -> costs.merge(it.cause(), it.cost(), Money::plus));
+        return new Idleness(
+                isUnmeasured ? Optional.empty() : Optional.of(Sums.of(currency, idle, CauseLine::cost)),
+                costs.entrySet().stream().max(Map.Entry.comparingByValue()).map(Map.Entry::getKey));
+    }
+
+    private static Map<String, String> keyOf(List<String> dimensions, Function<String, Optional<String>> value) {
+        Map<String, String> key = new HashMap<>();
+        dimensions.forEach(name -> value.apply(name).ifPresent(it -> key.put(name, it)));
+        return key;
+    }
+
+    private static Reason reasonOf(CauseLine line) {
+        return Reason.valueOf(Objects.requireNonNull(line.key().get(Diagnosis.REASON)));
+    }
+}

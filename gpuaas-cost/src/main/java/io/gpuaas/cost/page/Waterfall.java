@@ -1,0 +1,171 @@
+package io.gpuaas.cost.page;
+
+import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.review.CauseLine;
+import io.gpuaas.cost.review.Explanation;
+import io.gpuaas.model.quantity.GpuTime;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** From capacity down to work done, a cause at a time. */
+record Waterfall(Subject subject) {
+    Tag section() {
+        Tag section = Parts.section("waterfall", "Where the GPU time went");
+        if (subject.explanation().isEmpty()) {
+            return section.add(Parts.missing(
+                    "Causes are not kept for this part.",
+                    "Narrow by a label or by cards, and give a time as the window."));
+        }
+        Explanation explanation = subject.explanation().get();
+        List<CauseLine> all = explanation.causes().stream()
+                .filter(it -> !it.gpuTime().isZero())
+                .toList();
+        if (all.isEmpty()) {
+            return section.add(
+                    Parts.missing("There is no GPU time to split.", "It needs cards that were seen held or free."));
+        }
+        return section.add(
+                Tag.of(
+                        "p.legend",
+                        Parts.key("total", "Total"),
+                        Parts.key("loss", "A known change gets some back"),
+                        Parts.key("fixed", "No known change does")),
+                Parts.table(
+                        "falls",
+                        rows(all),
+                        Tag.of("th"),
+                        Tag.of("th"),
+                        Parts.figureHeads("Points", "GPU-hours", "Cost")),
+                caveats(explanation),
+                Parts.note(
+                        "A point is 1% of the capacity, and costs are at the cards' rates. Hidden costs: idle ",
+                        Tag.of("strong", Shown.amount(subject.idleCost())),
+                        ", queueing ",
+                        Tag.of("strong", Shown.amount(explanation.queueingCost())),
+                        ", cold start ",
+                        Tag.of(
+                                "strong",
+                                Shown.amount(explanation.coldStartCost().filter(it -> subject.hasActivity()))),
+                        "."),
+                Tag.of(
+                        "details",
+                        Tag.of("summary", "Evidence for each cause"),
+                        Tag.of(
+                                "ul",
+                                all.stream()
+                                        .filter(it -> it.cause() != Cause.WORK)
+                                        .flatMap(line -> line.evidence().stream()
+                                                .map(it -> Tag.of(
+                                                        "li",
+                                                        Tag.of(
+                                                                "strong",
+                                                                CauseWords.of(line.cause())
+                                                                                .title() + ". "),
+                                                        it)))
+                                        .toList())));
+    }
+
+    private boolean hasCapacity() {
+        return subject.statement().assetCost().isPresent();
+    }
+
+    private List<Tag> rows(List<CauseLine> all) {
+        double whole = hoursOf(all);
+        List<CauseLine> held = all.stream().filter(it -> !it.cause().isUnheld()).toList();
+        List<CauseLine> work =
+                held.stream().filter(it -> it.cause() == Cause.WORK).toList();
+        List<Tag> rows = new ArrayList<>();
+        if (hasCapacity()) {
+            rows.add(total("Capacity", all, whole));
+            rows.addAll(falls(all, it -> it.cause().isUnheld(), whole));
+        }
+        boolean worksUnowned = timeOf(held).compareTo(subject.usage().allocated()) > 0;
+        rows.add(total(worksUnowned ? "Held, or working with no owner" : "Held", held, whole));
+        rows.addAll(falls(held, it -> it.cause() != Cause.WORK, whole));
+        rows.add(
+                work.isEmpty()
+                                && subject.explanation()
+                                        .filter(it -> it.idleCost().isEmpty()
+                                                || subject.usage()
+                                                        .activityMetric()
+                                                        .isEmpty())
+                                        .isPresent()
+                        ? Tag.of(
+                                "tr.sum",
+                                Parts.rowHead("Work done"),
+                                Tag.of("td"),
+                                Parts.figures(Shown.UNKNOWN, Shown.UNKNOWN, Shown.UNKNOWN))
+                        : total("Work done", work, whole));
+        return rows;
+    }
+
+    private List<Tag> falls(List<CauseLine> from, Predicate<CauseLine> falling, double whole) {
+        List<Tag> rows = new ArrayList<>();
+        double left = hoursOf(from);
+        for (CauseLine line : from.stream()
+                .filter(falling)
+                .sorted(Comparator.comparing(CauseLine::gpuTime).reversed())
+                .toList()) {
+            double after = left - hoursOf(List.of(line));
+            CauseWords words = CauseWords.of(line.cause());
+            rows.add(Tag.of(
+                    "tr",
+                    Parts.rowHead(Tag.of("span", words.title()), " ", Tag.of("small", words.meaning())),
+                    Parts.bars(
+                            Parts.bar("rest", 0, after / whole),
+                            Parts.bar(line.cause().isRecoverable() ? "loss" : "fixed", after / whole, left / whole)),
+                    figures(List.of(line))));
+            left = after;
+        }
+        return rows;
+    }
+
+    private Tag total(String name, List<CauseLine> lines, double whole) {
+        return Tag.of(
+                "tr.sum",
+                Parts.rowHead(name),
+                Parts.bars(Parts.bar("total", 0, hoursOf(lines) / whole)),
+                figures(lines));
+    }
+
+    private List<Tag> figures(List<CauseLine> lines) {
+        return Parts.figures(
+                lines.stream().anyMatch(it -> it.points().isEmpty())
+                        ? Shown.UNKNOWN
+                        : Shown.decimals(
+                                lines.stream()
+                                        .flatMap(it -> it.points().stream())
+                                        .reduce(BigDecimal.ZERO, BigDecimal::add),
+                                1),
+                Shown.hours(timeOf(lines)),
+                Shown.amount(Sums.of(subject.statement().currency(), lines, CauseLine::cost)));
+    }
+
+    private List<Tag> caveats(Explanation explanation) {
+        List<Tag> caveats = new ArrayList<>();
+        GpuTime unmeasured = subject.usage().allocated().minus(subject.usage().measured());
+        if (explanation.capacity().isEmpty()) {
+            caveats.add(Parts.missing(
+                    "The source knows no capacity.",
+                    "Free cards show only in Prometheus or Kubernetes, so this starts from what was held."));
+        }
+        if (unmeasured.hours().doubleValue() >= 0.01) {
+            caveats.add(Parts.missing(
+                    Shown.hours(unmeasured) + " held GPU-hours have no activity reading.",
+                    "They count as unexplained, and any work in them is not known."));
+        }
+        return caveats;
+    }
+
+    private static GpuTime timeOf(List<CauseLine> lines) {
+        return lines.stream().map(CauseLine::gpuTime).reduce(GpuTime.ZERO, GpuTime::plus);
+    }
+
+    private static double hoursOf(List<CauseLine> lines) {
+        return timeOf(lines).hours().doubleValue();
+    }
+}

@@ -1,0 +1,87 @@
+package io.gpuaas.cost.review;
+
+import io.gpuaas.allocation.diagnosis.Diagnosis;
+import io.gpuaas.allocation.diagnosis.Job;
+import io.gpuaas.cost.token.ModelLine;
+import io.gpuaas.cost.token.TokenStatement;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The jobs that a part of a review touches, and the advice and models that are of that part alone. */
+final class InView {
+    private static final Set<Change.Kind> OF_AN_OWNER =
+            Set.of(Change.Kind.MIG, Change.Kind.TIME_SLICING, Change.Kind.IDLE_TIMEOUT);
+
+    final List<Job> jobs;
+
+    /** Those with any time out of view. */
+    private final List<Job> others;
+
+    private InView(List<Job> jobs, List<Job> others) {
+        this.jobs = jobs;
+        this.others = others;
+    }
+
+    static InView all(Review review) {
+        return new InView(review.diagnosis.jobs(), List.of());
+    }
+
+    static InView of(Review review, Optional<Explanation> part) {
+        List<Job> all = review.diagnosis.jobs();
+        double[] hours = new double[all.size()];
+        part.stream()
+                .flatMap(it -> it.by(Diagnosis.JOB).stream())
+                .forEach(line -> Optional.ofNullable(line.key().get(Diagnosis.JOB))
+                        .ifPresent(index -> hours[Integer.parseInt(index)] +=
+                                line.gpuTime().hours().doubleValue()));
+        return new InView(
+                IntStream.range(0, hours.length)
+                        .filter(i -> hours[i] > 0)
+                        .mapToObj(all::get)
+                        .toList(),
+                IntStream.range(0, hours.length)
+                        .filter(i -> hours[i] == 0 || hours[i] < Jobs.hoursOf(all.get(i)) - 1e-6)
+                        .mapToObj(all::get)
+                        .toList());
+    }
+
+    /** The names that jobs in view have, and no other job has. */
+    private Set<String> own(Function<Job, Optional<String>> name) {
+        Set<String> names =
+                jobs.stream().map(name).flatMap(Optional::stream).collect(Collectors.toCollection(HashSet::new));
+        others.forEach(job -> name.apply(job).ifPresent(names::remove));
+        return names;
+    }
+
+    List<Change> changes(Advice advice) {
+        Set<String> owners = own(job -> job.label("team").or(() -> job.label("namespace")));
+        Set<String> services = own(job -> Optional.of(Jobs.nameOf(job)));
+        return advice.changes().stream()
+                .filter(it -> OF_AN_OWNER.contains(it.kind())
+                        ? owners.contains(it.subject())
+                        : it.kind() == Change.Kind.REPLICAS && services.contains(it.subject()))
+                .toList();
+    }
+
+    List<ModelLine> models(TokenStatement tokens) {
+        Set<String> models = own(Job::model);
+        return tokens.models().stream()
+                .filter(it -> models.contains(it.model()))
+                .toList();
+    }
+
+    /** Two teams may have jobs of one name. */
+    List<JobHealth> training(TrainingHealth health) {
+        Set<List<Object>> names = jobs.stream()
+                .map(job -> List.<Object>of(Jobs.nameOf(job), job.label("team")))
+                .collect(Collectors.toSet());
+        return health.jobs().stream()
+                .filter(it -> names.contains(List.<Object>of(it.job(), it.team())))
+                .toList();
+    }
+}
