@@ -1,19 +1,19 @@
 package io.gpuaas.cli;
 
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.meter.Meter;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
-import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cli.demo.ReferenceMonth;
+import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.review.Report;
-import picocli.CommandLine.Spec;
-import java.util.function.Supplier;
 import io.gpuaas.cost.token.TokenStatement;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "demo",
@@ -33,7 +33,10 @@ final class DemoCommand implements Runnable {
     @Option(names = "--tokens", description = "Shows the serving team's model and tenants instead.")
     boolean tokens;
 
-    @Option(names = "--out", paramLabel = "FILE", description = "Also writes the month's page. With no flags at all, it is " + USUAL_PAGE + ".")
+    @Option(
+            names = "--out",
+            paramLabel = "FILE",
+            description = "Also writes the month's page. With no flags at all, it is " + USUAL_PAGE + ".")
     @Nullable
     Path out;
 
@@ -63,7 +66,10 @@ final class DemoCommand implements Runnable {
 
     private Ledger ledger(boolean withTokens) {
         if (metered == null) {
-            metered = Progress.show(Meter.builder().tokens(withTokens), spec.commandLine().getErr(), meter -> meter.read(new ReferenceMonth(), ReferenceMonth.WINDOW));
+            metered = Progress.show(
+                    Meter.builder().tokens(withTokens),
+                    spec.commandLine().getErr(),
+                    meter -> meter.read(new ReferenceMonth(), ReferenceMonth.WINDOW));
         }
         return metered;
     }

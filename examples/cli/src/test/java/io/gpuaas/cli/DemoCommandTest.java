@@ -3,19 +3,19 @@ package io.gpuaas.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gpuaas.cli.demo.ReferenceMonth;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.Selector;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
-import org.junit.jupiter.api.io.TempDir;
-import io.gpuaas.cli.demo.ReferenceMonth;
-import io.gpuaas.metrics.series.SampleReader;
-import io.gpuaas.metrics.series.Selector;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class DemoCommandTest {
     @Test
@@ -57,22 +57,37 @@ class DemoCommandTest {
         Run run = Run.of("demo --out " + folder.resolve("demo.html"));
         assertThat(run.err().strip()).isEqualTo("Wrote " + folder.resolve("demo.html"));
         Document page = Jsoup.parse(folder.resolve("demo.html").toFile());
-        ToDoubleFunction<String> points = cause -> Double.parseDouble(page.select(".falls tr:has(span:containsOwn(" + cause + ")) .figure").get(0).text());
+        ToDoubleFunction<String> points =
+                cause -> Double.parseDouble(page.select(".falls tr:has(span:containsOwn(" + cause + ")) .figure")
+                        .get(0)
+                        .text());
 
-        assertThat(page.select(".value").eachText()).containsSubsequence("USD 115,200.00", "USD 97,920.00", "USD 57,600.00", "85.0%", "41.2%", "35.0%");
-        assertThat(points.applyAsDouble("Off-peak") + points.applyAsDouble("Parked")).isBetween(23.0, 27.0);
+        assertThat(page.select(".value").eachText())
+                .containsSubsequence("USD 115,200.00", "USD 97,920.00", "USD 57,600.00", "85.0%", "41.2%", "35.0%");
+        assertThat(points.applyAsDouble("Off-peak") + points.applyAsDouble("Parked"))
+                .isBetween(23.0, 27.0);
         assertThat(points.applyAsDouble("Memory-bound")).isEqualTo(5);
         assertThat(points.applyAsDouble("Quota")).isEqualTo(6);
-        assertThat(page.select("#teams").text()).contains("dev 5,000.00 4.0% 12,500.00 12,000.00 Parked");
-        assertThat(page.select("#models").text()).contains("chat 12,000.00 3.4722 25,920,000,000 8,640,000,000 30,000.00", "5,184,000,000 18,000.00", "172,800,000 600.00");
-        assertThat(page.select("#training").text()).contains("rank 3 took 1.5 times", "1155 MHz", "no rank made a step");
+        assertThat(page.select("#teams").text())
+                .contains("dev 5,000.00 4.0% 12,500.00 12,000.00 Parked", "31,100.00 12,440.00", "24,320.00 12,160.00");
+        assertThat(page.select("#models").text())
+                .contains(
+                        "chat 12,000.00 3.4722 25,920,000,000 8,640,000,000 30,000.00",
+                        "5,184,000,000 18,000.00",
+                        "172,800,000 600.00");
+        assertThat(page.select("#training").text())
+                .contains("rank 3 took 1.5 times", "1155 MHz", "no rank made a step");
     }
 
     @Test
     void heldCardsHaveAMeanGpuUtilOf78() {
         DoubleSummaryStatistics util = new DoubleSummaryStatistics();
         try (SampleReader reader = ReferenceMonth.signals().open()) {
-            reader.read(Selector.of("DCGM_FI_DEV_GPU_UTIL"), ReferenceMonth.WINDOW, (labels, times, values, count) -> Arrays.stream(values, 0, count).forEach(util));
+            reader.read(
+                    Selector.of("DCGM_FI_DEV_GPU_UTIL"),
+                    ReferenceMonth.WINDOW,
+                    (labels, times, values, count) ->
+                            Arrays.stream(values, 0, count).forEach(util));
         }
 
         assertThat(util.getAverage()).isBetween(77.5, 78.5);

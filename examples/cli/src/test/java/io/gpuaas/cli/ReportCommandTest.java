@@ -1,18 +1,19 @@
 package io.gpuaas.cli;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ReportCommandTest {
     private static final String HEADER = "start,end,model,gpus,team\n";
-    private static final String TWO_TEAMS = HEADER + "2026-09-01T00:00:00Z,2026-09-01T10:00:00Z,H100,4,搜索\n2026-09-02T00:00:00Z,2026-09-02T01:00:00Z,H100,1,vision\n";
+    private static final String TWO_TEAMS = HEADER
+            + "2026-09-01T00:00:00Z,2026-09-01T10:00:00Z,H100,4,搜索\n2026-09-02T00:00:00Z,2026-09-02T01:00:00Z,H100,1,vision\n";
 
     @TempDir
     Path folder;
@@ -22,8 +23,9 @@ class ReportCommandTest {
     }
 
     private Run report(String usage, String flags) throws IOException {
-        return Run.of("report --month 2026-09 --prices " + Files.writeString(folder.resolve("prices.yaml"), "{currency: USD, default: 2}")
-                + " --usage " + Files.writeString(folder.resolve("usage.csv"), usage) + " --out " + out() + flags);
+        return Run.of("report --month 2026-09 --prices "
+                + Files.writeString(folder.resolve("prices.yaml"), "{currency: USD, default: 2}") + " --usage "
+                + Files.writeString(folder.resolve("usage.csv"), usage) + " --out " + out() + flags);
     }
 
     private Document page() throws IOException {
@@ -36,7 +38,8 @@ class ReportCommandTest {
 
         assertThat(run.exitCode()).isZero();
         assertThat(run.out()).isEmpty();
-        assertThat(page().select(".value").eachText()).containsExactly("unknown", "USD 82.00", "unknown", "unknown", "unknown", "unknown", "unknown");
+        assertThat(page().select(".value").eachText())
+                .containsExactly("unknown", "USD 82.00", "unknown", "unknown", "unknown", "unknown", "unknown");
         assertThat(page().select("#waterfall").text()).contains("The source knows no capacity.", "Work done unknown");
 
         report(TWO_TEAMS, " --where team=搜索");

@@ -84,8 +84,9 @@ record Headline(Subject subject) {
                         .filter(it ->
                                 it.cause().isRecoverable() && it.cost().amount().signum() > 0)
                         .max(Comparator.comparing(CauseLine::cost))
-                        .map(it -> " The largest loss that a change can reach is \u201c"
-                                + CauseWords.of(it.cause()).title() + "\u201d, at " + Shown.money(it.cost()) + ".")
+                        .map(it -> " The largest loss that can be reduced is "
+                                + CauseWords.of(it.cause()).title().toLowerCase(Locale.ROOT) + ", at "
+                                + Shown.money(it.cost()) + ".")
                         .orElse("");
     }
 

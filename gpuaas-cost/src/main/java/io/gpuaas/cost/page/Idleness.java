@@ -9,7 +9,7 @@ import io.gpuaas.cost.statement.Line;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
-import java.util.Currency;
+import java.math.BigDecimal;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -48,12 +48,12 @@ record Idleness(Optional<Money> cost, Optional<Cause> mainCause) {
                     .equals(line.usage().allocated())) {
                 return Optional.empty();
             }
-            all.put(line, of(own, line.cost().currency()));
+            all.put(line, of(own, line));
         }
         return Optional.of(all);
     }
 
-    private static Idleness of(List<CauseLine> lines, Currency currency) {
+    private static Idleness of(List<CauseLine> lines, Line billed) {
         List<CauseLine> idle =
                 lines.stream().filter(it -> reasonOf(it).isIdle()).toList();
         boolean isUnmeasured = idle.isEmpty() && lines.stream().noneMatch(it -> it.cause() == Cause.WORK);
@@ -61,8 +61,17 @@ record Idleness(Optional<Money> cost, Optional<Cause> mainCause) {
         idle.stream()
                 .filter(it -> it.cause().isRecoverable())
                 .forEach(it -> costs.merge(it.cause(), it.cost(), Money::plus));
+        Money cost = Sums.of(billed.cost().currency(), idle, CauseLine::cost);
+        // Each cause is rounded by itself. Where that is all that parts their sum from the bill's figure, the bill's
+        // stands.
+        BigDecimal rounding =
+                BigDecimal.valueOf(idle.size() + 1L, Math.max(0, cost.currency().getDefaultFractionDigits()));
         return new Idleness(
-                isUnmeasured ? Optional.empty() : Optional.of(Sums.of(currency, idle, CauseLine::cost)),
+                isUnmeasured
+                        ? Optional.empty()
+                        : billed.idleCost()
+                                .filter(it -> it.minus(cost).amount().abs().compareTo(rounding) <= 0)
+                                .or(() -> Optional.of(cost)),
                 costs.entrySet().stream().max(Map.Entry.comparingByValue()).map(Map.Entry::getKey));
     }
 

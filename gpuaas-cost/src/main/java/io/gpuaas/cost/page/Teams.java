@@ -40,6 +40,7 @@ final class Teams {
         List<Line> lines = bill.lines().stream()
                 .sorted(Comparator.comparing(Line::cost).reversed())
                 .toList();
+        Optional<Money> idle = idleCostOf(lines);
         List<Tag> rows = new ArrayList<>();
         lines.stream()
                 .limit(MOST_LISTED)
@@ -55,7 +56,7 @@ final class Teams {
                         Shown.hours(bill.usage().allocated()),
                         Texts.percent(bill.usage().utilization()),
                         Shown.amount(bill.billedCost()),
-                        Shown.amount(causes.isPresent() ? subject.idleCost() : bill.idleCost())),
+                        Shown.amount(idle)),
                 Tag.of("td")));
         return section.add(
                 subject.hasActivity()
@@ -72,6 +73,9 @@ final class Teams {
                         causes.isPresent()
                                 ? "Idle cost is shown, not added. It is at the cards' rates, and leaves out time with no reading or a stuck gauge."
                                 : "Causes are not kept for these groups, so idle cost is the bill's: cost \u00d7 (1 \u2212 U).",
+                        causes.isPresent() && !idle.equals(subject.idleCost())
+                                ? " Each line is rounded, so their sum differs a little from the headline's."
+                                : "",
                         bill.priceVariance().amount().signum() == 0
                                 ? ""
                                 : " MIG profile prices bill " + Shown.money(bill.priceVariance())
@@ -80,6 +84,13 @@ final class Teams {
 
     private Idleness idlenessOf(Line line) {
         return causes.map(it -> it.get(line)).orElseGet(() -> new Idleness(line.idleCost(), Optional.empty()));
+    }
+
+    /** Causes leave unmeasured time out, while the bill knows no sum with it. */
+    private Optional<Money> idleCostOf(List<Line> lines) {
+        List<Money> known =
+                lines.stream().flatMap(it -> idlenessOf(it).cost().stream()).toList();
+        return known.stream().reduce(Money::plus).filter(it -> causes.isPresent() || known.size() == lines.size());
     }
 
     static Tag nameOf(Stream<Optional<String>> values) {
@@ -111,8 +122,7 @@ final class Teams {
     private Tag rest(List<Line> lines) {
         ToDoubleFunction<Function<Usage, GpuTime>> hours =
                 time -> sum(lines, time).hours().doubleValue();
-        List<Money> idle =
-                lines.stream().flatMap(it -> idlenessOf(it).cost().stream()).toList();
+
         return Tag.of(
                 "tr",
                 Parts.rowHead(Tag.of("em", "The other " + Texts.count(lines.size(), "line"))),
@@ -121,9 +131,7 @@ final class Teams {
                         Shown.hours(sum(lines, Usage::allocated)),
                         Shown.percent(hours.applyAsDouble(Usage::active) / hours.applyAsDouble(Usage::measured)),
                         Shown.amount(Sums.of(bill.currency(), lines, Line::cost)),
-                        Shown.amount(idle.stream()
-                                .reduce(Money::plus)
-                                .filter(it -> causes.isPresent() || idle.size() == lines.size()))),
+                        Shown.amount(idleCostOf(lines))),
                 Tag.of("td"));
     }
 

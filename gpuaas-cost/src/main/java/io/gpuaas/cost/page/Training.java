@@ -8,8 +8,8 @@ import java.util.stream.Stream;
 
 /** The training jobs that lost most to stragglers and hangs, and then the largest. */
 record Training(Subject subject) {
-    private static final int MOST_JOBS = 10;
-    private static final int MOST_EVENTS = 10;
+    private static final int MOST_JOBS = 5;
+    private static final int MOST_EVENTS = 8;
 
     Tag section() {
         Tag section = Parts.section("training", "Training health");
@@ -42,8 +42,8 @@ record Training(Subject subject) {
                 Parts.note(
                         silent == 0 ? "" : "Not judged, for lack of step metrics: " + Texts.count(silent, "job") + ". ",
                         jobs.size() > MOST_JOBS || events.size() > MOST_EVENTS
-                                ? "These are the worst of " + Texts.count(jobs.size(), "job") + " and "
-                                        + Texts.count(events.size(), "event") + "; gpuaas training lists all."
+                                ? "These are the worst, of " + Texts.count(jobs.size(), "job") + " with "
+                                        + Texts.count(events.size(), "event") + ". gpuaas training lists all."
                                 : ""));
     }
 

@@ -156,7 +156,10 @@ record Waterfall(Subject subject) {
         if (unmeasured.hours().doubleValue() >= 0.01) {
             caveats.add(Parts.missing(
                     Shown.hours(unmeasured) + " held GPU-hours have no activity reading.",
-                    "They count as unexplained, and any work in them is not known."));
+                    "They count as unexplained here"
+                            + (subject.hasActivity()
+                                    ? ", while U and E take them to be as active as the rest."
+                                    : ".")));
         }
         return caveats;
     }

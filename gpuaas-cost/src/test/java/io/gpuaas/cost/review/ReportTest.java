@@ -1,23 +1,23 @@
 package io.gpuaas.cost.review;
 
-import io.gpuaas.model.finding.BadInputException;
-import io.gpuaas.cost.policy.CostPolicy;
-import java.nio.file.Files;
-import io.gpuaas.cost.fixture.Fixture;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
-import java.nio.file.Path;
-import io.gpuaas.cost.rate.RateCard;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.gpuaas.model.time.Window;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpuaas.cost.fixture.Fixture;
+import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.time.Window;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Element;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -31,7 +31,13 @@ class ReportTest {
 
     /** Of 100 GPU-hours, search holds 40 at 50% and notebooks 20 at 1%. */
     private static Report twoTeams() {
-        return report(cards(10).team("search").holds(4).atActivity(0.5).team("notebooks").holds(2).atActivity(0.01));
+        return report(cards(10)
+                .team("search")
+                .holds(4)
+                .atActivity(0.5)
+                .team("notebooks")
+                .holds(2)
+                .atActivity(0.01));
     }
 
     private static Fixture cards(int count) {
@@ -54,16 +60,21 @@ class ReportTest {
     void showsTheFiguresOfTheBillAndTheCauses() {
         Document page = page(twoTeams());
 
-        assertThat(page.select(".value").eachText()).containsSubsequence("USD 200.00", "USD 120.00", "USD 79.60", "60.0%", "33.7%", "20.2%");
-        assertThat(rows(page, "falls")).containsExactly(
-                "Capacity 100.0 100.00 200.00",
-                "No demand nothing was seen to wait 40.0 40.00 80.00",
-                "Held 60.0 60.00 120.00",
-                "Unexplained no signal says why 20.0 20.00 40.00",
-                "Parked held for hours, next to idle 19.8 19.80 39.60",
-                "Work done 20.2 20.20 40.40");
+        assertThat(page.select(".value").eachText())
+                .containsSubsequence("USD 200.00", "USD 120.00", "USD 79.60", "60.0%", "33.7%", "20.2%");
+        assertThat(rows(page, "falls"))
+                .containsExactly(
+                        "Capacity 100.0 100.00 200.00",
+                        "No demand nothing was seen to wait 40.0 40.00 80.00",
+                        "Held 60.0 60.00 120.00",
+                        "Unexplained no signal says why 20.0 20.00 40.00",
+                        "Parked held for hours, next to idle 19.8 19.80 39.60",
+                        "Work done 20.2 20.20 40.40");
         assertThat(page.select(".falls .loss").eachAttr("x")).containsExactly("60%", "20.2%");
-        assertThat(rows(page, "teams")).containsExactly("search 40.00 50.0% 80.00 40.00", "notebooks 20.00 1.0% 40.00 39.60 Parked", "Billed 60.00 33.7% 120.00 79.60");
+        assertThat(rows(page, "teams"))
+                .containsExactly(
+                        "search 40.00 50.0% 80.00 40.00",
+                        "notebooks 20.00 1.0% 40.00 39.60 Parked", "Billed 60.00 33.7% 120.00 79.60");
         assertThat(page.select(".heat rect[class^=shade]").eachAttr("class")).containsExactly("shade3", "shade0");
         assertThat(twoTeams().toHtml()).isEqualTo(twoTeams().toHtml());
     }
@@ -71,28 +82,46 @@ class ReportTest {
     @Test
     void hostileLabelsStayTextAndNothingIsLoaded() {
         String name = "</style><script>alert(1)</script><img src=\"//x\" onerror='y'>&amp;";
-        Report report = report(cards(2).team(name).holds(1).atActivity(0.01).team("a\u202eb\ud83d").holds(1));
+        Report report = report(cards(2).team(name)
+                .holds(1)
+                .atActivity(0.01)
+                .team("a\u202eb\ud83d")
+                .holds(1));
 
-        for (Document page : List.of(page(report), page(report.where("team", name).by("team", name)))) {
+        for (Document page :
+                List.of(page(report), page(report.where("team", name).by("team", name)))) {
             assertThat(page.select(".teams bdi").eachText()).contains(name);
-            assertThat(page.select("script, img, link, iframe, object, [src], [style], [onerror], [href]:not([href^=#])")).isEmpty();
+            assertThat(page.select(
+                            "script, img, link, iframe, object, [src], [style], [onerror], [href]:not([href^=#])"))
+                    .isEmpty();
             assertThat(page.select("style").html()).contains("@media print").doesNotContain("url(", "@import", "&");
-            assertThat(page.select("meta[http-equiv=Content-Security-Policy]").attr("content")).startsWith("default-src 'none';");
+            assertThat(page.select("meta[http-equiv=Content-Security-Policy]").attr("content"))
+                    .startsWith("default-src 'none';");
         }
         assertThat(report.toHtml()).contains("a\\u202eb?").doesNotContain("\u202e");
     }
 
     @Test
     void aTeamsPageTellsNothingOfOthers() {
-        assertThat(twoTeams().where("team", "search").toHtml()).doesNotContain("notebooks", "39.60", "200.00").contains("80.00");
-        assertThat(page(twoTeams().where("team", "notebooks")).select(".changes h3").eachText()).containsExactly("Stop the pods of notebooks after 2h idle.");
-        assertThatThrownBy(() -> twoTeams().where("team", "serach")).isInstanceOf(BadInputException.class).hasMessageContaining("serach");
+        assertThat(twoTeams().where("team", "search").toHtml())
+                .doesNotContain("notebooks", "39.60", "200.00")
+                .contains("80.00");
+        assertThat(page(twoTeams().where("team", "notebooks"))
+                        .select(".changes h3")
+                        .eachText())
+                .containsExactly("Stop the pods of notebooks after 2h idle.");
+        assertThatThrownBy(() -> twoTeams().where("team", "serach"))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("serach");
     }
 
     @Test
     void timesAreGroupedAndKeptAsInTheBill() {
         assertThat(rows(page(twoTeams().by("day")), "teams")).startsWith("2026-09-01 60.00 33.7% 120.00 79.60");
-        assertThat(page(twoTeams().where("day", "2026-09-01")).select("#waterfall .missing").text()).contains("not kept");
+        assertThat(page(twoTeams().where("day", "2026-09-01"))
+                        .select("#waterfall .missing")
+                        .text())
+                .contains("not kept");
     }
 
     @Test
@@ -101,26 +130,33 @@ class ReportTest {
 
         assertThat(rows(page, "falls")).endsWith("Work done unknown unknown unknown");
         assertThat(rows(page, "teams")).startsWith("ads 10.00 unknown 20.00 unknown");
-        assertThat(page.select("section:has(.missing)").eachAttr("id")).contains("waterfall", "jobs", "training", "models");
+        assertThat(page.select("section:has(.missing)").eachAttr("id"))
+                .contains("waterfall", "jobs", "training", "models");
         assertThat(page.select(".chart .utilization").attr("d")).isEmpty();
     }
 
     @Test
     void aPolicyAddsWhatEachOwes() throws IOException {
-        CostPolicy shared = CostPolicy.read(Files.writeString(folder.resolve("policy.yaml"), "unallocated: {share: gpuHours}"));
+        CostPolicy shared =
+                CostPolicy.read(Files.writeString(folder.resolve("policy.yaml"), "unallocated: {share: gpuHours}"));
 
         Document page = page(twoTeams().policy(shared, CostPolicy.standard()));
 
-        assertThat(page.select("#payers td:last-child").eachText()).containsExactly("133.33", "66.67", "0.00", "200.00");
-        assertThat(page.select("#versus td:last-child").eachText()).containsExactly("80.00", "40.00", "80.00", "200.00");
+        assertThat(page.select("#payers td:last-child").eachText())
+                .containsExactly("133.33", "66.67", "0.00", "200.00");
+        assertThat(page.select("#versus td:last-child").eachText())
+                .containsExactly("80.00", "40.00", "80.00", "200.00");
     }
 
     @Test
     void earlierAdviceIsFollowedUp() throws IOException {
-        Path advice = Files.writeString(folder.resolve("august.json"),
-                "{'adviceFormat':1,'from':'2026-08-01','to':'2026-09-01','before':{'allocation':0.8,'utilization':0.2,'effective':0.16},'promised':{'allocation':0.6,'utilization':0.5,'effective':0.16}}".replace('\'', '"'));
+        Path advice = Files.writeString(
+                folder.resolve("august.json"),
+                "{'adviceFormat':1,'from':'2026-08-01','to':'2026-09-01','before':{'allocation':0.8,'utilization':0.2,'effective':0.16},'promised':{'allocation':0.6,'utilization':0.5,'effective':0.16}}"
+                        .replace('\'', '"'));
 
-        assertThat(rows(page(twoTeams().since(advice)), "since")).endsWith("Now 60.0% 33.7% 20.2%", "Verdict kept partly no promise");
+        assertThat(rows(page(twoTeams().since(advice)), "since"))
+                .endsWith("Now 60.0% 33.7% 20.2%", "Verdict kept partly no promise");
     }
 
     @ParameterizedTest
@@ -135,13 +171,21 @@ class ReportTest {
 
         assertThat(rows(page, "teams")).hasSize(rows);
         assertThat(rows(page, "teams").get(rows - 2)).startsWith(lastButOne);
-        assertThat(rows(page, "heat")).hasSize(25).endsWith("The other " + (teams - 24) + " jobs " + String.format(Locale.ROOT, "%,d", 10 * (teams - 24)) + ".00 50.0%");
+        assertThat(rows(page, "heat"))
+                .hasSize(25)
+                .endsWith("The other " + (teams - 24) + " jobs " + String.format(Locale.ROOT, "%,d", 10 * (teams - 24))
+                        + ".00 50.0%");
     }
 
     @ParameterizedTest
-    @CsvSource({"2026-01-01T01:00:00Z, 15 minutes, 00:45", "2026-02-01, 6 hours, 22 Jan", "2027-01-01, 3 days, Nov 2026"})
+    @CsvSource({"2026-01-01T01:00:00Z, 15 minutes, 00:45", "2026-02-01, 6 hours, 22 Jan", "2027-01-01, 3 days, Nov 2026"
+    })
     void theTimeAxisFitsTheWindow(String end, String step, String tick) {
-        Document page = page(report(Fixture.withCards(1, "H100").during(Window.parse("2026-01-01", end)).team("ads").holds(1).atActivity(0.5)));
+        Document page = page(report(Fixture.withCards(1, "H100")
+                .during(Window.parse("2026-01-01", end))
+                .team("ads")
+                .holds(1)
+                .atActivity(0.5)));
 
         assertThat(page.select("#trend .note").text()).contains("mean of " + step);
         assertThat(page.select(".chart text").stream().map(Element::text)).contains(tick);

@@ -1,6 +1,5 @@
 package io.gpuaas.cli.demo;
 
-
 /** What a held card's gauges read. Activity is in whole thousandths, so that the month's figures come out exact. */
 interface Load {
     /** {@code SM_ACTIVE}. */
@@ -17,7 +16,8 @@ interface Load {
     /** It follows the day, at a mean of 30% over all replicas. Decoding leans on memory. */
     record Serving() implements Load {
         private static final int[] BY_HOUR = {
-            160, 140, 125, 115, 115, 135, 205, 265, 280, 285, 440, 485, 460, 480, 480, 460, 485, 440, 285, 280, 260, 240, 220, 190
+            160, 140, 125, 115, 115, 135, 205, 265, 280, 285, 440, 485, 460, 480, 480, 460, 485, 440, 285, 280, 260,
+            240, 220, 190
         };
 
         static int permilleInHour(long hour) {
@@ -31,7 +31,7 @@ interface Load {
 
         @Override
         public double utilAt(Schedule.Stint stint, long time) {
-            return 46 + permilleAt(stint, time) / 10.0;
+            return 47 + permilleAt(stint, time) / 10.0;
         }
 
         @Override

@@ -7,8 +7,8 @@ import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.review.Review;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
-import java.util.stream.Stream;
 import io.gpuaas.model.time.Window;
+import java.util.stream.Stream;
 
 /**
  * The {@code SM_ACTIVE} samples of 64 H100s, scraped every 30 seconds, as four teams use them, and the serving team's tokens. The month repeats, so
@@ -29,7 +29,11 @@ public final class ReferenceMonth implements SampleSource {
 
     /** Takes a ledger of this month. */
     public static Review review(Ledger ledger, RateCard rates) {
-        return Review.builder(ledger, rates).signals(signals()).queues(ReferenceQueues.queues()).history(ReferenceQueues.history()).build();
+        return Review.builder(ledger, rates)
+                .signals(signals())
+                .queues(ReferenceQueues.queues())
+                .history(ReferenceQueues.history())
+                .build();
     }
 
     /** The other gauges of the held cards, and the metrics of training jobs, cAdvisor, Kueue and nodes. */
@@ -39,13 +43,21 @@ public final class ReferenceMonth implements SampleSource {
 
     @Override
     public SampleReader open() {
-        return new TraceReader((metric, window) -> metric.equals(GAUGE) ? activity(window) : ReferenceTokens.traces(metric, window));
+        return new TraceReader(
+                (metric, window) -> metric.equals(GAUGE) ? activity(window) : ReferenceTokens.traces(metric, window));
     }
 
     private static Stream<Trace> activity(Window window) {
-        return Slot.ALL.stream().flatMap(slot -> slot.schedule().stintsIn(window)
-                .filter(stint -> stint.end() > window.start().toEpochMilli())
-                .map(stint -> Trace.of(GAUGE, slot.cardLabels(stint), stint, INTERVAL, time -> slot.schedule().activityAt(stint, time))));
+        return Slot.ALL.stream()
+                .flatMap(slot -> slot.schedule()
+                        .stintsIn(window)
+                        .filter(stint -> stint.end() > window.start().toEpochMilli())
+                        .map(stint -> Trace.of(
+                                GAUGE,
+                                slot.cardLabels(stint),
+                                stint,
+                                INTERVAL,
+                                time -> slot.schedule().activityAt(stint, time))));
     }
 
     @Override

@@ -1,14 +1,13 @@
 package io.gpuaas.cli.demo;
 
-import io.gpuaas.model.label.Labels;
-import java.util.function.LongToDoubleFunction;
+import io.gpuaas.cli.demo.TrainingLoad.Phase;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.metrics.series.Selector;
-import java.util.stream.Stream;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
-
-import io.gpuaas.cli.demo.TrainingLoad.Phase;
+import java.util.function.LongToDoubleFunction;
+import java.util.stream.Stream;
 
 /** What the month's exporters, jobs and Kueue expose beside the meter's gauge. No label names a cause. */
 final class ReferenceSignals implements SampleSource {
@@ -38,28 +37,84 @@ final class ReferenceSignals implements SampleSource {
 
     private static Stream<Trace> traces(String metric, Window window) {
         return switch (metric) {
-            case ReferenceMonth.GAUGE -> ofCards(metric, window, FINE_INTERVAL, (slot, stint, time) -> slot.schedule().activityAt(stint, time));
-            case "DCGM_FI_DEV_GPU_UTIL" -> ofCards(metric, window, INTERVAL, (slot, stint, time) -> slot.schedule().load().utilAt(stint, time));
-            case "DCGM_FI_PROF_DRAM_ACTIVE" -> ofCards(metric, window, INTERVAL, (slot, stint, time) -> slot.schedule().load().dramRatio() * slot.schedule().activityAt(stint, time));
-            case "DCGM_FI_DEV_FB_USED" -> ofCards(metric, window, INTERVAL, (slot, stint, time) -> slot.schedule().load().mebibytes());
-            case "DCGM_FI_DEV_FB_FREE" -> ofCards(metric, window, INTERVAL, (slot, stint, time) -> CARD_MEBIBYTES - slot.schedule().load().mebibytes());
-            case "DCGM_FI_DEV_SM_CLOCK" -> ofCards(metric, window, INTERVAL, (slot, stint, time) -> isHot(slot, stint, time) ? 1155 : 1980);
-            case "DCGM_FI_DEV_GPU_TEMP" -> ofCards(metric, window, INTERVAL, (slot, stint, time) -> isHot(slot, stint, time) ? 89 : 64);
-            case "train_step_seconds" -> ofRanks(metric, window, (slot, stint, load) -> time -> slot.pod() == Slot.ALL.get(HOT_CARD).pod() && load.phaseAt(stint, time) == Phase.SLOW_RANK ? 3.0 : 2.0);
-            case "train_step_total" -> ofRanks(metric, window, (slot, stint, load) -> load.counter(stint, ReferenceSignals::stepsAMinute));
+            case ReferenceMonth.GAUGE ->
+                ofCards(
+                        metric,
+                        window,
+                        FINE_INTERVAL,
+                        (slot, stint, time) -> slot.schedule().activityAt(stint, time));
+            case "DCGM_FI_DEV_GPU_UTIL" ->
+                ofCards(
+                        metric,
+                        window,
+                        INTERVAL,
+                        (slot, stint, time) -> slot.schedule().load().utilAt(stint, time));
+            case "DCGM_FI_PROF_DRAM_ACTIVE" ->
+                ofCards(
+                        metric,
+                        window,
+                        INTERVAL,
+                        (slot, stint, time) -> slot.schedule().load().dramRatio()
+                                * slot.schedule().activityAt(stint, time));
+            case "DCGM_FI_DEV_FB_USED" ->
+                ofCards(
+                        metric,
+                        window,
+                        INTERVAL,
+                        (slot, stint, time) -> slot.schedule().load().mebibytes());
+            case "DCGM_FI_DEV_FB_FREE" ->
+                ofCards(
+                        metric,
+                        window,
+                        INTERVAL,
+                        (slot, stint, time) ->
+                                CARD_MEBIBYTES - slot.schedule().load().mebibytes());
+            case "DCGM_FI_DEV_SM_CLOCK" ->
+                ofCards(metric, window, INTERVAL, (slot, stint, time) -> isHot(slot, stint, time) ? 1155 : 1980);
+            case "DCGM_FI_DEV_GPU_TEMP" ->
+                ofCards(metric, window, INTERVAL, (slot, stint, time) -> isHot(slot, stint, time) ? 89 : 64);
+            case "train_step_seconds" ->
+                ofRanks(
+                        metric,
+                        window,
+                        (slot, stint, load) ->
+                                time -> slot.pod() == Slot.ALL.get(HOT_CARD).pod() && load.hasSlowRank(stint, time)
+                                        ? 3.0
+                                        : 2.0);
+            case "train_step_total" ->
+                ofRanks(metric, window, (slot, stint, load) -> load.counter(stint, ReferenceSignals::stepsAMinute));
             case "train_comm_wait_ratio" -> ofRanks(metric, window, (slot, stint, load) -> time -> load.waitRatio);
-            case "train_ckpt_seconds" -> ofRanks(metric, window, (slot, stint, load) -> time -> 60 * TrainingLoad.SAVING_MINUTES);
-            case "container_cpu_cfs_periods_total" -> ofRanks(metric, window, (slot, stint, load) -> time -> 600.0 * TrainingLoad.minuteOf(stint, time));
-            case "container_cpu_cfs_throttled_periods_total" -> ofRanks(metric, window, (slot, stint, load) -> load.counter(stint, phase -> phase == Phase.STARVED ? 420 : 6));
-            case "kueue_pending_workloads" -> ofCluster(metric, window, Labels.of("cluster_queue", ReferenceQueues.WAITING_QUEUE, "status", "inadmissible"), ReferenceQueues::waitingJobsAt);
-            case "kueue_cluster_queue_resource_pending" -> ofCluster(metric, window, Labels.of("cluster_queue", ReferenceQueues.WAITING_QUEUE, "resource", "nvidia.com/gpu"), ReferenceQueues::waitingGpusAt);
-            case "kube_node_spec_unschedulable" -> ofCluster(metric, window, Labels.of("node", "node-3"), time -> isCordoned(time) ? 1 : 0);
+            case "train_ckpt_seconds" ->
+                ofRanks(metric, window, (slot, stint, load) -> time -> 60 * TrainingLoad.SAVING_MINUTES);
+            case "container_cpu_cfs_periods_total" ->
+                ofRanks(metric, window, (slot, stint, load) -> time -> 600.0 * TrainingLoad.minuteOf(stint, time));
+            case "container_cpu_cfs_throttled_periods_total" ->
+                ofRanks(
+                        metric,
+                        window,
+                        (slot, stint, load) -> load.counter(stint, phase -> phase == Phase.STARVED ? 420 : 6));
+            case "kueue_pending_workloads" ->
+                ofCluster(
+                        metric,
+                        window,
+                        Labels.of("cluster_queue", ReferenceQueues.WAITING_QUEUE, "status", "inadmissible"),
+                        ReferenceQueues::waitingJobsAt);
+            case "kueue_cluster_queue_resource_pending" ->
+                ofCluster(
+                        metric,
+                        window,
+                        Labels.of("cluster_queue", ReferenceQueues.WAITING_QUEUE, "resource", "nvidia.com/gpu"),
+                        ReferenceQueues::waitingGpusAt);
+            case "kube_node_spec_unschedulable" ->
+                ofCluster(metric, window, Labels.of("node", "node-3"), time -> isCordoned(time) ? 1 : 0);
             default -> Stream.empty();
         };
     }
 
     private static boolean isHot(Slot slot, Schedule.Stint stint, long time) {
-        return slot.card() == HOT_CARD && slot.schedule().load() instanceof TrainingLoad load && load.phaseAt(stint, time) == Phase.SLOW_RANK;
+        return slot.card() == HOT_CARD
+                && slot.schedule().load() instanceof TrainingLoad load
+                && load.hasSlowRank(stint, time);
     }
 
     private static boolean isCordoned(long time) {
@@ -76,20 +131,41 @@ final class ReferenceSignals implements SampleSource {
     }
 
     private static Stream<Trace> ofCards(String metric, Window window, long interval, Reading reading) {
-        return Slot.ALL.stream().flatMap(slot -> slot.schedule().stintsIn(window).filter(Schedule.Stint::isHeld)
-                .map(stint -> Trace.of(metric, slot.cardLabels(stint), stint, interval, time -> reading.at(slot, stint, time))));
+        return Slot.ALL.stream()
+                .flatMap(slot -> slot.schedule()
+                        .stintsIn(window)
+                        .filter(Schedule.Stint::isHeld)
+                        .map(stint -> Trace.of(
+                                metric,
+                                slot.cardLabels(stint),
+                                stint,
+                                interval,
+                                time -> reading.at(slot, stint, time))));
     }
 
     private static Stream<Trace> ofRanks(String metric, Window window, RankReading reading) {
         return Slot.ALL.stream()
                 .filter(slot -> slot.isFirstOfPod() && slot.schedule().load() instanceof TrainingLoad)
-                .flatMap(slot -> slot.schedule().stintsIn(window).filter(Schedule.Stint::isHeld).map(stint -> Trace.of(
-                        metric,
-                        slot.podLabels(stint).with("job", slot.schedule().jobName(stint)).with("rank", String.valueOf(slot.pod())),
-                        stint, INTERVAL, reading.of(slot, stint, (TrainingLoad) slot.schedule().load()))));
+                .flatMap(slot -> slot.schedule()
+                        .stintsIn(window)
+                        .filter(Schedule.Stint::isHeld)
+                        .map(stint -> Trace.of(
+                                metric,
+                                slot.podLabels(stint)
+                                        .with("job", slot.schedule().jobName(stint))
+                                        .with("rank", String.valueOf(slot.pod())),
+                                stint,
+                                INTERVAL,
+                                reading.of(slot, stint, (TrainingLoad)
+                                        slot.schedule().load()))));
     }
 
     private static Stream<Trace> ofCluster(String metric, Window window, Labels labels, LongToDoubleFunction value) {
-        return Stream.of(new Trace(labels.with(Selector.NAME_LABEL, metric), window.start().toEpochMilli(), window.end().toEpochMilli(), INTERVAL, value));
+        return Stream.of(new Trace(
+                labels.with(Selector.NAME_LABEL, metric),
+                window.start().toEpochMilli(),
+                window.end().toEpochMilli(),
+                INTERVAL,
+                value));
     }
 }

@@ -1,11 +1,11 @@
 package io.gpuaas.cli.demo;
 
-import io.gpuaas.model.label.Labels;
-import java.util.Map;
 import io.gpuaas.metrics.series.Selector;
-import java.util.stream.Stream;
-import java.util.TreeMap;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What vLLM and the Endpoint Picker count for the serving team: each replica at a mean of 40% of 2,000 output tokens a second. */
 final class ReferenceTokens {
@@ -27,11 +27,17 @@ final class ReferenceTokens {
     static Stream<Trace> traces(String metric, Window window) {
         return Slot.ALL.stream()
                 .filter(slot -> slot.isFirstOfPod() && slot.schedule().load() instanceof Load.Serving)
-                .flatMap(slot -> slot.schedule().stintsIn(window).filter(Schedule.Stint::isHeld).flatMap(stint -> traces(metric, slot, stint)));
+                .flatMap(slot -> slot.schedule()
+                        .stintsIn(window)
+                        .filter(Schedule.Stint::isHeld)
+                        .flatMap(stint -> traces(metric, slot, stint)));
     }
 
     private static Stream<Trace> traces(String metric, Slot slot, Schedule.Stint stint) {
-        Labels series = slot.podLabels(stint).with("instance", "run-" + stint.start()).with(Selector.NAME_LABEL, metric).with("model_name", MODEL);
+        Labels series = slot.podLabels(stint)
+                .with("instance", "run-" + stint.start())
+                .with(Selector.NAME_LABEL, metric)
+                .with("model_name", MODEL);
         return switch (metric) {
             case "vllm:generation_tokens_total" -> Stream.of(counter(series, stint, ALL));
             case "vllm:prompt_tokens_total" -> Stream.of(counter(series, stint, INPUT_AN_OUTPUT * ALL));
@@ -42,13 +48,19 @@ final class ReferenceTokens {
     }
 
     private static Stream<Trace> byTenant(Labels series, Schedule.Stint stint, int times) {
-        return TENANTS.entrySet().stream().map(it -> counter(series.with("fairness_id", it.getKey()), stint, times * it.getValue()));
+        return TENANTS.entrySet().stream()
+                .map(it -> counter(series.with("fairness_id", it.getKey()), stint, times * it.getValue()));
     }
 
     /** A run's last sample is at its end. */
     private static Trace counter(Labels series, Schedule.Stint stint, int meanASecond) {
         long first = workUntil(stint.start());
-        return new Trace(series, stint.start(), stint.end() + 1, INTERVAL, time -> (double) (workUntil(time) - first) * meanASecond / MEAN_PERMILLE);
+        return new Trace(
+                series,
+                stint.start(),
+                stint.end() + 1,
+                INTERVAL,
+                time -> (double) (workUntil(time) - first) * meanASecond / MEAN_PERMILLE);
     }
 
     /** Thousandths of activity times seconds, since 1970. */

@@ -1,8 +1,8 @@
 package io.gpuaas.cli.demo;
 
+import io.gpuaas.model.time.Window;
 import java.util.List;
 import java.util.stream.Stream;
-import io.gpuaas.model.time.Window;
 
 /**
  * A workload that comes back in cycles, as many whole ones as fit in the month. Times are in hours.
@@ -26,7 +26,8 @@ record Schedule(String team, String workload, int cards, int cardsAPod, int cycl
 
     /** The month repeats. */
     static long sinceMonthBegan(long time) {
-        return Math.floorMod(time - MONTH.start().toEpochMilli(), MONTH.duration().toMillis());
+        return Math.floorMod(
+                time - MONTH.start().toEpochMilli(), MONTH.duration().toMillis());
     }
 
     /** Those that touch the time, so one that ends as it begins is there too. */

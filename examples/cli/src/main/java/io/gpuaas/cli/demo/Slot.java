@@ -1,7 +1,7 @@
 package io.gpuaas.cli.demo;
 
-import java.util.ArrayList;
 import io.gpuaas.model.label.Labels;
+import java.util.ArrayList;
 import java.util.List;
 
 /** One of the 64 cards, and the pod of a schedule that runs on it. */
@@ -23,7 +23,9 @@ record Slot(int card, Schedule schedule, int pod, boolean isFirstOfPod) {
     }
 
     String podName(Schedule.Stint stint) {
-        return schedule.load() instanceof Load.Notebook ? "jupyter-" + USERS.get(pod) : schedule.jobName(stint) + "-" + pod;
+        return schedule.load() instanceof Load.Notebook
+                ? "jupyter-" + USERS.get(pod)
+                : schedule.jobName(stint) + "-" + pod;
     }
 
     /** Those of the pod's own metrics. */

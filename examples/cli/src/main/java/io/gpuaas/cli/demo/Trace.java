@@ -1,10 +1,10 @@
 package io.gpuaas.cli.demo;
 
-import io.gpuaas.model.label.Labels;
-import java.util.function.LongToDoubleFunction;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
+import java.util.function.LongToDoubleFunction;
 
 /** One simulated series, with a sample at each multiple of the interval from its start until before its end. */
 record Trace(Labels labels, long start, long end, long interval, LongToDoubleFunction value) {

@@ -1,17 +1,17 @@
 package io.gpuaas.cli.demo;
 
-import java.util.function.BiFunction;
-import java.util.stream.Collectors;
-import java.time.Instant;
-import java.util.List;
-import java.util.Objects;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.series.SeriesSink;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.TreeSet;
 import io.gpuaas.model.time.Window;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Answers as a store would, from the traces that a metric has in a window. */
 record TraceReader(BiFunction<String, Window, Stream<Trace>> traces) implements SampleReader {

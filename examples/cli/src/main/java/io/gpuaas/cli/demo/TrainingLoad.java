@@ -1,10 +1,10 @@
 package io.gpuaas.cli.demo;
 
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.function.LongToDoubleFunction;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 
 /** The runs of a training job, minute by minute. What a run loses in its troubles it makes up in the rest, so each has the same mean. */
 final class TrainingLoad implements Load {
@@ -28,7 +28,7 @@ final class TrainingLoad implements Load {
     private record Trouble(Phase phase, int run, int fromHour, int hours) {}
 
     private static final int STARTING_MINUTES = 40;
-    static final int SAVING_MINUTES = 6;
+    static final int SAVING_MINUTES = 4;
 
     final double waitRatio;
     private final int minutesASave;
@@ -36,14 +36,21 @@ final class TrainingLoad implements Load {
     private final int[][] permille;
 
     static TrainingLoad pretraining(int runs, int hours) {
-        return new TrainingLoad(runs, hours, 600, 120, 0.12, List.of(new Trouble(Phase.HUNG, 0, 200, 9), new Trouble(Phase.SLOW_RANK, 1, 90, 48)));
+        return new TrainingLoad(
+                runs,
+                hours,
+                600,
+                120,
+                0.12,
+                List.of(new Trouble(Phase.HUNG, 0, 200, 9), new Trouble(Phase.SLOW_RANK, 1, 90, 48)));
     }
 
     static TrainingLoad fineTuning(int runs, int hours) {
         return new TrainingLoad(runs, hours, 500, 240, 0.36, List.of(new Trouble(Phase.STARVED, 3, 20, 24)));
     }
 
-    private TrainingLoad(int runs, int hours, int meanPermille, int minutesASave, double waitRatio, List<Trouble> troubles) {
+    private TrainingLoad(
+            int runs, int hours, int meanPermille, int minutesASave, double waitRatio, List<Trouble> troubles) {
         this.minutesASave = minutesASave;
         this.waitRatio = waitRatio;
         this.troubles = troubles;
@@ -52,8 +59,12 @@ final class TrainingLoad implements Load {
     }
 
     private int[] levels(int run, int minutes, int mean) {
-        int[] levels = IntStream.range(0, minutes).map(minute -> phaseOf(run, minute).permille).toArray();
-        int[] running = IntStream.range(0, minutes).filter(minute -> phaseOf(run, minute) == Phase.RUNNING).toArray();
+        int[] levels = IntStream.range(0, minutes)
+                .map(minute -> phaseOf(run, minute).permille)
+                .toArray();
+        int[] running = IntStream.range(0, minutes)
+                .filter(minute -> phaseOf(run, minute) == Phase.RUNNING)
+                .toArray();
         int left = mean * minutes - Arrays.stream(levels).sum();
         for (int i = 0; i < running.length; i++) {
             levels[running[i]] = left / running.length + (i < left % running.length ? 1 : 0);
@@ -62,21 +73,31 @@ final class TrainingLoad implements Load {
     }
 
     private Phase phaseOf(int run, int minute) {
+        Phase phase = betweenSaves(run, minute);
+        return phase != Phase.STARTING && phase != Phase.HUNG && minute % minutesASave < SAVING_MINUTES
+                ? Phase.SAVING
+                : phase;
+    }
+
+    /** A card stays hot, and a gauge keeps its last step's time, while the job saves. */
+    boolean hasSlowRank(Schedule.Stint stint, long time) {
+        return betweenSaves(stint.run(), minuteOf(stint, time)) == Phase.SLOW_RANK;
+    }
+
+    private Phase betweenSaves(int run, int minute) {
         Phase phase = minute < STARTING_MINUTES ? Phase.STARTING : Phase.RUNNING;
         for (Trouble trouble : troubles) {
-            if (trouble.run == run && minute / 60 >= trouble.fromHour && minute / 60 < trouble.fromHour + trouble.hours) {
+            if (trouble.run == run
+                    && minute / 60 >= trouble.fromHour
+                    && minute / 60 < trouble.fromHour + trouble.hours) {
                 phase = trouble.phase;
             }
         }
-        return phase != Phase.STARTING && phase != Phase.HUNG && minute % minutesASave < SAVING_MINUTES ? Phase.SAVING : phase;
+        return phase;
     }
 
     static int minuteOf(Schedule.Stint stint, long time) {
         return (int) ((time - stint.start()) / Schedule.MINUTE);
-    }
-
-    Phase phaseAt(Schedule.Stint stint, long time) {
-        return phaseOf(stint.run(), minuteOf(stint, time));
     }
 
     /** A counter that grows each minute by so much in each phase. */
@@ -95,7 +116,7 @@ final class TrainingLoad implements Load {
 
     @Override
     public double utilAt(Schedule.Stint stint, long time) {
-        return phaseAt(stint, time).util;
+        return phaseOf(stint.run(), minuteOf(stint, time)).util;
     }
 
     @Override
