@@ -5,12 +5,13 @@ import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** What vLLM and the Endpoint Picker count for the serving team: each replica at a mean of 40% of 2,000 output tokens a second. */
 final class ReferenceTokens {
     private static final String MODEL = "chat";
-    private static final long INTERVAL = 300_000;
+    private static final long INTERVAL = 30_000;
     private static final int INPUT_AN_OUTPUT = 3;
 
     /** Tokens follow the activity, whose mean this is. */
@@ -20,6 +21,13 @@ final class ReferenceTokens {
     private static final Map<String, Integer> TENANTS = new TreeMap<>(Map.of("search", 480, "support", 304));
 
     private static final int ALL = 800;
+
+    private static final long[] WORK_BEFORE_HOUR = LongStream.rangeClosed(0, 24)
+            .map(hour -> 3600
+                    * LongStream.range(0, hour)
+                            .map(Load.Serving::permilleInHour)
+                            .sum())
+            .toArray();
 
     private ReferenceTokens() {}
 
@@ -66,10 +74,8 @@ final class ReferenceTokens {
     /** Thousandths of activity times seconds, since 1970. */
     private static long workUntil(long time) {
         long hour = Math.floorDiv(time, Schedule.HOUR);
-        long work = Load.Serving.permilleInHour(hour) * (Math.floorMod(time, Schedule.HOUR) / 1000);
-        for (int ofDay = 0; ofDay < 24; ofDay++) {
-            work += 3600 * Math.floorDiv(hour - ofDay + 23, 24) * Load.Serving.permilleInHour(ofDay);
-        }
-        return work;
+        return Math.floorDiv(hour, 24) * WORK_BEFORE_HOUR[24]
+                + WORK_BEFORE_HOUR[Math.floorMod(hour, 24)]
+                + Load.Serving.permilleInHour(hour) * (Math.floorMod(time, Schedule.HOUR) / 1000);
     }
 }
