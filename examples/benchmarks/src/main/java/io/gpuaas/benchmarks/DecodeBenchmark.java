@@ -47,7 +47,7 @@ public class DecodeBenchmark {
     @Param({"3", "24"})
     public int podHours;
 
-    private final Map<Window, byte[]> answers = new HashMap<>();
+    private final Map<List<Object>, byte[]> answers = new HashMap<>();
     private GeneratedFleet fleet;
 
     private static GeneratedFleet fleet(int scrapeSeconds, int podHours) {
@@ -64,14 +64,12 @@ public class DecodeBenchmark {
     @Benchmark
     public Ledger meter() {
         SampleReader source = fleet.open();
-        return Meter.builder()
-                .slice(Duration.ofDays(2))
-                .build()
+        return Meter.standard()
                 .read(
                         () -> new SampleReader() {
                             @Override
                             public void read(Selector selector, Window window, SeriesSink sink) {
-                                byte[] answer = answers.computeIfAbsent(window, it -> {
+                                byte[] answer = answers.computeIfAbsent(List.of(selector, window), it -> {
                                     FrameWriter frames = new FrameWriter();
                                     source.read(selector, window, frames);
                                     return frames.bytes();

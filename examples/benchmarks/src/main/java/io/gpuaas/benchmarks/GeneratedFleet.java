@@ -73,7 +73,10 @@ final class GeneratedFleet implements SampleSource {
                 long[] times = new long[(int) (cycle / interval) + 1];
                 double[] values = new double[times.length];
                 for (int card = 0; card < cards; card++) {
-                    send(card, window, times, values, sink);
+                    Labels id = Labels.of("UUID", uuid(card));
+                    if (selector.matchers().stream().allMatch(matcher -> matcher.accepts(id))) {
+                        send(card, window, times, values, sink);
+                    }
                 }
             }
 

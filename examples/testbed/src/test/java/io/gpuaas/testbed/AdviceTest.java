@@ -402,6 +402,34 @@ class AdviceTest {
                 .extracting(Change::summary)
                 .asString()
                 .contains("4 more GPUs");
+        // With no quota of its own, each of the three would wait all day; then they wait 0, 0 and 4 hours.
+        QueueSet starved = QueueSet.of(
+                ClusterQueue.builder("a").addQuotas(Quota.gpus("h100", 0)).build(),
+                ClusterQueue.builder("b").addQuotas(Quota.gpus("h100", 8)).build());
+        assertThat(floor.review()
+                        .history(history)
+                        .queues(starved)
+                        .build()
+                        .advice()
+                        .saving()
+                        .amount())
+                .isZero();
+        assertThat(floor.review()
+                        .history(history)
+                        .queues(starved)
+                        .build()
+                        .advice()
+                        .changes()
+                        .get(0)
+                        .saving())
+                .isEqualTo(Money.parse("USD 680.00"));
+        assertThat(Review.builder(floor.ledger(), RateCard.of(Rate.of(Floor.MODEL, "USD 1")))
+                        .history(history)
+                        .queues(starved)
+                        .build()
+                        .advice()
+                        .findings())
+                .anyMatch(it -> it.message().contains("no price for 'h100'"));
         assertThat(withOther.apply(8).changes()).isEmpty();
         assertThat(withOther.apply(8).findings()).extracting(Finding::code).contains(Finding.Code.NOT_ADVISED);
     }

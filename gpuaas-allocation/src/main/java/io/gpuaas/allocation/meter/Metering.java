@@ -114,6 +114,7 @@ final class Metering {
     /** Returns how many of the fleet's milliseconds that was. */
     private double meter(Pending read) {
         SortedMap<String, Timeline> timelines = Futures.await(read.timelines());
+        timelines.keySet().removeIf(uuid -> !read.slicer().shard.has(uuid));
         read.slicer().learnFrom(timelines.values());
         timelines.forEach((uuid, timeline) -> meterOf(uuid).accept(timeline, read.slice()));
         read.scratch().clear();

@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.meter;
 
 import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.model.label.Labels;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +54,11 @@ record Shard(List<LabelMatcher> matchers, Set<String> cards) {
         shards.add(new Shard(
                 taken.isEmpty() ? List.of() : List.of(endingIn(label, taken).negated()), cards));
         return shards;
+    }
+
+    /** A source that sent other cards too would otherwise have them metered once for each shard. */
+    boolean has(String card) {
+        return cards.contains(card) || matchers.stream().allMatch(it -> it.accepts(Labels.of(it.name(), card)));
     }
 
     private static LabelMatcher endingIn(String label, List<String> endings) {

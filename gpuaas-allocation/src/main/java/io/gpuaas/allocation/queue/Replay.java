@@ -172,6 +172,14 @@ public final class Replay {
         return QueueFigures.of(List.copyOf(outcomes.values()));
     }
 
+    /** The workloads that still wait when all else has ended. They are in no wait or cost. */
+    public List<Submission> neverAdmitted() {
+        return outcomes.values().stream()
+                .filter(it -> !it.hasEnded())
+                .map(it -> it.submission)
+                .toList();
+    }
+
     /** By ClusterQueue. */
     public SortedMap<String, QueueFigures> byQueue() {
         SortedMap<String, QueueFigures> figures = new TreeMap<>();

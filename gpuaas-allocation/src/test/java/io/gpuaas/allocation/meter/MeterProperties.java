@@ -10,6 +10,7 @@ import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
@@ -103,7 +104,8 @@ class MeterProperties {
         Set<String> selectors = new HashSet<>();
         SampleSource watched = Sources.reading(source, (selector, window, sink) -> {
             selectors.add(selector.toString());
-            source.open().read(selector, window, sink);
+            // Half of these sources ignore the matchers.
+            source.open().read(seed % 2 == 0 ? selector : Selector.of(selector.metric()), window, sink);
         });
 
         assertSame(Meter.builder().samplesASlice(samples).build().read(watched, WINDOW), METER.read(source, WINDOW));

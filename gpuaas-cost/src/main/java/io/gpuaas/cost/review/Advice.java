@@ -158,7 +158,7 @@ public final class Advice {
                 changes.isEmpty()
                         ? "No change is advised for " + review.ledger.window() + ".\n"
                         : Texts.count(changes.size(), "change") + " for " + review.ledger.window() + ", saving "
-                                + shown(saving())
+                                + Words.money(saving())
                                 + (changes.stream().anyMatch(it -> it.kind() == Change.Kind.QUOTA)
                                         ? " and some waiting"
                                         : "")
@@ -170,7 +170,7 @@ public final class Advice {
                     .append(". ")
                     .append(Texts.printable(change.summary()))
                     .append("\n   Saves ")
-                    .append(shown(change.saving()))
+                    .append(Words.money(change.saving()))
                     .append(", ")
                     .append(Words.hours(change.gpuHours().doubleValue()))
                     .append(".\n");
@@ -188,10 +188,6 @@ public final class Advice {
                     .forEach(it -> text.append(Texts.printable(it)).append('\n'));
         }
         return text.toString();
-    }
-
-    private static String shown(Money money) {
-        return money.currency() + " " + Texts.grouped(money.amount());
     }
 
     /** As {@code gpuaas advise --format json} prints it. Keep it, for {@link #since}. */

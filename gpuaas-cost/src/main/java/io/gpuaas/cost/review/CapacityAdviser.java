@@ -97,11 +97,11 @@ record CapacityAdviser(Review review, List<Proposal> others) {
                 .saving(saving)
                 .gpuHours(Proposal.hoursOf(capacity - kept))
                 .addEvidence(
-                        "A mean of " + Words.number(capacity / hours) + " cards cost " + now + ", and "
+                        "A mean of " + Words.number(capacity / hours) + " cards cost " + Words.money(now) + ", and "
                                 + Words.percent(part.applyAsDouble(Set.of(Cause.NO_DEMAND)))
                                 + " of their time had no demand.",
                         "With 25% headroom the peak needs " + Texts.count(peak, "card") + ", and the plan costs "
-                                + planned + ".")
+                                + Words.money(planned) + ".")
                 .addAssumptions("Demand stays as it was, and the present cards can be given up.")
                 .addAllAssumptions(
                         freeing.isEmpty()

@@ -206,11 +206,14 @@ public final class Explanation {
 
     /** The second: each wait x the GPUs asked for x the mean rate. Empty for a part, or if no signal counts those GPUs. */
     public Optional<Money> queueingCost() {
-        BigDecimal hours = priced.usage().allocated().hours();
-        return review.diagnosis
-                .queued()
-                .filter(it -> scope.isEmpty() && hours.signum() > 0)
-                .map(it -> Sums.divided(priced.billedCost().times(it.hours()), hours, DECIMALS)
+        return review.diagnosis.queued().filter(it -> scope.isEmpty()).flatMap(it -> atMeanRate(it.hours()));
+    }
+
+    /** Empty where there is no time to take a mean of. */
+    Optional<Money> atMeanRate(BigDecimal gpuHours) {
+        return Optional.of(priced.usage().allocated().hours())
+                .filter(all -> all.signum() > 0)
+                .map(all -> Sums.divided(priced.billedCost().times(gpuHours), all, DECIMALS)
                         .rounded());
     }
 

@@ -12,6 +12,7 @@ import io.gpuaas.allocation.signal.Cells;
 import io.gpuaas.allocation.signal.Level;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.LargestRemainder;
 import io.gpuaas.model.internal.Texts;
@@ -33,17 +34,19 @@ import java.util.function.UnaryOperator;
 final class QuotaAdviser {
     private static final String NEW_COHORT = "shared";
 
-    private record Trial(QueueSet queues, String summary, Replay replay, Money waiting) {}
+    private record Trial(QueueSet queues, String summary, Replay replay, BigDecimal hours, Money waiting) {}
 
     private final Review review;
     private final WorkloadHistory history;
     private final QueueSet present;
+    private final Explanation explanation;
     private final List<Finding> findings;
 
     private QuotaAdviser(Review review, WorkloadHistory history, QueueSet present, List<Finding> findings) {
         this.review = review;
         this.history = history;
         this.present = present;
+        this.explanation = review.explanation();
         this.findings = findings;
     }
 
@@ -57,25 +60,52 @@ final class QuotaAdviser {
                 .filter(it -> !submitted.isEmpty())
                 .flatMap(queues -> new QuotaAdviser(
                                 review, review.history.orElseThrow().withSubmissions(submitted), queues, findings)
-                        .best());
+                        .bestIfPriced());
     }
 
     static boolean isOfGpus(Quota quota) {
         return quota.resource().endsWith("/gpu");
     }
 
+    /** A workload that is never admitted waits until the window's end, at the ledger's mean rate. */
     private Trial run(QueueSet queues, String summary) {
         Replay replay = Replay.of(history, queues);
+        BigDecimal stranded = replay.neverAdmitted().stream()
+                .map(it -> GpuTime.of(
+                                Share.WHOLE,
+                                Duration.between(
+                                        it.submitted(), review.ledger.window().end()))
+                        .hours()
+                        .multiply(it.workload().gpus()))
+                .reduce(BigDecimal.ZERO, BigDecimal::add);
         return new Trial(
                 queues,
                 summary,
                 replay,
-                Statement.of(replay.waits(), review.rates).billedCost());
+                replay.total().queuedGpuHours().add(stranded),
+                Statement.of(replay.waits(), review.rates)
+                        .billedCost()
+                        .plus(explanation.atMeanRate(stranded).orElse(Money.zero(review.rates.currency()))));
+    }
+
+    /** A flavor's name need not be a model of the rate card, and that should not stop the other advice. */
+    private Optional<Change> bestIfPriced() {
+        try {
+            return best();
+        } catch (BadInputException e) {
+            findings.add(Finding.of(
+                    Finding.Code.NOT_ADVISED,
+                    "No change of quota was tried. " + e.getMessage(),
+                    "A wait is priced by its workload's model, or else its flavor's nvidia.com/gpu.product or name."));
+            return Optional.empty();
+        }
     }
 
     private Optional<Change> best() {
         Trial base = run(present, "");
-        findings.addAll(base.replay().findings());
+        base.replay().findings().stream()
+                .filter(it -> it.code() != Finding.Code.NEVER_ADMITTED)
+                .forEach(findings::add);
         OptionalDouble room = room();
         double spare =
                 room.orElse(present.gpus().doubleValue()) - present.gpus().doubleValue();
@@ -104,22 +134,17 @@ final class QuotaAdviser {
                 .min(Comparator.comparing(Trial::waiting))
                 .filter(it -> it.waiting().compareTo(base.waiting()) < 0
                         && Proposal.Judge.isWorthIt(
-                                spared(base, it).doubleValue(),
-                                before.queuedGpuHours().doubleValue(),
-                                review.ledger.window()))
+                                spared(base, it).doubleValue(), base.hours().doubleValue(), review.ledger.window()))
                 .map(it -> change(base, it, room.isPresent()));
     }
 
     private static BigDecimal spared(Trial base, Trial trial) {
-        return base.replay()
-                .total()
-                .queuedGpuHours()
-                .subtract(trial.replay().total().queuedGpuHours());
+        return base.hours().subtract(trial.hours());
     }
 
     /** The cards that were there 95% of the time, less the faulty ones and those that work outside the queues held. */
     private OptionalDouble room() {
-        Explanation explanation = review.explanation();
+
         if (explanation.capacity().isEmpty()) {
             return OptionalDouble.empty();
         }
@@ -221,18 +246,20 @@ final class QuotaAdviser {
     private Change change(Trial base, Trial best, boolean knowsCards) {
         Map<String, QueueFigures> before = base.replay().byQueue();
         List<String> worse = best.replay().byQueue().entrySet().stream()
-                .filter(it -> it.getValue()
-                                .queuedGpuHours()
-                                .compareTo(before.getOrDefault(it.getKey(), it.getValue())
-                                        .queuedGpuHours())
-                        > 0)
+                .filter(it -> {
+                    QueueFigures old = before.getOrDefault(it.getKey(), it.getValue());
+                    return old.neverAdmitted() == 0
+                            && it.getValue().queuedGpuHours().compareTo(old.queuedGpuHours()) > 0;
+                })
                 .map(Map.Entry::getKey)
                 .toList();
-        Function<Trial, String> wait = it -> it.replay()
-                .total()
-                .meanWait()
-                .map(mean -> Words.duration((double) mean.toMillis()))
-                .orElse("unknown");
+        Function<Trial, String> figures = it -> Words.hours(it.hours().doubleValue()) + " of waiting cost "
+                + Words.money(it.waiting())
+                + (it.replay().neverAdmitted().isEmpty()
+                        ? ""
+                        : ", counting "
+                                + Texts.count(it.replay().neverAdmitted().size(), "workload")
+                                + " that would wait to the end");
         return ImmutableChange.builder()
                 .kind(Change.Kind.QUOTA)
                 .subject(Texts.some(
@@ -241,9 +268,8 @@ final class QuotaAdviser {
                 .saving(base.waiting().minus(best.waiting()))
                 .gpuHours(Proposal.hoursOf(spared(base, best).doubleValue()))
                 .addEvidence(
-                        "In a replay of " + Texts.count(history.submissions().size(), "workload")
-                                + " the mean wait falls from " + wait.apply(base) + " to " + wait.apply(best)
-                                + ", and the queueing cost from " + base.waiting() + " to " + best.waiting() + ".",
+                        "In a replay of " + Texts.count(history.submissions().size(), "workload") + ", "
+                                + figures.apply(base) + ". With the change, " + figures.apply(best) + ".",
                         worse.isEmpty()
                                 ? "No queue waits longer."
                                 : "These queues wait longer, as they lend and do not preempt: " + Texts.some(worse)

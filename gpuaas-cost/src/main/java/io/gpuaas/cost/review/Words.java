@@ -3,6 +3,7 @@ package io.gpuaas.cost.review;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gpuaas.cost.file.Trees;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
@@ -20,6 +21,10 @@ final class Words {
 
     static String hours(double gpuHours) {
         return number(gpuHours) + " GPU-hours";
+    }
+
+    static String money(Money money) {
+        return money.currency() + " " + Texts.grouped(money.amount());
     }
 
     static String percent(double ratio) {
