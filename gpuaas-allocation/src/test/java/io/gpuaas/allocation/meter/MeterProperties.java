@@ -104,8 +104,17 @@ class MeterProperties {
         Set<String> selectors = new HashSet<>();
         SampleSource watched = Sources.reading(source, (selector, window, sink) -> {
             selectors.add(selector.toString());
-            // Half of these sources ignore the matchers.
-            source.open().read(seed % 2 == 0 ? selector : Selector.of(selector.metric()), window, sink);
+            // Half of these sources ignore what picks the shard.
+            source.open()
+                    .read(
+                            seed % 2 == 0
+                                    ? selector
+                                    : Selector.of(selector.metric())
+                                            .and(selector.matchers().stream()
+                                                    .filter(it -> !it.value().startsWith(".*"))
+                                                    .toList()),
+                            window,
+                            sink);
         });
 
         assertSame(Meter.builder().samplesASlice(samples).build().read(watched, WINDOW), METER.read(source, WINDOW));
