@@ -11,7 +11,6 @@ import io.gpuaas.metrics.dcgm.DcgmGauge;
 import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.dialect.TrainMetrics;
 import io.gpuaas.metrics.series.SampleReader;
-import io.gpuaas.model.internal.LabelNames;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.GpuTime;
 import java.math.BigDecimal;
@@ -143,12 +142,13 @@ public final class Diagnosis {
         Books out = new Books();
         for (int index = 0; index < jobs().size(); index++) {
             Job job = jobs().get(index);
-            Labels names = Labels.of("job", job.name().name(), JOB, String.valueOf(index));
+            String name = job.name().name();
+            String number = String.valueOf(index);
             job.stays()
                     .forEach(stay -> stay.rows.forEach(row -> write(
                             out,
                             row,
-                            LabelNames.orElse(Objects.requireNonNull(books.labels(row)), names),
+                            named(Objects.requireNonNull(books.labels(row)), name, number),
                             cuts,
                             (span, split) -> held.split(stay, row, span, split))));
         }
@@ -163,6 +163,10 @@ public final class Diagnosis {
                     }
                 }));
         return out;
+    }
+
+    private static Labels named(Labels owner, String job, String number) {
+        return (owner.get("job") == null ? owner.with("job", job) : owner).with(JOB, number);
     }
 
     private void write(Books out, int row, Labels owner, NavigableSet<Long> cuts, BiConsumer<Span, Split> splitter) {

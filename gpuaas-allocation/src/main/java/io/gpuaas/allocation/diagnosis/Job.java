@@ -3,7 +3,9 @@ package io.gpuaas.allocation.diagnosis;
 import io.gpuaas.allocation.serving.Replicas;
 import io.gpuaas.allocation.signal.Cells;
 import io.gpuaas.allocation.signal.Level;
+import io.gpuaas.allocation.store.ExactSum;
 import io.gpuaas.allocation.store.Span;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Share;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,6 +91,14 @@ public final class Job {
 
     public Stream<Stay> stays() {
         return pods.stream().flatMap(pod -> pod.stays.stream());
+    }
+
+    public GpuTime gpuTime() {
+        ExactSum sum = new ExactSum();
+        stays().forEach(stay -> stay.millis
+                .values()
+                .forEach(millis -> sum.addProduct(millis, stay.seat().parts())));
+        return GpuTime.ofPartMillis(sum.value());
     }
 
     public double gpuHours(Predicate<Reason> reasons) {

@@ -72,12 +72,11 @@ public final class Stay {
     }
 
     public double gpuHours(Predicate<Reason> reasons) {
-        return cards()
-                * (double) millis.entrySet().stream()
-                        .filter(it -> reasons.test(it.getKey()))
-                        .mapToLong(Map.Entry::getValue)
-                        .sum()
-                / 3_600_000;
+        long sum = 0;
+        for (Map.Entry<Reason, Long> part : millis.entrySet()) {
+            sum += reasons.test(part.getKey()) ? part.getValue() : 0;
+        }
+        return cards() * (double) sum / 3_600_000;
     }
 
     /** A kernel cannot run for a fifth of a quarter hour and leave no trace at all. */

@@ -5,12 +5,12 @@ import io.gpuaas.allocation.diagnosis.Diagnosis;
 import io.gpuaas.allocation.diagnosis.Reason;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.model.internal.Texts;
-import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Share;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Words for each cause: the rules that applied, and where most of their time was. */
@@ -18,20 +18,27 @@ final class Evidence {
     private static final int MOST_NAMED = 3;
 
     private final Diagnosis diagnosis;
-    private final Map<Reason, Map<String, GpuTime>> places = new EnumMap<>(Reason.class);
+
+    /** The hours of each reason, by a job's index or by a node's name. */
+    private final Map<Reason, Map<Object, Double>> places = new EnumMap<>(Reason.class);
 
     Evidence(Diagnosis diagnosis, Ledger reasons) {
         this.diagnosis = diagnosis;
-        reasons.by(Diagnosis.REASON, Diagnosis.JOB, "node")
-                .forEach((key, usage) -> places.computeIfAbsent(Review.reasonOf(key), it -> new TreeMap<>())
+        reasons.holdings()
+                .forEach(it -> places.computeIfAbsent(
+                                Reason.valueOf(it.owner().labels().getOrEmpty(Diagnosis.REASON)),
+                                key -> new LinkedHashMap<>())
                         .merge(
-                                key.get(Diagnosis.JOB)
-                                        .map(index ->
-                                                Jobs.nameOf(diagnosis.jobs().get(Integer.parseInt(index))))
-                                        .or(() -> key.get("node"))
-                                        .orElse(""),
-                                usage.allocated(),
-                                GpuTime::plus));
+                                it.owner()
+                                        .label(Diagnosis.JOB)
+                                        .<Object>map(Integer::valueOf)
+                                        .orElseGet(() -> it.card().node().orElse("")),
+                                (double) it.share().parts()
+                                        / Share.PARTS_PER_CARD
+                                        * it.count()
+                                        * (double) it.window().duration().toMillis()
+                                        / 3_600_000,
+                                Double::sum));
     }
 
     List<String> of(Cause cause) {
@@ -44,19 +51,19 @@ final class Evidence {
         return lines;
     }
 
-    private String words(Reason reason, Map<String, GpuTime> times) {
+    private String nameOf(Object place) {
+        return place instanceof Integer index ? Jobs.nameOf(diagnosis.jobs().get(index)) : place.toString();
+    }
+
+    private String words(Reason reason, Map<Object, Double> times) {
         String most = times.entrySet().stream()
-                .filter(it -> !it.getKey().isEmpty())
-                .sorted(Map.Entry.<String, GpuTime>comparingByValue().reversed())
+                .sorted(Map.Entry.<Object, Double>comparingByValue().reversed())
+                .filter(it -> !nameOf(it.getKey()).isEmpty())
                 .limit(MOST_NAMED)
-                .map(it -> Texts.excerpt(it.getKey()) + " ("
-                        + Words.number(it.getValue().hours().doubleValue()) + ")")
+                .map(it -> Texts.excerpt(nameOf(it.getKey())) + " (" + Words.number(it.getValue()) + ")")
                 .collect(Collectors.joining(", "));
-        return Words.hours(times.values().stream()
-                        .reduce(GpuTime.ZERO, GpuTime::plus)
-                        .hours()
-                        .doubleValue())
-                + ": " + reason.words() + (reason == Reason.LOW ? remedy() : "") + "."
+        return Words.hours(times.values().stream().mapToDouble(it -> it).sum()) + ": " + reason.words()
+                + (reason == Reason.LOW ? remedy() : "") + "."
                 + (most.isEmpty() ? "" : (times.size() > MOST_NAMED ? " Most in " : " In ") + most + ".");
     }
 

@@ -195,7 +195,7 @@ public final class Explanation {
                 .toList();
     }
 
-    private static Cause causeOf(Line line) {
+    static Cause causeOf(Line line) {
         return Cause.valueOf(line.key().get(Diagnosis.CAUSE).orElseThrow());
     }
 

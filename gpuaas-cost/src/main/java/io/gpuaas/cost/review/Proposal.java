@@ -1,11 +1,10 @@
 package io.gpuaas.cost.review;
 
+import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.diagnosis.Job;
-import io.gpuaas.allocation.diagnosis.Reason;
 import io.gpuaas.allocation.signal.Level;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.cost.file.Sums;
-import io.gpuaas.cost.statement.Line;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.Money;
@@ -13,6 +12,7 @@ import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,11 +25,13 @@ record Proposal(Change change, Optional<CardModel> model, Level freed, List<Job>
         private static final double LEAST_CARDS = 0.05;
 
         private final Review review;
-        private final Map<Job, Map<Reason, Line>> lines;
+        private final Map<Job, Map<Cause, Money>> costs;
 
         Judge(Review review) {
             this.review = review;
-            this.lines = review.linesByJob();
+            this.costs = review.costsOf(
+                    job -> Jobs.hoursOf(job, Cause.PARKED) + Jobs.hoursOf(job, Cause.OFF_PEAK) > 0,
+                    EnumSet.allOf(Cause.class));
         }
 
         static boolean isWorthIt(double saved, double whole, Window window) {
@@ -42,10 +44,10 @@ record Proposal(Change change, Optional<CardModel> model, Level freed, List<Job>
             Window window = review.ledger.window();
             double hours = freed.integral(Span.of(window)) / Share.PARTS_PER_CARD / 3_600_000;
             double held = jobs.stream().mapToDouble(Jobs::hoursOf).sum();
-            List<Line> own = jobs.stream()
-                    .flatMap(job -> lines.getOrDefault(job, Map.of()).values().stream())
+            List<Money> own = jobs.stream()
+                    .flatMap(job -> costs.getOrDefault(job, Map.of()).values().stream())
                     .toList();
-            Money saving = Sums.of(review.rates.currency(), own, Line::cost)
+            Money saving = Sums.of(review.rates.currency(), own, it -> it)
                     .times(BigDecimal.valueOf(hours / held))
                     .rounded();
             return isWorthIt(hours, held, window) && saving.amount().signum() > 0

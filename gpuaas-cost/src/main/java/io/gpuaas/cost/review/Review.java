@@ -1,5 +1,6 @@
 package io.gpuaas.cost.review;
 
+import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.cause.Threshold;
 import io.gpuaas.allocation.diagnosis.Diagnosis;
 import io.gpuaas.allocation.diagnosis.Job;
@@ -23,6 +24,7 @@ import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -32,8 +34,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * A ledger, its prices and the signals around it, read once: where the time went, how training fared, what to change,
@@ -58,6 +63,7 @@ public final class Review {
     final Ledger reasons;
 
     final List<Finding> findings;
+    private final Explanation explanation;
 
     private Review(Builder builder, Optional<SampleReader> reader) {
         this.ledger = builder.ledger;
@@ -80,6 +86,7 @@ public final class Review {
         doubts.addAll(SignalDoubts.of(diagnosis));
         history.ifPresent(it -> doubts.addAll(it.findings()));
         this.findings = List.copyOf(doubts);
+        this.explanation = new Explanation(this, reasons, List.of());
     }
 
     /** Reviews a ledger alone. With no signals only work, start-up, parked time and a daily rhythm can be told. */
@@ -94,7 +101,7 @@ public final class Review {
 
     /** All capacity, split into work and causes. */
     public Explanation explanation() {
-        return new Explanation(this, reasons, List.of());
+        return explanation;
     }
 
     /** The stragglers, hangs, checkpoints and communication of each training job. */
@@ -112,18 +119,28 @@ public final class Review {
         return new Scorecard(this);
     }
 
-    /** What each job's time cost at the cards' rates, by reason. */
-    Map<Job, Map<Reason, Line>> linesByJob() {
-        Map<Job, Map<Reason, Line>> lines = new HashMap<>();
+    /** What each job's time cost at the cards' rates, by cause. There may be a job for each pod, so ask for few. */
+    Map<Job, Map<Cause, Money>> costsOf(Predicate<Job> jobs, Set<Cause> causes) {
+        Ledger wanted = reasons.where(
+                        Diagnosis.CAUSE, causes.stream().map(Cause::name).toArray(String[]::new))
+                .where(
+                        Diagnosis.JOB,
+                        IntStream.range(0, diagnosis.jobs().size())
+                                .filter(i -> jobs.test(diagnosis.jobs().get(i)))
+                                .mapToObj(String::valueOf)
+                                .toArray(String[]::new));
+        Map<Job, Map<Cause, Money>> costs = new HashMap<>();
         for (Line line :
-                Statement.of(reasons, rates, Diagnosis.REASON, Diagnosis.JOB).lines()) {
-            line.key()
-                    .get(Diagnosis.JOB)
-                    .ifPresent(index -> lines.computeIfAbsent(
-                                    diagnosis.jobs().get(Integer.parseInt(index)), job -> new EnumMap<>(Reason.class))
-                            .put(reasonOf(line.key()), line));
+                Statement.of(wanted, rates, Diagnosis.CAUSE, Diagnosis.JOB).lines()) {
+            costs.computeIfAbsent(
+                            diagnosis
+                                    .jobs()
+                                    .get(Integer.parseInt(
+                                            line.key().get(Diagnosis.JOB).orElseThrow())),
+                            job -> new EnumMap<>(Cause.class))
+                    .put(Explanation.causeOf(line), line.cost());
         }
-        return lines;
+        return costs;
     }
 
     static Reason reasonOf(Key key) {

@@ -5,18 +5,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.diagnosis.CardFaults;
 import io.gpuaas.allocation.diagnosis.Job;
-import io.gpuaas.allocation.diagnosis.Reason;
 import io.gpuaas.allocation.diagnosis.Stay;
 import io.gpuaas.allocation.store.Seat;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.cost.file.Rows;
 import io.gpuaas.cost.file.Sums;
 import io.gpuaas.cost.file.Trees;
-import io.gpuaas.cost.statement.Line;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
-import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
@@ -27,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
@@ -39,29 +37,24 @@ public final class TrainingHealth {
 
     TrainingHealth(Review review) {
         this.review = review;
-        Map<Job, Map<Reason, Line>> lines = review.linesByJob();
+        Map<Job, Map<Cause, Money>> costs =
+                review.costsOf(Job::isTraining, Set.of(Cause.COMMUNICATION, Cause.CHECKPOINT, Cause.STRAGGLER));
         this.jobs = review.diagnosis.jobs().stream()
                 .filter(Job::isTraining)
-                .map(job -> healthOf(job, lines.getOrDefault(job, Map.of())))
+                .map(job -> healthOf(job, costs.getOrDefault(job, Map.of())))
                 .sorted(Comparator.comparing(JobHealth::gpuTime).reversed().thenComparing(JobHealth::job))
                 .toList();
     }
 
-    private JobHealth healthOf(Job job, Map<Reason, Line> lines) {
-        Function<Cause, Optional<Money>> cost = cause -> Optional.of(Sums.of(
-                        review.rates.currency(),
-                        lines.entrySet().stream()
-                                .filter(it -> it.getKey().cause() == cause)
-                                .toList(),
-                        it -> it.getValue().cost()))
-                .filter(it -> review.diagnosis.hasSignals());
+    private JobHealth healthOf(Job job, Map<Cause, Money> costs) {
+        Function<Cause, Optional<Money>> cost =
+                cause -> Optional.of(costs.getOrDefault(cause, Money.zero(review.rates.currency())))
+                        .filter(it -> review.diagnosis.hasSignals());
 
         return ImmutableJobHealth.builder()
                 .job(Jobs.nameOf(job))
                 .team(job.label("team"))
-                .gpuTime(lines.values().stream()
-                        .map(it -> it.usage().allocated())
-                        .reduce(GpuTime.ZERO, GpuTime::plus))
+                .gpuTime(job.gpuTime())
                 .utilization(known(Jobs.hoursOf(job, Cause.WORK) / job.gpuHours(it -> !it.isUnmeasured())))
                 .step(known(job.stepSeconds()).stream()
                         .mapToObj(it -> Duration.ofMillis(Math.round(1000 * it)))

@@ -10,7 +10,6 @@ record Slot(int card, Schedule schedule, int pod, boolean isFirstOfPod) {
     static final List<Slot> ALL = all();
 
     private static final int CARDS_A_NODE = 8;
-    private static final List<String> USERS = List.of("ana", "bo", "chen", "dara", "eli", "femi", "gus", "hana");
 
     private static List<Slot> all() {
         List<Slot> slots = new ArrayList<>();
@@ -24,7 +23,7 @@ record Slot(int card, Schedule schedule, int pod, boolean isFirstOfPod) {
 
     String podName(Schedule.Stint stint) {
         return schedule.load() instanceof Load.Notebook
-                ? "jupyter-" + USERS.get(pod)
+                ? "jupyter-user" + (pod + 1)
                 : schedule.jobName(stint) + "-" + pod;
     }
 
