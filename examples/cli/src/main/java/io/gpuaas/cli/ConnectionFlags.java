@@ -3,6 +3,7 @@ package io.gpuaas.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuaas.adapter.prometheus.ClientBuilder;
+import io.gpuaas.adapter.prometheus.Prometheus;
 import io.gpuaas.adapter.prometheus.Scraper;
 import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.model.finding.BadInputException;
@@ -20,6 +21,8 @@ import picocli.CommandLine.Option;
 
 /** How to reach a server. Secrets come from files, since anyone on the machine can read a command line. */
 final class ConnectionFlags {
+    private static final Duration FIRST_WAIT = Duration.ofMillis(500);
+
     @Option(names = "--token-file", paramLabel = "FILE", description = "Holds a bearer token.")
     @Nullable
     Path tokenFile;
@@ -42,9 +45,26 @@ final class ConnectionFlags {
     @Nullable
     Duration timeout;
 
-    <B extends ClientBuilder<B>> B applyTo(B client) {
+    @Option(names = "--tenant", paramLabel = "NAME", description = "The tenant to read from Mimir or Thanos.")
+    @Nullable
+    String tenant;
+
+    @Option(
+            names = "--retries",
+            paramLabel = "N",
+            description = "How often to ask --prometheus again after 429, 5xx or a cut answer. Default: 4.")
+    @Nullable
+    Integer retries;
+
+    Prometheus.Builder applyTo(Prometheus.Builder prometheus) {
+        Optional.ofNullable(tenant).ifPresent(prometheus::tenant);
+        Optional.ofNullable(retries).ifPresent(count -> prometheus.retries(count, FIRST_WAIT));
+        return reaching(prometheus);
+    }
+
+    private <B extends ClientBuilder<B>> B reaching(B client) {
         for (String header : headers) {
-            Map.Entry<String, String> pair = Flags.pair(header, ':', "Write --header as 'X-Scope-OrgID: gpu'.");
+            Map.Entry<String, String> pair = Flags.pair(header, ':', "Write --header as 'NAME: VALUE'.");
             client.header(pair.getKey(), pair.getValue().strip());
         }
         if (tokenFile != null) {
@@ -62,7 +82,10 @@ final class ConnectionFlags {
 
     /** Scrapes each URL, and reads each file. */
     List<Scrape> scrapes(List<String> sources) {
-        Scraper scraper = applyTo(Scraper.builder()).build();
+        if (tenant != null || retries != null) {
+            throw new BadInputException("--tenant and --retries are for --prometheus, and not for scrapes.");
+        }
+        Scraper scraper = reaching(Scraper.builder()).build();
         return sources.stream()
                 .map(source -> source.contains("://") ? scraper.scrape(source) : saved(source))
                 .toList();

@@ -2,10 +2,15 @@ package io.gpuaas.cli;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.LedgerFiles;
+import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.time.Window;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -20,6 +25,27 @@ import picocli.CommandLine.Spec;
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class MeterCommand implements Runnable {
+    /** The flags that do not change what a day's ledger holds. The URL and headers may hold secrets. */
+    private static final Set<String> NOT_OF_THE_SOURCE = Set.of(
+            "--month",
+            "--from",
+            "--to",
+            "--zone",
+            "--out",
+            "--prometheus",
+            "--header",
+            "--token-file",
+            "--basic-auth-file",
+            "--ca-file",
+            "--timeout",
+            "--retries",
+            "--read",
+            "--slice",
+            "--allow-partial");
+
+    private final Set<Finding> printed = new HashSet<>();
+    private Duration metered = Duration.ZERO;
+
     @Spec
     CommandSpec spec;
 
@@ -29,6 +55,9 @@ final class MeterCommand implements Runnable {
     @Option(names = "--out", required = true, paramLabel = "DIR", description = "The folder, which is made if need be.")
     Path out;
 
+    @Option(names = "--again", description = "Skips no day that is saved as final, and refuses any that differs.")
+    boolean again;
+
     @Mixin
     SourceFlags source;
 
@@ -37,13 +66,36 @@ final class MeterCommand implements Runnable {
 
     @Override
     public void run() {
+        Window whole = window.window();
+        List<Path> changed = again || !source.isOnlyPrometheus(serving)
+                ? LedgerFiles.write(meter(whole), out)
+                : LedgerFiles.topUp(whole, out, nameOfSource(), this::meter);
         PrintWriter err = spec.commandLine().getErr();
-        Ledger ledger = source.read(window.window(), serving, err);
-        List<Path> changed = LedgerFiles.write(ledger, out);
-        Format.printFindings(spec, ledger.findings());
-        err.println(ledger.usage().allocated() + " were held in " + ledger.window() + ". "
-                + (changed.isEmpty()
+        if (whole.duration().compareTo(metered) > 0) {
+            err.println("Days that an earlier run saved as final were skipped; --again compares them too.");
+        }
+        err.println(
+                changed.isEmpty()
                         ? "Nothing in " + out + " had to change."
-                        : "Wrote " + Texts.count(changed.size(), "file") + " in " + out + "."));
+                        : "Wrote " + Texts.count(changed.size(), "file") + " in " + out + ".");
+    }
+
+    private Ledger meter(Window days) {
+        PrintWriter err = spec.commandLine().getErr();
+        Ledger ledger = source.read(days, serving, err);
+        metered = metered.plus(days.duration());
+        Format.printFindings(
+                spec, ledger.findings().stream().filter(printed::add).toList());
+        err.println(ledger.usage().allocated() + " were held in " + ledger.window() + ".");
+        return ledger;
+    }
+
+    private String nameOfSource() {
+        return source.store() + " "
+                + spec.commandLine().getParseResult().matchedOptionsSet().stream()
+                        .filter(option -> !NOT_OF_THE_SOURCE.contains(option.longestName()))
+                        .map(option -> option.longestName() + option.originalStringValues())
+                        .sorted()
+                        .toList();
     }
 }

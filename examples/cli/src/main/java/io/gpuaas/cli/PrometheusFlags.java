@@ -27,7 +27,8 @@ final class PrometheusFlags {
     @Option(
             names = "--read",
             paramLabel = "PATH",
-            description = "auto (default), remote (remote read) or range (range selectors).")
+            description =
+                    "auto (default: the fastest that it offers), remote (remote read) or range (range selectors).")
     Read read = Read.AUTO;
 
     Prometheus source(List<LabelMatcher> matchers) {

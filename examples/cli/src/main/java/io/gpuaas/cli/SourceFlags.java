@@ -60,6 +60,26 @@ final class SourceFlags {
     @Mixin
     MeterFlags meter = new MeterFlags();
 
+    private @Nullable SampleSource store;
+
+    /** Made once, as a token's file may be a pipe that can be read only once. */
+    SampleSource store() {
+        if (store == null) {
+            store = prometheus.source(fleet.matchers());
+        }
+        return store;
+    }
+
+    /** Files are quick to meter again, and may have changed since an earlier run. */
+    boolean isOnlyPrometheus(ServingFlags serving) {
+        return prometheus.url != null
+                && ledgers.isEmpty()
+                && sacct == null
+                && usage == null
+                && dumps.isEmpty()
+                && serving.logs.isEmpty();
+    }
+
     /** Tokens are counted only with flags for them, as a bill by team has no use for any. */
     Ledger read(Window window, @Nullable ServingFlags serving, PrintWriter err) {
         Meter.Builder settings = fleet.applyTo(meter.builder()).tokens(serving != null);
@@ -74,7 +94,7 @@ final class SourceFlags {
             if (records.size() > 1) {
                 throw new BadInputException("With --prometheus, give --sacct or --kube, not both.");
             }
-            SampleSource source = prometheus.source(fleet.matchers());
+            SampleSource source = store();
             HoldingRecords joined = records.poll();
             all.add(Progress.show(
                     settings, err, it -> joined == null ? it.read(source, window) : it.read(source, joined, window)));

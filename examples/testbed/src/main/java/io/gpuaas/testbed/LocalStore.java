@@ -23,18 +23,36 @@ public abstract class LocalStore implements AutoCloseable {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    private final Process process;
+    private final Path log;
     private final String url;
+    private final List<String> command;
+    private volatile Process process;
 
     /** Starts the command, which must listen at the URL, and waits until it is ready. */
     LocalStore(Path folder, String url, List<String> command) throws IOException, InterruptedException {
-        Path log = Files.createDirectories(folder).resolve("server.log");
+        this.log = Files.createDirectories(folder).resolve("server.log");
         this.url = url;
-        this.process = new ProcessBuilder(command)
+        this.command = command;
+        this.process = launch(command, log);
+        awaitReady();
+    }
+
+    private static Process launch(List<String> command, Path log) throws IOException {
+        Process process = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+        return process;
+    }
+
+    /** Kills the server, and starts it again on its data and port. It returns before the server is ready. */
+    public final void crashAndRestart() throws IOException {
+        process.destroyForcibly().onExit().join();
+        process = launch(command, log);
+    }
+
+    public final void awaitReady() throws IOException, InterruptedException {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         while (!isReady()) {
             if (!process.isAlive() || System.nanoTime() > deadline) {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
@@ -30,10 +31,11 @@ public final class PrometheusServer extends LocalStore {
         return start(folder, configuration, pathPrefix, "20y");
     }
 
-    public static PrometheusServer start(Path folder, String configuration, String pathPrefix, String retention)
+    public static PrometheusServer start(
+            Path folder, String configuration, String pathPrefix, String retention, String... flags)
             throws IOException, InterruptedException {
         String address = "127.0.0.1:" + freePort();
-        List<String> command = List.of(
+        List<String> command = new ArrayList<>(List.of(
                 Needs.program("prometheus").toString(),
                 "--config.file="
                         + Files.writeString(Files.createDirectories(folder).resolve("prometheus.yml"), configuration),
@@ -42,7 +44,8 @@ public final class PrometheusServer extends LocalStore {
                 "--storage.tsdb.min-block-duration=24h",
                 "--web.enable-remote-write-receiver",
                 "--web.route-prefix=" + (pathPrefix.isEmpty() ? "/" : pathPrefix),
-                "--web.listen-address=" + address);
+                "--web.listen-address=" + address));
+        command.addAll(List.of(flags));
         return new PrometheusServer(folder, "http://" + address + pathPrefix, command);
     }
 

@@ -43,11 +43,15 @@ public final class TopUp {
             lock.lock();
             return new TopUp(folder).add(new Days(ledger));
         } catch (IOException e) {
-            throw new SourceException(
-                    "The ledger could not be written to " + folder + ": "
-                            + (e instanceof AccessDeniedException ? "permission is denied for " : "") + e.getMessage(),
-                    e);
+            throw failure(folder, e);
         }
+    }
+
+    static SourceException failure(Path folder, IOException cause) {
+        String reason = Thread.currentThread().isInterrupted()
+                ? "it was interrupted"
+                : (cause instanceof AccessDeniedException ? "permission is denied for " : "") + cause.getMessage();
+        return new SourceException("The ledger could not be written to " + folder + ": " + reason, cause);
     }
 
     private List<Path> add(Days days) throws IOException {

@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.ledger;
 
 import io.gpuaas.allocation.archive.Shelf;
+import io.gpuaas.allocation.archive.StepwiseTopUp;
 import io.gpuaas.allocation.archive.TopUp;
 import io.gpuaas.allocation.store.Ledgers;
 import io.gpuaas.model.finding.BadInputException;
@@ -9,13 +10,14 @@ import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.time.Window;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
  * Keeps ledgers in a folder, a file for each cluster and UTC day, so that history outlives the source's retention.
  *
  * <pre>{@code
- * LedgerFiles.write(meter.read(prometheus, yesterday), folder);
+ * LedgerFiles.topUp(lastWeek, folder, "prod", days -> meter.read(prometheus, days));
  * Ledger september = LedgerFiles.read(Window.month("2026-09"), folder);
  * }</pre>
  */
@@ -30,6 +32,20 @@ public final class LedgerFiles {
      */
     public static List<Path> write(Ledger ledger, Path folder) {
         return TopUp.write(Ledgers.contentsOf(ledger), folder);
+    }
+
+    /**
+     * Meters a window into a folder, up to four days at a time, so that a run which fails or is stopped keeps what it has
+     * done. It skips the days that an earlier call for this source wrote as final, but for the last, which it meters again
+     * to check that the source still agrees. To compare every day, meter the whole window and {@link #write} it.
+     *
+     * @param source any text that tells this source, with these settings, from others that write to the folder
+     * @param meter gives the ledger of the part of the window that it is asked for
+     * @return the files that changed
+     * @throws BadInputException if a ledger conflicts with what is there; the days before it stay written
+     */
+    public static List<Path> topUp(Window window, Path folder, String source, Function<Window, Ledger> meter) {
+        return new StepwiseTopUp(window, folder, source, meter.andThen(Ledgers::contentsOf)).run();
     }
 
     /**

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.SmallFiles;
 import io.gpuaas.model.time.Window;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -159,13 +160,14 @@ public final class StatementFolder {
         return folder.resolve(id + ".json");
     }
 
+    @SuppressWarnings("try") // the resource is only there to be closed
     private ClosedStatement write(ClosedStatement statement) {
         Path file = pathOf(statement.id());
         byte[] bytes = statement.toJson().getBytes(UTF_8);
         SmallFiles.requireSmall(file.toString(), bytes.length, ClosedFile.MOST_MEBIBYTES);
         // A file that is cut short or cannot be read would block the folder, so it gets its name last.
         Path draft = folder.resolve(".draft");
-        try {
+        try (Closeable cleanUp = () -> Files.deleteIfExists(draft)) {
             Files.write(
                     draft,
                     bytes,

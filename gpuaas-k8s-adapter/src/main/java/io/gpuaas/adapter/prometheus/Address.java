@@ -4,9 +4,12 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Where a server's API, or an exporter's page, is. Its text holds no credentials, so it is safe in messages and logs. */
 final class Address {
@@ -68,6 +71,15 @@ final class Address {
     /** The URL's {@code user:password}. */
     Optional<String> credentials() {
         return Optional.ofNullable(uri.getUserInfo()).map(info -> info.contains(":") ? info : info + ":");
+    }
+
+    /** The values in a page's query, as they are sent and as they are meant. */
+    List<String> queryValues() {
+        return Stream.of(uri.getRawQuery(), uri.getQuery())
+                .filter(Objects::nonNull)
+                .flatMap(query -> Stream.of(query.split("&", -1)))
+                .map(pair -> pair.substring(pair.indexOf('=') + 1))
+                .toList();
     }
 
     boolean isSecure() {

@@ -22,45 +22,49 @@ final class Advice {
 
     private static final String BE_PATIENT = "Check its load, or raise --timeout (ClientBuilder.timeout).";
 
+    private static final String TOO_LARGE = "If that is a limit on its size, raise it or pick fewer series with --match"
+            + " (Prometheus.Builder.match): asking for less time does not help.";
+
     private Advice() {}
 
-    static String onNoAnswer(Address server, IOException failure, Duration timeout) {
+    static String onNoAnswer(Address server, IOException failure, Duration timeout, Secrets secrets) {
+        String cause = secrets.hiddenIn(rootMessage(failure));
         String cannot = "Cannot reach " + server + ": ";
         if (causedBy(failure, UnresolvedAddressException.class) || causedBy(failure, UnknownHostException.class)) {
             return cannot + "its host name is not known. Check the spelling, and that this machine can look it up.";
         }
         if (causedBy(failure, CertificateException.class)) {
-            return cannot + "its certificate is not trusted (" + rootMessage(failure) + "). Check the host name, and"
+            return cannot + "its certificate is not trusted (" + cause + "). Check the host name, and"
                     + " give its CA with --ca-file (ClientBuilder.caFile).";
         }
         if (causedBy(failure, SSLException.class)) {
-            return cannot + "TLS failed (" + rootMessage(failure) + "). If it speaks plain HTTP, write http://.";
+            return cannot + "TLS failed (" + cause + "). If it speaks plain HTTP, write http://.";
         }
         if (failure instanceof HttpConnectTimeoutException
                 || failure instanceof ConnectException
                 || failure instanceof NoRouteToHostException) {
             return cannot
-                    + (failure.getMessage() == null ? "Connection refused" : rootMessage(failure))
+                    + (failure.getMessage() == null ? "Connection refused" : cause)
                     + ". Check the host and port, that the server is up, and any port-forward or firewall.";
         }
         if (isTimeout(failure)) {
             return server + " did not answer within " + Texts.duration(timeout) + ". " + BE_PATIENT;
         }
-        return server + " gave no HTTP answer (" + rootMessage(failure) + "). Check the port, whether it needs"
+        return server + " gave no HTTP answer (" + cause + "). Check the port, whether it needs"
                 + " https://, and that it did not restart; then try again.";
     }
 
     static String onRefusal(Address server, String subject, Refusal refusal) {
         String advice = switch (refusal.status) {
-            case 401, 403 -> "Check the bearer token, the basic auth or the tenant header.";
+            case 401, 403 -> "Check the bearer token, the basic auth or the tenant (--tenant).";
             case 301, 302, 303, 307, 308 ->
                 "Redirects are not followed, so that credentials stay with this server. " + CHECK_THE_URL;
             case 200, 404, 405, 501 -> CHECK_THE_URL;
             case 400 -> "Check the label matchers, and whether it needs https:// or a path prefix.";
-            case 413, 422 -> "If that is a limit on its size, read less at once with --slice (Meter.Builder.slice).";
             default -> "Try again when it is healthy, or read less at once with --slice (Meter.Builder.slice).";
         };
-        return "Reading " + subject + " from " + server + " failed: " + refusal.getMessage() + ". " + advice;
+        return "Reading " + subject + " from " + server + " failed: " + refusal.getMessage() + ". "
+                + (refusal.isTooLarge() ? TOO_LARGE : advice);
     }
 
     static String onRefusedScrape(Server exporter, Refusal refusal) {
@@ -73,17 +77,18 @@ final class Advice {
         return "Scraping " + exporter + " failed: " + refusal.getMessage() + ". " + advice;
     }
 
-    static String onBrokenAnswer(Address server, String subject, IOException failure, Duration timeout) {
+    static String onBrokenAnswer(
+            Address server, String subject, IOException failure, Duration timeout, Secrets secrets) {
         String failed = "Reading " + subject + " from " + server + " failed: ";
         if (isTimeout(failure)) {
             return failed + "the answer stalled for " + Texts.duration(timeout) + ". " + BE_PATIENT;
         }
-        return failed + String.valueOf(failure.getMessage()).replace("Premature EOF", "the connection was cut")
+        return failed + secrets.hiddenIn(String.valueOf(failure.getMessage()))
                 + ". No figure is made from a part. Check that it and any stores behind it are up, and that no proxy limits an answer's time or size,"
                 + " then try again.";
     }
 
-    private static boolean isTimeout(IOException failure) {
+    static boolean isTimeout(IOException failure) {
         return failure instanceof SocketTimeoutException || failure instanceof HttpTimeoutException;
     }
 

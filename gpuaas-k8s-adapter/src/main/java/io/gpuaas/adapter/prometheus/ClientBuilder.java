@@ -58,15 +58,17 @@ public abstract class ClientBuilder<B> {
         return "Basic " + Base64.getEncoder().encodeToString(userAndPassword.getBytes(UTF_8));
     }
 
-    /** Sends a header with every request, such as Mimir's {@code X-Scope-OrgID}. Each name may be given once. */
+    /** Sends a header with every request, such as a gateway's API key. Each name may be given once. */
     public B header(String name, String value) {
         // No message repeats the value, which may be a secret.
+        if (!name.matches("[\\w!#$%&'*+.^`|~-]+") || name.matches(RESERVED_HEADERS)) {
+            // What follows a space may be a value whose colon was forgotten.
+            throw new BadInputException("'" + Texts.excerpt(name.strip().replaceFirst("(?s)[\\s=].*", " ..."))
+                    + "' is no name of a header that can be set");
+        }
         if (!value.chars().allMatch(c -> c >= ' ' && c <= '~')) {
             throw new BadInputException(
                     "The value of the header " + Texts.excerpt(name) + " must be printable ASCII, on one line");
-        }
-        if (!name.matches("[\\w!#$%&'*+.^`|~-]+") || name.matches(RESERVED_HEADERS)) {
-            throw new BadInputException("'" + Texts.excerpt(name) + "' is no name of a header that can be set");
         }
         putOnce(headers, name, value);
         return self();
@@ -78,7 +80,10 @@ public abstract class ClientBuilder<B> {
         return self();
     }
 
-    /** Sends requests through the caller's client, as for a proxy or a client certificate. It is never closed. */
+    /**
+     * Sends requests through the caller's client, as for a client certificate. It is never closed. One that follows
+     * redirects is refused if there are credentials or headers, since it would take them to any host.
+     */
     public B httpClient(HttpClient client) {
         this.client = client;
         return self();
@@ -100,15 +105,17 @@ public abstract class ClientBuilder<B> {
     }
 
     /** Takes the settings as they are now. */
-    Function<Address, Server> connector() {
+    Function<Address, Server> connector(Retries retries) {
         if (trust != null && client != null) {
             throw new BadInputException("Give a CA file or an HttpClient, not both: a client has its own trust");
         }
         Transport transport =
-                client == null ? new BlockingTransport(trust, timeout) : new ClientTransport(client, timeout);
-        Server.Settings settings = new Server.Settings(transport, timeout, new ReadTimer(registry));
+                client == null ? new SocketTransport(trust, timeout) : new ClientTransport(client, timeout);
+        Server.Settings settings = new Server.Settings(transport, timeout, new ReadTimer(registry), retries);
         Map<String, String> common = Map.copyOf(headers);
         boolean needsTls = trust != null;
+        boolean followsRedirects = client != null && client.followRedirects() != HttpClient.Redirect.NEVER;
+        boolean hasAuthenticator = client != null && client.authenticator().isPresent();
         return address -> {
             if (needsTls && !address.isSecure()) {
                 throw new BadInputException("A CA file is given, but " + address + " is not https");
@@ -116,6 +123,11 @@ public abstract class ClientBuilder<B> {
             Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
             all.putAll(common);
             address.credentials().ifPresent(credentials -> putOnce(all, AUTHORIZATION, basic(credentials)));
+            if (followsRedirects && (hasAuthenticator || !all.isEmpty())) {
+                throw new BadInputException(
+                        "The HttpClient follows redirects, and would take the credentials and headers to"
+                                + " any host. Build it with HttpClient.Redirect.NEVER.");
+            }
             return new Server(address, all, settings);
         };
     }

@@ -1,6 +1,5 @@
 package io.gpuaas.adapter.prometheus;
 
-import io.gpuaas.allocation.accesslog.Request;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -20,11 +19,7 @@ record ClientTransport(HttpClient client, Duration timeout) implements Transport
         }
         try {
             HttpResponse<InputStream> answer = client.send(builder.build(), head -> new Body(timeout));
-            return new Answer(
-                    answer.statusCode(),
-                    answer.headers().firstValue("Content-Type").orElse(""),
-                    answer.headers().firstValue("Location"),
-                    answer.body());
+            return Answer.of(answer.statusCode(), answer.headers()::firstValue, answer.body());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("it was interrupted");

@@ -5,6 +5,7 @@ import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,19 +17,22 @@ import java.util.List;
  *
  * <pre>{@code
  * Prometheus.at("http://localhost:9090");
- * Prometheus.builder("https://mimir.example.com/prometheus").header("X-Scope-OrgID", "gpu").build();
+ * Prometheus.builder("https://mimir.example.com/prometheus").tenant("gpu").build();
  * }</pre>
  */
 public final class Prometheus implements SampleSource {
     /** How raw samples are fetched. Every way gives the same figures. */
     public enum ReadPath {
-        /** Remote read, and range selectors if it is not offered or sends chunks in another encoding. */
+        /** Remote read. If that is not offered, or sends chunks in another encoding, VictoriaMetrics' export or else range selectors. */
         AUTO,
         /** Streamed remote read, which is many times faster. It is an error if the server cannot do that. */
         REMOTE_READ,
         /** Queries of the form {@code metric[range]}, which every store answers. */
         RANGE_SELECTORS
     }
+
+    /** Mimir's and Thanos's. Each ignores the other's. */
+    static final List<String> TENANT_HEADERS = List.of("X-Scope-OrgID", "THANOS-TENANT");
 
     private final Server server;
     private final List<LabelMatcher> matchers;
@@ -37,7 +41,8 @@ public final class Prometheus implements SampleSource {
     private final Clock clock;
 
     private Prometheus(Builder builder) {
-        this.server = builder.connector().apply(builder.address);
+        this.server = builder.connector(new Retries(builder.retries, builder.firstWait, builder.clock, builder.sleeper))
+                .apply(builder.address);
         this.matchers = List.copyOf(builder.matchers);
         this.readPath = builder.readPath;
         this.parallelism = builder.parallelism;
@@ -68,11 +73,15 @@ public final class Prometheus implements SampleSource {
     /** Says how to reach the server, and which of its series to read. */
     public static final class Builder extends ClientBuilder<Builder> {
         private static final int MOST_PARALLEL = 64;
+        private static final int MOST_RETRIES = 20;
         private final Address address;
         private final List<LabelMatcher> matchers = new ArrayList<>();
         private ReadPath readPath = ReadPath.AUTO;
         private int parallelism = 2;
         private Clock clock = Clock.systemUTC();
+        private int retries = 4;
+        private Duration firstWait = Duration.ofMillis(500);
+        private Retries.Sleeper sleeper = wait -> Thread.sleep(wait.toMillis());
 
         private Builder(Address address) {
             // This outlasts Prometheus's own limit on a query.
@@ -93,6 +102,37 @@ public final class Prometheus implements SampleSource {
         public Builder match(LabelMatcher matcher) {
             DcgmDialect.requireWholeCards(matcher);
             matchers.add(matcher);
+            return this;
+        }
+
+        /** Names the tenant to Mimir, as {@code X-Scope-OrgID}, and to Thanos, as {@code THANOS-TENANT}. */
+        public Builder tenant(String tenant) {
+            if (tenant.isBlank()) {
+                throw new BadInputException("The tenant is empty");
+            }
+            TENANT_HEADERS.forEach(name -> header(name, tenant.strip()));
+            return this;
+        }
+
+        /**
+         * How often a request is sent again after HTTP 408, 429 or 5xx, a lost connection, or a cut or damaged answer. The
+         * wait doubles each time up to 2 minutes, and is never less than {@code Retry-After} asks; a server that asks for
+         * more is given up on. The default is 4 retries, the first after half a second.
+         */
+        public Builder retries(int retries, Duration firstWait) {
+            if (retries < 0 || retries > MOST_RETRIES) {
+                throw new BadInputException("From 0 to " + MOST_RETRIES + " retries may be made, not " + retries);
+            }
+            if (firstWait.isNegative() || firstWait.compareTo(Retries.LONGEST_WAIT) > 0) {
+                throw new BadInputException("The first wait must be from 0 to 2m, not " + Texts.duration(firstWait));
+            }
+            this.retries = retries;
+            this.firstWait = firstWait;
+            return this;
+        }
+
+        Builder sleeper(Retries.Sleeper sleeper) {
+            this.sleeper = sleeper;
             return this;
         }
 

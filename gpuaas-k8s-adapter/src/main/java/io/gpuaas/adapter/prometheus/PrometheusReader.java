@@ -13,9 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,8 +32,11 @@ final class PrometheusReader implements SampleReader {
     private final Prometheus.ReadPath path;
     private final int parallelism;
     private final Instant now;
-    private final ExecutorService threads;
+    private final ReadThreads threads;
+    private final Halving halving = new Halving();
     private final AtomicBoolean fellBack = new AtomicBoolean();
+    private volatile boolean lacksExport;
+    private volatile boolean hasExported;
     private @Nullable Configuration configuration;
 
     PrometheusReader(
@@ -48,28 +50,46 @@ final class PrometheusReader implements SampleReader {
         this.now = now;
         matchers.forEach(
                 matcher -> this.matchers.addAll(configuration().externalLabels().onStoredLabels(matcher)));
-        this.threads = Executors.newFixedThreadPool(parallelism, task -> {
-            Thread thread = new Thread(task, "gpuaas-prometheus");
-            thread.setDaemon(true);
-            return thread;
-        });
+        this.threads = new ReadThreads(parallelism);
     }
 
     @Override
     public void read(Selector selector, Window window, SeriesSink sink) {
         String subject = selector.metric() + " for " + window;
         Selector narrowed = selector.and(matchers);
-        if (!readRemotely(subject, narrowed, window, sink)) {
-            queries.read(subject, narrowed, window, configuration(), sink);
-        }
+        readInParts(subject, narrowed, window, part -> {
+            if (!readRemotely(subject, narrowed, part, sink) && !export(subject, narrowed, part, sink)) {
+                queries.read(subject, narrowed, part, configuration(), sink);
+            }
+        });
     }
 
     @Override
     public void readForInstants(Selector selector, Window window, List<Instant> instants, SeriesSink sink) {
         String subject = selector.metric() + " for " + window;
         Selector narrowed = selector.and(matchers);
-        if (!readRemotely(subject, narrowed, window, sink)) {
-            queries.readCurrent(subject, narrowed, instants, configuration(), sink);
+        AtomicBoolean isRead = new AtomicBoolean(true);
+        readInParts(
+                subject,
+                narrowed,
+                window,
+                part -> isRead.set(isRead.get() && readRemotely(subject, narrowed, part, sink)));
+        if (!isRead.get()) {
+            Window all =
+                    Window.of(instants.get(0), instants.get(instants.size() - 1).plusMillis(1));
+            readInParts(
+                    subject,
+                    List.of(narrowed, instants),
+                    all,
+                    part -> queries.readCurrent(subject, narrowed, instants, part, configuration(), sink));
+        }
+    }
+
+    private void readInParts(String subject, Object question, Window window, Halving.Read read) {
+        try {
+            halving.read(question, window, read);
+        } catch (Refusal refusal) {
+            throw server.failure(subject, refusal);
         }
     }
 
@@ -79,16 +99,15 @@ final class PrometheusReader implements SampleReader {
     }
 
     /** Returns false if the samples still have to be read. Any that the sink already has will only be repeated. */
-    private boolean readRemotely(String subject, Selector selector, Window window, SeriesSink sink) {
+    private boolean readRemotely(String subject, Selector selector, Window window, SeriesSink sink) throws Refusal {
         if (path == Prometheus.ReadPath.RANGE_SELECTORS || fellBack.get()) {
             return false;
         }
         try {
             return remote.read(subject, selector, window, sink);
         } catch (Refusal refusal) {
-            // A server that has streamed and now fails is in trouble, and the heavier path would not help it.
-            if (remote.hasWorked() && refusal.status != 200) {
-                throw server.failure(subject, refusal);
+            if (rulesOutOtherPaths(refusal, remote.hasWorked() && refusal.status != 200)) {
+                throw refusal;
             }
             if (path == Prometheus.ReadPath.REMOTE_READ) {
                 throw new SourceException(
@@ -96,26 +115,75 @@ final class PrometheusReader implements SampleReader {
                                 + ". Let it use range selectors, with --read auto (Prometheus.Builder.readPath).",
                         refusal);
             }
+            if (remote.hasWorked() && !configuration().hidesStaleMarkers()) {
+                throw new SourceException(
+                        "Remote read from " + server + " failed part-way: " + refusal.getMessage()
+                                + ". It does not show its external labels, so the rest cannot be read another way."
+                                + " Try again, or use --read range (Prometheus.Builder.readPath).",
+                        refusal);
+            }
             if (!fellBack.getAndSet(true)) {
-                LOG.info("Reading {} by range selectors, as remote read fails: {}", server, refusal.getMessage());
+                LOG.info("Reading {} without remote read, as that fails: {}", server, refusal.getMessage());
             }
             return false;
         }
     }
 
+    /** Returns false as {@link #readRemotely} does. A server that shows a Prometheus's configuration has no export. */
+    private boolean export(String subject, Selector selector, Window window, SeriesSink sink) throws Refusal {
+        if (!fellBack.get() || lacksExport || configuration().hidesStaleMarkers()) {
+            return false;
+        }
+        try {
+            queries.export(subject, selector, window, sink);
+            hasExported = true;
+            return true;
+        } catch (Refusal refusal) {
+            if (rulesOutOtherPaths(refusal, hasExported)) {
+                throw refusal;
+            }
+            lacksExport = true;
+            LOG.debug("Reading {} by range selectors, as export fails: {}", server, refusal.getMessage());
+            return false;
+        }
+    }
+
+    /** A server on which a path has worked and now fails is in trouble, and a heavier path would not help it. */
+    private static boolean rulesOutOtherPaths(Refusal refusal, boolean hasWorked) {
+        return hasWorked || refusal.isTooLarge() || refusal.asksForPeace();
+    }
+
     private synchronized Configuration configuration() {
         if (configuration == null) {
-            configuration = queries.configuration();
+            configuration =
+                    queries.configuration().or(this::configurationOnceWell).orElse(Configuration.UNKNOWN);
         }
         return configuration;
     }
 
+    /** A passing error page must not be taken for a server with no external labels, so it has to answer in between. */
+    private Optional<Configuration> configurationOnceWell() {
+        valuesOf(Selector.NAME_LABEL, List.of(Selector.of("up")), Window.of(now.minusSeconds(1), now));
+        return queries.configuration();
+    }
+
     @Override
     public Set<String> labelValues(String label, List<Selector> selectors, Window window) {
-        return queries.labelValues(
+        return valuesOf(
                 label,
                 selectors.stream().map(selector -> selector.and(matchers)).toList(),
                 window);
+    }
+
+    private Set<String> valuesOf(String label, List<Selector> selectors, Window window) {
+        String subject = label.equals(Selector.NAME_LABEL) ? "the names of the metrics" : "the values of " + label;
+        Set<String> values = new TreeSet<>();
+        readInParts(
+                subject,
+                List.of(label, selectors),
+                window,
+                part -> values.addAll(queries.labelValues(subject, label, selectors, part)));
+        return values;
     }
 
     @Override
@@ -125,7 +193,7 @@ final class PrometheusReader implements SampleReader {
                 .filter(matcher -> !DcgmDialect.SCRAPER_LABELS.contains(matcher.name()))
                 .flatMap(matcher -> selectors.stream().map(selector -> selector.and(List.of(matcher.negated()))))
                 .toList();
-        return hidden.isEmpty() ? Set.of() : queries.labelValues(label, hidden, window);
+        return hidden.isEmpty() ? Set.of() : valuesOf(label, hidden, window);
     }
 
     @Override
@@ -145,7 +213,7 @@ final class PrometheusReader implements SampleReader {
 
     @Override
     public void close() {
-        threads.shutdownNow();
+        threads.stop();
     }
 
     @Override

@@ -11,8 +11,6 @@ import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -62,23 +60,18 @@ final class RemoteRead {
                 super.accept(labels, times, values, count);
             }
         };
-        return server.tryAsking(subject, request, (body, contentType) -> {
+        return server.ask(subject, request, (body, contentType) -> {
             if (!contentType.startsWith(STREAMED)) {
                 throw new Refusal("it does not stream chunks, but answers with '" + Texts.excerpt(contentType) + "'");
             }
-            return readFrames(body, new ChunkFrames(body, window, learning), known != null);
+            return readFrames(new ChunkFrames(body, window, learning), known != null);
         });
     }
 
-    private static boolean readFrames(InputStream body, ChunkFrames frames, boolean endsWithKnownSample)
-            throws IOException, Refusal {
+    private static boolean readFrames(ChunkFrames frames, boolean endsWithKnownSample) throws IOException, Refusal {
         boolean isEmpty = true;
         while (frames.next()) {
             if (frames.queryIndex() != 0) {
-                if (endsWithKnownSample) {
-                    // What is left is tiny, and reading it keeps the connection open for the next request.
-                    body.transferTo(OutputStream.nullOutputStream());
-                }
                 return true;
             }
             try {

@@ -38,12 +38,12 @@ public final class Scraper {
     public Scrape scrape(String url) {
         Server server = connector.apply(Address.ofPage(url));
         try {
-            return server.tryAsking(
+            return server.ask(
                     "the metrics", server.page(), (body, contentType) -> Scrape.read(server.toString(), body));
         } catch (Refusal refusal) {
             throw new SourceException(Advice.onRefusedScrape(server, refusal), refusal);
         } catch (BadInputException e) {
-            throw new SourceException(String.valueOf(e.getMessage()), e);
+            throw server.failure(e);
         }
     }
 
@@ -59,7 +59,7 @@ public final class Scraper {
         }
 
         public Scraper build() {
-            return new Scraper(connector());
+            return new Scraper(connector(Retries.NONE));
         }
     }
 }

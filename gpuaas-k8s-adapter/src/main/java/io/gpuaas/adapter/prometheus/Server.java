@@ -2,7 +2,10 @@ package io.gpuaas.adapter.prometheus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gpuaas.metrics.wire.ReportedFailure;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.internal.Texts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLEncoder;
@@ -10,6 +13,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.slf4j.Logger;
@@ -26,7 +30,7 @@ final class Server {
     private static final String WHOLE_AND_RAW =
             "partial_response=false&dedup=false&max_source_resolution=0s&deny_partial_response=1&nocache=1";
 
-    private static final int LONGEST_ERROR = 4096;
+    private static final int LONGEST_ERROR = 64 << 10;
 
     /** Reads the body of an answer whose status is 200. */
     interface Reader<T> {
@@ -34,16 +38,19 @@ final class Server {
     }
 
     /** What all the servers of one client share. */
-    record Settings(Transport transport, Duration timeout, ReadTimer timer) {}
+    record Settings(Transport transport, Duration timeout, ReadTimer timer, Retries retries) {}
 
     private final Address address;
     private final Map<String, String> headers;
     private final Settings settings;
+    private final Secrets secrets;
+    private volatile boolean hasAnswered;
 
     Server(Address address, Map<String, String> headers, Settings settings) {
         this.address = address;
         this.headers = Map.copyOf(headers);
         this.settings = settings;
+        this.secrets = new Secrets(headers, address.queryValues());
     }
 
     /** Asks for an exporter's page as text: some would otherwise send protobuf. */
@@ -87,22 +94,52 @@ final class Server {
         return form.add(WHOLE_AND_RAW).toString();
     }
 
-    /** Sends a request that the server has to answer. The subject names it in messages. */
-    <T> T ask(String subject, Transport.Request request, Reader<T> reader) {
-        try {
-            return tryAsking(subject, request, reader);
-        } catch (Refusal refusal) {
-            throw failure(subject, refusal);
+    /**
+     * Sends a request, and again while its failure may pass. So the reader may see the start of an answer more than
+     * once. The subject names the request in messages.
+     */
+    <T> T ask(String subject, Transport.Request request, Reader<T> reader) throws Refusal {
+        Retries retries = settings.retries();
+        for (int retry = 0; ; retry++) {
+            try {
+                return askOnce(subject, request, reader);
+            } catch (Refusal refusal) {
+                if (!refusal.mayPass() || retry == retries.most()) {
+                    throw refusal;
+                }
+                Duration wait = retries.waitBefore(retry, refusal.retryAfter());
+                if (wait.compareTo(Retries.LONGEST_WAIT) > 0) {
+                    throw refusal.reworded(refusal.getMessage() + ", and asks for a wait of "
+                            + Texts.duration(Duration.ofSeconds(wait.toSeconds())));
+                }
+                pause(subject, wait, refusal);
+            } catch (Breakdown breakdown) {
+                // A server that has never answered is more likely a wrong address than one that is restarting.
+                if (!hasAnswered || retry == retries.most()) {
+                    throw breakdown.failure;
+                }
+                pause(subject, retries.waitBefore(retry, Optional.empty()), breakdown);
+            }
         }
     }
 
-    /** Sends a request that a server need not offer. */
-    <T> T tryAsking(String subject, Transport.Request request, Reader<T> reader) throws Refusal {
+    private void pause(String subject, Duration wait, Exception cause) {
+        LOG.info("Asking {} again in {}: {}", address, Texts.duration(wait), cause.getMessage());
+        try {
+            settings.retries().sleeper().sleep(wait);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        requireNotInterrupted(subject);
+    }
+
+    private <T> T askOnce(String subject, Transport.Request request, Reader<T> reader) throws Refusal, Breakdown {
+        requireNotInterrupted(subject);
         LOG.debug("Asking {} for {}", address, subject);
         long start = settings.timer().start();
         String outcome = "failure";
         try {
-            T result = read(subject, send(request), reader);
+            T result = read(subject, send(subject, request), reader);
             outcome = "success";
             return result;
         } catch (Refusal refusal) {
@@ -113,14 +150,47 @@ final class Server {
         }
     }
 
-    private <T> T read(String subject, Transport.Answer answer, Reader<T> reader) throws Refusal {
+    private Transport.Answer send(String subject, Transport.Request request) throws Breakdown {
+        try {
+            Transport.Answer answer = settings.transport().send(request);
+            hasAnswered = true;
+            return answer;
+        } catch (IOException e) {
+            throw breakdown(subject, Advice.onNoAnswer(address, e, settings.timeout(), secrets), e);
+        }
+    }
+
+    private <T> T read(String subject, Transport.Answer answer, Reader<T> reader) throws Refusal, Breakdown {
         try (InputStream body = answer.body()) {
             if (answer.status() != 200) {
-                throw new Refusal(answer, new String(body.readNBytes(LONGEST_ERROR), UTF_8));
+                throw Refusal.of(answer, new String(body.readNBytes(LONGEST_ERROR), UTF_8), secrets);
             }
             return reader.read(body, answer.contentType());
+        } catch (Refusal refusal) {
+            throw refusal.status == 200
+                    ? refusal.reworded(secrets.hiddenIn(String.valueOf(refusal.getMessage())))
+                    : refusal;
         } catch (IOException e) {
-            throw new SourceException(Advice.onBrokenAnswer(address, subject, e, settings.timeout()), e);
+            if (e instanceof ReportedFailure reported && Refusal.namesALimit(reported.said())) {
+                throw Refusal.ofLateLimit(reported.said(), secrets);
+            }
+            throw breakdown(subject, Advice.onBrokenAnswer(address, subject, e, settings.timeout(), secrets), e);
+        }
+    }
+
+    /** Throws at once if another try is not worth it: a stall has had its time, and a warning is the server's verdict. */
+    private Breakdown breakdown(String subject, String message, IOException cause) {
+        requireNotInterrupted(subject);
+        SourceException failure = safely(message, cause);
+        if (Advice.isTimeout(cause) || cause instanceof ReportedFailure) {
+            throw failure;
+        }
+        return new Breakdown(failure);
+    }
+
+    private void requireNotInterrupted(String subject) {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new SourceException("Reading " + subject + " from " + address + " was interrupted.");
         }
     }
 
@@ -128,12 +198,13 @@ final class Server {
         return new SourceException(Advice.onRefusal(address, subject, refusal), refusal);
     }
 
-    private Transport.Answer send(Transport.Request request) {
-        try {
-            return settings.transport().send(request);
-        } catch (IOException e) {
-            throw new SourceException(Advice.onNoAnswer(address, e, settings.timeout()), e);
-        }
+    /** For an answer that a parser refused, and may have quoted. */
+    SourceException failure(BadInputException unreadable) {
+        return safely(secrets.hiddenIn(String.valueOf(unreadable.getMessage())), unreadable);
+    }
+
+    private SourceException safely(String message, Exception cause) {
+        return secrets.areShownBy(cause) ? new SourceException(message) : new SourceException(message, cause);
     }
 
     @Override

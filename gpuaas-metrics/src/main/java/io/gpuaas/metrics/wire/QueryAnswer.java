@@ -10,8 +10,10 @@ import com.fasterxml.jackson.core.io.JsonEOFException;
 import io.gpuaas.metrics.series.SeriesSink;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.time.Window;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,11 +24,14 @@ import java.util.TreeSet;
 public final class QueryAnswer {
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
+            .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(32)
                     .maxStringLength(16 << 20)
                     .build())
             .build();
+
+    private static final int LONGEST_ERROR = 16 << 10;
 
     private interface DataReader {
         void read(JsonParser json) throws IOException;
@@ -41,7 +46,7 @@ public final class QueryAnswer {
         return values;
     }
 
-    /** Reads the answer to a range selector, and sends the sink the samples that lie in the window. As text a stale marker is
+    /** Reads the answer to a range selector or an export, and sends the sink the samples that lie in the window. As text a stale marker is
      * a NaN like any other, so the caller must know which its store means.
      */
     public static void rawSamples(InputStream in, Window window, boolean nanIsStale, SeriesSink sink)
@@ -99,8 +104,20 @@ public final class QueryAnswer {
         try (JsonParser json = JSON.createParser(in)) {
             json.nextToken();
             readEnvelope(json, data);
+            requireEnd(json, in);
         } catch (JsonProcessingException e) {
             throw notJson(e);
+        }
+    }
+
+    /** When VictoriaMetrics fails part-way, it closes the JSON over the series so far and adds the error as text. */
+    private static void requireEnd(JsonParser json, InputStream in) throws IOException {
+        ByteArrayOutputStream rest = new ByteArrayOutputStream();
+        json.releaseBuffered(rest);
+        rest.writeBytes(in.readNBytes(LONGEST_ERROR));
+        String said = rest.toString(StandardCharsets.UTF_8);
+        if (!said.isBlank()) {
+            throw new ReportedFailure("the answer may be partial, as an error follows it", said);
         }
     }
 
@@ -137,11 +154,10 @@ public final class QueryAnswer {
             json.skipChildren();
         }
         if (!status.equals("success")) {
-            throw new IOException("the answer is no success: " + Texts.excerpt(status + " " + error));
+            throw new ReportedFailure("the answer is no success", status + " " + error);
         }
         if (!doubts.isEmpty()) {
-            throw new IOException(
-                    "the answer may be partial, as it warns: " + Texts.excerpt(String.join("; ", doubts)));
+            throw new ReportedFailure("the answer may be partial, as it warns", String.join("; ", doubts));
         }
         if (!hasData) {
             throw new IOException("the answer holds no data");

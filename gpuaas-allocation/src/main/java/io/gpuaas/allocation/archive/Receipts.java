@@ -1,0 +1,88 @@
+package io.gpuaas.allocation.archive;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpuaas.allocation.store.Span;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/**
+ * The days that one source has written to a folder as final. The ledgers alone cannot tell, since another source may
+ * have written the same day's file. A receipt holds only while its files are unchanged, and one that is lost or torn
+ * costs only the time to meter its day again.
+ */
+final class Receipts {
+    private static final Pattern LINE =
+            Pattern.compile("\\p{XDigit}{32} -?\\d{1,18} -?\\d{1,18}( [\\w%.-]+\\.ledger)+");
+
+    /** The span lies in one day, and the names are of the files that hold it. */
+    record Receipt(Span span, List<String> names) {}
+
+    private final Path folder;
+    private final Path file;
+
+    Receipts(Path folder, String source) {
+        this.folder = folder;
+        this.file = folder.resolve(".metered-" + hex(sha256(source)));
+    }
+
+    /** The receipts that still hold for the window's days, in order. */
+    List<Receipt> within(Span window) throws IOException {
+        Map<Long, Receipt> days = new TreeMap<>();
+        for (String line : Files.exists(file) ? Files.readAllLines(file, ISO_8859_1) : List.<String>of()) {
+            if (LINE.matcher(line).matches()) {
+                List<String> words = List.of(line.split(" ", -1));
+                Span span = new Span(Long.parseLong(words.get(1)), Long.parseLong(words.get(2)));
+                Receipt receipt = new Receipt(span, words.subList(3, words.size()));
+                if (span.overlaps(window)
+                        && receipt.names().stream().map(folder::resolve).allMatch(Files::isRegularFile)
+                        && lineOf(receipt).equals(line)) {
+                    days.put(span.firstDay(), receipt);
+                }
+            }
+        }
+        return List.copyOf(days.values());
+    }
+
+    void add(Receipt receipt) throws IOException {
+        // The newline comes first, to end a line that a kill has torn.
+        Files.writeString(file, "\n" + lineOf(receipt), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+
+    void clear() throws IOException {
+        Files.deleteIfExists(file);
+    }
+
+    private String lineOf(Receipt receipt) throws IOException {
+        String text = receipt.span().start() + " " + receipt.span().end() + " " + String.join(" ", receipt.names());
+        MessageDigest digest = sha256(text);
+        for (String name : receipt.names()) {
+            digest.update(Files.readAllBytes(folder.resolve(name)));
+        }
+        return hex(digest) + " " + text;
+    }
+
+    private static MessageDigest sha256(String text) {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            digest.update(text.getBytes(UTF_8));
+            return digest;
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java has SHA-256", e);
+        }
+    }
+
+    private static String hex(MessageDigest digest) {
+        return HexFormat.of().formatHex(digest.digest(), 0, 16);
+    }
+}

@@ -1,0 +1,50 @@
+package io.gpuaas.adapter.prometheus;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+
+/** The threads of one job. None outlives {@link #stop}. */
+final class ReadThreads implements Executor {
+    /** Only the look-up of a host name, or a SOCKS proxy, can keep an interrupted thread for so long. */
+    private static final long LONGEST_WAIT_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
+    private final ExecutorService pool;
+
+    ReadThreads(int count) {
+        this.pool = Executors.newFixedThreadPool(count, task -> {
+            Thread thread = new Thread(task, "gpuaas-prometheus");
+            thread.setDaemon(true);
+            threads.add(thread);
+            return thread;
+        });
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        pool.execute(task);
+    }
+
+    /** Waits even if the caller is interrupted, as that is the usual reason to stop. */
+    void stop() {
+        pool.shutdownNow();
+        long deadline = System.nanoTime() + LONGEST_WAIT_NANOS;
+        boolean wasInterrupted = false;
+        for (Thread thread : threads) {
+            while (thread.isAlive() && !thread.equals(Thread.currentThread()) && deadline - System.nanoTime() > 0) {
+                try {
+                    TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+                } catch (InterruptedException e) {
+                    wasInterrupted = true;
+                }
+            }
+        }
+        if (wasInterrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
