@@ -4,6 +4,7 @@ import static io.gpuaas.cli.TestCluster.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.net.httpserver.HttpServer;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -28,11 +29,13 @@ import io.gpuaas.testbed.Needs;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -288,6 +291,36 @@ class RecorderTest {
                 "its threads to end",
                 () -> Thread.getAllStackTraces().keySet().stream()
                         .noneMatch(it -> it.getName().startsWith("gpuaas-recorder")));
+    }
+
+    @Test
+    void whatAFullDiskRefusesIsBookedOnceThereIsRoom() throws Exception {
+        Path full = Path.of("/dev/full");
+        assumeTrue(Files.exists(full));
+        Instant start;
+        Instant end;
+        try (KubernetesClient client = cluster.client(cluster.server.port(), cluster.recorderToken);
+                Recorder recorder = Recorder.builder(client, folder)
+                        .interval(Duration.ofMillis(200))
+                        .start()) {
+            start = recorder.recordedUntil();
+            await("the first file", () -> recorder.recordedUntil().isAfter(start));
+            await("a write to fail", () -> {
+                Path draft = folder.resolve("." + LocalDate.now(ZoneOffset.UTC) + ".ledger.draft");
+                try {
+                    Files.createSymbolicLink(draft, full);
+                } catch (FileAlreadyExistsException stillThere) {
+                    // The recorder removes it after each write.
+                }
+                return recorder.problem().orElse("").contains("could not be written");
+            });
+            end = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+            await("the books to catch up", () -> recorder.recordedUntil().isAfter(end));
+        }
+
+        Usage usage = LedgerFiles.read(Window.of(start, end), folder).usage();
+        assertThat(usage.capacity()).contains(cards(18, start, end));
+        assertThat(usage.unobserved().orElseThrow().isZero()).isTrue();
     }
 
     @Test

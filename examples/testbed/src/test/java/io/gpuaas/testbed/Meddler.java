@@ -2,10 +2,10 @@ package io.gpuaas.testbed;
 
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
+import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -19,19 +19,41 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.CRC32C;
 
-/** A proxy in front of a real Prometheus that alters the answers of one endpoint. */
+/** A proxy in front of a real store that alters its answers. */
 final class Meddler implements AutoCloseable {
     /** Takes the number of the request, from 0, and the true body. Null stands for HTTP 404. */
     interface Change {
         byte[] apply(int request, byte[] body);
     }
 
+    /** Answers a request, given its number and the store's answer. One that leaves the exchange open stalls it. */
+    interface Handler {
+        void handle(int request, HttpExchange exchange, HttpResponse<byte[]> answer) throws IOException;
+    }
+
     private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    private final HttpClient client =
+    private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final AtomicInteger requests = new AtomicInteger();
 
+    /** Changes the bodies of one endpoint. */
     Meddler(String target, String endpoint, Change change) throws IOException {
+        this(target, endpoint, (request, exchange, answer) -> {
+            byte[] body = change.apply(request, answer.body());
+            if (body == null) {
+                exchange.sendResponseHeaders(404, -1);
+                exchange.close();
+            } else {
+                send(exchange, answer, body);
+            }
+        });
+    }
+
+    Meddler(String target, Handler handler) throws IOException {
+        this(target, "", handler);
+    }
+
+    private Meddler(String target, String endpoint, Handler handler) throws IOException {
         server.createContext("/", exchange -> {
             HttpRequest request = HttpRequest.newBuilder(URI.create(target + exchange.getRequestURI()))
                     .header(
@@ -43,20 +65,30 @@ final class Meddler implements AutoCloseable {
                             HttpRequest.BodyPublishers.ofByteArray(
                                     exchange.getRequestBody().readAllBytes()))
                     .build();
-            HttpResponse<byte[]> answer = client.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray())
+            HttpResponse<byte[]> answer = CLIENT.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray())
                     .join();
-            byte[] body = exchange.getRequestURI().getPath().endsWith(endpoint)
-                    ? change.apply(requests.getAndIncrement(), answer.body())
-                    : answer.body();
-            answer.headers()
-                    .firstValue("Content-Type")
-                    .ifPresent(type -> exchange.getResponseHeaders().add("Content-Type", type));
-            exchange.sendResponseHeaders(body == null ? 404 : answer.statusCode(), 0);
-            try (OutputStream out = exchange.getResponseBody()) {
-                out.write(body == null ? new byte[0] : body);
+            if (exchange.getRequestURI().getPath().endsWith(endpoint)) {
+                handler.handle(requests.getAndIncrement(), exchange, answer);
+            } else {
+                send(exchange, answer, answer.body());
             }
         });
         server.start();
+    }
+
+    /** Sends the answer's status and type with this body, and does not end it. */
+    static void begin(HttpExchange exchange, HttpResponse<byte[]> answer, byte[] body) throws IOException {
+        answer.headers()
+                .firstValue("Content-Type")
+                .ifPresent(type -> exchange.getResponseHeaders().add("Content-Type", type));
+        exchange.sendResponseHeaders(answer.statusCode(), 0);
+        exchange.getResponseBody().write(body);
+        exchange.getResponseBody().flush();
+    }
+
+    static void send(HttpExchange exchange, HttpResponse<byte[]> answer, byte[] body) throws IOException {
+        begin(exchange, answer, body);
+        exchange.close();
     }
 
     String url() {

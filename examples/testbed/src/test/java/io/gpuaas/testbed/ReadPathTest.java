@@ -191,6 +191,15 @@ class ReadPathTest {
         }
     }
 
+    @Test
+    void butNotIfTheOtherPathWouldLoseTheExternalLabels() throws IOException {
+        byte[] xor2 = Meddler.stream(List.of(HexFormat.of().parseHex("0a0412021804")));
+        try (Meddler blocking = new Meddler(server.url(), "/config", (request, body) -> null);
+                Meddler proxy = new Meddler(blocking.url(), "/read", (request, body) -> request == 1 ? xor2 : body)) {
+            assertThatThrownBy(() -> meter(Prometheus.builder(proxy.url()))).hasMessageContaining("--read range");
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"0, 1", "0, 30", "1, 0", "1, 30", "1, -1"})
     void aStreamThatEndsCleanlyBetweenFramesIsAnError(int cutRequest, int frames) throws IOException {
@@ -201,7 +210,7 @@ class ReadPathTest {
                     .toList();
             return request == cutRequest ? Meddler.stream(frames < 0 ? first : first.subList(0, frames)) : body;
         })) {
-            assertThatThrownBy(() -> meter(Prometheus.builder(proxy.url())))
+            assertThatThrownBy(() -> meter(Prometheus.builder(proxy.url()).retries(0, Duration.ZERO)))
                     .isInstanceOf(SourceException.class)
                     .hasMessageContainingAll("cut between two frames", "try again");
         }
@@ -220,7 +229,8 @@ class ReadPathTest {
             throws IOException {
         try (Meddler proxy =
                 new Meddler(server.url(), endpoint, (request, body) -> request == 1 ? Arrays.copyOf(body, 99) : body)) {
-            assertThatThrownBy(() -> meter(Prometheus.builder(proxy.url()).readPath(path)))
+            assertThatThrownBy(() ->
+                            meter(Prometheus.builder(proxy.url()).readPath(path).retries(0, Duration.ZERO)))
                     .isInstanceOf(SourceException.class)
                     .hasMessageContaining(cause);
         }

@@ -87,7 +87,7 @@ class ConnectionTest {
     }
 
     private static void assertFails(Prometheus.Builder prometheus, String... message) {
-        assertThatThrownBy(() -> ask(prometheus))
+        assertThatThrownBy(() -> ask(prometheus.retries(1, Duration.ZERO)))
                 .isInstanceOf(SourceException.class)
                 .hasMessageContainingAll(message);
     }
@@ -156,6 +156,7 @@ class ConnectionTest {
         String url = serve(answer(200, VALUES)).replace("http:", "https:");
 
         assertFails(Prometheus.builder(url), "not trusted", "--ca-file");
+        assertFails(Prometheus.builder(url.replace("127.0.0.1", "localhost")).caFile(pem), "not trusted", "localhost");
         assertThat(ask(Prometheus.builder(url).caFile(pem))).containsExactly("GPU-1");
         assertThat(ask(Prometheus.builder(url)
                         .httpClient(HttpClient.newBuilder()
