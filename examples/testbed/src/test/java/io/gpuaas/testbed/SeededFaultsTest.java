@@ -127,8 +127,9 @@ class SeededFaultsTest {
                         .hasMessageContaining(proxy.url())
                         .message()
                         .doesNotContain("null", "Exception");
-                boolean isRetried =
-                        !Set.of(Fault.STALL, Fault.ERROR_PAGE, Fault.WARNING).contains(fault);
+                // A server that has never answered is not waited for.
+                boolean isRetried = first > 0
+                        && !Set.of(Fault.STALL, Fault.ERROR_PAGE, Fault.WARNING).contains(fault);
                 assertThat(isRetried && spoiled <= retries)
                         .as(run + " should have been outlasted: " + e)
                         .isFalse();
