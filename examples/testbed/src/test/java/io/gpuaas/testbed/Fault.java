@@ -29,7 +29,11 @@ enum Fault {
     private static final List<Integer> STATUSES = List.of(200, 403, 404, 429, 500, 502, 503, 504);
 
     boolean appliesTo(HttpExchange exchange) {
-        return this != BAD_CHECKSUM || isRemoteRead(exchange);
+        return switch (this) {
+            case BAD_CHECKSUM -> isRemoteRead(exchange);
+            case CUT_BETWEEN_FRAMES -> exchange.getRequestURI().getPath().matches(".*/(read|query|export)");
+            default -> true;
+        };
     }
 
     private static boolean isRemoteRead(HttpExchange exchange) {

@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,7 +40,7 @@ class SeededFaultsTest {
             Meter.builder().slice(Duration.ofHours(12)).build();
     private static final Window DAY = Bills.windowOf(CLUSTER);
 
-    private record Route(LocalStore store, Prometheus.ReadPath path, Ledger ledger, int requests, int remoteReads) {}
+    private record Route(LocalStore store, Prometheus.ReadPath path, Ledger ledger, Map<Fault, Integer> chances) {}
 
     private static String billOf(Ledger ledger) {
         return Statement.of(ledger, Bills.RATES, "cluster", "pod", "card").toJson()
@@ -48,9 +49,9 @@ class SeededFaultsTest {
 
     /** The bill that every run must give is that of a clean read, which has to be the true one. */
     private static Route route(LocalStore store, Prometheus.ReadPath path) throws IOException {
-        AtomicInteger remoteReads = new AtomicInteger();
+        Map<Fault, Integer> chances = new ConcurrentHashMap<>();
         try (Meddler proxy = new Meddler(store.url(), (request, exchange, answer) -> {
-            remoteReads.addAndGet(Fault.BAD_CHECKSUM.appliesTo(exchange) ? 1 : 0);
+            FAULTS.forEach(fault -> chances.merge(fault, fault.appliesTo(exchange) ? 1 : 0, Integer::sum));
             Meddler.send(exchange, answer, answer.body());
         })) {
             Ledger ledger =
@@ -62,7 +63,7 @@ class SeededFaultsTest {
                             "team"),
                     CLUSTER.trueBill());
             ServedPod.assertTrueFigures(ledger);
-            return new Route(store, path, ledger, proxy.requests(), remoteReads.get());
+            return new Route(store, path, ledger, chances);
         }
     }
 
@@ -98,7 +99,7 @@ class SeededFaultsTest {
 
     private static String run(int seed, Fault fault, Route route) throws IOException, InterruptedException {
         Random random = new Random(new SplittableRandom(seed).nextLong());
-        int first = random.nextInt(fault == Fault.BAD_CHECKSUM ? route.remoteReads() : route.requests());
+        int first = random.nextInt(route.chances().getOrDefault(fault, 0));
         int spoiled = fault == Fault.RESTART ? 1 : List.of(1, 1, 2, 3, 1000).get(random.nextInt(5));
         int retries = random.nextInt(3) == 0 ? 0 : fault == Fault.RESTART ? 12 : 3;
         AtomicInteger seen = new AtomicInteger();
