@@ -9,11 +9,14 @@ import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -63,6 +66,8 @@ public final class PowerUse {
     private static Map<String, Steps> stepsByCard(SampleReader reader, Window slice) {
         DcgmDialect dialect = new DcgmDialect(new ExporterPods(pod -> false, pod -> false));
         Map<String, Steps> cards = new TreeMap<>();
+        // A read that is tried again repeats samples.
+        Map<Labels, BitSet> secondsSeen = new HashMap<>();
         long start = slice.start().toEpochMilli();
         long length = slice.duration().toMillis();
         for (String name : DcgmGauge.POWER_USAGE.names()) {
@@ -70,9 +75,15 @@ public final class PowerUse {
                 DcgmSeries series = dialect.interpret(labels);
                 Steps steps = cards.computeIfAbsent(series.uuid(), uuid -> new Steps());
                 steps.model = steps.model.or(series.card()::model);
+                BitSet seen = secondsSeen.computeIfAbsent(labels, it -> new BitSet());
                 for (int i = 0; i < count; i++) {
                     long offset = times[i] - start;
-                    if (offset >= 0 && offset < length && values[i] >= 0 && values[i] < MOST_WATTS) {
+                    if (offset >= 0
+                            && offset < length
+                            && values[i] >= 0
+                            && values[i] < MOST_WATTS
+                            && !seen.get((int) (offset / 1000))) {
+                        seen.set((int) (offset / 1000));
                         steps.sums[(int) (offset / STEP_MILLIS)] += values[i];
                         steps.counts[(int) (offset / STEP_MILLIS)]++;
                     }

@@ -131,9 +131,9 @@ public final class Replicas {
     /** Its own engine's; or its leader's, by LeaderWorkerSet's names; or its group's, if that has just one model. */
     private List<Serving> servingsOf(String cluster, Labels owner) {
         if (engines.isEmpty()) {
-return List.of();
-}
-String name = Tenure.nameOf(owner);
+            return List.of();
+        }
+        String name = Tenure.nameOf(owner);
         Optional<Pod> engine = engineAt(cluster, name)
                 .or(() -> Optional.of(WORKER.matcher(name))
                         .filter(Matcher::matches)

@@ -8,11 +8,13 @@ import java.time.Duration;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -38,7 +40,7 @@ final class Cells {
     private final long end;
     private final Map<Labels, NavigableMap<Long, Double>> series =
             new TreeMap<>(Comparator.comparing(Labels::toString));
-    private int impossible;
+    private final Set<Map.Entry<Labels, Long>> impossible = new HashSet<>();
 
     /** Reads past the slice's ends, so that the scrapes around them count. Pieces may repeat, and come in any order. */
     Cells(SampleReader reader, List<Selector> selectors, Window slice, double most) {
@@ -52,7 +54,7 @@ final class Cells {
                     if (values[i] >= 0 && values[i] <= most) {
                         samples.put(times[i], values[i]);
                     } else if (times[i] >= start && times[i] < end) {
-                        impossible++;
+                        impossible.add(Map.entry(labels, times[i]));
                     }
                 }
             });
@@ -60,7 +62,7 @@ final class Cells {
     }
 
     int impossible() {
-        return impossible;
+        return impossible.size();
     }
 
     /** A counter that falls has begun again from zero. */

@@ -1,11 +1,10 @@
 package io.gpuaas.adapter.prometheus;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.io.BufferedInputStream;
+import io.gpuaas.allocation.accesslog.Request;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
+import java.io.PushbackInputStream;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -16,24 +15,42 @@ import java.net.URI;
 import java.net.UnknownHostException;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.ConnectionClosedException;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.TruncatedChunkException;
+import org.apache.hc.core5.http.config.Http1Config;
+import org.apache.hc.core5.http.impl.io.DefaultBHttpClientConnection;
+import org.apache.hc.core5.http.impl.io.DefaultHttpResponseParserFactory;
+import org.apache.hc.core5.http.impl.io.HttpRequestExecutor;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
+import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
+import org.apache.hc.core5.http.protocol.HttpCoreContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The transport for a caller who brings no {@code HttpClient}: HTTP/1.1, with a connection for each request. Neither of
+ * The transport for a caller who brings no {@code HttpClient}: Apache's HTTP/1.1 on a socket for each request. Neither of
  * Java 17's clients will do, as nothing can stop a blocked {@code HttpURLConnection}, and an {@code HttpClient} starts
  * slowly and leaves threads. An interrupt closes a channel's socket at once.
  */
 final class SocketTransport implements Transport {
+    private static final Http1Config LIMITS = Http1Config.custom()
+            .setMaxLineLength(16 << 10)
+            .setMaxHeaderCount(256)
+            .setBufferSize(1 << 15)
+            .build();
+    private static final String CUT = "the connection was cut";
     private static final int LONGEST_CONNECT_MILLIS = 10_000;
-    private static final int BUFFER_BYTES = 1 << 15;
 
     private final @Nullable SSLContext trust;
     private final int timeoutMillis;
@@ -60,10 +77,13 @@ final class SocketTransport implements Transport {
             }
             Socket socket = isSecure ? secured(plain, uri.getHost(), port) : plain;
             String path = uri.getRawPath() + (uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery());
-            write(request, isRelayed && !isSecure ? uri.toString() : path, socket.getOutputStream());
-            InputStream in = new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES);
-            AnswerHead head = AnswerHead.read(in);
-            return Answer.of(head.status(), head::field, FramedBody.after(head, in, plain));
+            ClassicHttpResponse answer =
+                    exchange(socket, message(request, isRelayed && !isSecure ? uri.toString() : path));
+            InputStream body = bodyOf(answer);
+            return Answer.of(
+                    answer.getCode(),
+                    name -> Optional.ofNullable(answer.getFirstHeader(name)).map(Header::getValue),
+                    new Content(body, plain));
         } catch (IOException | RuntimeException e) {
             plain.close();
             throw e;
@@ -93,9 +113,9 @@ final class SocketTransport implements Transport {
     }
 
     private static void tunnel(Socket proxy, String authority) throws IOException {
-        proxy.getOutputStream()
-                .write(("CONNECT " + authority + " HTTP/1.1\r\nHost: " + authority + "\r\n\r\n").getBytes(ISO_8859_1));
-        int status = AnswerHead.read(proxy.getInputStream()).status();
+        ClassicHttpRequest connect = new BasicClassicHttpRequest("CONNECT", (HttpHost) null, authority);
+        connect.setHeader("Host", authority);
+        int status = exchange(proxy, connect).getCode();
         if (status / 100 != 2) {
             throw new ConnectException("the proxy answers HTTP " + status);
         }
@@ -113,19 +133,74 @@ final class SocketTransport implements Transport {
         return socket;
     }
 
-    private static void write(Request request, String target, OutputStream out) throws IOException {
-        boolean hasBody = request.body().length > 0;
-        Map<String, String> fields = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        fields.putAll(Map.of("Accept", "*/*", "User-Agent", "gpuaas", "Connection", "close"));
-        fields.putAll(request.headers());
-        if (hasBody) {
-            fields.put("Content-Length", Integer.toString(request.body().length));
+    /** An answer that was cut within its head looks like an empty one that ends with the connection. */
+    private static InputStream bodyOf(ClassicHttpResponse answer) throws IOException {
+        HttpEntity entity = answer.getEntity();
+        if (entity == null || entity.isChunked() || entity.getContentLength() >= 0) {
+            return entity == null ? InputStream.nullInputStream() : entity.getContent();
         }
-        StringBuilder head = new StringBuilder((hasBody ? "POST " : "GET ") + target + " HTTP/1.1\r\nHost: "
-                + request.uri().getRawAuthority() + "\r\n");
-        fields.forEach((name, value) -> head.append(name + ": " + value + "\r\n"));
-        out.write(head.append("\r\n").toString().getBytes(ISO_8859_1));
-        out.write(request.body());
-        out.flush();
+        PushbackInputStream body = new PushbackInputStream(entity.getContent());
+        int first = body.read();
+        if (first < 0) {
+            throw new IOException(CUT);
+        }
+        body.unread(first);
+        return body;
+    }
+
+    private static ClassicHttpRequest message(Request request, String target) {
+        boolean hasBody = request.body().length > 0;
+        ClassicHttpRequest message = new BasicClassicHttpRequest(hasBody ? "POST" : "GET", (HttpHost) null, target);
+        message.setHeader("Host", request.uri().getRawAuthority());
+        message.setHeader("Accept", "*/*");
+        message.setHeader("User-Agent", "gpuaas");
+        message.setHeader("Connection", "close");
+        request.headers().forEach(message::setHeader);
+        if (hasBody) {
+            message.setHeader("Content-Length", request.body().length);
+            message.setEntity(new ByteArrayEntity(request.body(), null));
+        }
+        return message;
+    }
+
+    private static ClassicHttpResponse exchange(Socket socket, ClassicHttpRequest request) throws IOException {
+        DefaultBHttpClientConnection connection = new DefaultBHttpClientConnection(
+                LIMITS, null, null, null, null, null, new DefaultHttpResponseParserFactory(LIMITS));
+        connection.bind(socket);
+        try {
+            return new HttpRequestExecutor().execute(request, connection, HttpCoreContext.create());
+        } catch (HttpException e) {
+            throw new IOException("it speaks another protocol", e);
+        }
+    }
+
+    /** Closing it drops the connection, where the library's own stream would first read to the end. */
+    private static final class Content extends FilterInputStream {
+        private final Socket socket;
+
+        Content(InputStream in, Socket socket) {
+            super(in);
+            this.socket = socket;
+        }
+
+        @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+        }
+
+        @Override
+        public int read(byte[] bytes, int offset, int length) throws IOException {
+            try {
+                return in.read(bytes, offset, length);
+            } catch (ConnectionClosedException | TruncatedChunkException e) {
+                throw new IOException(CUT, e);
+            }
+        }
+
+        @Override
+        public void close() throws IOException {
+            socket.close();
+        }
     }
 }

@@ -74,8 +74,12 @@ final class RawServer implements AutoCloseable {
     private void serve(Socket client, UnaryOperator<String> answerTo) throws IOException {
         InputStream in = client.getInputStream();
         StringBuilder head = new StringBuilder();
-        for (String line = AnswerHead.line(in); !line.isEmpty(); line = AnswerHead.line(in)) {
-            head.append(line).append('\n');
+        while (head.indexOf("\n\n") < 0) {
+            int next = in.read();
+            if (next < 0) {
+                throw new IOException("the request was cut");
+            }
+            head.append(next == '\r' ? "" : Character.toString(next));
         }
         Matcher length = Pattern.compile("(?i)content-length: (\\d+)").matcher(head);
         String body = new String(in.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0), ISO_8859_1);
