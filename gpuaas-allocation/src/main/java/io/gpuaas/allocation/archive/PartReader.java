@@ -22,7 +22,9 @@ import io.gpuaas.model.quantity.Share;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -35,6 +37,7 @@ final class PartReader {
     private final CodedInputStream in;
 
     private final int version;
+    private final Map<String, CardModel> models = new HashMap<>();
 
     PartReader(InputStream body, int version, int mostBytes) {
         this.version = version;
@@ -98,7 +101,7 @@ final class PartReader {
                 optional().map(MigProfile::of).orElse(null),
                 Share.ofParts((int) number(Share.PARTS_PER_CARD)),
                 Share.ofParts((int) number(Share.PARTS_PER_CARD)),
-                optional().orElse(null),
+                optional().map(String::intern).orElse(null),
                 (int) number(Seat.MOST_COUNT),
                 Origin.valueOf(text()));
         require(
@@ -152,7 +155,7 @@ final class PartReader {
     private Card card() throws IOException {
         return Card.builder()
                 .id(optional())
-                .model(optional().map(CardModel::of))
+                .model(optional().map(name -> models.computeIfAbsent(name, CardModel::of)))
                 .node(optional())
                 .cluster(optional())
                 .build();

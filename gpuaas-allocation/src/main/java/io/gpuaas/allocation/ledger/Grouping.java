@@ -106,7 +106,7 @@ final class Grouping {
     private final class KeyPart {
         private final List<Dimension> own;
         private final int[] idsPlusOne;
-        private final Map<List<@Nullable String>, Integer> ids = new HashMap<>();
+        private final Map<List<@Nullable Object>, Integer> ids = new HashMap<>();
 
         KeyPart(int size, Predicate<Dimension> isOwn) {
             this.own = dimensions.stream().filter(isOwn).toList();
@@ -118,9 +118,13 @@ final class Grouping {
                 return 0;
             }
             if (idsPlusOne[index] == 0) {
-                List<@Nullable String> values = new ArrayList<>(own.size());
+                List<@Nullable Object> values = new ArrayList<>(own.size());
                 for (Dimension dimension : own) {
-                    values.add(scan.value(dimension, index));
+                    // An owner's values are told apart by their ids, which saves making a string for each pod.
+                    values.add(
+                            dimension instanceof Dimension.OfOwner label
+                                    ? (Object) scan.valueId(label, index)
+                                    : scan.value(dimension, index));
                 }
                 idsPlusOne[index] = Objects.requireNonNullElse(ids.putIfAbsent(values, ids.size() + 1), ids.size());
             }

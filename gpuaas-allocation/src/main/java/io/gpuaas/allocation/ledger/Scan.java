@@ -101,6 +101,15 @@ final class Scan {
         return null;
     }
 
+    /** See {@link io.gpuaas.allocation.store.Owners#valueId}. */
+    int valueId(Dimension.OfOwner label, int owner) {
+        int id = -1;
+        for (int i = 0; i < label.spellings().size() && id < 0; i++) {
+            id = books.owners().valueId(owner, label.spellings().get(i));
+        }
+        return id;
+    }
+
     /** Every value that the dimension has in the books, whatever the conditions. */
     NavigableSet<String> values(Dimension dimension) {
         int count = dimension instanceof Dimension.OfSeat

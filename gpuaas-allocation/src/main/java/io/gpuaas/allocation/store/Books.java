@@ -50,6 +50,12 @@ public final class Books {
         }
     }
 
+    void addCopy(int seat, int owner, Books source, int row) {
+        addRow(seat, owner, source.start(row), source.end(row), source.firstActivity(row));
+        int first = (int) source.firstCells.get(row);
+        cells.addAll(source.cells, first, first + source.cellCount(row));
+    }
+
     public int idOf(Seat seat) {
         Integer id = seatIds.get(seat);
         if (id == null) {
@@ -137,6 +143,11 @@ public final class Books {
 
     /** Adds the work of a measured row between two of its times, times a weight. */
     public void addWork(int row, long from, long to, long weight, ExactSum sum) {
+        if (from == start(row) && to == end(row)) {
+            int first = (int) firstCells.get(row);
+            cells.addTo(sum, first, first + cellCount(row), weight);
+            return;
+        }
         long pending = 0;
         for (long cellStart = Stretch.cellStart(from); cellStart < to; cellStart += Stretch.CELL_MILLIS) {
             pending += work(row, cellStart, from, to);

@@ -1,59 +1,96 @@
 package io.gpuaas.allocation.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Arrays;
 
 /** Numbers distinct byte strings and packs them end to end: a few bytes each, where an object would take fifty. */
 final class BytePool {
+
     private byte[] bytes = new byte[1024];
     private int[] starts = new int[64];
     private int size;
 
-    /** Open addressing; a slot holds an id plus one. */
-    private int[] slots = new int[128];
+    /** Open addressing. A slot holds a hash above an id plus one, so that neither a miss nor growth reads the bytes. */
+    private long[] slots = new long[128];
 
-    int intern(byte[] value) {
-        int slot = slotOf(value, 0, value.length);
-        if (slots[slot] != 0) {
-            return slots[slot] - 1;
+    int intern(byte[] source, int from, int to) {
+        int hash = 0;
+        for (int i = from; i < to; i++) {
+            hash = (hash ^ source[i]) * 0x01000193;
         }
-        int end = Math.addExact(starts[size], value.length);
+        hash = (hash ^ hash >>> 15) * 0x2c1b3c6d;
+        hash ^= hash >>> 12;
+        int slot = hash & (slots.length - 1);
+        for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
+            int id = (int) slots[slot] - 1;
+            if ((int) (slots[slot] >>> 32) == hash
+                    && Arrays.equals(bytes, starts[id], starts[id + 1], source, from, to)) {
+                return id;
+            }
+        }
+        append(source, from, to);
+        slots[slot] = (long) hash << 32 | size;
+        if (size > slots.length / 4 * 3) {
+            grow();
+        }
+        return size - 1;
+    }
+
+    /** Interns what another pool has under an id. */
+    int intern(BytePool other, int id) {
+        return intern(other.bytes, other.starts[id], other.starts[id + 1]);
+    }
+
+    private void append(byte[] source, int from, int to) {
+        int end = Math.addExact(starts[size], to - from);
         if (end > bytes.length) {
             bytes = Arrays.copyOf(bytes, Math.max(end, end + end / 2));
         }
         if (size + 1 == starts.length) {
             starts = Arrays.copyOf(starts, 2 * starts.length);
         }
-        System.arraycopy(value, 0, bytes, starts[size], value.length);
+        System.arraycopy(source, from, bytes, starts[size], to - from);
         starts[++size] = end;
-        slots[slot] = size;
-        if (2 * size > slots.length) {
-            slots = new int[2 * slots.length];
-            for (int id = 0; id < size; id++) {
-                slots[slotOf(bytes, starts[id], starts[id + 1])] = id + 1;
-            }
-        }
-        return size - 1;
     }
 
-    byte[] get(int id) {
-        return Arrays.copyOfRange(bytes, starts[id], starts[id + 1]);
+    private void grow() {
+        long[] old = slots;
+        slots = new long[2 * old.length];
+        for (long entry : old) {
+            int slot = (int) (entry >>> 32) & (slots.length - 1);
+            while (entry != 0 && slots[slot] != 0) {
+                slot = (slot + 1) & (slots.length - 1);
+            }
+            if (entry != 0) {
+                slots[slot] = entry;
+            }
+        }
+    }
+
+    int length(int id) {
+        return starts[id + 1] - starts[id];
+    }
+
+    String text(int id) {
+        return new String(bytes, starts[id], length(id), UTF_8);
+    }
+
+    /** Reads what {@link #putInt} wrote. */
+    int intAt(int id, int offset) {
+        int at = starts[id] + offset;
+        return bytes[at] << 24 | (bytes[at + 1] & 0xff) << 16 | (bytes[at + 2] & 0xff) << 8 | (bytes[at + 3] & 0xff);
+    }
+
+    /** Written out, since a ByteBuffer is slow until the JVM has warmed up. */
+    static void putInt(byte[] into, int at, int value) {
+        into[at] = (byte) (value >>> 24);
+        into[at + 1] = (byte) (value >>> 16);
+        into[at + 2] = (byte) (value >>> 8);
+        into[at + 3] = (byte) value;
     }
 
     int size() {
         return size;
-    }
-
-    /** Returns the slot that holds these bytes, or the empty one where they belong. */
-    private int slotOf(byte[] source, int from, int to) {
-        int hash = 0;
-        for (int i = from; i < to; i++) {
-            hash = (hash ^ source[i]) * 0x01000193;
-        }
-        int slot = (hash ^ hash >>> 15) & (slots.length - 1);
-        while (slots[slot] != 0
-                && !Arrays.equals(bytes, starts[slots[slot] - 1], starts[slots[slot]], source, from, to)) {
-            slot = (slot + 1) & (slots.length - 1);
-        }
-        return slot;
     }
 }

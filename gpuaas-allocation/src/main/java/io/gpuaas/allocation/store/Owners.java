@@ -3,36 +3,86 @@ package io.gpuaas.allocation.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuaas.model.label.Labels;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The owners' labels, numbered. An owner is a packed list of (name id, value id), and each text is kept once. */
+/**
+ * The owners' labels, numbered. An owner is the id of its list of names, which few lists serve for all, and then the id of
+ * each value. Each text is kept once.
+ */
 public final class Owners {
-    private final Map<String, Integer> nameIds = new HashMap<>();
-    private final List<String> names = new ArrayList<>();
+    private final Map<List<String>, Integer> shapeIds = new HashMap<>();
+    private final List<String[]> shapes = new ArrayList<>();
+    private final Set<String> names = new HashSet<>();
     private final BytePool values = new BytePool();
     private final BytePool owners = new BytePool();
 
-    Owners() {}
+    /** The last owner that was added. The next mostly has its names, and some of its values. */
+    private Labels latest = Labels.of();
+
+    private byte[] packed = new byte[Integer.BYTES];
+
+    Owners() {
+        shapeOf(new String[0]);
+    }
 
     int intern(Labels labels) {
-        byte[] packed = new byte[2 * Integer.BYTES * labels.size()];
-        ByteBuffer ids = ByteBuffer.wrap(packed);
-        for (int i = 0; i < labels.size(); i++) {
-            Integer name = nameIds.get(labels.name(i));
-            if (name == null) {
-                name = names.size();
-                names.add(labels.name(i));
-                nameIds.put(labels.name(i), name);
-            }
-            ids.putInt(name).putInt(values.intern(labels.value(i).getBytes(UTF_8)));
+        int size = labels.size();
+        boolean isAlike = size == latest.size();
+        for (int i = 0; i < size && isAlike; i++) {
+            isAlike = labels.name(i).equals(latest.name(i));
         }
-        return owners.intern(packed);
+        if (!isAlike) {
+            String[] shape = new String[size];
+            Arrays.setAll(shape, labels::name);
+            packed = new byte[Integer.BYTES * (size + 1)];
+            BytePool.putInt(packed, 0, shapeOf(shape));
+        }
+        for (int i = 0; i < size; i++) {
+            if (!isAlike || !labels.value(i).equals(latest.value(i))) {
+                byte[] text = labels.value(i).getBytes(UTF_8);
+                BytePool.putInt(packed, Integer.BYTES * (i + 1), values.intern(text, 0, text.length));
+            }
+        }
+        latest = labels;
+        return owners.intern(packed, 0, packed.length);
+    }
+
+    private int shapeOf(String[] shape) {
+        return shapeIds.computeIfAbsent(List.of(shape), it -> {
+            shapes.add(shape);
+            names.addAll(it);
+            return shapes.size() - 1;
+        });
+    }
+
+    /** Returns what gives another's owner an id here. It looks each text up once, and makes no string of it. */
+    IntUnaryOperator importing(Owners other) {
+        int[] shapesPlusOne = new int[other.shapes.size()];
+        int[] valuesPlusOne = new int[other.values.size()];
+        return owner -> {
+            byte[] own = new byte[other.owners.length(owner)];
+            int shape = other.owners.intAt(owner, 0);
+            if (shapesPlusOne[shape] == 0) {
+                shapesPlusOne[shape] = shapeOf(other.shapes.get(shape)) + 1;
+            }
+            BytePool.putInt(own, 0, shapesPlusOne[shape] - 1);
+            for (int at = Integer.BYTES; at < own.length; at += Integer.BYTES) {
+                int value = other.owners.intAt(owner, at);
+                if (valuesPlusOne[value] == 0) {
+                    valuesPlusOne[value] = values.intern(other.values, value) + 1;
+                }
+                BytePool.putInt(own, at, valuesPlusOne[value] - 1);
+            }
+            return owners.intern(own, 0, own.length);
+        };
     }
 
     public int size() {
@@ -45,25 +95,28 @@ public final class Owners {
     }
 
     public Labels labels(int owner) {
-        ByteBuffer ids = ByteBuffer.wrap(owners.get(owner));
-        String[] namesAndValues = new String[ids.remaining() / Integer.BYTES];
-        for (int i = 0; i < namesAndValues.length; i += 2) {
-            namesAndValues[i] = names.get(ids.getInt());
-            namesAndValues[i + 1] = new String(values.get(ids.getInt()), UTF_8);
+        String[] shape = shapes.get(owners.intAt(owner, 0));
+        String[] namesAndValues = new String[2 * shape.length];
+        for (int i = 0; i < shape.length; i++) {
+            namesAndValues[2 * i] = shape[i];
+            namesAndValues[2 * i + 1] = values.text(owners.intAt(owner, Integer.BYTES * (i + 1)));
         }
         return Labels.of(namesAndValues);
     }
 
-    public @Nullable String label(int owner, String name) {
-        int wanted = nameIds.getOrDefault(name, -1);
-        ByteBuffer ids = ByteBuffer.wrap(owners.get(owner));
-        while (ids.hasRemaining()) {
-            int nameId = ids.getInt();
-            int valueId = ids.getInt();
-            if (nameId == wanted) {
-                return new String(values.get(valueId), UTF_8);
+    /** Owners with one value for a label have one id for it. It is -1 for those with none. */
+    public int valueId(int owner, String name) {
+        String[] shape = shapes.get(owners.intAt(owner, 0));
+        for (int i = 0; i < shape.length; i++) {
+            if (shape[i].equals(name)) {
+                return owners.intAt(owner, Integer.BYTES * (i + 1));
             }
         }
-        return null;
+        return -1;
+    }
+
+    public @Nullable String label(int owner, String name) {
+        int value = valueId(owner, name);
+        return value < 0 ? null : values.text(value);
     }
 }
