@@ -3,12 +3,19 @@ package io.gpuaas.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpServer;
+import io.gpuaas.allocation.ledger.LedgerFiles;
+import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.cli.demo.ReferenceMonth;
+import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Loads the classes that a real run needs, so that the launcher can have the JVM archive them. That saves each run half
@@ -24,6 +31,7 @@ public final class Rehearsal {
         for (String format : List.of("table", "json")) {
             run("demo", "--prices", args[0], "--by", "team,queue", "--format", format);
         }
+        billFromLedgers(args[0]);
         // This bill finds no samples, but by then it has made each kind of request.
         HttpServer stub = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         stub.createContext("/", exchange -> {
@@ -49,6 +57,19 @@ public final class Rehearsal {
                 "--timeout",
                 "5s");
         stub.stop(0);
+    }
+
+    private static void billFromLedgers(String prices) throws IOException {
+        Path folder = Files.createTempDirectory("gpuaas");
+        LedgerFiles.write(
+                Meter.standard().read(new ReferenceMonth(), Window.parse("2026-09-01", "2026-09-03")), folder);
+        run("bill", "--ledger", folder.toString(), "--from", "2026-09-01", "--to", "2026-09-03", "--prices", prices);
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path file : files.toList()) {
+                Files.delete(file);
+            }
+        }
+        Files.delete(folder);
     }
 
     private static void run(String... args) {

@@ -29,10 +29,13 @@ final class Grouping {
 
     private long latestPoolId;
 
+    /** By the low bits of an owner's part of the key. Most rows are of one of a few groups. */
+    private final @Nullable GroupSums[] recent = new GroupSums[256];
+
     /** The cards and times that share a key, and the groups of holders on them. */
     private record PoolSums(int seat, int period, Pool pool, Map<Long, GroupSums> groups) {}
 
-    private record GroupSums(int seat, int owner, Tally tally) {}
+    private record GroupSums(long poolId, long id, int seat, int owner, Tally tally) {}
 
     Grouping(Scan scan, List<Dimension> dimensions) {
         this.scan = scan;
@@ -76,11 +79,14 @@ final class Grouping {
         sums.pool().add(scan.books, row, seat, from, to);
         if (counted) {
             int owner = scan.books.owner(row);
-            Long groupId = pair(profiles.id(seatId), owners.id(owner));
-            GroupSums group = sums.groups().get(groupId);
-            if (group == null) {
-                group = new GroupSums(seatId, owner, new Tally());
-                sums.groups().put(groupId, group);
+            int ownerId = owners.id(owner);
+            int profileId = profiles.id(seatId);
+            GroupSums group = recent[ownerId & (recent.length - 1)];
+            if (group == null || group.poolId() != poolId || group.id() != pair(profileId, ownerId)) {
+                long groupId = pair(profileId, ownerId);
+                group = sums.groups()
+                        .computeIfAbsent(groupId, id -> new GroupSums(poolId, id, seatId, owner, new Tally()));
+                recent[ownerId & (recent.length - 1)] = group;
             }
             group.tally().add(scan.books, row, seat, from, to);
         }

@@ -72,13 +72,32 @@ final class CardBook {
             int at = run.readingsOf(first) + device;
             int rank = Reading.rank(readings[at]);
             Stretch stretch = stretch(run.layout(), device, readings[at], times[first]);
-            for (int scrape = first; scrape < last; scrape++, at += devices) {
+            for (int scrape = first; scrape < last; ) {
                 int reading = readings[at];
                 if (Reading.rank(reading) != rank) {
                     rank = Reading.rank(reading);
                     stretch = stretch(run.layout(), device, reading, times[scrape]);
                 }
-                stretch.extend(times[scrape + 1], Reading.activity(reading));
+                stretch.extend(times[++scrape], Reading.activity(reading));
+                at += devices;
+                // The scrapes that end in this cell, are of this gauge and are no first activity only add to its work.
+                int idle = reading - Reading.activity(reading);
+                int most = stretch.mostUnremarkable();
+                long cellEnd = stretch.cellEnd();
+                long time = times[scrape];
+                long work = 0;
+                for (; scrape < last; scrape++, at += devices) {
+                    long next = times[scrape + 1];
+                    int activity = readings[at] - idle;
+                    if (next > cellEnd || activity < 0 || activity > most) {
+                        break;
+                    }
+                    work += (next - time) * activity;
+                    time = next;
+                }
+                if (time > stretch.end()) {
+                    stretch.extendBy(time, work);
+                }
             }
         }
         end = times[last];

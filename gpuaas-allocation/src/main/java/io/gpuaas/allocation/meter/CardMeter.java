@@ -70,6 +70,9 @@ final class CardMeter {
                 int plain = scrape;
                 long end = Math.min(window.end(), book.cutAfter(times[scrape], run.layout()));
                 int limit = times[scrape] < start ? scrape : Math.min(stop, to - 1);
+                if (timeline.longestStep <= maxGap && times[limit] <= end) {
+                    plain = Math.max(scrape, limit);
+                }
                 while (plain < limit && times[plain + 1] - times[plain] <= maxGap && times[plain + 1] <= end) {
                     plain++;
                 }

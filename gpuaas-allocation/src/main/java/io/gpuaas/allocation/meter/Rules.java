@@ -20,6 +20,7 @@ record Rules(
         Map<CardModel, Integer> migSlices,
         Optional<Duration> slice,
         long samplesASlice) {
+    /** A request costs Prometheus about as much as 200,000 samples do, so smaller slices are slower. */
     static final long USUAL_SAMPLES = 2_000_000;
 
     /** How far before a scrape its scraper's interval is looked for. */

@@ -71,7 +71,7 @@ record Shortfall(String uuid, List<Span> spans, Set<String> knownInstances, Long
             shortest = Math.min(shortest, cadence.shortestStep());
         }
         long longestUsual = Math.min(rules.maxGap(), Cadence.longestUsualStep(shortest));
-        for (int i = 1; i < size; i++) {
+        for (int i = 1; i < size && timeline.longestStep > longestUsual; i++) {
             long step = times[i] - times[i - 1];
             if (step > longestUsual && isHole(timeline, times[i - 1], step, rules)) {
                 holes.add(new Span(times[i - 1] + 1, times[i]));

@@ -36,6 +36,9 @@ final class Timeline {
     /** Whether every reading is there, which saves looking for those that are not. */
     final boolean isFullyMeasured;
 
+    /** The longest time between two scrapes, which mostly saves looking for gaps. */
+    final long longestStep;
+
     Timeline(
             long[] times,
             int[] readings,
@@ -51,6 +54,13 @@ final class Timeline {
         this.runs = runs;
         this.scrapers = scrapers;
         this.impossible = impossible;
+        long longest = 0;
+        for (int i = 1, size = size(); i < size; i++) {
+            if (times[i] - times[i - 1] > longest) {
+                longest = times[i] - times[i - 1];
+            }
+        }
+        this.longestStep = longest;
     }
 
     int size() {

@@ -70,6 +70,16 @@ public final class Stretch {
         end = until;
     }
 
+    /** When the cell ends that the stretch has reached. */
+    public long cellEnd() {
+        return cellEnd;
+    }
+
+    /** The highest activity that would not be its first. */
+    public int mostUnremarkable() {
+        return firstActivity == NEVER ? IDLE_ACTIVITY - 1 : FULL_ACTIVITY;
+    }
+
     /** Lengthens a stretch that is not measured. */
     public void skipTo(long until) {
         end = until;
