@@ -24,6 +24,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <is.example>false</is.example>
     <fabric8.version>7.9.0</fabric8.version>
     <immutables.version>2.12.2</immutables.version>
     <slf4j.version>2.0.20</slf4j.version>
@@ -257,6 +258,9 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <!-- Many tests wait for a server, and none runs long enough to gain from the optimising compiler. -->
+            <forkCount>2</forkCount>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <includes>
               <include>**/*Test.java</include>
               <include>**/*Properties.java</include>
@@ -344,6 +348,109 @@
               <execution>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Adds jars of sources and Javadoc to the library's modules. -->
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <configuration>
+              <skipSource>${is.example}</skipSource>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <skip>${is.example}</skip>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+              <!-- Comments here are sentences, with no tag for each parameter. ApiDocsTest finds those that are missing. -->
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Fails on a change that would break a compiled program. The property names a folder of the baseline's jars. -->
+      <id>compatibility</id>
+      <activation>
+        <property>
+          <name>api.baseline</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <skip>${is.example}</skip>
+              <oldVersion>
+                <file>
+                  <path>${api.baseline}/${project.artifactId}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                <skipPomModules>true</skipPomModules>
+                <!-- The packages that no module exports to users. -->
+                <excludes>
+                  <exclude>io.gpuaas.model.internal</exclude>
+                  <exclude>io.gpuaas.metrics.dcgm</exclude>
+                  <exclude>io.gpuaas.metrics.dialect</exclude>
+                  <exclude>io.gpuaas.metrics.promql</exclude>
+                  <exclude>io.gpuaas.metrics.wire</exclude>
+                  <exclude>io.gpuaas.allocation.accesslog</exclude>
+                  <exclude>io.gpuaas.allocation.archive</exclude>
+                  <exclude>io.gpuaas.allocation.counter</exclude>
+                  <exclude>io.gpuaas.allocation.diagnosis</exclude>
+                  <exclude>io.gpuaas.allocation.format</exclude>
+                  <exclude>io.gpuaas.allocation.join</exclude>
+                  <exclude>io.gpuaas.allocation.kubestate</exclude>
+                  <exclude>io.gpuaas.allocation.lifecycle</exclude>
+                  <exclude>io.gpuaas.allocation.serving</exclude>
+                  <exclude>io.gpuaas.allocation.sheet</exclude>
+                  <exclude>io.gpuaas.allocation.signal</exclude>
+                  <exclude>io.gpuaas.allocation.slurm</exclude>
+                  <exclude>io.gpuaas.allocation.store</exclude>
+                  <exclude>io.gpuaas.cost.file</exclude>
+                  <exclude>io.gpuaas.cost.page</exclude>
+                </excludes>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>cmp</goal>
                 </goals>
               </execution>
             </executions>

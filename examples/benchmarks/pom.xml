@@ -33,6 +33,7 @@
   </dependencies>
 
   <properties>
+    <is.example>true</is.example>
     <shaded.name>benchmarks</shaded.name>
     <jmh.version>1.37</jmh.version>
   </properties>

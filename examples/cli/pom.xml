@@ -52,6 +52,7 @@
   </dependencies>
 
   <properties>
+    <is.example>true</is.example>
     <shaded.name>gpuaas</shaded.name>
   </properties>
 
@@ -64,6 +65,13 @@
             <goals>
               <goal>shade</goal>
             </goals>
+            <configuration>
+              <transformers combine.children="append">
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <mainClass>io.gpuaas.cli.Main</mainClass>
+                </transformer>
+              </transformers>
+            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -78,6 +86,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
+              <forkCount>1</forkCount>
               <includes>
                 <include>**/*IT.java</include>
               </includes>

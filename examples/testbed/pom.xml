@@ -12,6 +12,10 @@
   <artifactId>gpuaas-testbed</artifactId>
   <description>A real Prometheus, seeded clusters with known bills, and the tests that use both.</description>
 
+  <properties>
+    <is.example>true</is.example>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.google.protobuf</groupId>
