@@ -1,6 +1,5 @@
 package io.gpuaas.adapter.prometheus;
 
-import io.gpuaas.allocation.accesslog.Request;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
