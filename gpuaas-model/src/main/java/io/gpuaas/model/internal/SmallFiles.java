@@ -12,11 +12,28 @@ import java.nio.file.Path;
 public final class SmallFiles {
     private SmallFiles() {}
 
+    /** Reads a file's stream. */
+    public interface Reading<T> {
+        T from(InputStream in) throws IOException;
+    }
+
     /** Reads at most a whole number of mebibytes. The file may be a pipe. */
     public static byte[] read(Path file, int mostMebibytes) {
-        byte[] bytes;
-        try (InputStream in = Files.newInputStream(file)) {
-            bytes = in.readNBytes((mostMebibytes << 20) + 1);
+        return read(file, mostMebibytes, InputStream::readAllBytes);
+    }
+
+    /** A file that is known to be too large is not opened, so its refusal takes no memory. */
+    public static <T> T read(Path file, int mostMebibytes, Reading<T> reading) {
+        try {
+            requireSmall(
+                    file.toString(),
+                    Files.isRegularFile(file) ? (int) Math.min(Files.size(file), Integer.MAX_VALUE) : 0,
+                    mostMebibytes);
+            try (InputStream in = LimitedInput.inAll(Files.newInputStream(file), mostMebibytes)) {
+                return reading.from(in);
+            }
+        } catch (LimitedInput.OverLimitException e) {
+            throw new BadInputException(file + ": " + e.getMessage(), e);
         } catch (NoSuchFileException e) {
             throw new BadInputException(file + ": there is no such file", e);
         } catch (AccessDeniedException e) {
@@ -24,8 +41,6 @@ public final class SmallFiles {
         } catch (IOException e) {
             throw new BadInputException(file + ": it cannot be read: " + e.getMessage(), e);
         }
-        requireSmall(file.toString(), bytes.length, mostMebibytes);
-        return bytes;
     }
 
     public static void requireSmall(String name, int size, int mostMebibytes) {
