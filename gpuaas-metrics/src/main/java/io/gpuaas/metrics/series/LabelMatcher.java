@@ -41,6 +41,7 @@ public abstract class LabelMatcher {
     public static LabelMatcher of(String name, Operator operator, String value) {
         LabelMatcher matcher = unchecked(name, operator, value);
         if (operator == Operator.MATCHES || operator == Operator.NOT_MATCHES) {
+            RegexLimits.require(value);
             // Refused here, a mistyped expression is bad input and not a failure of the server.
             Predicate<String> unused = matcher.regex();
         }
