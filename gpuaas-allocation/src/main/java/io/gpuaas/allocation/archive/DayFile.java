@@ -3,6 +3,7 @@ package io.gpuaas.allocation.archive;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.LimitedInput;
 import io.gpuaas.model.internal.SmallFiles;
 import io.gpuaas.model.internal.Texts;
 import java.io.ByteArrayInputStream;
@@ -30,6 +31,9 @@ final class DayFile {
     private static final Pattern FIRST_LINE = Pattern.compile("gpuaas ledger ([1-9]\\d{0,8})\n");
     private static final int LONGEST_FIRST_LINE = 32;
     private static final int MOST_MEBIBYTES = 512;
+
+    /** Deflate packs no tighter than this. */
+    private static final int BEST_RATIO = 1032;
 
     private DayFile() {}
 
@@ -65,9 +69,19 @@ final class DayFile {
         }
         try (InputStream body =
                 new InflaterInputStream(new ByteArrayInputStream(bytes, line.end(), end - line.end()))) {
+            requireSmallUnpacked(bytes, line.end(), end);
             return new PartReader(body, Integer.parseInt(line.group(1)), MOST_MEBIBYTES << 20).read();
         } catch (IOException | IllegalArgumentException e) {
             throw damaged(file, Texts.excerpt(String.valueOf(e.getMessage())));
+        }
+    }
+
+    /** Counting takes no memory, and parsing up to the limit would take gigabytes. */
+    private static void requireSmallUnpacked(byte[] bytes, int from, int to) throws IOException {
+        if (to - from > (MOST_MEBIBYTES << 20) / BEST_RATIO) {
+            try (InputStream body = new InflaterInputStream(new ByteArrayInputStream(bytes, from, to - from))) {
+                LimitedInput.inAll(body, MOST_MEBIBYTES).transferTo(OutputStream.nullOutputStream());
+            }
         }
     }
 

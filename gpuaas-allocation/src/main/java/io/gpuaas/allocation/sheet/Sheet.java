@@ -9,6 +9,7 @@ import com.fasterxml.jackson.dataformat.csv.CsvFactory;
 import com.fasterxml.jackson.dataformat.csv.CsvParser;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.LimitedInput;
 import io.gpuaas.model.internal.SmallFiles;
 import io.gpuaas.model.internal.Texts;
 import java.io.BufferedReader;
@@ -41,6 +42,8 @@ public final class Sheet {
     private static final int MOST_MEBIBYTES = 1024;
     private static final int MOST_COLUMNS = 500;
     private static final int MOST_TITLE_LINES = 50;
+    private static final int MOST_LINES_ABOVE = 1000;
+    private static final int LONGEST_LINE_MEBIBYTES = 4;
     private static final int LONGEST_CELL = 1 << 20;
     private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
 
@@ -84,7 +87,10 @@ public final class Sheet {
     }
 
     public static Sheet read(Path file, Form form) {
-        byte[] bytes = SmallFiles.read(file, MOST_MEBIBYTES);
+        byte[] bytes = SmallFiles.read(
+                file,
+                MOST_MEBIBYTES,
+                in -> LimitedInput.perLine(in, LONGEST_LINE_MEBIBYTES).readAllBytes());
         return new Sheet(file.toString(), () -> new ByteArrayInputStream(bytes), form);
     }
 
@@ -132,6 +138,10 @@ public final class Sheet {
                 }
                 if (!line.isBlank()) {
                     titleLines.put(above + 1, line);
+                }
+                if (above == MOST_LINES_ABOVE
+                        || titleLines.values().stream().mapToInt(String::length).sum() > LONGEST_CELL) {
+                    break;
                 }
             }
         } catch (IOException e) {
@@ -232,7 +242,7 @@ public final class Sheet {
     }
 
     private BufferedReader open() throws IOException {
-        return new BufferedReader(new UnicodeReader(opener.open()));
+        return new BufferedReader(new UnicodeReader(LimitedInput.perLine(opener.open(), LONGEST_LINE_MEBIBYTES)));
     }
 
     private CsvParser parser(Reader text, char separator) throws IOException {
@@ -252,6 +262,9 @@ public final class Sheet {
     private BadInputException unreadable(IOException failure, int line) {
         if (failure instanceof CharacterCodingException) {
             return new BadInputException(name + ": it is not UTF-8 text; save it as CSV in UTF-8", failure);
+        }
+        if (failure instanceof LimitedInput.OverLimitException) {
+            return new BadInputException(name + ": " + failure.getMessage(), failure);
         }
         if (failure instanceof NoSuchFileException) {
             return new BadInputException(name + ": there is no such file", failure);

@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 final class NodeList {
     private static final int MOST_NODES = 100_000;
     private static final int MOST_BRACKETS = 8;
+    private static final int LONGEST_NAME = 253;
     private static final Pattern NAME = Pattern.compile("(?:[^,\\[\\]]++|\\[[^\\[\\]]*+\\])++");
     private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9}))?");
 
@@ -20,6 +21,10 @@ final class NodeList {
     static List<String> expand(String text) {
         List<String> nodes = new ArrayList<>();
         if (!text.equalsIgnoreCase("None assigned")) {
+            // A list that sacct has cut short would otherwise give the pieces of a range as names.
+            if (!NAME.matcher(text).replaceAll("").chars().allMatch(c -> c == ',')) {
+                throw noList(text);
+            }
             NAME.matcher(text).results().forEach(name -> expand(name.group().strip(), 0, nodes, text));
         }
         return nodes;
@@ -31,6 +36,10 @@ final class NodeList {
             throw new BadInputException("'" + Texts.excerpt(text) + "' is over the limit of " + MOST_NODES
                     + " nodes, or " + MOST_BRACKETS + " brackets in a name");
         }
+        if ((open < 0 ? name.length() : open + name.length() - name.lastIndexOf(']') - 1) > LONGEST_NAME) {
+            throw new BadInputException(
+                    "'" + Texts.excerpt(text) + "' has a name over the limit of " + LONGEST_NAME + " characters");
+        }
         if (open < 0) {
             nodes.add(name);
             return;
@@ -39,9 +48,12 @@ final class NodeList {
         for (String part : name.substring(open + 1, close).split(",", -1)) {
             Matcher range = RANGE.matcher(part);
             if (!range.matches()) {
-                throw new BadInputException("'" + Texts.excerpt(text) + "' is no list of nodes");
+                throw noList(text);
             }
             int last = Integer.parseInt(Objects.requireNonNullElse(range.group(2), range.group(1)));
+            if (last < Integer.parseInt(range.group(1))) {
+                throw noList(text);
+            }
             for (int number = Integer.parseInt(range.group(1)); number <= last; number++) {
                 String digits = "0"
                                 .repeat(Math.max(
@@ -52,5 +64,9 @@ final class NodeList {
                 expand(name.substring(0, open) + digits + name.substring(close + 1), depth + 1, nodes, text);
             }
         }
+    }
+
+    private static BadInputException noList(String text) {
+        return new BadInputException("'" + Texts.excerpt(text) + "' is no list of nodes");
     }
 }
