@@ -8,15 +8,19 @@ import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.SmallFiles;
+import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.YearMonth;
 import java.time.ZoneId;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The file of a closed statement: its name, the fields around its lines, and its seal. */
 final class ClosedFile {
@@ -111,9 +115,30 @@ final class ClosedFile {
                 throw new BadInputException(file + ": it was changed after the close, as its digest does not match."
                         + " Restore it, and issue a correction instead.");
             }
-            return new ClosedStatement(tree.put("sha256", seal));
+            return statementIn(file, tree.put("sha256", seal));
         } catch (IOException e) {
             throw new BadInputException(file + ": it is damaged, or no closed statement. Restore it from a copy.", e);
+        }
+    }
+
+    /** Anyone can compute a seal, so it does not prove that gpuaas wrote the file. What is read later is checked now. */
+    private static ClosedStatement statementIn(Path file, ObjectNode tree) {
+        try {
+            Stream.of("/id", "/number", "/findings", "/inputs/rates", "/inputs/policy/payer")
+                    .forEach(tree::requiredAt);
+            tree.path("findings")
+                    .forEach(it -> Stream.of("code", "message", "advice").forEach(it::required));
+            ClosedStatement statement = new ClosedStatement(tree);
+            statement.lines().stream()
+                    .map(line -> line.key().get("day"))
+                    .filter(Objects::nonNull)
+                    .forEach(LocalDate::parse);
+            return statement;
+        } catch (IllegalArgumentException | DateTimeException e) {
+            // These are how Jackson refuses a missing field, and the JDK a time or a currency.
+            throw new BadInputException(
+                    file + ": it is sealed, but no whole statement: " + Texts.excerpt(String.valueOf(e.getMessage())),
+                    e);
         }
     }
 }

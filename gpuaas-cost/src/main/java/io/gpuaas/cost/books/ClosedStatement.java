@@ -17,6 +17,7 @@ import java.time.ZoneId;
 import java.util.Currency;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -148,10 +149,18 @@ public final class ClosedStatement {
     public List<Finding> findings() {
         return Trees.each(tree.required("findings"))
                 .map(it -> Finding.of(
-                        Finding.Code.valueOf(it.required("code").asText()),
+                        codeOf(it.required("code").asText()),
                         it.required("message").asText(),
                         it.required("advice").asText()))
                 .toList();
+    }
+
+    private Finding.Code codeOf(String name) {
+        return Stream.of(Finding.Code.values())
+                .filter(code -> code.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException(Texts.excerpt(id()) + " has the finding " + Texts.excerpt(name)
+                        + ", which this release does not know. Upgrade gpuaas."));
     }
 
     /** The digest of all else in the file. Keep it elsewhere to prove later what was issued. */

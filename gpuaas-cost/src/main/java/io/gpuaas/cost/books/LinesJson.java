@@ -6,13 +6,16 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.cost.file.Trees;
 import io.gpuaas.cost.file.Typed;
 import io.gpuaas.cost.rate.PurchaseOption;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Money;
+import java.math.BigDecimal;
 import java.util.Currency;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Lines as JSON, both ways. Closed statements hold this form, so a field may be added and never changed. */
 final class LinesJson {
@@ -58,20 +61,17 @@ final class LinesJson {
     static PayerLines read(JsonNode tree, List<String> dimensions, Currency currency) {
         return new PayerLines(
                 dimensions,
-                Trees.each(tree.required("lines"))
-                        .map(line -> readLine(line, currency))
-                        .toList(),
+                items(tree, "lines").map(line -> readLine(line, currency)).toList(),
                 readLine(tree.required("platform"), currency));
     }
 
     private static PayerLine readLine(JsonNode fields, Currency currency) {
-        ImmutablePayerLine.Builder line = ImmutablePayerLine.builder()
-                .currency(currency)
-                .gpuHours(fields.required("gpuHours").decimalValue());
+        ImmutablePayerLine.Builder line =
+                ImmutablePayerLine.builder().currency(currency).gpuHours(number(fields, "gpuHours"));
         fields.path("key").properties().stream()
                 .filter(it -> !it.getValue().isNull())
                 .forEach(it -> line.putKey(it.getKey(), it.getValue().asText()));
-        fields.required("entries").forEach(entry -> line.addEntries(readEntry(entry, currency)));
+        items(fields, "entries").forEach(entry -> line.addEntries(readEntry(entry, currency)));
         return line.build();
     }
 
@@ -80,7 +80,7 @@ final class LinesJson {
                 .kind(Typed.choice(Entry.Kind.class)
                         .apply(fields.required("kind").asText()))
                 .description(fields.required("description").asText())
-                .amount(Money.of(currency, fields.required("amount").decimalValue()));
+                .amount(Money.of(currency, number(fields, "amount")));
         Function<String, Optional<String>> text =
                 name -> Optional.ofNullable(fields.path(name).textValue());
         Optional<CardModel> model = text.apply("model").map(CardModel::of);
@@ -94,10 +94,26 @@ final class LinesJson {
                     .option(Typed.choice(PurchaseOption.class)
                             .apply(fields.required("option").asText()))
                     .isPerInstance(fields.required("perInstance").asBoolean())
-                    .hours(fields.required("hours").decimalValue())
-                    .perHour(Money.of(currency, fields.required("perHour").decimalValue()))
+                    .hours(number(fields, "hours"))
+                    .perHour(Money.of(currency, number(fields, "perHour")))
                     .build());
         }
         return entry.build();
+    }
+
+    /** Jackson would take anything else for zero. */
+    private static BigDecimal number(JsonNode fields, String name) {
+        if (!fields.required(name).isNumber()) {
+            throw new BadInputException(name + " is no number");
+        }
+        return fields.required(name).decimalValue();
+    }
+
+    /** Jackson would take a single value for an empty list. */
+    private static Stream<JsonNode> items(JsonNode fields, String name) {
+        if (!fields.required(name).isArray()) {
+            throw new BadInputException(name + " is no list");
+        }
+        return Trees.each(fields.required(name));
     }
 }

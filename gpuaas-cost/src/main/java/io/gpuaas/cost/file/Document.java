@@ -24,6 +24,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 final class Document {
     private static final int MOST_MEBIBYTES = 2;
     private static final int DEEPEST = 16;
+    private static final int MOST_VALUES = 250_000;
 
     private interface Opener {
         JsonParser open() throws IOException;
@@ -31,6 +32,7 @@ final class Document {
 
     private final String name;
     private final JsonParser parser;
+    private int values;
 
     private Document(String name, JsonParser parser) {
         this.name = name;
@@ -104,6 +106,9 @@ final class Document {
         if (depth > DEEPEST) {
             throw new BadInputException(name + ":" + place.getLineNr() + ":" + place.getColumnNr()
                     + ": this is nested deeper than the limit of " + DEEPEST + " levels");
+        }
+        if (++values > MOST_VALUES) {
+            throw new BadInputException(name + ": it is over the limit of " + MOST_VALUES + " values");
         }
         JsonToken token = parser.currentToken();
         if (token.isScalarValue()) {

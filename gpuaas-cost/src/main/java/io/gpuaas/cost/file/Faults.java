@@ -8,16 +8,22 @@ import java.util.stream.Collectors;
 
 /** Gathers what is wrong with a file, so that its author can put it all right at once. */
 final class Faults {
+    private static final int MOST_SHOWN = 1000;
+
     private record Fault(Node node, String text) {}
 
     private final String file;
     private final List<Fault> faults = new ArrayList<>();
+    private int count;
 
     Faults(String file) {
         this.file = file;
     }
 
     void add(Node node, String path, String problem) {
+        if (++count > MOST_SHOWN) {
+            return;
+        }
         faults.add(new Fault(
                 node,
                 file + ":" + node.line() + ":" + node.column() + ": " + (path.isEmpty() ? "" : path + ": ") + problem));
@@ -32,7 +38,7 @@ final class Faults {
     }
 
     int count() {
-        return faults.size();
+        return count;
     }
 
     void throwIfAny() {
@@ -42,7 +48,8 @@ final class Faults {
                                     (Fault fault) -> fault.node().line())
                             .thenComparingInt(fault -> fault.node().column()))
                     .map(Fault::text)
-                    .collect(Collectors.joining("\n")));
+                    .collect(Collectors.joining(
+                            "\n", "", count > MOST_SHOWN ? "\nand " + (count - MOST_SHOWN) + " more" : "")));
         }
     }
 }

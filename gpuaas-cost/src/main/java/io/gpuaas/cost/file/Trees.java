@@ -25,6 +25,8 @@ import java.util.stream.StreamSupport;
 
 /** JSON trees whose numbers stay exact and plain. */
 public final class Trees {
+    private static final int DEEPEST = 32;
+    private static final int MOST_DIGITS = 200;
     private static final ObjectMapper JSON = exact(new ObjectMapper());
     private static final ObjectMapper YAML = exact(YAMLMapper.builder()
             .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER, YAMLGenerator.Feature.SPLIT_LINES)
@@ -92,7 +94,25 @@ public final class Trees {
     }
 
     public static JsonNode readJson(byte[] bytes) throws IOException {
-        return JSON.readTree(bytes);
+        try {
+            JsonNode tree = JSON.readTree(bytes);
+            requireWithinLimits(tree, 0);
+            return tree;
+        } catch (NumberFormatException e) {
+            throw new IOException("a number's exponent is out of range", e);
+        }
+    }
+
+    /** A number such as 1e999999999 is short until it is written out or added to. */
+    private static void requireWithinLimits(JsonNode node, int depth) throws IOException {
+        if (depth > DEEPEST
+                || (node.isBigDecimal() && Math.abs((long) node.decimalValue().scale()) > MOST_DIGITS)) {
+            throw new IOException(
+                    "it is over the limit of " + DEEPEST + " levels, or of " + MOST_DIGITS + " places in a number");
+        }
+        for (JsonNode child : node) {
+            requireWithinLimits(child, depth + 1);
+        }
     }
 
     /** For an object that gpuaas wrote. */

@@ -52,6 +52,7 @@ final class LogScan {
     final List<Event> events = new ArrayList<>();
     final List<String> undated = new ArrayList<>();
     long outside;
+    private int namings;
 
     /** By host and bus id. A card that is replaced has the same bus id, so they are dated. */
     private final Map<List<String>, NavigableMap<Instant, String>> uuids = new HashMap<>();
@@ -136,6 +137,8 @@ final class LogScan {
                     "SXID " + fabric.group(2),
                     place);
         } else if (uuid.find()) {
+            requireRoom();
+            namings++;
             Optional<LineTimes.Stamp> stamp = times.of(line.substring(0, uuid.start()));
             uuids.computeIfAbsent(
                             List.of(
@@ -156,6 +159,7 @@ final class LogScan {
         String host = times.of(head).flatMap(LineTimes.Stamp::host).orElse(source);
         Matcher card = OFF_THE_BUS.matcher(line);
         if (card.find()) {
+            requireRoom();
             lastBus.put(host, card.group(1));
         }
         if (line.contains("fallen off the bus")) {
@@ -197,7 +201,7 @@ final class LogScan {
     }
 
     private void requireRoom() {
-        if (events.size() + undated.size() >= MOST_EVENTS) {
+        if (events.size() + undated.size() + namings + lastBus.size() >= MOST_EVENTS) {
             throw new BadInputException(
                     "The logs have over a million lines of faults, which is the limit. Give a shorter window, or fewer logs.");
         }

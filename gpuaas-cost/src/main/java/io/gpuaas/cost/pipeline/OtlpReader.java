@@ -244,7 +244,11 @@ final class OtlpReader {
 
     private static double queueNanos(String seconds) {
         try {
-            return new BigDecimal(seconds).doubleValue() * 1e9;
+            double nanos = new BigDecimal(seconds).doubleValue() * 1e9;
+            if (Math.abs(nanos) > (double) Long.MAX_VALUE) {
+                throw new NumberFormatException("longer than any span");
+            }
+            return nanos;
         } catch (NumberFormatException e) {
             throw new BadInputException(
                     SpanNames.TIME_IN_QUEUE + " is '" + Texts.excerpt(seconds) + "', which is no number of seconds", e);
