@@ -1,35 +1,27 @@
 package io.gpuaas.adapter.kubernetes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.LimitedInput;
 import io.gpuaas.model.internal.SmallFiles;
 import io.gpuaas.model.internal.Texts;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
-import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Reads what {@code kubectl get -o json} or {@code -o yaml} prints: objects, lists of them, or several of either. */
 final class Dumps {
@@ -37,10 +29,9 @@ final class Dumps {
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
 
-    private static final Pattern JSON_START = Pattern.compile("[^\\p{Graph}]*\\{[^\\p{Graph}]*\"");
     private static final int MOST_MEBIBYTES = 1024;
-    private static final StreamReadConstraints LIMITS =
-            StreamReadConstraints.builder().maxNestingDepth(100).build();
+    private static final int MOST_TOKENS_OF_AN_OBJECT = 500_000;
+    private static final int MOST_TOKENS_OF_A_DOCUMENT = 5_000_000;
     private static final Map<String, Class<? extends HasMetadata>> KINDS = Map.of(
             "Pod",
             Pod.class,
@@ -54,7 +45,7 @@ final class Dumps {
             GenericKubernetesResource.class);
 
     private interface Reading {
-        void from(JsonParser parser) throws IOException;
+        void from(DumpParser parser) throws IOException;
     }
 
     private interface Taker {
@@ -89,7 +80,7 @@ final class Dumps {
 
     private static void readEach(Path file, String resources, Taker out) {
         Dumps dumps = new Dumps(out);
-        parse(file, MOST_MEBIBYTES, FORM, parser -> {
+        parse(file, MOST_MEBIBYTES, MOST_TOKENS_OF_AN_OBJECT, FORM, parser -> {
             while (parser.nextToken() != null) {
                 dumps.readDocument(parser);
             }
@@ -103,7 +94,7 @@ final class Dumps {
     /** Reads a file that is one document of another form. */
     static JsonNode readDocument(Path file, int mostMebibytes, String form) {
         List<JsonNode> documents = new ArrayList<>();
-        parse(file, mostMebibytes, form, parser -> {
+        parse(file, mostMebibytes, MOST_TOKENS_OF_A_DOCUMENT, form, parser -> {
             while (parser.nextToken() != null) {
                 documents.add(MAPPER.readTree(parser));
             }
@@ -115,9 +106,15 @@ final class Dumps {
         return documents.get(0);
     }
 
-    private static void parse(Path file, int mostMebibytes, String form, Reading reading) {
-        byte[] bytes = SmallFiles.read(file, mostMebibytes);
-        try (JsonParser parser = open(bytes)) {
+    private static void parse(Path file, int mostMebibytes, int mostTokens, String form, Reading reading) {
+        Path unused = SmallFiles.read(file, mostMebibytes, in -> {
+            parse(file, in, mostTokens, form, reading);
+            return file;
+        });
+    }
+
+    private static void parse(Path file, InputStream in, int mostTokens, String form, Reading reading) {
+        try (DumpParser parser = DumpParser.open(in, mostTokens)) {
             reading.from(parser);
         } catch (BadInputException e) {
             throw new BadInputException(file + ": " + e.getMessage(), e);
@@ -126,28 +123,16 @@ final class Dumps {
                     ? ":" + json.getLocation().getLineNr()
                     : "";
             String cause = e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage();
+            for (Throwable inner = e; inner != null; inner = inner.getCause()) {
+                cause = inner instanceof LimitedInput.OverLimitException ? inner.getMessage() : cause;
+            }
             throw new BadInputException(
                     file + place + ": this is not " + form + ": " + Texts.excerpt(String.valueOf(cause)), e);
         }
     }
 
-    /** YAML could read JSON too, but many times slower, and only one object of it. */
-    private static JsonParser open(byte[] bytes) throws IOException {
-        boolean isJson = JSON_START
-                .matcher(new String(bytes, 0, Math.min(bytes.length, 1024), UTF_8))
-                .lookingAt();
-        LoaderOptions yaml = new LoaderOptions();
-        yaml.setCodePointLimit(Integer.MAX_VALUE);
-        JsonFactory factory = isJson
-                ? JsonFactory.builder().streamReadConstraints(LIMITS).build()
-                : YAMLFactory.builder()
-                        .loaderOptions(yaml)
-                        .streamReadConstraints(LIMITS)
-                        .build();
-        return factory.createParser(new UnicodeReader(new ByteArrayInputStream(bytes)));
-    }
-
-    private void readDocument(JsonParser parser) throws IOException {
+    private void readDocument(DumpParser parser) throws IOException {
+        parser.beginObject();
         if (parser.currentToken() != JsonToken.START_OBJECT) {
             if (parser.currentToken() == JsonToken.VALUE_NULL
                     || parser.getText().isEmpty()) {
@@ -164,6 +149,7 @@ final class Dumps {
                 count++;
                 // The API server's own lists say the kind once, before their items.
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    parser.beginObject();
                     take(MAPPER.readTree(parser), rest.path("kind").asText().replaceFirst("List$", ""));
                 }
             } else {

@@ -72,7 +72,7 @@ record Manifest(JsonNode node, String owner, String path) {
 
     private Set<Map.Entry<String, JsonNode>> fields() {
         if (isPresent() && !node.isObject()) {
-            throw fault("it must be a mapping; a YAML alias is not read");
+            throw fault("it must be a mapping");
         }
         return node.properties();
     }
@@ -114,7 +114,7 @@ record Manifest(JsonNode node, String owner, String path) {
 
     List<Manifest> items() {
         if (isPresent() && !node.isArray()) {
-            throw fault("it must be a list; a YAML alias is not read");
+            throw fault("it must be a list");
         }
         return IntStream.range(0, node.size())
                 .mapToObj(i -> child("[" + i + "]", node.get(i)))

@@ -1,0 +1,80 @@
+package io.gpuaas.adapter.kubernetes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
+import io.gpuaas.model.internal.LimitedInput;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/** The tokens of a dump in JSON or YAML, within the limits. An API server stores no object of over 1.5 MiB. */
+final class DumpParser extends JsonParserDelegate {
+    private static final Pattern JSON_START = Pattern.compile("[^\\p{Graph}]*\\{[^\\p{Graph}]*\"");
+    private static final int HEAD = 1024;
+
+    /** SnakeYAML's time grows with the square of a word's length. */
+    private static final int LONGEST_YAML_LINE_MEBIBYTES = 1;
+
+    private static final StreamReadConstraints LIMITS = StreamReadConstraints.builder()
+            .maxNestingDepth(100)
+            .maxStringLength(4 << 20)
+            .build();
+
+    private final int mostTokens;
+    private int tokens;
+
+    private DumpParser(JsonParser parser, int mostTokens) {
+        super(parser);
+        this.mostTokens = mostTokens;
+    }
+
+    /** YAML could read JSON too, but many times slower, and only one object of it. */
+    static DumpParser open(InputStream file, int mostTokensOfAnObject) throws IOException {
+        PushbackInputStream in = new PushbackInputStream(file, HEAD);
+        byte[] head = in.readNBytes(HEAD);
+        in.unread(head);
+        LoaderOptions yaml = new LoaderOptions();
+        yaml.setCodePointLimit(Integer.MAX_VALUE);
+        return new DumpParser(
+                JSON_START.matcher(new String(head, UTF_8)).lookingAt()
+                        ? JsonFactory.builder()
+                                .streamReadConstraints(LIMITS)
+                                .build()
+                                .createParser(new UnicodeReader(in))
+                        : YAMLFactory.builder()
+                                .loaderOptions(yaml)
+                                .streamReadConstraints(LIMITS)
+                                .build()
+                                .createParser(new UnicodeReader(LimitedInput.perLine(in, LONGEST_YAML_LINE_MEBIBYTES))),
+                mostTokensOfAnObject);
+    }
+
+    void beginObject() {
+        tokens = 0;
+    }
+
+    @Override
+    public @Nullable JsonToken nextToken() throws IOException {
+        JsonToken token = delegate.nextToken();
+        if (++tokens > mostTokens) {
+            throw new JsonParseException(this, "an object is over the limit of " + mostTokens + " keys and values");
+        }
+        // Jackson would give the anchor's name for its value.
+        if (delegate instanceof YAMLParser yaml && yaml.isCurrentAlias()) {
+            throw new JsonParseException(this, "a YAML alias is not read; write its value out");
+        }
+        return token;
+    }
+}
