@@ -13,7 +13,9 @@ import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
@@ -30,6 +32,7 @@ final class GeneratedFleet implements SampleSource {
     private static final long START = MONTH.start().toEpochMilli();
     private static final long FREE = Duration.ofMinutes(10).toMillis();
     private static final int TEAMS = 40;
+    private static final int ENDINGS = 256;
     private static final double[] NOISE = new SplittableRandom(1)
             .ints(1 << 16, 300_000, 700_000)
             .mapToDouble(it -> it / 1e6)
@@ -62,21 +65,28 @@ final class GeneratedFleet implements SampleSource {
     }
 
     private static String uuid(int card) {
-        return "GPU-7f3a9c2e-51b4-8d06-a1f7-" + (100_000_000_000L + card);
+        return "GPU-7f3a9c2e-51b4-8d06-a1f7-" + Long.toHexString(0x100_000_000_000L + card);
+    }
+
+    /** The meter picks cards by how their UUIDs end, and these end alike every 256 cards. A store's index is as quick. */
+    private int[] cardsOf(Selector selector) {
+        return IntStream.range(0, ENDINGS)
+                .filter(first ->
+                        selector.matchers().stream().allMatch(it -> it.accepts(Labels.of("UUID", uuid(first)))))
+                .flatMap(first -> IntStream.iterate(first, card -> card < cards, card -> card + ENDINGS))
+                .toArray();
     }
 
     @Override
     public SampleReader open() {
+        Map<Selector, int[]> index = new HashMap<>();
         return new SampleReader() {
             @Override
             public void read(Selector selector, Window window, SeriesSink sink) {
                 long[] times = new long[(int) (cycle / interval) + 1];
                 double[] values = new double[times.length];
-                for (int card = 0; card < cards; card++) {
-                    Labels id = Labels.of("UUID", uuid(card));
-                    if (selector.matchers().stream().allMatch(matcher -> matcher.accepts(id))) {
-                        send(card, window, times, values, sink);
-                    }
+                for (int card : index.computeIfAbsent(selector, GeneratedFleet.this::cardsOf)) {
+                    send(card, window, times, values, sink);
                 }
             }
 

@@ -54,6 +54,8 @@ final class OversizedInputs {
                 Parser.OTLP,
                 "{\"resourceSpans\":[{\"scopeSpans\":[{\"spans\":[{\"name\":\"" + "a".repeat(MEBIBYTE),
                 "limit");
+        expect(Parser.LABEL_VALUES, "{\"data\":[\"" + "a".repeat(5 * MEBIBYTE), "exceeds");
+        expect(Parser.PROMETHEUS_CONFIG, "a: " + "b".repeat(2 * MEBIBYTE), "limit of 1 MiB");
         expect(Parser.TIME, "1".repeat(MEBIBYTE), "no date");
         expect(Parser.MONEY, "USD " + "1".repeat(MEBIBYTE), "no amount");
         expect(Parser.DURATION, "1".repeat(MEBIBYTE) + "s", "no duration");
@@ -78,6 +80,13 @@ final class OversizedInputs {
     private void manyValues() throws Exception {
         expect(Parser.OPENCOST_PRICES, "[" + "1,".repeat(1_000_000) + "1]", "limit of 250000 values");
         expect(Parser.CLUSTER_DUMP, "{\"a\":[" + "{},".repeat(2_000_000), "limit of 500000");
+        expect(Parser.RANGE_ANSWER, "{\"warnings\":[" + "\"a\",".repeat(1_000_000), "limit of 10000");
+        expect(
+                Parser.RANGE_ANSWER,
+                "{\"data\":{\"result\":[{\"metric\":{" + "\"a\":\"b\",".repeat(500_000),
+                "limit of 1024");
+        // An unknown retention is no fault, so this must only not overflow.
+        expect(Parser.RETENTION, "999999999y".repeat(20_000), "accepted");
         expect(Parser.USAGE, "start,end,model,gpus\n" + ",".repeat(MEBIBYTE), "500 columns");
         expect(Parser.USAGE, "\n".repeat(4 * MEBIBYTE), "no header");
     }
@@ -94,6 +103,8 @@ final class OversizedInputs {
         try (InputStream in = Files.newInputStream(zeros(body, 520 * MEBIBYTE))) {
             expect(Parser.LEDGER_2, Files.write(fileOf(Parser.LEDGER_2), Envelopes.ledger(2, in)), "limit of 512 MiB");
         }
+        // A frame that claims 49 MB, and has none.
+        expect(Parser.FRAMES, Files.write(fileOf(Parser.FRAMES), new byte[] {-128, -128, -80, 23, 0, 0, 0, 0}), "cut");
         expect(Parser.FRAMES, Files.write(fileOf(Parser.FRAMES), new byte[] {-1, -1, -1, -1, 7}), "limit");
     }
 

@@ -1,5 +1,8 @@
 package io.gpuaas.allocation.archive;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Cases;
@@ -33,6 +36,8 @@ final class PartReader {
     private interface Item<T> {
         T read() throws IOException;
     }
+
+    private static final int LONGEST_TEXT = 16 << 20;
 
     private final CodedInputStream in;
 
@@ -181,7 +186,10 @@ final class PartReader {
     }
 
     private String text() throws IOException {
-        return in.readStringRequireUtf8();
+        byte[] bytes = in.readRawBytes((int) number(LONGEST_TEXT));
+        String text = new String(bytes, UTF_8);
+        require(text.indexOf('\ufffd') < 0 || ByteString.copyFrom(bytes).isValidUtf8(), "a text is not UTF-8");
+        return text;
     }
 
     private long number(long most) throws IOException {

@@ -20,6 +20,10 @@ record Configuration(ExternalLabels externalLabels, boolean hidesStaleMarkers) {
     static Configuration parse(String yaml) throws IOException {
         Map<String, String> labels = new HashMap<>();
         boolean isPrometheus = false;
+        // SnakeYAML's time grows with the square of a word's length.
+        if (yaml.lines().anyMatch(line -> line.length() > 1 << 20)) {
+            throw new IOException("a line of the configuration is over the limit of 1 MiB");
+        }
         try (JsonParser config = new YAMLFactory().createParser(yaml)) {
             for (JsonToken token = config.nextToken(); token != null; token = config.nextToken()) {
                 String path = config.getParsingContext().pathAsPointer().toString();

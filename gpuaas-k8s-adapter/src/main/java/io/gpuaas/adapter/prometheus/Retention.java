@@ -15,7 +15,7 @@ final class Retention {
     /** A limit on size may cut a long time short, so that is not known. It cannot make a short time longer. */
     static Optional<Duration> parse(String text) {
         List<String> limits = List.of(text.split(" or ", -1));
-        if (!limits.get(0).matches("(?:" + PART + ")+")) {
+        if (!limits.get(0).matches("(?:" + PART + "){1,7}")) {
             return Optional.empty();
         }
         return PART.matcher(limits.get(0))

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.zip.CRC32C;
 
@@ -56,10 +57,6 @@ public final class ChunkFrames {
             throw new IOException(
                     "a frame claims " + Integer.toUnsignedString(length) + " bytes; the limit is " + LARGEST_FRAME);
         }
-        if (frame.capacity() < length + XorChunk.PADDING) {
-            frame = ByteBuffer.allocate(Math.max(length + XorChunk.PADDING, 2 * frame.capacity()));
-            words = new long[frame.capacity() / Long.BYTES];
-        }
         fill(Integer.BYTES);
         int expected = frame.getInt(0);
         fill(length);
@@ -72,8 +69,17 @@ public final class ChunkFrames {
     }
 
     private void fill(int count) throws IOException {
-        if (in.readNBytes(bytes(), 0, count) < count) {
-            throw new IOException("the stream was cut inside a frame");
+        // It grows with what arrives, not with what is claimed.
+        for (int have = 0; have < count; ) {
+            if (have == frame.capacity() - XorChunk.PADDING) {
+                frame = ByteBuffer.wrap(Arrays.copyOf(bytes(), 2 * frame.capacity()));
+                words = new long[frame.capacity() / Long.BYTES];
+            }
+            int wanted = Math.min(count, frame.capacity() - XorChunk.PADDING) - have;
+            if (in.readNBytes(bytes(), have, wanted) < wanted) {
+                throw new IOException("the stream was cut inside a frame");
+            }
+            have += wanted;
         }
     }
 
@@ -145,6 +151,7 @@ public final class ChunkFrames {
                 default -> fields.skipField(tag);
             }
         }
+        QueryResult.requireRoomForALabel(namesAndValues);
         namesAndValues.add(name);
         namesAndValues.add(value);
     }

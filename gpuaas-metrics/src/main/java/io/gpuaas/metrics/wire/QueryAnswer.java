@@ -22,12 +22,16 @@ import java.util.TreeSet;
 
 /** Streams the JSON answers of Prometheus's HTTP API. It refuses one that says it failed, or may be partial. */
 public final class QueryAnswer {
+    /** A month of the largest fleets has some millions of pods. */
+    private static final int MOST_VALUES = 20_000_000;
+
+    private static final int MOST_WARNINGS = 10_000;
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
             .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(32)
-                    .maxStringLength(16 << 20)
+                    .maxStringLength(4 << 20)
                     .build())
             .build();
 
@@ -42,7 +46,7 @@ public final class QueryAnswer {
     /** Reads the answer to {@code label/NAME/values}. */
     public static Set<String> labelValues(InputStream in) throws IOException {
         Set<String> values = new TreeSet<>();
-        readEnvelope(in, json -> values.addAll(strings(json)));
+        readEnvelope(in, json -> values.addAll(strings(json, MOST_VALUES)));
         return values;
     }
 
@@ -139,7 +143,7 @@ public final class QueryAnswer {
             switch (field) {
                 case "status" -> status = json.getText();
                 case "error" -> error = json.getText();
-                case "warnings" -> doubts.addAll(strings(json));
+                case "warnings" -> doubts.addAll(strings(json, MOST_WARNINGS));
                 case "isPartial" -> {
                     if (json.currentToken() == JsonToken.VALUE_TRUE) {
                         doubts.add("isPartial is true");
@@ -164,12 +168,15 @@ public final class QueryAnswer {
         }
     }
 
-    private static List<String> strings(JsonParser json) throws IOException {
+    private static List<String> strings(JsonParser json, int most) throws IOException {
         List<String> strings = new ArrayList<>();
         if (json.currentToken() != JsonToken.VALUE_NULL) {
             expect(json.currentToken(), JsonToken.START_ARRAY);
             while (json.nextToken() != JsonToken.END_ARRAY) {
                 expect(json.currentToken(), JsonToken.VALUE_STRING);
+                if (strings.size() == most) {
+                    throw new IOException("a list is over the limit of " + most + " texts");
+                }
                 strings.add(json.getText());
             }
         }

@@ -14,6 +14,7 @@ import java.util.List;
 
 /** Reads the series in a query's answer. A field that it does not know is an error, since that may hold samples. */
 final class QueryResult {
+    private static final int MOST_LABELS = 1024;
     /** Reads the fields of one series. */
     interface SeriesReader {
         void read(JsonParser json, SampleBuffer samples) throws IOException;
@@ -92,10 +93,17 @@ final class QueryResult {
         List<String> namesAndValues = new ArrayList<>();
         for (String name = nextField(json); !name.isEmpty(); name = nextField(json)) {
             expect(json.currentToken(), JsonToken.VALUE_STRING);
+            requireRoomForALabel(namesAndValues);
             namesAndValues.add(name);
             namesAndValues.add(json.getText());
         }
         return Labels.of(namesAndValues.toArray(new String[0]));
+    }
+
+    static void requireRoomForALabel(List<String> namesAndValues) throws IOException {
+        if (namesAndValues.size() == 2 * MOST_LABELS) {
+            throw new IOException("a series is over the limit of " + MOST_LABELS + " labels");
+        }
     }
 
     private static void readPoint(JsonParser json, PointSink points) throws IOException {

@@ -9,6 +9,8 @@ import java.util.Arrays;
 final class SampleBuffer {
     static final long STALE_MARKER = 0x7ff0000000000002L;
 
+    private static final int LONGEST_PIECE = 1 << 20;
+
     private final long start;
     private final long end;
     private final long staleMarker;
@@ -49,7 +51,7 @@ final class SampleBuffer {
     }
 
     private void makeRoom(long time) {
-        if (time <= lastTime) {
+        if (time <= lastTime || count == LONGEST_PIECE) {
             flush();
         } else {
             times = Arrays.copyOf(times, 2 * count);
