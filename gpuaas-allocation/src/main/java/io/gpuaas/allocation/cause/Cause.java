@@ -8,6 +8,7 @@ public enum Cause {
     STARTUP(true),
     /** Ranks waited on collectives. */
     COMMUNICATION(true),
+    /** All of a job's ranks paused at once to save. */
     CHECKPOINT(true),
     /** A job waited for one slow rank, or hung. */
     STRAGGLER(true),
@@ -29,6 +30,7 @@ public enum Cause {
     FAULT(true),
     /** Free, and nothing was seen to wait for it. */
     NO_DEMAND(true),
+    /** Nothing is known of the card, as in a gap in the scrapes. */
     UNOBSERVED(false);
 
     private final boolean isRecoverable;

@@ -20,28 +20,34 @@ import org.immutables.value.Value;
 public abstract class Holding {
     Holding() {}
 
+    /** It has no id where the source does not say which card was held. */
     public abstract Card card();
 
     /** Present on a MIG instance. */
     public abstract Optional<MigProfile> profile();
 
+    /** The part of one card. The owner held {@link #count} of these. */
     public abstract Share share();
 
     /** How many such shares are held. It is over 1 for several replicas of a card, or several cards that have no id. */
     public abstract int count();
 
+    /** With the labels that it had in this time. */
     public abstract Owner owner();
 
+    /** When it was held, cut to the ledger's window. */
     public abstract Window window();
 
     /** Whether this time lay in a gap, and went to the holder that was there on both sides. */
     public abstract boolean isEstimated();
 
+    /** The mean activity, from 0 to 1. Empty, never 0, if nothing measured it. */
     public abstract OptionalDouble utilization();
 
     /** When the device first reached 2% activity. In a narrowed ledger this may lie outside {@link #window}. */
     public abstract Optional<Instant> firstActivity();
 
+    /** The share, times the count, times the length of the window. */
     public GpuTime gpuTime() {
         return GpuTime.of(share(), window().duration().multipliedBy(count()));
     }

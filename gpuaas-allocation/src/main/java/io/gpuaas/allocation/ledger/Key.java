@@ -22,6 +22,7 @@ public final class Key implements Comparable<Key> {
         this.values = Collections.unmodifiableList(values);
     }
 
+    /** The names that it was grouped by, in the order given. */
     public List<String> dimensions() {
         return dimensions;
     }

@@ -102,6 +102,7 @@ public final class Ledger {
         return of(whole().with(owners.applyTo(books, window.zone())));
     }
 
+    /** The time that it covers. Its zone says when days and months begin. */
     public Window window() {
         return window;
     }

@@ -88,6 +88,7 @@ public final class OwnershipMap {
         return new OwnershipMap(Sheet.read(file, FORM));
     }
 
+    /** Reads the text of a CSV file, as {@link #read} does. */
     public static OwnershipMap parse(String csv) {
         return new OwnershipMap(Sheet.parse("ownership map", csv, FORM));
     }

@@ -14,10 +14,12 @@ public abstract class Limits {
 
     Limits() {}
 
+    /** No limit at all, to add limits to. */
     public static Limits none() {
         return ImmutableLimits.builder().build();
     }
 
+    /** Returns these limits with from 1 to 4 billion requests a minute. */
     public Limits withRequestsPerMinute(long requests) {
         return ImmutableLimits.builder().from(this).requestsPerMinute(requests).build();
     }
@@ -27,14 +29,18 @@ public abstract class Limits {
         return ImmutableLimits.builder().from(this).tokensPerMinute(tokens).build();
     }
 
+    /** Returns these limits with from 1 to 100,000 requests at once. */
     public Limits withConcurrency(int requests) {
         return ImmutableLimits.builder().from(this).concurrency(requests).build();
     }
 
+    /** How many requests may be let in a minute. Refused ones do not count. */
     public abstract OptionalLong requestsPerMinute();
 
+    /** Input and output together. */
     public abstract OptionalLong tokensPerMinute();
 
+    /** How many requests may be open at once. */
     public abstract OptionalInt concurrency();
 
     @Value.Check

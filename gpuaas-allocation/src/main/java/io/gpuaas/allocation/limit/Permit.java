@@ -11,8 +11,11 @@ import org.jspecify.annotations.Nullable;
 public final class Permit implements AutoCloseable {
     /** The limit that a request would break. */
     public enum Refusal {
+        /** The requests a minute are used up. */
         REQUESTS,
+        /** Too few of the tokens a minute are left for what it reserves. */
         TOKENS,
+        /** The tenant has as many requests open as it may. */
         CONCURRENCY,
         /** It reserves more than a whole minute's tokens, so no retry can succeed. */
         TOO_LARGE
@@ -69,10 +72,12 @@ public final class Permit implements AutoCloseable {
         refuse(Refusal.CONCURRENCY, FOR_A_SLOT.toNanos());
     }
 
+    /** Whether the request may go ahead. Closing the permit does not change this. */
     public boolean isGranted() {
         return refusal == null;
     }
 
+    /** Empty if it is granted. Of several reasons, it is the one with the longest wait. */
     public Optional<Refusal> refusal() {
         return Optional.ofNullable(refusal);
     }
@@ -97,6 +102,7 @@ public final class Permit implements AutoCloseable {
         settle(model, used, Optional.empty());
     }
 
+    /** As {@link #settle(String, Tokens)}, with an id by which billing counts a repeated record once. */
     public void settle(String model, Tokens used, String requestId) {
         settle(model, used, Optional.of(requestId));
     }

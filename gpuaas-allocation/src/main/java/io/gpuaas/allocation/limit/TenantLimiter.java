@@ -57,6 +57,7 @@ public final class TenantLimiter {
         this.listener = builder.listener;
     }
 
+    /** Begins a limiter that keeps its allowances in memory. The clock refills them, and dates the usage records. */
     public static Builder builder(TenantLimits limits, Clock clock) {
         return new Builder(limits, clock);
     }
@@ -183,6 +184,7 @@ public final class TenantLimiter {
             return this;
         }
 
+        /** Returns a new limiter. Limiters share allowances only through a {@link #backEnd}. */
         public TenantLimiter build() {
             return new TenantLimiter(this);
         }

@@ -10,6 +10,7 @@ import org.immutables.value.Value;
 public abstract class TenantLimits {
     TenantLimits() {}
 
+    /** The same limits for each tenant. */
     public static TenantLimits of(Limits usual) {
         return of(usual, Map.of());
     }
@@ -26,11 +27,14 @@ public abstract class TenantLimits {
         return of(usual(), all);
     }
 
+    /** The limits of a tenant that has none of its own. */
     public abstract Limits usual();
 
+    /** The tenants that have limits of their own, by id. */
     @Value.NaturalOrder
     public abstract SortedMap<String, Limits> byTenant();
 
+    /** The tenant's own limits, or else the usual ones. */
     public Limits limitsOf(String tenant) {
         return byTenant().getOrDefault(tenant, usual());
     }

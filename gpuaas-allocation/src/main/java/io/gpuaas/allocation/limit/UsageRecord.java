@@ -21,12 +21,16 @@ public abstract class UsageRecord {
     /** When it was let in. */
     public abstract Instant time();
 
+    /** From when it was let in until it was settled, in whole milliseconds. */
     public abstract Duration duration();
 
+    /** The id that the permit was acquired for. */
     public abstract String tenant();
 
+    /** The served model that it was settled with. */
     public abstract String model();
 
+    /** What it used, whatever it had reserved. */
     public abstract Tokens tokens();
 
     /** Billing counts a tenant's repeated id once. */

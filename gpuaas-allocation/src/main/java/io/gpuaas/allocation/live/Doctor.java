@@ -29,6 +29,7 @@ public final class Doctor {
         this.settings = settings;
     }
 
+    /** With every setting at its default. */
     public static Doctor standard() {
         return of(MeasureSettings.builder().build());
     }

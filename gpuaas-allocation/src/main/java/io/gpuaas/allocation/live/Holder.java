@@ -15,16 +15,19 @@ import org.immutables.value.Value;
 public abstract class Holder {
     Holder() {}
 
+    /** The pod or job, with the labels that the exporter gives it. */
     public abstract Owner owner();
 
     /** By the team label of the settings. */
     public abstract Optional<String> team();
 
+    /** The physical card, even where only an instance of it is held. */
     public abstract Card card();
 
     /** Present on a MIG instance. */
     public abstract Optional<MigProfile> profile();
 
+    /** Its part of the physical card. Pods on one device split it equally. */
     public abstract Share share();
 
     /** The activity of its card or instance. Pods that share one each get all of it. */

@@ -74,6 +74,7 @@ public final class Snapshot {
         findings = List.copyOf(doubts);
     }
 
+    /** As {@link #of(List, MeasureSettings)}, with the default settings. */
     public static Snapshot of(Scrape... scrapes) {
         return of(List.of(scrapes), MeasureSettings.builder().build());
     }
@@ -160,6 +161,7 @@ public final class Snapshot {
         return models;
     }
 
+    /** The doubts about these figures, such as a scrape with no card in it, or cards with no power reading. */
     public List<Finding> findings() {
         return findings;
     }

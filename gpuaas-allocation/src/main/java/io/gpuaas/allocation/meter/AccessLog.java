@@ -17,16 +17,23 @@ import java.util.Map;
 public final class AccessLog {
     /** What a record may say. Only the time is needed. */
     public enum Field {
+        /** When the request began, which decides the window that it counts in. */
         TIME,
+        /** The request's id, by which a repeated record counts once. */
         ID,
+        /** The served model's name. */
         MODEL,
+        /** The id of the customer that sent it. */
         TENANT,
         /** The whole prompt, cached tokens included. */
         INPUT,
+        /** The part of the input tokens that was found in a cache. */
         CACHED,
+        /** The tokens that were generated. */
         OUTPUT,
         /** In milliseconds, as is the duration. */
         TTFT,
+        /** Of the whole request, in milliseconds. */
         DURATION,
         /** The HTTP status, which tells a request that failed from one that was refused or served. */
         STATUS
@@ -52,6 +59,7 @@ public final class AccessLog {
         return new AccessLog(files, more);
     }
 
+    /** In the order given. None is opened until the log is read. */
     public List<Path> files() {
         return files;
     }

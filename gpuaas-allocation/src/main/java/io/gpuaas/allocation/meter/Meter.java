@@ -53,10 +53,12 @@ public final class Meter {
         this.progress = progress;
     }
 
+    /** With every setting at its default. */
     public static Meter standard() {
         return builder().build();
     }
 
+    /** Begins with the settings of {@link #standard}. */
     public static Builder builder() {
         return new Builder();
     }
@@ -222,6 +224,7 @@ public final class Meter {
             return this;
         }
 
+        /** Returns the meter. It refuses a longest gap that is over the longest silence. */
         public Meter build() {
             if (maxGap.compareTo(maxSilence) > 0) {
                 throw new BadInputException("The longest gap, " + Texts.duration(maxGap)

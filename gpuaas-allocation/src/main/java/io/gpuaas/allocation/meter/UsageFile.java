@@ -23,6 +23,7 @@ public final class UsageFile {
         return new UsageFile(Sheet.read(file, UsageRows.FORM));
     }
 
+    /** Reads the text of a CSV file, as {@link #read} does. */
     public static UsageFile parse(String csv) {
         return new UsageFile(Sheet.parse("usage", csv, UsageRows.FORM));
     }

@@ -8,6 +8,7 @@ import org.immutables.value.Value;
 public abstract class MigInstance {
     MigInstance() {}
 
+    /** Its size, with any suffix such as {@code +me}. */
     public abstract MigProfile profile();
 
     /** Its first memory slice, as {@code nvidia-smi mig -lgi} shows it. */

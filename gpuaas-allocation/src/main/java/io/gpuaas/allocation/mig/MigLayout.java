@@ -105,6 +105,7 @@ public final class MigLayout {
         return false;
     }
 
+    /** The card's model, whose placement rules it keeps. */
     public CardModel model() {
         return slices.model();
     }
@@ -122,6 +123,7 @@ public final class MigLayout {
                 : room;
     }
 
+    /** Those that no instance has, stranded ones included. */
     public int freeComputeSlices() {
         return slices.geometry().computeSlices()
                 - instances.stream()

@@ -111,10 +111,12 @@ public final class MigPlan {
                 .findFirst();
     }
 
+    /** The model of all its cards. */
     public CardModel model() {
         return slices.model();
     }
 
+    /** One layout for each card, so equal layouts are repeated. */
     public List<MigLayout> cards() {
         return cards;
     }
@@ -132,6 +134,7 @@ public final class MigPlan {
                 : OptionalDouble.of((free - (double) roomFor(profile) * profile.computeSlices()) / free);
     }
 
+    /** Says if the placement rules are assumed, or if fewer cards might do. */
     public List<Finding> findings() {
         return List.copyOf(findings);
     }
@@ -141,6 +144,7 @@ public final class MigPlan {
         return new PlanFormats(this, slices.geometry()).table();
     }
 
+    /** Returns all of it, with the findings. */
     public String toJson() {
         return new PlanFormats(this, slices.geometry()).json();
     }

@@ -36,13 +36,16 @@ public abstract class Admission {
                 .build();
     }
 
+    /** The workload's name. */
     public abstract String workload();
 
+    /** The name of the ClusterQueue that admitted it. */
     public abstract String clusterQueue();
 
     /** By flavor, and then by resource. */
     public abstract Map<String, Map<String, BigDecimal>> usage();
 
+    /** When it got its quota, this time. */
     public abstract Instant since();
 
     /** Whether it was told to go, and has yet to. */

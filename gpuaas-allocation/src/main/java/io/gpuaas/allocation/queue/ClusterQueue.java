@@ -17,7 +17,9 @@ public abstract class ClusterQueue {
 
     /** Whom a workload that does not fit may preempt. */
     public enum Victims {
+        /** Nobody. */
         NEVER,
+        /** Workloads of a lower priority than its own. */
         LOWER_PRIORITY,
         /** Only within the queue. */
         LOWER_OR_NEWER_EQUAL_PRIORITY,
@@ -27,11 +29,15 @@ public abstract class ClusterQueue {
 
     /** Whether it admits, and whether what it has admitted may stay. */
     public enum StopPolicy {
+        /** It admits as usual. */
         NONE,
+        /** It admits nothing, and what it has admitted stays. */
         HOLD,
+        /** It admits nothing, and evicts what it has admitted. */
         HOLD_AND_DRAIN
     }
 
+    /** Begins a queue with no quota and no cohort, which preempts nobody. */
     public static Builder builder(String name) {
         return new Builder().name(name);
     }
@@ -41,8 +47,10 @@ public abstract class ClusterQueue {
         Builder() {}
     }
 
+    /** Unique among the queues of a {@link QueueSet}. */
     public abstract String name();
 
+    /** The cohort in which it lends and borrows. Empty if it does neither. */
     public abstract Optional<String> cohort();
 
     /** Flavors are tried in this order. Those with the same resources form a resource group. */
@@ -54,11 +62,16 @@ public abstract class ClusterQueue {
         return false;
     }
 
+    /** Whom a workload may preempt in this queue. The default is {@code NEVER}, and it cannot be {@code ANY}. */
     @Value.Default
     public Victims withinClusterQueue() {
         return Victims.NEVER;
     }
 
+    /**
+     * Whom a workload may preempt in the cohort's queues that borrow. The default is {@code NEVER}, and it cannot be
+     * {@code LOWER_OR_NEWER_EQUAL_PRIORITY}.
+     */
     @Value.Default
     public Victims reclaimWithinCohort() {
         return Victims.NEVER;
@@ -85,6 +98,7 @@ public abstract class ClusterQueue {
         return false;
     }
 
+    /** The default is {@code NONE}, so it admits. */
     @Value.Default
     public StopPolicy stopPolicy() {
         return StopPolicy.NONE;

@@ -14,13 +14,17 @@ public abstract class Cohort {
         return ImmutableCohort.builder().name(name).addQuotas(quotas).build();
     }
 
+    /** Returns this cohort as a member of another. */
     public Cohort withParent(String name) {
         return ImmutableCohort.builder().from(this).parent(name).build();
     }
 
+    /** What its members give as their cohort or parent. */
     public abstract String name();
 
+    /** The cohort that it is a member of. Empty at the top of a tree. */
     public abstract Optional<String> parent();
 
+    /** Its own, without what its members lend. */
     public abstract List<Quota> quotas();
 }

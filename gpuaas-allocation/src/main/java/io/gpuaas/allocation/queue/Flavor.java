@@ -13,10 +13,12 @@ import org.immutables.value.Value;
 public abstract class Flavor {
     Flavor() {}
 
+    /** A flavor with no labels or taints, on which any pod can run. */
     public static Flavor of(String name) {
         return builder(name).build();
     }
 
+    /** Begins a flavor with no labels, taints or tolerations. */
     public static Builder builder(String name) {
         return new Builder().name(name);
     }
@@ -26,8 +28,10 @@ public abstract class Flavor {
         Builder() {}
     }
 
+    /** What a {@link Quota} calls it. */
     public abstract String name();
 
+    /** The labels of its nodes, against which a pod's selector and affinity are tested. */
     public abstract Map<String, String> nodeLabels();
 
     /** As kubectl spells them: {@code key=value:NoSchedule}, or {@code key:NoSchedule}. */

@@ -11,14 +11,21 @@ public abstract class NodeRule {
 
     /** As in Kubernetes. */
     public enum Operator {
+        /** The label has one of the values. */
         IN,
+        /** The label has none of the values. */
         NOT_IN,
+        /** The label is set, to any value. */
         EXISTS,
+        /** The label is not set. */
         DOES_NOT_EXIST,
+        /** The label is a whole number above the one value. */
         GT,
+        /** The label is a whole number below the one value. */
         LT
     }
 
+    /** A rule on one node label. As in Kueue, a flavor that does not set the label passes it. */
     public static NodeRule of(String key, Operator operator, String... values) {
         return ImmutableNodeRule.builder()
                 .key(key)
@@ -27,10 +34,13 @@ public abstract class NodeRule {
                 .build();
     }
 
+    /** The name of the node label. */
     public abstract String key();
 
+    /** How the label is compared with the values. */
     public abstract Operator operator();
 
+    /** {@code GT} and {@code LT} need exactly one. {@code EXISTS} and {@code DOES_NOT_EXIST} ignore them. */
     public abstract List<String> values();
 
     /** Kueue passes over a rule on a label that the flavor does not set. */

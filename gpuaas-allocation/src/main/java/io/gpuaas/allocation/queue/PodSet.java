@@ -16,6 +16,7 @@ import org.immutables.value.Value;
 public abstract class PodSet {
     PodSet() {}
 
+    /** Begins a set of so many pods, which ask for nothing yet. */
     public static Builder builder(int pods) {
         return new Builder().pods(pods);
     }
@@ -25,12 +26,14 @@ public abstract class PodSet {
         Builder() {}
     }
 
+    /** How many there are: zero or more. */
     public abstract int pods();
 
     /** For one pod, in devices, cores or bytes. */
     @Value.NaturalOrder
     public abstract SortedMap<String, BigDecimal> requests();
 
+    /** The node labels that it needs. Only a flavor that gives one of them another value is ruled out. */
     public abstract Map<String, String> nodeSelector();
 
     /** A flavor must meet every rule of one of these terms. */

@@ -10,8 +10,14 @@ public abstract class Preemption {
 
     /** Why Kueue allows it. */
     public enum Reason {
+        /** Both are in one queue, whose {@code withinClusterQueue} allows it. */
         IN_CLUSTER_QUEUE("InClusterQueue"),
+        /** The victim's queue was borrowing, and the other took its own quota back. */
         IN_COHORT_RECLAMATION("InCohortReclamation"),
+        /**
+         * The victim's queue was borrowing, and the other's {@code borrowWithinCohort} lets it preempt in order to
+         * borrow.
+         */
         IN_COHORT_RECLAIM_WHILE_BORROWING("InCohortReclaimWhileBorrowing");
 
         private final String kueueName;
@@ -27,10 +33,13 @@ public abstract class Preemption {
         }
     }
 
+    /** The victim's name. */
     public abstract String workload();
 
+    /** The name of the workload that it gave way to. */
     public abstract String by();
 
+    /** The rule that allowed it. */
     public abstract Reason reason();
 
     @Override

@@ -60,22 +60,28 @@ public abstract class QueueFigures {
         return Texts.trimmed(new BigDecimal(sum, 6).divide(BigDecimal.valueOf(3_600_000), 9, RoundingMode.HALF_EVEN));
     }
 
+    /** How many were submitted, whether they ended or not. */
     public abstract int workloads();
 
     /** Those that still wait when all else has ended. */
     public abstract int neverAdmitted();
 
+    /** Those that their time limit stopped before they finished. They count as ended. */
     public abstract int timedOut();
 
+    /** How often a workload that had begun to run was preempted. One may count several times. */
     public abstract int preemptions();
 
     /** A workload's wait is all its time in the queue, after a preemption too. */
     public abstract Optional<Duration> meanWait();
 
+    /** The 95th percentile of the waits, by nearest rank. */
     public abstract Optional<Duration> p95Wait();
 
+    /** From submission until the first admission, by nearest rank. */
     public abstract Optional<Duration> medianTimeToFirstGpu();
 
+    /** The 95th percentile of the time until the first admission, by nearest rank. */
     public abstract Optional<Duration> p95TimeToFirstGpu();
 
     /** It includes what was lost. */

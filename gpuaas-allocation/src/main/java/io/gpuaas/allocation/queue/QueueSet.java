@@ -28,6 +28,7 @@ public abstract class QueueSet {
                 .build();
     }
 
+    /** Begins an empty set. Every flavor that a quota names must be added. */
     public static Builder builder() {
         return new Builder();
     }
@@ -37,10 +38,13 @@ public abstract class QueueSet {
         Builder() {}
     }
 
+    /** The ResourceFlavors, among them all that a quota names. */
     public abstract List<Flavor> flavors();
 
+    /** Those that were listed. One that is only named by its members need not be here. */
     public abstract List<Cohort> cohorts();
 
+    /** The ClusterQueues. */
     public abstract List<ClusterQueue> queues();
 
     /** Each LocalQueue's ClusterQueue. */

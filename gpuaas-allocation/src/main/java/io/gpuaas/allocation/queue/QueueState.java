@@ -191,6 +191,7 @@ public final class QueueState {
                 : this;
     }
 
+    /** The quotas and rules that are in force in this state. */
     public QueueSet queues() {
         return queues;
     }
@@ -284,6 +285,7 @@ public final class QueueState {
                         .reduce(0, Amounts::sum));
     }
 
+    /** Those of the queues, and any loop of preemptions. */
     public List<Finding> findings() {
         return findings;
     }
@@ -293,6 +295,7 @@ public final class QueueState {
         return StateFormats.table(this);
     }
 
+    /** Returns all of it, with the findings. */
     public String toJson() {
         return StateFormats.json(this);
     }

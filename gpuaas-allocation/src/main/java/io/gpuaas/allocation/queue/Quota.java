@@ -15,6 +15,9 @@ public abstract class Quota {
         return of(flavor, Amounts.GPU, Amounts.of(nominal));
     }
 
+    /**
+     * A quota of any resource, such as {@code cpu}, with no limit on borrowing or lending. It refuses a negative one.
+     */
     public static Quota of(String flavor, String resource, BigDecimal nominal) {
         return ImmutableQuota.builder()
                 .flavor(flavor)
@@ -23,30 +26,39 @@ public abstract class Quota {
                 .build();
     }
 
+    /** Returns this quota, with at most so much to be borrowed on top of it. That needs a cohort. */
     public Quota withBorrowingLimit(double limit) {
         return withBorrowingLimit(Amounts.of(limit));
     }
 
+    /** As {@link #withBorrowingLimit(double)}, for an exact amount. */
     public Quota withBorrowingLimit(BigDecimal limit) {
         return ImmutableQuota.builder().from(this).borrowingLimit(limit).build();
     }
 
+    /** Returns this quota, with at most so much of it to be lent. That needs a cohort. */
     public Quota withLendingLimit(double limit) {
         return withLendingLimit(Amounts.of(limit));
     }
 
+    /** As {@link #withLendingLimit(double)}, for an exact amount. */
     public Quota withLendingLimit(BigDecimal limit) {
         return ImmutableQuota.builder().from(this).lendingLimit(limit).build();
     }
 
+    /** The name of a {@link Flavor}. */
     public abstract String flavor();
 
+    /** As Kubernetes names it, such as {@code nvidia.com/gpu} or {@code memory}. */
     public abstract String resource();
 
+    /** What may be used without borrowing. */
     public abstract BigDecimal nominal();
 
+    /** The most that may be borrowed on top of the nominal quota. Empty for no limit. */
     public abstract Optional<BigDecimal> borrowingLimit();
 
+    /** The most of the nominal quota that others may borrow. Empty if they may borrow all that is unused. */
     public abstract Optional<BigDecimal> lendingLimit();
 
     @Value.Check

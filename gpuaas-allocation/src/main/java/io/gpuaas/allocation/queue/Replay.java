@@ -160,14 +160,17 @@ public final class Replay {
         }
     }
 
+    /** The workloads as they were submitted, which a replay does not change. */
     public WorkloadHistory history() {
         return history;
     }
 
+    /** The quotas and rules that it was run under. */
     public QueueSet queues() {
         return queues;
     }
 
+    /** The figures over all workloads, of every queue. */
     public QueueFigures total() {
         return QueueFigures.of(List.copyOf(outcomes.values()));
     }
@@ -238,6 +241,7 @@ public final class Replay {
         return Ledgers.of(Contents.of(books, window, Extent.Kind.USAGE, new Doubts(Span.of(window)), List.of()));
     }
 
+    /** Those of the history and the queues, and the replay's own, such as workloads that were never admitted. */
     public List<Finding> findings() {
         return List.copyOf(findings);
     }

@@ -11,6 +11,7 @@ import org.immutables.value.Value;
 public abstract class Submission {
     Submission() {}
 
+    /** A submission whose real start is not known. */
     public static Submission of(Workload workload, Instant submitted, Duration length) {
         return ImmutableSubmission.builder()
                 .workload(workload)
@@ -24,12 +25,16 @@ public abstract class Submission {
         return ImmutableSubmission.builder().from(this).start(start).build();
     }
 
+    /** What it asked for, and of which queue. */
     public abstract Workload workload();
 
+    /** When it joined the queue. */
     public abstract Instant submitted();
 
+    /** How long it must run to finish, without any wait. */
     public abstract Duration length();
 
+    /** When it really started. Empty if that was not recorded. */
     public abstract Optional<Instant> start();
 
     @Value.Check

@@ -11,12 +11,15 @@ public abstract class Waiting {
 
     /** Why it waits. */
     public enum Reason {
+        /** Its queue does not exist, or leads to no one ClusterQueue. */
         NO_QUEUE,
+        /** Its LocalQueue or its ClusterQueue is stopped. */
         QUEUE_HELD,
         /** The queue has none of a resource, or only in flavors that the pods cannot run on. */
         NO_FLAVOR,
         /** It would not fit if nothing else ran. */
         TOO_LARGE,
+        /** It would fit, but others hold the quota now. */
         QUOTA_IN_USE,
         /** It is not the head of a StrictFIFO queue. */
         BEHIND_HEAD,
@@ -31,11 +34,13 @@ public abstract class Waiting {
         }
     }
 
+    /** The one that waits, with all that it asks for. */
     public abstract Workload workload();
 
     /** Empty if its queue leads to none. */
     public abstract Optional<String> clusterQueue();
 
+    /** What to test for in a program. {@link #message} has the details. */
     public abstract Reason reason();
 
     /** The reason in words, with the limit that binds. */

@@ -26,6 +26,7 @@ public abstract class Workload {
                         .build()));
     }
 
+    /** A workload of at most 64 pod sets, at priority 0 and with no time limit. It refuses a blank name. */
     public static Workload of(String name, Queue queue, List<PodSet> podSets) {
         return ImmutableWorkload.builder()
                 .name(name)
@@ -34,10 +35,12 @@ public abstract class Workload {
                 .build();
     }
 
+    /** Returns this workload at another priority. The higher goes first. */
     public Workload withPriority(int priority) {
         return ImmutableWorkload.builder().from(this).priority(priority).build();
     }
 
+    /** Returns this workload, to be deactivated once it has run for so long in all. */
     public Workload withTimeLimit(Duration limit) {
         return ImmutableWorkload.builder().from(this).timeLimit(limit).build();
     }
@@ -47,13 +50,16 @@ public abstract class Workload {
         return ImmutableWorkload.builder().from(this).model(model).build();
     }
 
+    /** Never blank, and unique in a {@link QueueState}. */
     public abstract String name();
 
     /** A LocalQueue. A bare name stands for the LocalQueues of that name if they all lead to one ClusterQueue, and else for a ClusterQueue. */
     public abstract Queue queue();
 
+    /** They are admitted together or not at all. */
     public abstract List<PodSet> podSets();
 
+    /** The higher goes first. The default is 0, and it may be negative. */
     @Value.Default
     public int priority() {
         return 0;
@@ -62,6 +68,7 @@ public abstract class Workload {
     /** Kueue's maximum execution time, over all its admissions. */
     public abstract Optional<Duration> timeLimit();
 
+    /** The card model that it is held to, as by {@link #withModel}. Empty if any will do. */
     public abstract Optional<CardModel> model();
 
     /** What all its pods ask for of one resource. */

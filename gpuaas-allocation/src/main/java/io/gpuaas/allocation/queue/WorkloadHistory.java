@@ -109,6 +109,7 @@ public final class WorkloadHistory {
         return window;
     }
 
+    /** What the history leaves out, or knows only in part. */
     public List<Finding> findings() {
         return findings;
     }

@@ -10,14 +10,18 @@ import org.immutables.value.Value;
 public abstract class Bounds {
     Bounds() {}
 
+    /** Takes the lower first. The order is not checked. */
     public static Bounds of(double lower, double upper) {
         return ImmutableBounds.builder().lower(lower).upper(upper).build();
     }
 
+    /** The least that the figure can be. */
     public abstract double lower();
 
+    /** The most that the figure can be. It is infinite where nothing bounds it, as beyond a histogram's last bucket. */
     public abstract double upper();
 
+    /** Whether the two bounds are equal. */
     public boolean isExact() {
         return lower() == upper();
     }

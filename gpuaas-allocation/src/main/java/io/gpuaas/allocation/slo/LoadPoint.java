@@ -9,6 +9,7 @@ import org.immutables.value.Value;
 public abstract class LoadPoint {
     LoadPoint() {}
 
+    /** Refuses a negative load or latency. */
     public static LoadPoint of(double requestsPerSecond, Duration timeToFirstToken, Duration timePerOutputToken) {
         if (!(requestsPerSecond >= 0 && Double.isFinite(requestsPerSecond))
                 || timeToFirstToken.isNegative()
@@ -22,9 +23,12 @@ public abstract class LoadPoint {
                 .build();
     }
 
+    /** The load on the one replica. */
     public abstract double requestsPerSecond();
 
+    /** How long a request waits for its first token at this load. */
     public abstract Duration timeToFirstToken();
 
+    /** How long each token after the first takes at this load. */
     public abstract Duration timePerOutputToken();
 }

@@ -11,11 +11,15 @@ public abstract class SloLine {
 
     /** Whether the promise was kept, as far as the buckets can tell. */
     public enum Verdict {
+        /** Each of the two limits was kept at the quantile. */
         MET,
+        /** At least one of the limits was broken at the quantile. */
         MISSED,
+        /** The data allows both, as when a limit lies inside a bucket. */
         UNKNOWN
     }
 
+    /** The name under which the model is served. */
     public abstract String model();
 
     /** Empty for the model as a whole. */
@@ -27,6 +31,7 @@ public abstract class SloLine {
     /** In seconds, at the SLO's quantile by nearest rank. */
     public abstract Optional<Bounds> timeToFirstToken();
 
+    /** In seconds, at the SLO's quantile by nearest rank. */
     public abstract Optional<Bounds> timePerOutputToken();
 
     /** The part of the requests that kept both limits. Two histograms do not say which requests those are. */
@@ -35,6 +40,7 @@ public abstract class SloLine {
     /** The requests a second, over the whole window, that kept both limits. */
     public abstract Optional<Bounds> goodput();
 
+    /** It judges each limit by itself, so it may be {@code MET} with an {@link #attainment} below the quantile. */
     public abstract Verdict verdict();
 
     @Override

@@ -59,10 +59,12 @@ public final class SloReport {
         return LoggedLatencies.read(log, slo, window);
     }
 
+    /** The promise that every line is judged by. */
     public Slo slo() {
         return slo;
     }
 
+    /** The time whose requests are counted. */
     public Window window() {
         return window;
     }
@@ -72,10 +74,12 @@ public final class SloReport {
         return lines;
     }
 
+    /** Returns the line of a model as a whole. It refuses a name that has none. */
     public SloLine model(String name) {
         return line(name, "");
     }
 
+    /** Returns the line of one tenant on one model. It refuses a pair that has none. */
     public SloLine tenant(String name, String model) {
         return line(model, Tenant.of(name).id());
     }
@@ -97,18 +101,22 @@ public final class SloReport {
                 .toList();
     }
 
+    /** The doubts about the latencies, such as requests that lack one. */
     public List<Finding> findings() {
         return findings;
     }
 
+    /** Returns the lines aligned for a terminal. The findings are not in it. */
     public String toTable() {
         return SloFormats.table(this);
     }
 
+    /** Returns the lines and findings. Each figure is its two bounds, and an infinite one is null. */
     public String toJson() {
         return SloFormats.json(this);
     }
 
+    /** Returns a row for each line, with two columns for the bounds of each figure. */
     public String toCsv() {
         return SloFormats.csv(this);
     }

@@ -142,6 +142,7 @@ public final class Chargeback {
         return ClosedStatement.of(this);
     }
 
+    /** Returns the lines, the platform's and the total, aligned for a terminal. The findings are not in it. */
     public String toTable() {
         return "Chargeback for " + statement.window() + ", in " + statement.currency() + "\n\n" + sheet.table();
     }

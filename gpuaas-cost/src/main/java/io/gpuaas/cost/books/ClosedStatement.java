@@ -95,18 +95,22 @@ public final class ClosedStatement {
         return Optional.ofNullable(tree.path("reason").textValue());
     }
 
+    /** The period, which is the same in all its corrections. */
     public Window window() {
         return window;
     }
 
+    /** What the lines are grouped by. */
     public List<String> dimensions() {
         return own.dimensions();
     }
 
+    /** The whole rate card that these figures were worked out with. */
     public RateCard rates() {
         return RateCard.parse(Trees.yaml(tree.requiredAt("/inputs/rates")));
     }
 
+    /** The whole policy that these figures were worked out with. */
     public CostPolicy policy() {
         return CostPolicy.parse(Trees.yaml(tree.requiredAt("/inputs/policy")));
     }
@@ -121,6 +125,7 @@ public final class ClosedStatement {
         return own.line(values);
     }
 
+    /** What no payer pays. In a correction, it is the change in that. */
     public PayerLine platform() {
         return own.platform();
     }
@@ -168,6 +173,7 @@ public final class ClosedStatement {
         return Trees.json(tree);
     }
 
+    /** Returns the lines, the platform's and the total, aligned for a terminal. The findings are not in it. */
     public String toTable() {
         return id() + " for " + window + ", in " + own.currency()
                 + reason().map(it -> "\nReason: " + Texts.printable(it)).orElse("") + "\n\n" + own.table();

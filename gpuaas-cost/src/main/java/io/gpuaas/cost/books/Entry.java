@@ -26,6 +26,7 @@ public abstract class Entry {
         PLATFORM,
         /** A cost that is in no card's rate. */
         SHARED,
+        /** Money given back. It is negative for the payer, and the platform bears it. */
         CREDIT,
         /** Time of which nothing is known. Only the platform bears it. */
         UNOBSERVED,
@@ -68,6 +69,7 @@ public abstract class Entry {
                 .build();
     }
 
+    /** What it is for, by which {@link PayerLine#cost(Entry.Kind)} sums. */
     public abstract Kind kind();
 
     /** The price, the shared cost's name or the credit's reason. */

@@ -20,6 +20,7 @@ public abstract class PayerLine {
     /** The GPU-hours that it held. */
     public abstract BigDecimal gpuHours();
 
+    /** The working: they sum exactly to the cost. */
     public abstract List<Entry> entries();
 
     abstract Currency currency();

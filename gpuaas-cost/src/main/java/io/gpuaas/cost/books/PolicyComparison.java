@@ -29,10 +29,12 @@ public final class PolicyComparison {
                         line.key(), List.of(zero, line.cost()), (one, other) -> List.of(one.get(0), other.get(1))));
     }
 
+    /** The books on which {@link Chargeback#versus} was called. */
     public Chargeback first() {
         return first;
     }
 
+    /** The same ledger and rates under the other policy. */
     public Chargeback second() {
         return second;
     }
@@ -44,6 +46,7 @@ public final class PolicyComparison {
         return both.get(1).minus(both.get(0));
     }
 
+    /** Those of both sides, each once. */
     public List<Finding> findings() {
         return Stream.of(first, second)
                 .flatMap(it -> it.findings().stream())
@@ -62,11 +65,13 @@ public final class PolicyComparison {
                 "Platform", cells(first.platform().cost(), second.platform().cost()));
     }
 
+    /** Returns each line under both policies with the difference, aligned for a terminal. */
     public String toTable() {
         return "Two policies for " + first.statement().window() + ", in " + first.sheet.currency() + "\n\n"
                 + rows().addTotal("Total", cells(first.total(), second.total())).table();
     }
 
+    /** Returns the payers' lines, the platform's and the findings. */
     public String toJson() {
         ObjectNode tree = Trees.of(first.statement().window(), first.sheet.currency());
         return Trees.json(Trees.withFindings(rows().putIn(tree, "lines"), findings()));

@@ -40,15 +40,19 @@ public abstract class PricedTime {
                 + model().map(CardModel::name).orElse("unnamed cards");
     }
 
+    /** The name of the rate card's pool. Empty for cards that are in none. */
     public abstract Optional<String> pool();
 
+    /** How the pool was bought, or on demand if there is no pool. */
     public abstract PurchaseOption option();
 
     /** Whether the hours are of MIG instances at their own price, and not GPU-hours. */
     public abstract boolean isPerInstance();
 
+    /** GPU-hours, or instance-hours if {@link #isPerInstance}. In a correction they may be negative. */
     public abstract BigDecimal hours();
 
+    /** The price of one of those hours, which may be finer than a cent. */
     public abstract Money perHour();
 
     PricedTime withHours(BigDecimal hours) {

@@ -28,6 +28,7 @@ public abstract class Budget {
                 .build();
     }
 
+    /** Takes from 0 to 10^12 GPU-hours. */
     public static Budget ofGpuHours(String payer, double gpuHours) {
         Sums.requireWithin("A budget's GPU-hours", gpuHours, 0, 1e12);
         return ImmutableBudget.builder()
@@ -59,8 +60,10 @@ public abstract class Budget {
     /** A value of the policy's payer label, which is {@code team} unless it says otherwise. */
     public abstract String payer();
 
+    /** Empty for a budget in GPU-hours. */
     public abstract Optional<Money> amount();
 
+    /** Empty for a budget in money. */
     public abstract Optional<BigDecimal> gpuHours();
 
     /** The currency's code, or {@code GPU-hours}. */

@@ -11,6 +11,7 @@ import org.immutables.value.Value;
 public abstract class BudgetLine {
     BudgetLine() {}
 
+    /** Whose budget it is, and how large. */
     public abstract Budget budget();
 
     /** What the payer would be charged if the period ended here, or the GPU-hours that it held. */

@@ -94,6 +94,7 @@ public final class BudgetReport {
         }
     }
 
+    /** All the time that the budgets are for, with the part that is still to come. */
     public Window period() {
         return period;
     }
@@ -103,6 +104,7 @@ public final class BudgetReport {
         return lines;
     }
 
+    /** The doubts about what was spent, and any budget with no charge or payer with no budget. */
     public List<Finding> findings() {
         return List.copyOf(findings);
     }
@@ -125,16 +127,19 @@ public final class BudgetReport {
         return rows;
     }
 
+    /** Returns the rows aligned for a terminal. The findings are not in it. */
     public String toTable() {
         return "Budgets for " + period + ", as of " + asOf.atZone(period.zone()).toOffsetDateTime() + "\n\n"
                 + rows().table();
     }
 
+    /** Returns the lines and findings, with the time that they are as of. */
     public String toJson() {
         ObjectNode tree = Trees.of(period, currency).put("asOf", asOf.toString());
         return Trees.json(Trees.withFindings(rows().putIn(tree, "lines"), findings));
     }
 
+    /** Returns a row for each budget. */
     public String toCsv() {
         return rows().csv(currency);
     }

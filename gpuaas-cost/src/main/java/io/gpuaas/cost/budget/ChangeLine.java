@@ -13,8 +13,10 @@ public abstract class ChangeLine {
     /** A missing label is not in it, and the total's key is empty. */
     public abstract Map<String, String> key();
 
+    /** The cost in the first statement, or zero if it has no such line. */
     public abstract Money before();
 
+    /** The cost in the second statement, or zero if it has no such line. */
     public abstract Money after();
 
     /** The later hours of each model and profile, times the change in what the line paid for one. */

@@ -109,6 +109,7 @@ public final class CostChange {
         return Keys.find(lines, ChangeLine::key, after.dimensions(), values);
     }
 
+    /** The change in the whole billed cost. The lines sum to it. */
     public ChangeLine total() {
         return ImmutableChangeLine.builder()
                 .before(before.billedCost())
@@ -117,6 +118,7 @@ public final class CostChange {
                 .build();
     }
 
+    /** Those of both sides, each once. */
     public List<Finding> findings() {
         return Stream.of(before, after)
                 .flatMap(it -> it.findings().stream())
@@ -135,10 +137,12 @@ public final class CostChange {
         return rows.addTotal("Total", cells(total()));
     }
 
+    /** Returns the lines and the total, aligned for a terminal. The findings are not in it. */
     public String toTable() {
         return after.window() + " against " + before.window() + ", in " + after.currency() + "\n\n" + rows().table();
     }
 
+    /** Returns both windows, the lines, the total and the findings. */
     public String toJson() {
         ObjectNode tree = Trees.of(after.window(), after.currency());
         tree.putObject("against")
@@ -147,6 +151,7 @@ public final class CostChange {
         return Trees.json(Trees.withFindings(rows().putIn(tree, "lines"), findings()));
     }
 
+    /** Returns the lines, with no row for the total. */
     public String toCsv() {
         return rows().csv(after.currency());
     }

@@ -24,6 +24,7 @@ public abstract class CapacityLine {
     /** Empty for cards whose model is not known. */
     public abstract Optional<CardModel> model();
 
+    /** How {@link #reserve} was chosen. */
     public abstract Rule rule();
 
     /** Cards to keep all the time. */
@@ -32,6 +33,7 @@ public abstract class CapacityLine {
     /** Cards to rent at the peak. */
     public abstract long rent();
 
+    /** The need above the reserved cards, headroom included, over the time that was observed. */
     public abstract BigDecimal rentedGpuHours();
 
     /** What the plan would have cost over the time that was observed. Empty if a price is lacking. */

@@ -126,6 +126,7 @@ public final class CapacityPlan {
         return List.copyOf(lines);
     }
 
+    /** Returns one model's line under one rule. It refuses a pair that has none, as least cost with a price lacking. */
     public CapacityLine line(String model, CapacityLine.Rule rule) {
         return lines.stream()
                 .filter(line -> line.rule() == rule && line.model().equals(Optional.of(CardModel.of(model))))
@@ -135,6 +136,7 @@ public final class CapacityPlan {
                         + Texts.some(lines.stream().map(CapacityLine::toString).toList())));
     }
 
+    /** The ledgers' doubts, any time that was left out, and any price that is lacking. */
     public List<Finding> findings() {
         return List.copyOf(findings);
     }
@@ -151,16 +153,19 @@ public final class CapacityPlan {
         return rows;
     }
 
+    /** Returns the rows aligned for a terminal. The findings are not in it. */
     public String toTable() {
         return "Cards for the demand of " + window + " plus " + Texts.percent(OptionalDouble.of(headroom)) + ", in "
                 + rates.currency() + "\n\n" + rows().table();
     }
 
+    /** Returns the headroom, the lines and the findings. */
     public String toJson() {
         ObjectNode tree = Trees.of(window, rates.currency()).put("headroom", Sums.plain(headroom));
         return Trees.json(Trees.withFindings(rows().putIn(tree, "lines"), findings));
     }
 
+    /** Returns a row for each model and rule. */
     public String toCsv() {
         return rows().csv(rates.currency());
     }

@@ -16,17 +16,25 @@ public abstract class Incident {
 
     /** What went wrong. Those of cards follow NVIDIA's catalogue of XIDs. */
     public enum Kind {
+        /** The driver lost the card: XID 79. */
         OFF_THE_BUS,
+        /** The card's auxiliary power is not connected: XID 54. */
         POWER,
+        /** A memory error that was not corrected or contained, such as XID 48 or 95. */
         MEMORY_FAILURE,
+        /** A fatal error on one of the card's NVLinks, such as XID 74. */
         NVLINK,
+        /** The card's firmware failed or stopped answering, such as XID 119. */
         FIRMWARE,
+        /** A switch between the cards reported a fault. No cost is worked out for it. */
         NVSWITCH,
         /** The driver asks for a reset or a reboot, and no line says why. */
         RECOVERY_NEEDED,
         /** The card is sound again once the application restarts. */
         CONTAINED_MEMORY_ERROR,
+        /** The program is the likely cause, such as XID 13 or 31. */
         APPLICATION,
+        /** An XID that gpuaas does not know. It does not count as a fault of hardware. */
         UNKNOWN_XID,
         /** A collective operation timed out. */
         HANG,
@@ -49,6 +57,7 @@ public abstract class Incident {
         }
     }
 
+    /** What went wrong, and so whether hardware is at fault. */
     public abstract Kind kind();
 
     /** A card's UUID, a host and a bus id, or a job. */
@@ -66,6 +75,7 @@ public abstract class Incident {
     /** The held time that it wasted. Empty where the ledger lacks its subject, or the lines show no loss. */
     public abstract Optional<BigDecimal> gpuHours();
 
+    /** What the wasted time cost. Empty where that time is not known. */
     public abstract Optional<Money> cost();
 
     /** Proposed for a cost policy, where hardware is at fault. */

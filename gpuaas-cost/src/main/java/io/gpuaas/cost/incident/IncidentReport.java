@@ -119,6 +119,7 @@ public final class IncidentReport {
         return credited;
     }
 
+    /** The ledger's doubts, lines that could not be read, and subjects that the ledger lacks. */
     public List<Finding> findings() {
         return List.copyOf(findings);
     }
@@ -138,15 +139,18 @@ public final class IncidentReport {
         return rows;
     }
 
+    /** Returns the rows aligned for a terminal. The findings are not in it. */
     public String toTable() {
         return Texts.count(incidents.size(), "incident") + " in " + window + ", in " + currency + "\n"
                 + (incidents.isEmpty() ? "" : "\n" + rows().table());
     }
 
+    /** Returns the incidents and the findings. */
     public String toJson() {
         return Trees.json(Trees.withFindings(rows().putIn(Trees.of(window, currency), "incidents"), findings));
     }
 
+    /** Returns a row for each incident. */
     public String toCsv() {
         return rows().csv(currency);
     }

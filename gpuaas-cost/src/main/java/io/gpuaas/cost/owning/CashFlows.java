@@ -23,6 +23,7 @@ public final class CashFlows {
         return new CashFlows(List.copyOf(flows));
     }
 
+    /** In order. The first is now, so the index is the period. */
     public List<Money> flows() {
         return flows;
     }

@@ -100,6 +100,7 @@ public final class Depreciation {
         return extendedAfter(periods, newLife, residual());
     }
 
+    /** As {@link #extendedAfter(int, int)}, down to another residual value. */
     public Depreciation extendedAfter(int periods, int newLife, Money newResidual) {
         Money left = bookValue(periods);
         Sums.requireWithin("The new life, in periods,", newLife, periods + 1, MOST_PERIODS);
@@ -113,6 +114,7 @@ public final class Depreciation {
         return proceeds.minus(bookValue(afterPeriods));
     }
 
+    /** What is left of the price after so many periods, from 0 to the life. */
     public Money bookValue(int afterPeriods) {
         Sums.requireWithin("The number of periods", afterPeriods, 0, life());
         return bookValues.get(afterPeriods);
@@ -125,10 +127,12 @@ public final class Depreciation {
                 .toList();
     }
 
+    /** The number of periods. */
     public int life() {
         return bookValues.size() - 1;
     }
 
+    /** The book value after the last period. */
     public Money residual() {
         return bookValue(life());
     }

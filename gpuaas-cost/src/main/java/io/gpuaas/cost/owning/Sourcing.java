@@ -41,6 +41,7 @@ public final class Sourcing {
         return Keys.find(options, it -> Map.of("name", it.name()), List.of("name"), name);
     }
 
+    /** The one with the least total, which is not discounted. Owning wins a tie. */
     public SourcingOption cheapest() {
         return Collections.min(options, Comparator.comparing(SourcingOption::total));
     }

@@ -14,6 +14,7 @@ public abstract class SourcingOption {
 
     /** What is paid for. */
     public enum Kind {
+        /** The cards of the file's purchases, bought or leased, and what it costs to run them. */
         OWN,
         /** Every hour of as many cards as are owned. */
         RESERVE,
@@ -25,8 +26,10 @@ public abstract class SourcingOption {
         API
     }
 
+    /** {@code Own}, or the offer's name, which by default is its kind. */
     public abstract String name();
 
+    /** What is paid for: cards, hours or tokens. */
     public abstract Kind kind();
 
     /** For the same work, over the owned cards' whole service. */
@@ -35,8 +38,12 @@ public abstract class SourcingOption {
     /** Empty for an API. */
     public abstract Optional<Money> perUsedGpuHour();
 
+    /**
+     * With the cost of failed jobs spread over the rest. Empty for an API, or if {@code compare} has no {@code job}.
+     */
     public abstract Optional<Money> perFinishedJob();
 
+    /** With the cost of rejected tokens spread over the rest. Empty if {@code compare} has no {@code tokens}. */
     public abstract Optional<Money> perMillionAcceptedTokens();
 
     /** The utilization above which owning costs less. Over 1, it never does. Empty where use moves neither cost. */

@@ -81,6 +81,7 @@ public final class TotalCost {
         return Collections.unmodifiableMap(items);
     }
 
+    /** Of all cards over their whole service, not discounted. */
     public Money total() {
         return Sums.of(estate.currency(), accounts.values(), Account::total);
     }
@@ -132,6 +133,7 @@ public final class TotalCost {
         return market.map(it -> new Sourcing(estate, it));
     }
 
+    /** Says if no electricity is counted, or if a model's power was not measured. */
     public List<Finding> findings() {
         if (estate.perKwh().isEmpty()) {
             return List.of(Finding.of(
@@ -181,6 +183,7 @@ public final class TotalCost {
                 + sourcing().map(it -> "\n" + it.toTable()).orElse("");
     }
 
+    /** Returns the totals, models, items and months, any comparison, and the findings. */
     public String toJson() {
         ObjectNode tree = Trees.object()
                 .put("currency", estate.currency().getCurrencyCode())

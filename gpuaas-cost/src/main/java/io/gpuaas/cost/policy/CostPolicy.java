@@ -55,6 +55,7 @@ public abstract class CostPolicy {
         return copy().payer(dimension.strip()).build();
     }
 
+    /** Says who pays for the time that was seen to be free. */
     public CostPolicy withUnallocated(Sharing sharing) {
         return copy().unallocated(sharing).build();
     }
@@ -64,10 +65,12 @@ public abstract class CostPolicy {
         return copy().platform(sharing).platformNamespaces(List.of(namespaces)).build();
     }
 
+    /** Adds a shared cost. It refuses one that is there already, or is in another currency. */
     public CostPolicy with(SharedCost cost) {
         return copy().addSharedCosts(cost).build();
     }
 
+    /** Adds a credit after the others. It refuses one that is there already, or is in another currency. */
     public CostPolicy with(Credit credit) {
         return copy().addCredits(credit).build();
     }
@@ -76,26 +79,32 @@ public abstract class CostPolicy {
         return ImmutableCostPolicy.builder().from(this);
     }
 
+    /** The label that says who pays. The default is {@code team}. */
     @Value.Default
     public String payer() {
         return "team";
     }
 
+    /** Who pays for the time that was seen to be free. By default the platform does. */
     @Value.Default
     public Sharing unallocated() {
         return Sharing.kept();
     }
 
+    /** The namespaces whose time is the platform's own. By default there are none. */
     @Value.NaturalOrder
     public abstract SortedSet<String> platformNamespaces();
 
+    /** Who pays for what those namespaces held. By default the platform does. */
     @Value.Default
     public Sharing platform() {
         return Sharing.kept();
     }
 
+    /** In the order in which they were added, and at most 1,000. */
     public abstract List<SharedCost> sharedCosts();
 
+    /** In the order in which they were added, and at most 1,000. Time that two cover goes to the first. */
     public abstract List<Credit> credits();
 
     /** Empty if the policy names no amount. */

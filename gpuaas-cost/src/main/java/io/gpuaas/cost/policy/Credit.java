@@ -53,13 +53,16 @@ public abstract class Credit {
                 .build();
     }
 
+    /** The words that stand on the payer's entry. */
     public abstract String reason();
 
     /** Present for a fixed amount, as is the payer. */
     public abstract Optional<Money> amount();
 
+    /** Who gets a fixed amount. Empty for a credit of time, which goes to whoever held it. */
     public abstract Optional<String> payer();
 
+    /** The value that the time must have for each dimension. With none, all that was held in its time is credited. */
     @Value.NaturalOrder
     public abstract SortedMap<String, String> conditions();
 

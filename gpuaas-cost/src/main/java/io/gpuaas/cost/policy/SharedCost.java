@@ -43,10 +43,13 @@ public abstract class SharedCost {
                 .build();
     }
 
+    /** The words that stand on each payer's entry. */
     public abstract String name();
 
+    /** For a whole calendar month, however many days it has. */
     public abstract Money perMonth();
 
+    /** Who bears it. It is never within a model. */
     public abstract Sharing sharing();
 
     abstract Optional<TypedTime> start();

@@ -16,16 +16,22 @@ public abstract class Sharing {
     public enum Basis {
         /** The platform bears it. */
         KEPT,
+        /** The GPU-hours that it held, whatever they cost. */
         GPU_HOURS,
+        /** What its own time cost, before any credit. */
         COST,
+        /** Nothing: each payer that held anything pays the same. */
         EVENLY,
+        /** Its number in {@link Sharing#weights}. */
         WEIGHTS
     }
 
+    /** Not shared: the platform bears it. */
     public static Sharing kept() {
         return by(Basis.KEPT);
     }
 
+    /** By the GPU-hours that the payers held, whatever they cost. */
     public static Sharing byGpuHours() {
         return by(Basis.GPU_HOURS);
     }
@@ -58,11 +64,14 @@ public abstract class Sharing {
         return ImmutableSharing.builder().from(this).isWithinModel(true).build();
     }
 
+    /** What the parts are in proportion to, or {@code KEPT} if there are none. */
     public abstract Basis basis();
 
+    /** By payer, and they need not sum to 1. Empty unless the basis is {@code WEIGHTS}. */
     @Value.NaturalOrder
     public abstract SortedMap<String, BigDecimal> weights();
 
+    /** Whether each card model's cost goes only to the payers that held that model. By default it does not. */
     @Value.Default
     public boolean isWithinModel() {
         return false;

@@ -99,6 +99,7 @@ public final class WhatIf {
         this.rates = rates;
     }
 
+    /** Begins a comparison with one replay, whose name heads its column. It has no prices yet. */
     public static WhatIf of(String name, Replay replay) {
         return new WhatIf(List.of(), Optional.empty()).and(name, replay);
     }
@@ -258,6 +259,7 @@ public final class WhatIf {
                 .findFirst();
     }
 
+    /** Returns each replay's figures, by queue and in total, and the findings. Waits are in seconds. */
     public String toJson() {
         Window window = history().window();
         ObjectNode tree = Trees.object()

@@ -20,16 +20,21 @@ public abstract class NodePool {
                 .build();
     }
 
+    /** Returns this pool for only these clusters, and any that it named before. */
     public NodePool inClusters(String... names) {
         return ImmutableNodePool.builder().from(this).addClusters(names).build();
     }
 
+    /** What {@link Rate#forPool} calls it. */
     public abstract String name();
 
+    /** How its cards were bought, which picks their rate unless the pool has one of its own. */
     public abstract PurchaseOption option();
 
+    /** The patterns of its nodes' names. With none, any node fits. */
     public abstract List<String> nodes();
 
+    /** The patterns of its clusters' names. With none, any cluster fits. */
     public abstract List<String> clusters();
 
     /** Letter case does not matter. A name that is not known is "". */

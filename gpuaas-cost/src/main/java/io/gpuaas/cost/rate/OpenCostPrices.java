@@ -125,10 +125,12 @@ public final class OpenCostPrices {
         findings.add(Finding.of(Finding.Code.IMPORTED_PRICES, message, advice));
     }
 
+    /** The prices by the hour, with no pools or dates. */
     public RateCard rates() {
         return RateCard.of(rates);
     }
 
+    /** Where these prices may give other bills than OpenCost's. */
     public List<Finding> findings() {
         return List.copyOf(findings);
     }

@@ -22,6 +22,7 @@ public abstract class Rate {
         return of(CardModel.of(model), Money.parse(perHour));
     }
 
+    /** Takes a price per card-hour, of zero or more. */
     public static Rate of(CardModel model, Money perHour) {
         return ImmutableRate.builder().model(model).perHour(perHour).build();
     }
@@ -31,6 +32,7 @@ public abstract class Rate {
         return ofAnyModel(Money.parse(perHour));
     }
 
+    /** As {@link #ofAnyModel(String)}, for an amount of zero or more. */
     public static Rate ofAnyModel(Money perHour) {
         return ImmutableRate.builder().perHour(perHour).build();
     }
@@ -61,8 +63,10 @@ public abstract class Rate {
         return ImmutableRate.builder().from(this).option(option).build();
     }
 
+    /** The name of the one pool that it is for. A rate has a pool or an option, or neither. */
     public abstract Optional<String> pool();
 
+    /** Present if it is only for the cards that were bought in one way. */
     public abstract Optional<PurchaseOption> option();
 
     /** Empty for the default. */
@@ -71,6 +75,7 @@ public abstract class Rate {
     /** Present if the price is per instance-hour. */
     public abstract Optional<MigProfile> profile();
 
+    /** For a whole card, or for one instance if it has a profile. It may be finer than a cent. */
     public abstract Money perHour();
 
     abstract Optional<TypedTime> typedStart();

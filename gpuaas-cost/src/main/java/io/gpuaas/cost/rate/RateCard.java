@@ -28,10 +28,12 @@ import org.immutables.value.Value;
 public abstract class RateCard {
     RateCard() {}
 
+    /** Takes at least one rate. It refuses two currencies, and two prices for the same thing from the same time. */
     public static RateCard of(Rate... rates) {
         return of(List.of(rates));
     }
 
+    /** As {@link #of(Rate...)}. There are no pools, so every card is on demand. */
     public static RateCard of(List<Rate> rates) {
         return ImmutableRateCard.builder().rates(rates).build();
     }
@@ -63,8 +65,10 @@ public abstract class RateCard {
         return RateCardFile.read(Fields.parse("rate card", yaml, RateCardFile.WHAT, RateCardFile.KEYS));
     }
 
+    /** In the order given, and never empty. */
     public abstract List<Rate> rates();
 
+    /** In the order given: a card is in the first that has it. */
     public abstract List<NodePool> pools();
 
     /** Returns what {@link #parse} reads. */
@@ -72,6 +76,7 @@ public abstract class RateCard {
         return RateCardFile.write(this);
     }
 
+    /** That of all its rates, and of any statement at them. */
     public Currency currency() {
         return rates().get(0).perHour().currency();
     }

@@ -65,14 +65,17 @@ public final class TokenPrices {
         return new TokenPrices(Fields.read(file, "a price list", KEYS));
     }
 
+    /** Reads the text of a YAML file, as {@link #read(Path)} does. */
     public static TokenPrices parse(String yaml) {
         return new TokenPrices(Fields.parse("token prices", yaml, "a price list", KEYS));
     }
 
+    /** That of all its prices. */
     public Currency currency() {
         return currency;
     }
 
+    /** Whether a model of exactly this name has a price, so that {@link #charge} takes it. */
     public boolean lists(String model) {
         return prices.containsKey(model);
     }

@@ -60,26 +60,32 @@ public final class Catalog {
         return CatalogFile.read(Fields.read(file, CatalogFile.WHAT, CatalogFile.KEYS));
     }
 
+    /** Reads the text of a YAML file, as {@link #read(Path)} does. */
     public static Catalog parse(String yaml) {
         return CatalogFile.read(Fields.parse("catalog", yaml, CatalogFile.WHAT, CatalogFile.KEYS));
     }
 
+    /** Their names, in the file's order. */
     public List<String> teams() {
         return teams.stream().map(Team::name).toList();
     }
 
+    /** The names of those that offer cards, each once, in the file's order. */
     public List<String> clusters() {
         return offers.stream().map(Offer::cluster).distinct().toList();
     }
 
+    /** The card models that any cluster offers, each once. */
     public List<CardModel> models() {
         return offers.stream().map(Offer::model).distinct().toList();
     }
 
+    /** The MIG profiles that any cluster offers, each once. */
     public List<MigProfile> profiles() {
         return offers.stream().flatMap(it -> it.profiles().stream()).distinct().toList();
     }
 
+    /** The gateway's limits. Empty if the catalog has none. */
     public Optional<TenantLimits> tenantLimits() {
         return limits;
     }

@@ -18,6 +18,7 @@ import org.immutables.value.Value;
 public abstract class Decision {
     Decision() {}
 
+    /** What was asked for, unchanged. */
     public abstract GpuRequest request();
 
     /** Empty if it is refused. */
@@ -26,6 +27,7 @@ public abstract class Decision {
     /** Empty if it is approved. */
     public abstract List<Objection> objections();
 
+    /** Doubts that did not decide it, such as that no budget was checked. */
     public abstract List<Finding> findings();
 
     /** Returns a few lines for the one who asked. */
@@ -61,6 +63,7 @@ public abstract class Decision {
                 .collect(Collectors.joining());
     }
 
+    /** Returns whether it is approved, the objections, the placement or null, and the findings. */
     public String toJson() {
         ObjectNode tree = Trees.object()
                 .put("name", request().name())

@@ -41,10 +41,13 @@ public abstract class GpuRequest {
 
     /** What is to run. */
     public enum Kind {
+        /** Pods that run to their end, within a time limit. */
         JOB,
+        /** A served model, whose replicas follow the load. */
         ENDPOINT
     }
 
+    /** Begins a job of one pod with one GPU. The name, team, user and image must be set. */
     public static Builder builder() {
         return new Builder();
     }
@@ -59,6 +62,7 @@ public abstract class GpuRequest {
         return read(Fields.read(file, "a request", KEYS));
     }
 
+    /** Reads the text of a YAML file, as {@link #read(Path)} does. */
     public static GpuRequest parse(String yaml) {
         return read(Fields.parse("request", yaml, "a request", KEYS));
     }
@@ -87,13 +91,16 @@ public abstract class GpuRequest {
         return form.finish(request::build);
     }
 
+    /** The name of the job or endpoint in Kubernetes, so it must be a DNS label. */
     public abstract String name();
 
+    /** One of the catalog's teams. It gives the namespace, the queues and the budget. */
     public abstract String team();
 
     /** Who asks. It must come from the portal's login, and not from the form. */
     public abstract String user();
 
+    /** The default is a job. */
     @Value.Default
     public Kind kind() {
         return Kind.JOB;
@@ -105,6 +112,7 @@ public abstract class GpuRequest {
         return 1;
     }
 
+    /** Present if it asks for MIG instances, and not for cards. */
     public abstract Optional<MigProfile> profile();
 
     /** The card's. With none, any will do. */
@@ -119,13 +127,16 @@ public abstract class GpuRequest {
     /** For each pod or replica, as is the memory. */
     public abstract Optional<BigDecimal> cpus();
 
+    /** The host's memory for each pod or replica, and not the card's. */
     public abstract Optional<BigDecimal> memoryGib();
 
+    /** The container image, which the catalog must allow. */
     public abstract String image();
 
     /** A job's program and its arguments, or more arguments for an endpoint's server. No shell reads them. */
     public abstract List<String> command();
 
+    /** The container's environment variables. A name that begins with {@code NVIDIA_} is refused. */
     @Value.NaturalOrder
     public abstract SortedMap<String, String> env();
 
@@ -144,11 +155,13 @@ public abstract class GpuRequest {
     /** What an endpoint serves: a Hugging Face id. */
     public abstract Optional<String> servedModel();
 
+    /** The fewest replicas of an endpoint. The default is 1. */
     @Value.Default
     public int minReplicas() {
         return 1;
     }
 
+    /** The most replicas of an endpoint, at which its cost is checked. The default is {@link #minReplicas}. */
     @Value.Default
     public int maxReplicas() {
         return minReplicas();

@@ -6,6 +6,7 @@ public enum Isolation {
     ORCHESTRATION,
     /** A card or a MIG instance of its own. */
     PARTITION,
+    /** A virtual machine of its own, so that it shares no kernel. */
     VIRTUAL_MACHINE,
     /** All the GPUs of a host, whose taints keep other work off it. */
     HOST

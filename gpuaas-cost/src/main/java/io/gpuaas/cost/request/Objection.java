@@ -12,12 +12,15 @@ public abstract class Objection {
     public enum Kind {
         /** The form is wrong, or Kubernetes would refuse what it says. */
         FORM,
+        /** The catalog or the platform's rules do not allow it. */
         POLICY,
         /** No cards are of the model, profile, number or isolation that it needs. */
         HARDWARE,
+        /** Its queue cannot admit it as things are set up, or its state is not known. A mere wait is no objection. */
         QUOTA,
         /** The rate card has no price for the cards. */
         PRICE,
+        /** It may use more than its team has left. */
         BUDGET
     }
 
@@ -25,8 +28,10 @@ public abstract class Objection {
         return ImmutableObjection.builder().kind(kind).message(message).build();
     }
 
+    /** What to test for in a program. */
     public abstract Kind kind();
 
+    /** The reason in words, for the one who asked. */
     public abstract String message();
 
     @Override

@@ -19,22 +19,28 @@ import org.immutables.value.Value;
 public abstract class Placement {
     Placement() {}
 
+    /** Its name in the catalog. */
     public abstract String cluster();
 
     /** The LocalQueue, with its namespace. */
     public abstract Queue queue();
 
+    /** The ResourceFlavor that is priced, and that its pods are held to. */
     public abstract Flavor flavor();
 
+    /** The model of that flavor's cards. */
     public abstract CardModel model();
 
     /** What its pods ask for, such as {@code nvidia.com/gpu}. */
     public abstract String resource();
 
+    /** What the catalog says of these cards. It is at least what was asked for. */
     public abstract Isolation isolation();
 
+    /** The RuntimeClass for its pods. Empty if the catalog names none for these cards. */
     public abstract Optional<String> runtimeClass();
 
+    /** The team's WorkloadPriorityClass. Empty if the catalog names none. */
     public abstract Optional<String> priorityClass();
 
     /** Where an endpoint's autoscaler queries. */
@@ -49,6 +55,7 @@ public abstract class Placement {
      */
     public abstract Money mostCost();
 
+    /** The GPU-hours behind {@link #mostCost}, to six decimals. */
     public abstract BigDecimal mostGpuHours();
 
     /** The end of the time that is priced. An endpoint goes on costing after it. */
@@ -60,6 +67,7 @@ public abstract class Placement {
     /** When it would start if all ran to their time limits and nothing else came. Empty if it waits for work with no limit. */
     public abstract Optional<Duration> startsWithin();
 
+    /** The workloads that it would preempt if it were submitted now. */
     public abstract List<Preemption> preempts();
 
     @Override

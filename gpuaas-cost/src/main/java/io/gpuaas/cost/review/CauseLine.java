@@ -19,6 +19,7 @@ public abstract class CauseLine {
     /** The labels of its group in {@link Explanation#by}, without those that the group lacks. */
     public abstract Map<String, String> key();
 
+    /** Where this time went. */
     public abstract Cause cause();
 
     /** Exact, so that the causes sum to the capacity. */

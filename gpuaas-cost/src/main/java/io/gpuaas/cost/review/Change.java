@@ -18,17 +18,21 @@ public abstract class Change {
     public enum Kind {
         /** Let queues borrow, or hand them cards that no quota covers. It saves waiting, and frees no card. */
         QUOTA,
+        /** Put light pods on MIG instances, so that they need fewer cards. */
         MIG,
+        /** Put light pods on time slices, which share a card with no boundary between them. */
         TIME_SLICING,
         /** Let KEDA follow the load, from a lower minimum. */
         REPLICAS,
         /** Serve a model from one endpoint. */
         MERGE,
+        /** Stop pods that have been idle for a time. */
         IDLE_TIMEOUT,
         /** Keep fewer cards, or reserve some and rent the peak. */
         CAPACITY
     }
 
+    /** The lever that it pulls, which says what its subject is. */
     public abstract Kind kind();
 
     /** The queues, team, service, served model or card model that it is about. */
@@ -43,6 +47,7 @@ public abstract class Change {
     /** The held time that it frees, the waiting that it spares, or the capacity that it gives up. */
     public abstract BigDecimal gpuHours();
 
+    /** What was measured that speaks for it, as sentences. */
     public abstract List<String> evidence();
 
     /** What must be true for the saving to come. */

@@ -11,8 +11,11 @@ public abstract class CheckLine {
 
     /** How a check came out. */
     public enum Verdict {
+        /** The data shows that it holds, or someone has attested that. */
         PASSED,
+        /** The data shows that it does not hold, or someone has attested that. */
         FAILED,
+        /** The data cannot tell, and nobody has attested it. */
         NOT_MEASURABLE
     }
 
@@ -28,8 +31,10 @@ public abstract class CheckLine {
                 .build();
     }
 
+    /** The check that this is the outcome of. */
     public abstract Check check();
 
+    /** As measured. An attestation counts only where the data cannot tell. */
     public abstract Verdict verdict();
 
     /** What was measured, or what would make it measurable. */

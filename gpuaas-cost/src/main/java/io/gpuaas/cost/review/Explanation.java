@@ -104,10 +104,12 @@ public final class Explanation {
         return Sums.of(currency(), linesOf(wanted), Line::cost);
     }
 
+    /** The time that was reviewed. */
     public Window window() {
         return reasons.window();
     }
 
+    /** The rate card's, which all its costs are in. */
     public Currency currency() {
         return priced.currency();
     }

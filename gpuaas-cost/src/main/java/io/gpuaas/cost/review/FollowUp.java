@@ -75,14 +75,17 @@ public final class FollowUp {
         return advised;
     }
 
+    /** As they were in the window that was advised. */
     public Ratios before() {
         return before;
     }
 
+    /** What the advice expected once its changes were made. */
     public Ratios promised() {
         return promised;
     }
 
+    /** As they are in the later window. */
     public Ratios now() {
         return now;
     }
@@ -118,6 +121,7 @@ public final class FollowUp {
         return rows;
     }
 
+    /** Returns A, U and E, each with whether its promise was kept, aligned for a terminal. */
     public String toTable() {
         return window + ", against the advice for " + advised + "\n\n" + rows().table();
     }
@@ -131,6 +135,7 @@ public final class FollowUp {
                         "figures"));
     }
 
+    /** Returns a row for each of A, U and E. */
     public String toCsv() {
         return rows().csv(Optional.empty());
     }

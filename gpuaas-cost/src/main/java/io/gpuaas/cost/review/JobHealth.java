@@ -18,10 +18,13 @@ public abstract class JobHealth {
     /** As {@code namespace/name}. */
     public abstract String job();
 
+    /** Its {@code team} label. Empty if it has none. */
     public abstract Optional<String> team();
 
+    /** All that its pods held in the window. */
     public abstract GpuTime gpuTime();
 
+    /** The mean activity of its measured time, from 0 to 1, to six decimals. Empty if none was measured. */
     public abstract OptionalDouble utilization();
 
     /** The median rank's mean step. Empty if the job does not report it. */
@@ -48,6 +51,7 @@ public abstract class JobHealth {
     /** Each time in which no rank made a step, however many ranks there are. */
     public abstract List<Window> hangs();
 
+    /** Each time in which one rank held the others back. */
     public abstract List<Straggler> stragglers();
 
     @Override

@@ -29,10 +29,13 @@ public abstract class Ratios {
         return of(List.of(usage.allocation(), usage.utilization(), usage.effective()));
     }
 
+    /** A: the part of the capacity that was held, from 0 to 1. */
     public abstract OptionalDouble allocation();
 
+    /** U: the mean activity of what was held, from 0 to 1. */
     public abstract OptionalDouble utilization();
 
+    /** E: A x U, plus any work on cards that nobody held. */
     public abstract OptionalDouble effective();
 
     final List<OptionalDouble> all() {

@@ -30,10 +30,12 @@ public final class Scorecard {
         return lines;
     }
 
+    /** Returns the line of one check. Every check has one. */
     public CheckLine line(Check check) {
         return lines.stream().filter(it -> it.check() == check).findFirst().orElseThrow();
     }
 
+    /** The ledger's doubts, and those about the signals. */
     public List<Finding> findings() {
         return review.findings;
     }
@@ -49,6 +51,7 @@ public final class Scorecard {
         return rows;
     }
 
+    /** Returns each verdict with its evidence below it, for a terminal. The findings are not in it. */
     public String toTable() {
         return "Acceptance checks for " + review.ledger.window() + "\n"
                 + lines.stream()
@@ -64,6 +67,7 @@ public final class Scorecard {
                 rows().putIn(Trees.of(review.ledger.window(), review.rates.currency()), "checks"), findings()));
     }
 
+    /** Returns a row for each check. */
     public String toCsv() {
         return rows().csv(review.rates.currency());
     }

@@ -126,6 +126,7 @@ public final class TrainingHealth {
         return named.get(0);
     }
 
+    /** The ledger's doubts, and those about the signals. */
     public List<Finding> findings() {
         return review.findings;
     }

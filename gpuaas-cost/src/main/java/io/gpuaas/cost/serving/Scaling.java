@@ -72,6 +72,7 @@ public final class Scaling {
         return new Scaling(goodput, cards, spares, headroom, coldStart, quiet);
     }
 
+    /** How long a replica must be quiet before it goes, as {@link #scalingInAfter} set it. */
     public Duration scaleInAfter() {
         return wait;
     }
@@ -102,6 +103,7 @@ public final class Scaling {
                 .intValueExact();
     }
 
+    /** The cards of the replicas that a demand needs, spares included. */
     public int cardsFor(double requestsPerSecond) {
         return Math.multiplyExact(cards, replicasFor(requestsPerSecond));
     }

@@ -34,6 +34,7 @@ public final class ServingPlan {
         return of(Money.parse(perCardHour), cards, outputTokensPerSecond);
     }
 
+    /** One replica at full load. Its cards may be a fraction, and they and its throughput must be above zero. */
     public static ServingPlan of(Money perCardHour, double cards, double outputTokensPerSecond) {
         return new ServingPlan(
                 Rate.ofAnyModel(perCardHour).perHour(),
@@ -84,6 +85,7 @@ public final class ServingPlan {
         return breakEvenLoad(Money.parse(apiPerMillionOutput));
     }
 
+    /** As {@link #breakEvenLoad(String)}. The price must be above zero, and in the plan's currency. */
     public double breakEvenLoad(Money apiPerMillionOutput) {
         Money api = Money.zero(perCardHour.currency()).plus(apiPerMillionOutput);
         Positive.require("An API's price", api.amount().doubleValue());

@@ -57,6 +57,7 @@ public final class Charge {
         this.gpuTime = sum(time);
     }
 
+    /** Empty for cards that are in none of the rate card's pools. */
     public Optional<NodePool> pool() {
         return pool;
     }
@@ -76,6 +77,7 @@ public final class Charge {
         return profile;
     }
 
+    /** The one rate that applied to all of this time. */
     public Rate rate() {
         return rate;
     }

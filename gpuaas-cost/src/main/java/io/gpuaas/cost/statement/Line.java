@@ -30,6 +30,7 @@ public final class Line {
         this.idleCost = IdleCost.of(charges, cost);
     }
 
+    /** Its value for each of the statement's dimensions. */
     public Key key() {
         return key;
     }

@@ -89,10 +89,12 @@ public final class Statement {
         return new Statement(ledger, rates, List.of(by));
     }
 
+    /** The time that is billed, which is the ledger's. */
     public Window window() {
         return ledger.window();
     }
 
+    /** The rate card's, which all its costs are in. */
     public Currency currency() {
         return totals.billed().currency();
     }
@@ -152,6 +154,7 @@ public final class Statement {
         return unallocated;
     }
 
+    /** The hours behind {@link #unobservedCost}, at each rate. */
     public List<Charge> unobservedCharges() {
         return unobserved;
     }

@@ -14,8 +14,10 @@ public abstract class TenantLine {
     /** Empty for what is unattributed: the tokens that no tenant explains, or all the cost of a model that served nothing. */
     public abstract Optional<String> tenant();
 
+    /** The name under which the model is served. */
     public abstract String model();
 
+    /** What it sent and got in the window, before any weights. */
     public abstract Tokens tokens();
 
     /** Its share of the model's cost, to the cent. Empty if that is not known. */
@@ -24,6 +26,7 @@ public abstract class TenantLine {
     /** Its tokens at the price list, if there is one. It is exact, so round the sum that you invoice. */
     public abstract Optional<Money> charge();
 
+    /** The charge less the cost, which is negative for a loss. Empty unless both are known. */
     public Optional<Money> margin() {
         return charge().flatMap(charged -> cost().map(charged::minus));
     }

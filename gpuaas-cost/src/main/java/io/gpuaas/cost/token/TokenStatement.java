@@ -99,14 +99,17 @@ public final class TokenStatement {
         return new TokenStatement(ledger, rates, policy);
     }
 
+    /** The time that is billed, which is the ledger's. */
     public Window window() {
         return window;
     }
 
+    /** The rate card's, which all its costs are in. */
     public Currency currency() {
         return currency;
     }
 
+    /** The policy by which each model's cost was split. */
     public TokenPolicy policy() {
         return policy;
     }
@@ -116,6 +119,7 @@ public final class TokenStatement {
         return Collections.unmodifiableList(models);
     }
 
+    /** Returns the line of one served model. It refuses a name that has none. */
     public ModelLine model(String name) {
         return models.stream()
                 .filter(line -> line.model().equals(name))
@@ -134,6 +138,7 @@ public final class TokenStatement {
         return Optional.ofNullable(byTenant.get(List.of("", model(model).model())));
     }
 
+    /** Returns the line of one tenant on one model. It refuses a pair that has none. */
     public TenantLine tenant(String name, String model) {
         return Optional.ofNullable(byTenant.get(List.of(name, model)))
                 .filter(line -> line.tenant().isPresent())
@@ -146,6 +151,7 @@ public final class TokenStatement {
         return Collections.unmodifiableList(findings);
     }
 
+    /** Returns the models and their tenants, aligned for a terminal. The findings are not in it. */
     public String toTable() {
         return TokenFormats.table(this);
     }

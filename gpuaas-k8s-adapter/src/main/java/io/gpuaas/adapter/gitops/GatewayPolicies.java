@@ -48,6 +48,7 @@ public final class GatewayPolicies {
         return new GatewayPolicies(limits, namespace, route);
     }
 
+    /** Returns a SecurityPolicy, and a BackendTrafficPolicy if any requests or tokens are limited. */
     public String toYaml() {
         List<Map<String, String>> target =
                 List.of(Map.of("group", "gateway.networking.k8s.io", "kind", "HTTPRoute", "name", route));

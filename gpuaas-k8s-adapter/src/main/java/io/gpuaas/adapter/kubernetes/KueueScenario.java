@@ -132,6 +132,7 @@ public final class KueueScenario {
         return List.copyOf(states);
     }
 
+    /** Those of all the states, each once. */
     public List<Finding> findings() {
         return Stream.concat(states.stream(), Stream.of(state))
                 .flatMap(it -> it.findings().stream())

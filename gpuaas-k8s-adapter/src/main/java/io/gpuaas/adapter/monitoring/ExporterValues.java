@@ -12,7 +12,9 @@ import java.util.stream.Stream;
 public final class ExporterValues {
     /** The chart that runs the exporter. */
     public enum Chart {
+        /** NVIDIA's GPU Operator, which takes the values under {@code dcgmExporter}. */
         GPU_OPERATOR,
+        /** The exporter's own chart. */
         DCGM_EXPORTER
     }
 

@@ -47,6 +47,7 @@ public abstract class ClientBuilder<B> {
         return header(AUTHORIZATION, "Bearer " + token.strip());
     }
 
+    /** Sends a user and password with every request. It cannot go with a bearer token, or with a user in the URL. */
     public B basicAuth(String user, String password) {
         if (user.contains(":")) {
             throw new BadInputException("In basic auth a user's name cannot hold a colon");

@@ -99,6 +99,10 @@ public final class Prometheus implements SampleSource {
             return match(LabelMatcher.parse(matcher));
         }
 
+        /**
+         * As {@link #match(String)}. It refuses a label that picks holders and not whole cards, such as
+         * {@code namespace}.
+         */
         public Builder match(LabelMatcher matcher) {
             DcgmDialect.requireWholeCards(matcher);
             matchers.add(matcher);
@@ -136,6 +140,7 @@ public final class Prometheus implements SampleSource {
             return this;
         }
 
+        /** How raw samples are fetched. The default is {@link ReadPath#AUTO}. */
         public Builder readPath(ReadPath readPath) {
             this.readPath = readPath;
             return this;
@@ -156,6 +161,9 @@ public final class Prometheus implements SampleSource {
             return this;
         }
 
+        /**
+         * Returns the source, and sends nothing. It refuses settings that conflict, such as a CA file with no https.
+         */
         public Prometheus build() {
             return new Prometheus(this);
         }

@@ -22,10 +22,12 @@ public final class Scraper {
         this.connector = connector;
     }
 
+    /** With no credentials, the JVM's trust and a timeout of 30 seconds. */
     public static Scraper standard() {
         return builder().build();
     }
 
+    /** Begins with the settings of {@link #standard}. */
     public static Builder builder() {
         return new Builder();
     }
@@ -58,6 +60,7 @@ public final class Scraper {
             return this;
         }
 
+        /** Returns the scraper, which never retries. It refuses a CA file together with an HttpClient. */
         public Scraper build() {
             return new Scraper(connector(Retries.NONE));
         }

@@ -38,6 +38,7 @@ public final class Alert {
         return holdFor;
     }
 
+    /** The value of its {@code severity} label: by default {@code page} or {@code record}. */
     public String severity() {
         return severity;
     }

@@ -58,6 +58,7 @@ public final class Calculator {
         return new Calculator(source, PrometheusVersion.V3, Duration.ofMinutes(5));
     }
 
+    /** Returns a calculator that follows this release of Prometheus where releases differ. */
     public Calculator withVersion(PrometheusVersion version) {
         return new Calculator(source, version, lookback);
     }
@@ -70,6 +71,7 @@ public final class Calculator {
         return new Calculator(source, version, lookback);
     }
 
+    /** The value at one instant, as an instant query would give it. */
     public <T> T at(Measure<T> measure, Instant time) {
         return over(measure, instant(time), Duration.ofMillis(1))
                 .values()

@@ -29,6 +29,7 @@ public abstract class MeasureSettings {
 
     MeasureSettings() {}
 
+    /** Begins with every default. */
     public static Builder builder() {
         return new Builder();
     }

@@ -36,14 +36,17 @@ public final class Measures {
         this.serving = new ServingMeasures(settings);
     }
 
+    /** With every setting at its default. */
     public static Measures standard() {
         return of(MeasureSettings.builder().build());
     }
 
+    /** With these label names and thresholds. */
     public static Measures of(MeasureSettings settings) {
         return new Measures(settings);
     }
 
+    /** The label names and thresholds that these rules were made with. */
     public MeasureSettings settings() {
         return settings;
     }
@@ -93,10 +96,12 @@ public final class Measures {
         return fleet.cardsByQueue;
     }
 
+    /** U for each team: the mean activity of what it holds and a gauge measures, from 0 to 1. */
     public Measure<SortedMap<String, Double>> utilizationByTeam() {
         return fleet.utilizationByTeam;
     }
 
+    /** As {@link #utilizationByTeam}. Kueue's queues are named {@code namespace/name}. */
     public Measure<SortedMap<String, Double>> utilizationByQueue() {
         return fleet.utilizationByQueue;
     }
@@ -146,6 +151,7 @@ public final class Measures {
         return fleet.idle;
     }
 
+    /** Every alert. Two of them are named {@code GpuXidError}. */
     public List<Alert> alerts() {
         return List.of(
                 pagedXid(),

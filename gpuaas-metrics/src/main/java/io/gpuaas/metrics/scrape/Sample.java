@@ -10,6 +10,7 @@ import org.immutables.value.Value;
 public abstract class Sample {
     Sample() {}
 
+    /** A sample with no time of its own. */
     public static Sample of(String metric, Labels labels, double value) {
         return ImmutableSample.builder()
                 .metric(metric)
@@ -18,8 +19,10 @@ public abstract class Sample {
                 .build();
     }
 
+    /** The name as it stands on the line, with any suffix such as {@code _bucket}. */
     public abstract String metric();
 
+    /** Those of its series. The name is in {@link #metric}. */
     public abstract Labels labels();
 
     /** It may be infinite, or NaN. */

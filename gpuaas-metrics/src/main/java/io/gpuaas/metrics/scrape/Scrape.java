@@ -62,6 +62,7 @@ public final class Scrape {
         return parse(source, text.toString());
     }
 
+    /** Reads text as {@link #read(Path)} does a file. The source names it in messages. */
     public static Scrape parse(String source, String text) {
         SmallFiles.requireSmall(source, text.length(), MOST_MEBIBYTES);
         return new Scrape(source, ScrapeText.samplesIn(source, text));

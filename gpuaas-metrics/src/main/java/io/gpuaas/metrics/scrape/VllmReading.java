@@ -103,6 +103,7 @@ public final class VllmReading {
                 .collect(Collectors.joining("/"));
     }
 
+    /** The name under which it is served. It is "" if the series lack that label. */
     public String model() {
         return model;
     }
@@ -133,10 +134,12 @@ public final class VllmReading {
         return Collections.unmodifiableSortedMap(counts);
     }
 
+    /** Those that the engines were working on at the moment of the scrape. */
     public OptionalLong runningRequests() {
         return count(VllmMetric.RUNNING_REQUESTS);
     }
 
+    /** Those that were queued in the engines at the moment of the scrape. */
     public OptionalLong waitingRequests() {
         return count(VllmMetric.WAITING_REQUESTS);
     }

@@ -21,9 +21,13 @@ public abstract class LabelMatcher {
 
     /** How the label is compared. A regular expression is in RE2 syntax, and must match the whole value. */
     public enum Operator {
+        /** PromQL's {@code =}. */
         EQUAL("="),
+        /** PromQL's {@code !=}. */
         NOT_EQUAL("!="),
+        /** PromQL's {@code =~}. */
         MATCHES("=~"),
+        /** PromQL's {@code !~}. */
         NOT_MATCHES("!~");
 
         private final String symbol;
@@ -38,6 +42,7 @@ public abstract class LabelMatcher {
         }
     }
 
+    /** Takes the value with no quotes. It refuses a label name or a regular expression that is not valid. */
     public static LabelMatcher of(String name, Operator operator, String value) {
         LabelMatcher matcher = unchecked(name, operator, value);
         if (operator == Operator.MATCHES || operator == Operator.NOT_MATCHES) {
@@ -115,10 +120,13 @@ public abstract class LabelMatcher {
         return expression.toString();
     }
 
+    /** The label that is tested. */
     public abstract String name();
 
+    /** Whether the value is a text or a regular expression, and whether it must fit or must not. */
     public abstract Operator operator();
 
+    /** The text or the regular expression, with no quotes. */
     public abstract String value();
 
     /** Returns the matcher that selects all other series. */

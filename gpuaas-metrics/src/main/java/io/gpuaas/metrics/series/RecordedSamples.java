@@ -21,6 +21,7 @@ public final class RecordedSamples implements SampleSource {
     /** A stale marker is a sample with no value. */
     private final Map<String, Map<Labels, NavigableMap<Long, OptionalDouble>>> metrics = new HashMap<>();
 
+    /** Begins with no samples. The clock gives each reader its {@link SampleReader#now}. */
     public RecordedSamples(Clock clock) {
         this.clock = clock;
     }

@@ -17,6 +17,7 @@ public abstract class Selector {
 
     Selector() {}
 
+    /** With no matchers it selects every series of the metric. It refuses a name that is not valid. */
     public static Selector of(String metric, LabelMatcher... matchers) {
         if (!VALID_NAME.matcher(metric).matches()) {
             throw new BadInputException("'" + Texts.excerpt(metric) + "' is no metric name");
@@ -24,8 +25,10 @@ public abstract class Selector {
         return ImmutableSelector.builder().metric(metric).addMatchers(matchers).build();
     }
 
+    /** The whole name, never a pattern. */
     public abstract String metric();
 
+    /** A series must meet all of them. */
     public abstract List<LabelMatcher> matchers();
 
     /** Returns this selector, narrowed by more conditions. */

@@ -135,6 +135,7 @@ public abstract class Finding {
         CARD_COUNTS_DIFFER
     }
 
+    /** Takes the message and the advice as whole sentences, since they are printed one after the other. */
     public static Finding of(Code code, String message, String advice) {
         return ImmutableFinding.builder()
                 .code(code)
@@ -143,6 +144,7 @@ public abstract class Finding {
                 .build();
     }
 
+    /** What to test for in a program, since the words may change. */
     public abstract Code code();
 
     /** What was seen, and what it does to the figures. */

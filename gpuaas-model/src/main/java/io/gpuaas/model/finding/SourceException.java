@@ -4,10 +4,12 @@ package io.gpuaas.model.finding;
 public final class SourceException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
+    /** The message should name the source, and no credentials. */
     public SourceException(String message) {
         super(message);
     }
 
+    /** Keeps the failure behind the message, for a stack trace. */
     public SourceException(String message, Throwable cause) {
         super(message, cause);
     }

@@ -11,10 +11,12 @@ import org.immutables.value.Value;
 public abstract class Card {
     Card() {}
 
+    /** Takes a UUID and a model's name. The card has no node or cluster. */
     public static Card of(String id, String model) {
         return builder().id(id).model(CardModel.of(model)).build();
     }
 
+    /** Begins a card of which nothing is known. Every part is optional. */
     public static Builder builder() {
         return new Builder();
     }
@@ -25,10 +27,13 @@ public abstract class Card {
     /** Empty where the source does not say, as the earliest exporters do not. */
     public abstract Optional<CardModel> model();
 
+    /** The name of its host. Empty where the source does not say. */
     public abstract Optional<String> node();
 
+    /** Empty where neither the source nor the caller names one. */
     public abstract Optional<String> cluster();
 
+    /** Returns this card in a cluster, in place of any that it had. */
     public Card withCluster(String cluster) {
         return builder().from(this).cluster(cluster).build();
     }

@@ -29,6 +29,7 @@ public final class CardModel {
         this.key = letters.toString();
     }
 
+    /** Takes any name, known to gpuaas or not, and refuses a blank one. */
     public static CardModel of(String name) {
         CardModel model = new CardModel(name);
         if (model.key.isEmpty()) {

@@ -16,8 +16,10 @@ public abstract class MigGeometry {
         return MigCatalog.geometries();
     }
 
+    /** Those of the whole card, such as 7 on an H100. Shares are counted in these. */
     public abstract int computeSlices();
 
+    /** Those of the whole card, such as 8 on an H100. Positions are counted in these. */
     public abstract int memorySlices();
 
     /** The profiles that the card offers, smallest first. */
@@ -26,6 +28,7 @@ public abstract class MigGeometry {
     /** False where the start positions are assumed from the card's family. Shares do not depend on them. */
     public abstract boolean startsVerified();
 
+    /** Where a profile fits, whatever its suffix. Empty if the card does not offer it. */
     public Optional<MigPlacement> placement(MigProfile profile) {
         MigProfile plain = profile.withoutSuffix();
         return placements().stream().filter(it -> it.profile().equals(plain)).findFirst();

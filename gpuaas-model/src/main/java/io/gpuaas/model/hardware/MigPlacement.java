@@ -8,8 +8,10 @@ import org.immutables.value.Value;
 public abstract class MigPlacement {
     MigPlacement() {}
 
+    /** It has no suffix, and stands for those that have one too. */
     public abstract MigProfile profile();
 
+    /** How many adjoining memory slices one instance takes. */
     public abstract int memorySlices();
 
     /** The memory slices at which an instance may start. */

@@ -31,8 +31,10 @@ public abstract class MigProfile {
                 .build();
     }
 
+    /** The 3 of {@code 3g.40gb}. */
     public abstract int computeSlices();
 
+    /** The 40 of {@code 3g.40gb}. NVIDIA rounds it, so an instance may have less. */
     public abstract int memoryGb();
 
     /** Such as {@code +me}, or empty. A suffix does not change the geometry. */
@@ -43,6 +45,7 @@ public abstract class MigProfile {
         return "nvidia.com/mig-" + toString().replace('+', '.');
     }
 
+    /** Returns the profile of the same size, such as {@code 1g.10gb} for {@code 1g.10gb+me}. */
     public MigProfile withoutSuffix() {
         return suffix().isEmpty() ? this : of(computeSlices() + "g." + memoryGb() + "gb");
     }

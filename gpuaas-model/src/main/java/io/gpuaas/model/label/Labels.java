@@ -33,6 +33,7 @@ public final class Labels {
         return new Labels(namesAndValues.clone());
     }
 
+    /** Copies the map, without its empty values. */
     public static Labels of(Map<String, String> labels) {
         String[] pairs = new String[2 * labels.size()];
         int size = 0;
@@ -76,18 +77,22 @@ public final class Labels {
         return new Labels(changed);
     }
 
+    /** How many labels there are. */
     public int size() {
         return pairs.length / 2;
     }
 
+    /** The name at an index from 0, in the order of the names. */
     public String name(int index) {
         return pairs[2 * index];
     }
 
+    /** The value that goes with {@link #name} at the same index. It is never empty. */
     public String value(int index) {
         return pairs[2 * index + 1];
     }
 
+    /** Returns a copy that cannot be changed. */
     public SortedMap<String, String> asMap() {
         return Collections.unmodifiableSortedMap(toMap(pairs));
     }

@@ -9,14 +9,17 @@ import org.immutables.value.Value;
 public abstract class Owner {
     Owner() {}
 
+    /** Takes any labels. Owners with equal labels are one owner. */
     public static Owner of(Labels labels) {
         return ImmutableOwner.builder().labels(labels).build();
     }
 
+    /** An owner with only the labels {@code namespace} and {@code pod}. */
     public static Owner pod(String namespace, String name) {
         return of(Labels.of("namespace", namespace, "pod", name));
     }
 
+    /** An owner with only the label {@code team}. */
     public static Owner team(String name) {
         return of(Labels.of("team", name));
     }
@@ -24,18 +27,22 @@ public abstract class Owner {
     /** Every label, {@code namespace}, {@code pod} and {@code queue} among them where they are known. */
     public abstract Labels labels();
 
+    /** The value of one label. Empty if the owner lacks it. */
     public Optional<String> label(String name) {
         return Optional.ofNullable(labels().get(name));
     }
 
+    /** Its {@code queue} label, as {@link Queue#parse} reads it. Empty if it has none. */
     public Optional<Queue> queue() {
         return label("queue").map(Queue::parse);
     }
 
+    /** Returns this owner with one label set, or removed if the value is empty. */
     public Owner withLabel(String name, String value) {
         return of(labels().with(name, value));
     }
 
+    /** Returns this owner with its {@code queue} label set. */
     public Owner withQueue(Queue queue) {
         return withLabel("queue", queue.toString());
     }

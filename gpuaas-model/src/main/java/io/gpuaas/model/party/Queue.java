@@ -21,8 +21,10 @@ public abstract class Queue {
                 : of(text.substring(0, slash), text.substring(slash + 1));
     }
 
+    /** Empty for a cluster-wide queue. */
     public abstract Optional<String> namespace();
 
+    /** Without the namespace. */
     public abstract String name();
 
     @Override

@@ -15,6 +15,7 @@ public abstract class Slo {
         return of(timeToFirstToken, timePerOutputToken, 0.95);
     }
 
+    /** Takes limits above zero, and a quantile above 0 and at most 1. */
     public static Slo of(Duration timeToFirstToken, Duration timePerOutputToken, double quantile) {
         if (timeToFirstToken.compareTo(Duration.ZERO) <= 0 || timePerOutputToken.compareTo(Duration.ZERO) <= 0) {
             throw new BadInputException("The limits of an SLO must be above zero");
@@ -29,10 +30,13 @@ public abstract class Slo {
                 .build();
     }
 
+    /** The longest that a request may wait for its first token. */
     public abstract Duration timeToFirstToken();
 
+    /** The longest that a request may take for each token after its first. */
     public abstract Duration timePerOutputToken();
 
+    /** The fraction of requests that must keep each limit, such as 0.95. */
     public abstract double quantile();
 
     /** Whether one request kept both limits, and so counts toward goodput. */

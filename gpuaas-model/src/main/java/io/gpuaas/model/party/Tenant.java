@@ -8,6 +8,7 @@ import org.immutables.value.Value;
 public abstract class Tenant {
     Tenant() {}
 
+    /** Takes the id as it is, and refuses a blank one. */
     public static Tenant of(String id) {
         if (id.isBlank()) {
             throw new BadInputException("A tenant's id cannot be blank");
@@ -15,6 +16,7 @@ public abstract class Tenant {
         return ImmutableTenant.builder().id(id).build();
     }
 
+    /** As the gateway names it. Letter case matters. */
     public abstract String id();
 
     @Override

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Cards times time, held exactly as {@linkplain Share parts} times milliseconds. Sums never round or overflow. */
 public final class GpuTime implements Comparable<GpuTime> {
+    /** No time, from which a sum starts. */
     public static final GpuTime ZERO = new GpuTime(BigInteger.ZERO);
 
     private static final BigDecimal PART_MILLIS_PER_HOUR = BigDecimal.valueOf(Share.PARTS_PER_CARD * 3_600_000L);
@@ -20,10 +21,12 @@ public final class GpuTime implements Comparable<GpuTime> {
         this.partMillis = partMillis;
     }
 
+    /** Takes what {@link #partMillis} gives. */
     public static GpuTime ofPartMillis(BigInteger partMillis) {
         return new GpuTime(partMillis);
     }
 
+    /** Takes whole GPU-hours: one is a whole card for an hour. */
     public static GpuTime ofHours(long hours) {
         return ofHours(BigDecimal.valueOf(hours));
     }
@@ -52,14 +55,17 @@ public final class GpuTime implements Comparable<GpuTime> {
         return Texts.trimmed(new BigDecimal(partMillis).divide(PART_MILLIS_PER_HOUR, 9, RoundingMode.HALF_EVEN));
     }
 
+    /** Returns the exact sum. */
     public GpuTime plus(GpuTime other) {
         return new GpuTime(partMillis.add(other.partMillis));
     }
 
+    /** Returns the exact difference, which may be negative. */
     public GpuTime minus(GpuTime other) {
         return new GpuTime(partMillis.subtract(other.partMillis));
     }
 
+    /** Whether it is exactly nothing. {@link #hours} may round to 0 when it is not. */
     public boolean isZero() {
         return partMillis.signum() == 0;
     }

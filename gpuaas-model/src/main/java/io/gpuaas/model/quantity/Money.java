@@ -32,10 +32,12 @@ public final class Money implements Comparable<Money> {
         this.amount = stripped.scale() < decimals ? stripped.setScale(decimals) : stripped;
     }
 
+    /** Keeps every decimal. It refuses a currency with no smallest unit, such as gold. */
     public static Money of(Currency currency, BigDecimal amount) {
         return new Money(currency, amount);
     }
 
+    /** Nothing in this currency, from which a sum starts. */
     public static Money zero(Currency currency) {
         return new Money(currency, BigDecimal.ZERO);
     }
@@ -55,6 +57,7 @@ public final class Money implements Comparable<Money> {
         return new Money(currency, new BigDecimal(fields.group(2)));
     }
 
+    /** It always has a smallest unit, to which {@link #rounded} rounds. */
     public Currency currency() {
         return currency;
     }
@@ -64,14 +67,17 @@ public final class Money implements Comparable<Money> {
         return amount;
     }
 
+    /** Returns the exact sum. Another currency is a {@link BadInputException}. */
     public Money plus(Money other) {
         return new Money(currency, amount.add(amountOf(other)));
     }
 
+    /** Returns the exact difference, which may be negative. Another currency is a {@link BadInputException}. */
     public Money minus(Money other) {
         return new Money(currency, amount.subtract(amountOf(other)));
     }
 
+    /** Returns the exact product, which is not rounded. */
     public Money times(BigDecimal factor) {
         return new Money(currency, amount.multiply(factor));
     }

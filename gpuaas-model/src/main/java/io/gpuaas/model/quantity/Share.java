@@ -13,7 +13,9 @@ public final class Share implements Comparable<Share> {
     /** Chosen so that sevenths, twelfths and thousandths come out even. */
     public static final int PARTS_PER_CARD = 27_720_000;
 
+    /** Nothing of a card. */
     public static final Share NONE = new Share(0);
+    /** All of one card. */
     public static final Share WHOLE = new Share(PARTS_PER_CARD);
 
     private final int parts;
@@ -22,6 +24,7 @@ public final class Share implements Comparable<Share> {
         this.parts = parts;
     }
 
+    /** Takes from 0 to {@link #PARTS_PER_CARD} parts, and refuses any other number. */
     public static Share ofParts(int parts) {
         if (parts < 0 || parts > PARTS_PER_CARD) {
             throw new BadInputException("A share is between none and all of a card, not " + parts + " parts");
@@ -38,10 +41,12 @@ public final class Share implements Comparable<Share> {
         return new Share((int) (parts / denominator));
     }
 
+    /** From 0 to {@link #PARTS_PER_CARD}. */
     public int parts() {
         return parts;
     }
 
+    /** Returns what is left. Taking a larger share is a {@link BadInputException}. */
     public Share minus(Share other) {
         return ofParts(parts - other.parts);
     }

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts of tokens. The input is whole prompts, so the cached tokens are a part of it. */
 public final class Tokens {
+    /** No input and no output. */
     public static final Tokens NONE = new Tokens(0, 0, 0);
 
     private final long input;
@@ -24,6 +25,7 @@ public final class Tokens {
         this.output = output;
     }
 
+    /** Takes counts of zero or more. None of the input is cached. */
     public static Tokens of(long input, long output) {
         return new Tokens(input, 0, output);
     }
@@ -33,18 +35,22 @@ public final class Tokens {
         return new Tokens(input, cachedTokens, output);
     }
 
+    /** The tokens of the prompts, cached ones included. */
     public long input() {
         return input;
     }
 
+    /** The part of the input that was found in a cache. */
     public long cached() {
         return cached;
     }
 
+    /** The tokens that were generated. */
     public long output() {
         return output;
     }
 
+    /** Adds each count. An overflow is an {@link ArithmeticException}. */
     public Tokens plus(Tokens other) {
         return new Tokens(
                 Math.addExact(input, other.input), cached + other.cached, Math.addExact(output, other.output));

@@ -58,6 +58,7 @@ public final class Window {
         return month(month, ZoneOffset.UTC);
     }
 
+    /** Takes a month such as {@code 2026-09}, from midnight to midnight in this zone. */
     public static Window month(String month, ZoneId zone) {
         Matcher fields = MONTH.matcher(month.strip());
         if (!fields.matches()) {
@@ -70,18 +71,22 @@ public final class Window {
                 zone);
     }
 
+    /** The first instant in the window. */
     public Instant start() {
         return start;
     }
 
+    /** The first instant after the window. */
     public Instant end() {
         return end;
     }
 
+    /** Where its days begin. The default is UTC. */
     public ZoneId zone() {
         return zone;
     }
 
+    /** The time that really passes, so a day on which clocks change is not 24 hours. */
     public Duration duration() {
         return Duration.between(start, end);
     }
