@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gpuaas.adapter.prometheus.Prometheus;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.allocation.meter.SmallSlices;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
@@ -91,6 +92,14 @@ class ReadPathTest {
     }
 
     @ParameterizedTest
+@EnumSource(names = {"REMOTE_READ", "RANGE_SELECTORS"})
+void aFleetThatIsReadSomeCardsAtATimeGetsItsTrueBill(Prometheus.ReadPath path) {
+Ledger ledger = SmallSlices.meter(20_000).read(Prometheus.builder(server.url()).readPath(path).build(), Bills.windowOf(cluster));
+
+Bills.assertRightToTheCent(Statement.of(ledger, Bills.RATES, "team"), truth);
+}
+
+@ParameterizedTest
     @CsvSource({
         "cluster=prod, 10",
         "cluster=~pr.*, 10",

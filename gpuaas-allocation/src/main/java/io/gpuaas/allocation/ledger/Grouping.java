@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Grouping {
     private final Scan scan;
+private final Seat[] seats;
     private final List<Dimension> dimensions;
     private final KeyPart cards;
     private final KeyPart periods;
@@ -39,10 +40,11 @@ final class Grouping {
 
     Grouping(Scan scan, List<Dimension> dimensions) {
         this.scan = scan;
+this.seats = scan.seats.toArray(Seat[]::new);
         this.dimensions = dimensions;
-        int seats = scan.seats.size();
-        this.cards = new KeyPart(seats, it -> it instanceof Dimension.OfSeat && !it.picksHolders());
-        this.profiles = new KeyPart(seats, it -> it instanceof Dimension.OfSeat && it.picksHolders());
+        
+        this.cards = new KeyPart(seats.length, it -> it instanceof Dimension.OfSeat && !it.picksHolders());
+        this.profiles = new KeyPart(seats.length, it -> it instanceof Dimension.OfSeat && it.picksHolders());
         this.periods = new KeyPart(scan.periods.count(), Dimension.OfTime.class::isInstance);
         this.owners = new KeyPart(scan.books.owners().size(), Dimension.OfOwner.class::isInstance);
     }
@@ -67,7 +69,7 @@ final class Grouping {
 
     private void add(int row, int period, long from, long to, boolean counted) {
         int seatId = scan.books.seat(row);
-        Seat seat = scan.seats.get(seatId);
+        Seat seat = seats[seatId];
         long poolId = pair(cards.id(seatId), periods.id(period));
         PoolSums sums = latestPool;
         if (sums == null || poolId != latestPoolId) {

@@ -8,7 +8,8 @@ import io.gpuaas.model.time.Window;
  * books it alone, or with an exporter's samples. It is not for users to extend.
  */
 public abstract class HoldingRecords {
-    protected HoldingRecords() {}
+    /** Not API. */
+protected HoldingRecords() {}
 
     /** Not API. */
     protected abstract Lifecycles lifecycles(Window window);

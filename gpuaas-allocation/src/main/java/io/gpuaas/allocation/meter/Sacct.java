@@ -25,7 +25,8 @@ public final class Sacct extends HoldingRecords {
         return new Sacct(Sheet.read(file, SacctReader.FORM));
     }
 
-    public static Sacct parse(String report) {
+    /** Takes the text of a report, as {@link #read} takes its file. */
+public static Sacct parse(String report) {
         return new Sacct(Sheet.parse("sacct", report, SacctReader.FORM));
     }
 

@@ -1,5 +1,6 @@
 package io.gpuaas.model.label;
 
+import io.gpuaas.model.finding.BadInputException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
@@ -23,7 +24,7 @@ public final class Labels {
     /** Takes name, value, name, value and so on. Of two values for one name, the later counts. */
     public static Labels of(String... namesAndValues) {
         if (namesAndValues.length % 2 != 0) {
-            throw new IllegalArgumentException("Labels come in pairs: " + Arrays.toString(namesAndValues));
+            throw new BadInputException("Labels come in pairs: " + Arrays.toString(namesAndValues));
         }
         for (int i = 0; i < namesAndValues.length; i += 2) {
             if (namesAndValues[i + 1].isEmpty() || (i > 0 && namesAndValues[i - 2].compareTo(namesAndValues[i]) >= 0)) {

@@ -1,0 +1,10 @@
+package io.gpuaas.allocation.meter;
+
+/** Reaches the setting by which a small fleet is read as a large one is. */
+public final class SmallSlices {
+    private SmallSlices() {}
+
+    public static Meter meter(long samplesASlice) {
+        return Meter.builder().samplesASlice(samplesASlice).build();
+    }
+}
