@@ -157,6 +157,7 @@ class ManualIT {
 
     private static void read(ManualBlock block) throws IOException {
         Path file = Files.writeString(newFolder().path().resolve("block." + block.language()), block.text());
+        // The one example that is meant to be refused. The text after it holds its faults.
         if (block.text().startsWith("# With two mistakes")) {
             assertThatThrownBy(() -> RateCard.read(file)).hasMessageContaining(file.toString());
             return;

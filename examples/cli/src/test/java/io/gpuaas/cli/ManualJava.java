@@ -74,7 +74,8 @@ final class ManualJava implements AutoCloseable {
         boolean applies = false;
         for (String line : Files.readAllLines(PRELUDES)) {
             if (line.startsWith("#")) {
-                applies = line.equals("# every page") || List.of(line.split(" ", -1)).contains(block.page());
+                applies = line.equals("# every page")
+                        || List.of(line.split(" ", -1)).contains(block.page());
             } else if (applies) {
                 fields.append(line).append('\n');
             }

@@ -31,8 +31,8 @@ final class ManualServers implements AutoCloseable {
         this.folder = folder;
         exporters = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         exporters.createContext("/", exchange -> {
-            byte[] scrape = Files.readAllBytes(
-                    ManualFolder.SUPPLIES.resolve(exchange.getRequestURI().getPath().substring(1)));
+            byte[] scrape = Files.readAllBytes(ManualFolder.SUPPLIES.resolve(
+                    exchange.getRequestURI().getPath().substring(1)));
             exchange.sendResponseHeaders(200, scrape.length);
             try (OutputStream body = exchange.getResponseBody()) {
                 body.write(scrape);
@@ -84,7 +84,10 @@ final class ManualServers implements AutoCloseable {
         all.add(series("vllm:generation_tokens_total", engine, scrape -> 1000.0 * scrape));
         for (String latency : List.of("time_to_first_token", "request_time_per_output_token")) {
             for (String bound : List.of("0.025", "+Inf")) {
-                all.add(series("vllm:" + latency + "_seconds_bucket", engine + ",le=" + bound, scrape -> 1.0 * scrape * scrape));
+                all.add(series(
+                        "vllm:" + latency + "_seconds_bucket",
+                        engine + ",le=" + bound,
+                        scrape -> 1.0 * scrape * scrape));
             }
         }
         return all;

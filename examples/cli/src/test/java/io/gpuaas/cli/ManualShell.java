@@ -38,7 +38,8 @@ final class ManualShell {
         }
         String[] sides = command.replace(" | kubectl apply -f -", "").split(" > ", 2);
         List<String> words = words(sides[0]);
-        Run run = words.get(0).equals("awk") ? Run.ofProcess(Map.of(), "", words.toArray(String[]::new)) : gpuaas(words);
+        Run run =
+                words.get(0).equals("awk") ? Run.ofProcess(Map.of(), "", words.toArray(String[]::new)) : gpuaas(words);
 
         assertThat(run.exitCode()).as("%s%n%s", command, run.err()).isZero();
         if (sides.length > 1) {
@@ -59,11 +60,14 @@ final class ManualShell {
                 .as("A command that ManualIT can neither run nor finds in its list")
                 .isEqualTo(folder.file("examples/gpuaas").toString());
         List<String> args = new ArrayList<>(words.subList(1, words.size()));
-        assertThat(args.contains("--live") || args.contains("--kubeconfig") || args.get(0).equals("record"))
+        assertThat(args.contains("--live")
+                        || args.contains("--kubeconfig")
+                        || args.get(0).equals("record"))
                 .as("%s would reach the cluster of whoever runs the tests", args)
                 .isEqualTo(args.contains(folder.path().resolve("absent").toString()));
         if (args.equals(List.of("demo"))) {
-            args.addAll(List.of("--out", folder.path().resolve("gpuaas-demo.html").toString()));
+            args.addAll(
+                    List.of("--out", folder.path().resolve("gpuaas-demo.html").toString()));
         }
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();

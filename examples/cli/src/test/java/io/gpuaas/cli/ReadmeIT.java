@@ -13,11 +13,10 @@ class ReadmeIT {
     void theFirstCommandPrintsTheTableThatIsShown() throws Exception {
         List<ManualBlock> blocks = ManualBlock.of(Needs.root().resolve("README.md"));
 
-        Run run = Run.ofProcess(Map.of(), "", "sh", "-c", blocks.get(0).commands().get(0));
+        Run run =
+                Run.ofProcess(Map.of(), "", "sh", "-c", blocks.get(0).commands().get(0));
 
-        assertThat(run.out())
-                .isEqualTo(blocks.get(1).text())
-                .contains("46,080.00", "115,200.00", "A 85.0%", "E 35.0%");
+        assertThat(run.out()).isEqualTo(blocks.get(1).text()).contains("46,080.00", "115,200.00", "A 85.0%", "E 35.0%");
         assertThat(run.exitCode()).isZero();
     }
 }
