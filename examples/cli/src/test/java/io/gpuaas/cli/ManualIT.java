@@ -48,6 +48,9 @@ class ManualIT {
             Map.entry("payers' lines + ", "a formula"),
             Map.entry("billedCost - ", "a formula"));
 
+    /** Nor is this page's script, which fetches a fuzzer and takes minutes. A gpuaas command there does run. */
+    private static final String FUZZING_PAGE = "limits.md";
+
     @TempDir
     static Path scratch;
 
@@ -135,6 +138,9 @@ class ManualIT {
         ManualShell shell = new ManualShell(newFolder(), servers);
         StringBuilder out = new StringBuilder();
         for (String command : block.commands()) {
+            if (block.page().equals(FUZZING_PAGE) && !command.contains("examples/gpuaas")) {
+                continue;
+            }
             if (!isListed(command)) {
                 out.append(shell.run(command));
             } else if (command.matches("examples/gpuaas (?!jshell).*")) {
