@@ -92,14 +92,15 @@ class ReadPathTest {
     }
 
     @ParameterizedTest
-@EnumSource(names = {"REMOTE_READ", "RANGE_SELECTORS"})
-void aFleetThatIsReadSomeCardsAtATimeGetsItsTrueBill(Prometheus.ReadPath path) {
-Ledger ledger = SmallSlices.meter(20_000).read(Prometheus.builder(server.url()).readPath(path).build(), Bills.windowOf(cluster));
+    @EnumSource(names = {"REMOTE_READ", "RANGE_SELECTORS"})
+    void aFleetThatIsReadSomeCardsAtATimeGetsItsTrueBill(Prometheus.ReadPath path) {
+        Ledger ledger = SmallSlices.meter(20_000)
+                .read(Prometheus.builder(server.url()).readPath(path).build(), Bills.windowOf(cluster));
 
-Bills.assertRightToTheCent(Statement.of(ledger, Bills.RATES, "team"), truth);
-}
+        Bills.assertRightToTheCent(Statement.of(ledger, Bills.RATES, "team"), truth);
+    }
 
-@ParameterizedTest
+    @ParameterizedTest
     @CsvSource({
         "cluster=prod, 10",
         "cluster=~pr.*, 10",

@@ -43,8 +43,8 @@ final class PartReader {
     private final CodedInputStream in;
 
     private final int version;
-private String[] latestPairs = {};
-private byte[][] latestBytes = {};
+    private String[] latestPairs = {};
+    private byte[][] latestBytes = {};
     private final Map<String, CardModel> models = new HashMap<>();
 
     PartReader(InputStream body, int version, int mostBytes) {
@@ -120,15 +120,15 @@ private byte[][] latestBytes = {};
 
     private Labels labels() throws IOException {
         String[] pairs = new String[2 * (int) number(Short.MAX_VALUE)];
-byte[][] encoded = new byte[pairs.length][];
+        byte[][] encoded = new byte[pairs.length][];
         for (int i = 0; i < pairs.length; i++) {
             byte[] bytes = in.readRawBytes((int) number(LONGEST_TEXT));
-// Most of an owner's texts are those of the one before.
-pairs[i] = i < latestPairs.length && Arrays.equals(bytes, latestBytes[i]) ? latestPairs[i] : decoded(bytes);
-encoded[i] = bytes;
-}
-latestPairs = pairs;
-latestBytes = encoded;
+            // Most of an owner's texts are those of the one before.
+            pairs[i] = i < latestPairs.length && Arrays.equals(bytes, latestBytes[i]) ? latestPairs[i] : decoded(bytes);
+            encoded[i] = bytes;
+        }
+        latestPairs = pairs;
+        latestBytes = encoded;
         return Labels.of(pairs);
     }
 
@@ -196,10 +196,10 @@ latestBytes = encoded;
 
     private String text() throws IOException {
         return decoded(in.readRawBytes((int) number(LONGEST_TEXT)));
-}
+    }
 
-private static String decoded(byte[] bytes) throws IOException {
-String text = new String(bytes, UTF_8);
+    private static String decoded(byte[] bytes) throws IOException {
+        String text = new String(bytes, UTF_8);
         require(text.indexOf('\ufffd') < 0 || ByteString.copyFrom(bytes).isValidUtf8(), "a text is not UTF-8");
         return text;
     }

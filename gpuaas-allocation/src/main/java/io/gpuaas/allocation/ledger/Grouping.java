@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Grouping {
     private final Scan scan;
-private final Seat[] seats;
+    private final Seat[] seats;
     private final List<Dimension> dimensions;
     private final KeyPart cards;
     private final KeyPart periods;
@@ -40,9 +40,9 @@ private final Seat[] seats;
 
     Grouping(Scan scan, List<Dimension> dimensions) {
         this.scan = scan;
-this.seats = scan.seats.toArray(Seat[]::new);
+        this.seats = scan.seats.toArray(Seat[]::new);
         this.dimensions = dimensions;
-        
+
         this.cards = new KeyPart(seats.length, it -> it instanceof Dimension.OfSeat && !it.picksHolders());
         this.profiles = new KeyPart(seats.length, it -> it instanceof Dimension.OfSeat && it.picksHolders());
         this.periods = new KeyPart(scan.periods.count(), Dimension.OfTime.class::isInstance);

@@ -40,7 +40,7 @@ final class Scan {
     private final boolean[] holdersLeftOut;
     private final boolean[] periodLeftOut;
     private final byte[] owners;
-private final Span within;
+    private final Span within;
 
     /** Whether a list of jobs is in view as a whole, so that even a time with no job has no known capacity. */
     final boolean lacksCapacity;
@@ -52,7 +52,7 @@ private final Span within;
             List<Dimension> groupedBy,
             List<Duration> steps) {
         this.books = contents.books();
-this.within = Span.of(window);
+        this.within = Span.of(window);
         this.lacksCapacity = contents.extents().stream()
                         .anyMatch(it -> (it.kind() == Extent.Kind.SACCT || it.kind() == Extent.Kind.USAGE)
                                 && it.span().overlaps(Span.of(window)))
@@ -132,14 +132,14 @@ this.within = Span.of(window);
 
     private void visit(int row, Visitor visitor) {
         long start = books.start(row);
-long end = books.end(row);
-if (end <= within.start() || start >= within.end() || seatLeftOut[books.seat(row)]) {
-return;
-}
-if (periodLeftOut.length == 1 && !periodLeftOut[0]) {
-visitor.visit(row, 0, Math.max(start, within.start()), Math.min(end, within.end()), counts(row));
-return;
-}
+        long end = books.end(row);
+        if (end <= within.start() || start >= within.end() || seatLeftOut[books.seat(row)]) {
+            return;
+        }
+        if (periodLeftOut.length == 1 && !periodLeftOut[0]) {
+            visitor.visit(row, 0, Math.max(start, within.start()), Math.min(end, within.end()), counts(row));
+            return;
+        }
         for (int period = periods.indexOf(start); period < periods.count() && periods.start(period) < end; period++) {
             if (!periodLeftOut[period]) {
                 long from = Math.max(start, periods.start(period));

@@ -9,7 +9,7 @@ import io.gpuaas.model.time.Window;
  */
 public abstract class HoldingRecords {
     /** Not API. */
-protected HoldingRecords() {}
+    protected HoldingRecords() {}
 
     /** Not API. */
     protected abstract Lifecycles lifecycles(Window window);

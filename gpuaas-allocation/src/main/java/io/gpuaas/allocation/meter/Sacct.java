@@ -26,7 +26,7 @@ public final class Sacct extends HoldingRecords {
     }
 
     /** Takes the text of a report, as {@link #read} takes its file. */
-public static Sacct parse(String report) {
+    public static Sacct parse(String report) {
         return new Sacct(Sheet.parse("sacct", report, SacctReader.FORM));
     }
 
