@@ -25,7 +25,7 @@ import picocli.CommandLine.Spec;
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class MeterCommand implements Runnable {
-    /** The flags that do not change what a day's ledger holds. The URL and headers may hold secrets. */
+    /** The flags that do not change what a day's ledger holds. A header or a login may pick the tenant, so those do. */
     private static final Set<String> NOT_OF_THE_SOURCE = Set.of(
             "--month",
             "--from",
@@ -33,9 +33,6 @@ final class MeterCommand implements Runnable {
             "--zone",
             "--out",
             "--prometheus",
-            "--header",
-            "--token-file",
-            "--basic-auth-file",
             "--ca-file",
             "--timeout",
             "--retries",
@@ -72,7 +69,8 @@ final class MeterCommand implements Runnable {
                 : LedgerFiles.topUp(whole, out, nameOfSource(), this::meter);
         PrintWriter err = spec.commandLine().getErr();
         if (whole.duration().compareTo(metered) > 0) {
-            err.println("Days that an earlier run saved as final were skipped; --again compares them too.");
+            err.println(
+                    "Days that an earlier run saved as final were skipped, but for the last, and are in no figure above; --again compares them too.");
         }
         err.println(
                 changed.isEmpty()
@@ -90,8 +88,10 @@ final class MeterCommand implements Runnable {
         return ledger;
     }
 
+    /** Only a digest of it is kept. It leaves out the URL's password, which might be guessed from one. */
     private String nameOfSource() {
         return source.store() + " "
+                + String.valueOf(source.prometheus.url).replaceFirst("^[^/]*//(?:([^:@/]*)[^@/]*@)?.*", "$1") + " "
                 + spec.commandLine().getParseResult().matchedOptionsSet().stream()
                         .filter(option -> !NOT_OF_THE_SOURCE.contains(option.longestName()))
                         .map(option -> option.longestName() + option.originalStringValues())

@@ -60,6 +60,12 @@ class MeterCommandTest {
             assertThat(Run.of(meter + "2025-09-04 --match Hostname=a --again").err())
                     .contains("72 GPU-hours", "had to change")
                     .doesNotContain("skipped");
+            for (String otherTenant :
+                    List.of(meter + "2025-09-04 --header X-Org:b", meter.replace("//me:", "//you:") + "2025-09-04")) {
+                assertThat(Run.of(otherTenant + " --match Hostname=a").err())
+                        .contains("72 GPU-hours")
+                        .doesNotContain("skipped");
+            }
             assertThat(Run.of(meter + "2025-09-04 --match Hostname=b").err())
                     .contains("Wrote 3 files")
                     .doesNotContain("skipped");

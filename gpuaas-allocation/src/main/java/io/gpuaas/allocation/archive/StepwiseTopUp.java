@@ -77,9 +77,11 @@ public final class StepwiseTopUp {
         for (Receipt last : lastByClusters.values()) {
             Optional<Contents> again = readUnlessEmpty(last.span());
             again.ifPresent(it -> changed.addAll(TopUp.write(it, folder)));
-            if (again.isEmpty()
-                    || !changed.isEmpty()
-                    || !finalDaysOf(again.get()).contains(last)) {
+            // A store that is empty for a moment says nothing against the receipts, so they stay for a later run.
+            if (again.isEmpty()) {
+                return List.of();
+            }
+            if (!changed.isEmpty() || !finalDaysOf(again.get()).contains(last)) {
                 receipts.clear();
                 return List.of();
             }

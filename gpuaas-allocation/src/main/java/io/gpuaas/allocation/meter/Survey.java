@@ -33,6 +33,8 @@ import java.util.stream.Stream;
 record Survey(
         Set<String> metrics, Map<DcgmGauge, List<Selector>> gauges, List<String> cardLabels, SortedSet<String> cards) {
 
+    private static final long TARGETS_WITHIN = 31 * Span.DAY;
+
     static Survey of(SampleReader reader, Window window, List<String> otherMetrics) {
         List<Selector> wanted = Stream.of(DcgmGauge.allNames(), KubeMetrics.LIFECYCLES, otherMetrics)
                 .flatMap(List::stream)
@@ -65,7 +67,10 @@ record Survey(
         return new Survey(names, gauges, cardLabels, cards);
     }
 
-    /** Whether a pod is known to be a scrape target. Finding out can be slow, so it waits until it is needed. */
+    /**
+     * Whether a pod is known to be a scrape target. That shows only while its node has a workload, so it is looked for well
+     * beyond the window: a few idle days must come out as they do within their month. It waits until it is needed.
+     */
     Predicate<String> scrapeTargets(SampleReader reader, Window window) {
         List<LabelMatcher> renamed =
                 List.of(LabelMatcher.of(DcgmDialect.EXPORTED_POD_LABEL, LabelMatcher.Operator.NOT_EQUAL, ""));
@@ -74,8 +79,10 @@ record Survey(
                 .toList();
         FutureTask<Set<String>> targets = new FutureTask<>(() -> {
             Set<String> pods = new HashSet<>();
-            if (!reader.labelValues(Selector.NAME_LABEL, selectors, window).isEmpty()) {
-                pods.addAll(reader.labelValues(DcgmDialect.POD_LABEL, selectors, window));
+            Window around =
+                    Span.of(window).widened(TARGETS_WITHIN, TARGETS_WITHIN).toWindow();
+            if (!reader.labelValues(Selector.NAME_LABEL, selectors, around).isEmpty()) {
+                pods.addAll(reader.labelValues(DcgmDialect.POD_LABEL, selectors, around));
                 // Relabelling may have copied a workload's name from exported_pod to pod.
                 pods.removeAll(reader.labelValues(DcgmDialect.EXPORTED_POD_LABEL, selectors(gauges), window));
             }

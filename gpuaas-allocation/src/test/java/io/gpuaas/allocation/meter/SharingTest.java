@@ -20,6 +20,16 @@ import org.junit.jupiter.api.Test;
 /** The unit is the physical card, however many series show it. */
 class SharingTest {
     @Test
+    void anExporterIsKnownOnIdleDaysByAWorkloadOfWeeksBefore() {
+        double later = 20 * 24 * 60;
+        Scrapes scrapes = new Scrapes()
+                .add("pod=metrics-x7k2p exported_pod=train", 0, 10)
+                .add("pod=metrics-x7k2p", later - 10, later + 70);
+
+        assertThat(scrapes.meter(later, later + 60).usage().unallocated()).contains(Scrapes.gpuMinutes(60));
+    }
+
+    @Test
     void podsSplitACardMomentByMoment() {
         Ledger ledger = new Scrapes()
                 .add("pod=a", -10, 70)
