@@ -18,7 +18,7 @@ public final class ExporterValues {
         DCGM_EXPORTER
     }
 
-    /** A custom list replaces the exporter's own, so this is all of that and SM_ACTIVE. A help text can hold no comma. */
+    /** A custom list replaces the exporter's own, so this is that and more. A help text can hold no comma. */
     private static final String COUNTERS = """
             # Activity: the first that a card has is its utilization
             DCGM_FI_PROF_SM_ACTIVE, gauge, Part of the time that an SM had work; mean of all SMs (0-1).
@@ -32,6 +32,7 @@ public final class ExporterValues {
             DCGM_FI_DEV_DEC_UTIL, gauge, Use of the video decoder (%).
             DCGM_FI_PROF_PCIE_TX_BYTES, gauge, Bytes a second sent over PCIe.
             DCGM_FI_PROF_PCIE_RX_BYTES, gauge, Bytes a second received over PCIe.
+            DCGM_FI_PROF_NVLINK_TX_BYTES, gauge, Bytes a second sent over NVLink.
             DCGM_FI_DEV_NVLINK_BANDWIDTH_TOTAL, counter, Traffic on all NVLinks.
             # Memory and power
             DCGM_FI_DEV_FB_USED, gauge, Memory in use (MiB).
