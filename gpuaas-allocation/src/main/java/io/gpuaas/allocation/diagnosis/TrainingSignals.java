@@ -100,7 +100,7 @@ final class TrainingSignals {
         return rates;
     }
 
-    /** Of a checkpoint's phases the longest counts, since they may overlap. */
+    /** The phases are not told apart: that a job reports any is what lets uneven dips count as checkpoints. */
     private void readCheckpointTimes() {
         follow(
                 List.of(TrainMetrics.CHECKPOINT_SECONDS),

@@ -33,11 +33,13 @@ public final class Advice {
     static final int FORMAT = 1;
 
     private final Review review;
+    private final Usage usage;
     private final List<Change> changes;
     private final List<Finding> findings;
 
     Advice(Review review) {
         this.review = review;
+        this.usage = review.ledger.usage();
         List<Finding> doubts = new ArrayList<>(review.findings);
         Proposal.Judge judge = new Proposal.Judge(review);
         List<Proposal> freeing = new ArrayList<>(new ServingAdviser(review, judge).proposals());
@@ -72,7 +74,7 @@ public final class Advice {
                     "Give the workloads and queues, with --kueue or --live (Review.Builder.history and queues)."));
         }
         List<String> unsized = review.diagnosis.jobs().stream()
-                .filter(job -> Jobs.hoursOf(job, Cause.OFF_PEAK) > 0.1 * Jobs.hoursOf(job)
+                .filter(job -> Jobs.hoursOf(job, Cause.OFF_PEAK) > ServingAdviser.LEAST_OFF_PEAK * Jobs.hoursOf(job)
                         && Service.of(job).isEmpty())
                 .map(job -> Texts.excerpt(Jobs.nameOf(job)))
                 .toList();
@@ -100,12 +102,11 @@ public final class Advice {
 
     /** A, U and E as they were. */
     public Ratios before() {
-        return Ratios.of(review.ledger.usage());
+        return Ratios.of(usage);
     }
 
     /** A, U and E with all the changes made and the same work done. Freed cards count as unallocated, unless they are given up. */
     public Ratios promised() {
-        Usage usage = review.ledger.usage();
         ToDoubleFunction<Predicate<Change.Kind>> hours = kinds -> changes.stream()
                 .filter(it -> kinds.test(it.kind()))
                 .mapToDouble(it -> it.gpuHours().doubleValue())

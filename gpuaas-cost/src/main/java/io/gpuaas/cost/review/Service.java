@@ -30,10 +30,7 @@ record Service(Job job, double cardsAReplica, int mostReplicas, double seenToken
 
     /** Empty where replicas are not alike, no engine was heard for a quarter hour, or output tokens are not its load. */
     static Optional<Service> of(Job job) {
-        long[] cells = job.engines()
-                .cells()
-                .filter(cell -> job.engines().total(cell) > 0.9)
-                .toArray();
+        long[] cells = cellsServed(job);
         if (cells.length == 0 || job.hasPrefillPool()) {
             return Optional.empty();
         }
@@ -63,6 +60,14 @@ record Service(Job job, double cardsAReplica, int mostReplicas, double seenToken
         double stretch = job.peakLoad() > 0 ? Math.max(1, Math.min(FURTHEST, SAFE_ACTIVITY / job.peakLoad())) : 1;
         return Optional.of(new Service(job, cards, (int) Math.max(1, Math.round(most)), seen, seen * stretch))
                 .filter(it -> it.cardsAReplica > 0);
+    }
+
+    /** The quarter hours that an engine was heard through. */
+    static long[] cellsServed(Job job) {
+        return job.engines()
+                .cells()
+                .filter(cell -> job.engines().total(cell) > 0.9)
+                .toArray();
     }
 
     static double cardsIn(Job job, long cell) {

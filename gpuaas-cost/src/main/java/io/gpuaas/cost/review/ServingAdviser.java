@@ -18,12 +18,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.LongToIntFunction;
 import java.util.stream.Collectors;
 
 /** Advises services to follow their load, or those of one model to merge, whichever saves more. */
 record ServingAdviser(Review review, Proposal.Judge judge) {
-    private static final double LEAST_OFF_PEAK = 0.1;
+    static final double LEAST_OFF_PEAK = 0.1;
     private static final int SCALE_IN_SECONDS = (int) (Cells.MILLIS / 1000);
     private static final String PROMETHEUS = "http://prometheus-operated.monitoring.svc:9090";
 
@@ -57,10 +58,7 @@ record ServingAdviser(Review review, Proposal.Judge judge) {
         Job job = service.job();
         LongToIntFunction need = cell -> Math.min(
                 service.mostReplicas(), service.replicasFor(job.tokens().total(cell)));
-        long[] cells = job.engines()
-                .cells()
-                .filter(cell -> job.engines().total(cell) > 0.9)
-                .toArray();
+        long[] cells = Service.cellsServed(job);
         Level.Sum freed = new Level.Sum();
         for (long cell : cells) {
             int planned = Math.max(
@@ -123,6 +121,15 @@ record ServingAdviser(Review review, Proposal.Judge judge) {
         return object;
     }
 
+    private static double jointPeak(List<Job> jobs, Function<Job, Cells> signal, long[] cells) {
+        return Arrays.stream(cells)
+                .mapToDouble(cell -> jobs.stream()
+                        .mapToDouble(job -> signal.apply(job).total(cell))
+                        .sum())
+                .max()
+                .orElse(0);
+    }
+
     /** The busiest deployment takes all their load, with enough replicas for the peak all the time. */
     private Optional<Proposal> merged(List<Service> services) {
         if (services.size() < 2) {
@@ -134,18 +141,8 @@ record ServingAdviser(Review review, Proposal.Judge judge) {
                 .flatMapToLong(job -> job.activity().cells())
                 .distinct()
                 .toArray();
-        double peak = Arrays.stream(cells)
-                .mapToDouble(cell -> jobs.stream()
-                        .mapToDouble(job -> job.tokens().total(cell))
-                        .sum())
-                .max()
-                .orElse(0);
-        double mostAtWork = Arrays.stream(cells)
-                .mapToDouble(cell -> jobs.stream()
-                        .mapToDouble(job -> job.activity().total(cell))
-                        .sum())
-                .max()
-                .orElse(0);
+        double peak = jointPeak(jobs, Job::tokens, cells);
+        double mostAtWork = jointPeak(jobs, Job::activity, cells);
         int replicas = Math.max(host.replicasFor(peak), (int) Math.ceil(mostAtWork / host.cardsAReplica()));
         Level.Sum freed = new Level.Sum();
         for (long cell : cells) {

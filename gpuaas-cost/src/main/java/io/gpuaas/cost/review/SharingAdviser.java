@@ -60,8 +60,9 @@ final class SharingAdviser {
         if (ways < 2) {
             return Optional.empty();
         }
+        Map<String, Integer> cardsOfNodes = cardsByNode(jobs.get(0));
         Map<String, Integer> nodes =
-                setAside(jobs.get(0), (int) Math.ceil(holders.most() / ways), instance.isPresent());
+                setAside(jobs.get(0), cardsOfNodes, (int) Math.ceil(holders.most() / ways), instance.isPresent());
         int cards = nodes.values().stream().mapToInt(it -> it).sum();
         if ((double) cards * ways < holders.most()) {
             return Optional.empty();
@@ -100,18 +101,12 @@ final class SharingAdviser {
         Optional<Proposal> proposal = judge.judge(change, jobs, freed.build());
         proposal.ifPresent(it ->
                 nodes.keySet().forEach(node -> taken.add(List.of(jobs.get(0).cluster(), node))));
-        proposal.ifPresent(it -> instance.ifPresent(placement -> {
-            Map<String, Integer> cardsOfNodes = cardsByNode(jobs.get(0));
-            layouts.put(
-                    it.change(),
-                    nodes.entrySet().stream()
-                            .map(node -> new SharingPatches.Layout(
-                                    node.getKey(),
-                                    placement,
-                                    node.getValue(),
-                                    cardsOfNodes.getOrDefault(node.getKey(), 0)))
-                            .toList());
-        }));
+        proposal.ifPresent(it -> instance.ifPresent(placement -> layouts.put(
+                it.change(),
+                nodes.entrySet().stream()
+                        .map(node -> new SharingPatches.Layout(
+                                node.getKey(), placement, node.getValue(), cardsOfNodes.getOrDefault(node.getKey(), 0)))
+                        .toList())));
         return proposal;
     }
 
@@ -151,12 +146,12 @@ final class SharingAdviser {
     }
 
     /** How many cards of which nodes to share, the job's own node first. Time-slicing takes all of a node's. */
-    private Map<String, Integer> setAside(Job job, int wanted, boolean isByCard) {
+    private Map<String, Integer> setAside(Job job, Map<String, Integer> cardsOfNodes, int wanted, boolean isByCard) {
         Set<String> own =
                 job.stays().flatMap(stay -> stay.seat().card().node().stream()).collect(Collectors.toSet());
         Map<String, Integer> nodes = new LinkedHashMap<>();
         int left = wanted;
-        for (Map.Entry<String, Integer> node : cardsByNode(job).entrySet().stream()
+        for (Map.Entry<String, Integer> node : cardsOfNodes.entrySet().stream()
                 .filter(it -> it.getValue() > 0 && !taken.contains(List.of(job.cluster(), it.getKey())))
                 .sorted(Comparator.comparing(it -> !own.contains(it.getKey())))
                 .toList()) {
