@@ -12,4 +12,4 @@ ledger.where("node", "node-7").overTime(Duration.ofDays(10)).forEach((days, usag
 
 // What would half of those notebooks cost?
 var half = Fixture.withCards(8, "NVIDIA H100 80GB HBM3").team("dev").holds(4).forHours(625).atActivity(0.08);
-System.out.println("\n" + half.bill(RateCard.flat("USD 2.50")).line("dev"));
+System.out.println("\n" + half.bill(RateCard.flat("USD 2.50"), "team").line("dev"));

@@ -40,7 +40,7 @@ public final class ReplayBenchmark {
                 .mapToObj(i -> ClusterQueue.builder("q" + i)
                         .cohort("c" + i % cohorts)
                         .addQuotas(Quota.gpus("h100", GPUS_A_QUEUE))
-                        .strictFifo(i % 7 == 0)
+                        .isStrictFifo(i % 7 == 0)
                         .withinClusterQueue(ClusterQueue.Victims.LOWER_PRIORITY)
                         .reclaimWithinCohort(ClusterQueue.Victims.ANY)
                         .build())

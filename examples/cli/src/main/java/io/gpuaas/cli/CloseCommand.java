@@ -141,7 +141,7 @@ final class CloseCommand implements Runnable {
     private static BigDecimal hours(List<PayerLine> lines, String payer, boolean withPayer) {
         return lines.stream()
                 .filter(it -> it.key().containsKey(payer) == withPayer)
-                .map(PayerLine::gpuHours)
+                .map(it -> it.gpuTime().hours())
                 .reduce(BigDecimal.ZERO, BigDecimal::add);
     }
 

@@ -20,6 +20,6 @@ final class DashboardCommand implements Runnable {
 
     @Override
     public void run() {
-        Format.print(spec, Dashboard.titled(title));
+        Format.print(spec, Dashboard.toJson(title));
     }
 }

@@ -33,6 +33,6 @@ final class HelmValuesCommand implements Runnable {
                 .findFirst()
                 .orElseThrow(() -> new BadInputException(
                         "'" + Texts.excerpt(chart) + "' is no chart; write gpu-operator or dcgm-exporter"));
-        Format.print(spec, ExporterValues.of(labels.settings().build(), known));
+        Format.print(spec, ExporterValues.toYaml(labels.settings().build(), known));
     }
 }

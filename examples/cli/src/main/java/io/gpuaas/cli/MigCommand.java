@@ -83,9 +83,9 @@ final class MigCommand implements Runnable {
                     case "table" -> plan.toTable();
                     case "json" -> plan.toJson();
                     case "csv" -> plan.toCsv();
-                    case "mig-parted" -> MigConfig.migParted(plan, cardsPerNode);
+                    case "mig-parted" -> MigConfig.toMigParted(plan, cardsPerNode);
                     case "time-slicing" ->
-                        MigConfig.timeSlicing(plan, counts(replicas, "Write --replicas as 1g.10gb=4."));
+                        MigConfig.toTimeSlicing(plan, counts(replicas, "Write --replicas as 1g.10gb=4."));
                     default ->
                         throw new BadInputException("Give --format table, json, csv, mig-parted or time-slicing.");
                 });

@@ -114,12 +114,12 @@ final class ReplayCommand implements Runnable {
             Replay replay = checkpoint == null
                     ? Replay.of(history, set.getValue())
                     : Replay.of(history, set.getValue(), checkpoint);
-            cases = cases == null ? WhatIf.of(set.getKey(), replay) : cases.and(set.getKey(), replay);
+            cases = cases == null ? WhatIf.of(set.getKey(), replay) : cases.with(set.getKey(), replay);
         }
         if (cases == null) {
             throw new BadInputException("Give the quotas to try with --queues FILE.");
         }
-        return rates.map(cases::pricedAt).orElse(cases);
+        return rates.map(cases::withRates).orElse(cases);
     }
 
     private WorkloadHistory history(Optional<KueueObjects> present) {

@@ -42,6 +42,6 @@ final class ReportCommand implements Runnable {
         OutFiles.requireNoFolder(out);
         UnaryOperator<Report> shape = view.readForReport();
         Report report = shape.apply(Report.of(review.read(spec)));
-        OutFiles.write(out, (since == null ? report : report.since(since)).toHtml(), spec);
+        OutFiles.write(out, (since == null ? report : report.withFollowUp(since)).toHtml(), spec);
     }
 }

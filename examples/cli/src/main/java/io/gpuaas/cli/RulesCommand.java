@@ -59,7 +59,9 @@ final class RulesCommand implements Runnable {
                 Measures.of(thresholds.applyTo(fleet.applyTo(labels.settings())).build());
         Format.print(
                 spec,
-                isResource ? RuleFile.asResource(measures, name, namespace, resourceLabels) : RuleFile.of(measures));
+                isResource
+                        ? RuleFile.toResourceYaml(measures, name, namespace, resourceLabels)
+                        : RuleFile.toYaml(measures));
         if (!fleet.matchers().isEmpty()) {
             spec.commandLine()
                     .getErr()

@@ -112,7 +112,7 @@ final class SourceFlags {
                         "--cluster names what is metered. To bill one cluster of --ledger, use --where cluster=NAME.");
             }
             String name = cluster;
-            all.replaceAll(ledger -> ledger.inCluster(name));
+            all.replaceAll(ledger -> ledger.withCluster(name));
         }
         if (!ledgers.isEmpty()) {
             Path[] paths = ledgers.toArray(Path[]::new);

@@ -68,7 +68,7 @@ final class TokensCommand implements Runnable {
     public void run() {
         Window billed = window.window();
         RateCard rates = RateCard.read(prices);
-        TokenPolicy policy = tokenPrices == null ? split() : split().atPrices(TokenPrices.read(tokenPrices));
+        TokenPolicy policy = tokenPrices == null ? split() : split().withPrices(TokenPrices.read(tokenPrices));
         for (Map.Entry<String, String> alias : aliases.entrySet()) {
             policy = policy.withAlias(alias.getKey(), alias.getValue());
         }

@@ -49,8 +49,8 @@ final class ViewFlags {
                 report = report.where(condition.getKey(), condition.getValue());
             }
             return second.isPresent()
-                    ? report.policy(first, second.get())
-                    : policy == null ? report : report.policy(first);
+                    ? report.withPolicy(first, second.get())
+                    : policy == null ? report : report.withPolicy(first);
         };
     }
 }

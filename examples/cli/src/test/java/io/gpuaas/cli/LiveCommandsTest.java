@@ -53,7 +53,7 @@ class LiveCommandsTest {
 
     @Test
     void withNoFlagsTheRulesAreTheLibrarysAndEachFlagReachesThem() {
-        assertThat(Run.of("rules").out()).isEqualTo(RuleFile.of(Measures.standard()));
+        assertThat(Run.of("rules").out()).isEqualTo(RuleFile.toYaml(Measures.standard()));
         assertThat(Run.of(
                                 "rules --prometheus-rule --label release=kps --ttft-above 800ms --idle-for 45m --page-xids 13 --record-xids 48"
                                         + " --team-label owner --match cluster=prod --page-severity critical")

@@ -146,10 +146,10 @@ class ReviewCommandsTest {
                                     history,
                                     KueueObjects.read(Path.of(example("queues/fixed.yaml")))
                                             .queues()))
-                    .and(
+                    .with(
                             "after",
                             Replay.of(history, KueueCluster.read(cluster.admin).queues()))
-                    .pricedAt(RateCard.flat("USD 2.50"));
+                    .withRates(RateCard.flat("USD 2.50"));
 
             assertThat(change.get("kind").asText()).isEqualTo("quota");
             assertThat(both.queueingCost("before")

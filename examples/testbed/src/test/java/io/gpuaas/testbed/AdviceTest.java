@@ -22,6 +22,7 @@ import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.review.Advice;
 import io.gpuaas.cost.review.Change;
+import io.gpuaas.cost.review.FollowUp;
 import io.gpuaas.cost.review.Review;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.label.Labels;
@@ -281,7 +282,7 @@ class AdviceTest {
 
         assertThat(floor.review().build().advice().changes()).singleElement().satisfies(it -> {
             assertThat(it.summary()).isEqualTo("Put the light pods of dev on 8 cards, each in 3 time slices.");
-            assertThat(it.gpuHours()).isEqualByComparingTo("384");
+            assertThat(it.gpuTime().hours()).isEqualByComparingTo("384");
         });
         assertThat(notebooks(new Floor(DAY, 60_000, 0, "NVIDIA L40S"), 24, 0.04, 40_000)
                         .review()
@@ -312,7 +313,7 @@ class AdviceTest {
         floor.hold(1, 7, Floor.pod("lab", "big"), NORMAL);
         floor.leaveFree(1, 7, 0, floor.length, Cause.NO_DEMAND);
         RateCard rates = RateCard.of(
-                Rate.ofAnyModel("USD 2.50"), Rate.ofAnyModel("USD 1.50").forOption(PurchaseOption.RESERVED));
+                Rate.ofAnyModel("USD 2.50"), Rate.ofAnyModel("USD 1.50").withOption(PurchaseOption.RESERVED));
         Advice advice = Review.builder(floor.ledger(), rates)
                 .signals(floor.store)
                 .build()
@@ -362,11 +363,14 @@ class AdviceTest {
         Floor floor = new Floor(DAY, 240_000, 0);
         floor.hold(0, 8, Floor.pod("lab", "big"), NORMAL);
 
-        assertThat(floor.review()
-                        .build()
-                        .advice()
-                        .since(Needs.root().resolve("examples/testbed/src/test/resources/advice/format-1.json"))
-                        .toTable())
+        FollowUp followUp = floor.review()
+                .build()
+                .advice()
+                .since(Needs.root().resolve("examples/testbed/src/test/resources/advice/format-1.json"));
+
+        assertThat(List.of(followUp.allocationVerdict(), followUp.utilizationVerdict(), followUp.effectiveVerdict()))
+                .containsExactly(FollowUp.Verdict.MISSED, FollowUp.Verdict.PARTLY, FollowUp.Verdict.UNKNOWN);
+        assertThat(followUp.toTable())
                 .containsPattern("allocation +missed +85.0% +70.0% +100.0%")
                 .containsPattern("utilization +partly +40.0% +60.0% +50.0%")
                 .containsPattern("effective +unknown");

@@ -210,7 +210,7 @@ class AlertRulesTest {
                 .series();
         Promtool rules = new Promtool(folder, measures);
         feed.forEach(series -> rules.given(Promtool.text(series.labels()), notation(series)));
-        Calculator calculator = Calculator.on(Feed.record(feed, new RecordedSamples(Clock.systemUTC())))
+        Calculator calculator = Calculator.of(Feed.record(feed, new RecordedSamples(Clock.systemUTC())))
                 .withVersion(PrometheusVersion.V2_42);
         for (Alert alert : measures.alerts()) {
             List<AlertState> states = calculator.over(alert, window);

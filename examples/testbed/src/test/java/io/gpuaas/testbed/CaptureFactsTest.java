@@ -81,7 +81,7 @@ class CaptureFactsTest {
             String capture, int samples, int cards, String namespace, double allocation, Double watts) {
         Scrape scrape = read(capture);
         Snapshot snapshot = Snapshot.of(scrape);
-        Calculator rules = Calculator.on(recorded(scrape));
+        Calculator rules = Calculator.of(recorded(scrape));
 
         assertThat(scrape.samples()).hasSize(samples);
         assertThat(snapshot.cards()).isEqualTo(cards);
@@ -122,7 +122,7 @@ class CaptureFactsTest {
     void migCards() {
         Scrape three = read("dcgm-a100-mig-3-instances.prom");
         Map<Labels, Double> shares =
-                Calculator.on(recorded(three)).at(MEASURES.named("gpuaas:device_share:ratio"), NOW);
+                Calculator.of(recorded(three)).at(MEASURES.named("gpuaas:device_share:ratio"), NOW);
         assertThat(shares.entrySet())
                 .map(it -> it.getKey().get("GPU_I_ID") + " " + it.getKey().get("GPU_I_PROFILE") + " "
                         + Math.round(7 * it.getValue()))
@@ -168,7 +168,7 @@ class CaptureFactsTest {
                         Labels.of("node", "n", "resource", it.getKey().replaceAll("\\W", "_")),
                         it.getValue().asDouble())));
 
-        Calculator rules = Calculator.on(recorded(Scrape.of("node", samples)));
+        Calculator rules = Calculator.of(recorded(Scrape.of("node", samples)));
 
         assertThat(labels)
                 .containsEntry("label_nvidia_com_gpu_count", "1")
@@ -249,7 +249,7 @@ class CaptureFactsTest {
                 .containsExactly(18d, 4d, 2d, 1d);
         assertThat(cpus.apply("Running")).isCloseTo(1.355, within(1e-9));
         assertThat(cpus.apply("Succeeded")).isCloseTo(0.08, within(1e-9));
-        assertThat(Calculator.on(recorded(ksm)).at(MEASURES.requestedRatio(), NOW))
+        assertThat(Calculator.of(recorded(ksm)).at(MEASURES.requestedRatio(), NOW))
                 .hasValue(0);
     }
 
@@ -262,7 +262,7 @@ class CaptureFactsTest {
         assertThat(epp.samples()).hasSize(156);
         assertThat(sum(epp, "llm_d_epp_request_input_tokens_count")).isEqualTo(4);
         assertThat(sum(epp, "llm_d_epp_request_input_tokens_sum")).isEqualTo(100);
-        assertThat(Calculator.on(samples).at(MEASURES.named("platform:gateway_output_tokens:increase1h"), NOW))
+        assertThat(Calculator.of(samples).at(MEASURES.named("platform:gateway_output_tokens:increase1h"), NOW))
                 .isEqualTo(Map.of(Labels.of(), 1000d));
     }
 
@@ -271,7 +271,7 @@ class CaptureFactsTest {
         Scrape kueue = Scrape.read(Needs.shared("kueue/metrics.txt"));
         String[] gpus = {"cluster_queue=team-a", "resource=nvidia.com/gpu"};
 
-        assertThat(Calculator.on(recorded(kueue))
+        assertThat(Calculator.of(recorded(kueue))
                         .at(MEASURES.quotaUsage(), NOW)
                         .get("team-a")
                         .get("nvidia.com/gpu"))

@@ -60,7 +60,7 @@ class DifferentialTest {
         }
         MEASURES.recordingRules()
                 .forEach(rule -> Answers.record(server, rule.name(), Answers.over(server, rule.promQl(), MESSY, STEP)));
-        calculator = Calculator.on(Prometheus.at(server.url())).withVersion(PrometheusVersion.V2_42);
+        calculator = Calculator.of(Prometheus.at(server.url())).withVersion(PrometheusVersion.V2_42);
     }
 
     @AfterAll
@@ -98,7 +98,7 @@ class DifferentialTest {
         Prometheus noRemoteRead = Prometheus.builder(server.url())
                 .readPath(Prometheus.ReadPath.RANGE_SELECTORS)
                 .build();
-        Calculator other = Calculator.on(noRemoteRead).withVersion(PrometheusVersion.V2_42);
+        Calculator other = Calculator.of(noRemoteRead).withVersion(PrometheusVersion.V2_42);
         Measure<Map<Labels, Double>> measure = MEASURES.named(name);
         assertSameOver(other, measure, measure.promQl(), MESSY);
         Answers.assertSame(name, other.at(measure, A_STEP), Answers.at(server, measure.promQl(), A_STEP));

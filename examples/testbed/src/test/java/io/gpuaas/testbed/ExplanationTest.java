@@ -276,7 +276,7 @@ class ExplanationTest {
                 .atActivity(0)
                 .ledger();
         RateCard rates = RateCard.of(
-                Rate.of(Floor.MODEL, "USD 2"), Rate.of(Floor.MODEL, "USD 9").forProfile("1g.10gb"));
+                Rate.of(Floor.MODEL, "USD 2"), Rate.of(Floor.MODEL, "USD 9").withProfile("1g.10gb"));
         Explanation explanation = Review.of(ledger, rates).explanation();
 
         assertThat(explanation.cause(Cause.PARKED).cost()).isEqualTo(Money.parse("USD 4"));

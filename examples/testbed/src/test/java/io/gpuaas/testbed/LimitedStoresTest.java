@@ -93,7 +93,7 @@ class LimitedStoresTest {
                     day,
                     books,
                     "west",
-                    days -> METER.read(Prometheus.at(west.url()), days).inCluster("west"));
+                    days -> METER.read(Prometheus.at(west.url()), days).withCluster("west"));
         }
 
         Ledger both = LedgerFiles.read(day, books);

@@ -69,7 +69,7 @@ class LiveServerTest {
         exporter.start();
         Files.writeString(
                 folder.resolve("rules.yaml"),
-                RuleFile.of(Measures.of(MeasureSettings.builder()
+                RuleFile.toYaml(Measures.of(MeasureSettings.builder()
                         .interval(Duration.ofSeconds(1))
                         .build())));
         String configuration =
@@ -111,7 +111,7 @@ class LiveServerTest {
 
     @Test
     void everyDashboardQueryParsesAndReturnsData() throws IOException, InterruptedException {
-        JsonNode dashboard = new ObjectMapper().readTree(Dashboard.titled("test"));
+        JsonNode dashboard = new ObjectMapper().readTree(Dashboard.toJson("test"));
         List<String> queries = new ArrayList<>(dashboard.findValuesAsText("expr"));
         for (JsonNode variable : dashboard.at("/templating/list")) {
             if (variable.get("type").asText().equals("query")) {
@@ -140,7 +140,7 @@ class LiveServerTest {
                 .iterator()
                 .next();
         Instant time = Instant.ofEpochMilli(Math.round(seconds * 1000));
-        Calculator calculator = Calculator.on(Prometheus.at(server.url())).withVersion(PrometheusVersion.V2_42);
+        Calculator calculator = Calculator.of(Prometheus.at(server.url())).withVersion(PrometheusVersion.V2_42);
         for (Measure<Map<Labels, Double>> rule : Measures.standard().recordingRules()) {
             Answers.assertSame(rule.name(), calculator.at(rule, time), Answers.at(server, rule.name(), time));
         }

@@ -45,8 +45,8 @@ class OtherStoreTest {
                     "platform:vllm_generation_tokens:rate5m")) {
                 Measure<Map<Labels, Double>> measure = Measures.standard().named(name);
                 SortedMap<Instant, Map<Labels, Double>> actual =
-                        Calculator.on(store).over(measure, some, Duration.ofMinutes(2));
-                Calculator.on(recorded)
+                        Calculator.of(store).over(measure, some, Duration.ofMinutes(2));
+                Calculator.of(recorded)
                         .over(measure, some, Duration.ofMinutes(2))
                         .forEach((step, expected) ->
                                 Answers.assertSame(name + " at " + step, actual.get(step), expected));

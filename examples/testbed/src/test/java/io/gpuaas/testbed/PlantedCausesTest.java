@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** {@code -Dgpuaas.seeds=200} runs more fleets, and prints the worst error of each cause. */
 class PlantedCausesTest {
     private static final RateCard RATES =
-            RateCard.of(Rate.ofAnyModel("USD 2.50"), Rate.ofAnyModel("USD 1.93").from("2026-09-02T07:13:00Z"));
+            RateCard.of(Rate.ofAnyModel("USD 2.50"), Rate.ofAnyModel("USD 1.93").withStart("2026-09-02T07:13:00Z"));
 
     @Test
     void everyCauseIsFoundWithinAPoint() {

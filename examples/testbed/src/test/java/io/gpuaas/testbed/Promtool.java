@@ -24,7 +24,7 @@ final class Promtool {
 
     Promtool(Path folder, Measures measures) throws IOException {
         this.folder = folder;
-        Files.writeString(folder.resolve("rules.yaml"), RuleFile.of(measures));
+        Files.writeString(folder.resolve("rules.yaml"), RuleFile.toYaml(measures));
     }
 
     /** The values are in promtool's notation: {@code 5x3} is four fives, {@code _} no sample, {@code stale} a marker. */

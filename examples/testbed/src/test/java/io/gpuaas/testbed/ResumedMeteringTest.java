@@ -118,7 +118,7 @@ class ResumedMeteringTest {
     void anotherClustersDaysAreNotTakenForItsOwnEvenUnderOneName(String name) {
         Function<String, Function<Window, Ledger>> oneCard = cluster -> days -> Meter.standard()
                 .read(UsageFile.parse("start,end,model,gpus\n2025-09-01,2025-09-10,H100,1"), days)
-                .inCluster(cluster);
+                .withCluster(cluster);
         askedBy("a", oneCard.apply("east"));
         askedBy(name, oneCard.apply("west"));
 

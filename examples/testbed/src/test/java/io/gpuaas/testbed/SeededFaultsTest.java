@@ -82,7 +82,7 @@ class SeededFaultsTest {
                     route(prometheus, Prometheus.ReadPath.RANGE_SELECTORS),
                     route(victoria, Prometheus.ReadPath.AUTO));
             assertThat(routes.stream()
-                            .map(it -> billOf(it.ledger().inCluster("prod")).replace(" in prod ", " "))
+                            .map(it -> billOf(it.ledger().withCluster("prod")).replace(" in prod ", " "))
                             .distinct())
                     .as("both stores give one bill, pod by pod")
                     .hasSize(1);

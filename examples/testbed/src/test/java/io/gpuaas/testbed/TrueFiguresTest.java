@@ -31,7 +31,7 @@ class TrueFiguresTest {
                         .filter(it -> it.time(0) < day.end().toEpochMilli())
                         .toList(),
                 samples));
-        Calculator calculator = Calculator.on(samples);
+        Calculator calculator = Calculator.of(samples);
         Measures measures = Measures.standard();
         Duration step = Duration.ofMinutes(7);
         SortedMap<Instant, OptionalDouble> allocation = calculator.over(measures.allocation(), day, step);

@@ -90,7 +90,7 @@ public final class Ledger {
     }
 
     /** Names the cluster of the cards that have none, so that this ledger stays apart from those of other clusters. */
-    public Ledger inCluster(String name) {
+    public Ledger withCluster(String name) {
         if (name.isBlank()) {
             throw new BadInputException("A cluster's name cannot be empty");
         }
@@ -135,8 +135,11 @@ public final class Ledger {
         return !conditions.isEmpty();
     }
 
-    /** Whether this ledger was narrowed to some holders, so that it no longer accounts for all of its cards' time. */
-    public boolean isOfSomeHolders() {
+    /**
+     * Whether {@link #where} picked holders, as by team, and not only cards or times. It then no longer accounts for all of
+     * its cards' time, so its bill has no asset cost.
+     */
+    public boolean isNarrowedToHolders() {
         return conditions.stream().anyMatch(condition -> condition.dimension().picksHolders());
     }
 
@@ -189,7 +192,7 @@ public final class Ledger {
         List<String> names = List.of(dimensions);
         List<Dimension> resolved =
                 names.stream().map(name -> Dimension.named(name, books)).toList();
-        boolean ofHoldersOnly = isOfSomeHolders() || resolved.stream().anyMatch(Dimension::picksHolders);
+        boolean ofHoldersOnly = isNarrowedToHolders() || resolved.stream().anyMatch(Dimension::picksHolders);
         Scan scan = scan(resolved, List.of());
         return Collections.unmodifiableSortedMap(new Grouping(scan, resolved).sum(names, ofHoldersOnly));
     }
@@ -217,7 +220,7 @@ public final class Ledger {
         for (int i = 0; i < steps.count(); i++) {
             series.put(
                     steps.window(steps.start(i), steps.end(i)),
-                    new Usage(tallies.get(i), pools.get(i), isOfSomeHolders()));
+                    new Usage(tallies.get(i), pools.get(i), isNarrowedToHolders()));
         }
         return Collections.unmodifiableMap(series);
     }

@@ -127,7 +127,7 @@ public final class TenantLimiter {
     }
 
     /** How many tenants it holds in memory. Every 30 seconds, requests begin to forget those whose allowance is whole again. */
-    public int tenantsInMemory() {
+    int tenantsInMemory() {
         return tenants.size();
     }
 

@@ -49,7 +49,7 @@ final class Kube {
         RecordedSamples samples = new RecordedSamples(Clock.fixed(Instant.EPOCH, ZoneOffset.UTC));
         moment.samples(STATE)
                 .forEach(sample -> samples.add(sample.metric(), sample.labels(), Instant.EPOCH, sample.value()));
-        Calculator calculator = Calculator.on(samples);
+        Calculator calculator = Calculator.of(samples);
         Measures measures = Measures.of(settings);
         isPresent = moment.has(STATE);
         String team = KubeMetrics.labelFor(settings.teamLabel());

@@ -58,7 +58,7 @@ public abstract class ClusterQueue {
 
     /** Whether nothing may pass the head of the queue. */
     @Value.Default
-    public boolean strictFifo() {
+    public boolean isStrictFifo() {
         return false;
     }
 

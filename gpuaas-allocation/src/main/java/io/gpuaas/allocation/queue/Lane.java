@@ -52,9 +52,9 @@ final class Lane {
         Shape shape = shapeOf(entry);
         boolean isParked = (!shape.pending.isEmpty() && take(shape)) || entry.isParked;
         entry.isParked = false;
-        entry.isPreemptor &= !queue.strictFifo();
+        entry.isPreemptor &= !queue.isStrictFifo();
         shape.pending.add(entry);
-        (isParked && !queue.strictFifo() ? parked : active).add(shape);
+        (isParked && !queue.isStrictFifo() ? parked : active).add(shape);
         if (shape.pending.size() == 1) {
             prospects.countWaiting(shape, 1);
         }
@@ -81,7 +81,7 @@ final class Lane {
     }
 
     void keepAtHead(Entry entry) {
-        if (!entry.isPreemptor && !queue.strictFifo()) {
+        if (!entry.isPreemptor && !queue.isStrictFifo()) {
             Entry earlier = preemptor;
             if (earlier != null) {
                 earlier.isParked = remove(earlier);
@@ -106,7 +106,7 @@ final class Lane {
     }
 
     void parkAll() {
-        if (!queue.strictFifo()) {
+        if (!queue.isStrictFifo()) {
             wake();
             swap();
         }
@@ -148,7 +148,7 @@ final class Lane {
 
     /** False only if nothing that waits can fit or preempt. */
     boolean mayAnyAct(Entry head) {
-        return queue.strictFifo() ? mayAct(head) : prospects.mayAnyAct();
+        return queue.isStrictFifo() ? mayAct(head) : prospects.mayAnyAct();
     }
 
     boolean mayAct(Entry head) {

@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.queue;
 
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -30,13 +31,13 @@ public abstract class QueueFigures {
                 .p95Wait(percentile(waits, 95))
                 .medianTimeToFirstGpu(percentile(firsts, 50))
                 .p95TimeToFirstGpu(percentile(firsts, 95))
-                .heldGpuHours(hours(
+                .heldGpuTime(timeOf(
                         all,
                         it -> it.turns.stream()
                                 .mapToLong(turn -> turn.end() - turn.start())
                                 .sum()))
-                .queuedGpuHours(hours(ended, Outcome::waited))
-                .lostGpuHours(hours(all, it -> it.lost))
+                .queuedGpuTime(timeOf(ended, Outcome::waited))
+                .lostGpuTime(timeOf(all, it -> it.lost))
                 .build();
     }
 
@@ -51,6 +52,10 @@ public abstract class QueueFigures {
         return Optional.of(sorted)
                 .filter(it -> it.length > 0)
                 .map(it -> Duration.ofMillis(it[(int) ((percent * it.length + 99) / 100) - 1]));
+    }
+
+    private static GpuTime timeOf(List<Outcome> outcomes, ToLongFunction<Outcome> millis) {
+        return GpuTime.ofHours(hours(outcomes, millis));
     }
 
     static BigDecimal hours(List<Outcome> outcomes, ToLongFunction<Outcome> millis) {
@@ -85,11 +90,11 @@ public abstract class QueueFigures {
     public abstract Optional<Duration> p95TimeToFirstGpu();
 
     /** It includes what was lost. */
-    public abstract BigDecimal heldGpuHours();
+    public abstract GpuTime heldGpuTime();
 
     /** Each wait times the GPUs that were asked for. */
-    public abstract BigDecimal queuedGpuHours();
+    public abstract GpuTime queuedGpuTime();
 
     /** What was run since the last checkpoint, at a preemption or a time limit. */
-    public abstract BigDecimal lostGpuHours();
+    public abstract GpuTime lostGpuTime();
 }

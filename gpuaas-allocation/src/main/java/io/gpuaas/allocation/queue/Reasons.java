@@ -62,7 +62,7 @@ final class Reasons {
         Cause own = byShape.computeIfAbsent(shape, it -> causeOf(lane, shape));
         Entry head = lane.head();
         boolean isHopeless = own.reason() == Waiting.Reason.NO_FLAVOR || own.reason() == Waiting.Reason.TOO_LARGE;
-        if (lane.queue.strictFifo() && head != null && head != entry && !isHopeless) {
+        if (lane.queue.isStrictFifo() && head != null && head != entry && !isHopeless) {
             return new Cause(
                     Waiting.Reason.BEHIND_HEAD,
                     lane.queue.name() + " is StrictFIFO, and " + head.name() + " is ahead of it.");

@@ -158,7 +158,7 @@ final class Scheduler {
                 if (it.hasFlavors && lane.holdsBack()) {
                     claim(lane, it.heldBack());
                 }
-                if (!lane.queue.strictFifo() && lane.resuming == null) {
+                if (!lane.queue.isStrictFifo() && lane.resuming == null) {
                     lane.park(it.head);
                     hasChanged = true;
                 }

@@ -60,9 +60,7 @@ final class UsageHistory {
                             .length(Duration.between(it.start().orElseThrow(), reader.newest))
                             .build());
         });
-        return WorkloadHistory.of(reader.submissions)
-                .withLeftOut(reader.neverRan)
-                .withCutShort(reader.running.size());
+        return WorkloadHistory.of(reader.submissions, reader.neverRan, reader.running.size());
     }
 
     private void add(Row row) {

@@ -44,21 +44,29 @@ public final class WorkloadHistory {
         return new WorkloadHistory(submissions, List.of(), Set.of());
     }
 
+    /**
+     * As {@link #of(List)}, for a record that was taken while work went on. Each count above zero gives a finding.
+     *
+     * @param neverRan how many more workloads there were, which had not run
+     * @param stillRunning how many of the submissions had not ended
+     */
+    public static WorkloadHistory of(List<Submission> submissions, int neverRan, int stillRunning) {
+        return of(submissions).withLeftOut(neverRan).withCutShort(stillRunning);
+    }
+
     /** Returns this history with other submissions, as after a filter or a change of priorities. All else stays. */
     public WorkloadHistory withSubmissions(List<Submission> others) {
         return new WorkloadHistory(others, findings, optionalResources);
     }
 
-    /** Notes how many more workloads there were, which had not run. */
-    public WorkloadHistory withLeftOut(int count) {
+    private WorkloadHistory withLeftOut(int count) {
         return noting(
                 count,
                 "Left out: " + Texts.count(count, "workload") + " that had not run, and whose length is not known.",
                 "Real demand was higher, so waits may be too short.");
     }
 
-    /** Notes how many of the workloads had not ended. */
-    public WorkloadHistory withCutShort(int count) {
+    private WorkloadHistory withCutShort(int count) {
         return noting(
                 count,
                 "Replayed for only as long as they had run: " + Texts.count(count, "workload") + " that had not ended.",

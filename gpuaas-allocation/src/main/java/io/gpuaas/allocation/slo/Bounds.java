@@ -10,8 +10,7 @@ import org.immutables.value.Value;
 public abstract class Bounds {
     Bounds() {}
 
-    /** Takes the lower first. The order is not checked. */
-    public static Bounds of(double lower, double upper) {
+    static Bounds of(double lower, double upper) {
         return ImmutableBounds.builder().lower(lower).upper(upper).build();
     }
 

@@ -9,7 +9,6 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.party.Slo;
-import io.gpuaas.model.party.Tenant;
 import io.gpuaas.model.time.Window;
 import java.util.Comparator;
 import java.util.List;
@@ -81,7 +80,10 @@ public final class SloReport {
 
     /** Returns the line of one tenant on one model. It refuses a pair that has none. */
     public SloLine tenant(String name, String model) {
-        return line(model, Tenant.of(name).id());
+        if (name.isBlank()) {
+            throw new BadInputException("A tenant's name cannot be blank");
+        }
+        return line(model, name);
     }
 
     private SloLine line(String model, String tenant) {

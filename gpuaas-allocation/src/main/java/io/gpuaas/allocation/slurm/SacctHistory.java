@@ -62,11 +62,9 @@ public final class SacctHistory {
         SacctHistory reader = new SacctHistory(sheet, zone, queueColumn);
         sheet.forEachRow(row -> reader.add(row.withOverflowIn("jobname")));
         reader.runs.keySet().forEach(run -> reader.waiting.remove(run.subList(0, 2)));
+        long running = reader.runs.values().stream().filter(Run::isRunning).count();
         return WorkloadHistory.of(
-                        reader.runs.values().stream().map(Run::submission).toList())
-                .withLeftOut(reader.waiting.size())
-                .withCutShort((int)
-                        reader.runs.values().stream().filter(Run::isRunning).count());
+                reader.runs.values().stream().map(Run::submission).toList(), reader.waiting.size(), (int) running);
     }
 
     private void add(Row row) {

@@ -119,9 +119,9 @@ class LedgerFilesTest {
 
     @Test
     void aClusterWhoseLedgersHaveStoppedIsAFinding() {
-        LedgerFiles.write(threeDays.meter(0, 2 * DAY).inCluster("a"), folder);
+        LedgerFiles.write(threeDays.meter(0, 2 * DAY).withCluster("a"), folder);
         LedgerFiles.write(
-                new Scrapes().add("UUID=GPU-2", -10, DAY + 10).meter(0, DAY).inCluster("b"), folder);
+                new Scrapes().add("UUID=GPU-2", -10, DAY + 10).meter(0, DAY).withCluster("b"), folder);
 
         assertThat(LedgerFiles.read(minutes(DAY, 2 * DAY), folder).findings())
                 .singleElement()
@@ -153,7 +153,7 @@ class LedgerFilesTest {
                     new Scrapes()
                             .add("UUID=GPU-3 pod=c", -10, DAY + 10)
                             .meter(0, DAY)
-                            .inCluster("../EU west"),
+                            .withCluster("../EU west"),
                     folder);
         }
 
@@ -170,12 +170,16 @@ class LedgerFilesTest {
         Ledger jobs = Meter.standard()
                 .read(Sacct.parse("JobID|Start|End|AllocTRES\n7|2026-09-01|2026-09-02|gres/gpu=1"), minutes(0, 60));
 
-        assertThatThrownBy(() -> day.merge(day.inCluster("prod"))).hasMessageContainingAll("twice", "GPU-1");
+        assertThatThrownBy(() -> day.merge(day.withCluster("prod"))).hasMessageContainingAll("twice", "GPU-1");
         assertThatThrownBy(() -> day.merge(jobs)).hasMessageContainingAll("twice", "job 7");
-        assertThat(day.inCluster("east").merge(jobs.inCluster("west")).usage().allocated())
+        assertThat(day.withCluster("east")
+                        .merge(jobs.withCluster("west"))
+                        .usage()
+                        .allocated())
                 .isEqualTo(GpuTime.ofHours(2));
         Ledger moment = new KubeScrapes().node("n", "gpu=1", "").meter(0, 1);
-        assertThatThrownBy(() -> moment.merge(moment.inCluster("prod"))).hasMessageContainingAll("twice", "the node n");
+        assertThatThrownBy(() -> moment.merge(moment.withCluster("prod")))
+                .hasMessageContainingAll("twice", "the node n");
     }
 
     @Test
@@ -197,12 +201,12 @@ class LedgerFilesTest {
 
     @Test
     void aMissingDayIsAnErrorUnlessAllowedAlsoIfOnlyOneClusterLacksIt() throws IOException {
-        LedgerFiles.write(threeDays.meter(0, 3 * DAY).inCluster("a"), folder);
+        LedgerFiles.write(threeDays.meter(0, 3 * DAY).withCluster("a"), folder);
         LedgerFiles.write(
                 new Scrapes()
                         .add("UUID=GPU-2", -10, 3 * DAY + 10)
                         .meter(0, 3 * DAY)
-                        .inCluster("b"),
+                        .withCluster("b"),
                 folder);
         Files.delete(folder.resolve("2026-09-02.b.ledger"));
 

@@ -61,7 +61,7 @@ class AdmissionProperties {
             set.addQueues(ClusterQueue.builder("q" + i)
                     .cohort(random.nextBoolean() ? "root" : "child")
                     .quotas(quotas(random, true, 6))
-                    .strictFifo(random.nextInt(4) == 0)
+                    .isStrictFifo(random.nextInt(4) == 0)
                     .withinClusterQueue(List.of(ClusterQueue.Victims.values()).get(random.nextInt(3)))
                     .reclaimWithinCohort(reclaim)
                     .borrowWithinCohort(
@@ -236,12 +236,16 @@ class AdmissionProperties {
         Replay replay = Replay.of(WorkloadHistory.of(history), set, Duration.ofHours(random.nextInt(4)));
         QueueFigures total = replay.total();
 
-        assertThat(total.heldGpuHours().subtract(total.lostGpuHours()).longValueExact())
+        assertThat(total.heldGpuTime()
+                        .hours()
+                        .subtract(total.lostGpuTime().hours())
+                        .longValueExact())
                 .isEqualTo(history.stream()
                         .mapToLong(it -> it.workload().gpus().longValueExact()
                                 * it.length().toHours())
                         .sum());
-        assertThat(replay.waits().usage().allocated().hours()).isEqualByComparingTo(total.queuedGpuHours());
+        assertThat(replay.waits().usage().allocated().hours())
+                .isEqualByComparingTo(total.queuedGpuTime().hours());
         assertThat(replay.allocation().orElseThrow()).isBetween(0.0, 1.0);
     }
 }

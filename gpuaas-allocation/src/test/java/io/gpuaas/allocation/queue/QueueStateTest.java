@@ -143,7 +143,7 @@ class QueueStateTest {
                                 .addQuotas(Quota.gpus("x", 2).withBorrowingLimit(1)),
                         ClusterQueue.builder("strict")
                                 .cohort("c")
-                                .strictFifo(true)
+                                .isStrictFifo(true)
                                 .addQuotas(Quota.gpus("x", 4)),
                         ClusterQueue.builder("held")
                                 .stopPolicy(ClusterQueue.StopPolicy.HOLD)
@@ -190,7 +190,7 @@ class QueueStateTest {
                 .map(name -> ClusterQueue.builder(name)
                         .cohort("all")
                         .addQuotas(Quota.gpus("x", 8))
-                        .strictFifo(name.equals("strict"))
+                        .isStrictFifo(name.equals("strict"))
                         .withinClusterQueue(ClusterQueue.Victims.LOWER_PRIORITY)
                         .reclaimWithinCohort(ClusterQueue.Victims.ANY))
                 .toArray(ClusterQueue.Builder[]::new));

@@ -39,7 +39,7 @@ class ReplayTest {
                                 plain,
                                 Replay.of(history, TWO_GPUS, Duration.ofHours(2)),
                                 Replay.of(history, TWO_GPUS, Duration.ZERO))
-                        .map(it -> it.total().lostGpuHours() + " until " + it.end()))
+                        .map(it -> it.total().lostGpuTime().hours() + " until " + it.end()))
                 .containsExactly(
                         "10 until 1970-01-01T16:00:00Z",
                         "2 until 1970-01-01T12:00:00Z",
@@ -60,7 +60,7 @@ class ReplayTest {
         assertThat(List.of(
                         replay.total().neverAdmitted(),
                         replay.total().timedOut(),
-                        replay.total().lostGpuHours().intValueExact()))
+                        replay.total().lostGpuTime().hours().intValueExact()))
                 .containsExactly(1, 1, 2);
         assertThat(replay.findings())
                 .hasSize(2)
@@ -102,7 +102,7 @@ class ReplayTest {
         WorkloadHistory all = WorkloadHistory.readUsage(file, ZoneOffset.UTC, "queue");
         Replay first = Replay.of(all.withSubmissions(all.submissions().subList(0, 1)), TWO_GPUS);
 
-        assertThat(first.total().heldGpuHours()).isEqualByComparingTo("24");
+        assertThat(first.total().heldGpuTime().hours()).isEqualByComparingTo("24");
         assertThat(first.findings()).anyMatch(it -> it.message().contains("1 workload that had not ended"));
     }
 

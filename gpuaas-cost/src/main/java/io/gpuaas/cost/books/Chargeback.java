@@ -56,7 +56,7 @@ public final class Chargeback {
             throw new BadInputException(
                     "Currencies do not mix: the policy is in " + other + ", and the rate card in " + rates.currency());
         });
-        if (ledger.isOfSomeHolders() && movesCost(policy)) {
+        if (ledger.isNarrowedToHolders() && movesCost(policy)) {
             throw new BadInputException(
                     "A policy shares costs among all payers, and this ledger is narrowed to some. Group by them instead.");
         }
@@ -131,15 +131,6 @@ public final class Chargeback {
     public PolicyComparison versus(CostPolicy other) {
         return new PolicyComparison(
                 this, of(ledger, rates, other, sheet.dimensions().toArray(String[]::new)));
-    }
-
-    /**
-     * Freezes these figures with their inputs. {@link StatementFolder} keeps such statements.
-     *
-     * @throws BadInputException if the ledger is provisional or narrowed, or the policy moves cost and lines lack the payer
-     */
-    public ClosedStatement close() {
-        return ClosedStatement.of(this);
     }
 
     /** Returns the lines, the platform's and the total, aligned for a terminal. The findings are not in it. */

@@ -44,7 +44,12 @@ public final class ClosedStatement {
         return tree.required(field).asText();
     }
 
-    static ClosedStatement of(Chargeback books) {
+    /**
+     * Freezes the figures with their inputs, and writes nothing. {@link StatementFolder#close} also keeps the statement.
+     *
+     * @throws BadInputException if the ledger is provisional or narrowed, or the policy moves cost and lines lack the payer
+     */
+    public static ClosedStatement of(Chargeback books) {
         return ClosedFile.seal(LinesJson.write(books.sheet, ClosedFile.head(books, 0)), books);
     }
 

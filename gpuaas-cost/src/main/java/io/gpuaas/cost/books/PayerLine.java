@@ -2,8 +2,10 @@ package io.gpuaas.cost.books;
 
 import io.gpuaas.cost.file.Sums;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.Currency;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +19,12 @@ public abstract class PayerLine {
     /** The values that the line is grouped by. A missing label is not in it, and the platform's key is empty. */
     public abstract Map<String, String> key();
 
-    /** The GPU-hours that it held. */
-    public abstract BigDecimal gpuHours();
+    /** The time that it held, to nine decimals of an hour, as a closed statement keeps it. */
+    public GpuTime gpuTime() {
+        return GpuTime.ofHours(gpuHours().setScale(9, RoundingMode.HALF_EVEN));
+    }
+
+    abstract BigDecimal gpuHours();
 
     /** The working: they sum exactly to the cost. */
     public abstract List<Entry> entries();

@@ -77,7 +77,7 @@ public final class StatementFolder {
         List<ClosedStatement> chain = read(period);
         if (chain.isEmpty()) {
             requireOpen(period, books.sheet.currency());
-            return write(books.close());
+            return write(ClosedStatement.of(books));
         }
         chain.get(chain.size() - 1).correct(books, "none").ifPresent(due -> {
             throw new BadInputException(chain.get(0).id() + " is closed, and these inputs give other figures."

@@ -5,8 +5,10 @@ import io.gpuaas.cost.file.Sums;
 import io.gpuaas.cost.file.Typed;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.file.Path;
 import java.util.Currency;
 import java.util.List;
@@ -22,19 +24,18 @@ public abstract class Budget {
 
     /** Takes an amount such as {@code USD 30000}. */
     public static Budget of(String payer, String amount) {
-        return ImmutableBudget.builder()
-                .payer(payer)
-                .amount(Money.parse(amount))
-                .build();
+        return of(payer, Money.parse(amount));
+    }
+
+    /** Takes an amount of zero or more, in whole cents. */
+    public static Budget of(String payer, Money amount) {
+        return ImmutableBudget.builder().payer(payer).amount(amount).build();
     }
 
     /** Takes from 0 to 10^12 GPU-hours. */
-    public static Budget ofGpuHours(String payer, double gpuHours) {
-        Sums.requireWithin("A budget's GPU-hours", gpuHours, 0, 1e12);
-        return ImmutableBudget.builder()
-                .payer(payer)
-                .gpuHours(Sums.plain(gpuHours))
-                .build();
+    public static Budget of(String payer, GpuTime time) {
+        Sums.requireWithin("A budget's GPU-hours", time.hours().doubleValue(), 0, 1e12);
+        return ImmutableBudget.builder().payer(payer).gpuHours(time.hours()).build();
     }
 
     /** Reads YAML or JSON of at most 2 MiB. */
@@ -64,7 +65,11 @@ public abstract class Budget {
     public abstract Optional<Money> amount();
 
     /** Empty for a budget in money. */
-    public abstract Optional<BigDecimal> gpuHours();
+    public Optional<GpuTime> gpuTime() {
+        return gpuHours().map(it -> GpuTime.ofHours(it.setScale(9, RoundingMode.HALF_EVEN)));
+    }
+
+    abstract Optional<BigDecimal> gpuHours();
 
     /** The currency's code, or {@code GPU-hours}. */
     public String unit() {

@@ -70,7 +70,9 @@ final class Spending {
 
     private BigDecimal used(Budget budget, Window window, Function<PayerLine, Money> cost) {
         return Optional.ofNullable(during(window).byPayer().get(budget.payer()))
-                .map(line -> budget.amount().isPresent() ? cost.apply(line).amount() : line.gpuHours())
+                .map(line -> budget.amount().isPresent()
+                        ? cost.apply(line).amount()
+                        : line.gpuTime().hours())
                 .orElse(BigDecimal.ZERO);
     }
 

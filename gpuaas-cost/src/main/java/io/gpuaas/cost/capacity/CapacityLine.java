@@ -3,8 +3,8 @@ package io.gpuaas.cost.capacity;
 import io.gpuaas.cost.file.Typed;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
-import java.math.BigDecimal;
 import java.util.Optional;
 import org.immutables.value.Value;
 
@@ -34,7 +34,7 @@ public abstract class CapacityLine {
     public abstract long rent();
 
     /** The need above the reserved cards, headroom included, over the time that was observed. */
-    public abstract BigDecimal rentedGpuHours();
+    public abstract GpuTime rentedGpuTime();
 
     /** What the plan would have cost over the time that was observed. Empty if a price is lacking. */
     public abstract Optional<Money> cost();

@@ -11,6 +11,7 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -107,16 +108,16 @@ public final class CapacityPlan {
 
     private void add(
             Optional<CardModel> model, CapacityLine.Rule rule, long reserve, Demand demand, Optional<Prices> prices) {
-        BigDecimal rented = demand.timeAbove(reserve).hours();
+        GpuTime rented = demand.timeAbove(reserve);
         lines.add(ImmutableCapacityLine.builder()
                 .model(model)
                 .rule(rule)
                 .reserve(reserve)
                 .rent(demand.peak() - reserve)
-                .rentedGpuHours(rented)
+                .rentedGpuTime(rented)
                 .cost(prices.map(it -> it.reserved()
                         .times(demand.timeOf(reserve).hours())
-                        .plus(it.onDemand().times(rented))
+                        .plus(it.onDemand().times(rented.hours()))
                         .rounded()))
                 .build());
     }
@@ -148,7 +149,7 @@ public final class CapacityPlan {
                 Typed.nameOf(line.rule()),
                 line.reserve(),
                 line.rent(),
-                line.rentedGpuHours(),
+                line.rentedGpuTime().hours(),
                 line.cost()));
         return rows;
     }

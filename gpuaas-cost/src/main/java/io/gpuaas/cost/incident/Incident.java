@@ -2,8 +2,8 @@ package io.gpuaas.cost.incident;
 
 import io.gpuaas.cost.policy.Credit;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -73,7 +73,7 @@ public abstract class Incident {
     public abstract String evidence();
 
     /** The held time that it wasted. Empty where the ledger lacks its subject, or the lines show no loss. */
-    public abstract Optional<BigDecimal> gpuHours();
+    public abstract Optional<GpuTime> gpuTime();
 
     /** What the wasted time cost. Empty where that time is not known. */
     public abstract Optional<Money> cost();

@@ -10,6 +10,7 @@ import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -134,7 +135,7 @@ public final class IncidentReport {
                 it.evidence(),
                 it.credits().isEmpty() ? "no" : "proposed",
                 it.lines(),
-                it.gpuHours(),
+                it.gpuTime().map(GpuTime::hours),
                 it.cost()));
         return rows;
     }

@@ -43,10 +43,7 @@ final class Waste {
         List<Statement> bills =
                 parts.stream().map(it -> Statement.of(it, rates)).toList();
         return incident.cost(Sums.of(rates.currency(), bills, Statement::billedCost))
-                .gpuHours(bills.stream()
-                        .map(it -> it.usage().allocated())
-                        .reduce(GpuTime.ZERO, GpuTime::plus)
-                        .hours());
+                .gpuTime(bills.stream().map(it -> it.usage().allocated()).reduce(GpuTime.ZERO, GpuTime::plus));
     }
 
     static Credit credit(String reason, Window time, Map<String, String> whose) {

@@ -33,11 +33,11 @@ public final class GpuMetrics implements MeterBinder, AutoCloseable {
 
     /** Names the 50 dearest teams. */
     public static GpuMetrics standard() {
-        return withMostTeams(USUAL_TEAMS);
+        return of(USUAL_TEAMS);
     }
 
     /** Names this many teams. The rest are summed as {@code (other)}, and holders with no team as {@code (none)}. */
-    public static GpuMetrics withMostTeams(int mostTeams) {
+    public static GpuMetrics of(int mostTeams) {
         if (mostTeams < 0) {
             throw new BadInputException("The number of teams cannot be " + mostTeams);
         }

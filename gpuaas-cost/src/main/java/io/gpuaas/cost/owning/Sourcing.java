@@ -47,7 +47,7 @@ public final class Sourcing {
     }
 
     /** Takes the share of the owned cards' time that does work. Their power stays as it is. */
-    public Sourcing atUtilization(double utilization) {
+    public Sourcing withUtilization(double utilization) {
         return new Sourcing(estate, market.at(utilization));
     }
 
@@ -78,7 +78,7 @@ public final class Sourcing {
                     .forEach(percent -> cases.put("sold for " + percent + "%", withResidual(percent / 100.0)));
         }
         IntStream.of(20, 40, 60, 80, 100)
-                .forEach(percent -> cases.put("utilization " + percent + "%", atUtilization(percent / 100.0)));
+                .forEach(percent -> cases.put("utilization " + percent + "%", withUtilization(percent / 100.0)));
         return Collections.unmodifiableMap(cases);
     }
 

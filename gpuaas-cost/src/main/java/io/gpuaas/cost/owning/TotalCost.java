@@ -125,7 +125,7 @@ public final class TotalCost {
 
     private static Rate rate(CardModel model, Money cost, BigDecimal hours, YearMonth from) {
         return Rate.of(model, Sums.divided(cost, hours, RATE_DECIMALS))
-                .from(from.atDay(1).toString());
+                .withStart(from.atDay(1).toString());
     }
 
     /** Present if the file has {@code compare}. */

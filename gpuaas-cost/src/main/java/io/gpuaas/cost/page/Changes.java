@@ -78,7 +78,7 @@ record Changes(Subject subject) {
                 Tag.of(
                         "div.figure",
                         Tag.of("strong", Shown.money(change.saving())),
-                        Parts.note(Shown.decimals(change.gpuHours(), 2) + " GPU-hours"),
+                        Parts.note(Shown.decimals(change.gpuTime().hours(), 2) + " GPU-hours"),
                         change.kind() == Change.Kind.QUOTA ? Parts.note("of waiting, on no bill") : ""));
     }
 

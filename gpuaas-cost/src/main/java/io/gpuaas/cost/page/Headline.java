@@ -71,13 +71,14 @@ record Headline(Subject subject) {
 
     private String lead() {
         Usage usage = subject.usage();
-        String held = subject.ledger().isOfSomeHolders() || usage.effective().isEmpty()
-                ? Shown.hours(usage.allocated()) + " GPU-hours were held, "
-                        + (subject.hasActivity()
-                                ? "at " + Texts.percent(usage.utilization()) + " utilization."
-                                : "and nothing measured how hard they worked.")
-                : Texts.percent(usage.allocation()) + " of the observed GPU time was handed out, and "
-                        + Texts.percent(usage.effective()) + " did work.";
+        String held =
+                subject.ledger().isNarrowedToHolders() || usage.effective().isEmpty()
+                        ? Shown.hours(usage.allocated()) + " GPU-hours were held, "
+                                + (subject.hasActivity()
+                                        ? "at " + Texts.percent(usage.utilization()) + " utilization."
+                                        : "and nothing measured how hard they worked.")
+                        : Texts.percent(usage.allocation()) + " of the observed GPU time was handed out, and "
+                                + Texts.percent(usage.effective()) + " did work.";
         return held
                 + subject.explanation().stream()
                         .flatMap(it -> it.causes().stream())
@@ -93,7 +94,7 @@ record Headline(Subject subject) {
     private List<Tag> costs() {
         Statement bill = subject.statement();
         List<Tag> tiles = new ArrayList<>();
-        if (!subject.ledger().isOfSomeHolders()) {
+        if (!subject.ledger().isNarrowedToHolders()) {
             Optional<GpuTime> capacity = subject.usage().capacity().filter(it -> !it.isZero());
             tiles.add(cost(
                     "Fleet cost",
@@ -120,7 +121,7 @@ record Headline(Subject subject) {
 
     private List<Tag> ratios() {
         Usage usage = subject.usage();
-        String whose = subject.ledger().isOfSomeHolders() ? "of the fleet's capacity" : "of the observed capacity";
+        String whose = subject.ledger().isNarrowedToHolders() ? "of the fleet's capacity" : "of the observed capacity";
         return List.of(
                 ratio("A, allocation", usage.allocation(), whose + " was held", "needs the capacity"),
                 ratio("U, utilization", usage.utilization(), "of the held time did work", "needs an activity reading"),

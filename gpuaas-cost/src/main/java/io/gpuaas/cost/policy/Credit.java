@@ -34,10 +34,15 @@ public abstract class Credit {
 
     /** Gives one payer an amount, in the period that holds the date or time. */
     public static Credit of(String reason, String payer, String amount, String date) {
+        return of(reason, payer, Money.parse(amount), date);
+    }
+
+    /** As {@link #of(String, String, String, String)}, for an amount in whole cents. */
+    public static Credit of(String reason, String payer, Money amount, String date) {
         return ImmutableCredit.builder()
                 .reason(reason.strip())
                 .payer(Sums.requireText("A payer's name", payer))
-                .amount(Money.parse(amount))
+                .amount(amount)
                 .start(TypedTime.parse(date))
                 .build();
     }
@@ -70,7 +75,7 @@ public abstract class Credit {
 
     abstract Optional<TypedTime> end();
 
-    /** The time that is credited. For a fixed amount it is the first millisecond of its date. */
+    /** The time that is credited, where days begin as in this zone. For a fixed amount it is the first millisecond of its date. */
     public Window window(ZoneId zone) {
         Instant start = start().in(zone);
         return Window.of(start, end().map(it -> it.in(zone)).orElse(start.plusMillis(1)))

@@ -20,15 +20,20 @@ public abstract class SharedCost {
 
     /** Takes an amount such as {@code USD 3000}. */
     public static SharedCost perMonth(String name, String amount, Sharing sharing) {
+        return perMonth(name, Money.parse(amount), sharing);
+    }
+
+    /** Takes an amount of zero or more, in whole cents. */
+    public static SharedCost perMonth(String name, Money amount, Sharing sharing) {
         return ImmutableSharedCost.builder()
                 .name(name.strip())
-                .perMonth(Money.parse(amount))
+                .perMonth(amount)
                 .sharing(sharing)
                 .build();
     }
 
     /** Returns this cost, beginning at a date or time. */
-    public SharedCost from(String dateOrTime) {
+    public SharedCost withStart(String dateOrTime) {
         return ImmutableSharedCost.builder()
                 .from(this)
                 .start(TypedTime.parse(dateOrTime))
@@ -36,7 +41,7 @@ public abstract class SharedCost {
     }
 
     /** Returns this cost, ending before a date or time. */
-    public SharedCost to(String dateOrTime) {
+    public SharedCost withEnd(String dateOrTime) {
         return ImmutableSharedCost.builder()
                 .from(this)
                 .end(TypedTime.parse(dateOrTime))

@@ -39,7 +39,7 @@ import java.util.stream.Stream;
  * One history under several sets of queues, side by side. Immutable.
  *
  * <pre>{@code
- * WhatIf.of("fixed", Replay.of(history, fixed)).and("shared", Replay.of(history, shared)).pricedAt(rates).toTable();
+ * WhatIf.of("fixed", Replay.of(history, fixed)).with("shared", Replay.of(history, shared)).withRates(rates).toTable();
  * }</pre>
  */
 public final class WhatIf {
@@ -101,11 +101,11 @@ public final class WhatIf {
 
     /** Begins a comparison with one replay, whose name heads its column. It has no prices yet. */
     public static WhatIf of(String name, Replay replay) {
-        return new WhatIf(List.of(), Optional.empty()).and(name, replay);
+        return new WhatIf(List.of(), Optional.empty()).with(name, replay);
     }
 
     /** Adds a replay of the same history. */
-    public WhatIf and(String name, Replay replay) {
+    public WhatIf with(String name, Replay replay) {
         if (cases.stream()
                 .anyMatch(it -> it.name().equals(name)
                         || !it.replay()
@@ -121,7 +121,7 @@ public final class WhatIf {
     }
 
     /** Prices each wait as if the workload had held what it asked for. */
-    public WhatIf pricedAt(RateCard card) {
+    public WhatIf withRates(RateCard card) {
         return new WhatIf(
                 cases.stream()
                         .map(it -> priced(it.name(), it.replay(), Optional.of(card)))
@@ -168,9 +168,9 @@ public final class WhatIf {
                 it.medianTimeToFirstGpu(),
                 it.p95TimeToFirstGpu(),
                 it.preemptions(),
-                it.heldGpuHours(),
-                it.lostGpuHours(),
-                it.queuedGpuHours(),
+                it.heldGpuTime().hours(),
+                it.lostGpuTime().hours(),
+                it.queuedGpuTime().hours(),
                 cost);
     }
 

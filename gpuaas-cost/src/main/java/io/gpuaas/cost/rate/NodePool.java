@@ -20,12 +20,12 @@ public abstract class NodePool {
                 .build();
     }
 
-    /** Returns this pool for only these clusters, and any that it named before. */
-    public NodePool inClusters(String... names) {
-        return ImmutableNodePool.builder().from(this).addClusters(names).build();
+    /** Returns this pool for only these clusters, in place of any that it named. */
+    public NodePool withClusters(String... names) {
+        return ImmutableNodePool.builder().from(this).clusters(List.of(names)).build();
     }
 
-    /** What {@link Rate#forPool} calls it. */
+    /** What {@link Rate#withPool} calls it. */
     public abstract String name();
 
     /** How its cards were bought, which picks their rate unless the pool has one of its own. */
@@ -37,7 +37,7 @@ public abstract class NodePool {
     /** The patterns of its clusters' names. With none, any cluster fits. */
     public abstract List<String> clusters();
 
-    /** Letter case does not matter. A name that is not known is "". */
+    /** Whether a node fits its patterns, in any letter case. A name that is not known is "". */
     public boolean has(String cluster, String node) {
         return anyFits(clusters(), cluster) && anyFits(nodes(), node);
     }

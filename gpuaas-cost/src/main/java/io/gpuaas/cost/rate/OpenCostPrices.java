@@ -53,7 +53,7 @@ public final class OpenCostPrices {
                     .orElseThrow(() -> new BadInputException("it has no GPU price at its top level"));
             prices.rates.add(Rate.ofAnyModel(unit == Unit.HOUR ? gpu : Sums.divided(gpu, HOURS_A_MONTH, 12)));
             Optional.ofNullable(values.get("spotGPU")).map(price).ifPresent(spot -> {
-                prices.rates.add(Rate.ofAnyModel(spot).forOption(PurchaseOption.SPOT));
+                prices.rates.add(Rate.ofAnyModel(spot).withOption(PurchaseOption.SPOT));
                 prices.doubt("The spot price applies to no node yet.", "List the spot nodes under pools.");
             });
         } catch (BadInputException e) {

@@ -38,7 +38,7 @@ public abstract class Rate {
     }
 
     /** Returns this price as one per instance-hour of a MIG profile, such as {@code 1g.10gb}. */
-    public Rate forProfile(String profile) {
+    public Rate withProfile(String profile) {
         return ImmutableRate.builder()
                 .from(this)
                 .profile(MigProfile.of(profile))
@@ -46,7 +46,7 @@ public abstract class Rate {
     }
 
     /** Returns this rate, in force from a date or time until a later rate takes over. */
-    public Rate from(String dateOrTime) {
+    public Rate withStart(String dateOrTime) {
         return ImmutableRate.builder()
                 .from(this)
                 .typedStart(TypedTime.parse(dateOrTime))
@@ -54,12 +54,12 @@ public abstract class Rate {
     }
 
     /** Returns this rate for the cards of one of the rate card's pools. It goes before all others. */
-    public Rate forPool(String name) {
+    public Rate withPool(String name) {
         return ImmutableRate.builder().from(this).pool(name).build();
     }
 
     /** Returns this rate for the cards that were bought in this way. */
-    public Rate forOption(PurchaseOption option) {
+    public Rate withOption(PurchaseOption option) {
         return ImmutableRate.builder().from(this).option(option).build();
     }
 

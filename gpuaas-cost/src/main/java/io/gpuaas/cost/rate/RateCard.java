@@ -3,6 +3,7 @@ package io.gpuaas.cost.rate;
 import io.gpuaas.cost.file.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.Money;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Currency;
@@ -20,8 +21,8 @@ import org.immutables.value.Value;
  * <pre>{@code
  * RateCard.of(
  *         Rate.of("NVIDIA H100 80GB HBM3", "USD 2.50"),
- *         Rate.of("NVIDIA H100 80GB HBM3", "USD 2.10").from("2026-10-01"),
- *         Rate.of("NVIDIA H100 80GB HBM3", "USD 0.45").forProfile("1g.10gb"));
+ *         Rate.of("NVIDIA H100 80GB HBM3", "USD 2.10").withStart("2026-10-01"),
+ *         Rate.of("NVIDIA H100 80GB HBM3", "USD 0.45").withProfile("1g.10gb"));
  * }</pre>
  */
 @Value.Immutable
@@ -45,6 +46,11 @@ public abstract class RateCard {
 
     /** One price for every card, such as {@code USD 2.50}. */
     public static RateCard flat(String perHour) {
+        return flat(Money.parse(perHour));
+    }
+
+    /** One price for every card, of zero or more. */
+    public static RateCard flat(Money perHour) {
         return of(Rate.ofAnyModel(perHour));
     }
 

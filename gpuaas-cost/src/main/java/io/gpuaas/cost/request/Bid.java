@@ -18,6 +18,7 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.party.Queue;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
@@ -218,7 +219,7 @@ final class Bid {
         placement
                 .perHour(Sums.divided(perHour, BigDecimal.ONE, 4))
                 .mostCost(cost)
-                .mostGpuHours(hours)
+                .mostGpuTime(GpuTime.ofHours(hours))
                 .pricedUntil(time.end().plus(delay));
     }
 

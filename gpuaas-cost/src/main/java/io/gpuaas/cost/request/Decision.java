@@ -54,7 +54,7 @@ public abstract class Decision {
                         it.preempts().stream()
                                 .map(victim -> "It would preempt " + victim.workload() + " (" + victim.reason() + ")."),
                         Stream.of("It costs " + it.perHour() + " an hour, and at most " + it.mostCost() + " for "
-                                + Texts.grouped(it.mostGpuHours()) + " GPU-hours"
+                                + Texts.grouped(it.mostGpuTime().hours()) + " GPU-hours"
                                 + (request().kind() == GpuRequest.Kind.ENDPOINT
                                         ? " until " + it.pricedUntil() + "."
                                         : ".")))
@@ -81,7 +81,7 @@ public abstract class Decision {
                     .put("currency", it.mostCost().currency().getCurrencyCode())
                     .put("perHour", it.perHour().amount())
                     .put("mostCost", it.mostCost().amount())
-                    .put("mostGpuHours", it.mostGpuHours())
+                    .put("mostGpuHours", it.mostGpuTime().hours())
                     .put("pricedUntil", it.pricedUntil().toString())
                     .put("startsNow", it.waiting().isEmpty())
                     .put("waitsBecause", it.waiting().map(Waiting::message).orElse(null))

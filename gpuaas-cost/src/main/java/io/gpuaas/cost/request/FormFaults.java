@@ -3,6 +3,7 @@ package io.gpuaas.cost.request;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuaas.model.internal.KubeNames;
+import io.gpuaas.model.internal.Logins;
 import io.gpuaas.model.internal.Texts;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -174,7 +175,7 @@ final class FormFaults {
             allow(
                     team.users().isEmpty()
                             || team.users().contains(request.user())
-                            || team.users().contains(request.login()),
+                            || team.users().contains(Logins.of(request.user())),
                     Texts.excerpt(request.user()) + " is not in the team " + team.name() + ".");
             request.queue()
                     .ifPresent(queue -> allow(

@@ -167,11 +167,6 @@ public abstract class GpuRequest {
         return minReplicas();
     }
 
-    /** The user without Backstage's {@code user:default/} in front. */
-    public String login() {
-        return user().replaceFirst("^user:default/", "");
-    }
-
     final int leastPods() {
         return kind() == Kind.JOB ? pods() : minReplicas();
     }

@@ -6,8 +6,8 @@ import io.gpuaas.allocation.queue.Waiting;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.party.Queue;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -56,7 +56,7 @@ public abstract class Placement {
     public abstract Money mostCost();
 
     /** The GPU-hours behind {@link #mostCost}, to six decimals. */
-    public abstract BigDecimal mostGpuHours();
+    public abstract GpuTime mostGpuTime();
 
     /** The end of the time that is priced. An endpoint goes on costing after it. */
     public abstract Instant pricedUntil();

@@ -37,7 +37,7 @@ record Quote(Money cost, BigDecimal gpuHours, List<Finding> findings) {
                         "If its nodes are in it, give the offer that pool."));
         return new Quote(
                 Sums.of(rates.currency(), line.charges(), Charge::cost),
-                line.gpuHours(),
+                line.gpuTime().hours(),
                 Stream.concat(bill.findings().stream().filter(it -> it.code() == Finding.Code.DEFAULT_RATE), unsure)
                         .toList());
     }

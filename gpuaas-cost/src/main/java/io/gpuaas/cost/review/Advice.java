@@ -109,7 +109,7 @@ public final class Advice {
     public Ratios promised() {
         ToDoubleFunction<Predicate<Change.Kind>> hours = kinds -> changes.stream()
                 .filter(it -> kinds.test(it.kind()))
-                .mapToDouble(it -> it.gpuHours().doubleValue())
+                .mapToDouble(it -> it.gpuTime().hours().doubleValue())
                 .sum();
         double held = 1
                 - hours.applyAsDouble(it -> it != Change.Kind.QUOTA && it != Change.Kind.CAPACITY)
@@ -148,8 +148,13 @@ public final class Advice {
 
     private Rows rows() {
         Rows rows = new Rows(List.of(), "kind", "subject", "summary", "gpuHours", "saving");
-        changes.forEach(it ->
-                rows.add(Map.of(), Typed.nameOf(it.kind()), it.subject(), it.summary(), it.gpuHours(), it.saving()));
+        changes.forEach(it -> rows.add(
+                Map.of(),
+                Typed.nameOf(it.kind()),
+                it.subject(),
+                it.summary(),
+                it.gpuTime().hours(),
+                it.saving()));
         return rows;
     }
 
@@ -173,7 +178,7 @@ public final class Advice {
                     .append("\n   Saves ")
                     .append(Words.money(change.saving()))
                     .append(", ")
-                    .append(Words.hours(change.gpuHours().doubleValue()))
+                    .append(Words.hours(change.gpuTime().hours().doubleValue()))
                     .append(".\n");
             change.evidence()
                     .forEach(it ->

@@ -74,7 +74,7 @@ record CapacityAdviser(Review review, List<Proposal> others) {
         double hours = (double) own.window().duration().toMillis() / 3_600_000;
         long peak = plan.reserve() + plan.rent();
         double kept = plan.cost().isPresent()
-                ? (double) plan.reserve() * hours + plan.rentedGpuHours().doubleValue()
+                ? (double) plan.reserve() * hours + plan.rentedGpuTime().hours().doubleValue()
                 : (double) peak * hours;
         Money planned = plan.cost()
                 .orElseGet(() -> now.times(BigDecimal.valueOf(kept / capacity)).rounded());
@@ -95,7 +95,7 @@ record CapacityAdviser(Review review, List<Proposal> others) {
                 .subject(model)
                 .summary(summary)
                 .saving(saving)
-                .gpuHours(Proposal.hoursOf(capacity - kept))
+                .gpuTime(Proposal.timeOf(capacity - kept))
                 .addEvidence(
                         "A mean of " + Words.number(capacity / hours) + " cards cost " + Words.money(now) + ", and "
                                 + Words.percent(part.applyAsDouble(Set.of(Cause.NO_DEMAND)))

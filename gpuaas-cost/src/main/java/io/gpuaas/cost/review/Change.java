@@ -3,8 +3,8 @@ package io.gpuaas.cost.review;
 import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.Replay;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
@@ -45,7 +45,7 @@ public abstract class Change {
     public abstract Money saving();
 
     /** The held time that it frees, the waiting that it spares, or the capacity that it gives up. */
-    public abstract BigDecimal gpuHours();
+    public abstract GpuTime gpuTime();
 
     /** What was measured that speaks for it, as sentences. */
     public abstract List<String> evidence();

@@ -71,7 +71,7 @@ public final class Explanation {
 
     private boolean isKnown(Cause cause) {
         return cause.isUnheld()
-                ? capacity().isPresent() && !reasons.isOfSomeHolders()
+                ? capacity().isPresent() && !reasons.isNarrowedToHolders()
                 : !isUnmeasured || cause == Cause.UNEXPLAINED;
     }
 

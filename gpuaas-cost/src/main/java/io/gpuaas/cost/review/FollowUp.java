@@ -9,13 +9,29 @@ import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.stream.IntStream;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A, U and E of a later window, beside what advice promised for them. Immutable. */
 public final class FollowUp {
+    /** How much of its promised move a figure made. */
+    public enum Verdict {
+        /** Nine tenths or more. */
+        KEPT,
+        /** Over a tenth. */
+        PARTLY,
+        /** A tenth or less, or it moved the other way. */
+        MISSED,
+        /** The advice moved it by under a tenth of a point. */
+        NO_PROMISE,
+        /** The figure is not known for one of the windows. */
+        UNKNOWN
+    }
+
     private static final int MOST_MEBIBYTES = 16;
     private static final double UNCHANGED = 0.001;
     private static final double NEARLY = 0.9;
@@ -90,19 +106,38 @@ public final class FollowUp {
         return now;
     }
 
-    /** For A, U and E: "kept" from nine tenths of the promised move on, then "partly", "missed", "no promise" or "unknown". */
+    /** Whether A moved as promised. */
+    public Verdict allocationVerdict() {
+        return verdictOn(Ratios::allocation);
+    }
+
+    /** Whether U moved as promised. */
+    public Verdict utilizationVerdict() {
+        return verdictOn(Ratios::utilization);
+    }
+
+    /** Whether E moved as promised. */
+    public Verdict effectiveVerdict() {
+        return verdictOn(Ratios::effective);
+    }
+
+    private Verdict verdictOn(Function<Ratios, OptionalDouble> figure) {
+        double start = figure.apply(before).orElse(Double.NaN);
+        double move = figure.apply(promised).orElse(Double.NaN) - start;
+        double made = (figure.apply(now).orElse(Double.NaN) - start) / move;
+        if (Math.abs(move) < UNCHANGED) {
+            return Verdict.NO_PROMISE;
+        }
+        if (Double.isNaN(made)) {
+            return Verdict.UNKNOWN;
+        }
+        return made >= NEARLY ? Verdict.KEPT : made > 1 - NEARLY ? Verdict.PARTLY : Verdict.MISSED;
+    }
+
+    /** For A, U and E, as they are printed. */
     List<String> verdicts() {
-        return IntStream.range(0, Ratios.NAMES.size())
-                .mapToObj(i -> {
-                    double start = before.all().get(i).orElse(Double.NaN);
-                    double move = promised.all().get(i).orElse(Double.NaN) - start;
-                    double made = (now.all().get(i).orElse(Double.NaN) - start) / move;
-                    return Math.abs(move) < UNCHANGED
-                            ? "no promise"
-                            : Double.isNaN(made)
-                                    ? "unknown"
-                                    : made >= NEARLY ? "kept" : made > 1 - NEARLY ? "partly" : "missed";
-                })
+        return Stream.of(allocationVerdict(), utilizationVerdict(), effectiveVerdict())
+                .map(it -> it.name().toLowerCase(Locale.ROOT).replace('_', ' '))
                 .toList();
     }
 

@@ -6,7 +6,7 @@ import io.gpuaas.allocation.signal.Level;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.cost.file.Sums;
 import io.gpuaas.model.hardware.CardModel;
-import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Window;
@@ -52,7 +52,7 @@ record Proposal(Change change, Optional<CardModel> model, Level freed, List<Job>
                     .rounded();
             return isWorthIt(hours, held, window) && saving.amount().signum() > 0
                     ? Optional.of(new Proposal(
-                            change.gpuHours(hoursOf(hours)).saving(saving).build(),
+                            change.gpuTime(timeOf(hours)).saving(saving).build(),
                             Jobs.cardModelOf(jobs.get(0)),
                             freed,
                             jobs))
@@ -60,8 +60,8 @@ record Proposal(Change change, Optional<CardModel> model, Level freed, List<Job>
         }
     }
 
-    static BigDecimal hoursOf(double hours) {
-        return Texts.trimmed(BigDecimal.valueOf(hours).setScale(2, RoundingMode.HALF_EVEN));
+    static GpuTime timeOf(double hours) {
+        return GpuTime.ofHours(BigDecimal.valueOf(hours).setScale(2, RoundingMode.HALF_EVEN));
     }
 
     /** Of two ways to free the same jobs' time, only the better stands. */

@@ -82,7 +82,7 @@ final class QuotaAdviser {
                 queues,
                 summary,
                 replay,
-                replay.total().queuedGpuHours().add(stranded),
+                replay.total().queuedGpuTime().hours().add(stranded),
                 Statement.of(replay.waits(), review.rates)
                         .billedCost()
                         .plus(explanation.atMeanRate(stranded).orElse(Money.zero(review.rates.currency()))));
@@ -130,7 +130,7 @@ final class QuotaAdviser {
         return candidates.entrySet().stream()
                 .map(it -> run(it.getKey(), it.getValue()))
                 .filter(it -> it.replay().total().neverAdmitted() <= before.neverAdmitted()
-                        && it.replay().total().lostGpuHours().compareTo(before.lostGpuHours()) <= 0)
+                        && it.replay().total().lostGpuTime().compareTo(before.lostGpuTime()) <= 0)
                 .min(Comparator.comparing(Trial::waiting))
                 .filter(it -> it.waiting().compareTo(base.waiting()) < 0
                         && Proposal.Judge.isWorthIt(
@@ -217,7 +217,7 @@ final class QuotaAdviser {
         Map<String, QueueFigures> figures = base.byQueue();
         List<BigDecimal> waits = open.stream()
                 .map(it -> Optional.ofNullable(figures.get(it.name()))
-                        .map(QueueFigures::queuedGpuHours)
+                        .map(own -> own.queuedGpuTime().hours())
                         .orElse(BigDecimal.ZERO))
                 .toList();
         long kinds = open.stream()
@@ -249,7 +249,7 @@ final class QuotaAdviser {
                 .filter(it -> {
                     QueueFigures old = before.getOrDefault(it.getKey(), it.getValue());
                     return old.neverAdmitted() == 0
-                            && it.getValue().queuedGpuHours().compareTo(old.queuedGpuHours()) > 0;
+                            && it.getValue().queuedGpuTime().compareTo(old.queuedGpuTime()) > 0;
                 })
                 .map(Map.Entry::getKey)
                 .toList();
@@ -266,7 +266,7 @@ final class QuotaAdviser {
                         withGpus(present).stream().map(ClusterQueue::name).toList()))
                 .summary(best.summary())
                 .saving(base.waiting().minus(best.waiting()))
-                .gpuHours(Proposal.hoursOf(spared(base, best).doubleValue()))
+                .gpuTime(Proposal.timeOf(spared(base, best).doubleValue()))
                 .addEvidence(
                         "In a replay of " + Texts.count(history.submissions().size(), "workload") + ", "
                                 + figures.apply(base) + ". With the change, " + figures.apply(best) + ".",

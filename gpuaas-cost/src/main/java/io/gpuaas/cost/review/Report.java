@@ -84,12 +84,12 @@ public final class Report {
     }
 
     /** Adds what each payer owes under a policy, as {@link Chargeback} works it out. */
-    public Report policy(CostPolicy policy) {
+    public Report withPolicy(CostPolicy policy) {
         return new Report(review, by, conditions, List.of(policy), followUp);
     }
 
     /** Adds what each payer owes under one policy, and would owe under another. */
-    public Report policy(CostPolicy policy, CostPolicy versus) {
+    public Report withPolicy(CostPolicy policy, CostPolicy versus) {
         return new Report(review, by, conditions, List.of(policy, versus), followUp);
     }
 
@@ -98,7 +98,7 @@ public final class Report {
      *
      * @throws BadInputException if it is no such file, or its window is not over when this one begins
      */
-    public Report since(Path earlier) {
+    public Report withFollowUp(Path earlier) {
         return new Report(
                 review,
                 by,

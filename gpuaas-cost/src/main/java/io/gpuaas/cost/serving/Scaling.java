@@ -49,7 +49,7 @@ public final class Scaling {
     }
 
     /** The part of its goodput at which a replica is joined by another. The default is 0.75. */
-    public Scaling scalingOutAt(double part) {
+    public Scaling withScaleOutAt(double part) {
         if (part > 1) {
             throw new BadInputException("A replica must be joined before it saturates, so at 1 or less, not " + part);
         }
@@ -65,26 +65,11 @@ public final class Scaling {
     }
 
     /** How long a replica must be quiet before it goes. The default is 15 minutes. */
-    public Scaling scalingInAfter(Duration quiet) {
+    public Scaling withScaleInAfter(Duration quiet) {
         if (quiet.isNegative()) {
             throw new BadInputException("A wait is zero or more");
         }
         return new Scaling(goodput, cards, spares, headroom, coldStart, quiet);
-    }
-
-    /** How long a replica must be quiet before it goes, as {@link #scalingInAfter} set it. */
-    public Duration scaleInAfter() {
-        return wait;
-    }
-
-    /** Scale out too when the KV cache is fuller than this, or requests keep waiting. */
-    public double kvCacheOut() {
-        return 0.8;
-    }
-
-    /** Scale in when it has been emptier than this for {@link #scaleInAfter}. */
-    public double kvCacheIn() {
-        return 0.3;
     }
 
     /** The requests a second on each replica at which to scale out. */

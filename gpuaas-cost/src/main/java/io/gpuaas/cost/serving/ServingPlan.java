@@ -44,15 +44,18 @@ public final class ServingPlan {
     }
 
     /** The load is the part of the full throughput that is used, and not a card's activity. */
-    public ServingPlan atLoad(double part) {
+    public ServingPlan withLoad(double part) {
         if (part > 1) {
             throw new BadInputException("A load is at most 1, so 40% is 0.40; it cannot be " + part);
         }
         return new ServingPlan(perCardHour, cards, tokensPerSecond, Positive.require("A load", part));
     }
 
-    /** Quantisation usually gives 1.3 to 2 times the throughput. The load stays as it is, so demand is taken to grow or replicas to shrink. */
-    public ServingPlan quantised(double speedUp) {
+    /**
+     * Multiplies the throughput, as quantisation does by 1.3 to 2. The load stays as it is, so demand is taken to grow or
+     * replicas to shrink.
+     */
+    public ServingPlan withSpeedUp(double speedUp) {
         return new ServingPlan(
                 perCardHour, cards, tokensPerSecond.multiply(Positive.require("A speed-up", speedUp)), load);
     }
@@ -69,7 +72,7 @@ public final class ServingPlan {
         return new ServingPlan(
                 perCardHour,
                 cards.add(Positive.require("Cards", prefillCards)),
-                quantised(decodeSpeedUp).tokensPerSecond,
+                withSpeedUp(decodeSpeedUp).tokensPerSecond,
                 load);
     }
 

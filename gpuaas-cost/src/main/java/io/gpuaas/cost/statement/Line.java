@@ -5,6 +5,7 @@ import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
 import java.util.List;
@@ -35,9 +36,13 @@ public final class Line {
         return key;
     }
 
-    /** The GPU-hours that are billed, to nine decimals. {@link #usage} has the exact time. */
-    public BigDecimal gpuHours() {
-        return usage.allocated().hours();
+    /** The time that is billed. */
+    public GpuTime gpuTime() {
+        return usage.allocated();
+    }
+
+    BigDecimal gpuHours() {
+        return gpuTime().hours();
     }
 
     /** The time that was held and estimated, and how hard it worked. */

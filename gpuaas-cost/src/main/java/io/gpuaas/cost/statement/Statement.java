@@ -50,7 +50,7 @@ public final class Statement {
         SortedMap<Key, Exact> exact = new TreeMap<>();
         charges.forEach((key, own) -> exact.put(key, Exact.ofCharges(own)));
         Exact billed = Exact.sum(exact.values());
-        this.totals = ledger.isOfSomeHolders() || usage.capacity().isEmpty()
+        this.totals = ledger.isNarrowedToHolders() || usage.capacity().isEmpty()
                 ? Rounding.ofSomeHolders(pricing, billed, rates.currency())
                 : Rounding.ofFleet(pricing, billed, rates.currency());
 

@@ -69,7 +69,7 @@ final class Reconciliation {
                     "Logs stand in for the Endpoint Picker of " + name + ", which counted "
                             + Texts.count(counted.unlogged(), "more output token")
                             + " in their time. No tenant pays for those.",
-                    "Give the logs of every gateway, or name each log's cluster with --cluster (Ledger.inCluster).");
+                    "Give the logs of every gateway, or name each log's cluster with --cluster (Ledger.withCluster).");
         }
         if (counted.isFolded()) {
             add(

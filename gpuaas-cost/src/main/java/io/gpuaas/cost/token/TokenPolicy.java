@@ -58,7 +58,7 @@ public final class TokenPolicy {
     }
 
     /** Charges tenants at a price list. Their share of the cost is still shown, and so is the margin. */
-    public TokenPolicy atPrices(TokenPrices list) {
+    public TokenPolicy withPrices(TokenPrices list) {
         return new TokenPolicy(weights, list, aliases);
     }
 

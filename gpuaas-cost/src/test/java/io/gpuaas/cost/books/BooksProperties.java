@@ -89,7 +89,7 @@ class BooksProperties {
         RandomBooks random = new RandomBooks(seed);
         String[] by = random.by();
         Chargeback books = Chargeback.of(random.ledger(), random.rates(), random.policy(), by);
-        List<ClosedStatement> chain = new ArrayList<>(List.of(books.close()));
+        List<ClosedStatement> chain = new ArrayList<>(List.of(ClosedStatement.of(books)));
         for (int i = 0; i < 2; i++) {
             books = Chargeback.of(random.ledger(), random.rates(), random.policy(), by);
             chain.get(chain.size() - 1).correct(books, "late data").ifPresent(chain::add);
@@ -104,15 +104,14 @@ class BooksProperties {
     void aStatementsOwnInputsGiveItsBytes(@ForAll long seed) {
         RandomBooks random = new RandomBooks(seed);
         Ledger ledger = random.ledger();
-        ClosedStatement closed = Chargeback.of(ledger, random.rates(), random.policy(), random.by())
-                .close();
+        ClosedStatement closed =
+                ClosedStatement.of(Chargeback.of(ledger, random.rates(), random.policy(), random.by()));
 
-        assertThat(Chargeback.of(
+        assertThat(ClosedStatement.of(Chargeback.of(
                                 ledger,
                                 closed.rates(),
                                 closed.policy(),
-                                closed.dimensions().toArray(String[]::new))
-                        .close()
+                                closed.dimensions().toArray(String[]::new)))
                         .toJson())
                 .isEqualTo(closed.toJson());
     }

@@ -173,8 +173,8 @@ class ChargebackTest {
                 Fixture.withCards(1, "NVIDIA A30").team("a").holds(1, "1g.6gb").forHours(1);
         List<Rate> rates = List.of(
                 Rate.ofAnyModel("USD 1"),
-                Rate.ofAnyModel("USD 0.2").forOption(PurchaseOption.SPOT),
-                Rate.of("NVIDIA A30", "USD 0.3").forProfile("1g.6gb"));
+                Rate.ofAnyModel("USD 0.2").withOption(PurchaseOption.SPOT),
+                Rate.of("NVIDIA A30", "USD 0.3").withProfile("1g.6gb"));
 
         assertThat(instance.bill(RateCard.of(rates)).findings())
                 .anyMatch(it -> it.message().startsWith("No pool is spot"));
@@ -189,9 +189,8 @@ class ChargebackTest {
         Chargeback books = Chargeback.of(FLEET.ledger(), RATES, policy, "namespace");
 
         assertThatThrownBy(books::toFocus).hasMessageContaining("group by that too");
-        assertThatThrownBy(books::close).hasMessageContaining("group by that too");
-        assertThat(Chargeback.of(FLEET.ledger(), RATES, policy, "Team", "Card")
-                        .close()
+        assertThatThrownBy(() -> ClosedStatement.of(books)).hasMessageContaining("group by that too");
+        assertThat(ClosedStatement.of(Chargeback.of(FLEET.ledger(), RATES, policy, "Team", "Card"))
                         .dimensions())
                 .containsExactly("team", "card");
     }

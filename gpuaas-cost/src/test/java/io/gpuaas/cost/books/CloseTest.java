@@ -33,7 +33,7 @@ class CloseTest {
             Fixture.withCards(1, "L4").team("search").holds(1).forHours(48).ledger();
     private static final RateCard FLAT = RateCard.of(Rate.of("L4", "USD 2"));
     private static final RateCard RAISED =
-            RateCard.of(Rate.of("L4", "USD 2"), Rate.of("L4", "USD 3").from("2026-01-02"));
+            RateCard.of(Rate.of("L4", "USD 2"), Rate.of("L4", "USD 3").withStart("2026-01-02"));
     private static final String ISSUED = "statement-2026-01-01_2026-01-03.json";
 
     @TempDir
@@ -45,7 +45,7 @@ class CloseTest {
 
     @Test
     void aPriceChangedBeforeTheCloseIsInTheStatement() {
-        assertThat(at(RAISED).close().total()).hasToString("USD 120.00");
+        assertThat(ClosedStatement.of(at(RAISED)).total()).hasToString("USD 120.00");
     }
 
     @Test
@@ -70,8 +70,7 @@ class CloseTest {
     @Test
     void lateDataIsACorrection() {
         Fixture two = Fixture.withCards(2, "L4").team("search").holds(1).forHours(48);
-        ClosedStatement issued =
-                Chargeback.of(two.ledger(), FLAT, CostPolicy.standard()).close();
+        ClosedStatement issued = ClosedStatement.of(Chargeback.of(two.ledger(), FLAT, CostPolicy.standard()));
         ClosedStatement correction = issued.correct(
                         Chargeback.of(two.team("ads").holds(1).forHours(5).ledger(), FLAT, CostPolicy.standard()),
                         "Late")
@@ -91,8 +90,8 @@ class CloseTest {
     void aMonthHasTheHoursOfItsZone(String month, ZoneId zone, BigDecimal hours) {
         Ledger ledger =
                 Fixture.withCards(1, "L4").during(Window.month(month, zone)).ledger();
-        ClosedStatement closed = Chargeback.of(ledger, RateCard.flat("USD 1"), CostPolicy.standard())
-                .close();
+        ClosedStatement closed =
+                ClosedStatement.of(Chargeback.of(ledger, RateCard.flat("USD 1"), CostPolicy.standard()));
 
         assertThat(closed.id()).isEqualTo("statement-" + month);
         assertThat(closed.total().amount()).isEqualByComparingTo(hours);
@@ -130,7 +129,7 @@ class CloseTest {
 
     @Test
     void onlyAWholeFinalLedgerWithTheSamePayerCorrects() {
-        ClosedStatement issued = at(FLAT).close();
+        ClosedStatement issued = ClosedStatement.of(at(FLAT));
         Ledger running = Meter.standard()
                 .read(
                         Sacct.parse(
@@ -155,7 +154,7 @@ class CloseTest {
                 RateCard.flat("USD 2"),
                 CostPolicy.standard().withUnallocated(Sharing.evenly().withinModel()));
 
-        assertThat(books.apply("NVIDIA L4").close().correct(books.apply("NVIDIA-L4"), "R"))
+        assertThat(ClosedStatement.of(books.apply("NVIDIA L4")).correct(books.apply("NVIDIA-L4"), "R"))
                 .isEmpty();
     }
 
@@ -195,7 +194,8 @@ class CloseTest {
         StatementFolder books = StatementFolder.at(folder);
         Path later = Files.writeString(
                 folder.resolve("later"), books.close(at(FLAT)).toJson().replaceFirst("(\"version\" ?: ?)1", "$12"));
-        ClosedStatement foreign = at(RAISED).close().correct(at(FLAT), "R").orElseThrow();
+        ClosedStatement foreign =
+                ClosedStatement.of(at(RAISED)).correct(at(FLAT), "R").orElseThrow();
         Files.writeString(folder.resolve(foreign.id() + ".json"), foreign.toJson());
 
         assertThatThrownBy(() -> ClosedStatement.read(later)).hasMessageContaining("Upgrade gpuaas");

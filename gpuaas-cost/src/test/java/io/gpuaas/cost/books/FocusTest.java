@@ -128,7 +128,7 @@ class FocusTest {
         String[] by = random.by();
         Chargeback plain = Chargeback.of(random.ledger(), random.rates(), CostPolicy.standard(), by);
         Chargeback shared = Chargeback.of(random.ledger(), random.rates(), random.policy(), by);
-        ClosedStatement issued = plain.close();
+        ClosedStatement issued = ClosedStatement.of(plain);
         ClosedStatement correction = issued.correct(shared, "Late data").orElseThrow();
 
         assertSound(plain.toFocus(), plain.statement().assetCost().orElseThrow());

@@ -51,8 +51,8 @@ class FormatOneTest {
                 List.of(NodePool.of("burst", PurchaseOption.SPOT, "node-2")),
                 List.of(
                         Rate.ofAnyModel("EUR 2"),
-                        Rate.of("NVIDIA A30", "EUR 0.75").forProfile("1g.6gb").from("2026-01-01"),
-                        Rate.ofAnyModel(spot).forPool("burst")));
+                        Rate.of("NVIDIA A30", "EUR 0.75").withProfile("1g.6gb").withStart("2026-01-01"),
+                        Rate.ofAnyModel(spot).withPool("burst")));
     }
 
     static CostPolicy policy() {
@@ -60,7 +60,7 @@ class FormatOneTest {
                 .withUnallocated(Sharing.byGpuHours().withinModel())
                 .withPlatform(Sharing.byWeights(Map.of(TEAM, 1, "ads", 3)), "monitoring", "unused")
                 .with(SharedCost.perMonth("Störage\tof models", "EUR 745", Sharing.evenly())
-                        .from("2026-01-01"))
+                        .withStart("2026-01-01"))
                 .with(Credit.forTime("Xid 79", "2026-10-24", "2026-10-24T05:00").where("node", "node-2"))
                 .with(Credit.of("Goodwill", "ads", "EUR 3", "2026-10-25"));
     }

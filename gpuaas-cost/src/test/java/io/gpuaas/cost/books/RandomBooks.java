@@ -54,9 +54,9 @@ final class RandomBooks {
                 List.of(NodePool.of("burst", PurchaseOption.SPOT, "node-2")),
                 List.of(
                         Rate.ofAnyModel(price.get()),
-                        Rate.ofAnyModel(price.get()).forOption(PurchaseOption.SPOT),
-                        Rate.of(H100, price.get()).from("2026-10-01T07:13:00Z"),
-                        Rate.of(A30, price.get()).forProfile("1g.6gb")));
+                        Rate.ofAnyModel(price.get()).withOption(PurchaseOption.SPOT),
+                        Rate.of(H100, price.get()).withStart("2026-10-01T07:13:00Z"),
+                        Rate.of(A30, price.get()).withProfile("1g.6gb")));
     }
 
     private Sharing sharing(boolean mayBeWithinModel) {

@@ -11,6 +11,7 @@ import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -48,7 +49,7 @@ class BudgetTest {
 
     @Test
     void forecastsFromTheLastSevenDays() {
-        for (Budget budget : List.of(Budget.of("search", "USD 600"), Budget.ofGpuHours("search", 600))) {
+        for (Budget budget : List.of(Budget.of("search", "USD 600"), Budget.of("search", GpuTime.ofHours(600)))) {
             BudgetLine line = line(CostPolicy.standard(), budget);
 
             assertThat(Stream.of(line.spent(), line.left(), line.burnPerDay(), line.forecast())
@@ -112,7 +113,7 @@ class BudgetTest {
     @Test
     void splitsAChangeIntoVolumeAndPrice() {
         RateCard rates = RateCard.of(
-                Rate.of("L4", "USD 2"), Rate.of("L4", "USD 3").from("2026-10-01"), Rate.of("H100", "USD 10"));
+                Rate.of("L4", "USD 2"), Rate.of("L4", "USD 3").withStart("2026-10-01"), Rate.of("H100", "USD 10"));
         Fixture fleet = Fixture.withCards(4, "L4").andCards(1, "H100");
         Statement before = fleet.during(SEPTEMBER)
                 .team("search")
@@ -123,7 +124,7 @@ class BudgetTest {
                 .ofModel("L4")
                 .holds(1)
                 .forHours(5)
-                .bill(rates);
+                .bill(rates, "team");
         Statement after = fleet.during(Window.month("2026-10"))
                 .team("search")
                 .ofModel("L4")
@@ -137,7 +138,7 @@ class BudgetTest {
                 .ofModel("L4")
                 .holds(1)
                 .forHours(1)
-                .bill(rates);
+                .bill(rates, "team");
         CostChange change = CostChange.between(before, after);
 
         assertThat(Stream.concat(change.lines().stream(), Stream.of(change.total()))
@@ -148,7 +149,7 @@ class BudgetTest {
                         "USD 170.00, USD 150.00",
                         "USD 163.00, USD 150.00");
         assertThatThrownBy(
-                        () -> CostChange.between(before, fleet.during(SEPTEMBER).bill(RateCard.flat("EUR 1"))))
+                        () -> CostChange.between(before, fleet.during(SEPTEMBER).bill(RateCard.flat("EUR 1"), "team")))
                 .hasMessageContaining("do not mix");
     }
 }

@@ -36,7 +36,7 @@ class CapacityPlanTest {
 
     private static RateCard rates(String reserved) {
         return RateCard.of(
-                Rate.of("L4", "USD 2"), Rate.of("L4", "USD " + reserved).forOption(PurchaseOption.RESERVED));
+                Rate.of("L4", "USD 2"), Rate.of("L4", "USD " + reserved).withOption(PurchaseOption.RESERVED));
     }
 
     @Test

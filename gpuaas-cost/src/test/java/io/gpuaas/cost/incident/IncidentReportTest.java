@@ -85,7 +85,7 @@ class IncidentReportTest {
                 .satisfies(it -> {
                     assertThat(it).hasToString("HANG of ml/train at 2026-01-01T10:00:00Z, USD 384.00");
                     assertThat(it.lines()).isEqualTo(256);
-                    assertThat(it.gpuHours().orElseThrow()).isEqualByComparingTo("128");
+                    assertThat(it.gpuTime().orElseThrow().hours()).isEqualByComparingTo("128");
                     assertThat(it.credits()).isEmpty();
                 });
     }
@@ -247,7 +247,7 @@ class IncidentReportTest {
                         Stream.of("09:55", "10:00", "10:11", "10:30").map(it -> xid(it + ":00", "119, timeout"))));
 
         assertThat(report.incidents().stream()
-                        .mapToDouble(it -> it.gpuHours().orElseThrow().doubleValue())
+                        .mapToDouble(it -> it.gpuTime().orElseThrow().hours().doubleValue())
                         .sum())
                 .isCloseTo(0.875, within(1e-8));
         assertThat(credited(report, ledger)).matches("after 0.00, early -2.25, late -0.3[78]");

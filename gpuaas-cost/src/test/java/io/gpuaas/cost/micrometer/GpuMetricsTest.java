@@ -35,7 +35,7 @@ class GpuMetricsTest {
                 .owner(Owner.pod("n", "stray"))
                 .holds(1)
                 .forHours(10)
-                .bill(RATES);
+                .bill(RATES, "team");
     }
 
     private double gauge(String name, String... tags) {
@@ -70,7 +70,7 @@ class GpuMetricsTest {
 
     @Test
     void teamsPastTheLimitAreSummedAndThoseThatLeaveAreRemoved() {
-        GpuMetrics metrics = GpuMetrics.withMostTeams(1);
+        GpuMetrics metrics = GpuMetrics.of(1);
         metrics.publish(fourTeams());
         metrics.bindTo(registry);
 
@@ -79,7 +79,7 @@ class GpuMetricsTest {
         assertThat(gauge("gpuaas.team.utilization", "team", "(other)")).isCloseTo(0.2, within(1e-9));
 
         metrics.publish(
-                Fixture.withCards(1, "L4").team("new").holds(1).forHours(2).bill(RATES));
+                Fixture.withCards(1, "L4").team("new").holds(1).forHours(2).bill(RATES, "team"));
         assertThat(teams()).containsExactly("new");
         assertThat(gauge("gpuaas.allocation")).isEqualTo(1);
 

@@ -146,7 +146,8 @@ class TotalCostTest {
         Sourcing sourcing = TotalCost.parse(TEN_CARDS).sourcing().orElseThrow();
 
         for (String offer : List.of("rent", "spot", "serverless", "api")) {
-            assertThat(sourcing.atUtilization(sourcing.option(offer).breakEven().orElseThrow())
+            assertThat(sourcing.withUtilization(
+                                    sourcing.option(offer).breakEven().orElseThrow())
                             .option(offer)
                             .total())
                     .isEqualTo(usd("131400"));
@@ -160,7 +161,7 @@ class TotalCostTest {
         assertThat(sourcing.withLifeYears(2).option("rent").breakEven())
                 .hasValueCloseTo((108_240 + 2 * 23_160) / (4 * 175_200.0), within(1e-12));
         assertThat(sourcing.withResidual(0.3).option("Own").total()).isEqualTo(usd("107400"));
-        assertThat(sourcing.atUtilization(1).option("Own").perUsedGpuHour()).contains(usd("1.5"));
+        assertThat(sourcing.withUtilization(1).option("Own").perUsedGpuHour()).contains(usd("1.5"));
     }
 
     @Test

@@ -30,7 +30,7 @@ class ImportTest {
         Path file = file(
                 "prices.json",
                 "{\"provider\": \"custom\", \"CPU\": \"0.03\", \"GPU\": \"693.5\", \"spotGPU\": \"0.308\", \"currencyCode\": \"EUR\"}");
-        Rate spot = Rate.ofAnyModel("EUR 0.308").forOption(PurchaseOption.SPOT);
+        Rate spot = Rate.ofAnyModel("EUR 0.308").withOption(PurchaseOption.SPOT);
 
         assertThat(OpenCostPrices.readJson(file, OpenCostPrices.Unit.MONTH, USD)
                         .rates()
@@ -67,7 +67,7 @@ class ImportTest {
         assertThat(RateCard.read(file("prices.csv", text)).rates())
                 .containsExactly(
                         Rate.of("L4", "EUR 0.7"),
-                        Rate.of("L4", "EUR 0.25").from("2026-10-15").forOption(PurchaseOption.SPOT));
+                        Rate.of("L4", "EUR 0.25").withStart("2026-10-15").withOption(PurchaseOption.SPOT));
     }
 
     @Test

@@ -16,7 +16,7 @@ class NodePoolTest {
         "'', spot-1, false"
     })
     void aPoolInSomeClustersHasOnlyItsNodesThere(String cluster, String node, boolean isInPool) {
-        NodePool pool = NodePool.of("burst", PurchaseOption.SPOT, "spot-*").inClusters("eu-*", "lab");
+        NodePool pool = NodePool.of("burst", PurchaseOption.SPOT, "spot-*").withClusters("eu-*", "lab");
 
         assertThat(pool.has(cluster, node)).isEqualTo(isInPool);
     }

@@ -22,8 +22,8 @@ class RateCardTest {
     private static final RateCard EXPECTED = RateCard.of(
             Rate.ofAnyModel("USD 1"),
             Rate.of(H100, "USD 2.50"),
-            Rate.of(H100, "USD 2.10").from("2026-10-14"),
-            Rate.of(H100, "USD 0.45").forProfile("1g.10gb"));
+            Rate.of(H100, "USD 2.10").withStart("2026-10-14"),
+            Rate.of(H100, "USD 0.45").withProfile("1g.10gb"));
 
     private static final String CLEAN = """
             currency: USD

@@ -22,6 +22,7 @@ import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.party.Queue;
+import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -153,8 +154,8 @@ class PortalTest {
                 RATES.pools(),
                 List.of(
                         Rate.ofAnyModel("USD 1"),
-                        Rate.ofAnyModel("USD 9").from("2026-10-02"),
-                        Rate.ofAnyModel("USD 1").from("2026-10-03")));
+                        Rate.ofAnyModel("USD 9").withStart("2026-10-02"),
+                        Rate.ofAnyModel("USD 1").withStart("2026-10-03")));
 
         assertThat(Portal.of(Catalog.parse(CATALOG), peak, Map.of("east", fullFor(100)))
                         .decide(job().build(), NOW)
@@ -231,8 +232,8 @@ class PortalTest {
         assertThat(Stream.of(
                                 Budget.of("search", "USD 228"),
                                 Budget.of("search", "USD 227.99"),
-                                Budget.ofGpuHours("search", 90),
-                                Budget.ofGpuHours("search", 89))
+                                Budget.of("search", GpuTime.ofHours(90)),
+                                Budget.of("search", GpuTime.ofHours(89)))
                         .map(allows::test))
                 .containsExactly(true, false, true, false);
     }

@@ -140,7 +140,7 @@ class ReportTest {
         CostPolicy shared =
                 CostPolicy.read(Files.writeString(folder.resolve("policy.yaml"), "unallocated: {share: gpuHours}"));
 
-        Document page = page(twoTeams().policy(shared, CostPolicy.standard()));
+        Document page = page(twoTeams().withPolicy(shared, CostPolicy.standard()));
 
         assertThat(page.select("#payers td:last-child").eachText())
                 .containsExactly("133.33", "66.67", "0.00", "200.00");
@@ -155,7 +155,7 @@ class ReportTest {
                 "{'adviceFormat':1,'from':'2026-08-01','to':'2026-09-01','before':{'allocation':0.8,'utilization':0.2,'effective':0.16},'promised':{'allocation':0.6,'utilization':0.5,'effective':0.16}}"
                         .replace('\'', '"'));
 
-        assertThat(rows(page(twoTeams().since(advice)), "since"))
+        assertThat(rows(page(twoTeams().withFollowUp(advice)), "since"))
                 .endsWith("Now 60.0% 33.7% 20.2%", "Verdict kept partly no promise");
     }
 

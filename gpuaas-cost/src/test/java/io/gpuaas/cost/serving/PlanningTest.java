@@ -20,17 +20,17 @@ class PlanningTest {
     @Test
     void fourCardsAtTwoThousandTokensASecond() {
         assertThat(plan.costPerMillionOutput().rounded()).hasToString("USD 1.39");
-        assertThat(plan.atLoad(0.4).costPerMillionOutput().rounded()).hasToString("USD 3.47");
-        assertThat(plan.atLoad(0.4).quantised(1.3).costPerMillionOutput().rounded())
+        assertThat(plan.withLoad(0.4).costPerMillionOutput().rounded()).hasToString("USD 3.47");
+        assertThat(plan.withLoad(0.4).withSpeedUp(1.3).costPerMillionOutput().rounded())
                 .hasToString("USD 2.67");
-        assertThat(plan.atLoad(0.4).quantised(2).costPerMillionOutput().rounded())
+        assertThat(plan.withLoad(0.4).withSpeedUp(2).costPerMillionOutput().rounded())
                 .hasToString("USD 1.74");
         assertThat(plan.withBatch(128, Duration.ofMillis(40)).costPerMillionOutput())
                 .hasToString("USD 0.868056");
         assertThat(plan.withPrefillPool(2, 2).costPerMillionOutput()).hasToString("USD 1.041667");
         assertThat(plan.breakEvenLoad("USD 2.50")).isCloseTo(10 / 18.0, within(1e-12));
         assertThatThrownBy(() -> plan.breakEvenLoad("EUR 2.50")).hasMessageContaining("do not mix");
-        assertThatThrownBy(() -> plan.atLoad(40)).hasMessageContaining("40% is 0.40");
+        assertThatThrownBy(() -> plan.withLoad(40)).hasMessageContaining("40% is 0.40");
     }
 
     @Test

@@ -12,7 +12,7 @@ class FormatsTest {
         for (String team : teams) {
             fixture = fixture.team(team).forHours(1000);
         }
-        return fixture.bill(RateCard.flat("EUR 2.5"));
+        return fixture.bill(RateCard.flat("EUR 2.5"), "team");
     }
 
     @Test

@@ -43,8 +43,8 @@ class StatementProperties {
                 () -> currency + BigDecimal.valueOf(random.nextInt(50_000), 4).toPlainString();
         return RateCard.of(
                 Rate.ofAnyModel(price.get()),
-                Rate.of(H100, price.get()).from("2026-10-01T07:13:00Z"),
-                Rate.of(A30, price.get()).forProfile("1g.6gb"));
+                Rate.of(H100, price.get()).withStart("2026-10-01T07:13:00Z"),
+                Rate.of(A30, price.get()).withProfile("1g.6gb"));
     }
 
     @Property(seed = "21", tries = 200)

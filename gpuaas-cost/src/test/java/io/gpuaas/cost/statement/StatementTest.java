@@ -24,7 +24,7 @@ class StatementTest {
                 .forHours(1)
                 .team("search")
                 .forHours(1)
-                .bill(RateCard.flat("USD 1"));
+                .bill(RateCard.flat("USD 1"), "team");
 
         assertThat(bill.findings()).singleElement().asString().contains("ALIKE_VALUES", "Search and search");
     }
@@ -38,13 +38,13 @@ class StatementTest {
 
     @Test
     void aRateBeginsAtMidnightInTheWindowsZone() {
-        RateCard rates = RateCard.of(Rate.of(H100, "USD 2.10").from("2026-10-01"), Rate.of(H100, "USD 2.50"));
+        RateCard rates = RateCard.of(Rate.of(H100, "USD 2.10").withStart("2026-10-01"), Rate.of(H100, "USD 2.50"));
         Window window = Window.parse("2026-09-30T20:00:00Z", "2026-10-01T06:00:00Z");
         Fixture fixture = Fixture.withCards(1, H100).team("ads");
 
-        assertThat(fixture.during(window).bill(rates).billedCost()).isEqualTo(usd("22.60"));
+        assertThat(fixture.during(window).bill(rates, "team").billedCost()).isEqualTo(usd("22.60"));
         assertThat(fixture.during(window.withZone(ZoneId.of("Europe/Berlin")))
-                        .bill(rates)
+                        .bill(rates, "team")
                         .billedCost())
                 .isEqualTo(usd("21.80"));
     }
@@ -58,8 +58,11 @@ class StatementTest {
                 .team("large")
                 .holds(1, "3g.40gb")
                 .forHours(10)
-                .bill(RateCard.of(
-                        Rate.of(A100, "USD 1.40"), Rate.of(A100, "USD 0.25").forProfile("1g.10gb")));
+                .bill(
+                        RateCard.of(
+                                Rate.of(A100, "USD 1.40"),
+                                Rate.of(A100, "USD 0.25").withProfile("1g.10gb")),
+                        "team");
 
         assertThat(bill.line("small").cost()).isEqualTo(usd("5"));
         assertThat(bill.line("large").cost()).isEqualTo(usd("6"));
@@ -75,7 +78,7 @@ class StatementTest {
             fixture = fixture.team(team).holds(1.0 / 3).forHours(1);
         }
 
-        assertThat(fixture.bill(RateCard.flat("USD 1")).lines())
+        assertThat(fixture.bill(RateCard.flat("USD 1"), "team").lines())
                 .map(Line::cost)
                 .containsExactly(usd("0.34"), usd("0.33"), usd("0.33"));
     }
@@ -89,9 +92,10 @@ class StatementTest {
                 .forHours(1);
         Rate h100 = Rate.of(H100, "USD 2");
 
-        assertThatThrownBy(() -> fixture.bill(RateCard.of(h100)))
+        assertThatThrownBy(() -> fixture.bill(RateCard.of(h100), "team"))
                 .hasMessageContaining("no price for '" + A100 + "', 'NVIDIA L4'");
-        assertThat(fixture.bill(RateCard.of(h100, Rate.ofAnyModel("USD 1"))).findings())
+        assertThat(fixture.bill(RateCard.of(h100, Rate.ofAnyModel("USD 1")), "team")
+                        .findings())
                 .map(Finding::code)
                 .containsExactly(Finding.Code.DEFAULT_RATE);
     }
@@ -101,7 +105,7 @@ class StatementTest {
         Fixture fixture =
                 Fixture.withCards(1, H100).during(Window.month("2026-09")).team("ads");
 
-        assertThatThrownBy(() -> fixture.bill(RateCard.of(Rate.of(H100, "USD 2").from("2026-09-15"))))
+        assertThatThrownBy(() -> fixture.bill(RateCard.of(Rate.of(H100, "USD 2").withStart("2026-09-15")), "team"))
                 .hasMessageContaining("before 2026-09-15T00:00:00Z");
     }
 
@@ -111,7 +115,7 @@ class StatementTest {
                 .team("ads")
                 .holds(1, "1g.10gb")
                 .forHours(7)
-                .bill(RateCard.of(Rate.of(A100, "USD 1"), Rate.of(A100, "USD 5").forProfile("1g.5gb")));
+                .bill(RateCard.of(Rate.of(A100, "USD 1"), Rate.of(A100, "USD 5").withProfile("1g.5gb")), "team");
 
         assertThat(bill.billedCost()).isEqualTo(usd("1"));
         assertThat(bill.findings()).map(Finding::code).containsExactly(Finding.Code.UNKNOWN_PROFILE);
@@ -127,7 +131,7 @@ class StatementTest {
                 .team("ads")
                 .forHours(10)
                 .atActivity(1)
-                .bill(RateCard.of(Rate.of(H100, "USD 3"), Rate.of(A100, "USD 1")))
+                .bill(RateCard.of(Rate.of(H100, "USD 3"), Rate.of(A100, "USD 1")), "team")
                 .line("ads");
 
         assertThat(line.usage().utilization()).hasValue(0.5);
@@ -140,7 +144,7 @@ class StatementTest {
                 .team("ads")
                 .forHours(1)
                 .owner(Owner.pod("n", "p"))
-                .bill(RateCard.flat("USD 2"));
+                .bill(RateCard.flat("USD 2"), "team");
 
         assertThat(bill.line("").cost()).isEqualTo(usd("2"));
         assertThat(bill.line("").holdings()).map(Holding::owner).containsExactly(Owner.pod("n", "p"));
@@ -179,7 +183,7 @@ class StatementTest {
                 .holds(1, "3g.40gb")
                 .forHours(10)
                 .atActivity(0.25)
-                .bill(RateCard.of(Rate.of(A100, "USD 1")))
+                .bill(RateCard.of(Rate.of(A100, "USD 1")), "team")
                 .line("ads");
 
         assertThat(line.explain()).isEqualTo("""

@@ -191,7 +191,7 @@ class AccessLogTest {
 
         TokenStatement bill = TokenStatement.of(picked.merge(logged), Serving.RATES);
         TokenStatement apart =
-                TokenStatement.of(picked.inCluster("east").merge(logged.inCluster("west")), Serving.RATES);
+                TokenStatement.of(picked.withCluster("east").merge(logged.withCluster("west")), Serving.RATES);
 
         assertThat(bill.tenant("t", "m").tokens().output()).isEqualTo(4600);
         assertThat(bill.findings().toString()).contains("1,400 more output tokens");

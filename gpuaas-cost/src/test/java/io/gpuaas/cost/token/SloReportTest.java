@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,6 +34,10 @@ class SloReportTest {
                 .forEach((bound, count) -> serving.counts(metric, labels + " le=" + bound, Double.parseDouble(count)));
     }
 
+    private static List<Double> ends(Bounds bounds) {
+        return List.of(bounds.lower(), bounds.upper());
+    }
+
     @Test
     void aLimitBetweenTwoBoundsGivesAnIntervalAndNoVerdict() {
         histogram(TTFT, "pod=a", "0.5=1800 1=3240 2.5=3528 +Inf=3600");
@@ -40,8 +45,8 @@ class SloReportTest {
 
         SloLine line = SloReport.of(serving.samples, SLO, Serving.HOUR).model("m");
 
-        assertThat(line.timeToFirstToken()).contains(Bounds.of(1, 2.5));
-        assertThat(line.timePerOutputToken()).contains(Bounds.of(0.025, 0.05));
+        assertThat(line.timeToFirstToken()).map(SloReportTest::ends).contains(List.of(1.0, 2.5));
+        assertThat(line.timePerOutputToken()).map(SloReportTest::ends).contains(List.of(0.025, 0.05));
         // 90% to 98% keep the first limit, and 96% the second.
         assertThat(line.attainment().orElseThrow()).hasToString("0.86 to 0.96");
         assertThat(line.goodput().orElseThrow()).hasToString("0.86 to 0.96");
@@ -99,8 +104,10 @@ class SloReportTest {
         SloReport report = SloReport.of(
                 AccessLog.of(Files.writeString(folder.resolve("log.csv"), csv)), SLO, Serving.minutes(0, 10));
 
-        assertThat(report.model("m").timeToFirstToken()).contains(Bounds.of(2.095, 2.095));
-        assertThat(report.model("m").attainment()).contains(Bounds.of(0.85, 0.85));
+        assertThat(report.model("m").timeToFirstToken())
+                .map(SloReportTest::ends)
+                .contains(List.of(2.095, 2.095));
+        assertThat(report.model("m").attainment()).map(SloReportTest::ends).contains(List.of(0.85, 0.85));
         assertThat(report.model("m").goodput().orElseThrow().lower()).isCloseTo(85 / 600.0, within(1e-12));
         assertThat(report.lines())
                 .map(SloLine::verdict)

@@ -144,7 +144,7 @@ class TokenStatementTest {
                 .counts(PICKED, "pod=epp fairness_id=ads", 2e6);
         TokenPolicy policy = TokenPolicy.outputOnly()
                 .withAlias("lora", "m")
-                .atPrices(
+                .withPrices(
                         TokenPrices.parse(
                                 "{currency: USD, models: [{model: m, input: 1, output: 4}, {model: lora, input: 2, output: 9}]}"));
 
@@ -224,7 +224,7 @@ class TokenStatementTest {
     @Test
     void aPriceListChargesCachedTokensOnceAndShowsTheMargin() {
         TokenPolicy policy = TokenPolicy.outputOnly()
-                .atPrices(TokenPrices.parse(
+                .withPrices(TokenPrices.parse(
                         "{currency: USD, models: [{model: m, input: 1.00, cached: 0.10, output: 4}]}"));
 
         TokenStatement bill = TokenFixture.of("m", "USD 5")

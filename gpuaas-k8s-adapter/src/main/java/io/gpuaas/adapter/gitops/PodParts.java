@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.api.model.TolerationBuilder;
 import io.gpuaas.cost.request.GpuRequest;
 import io.gpuaas.cost.request.Placement;
 import io.gpuaas.model.internal.KubeNames;
+import io.gpuaas.model.internal.Logins;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,8 +25,8 @@ record PodParts(GpuRequest request, Placement placement) {
     Map<String, String> labels() {
         Map<String, String> labels = new TreeMap<>(
                 Map.of(TEAM, request.team(), QUEUE, placement.queue().name()));
-        if (KubeNames.isLabelValue(request.login())) {
-            labels.put("user", request.login());
+        if (KubeNames.isLabelValue(Logins.of(request.user()))) {
+            labels.put("user", Logins.of(request.user()));
         }
         placement.priorityClass().ifPresent(it -> labels.put("kueue.x-k8s.io/priority-class", it));
         return labels;

@@ -83,7 +83,7 @@ final class Bookkeeper {
                     }
                 },
                 span.toWindow());
-        Contents all = Ledgers.contentsOf(cluster.isEmpty() ? ledger : ledger.inCluster(cluster));
+        Contents all = Ledgers.contentsOf(cluster.isEmpty() ? ledger : ledger.withCluster(cluster));
         // No later run can know more of an exporter that is silent now.
         return new Contents(
                 all.books(),

@@ -166,9 +166,7 @@ public final class KueueObjects {
             submission.ifPresent(ran::add);
             unfinished += submission.isPresent() && workload.isUnfinished() ? 1 : 0;
         }
-        return WorkloadHistory.of(ran)
-                .withLeftOut(workloads.size() - ran.size())
-                .withCutShort(unfinished);
+        return WorkloadHistory.of(ran, workloads.size() - ran.size(), unfinished);
     }
 
     @Override

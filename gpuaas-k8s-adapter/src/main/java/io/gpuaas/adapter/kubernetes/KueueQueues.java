@@ -134,7 +134,7 @@ final class KueueQueues {
         set.addQueues(ClusterQueue.builder(object.name())
                 .cohort(spec.either("cohortName", "cohort").optional(Manifest::text))
                 .quotas(quotas(object))
-                .strictFifo(spec.at("queueingStrategy")
+                .isStrictFifo(spec.at("queueingStrategy")
                         .choice("BestEffortFIFO", "StrictFIFO")
                         .equals("StrictFIFO"))
                 .withinClusterQueue(preemption

@@ -35,7 +35,7 @@ public final class MigConfig {
      * Fills nodes with the plan's cards in order, and names a configuration for each kind of node: {@code gpuaas-1} and so
      * on. A comment says how many nodes get each. Cards that are left over have MIG off.
      */
-    public static String migParted(MigPlan plan, int cardsPerNode) {
+    public static String toMigParted(MigPlan plan, int cardsPerNode) {
         if (cardsPerNode < 1 || cardsPerNode > 64) {
             throw new BadInputException("A node has 1 to 64 cards, not " + cardsPerNode);
         }
@@ -86,7 +86,7 @@ public final class MigConfig {
      * Time-slices some of the plan's profiles, under the strategy {@code mixed}. The key {@code gpu} stands for whole cards.
      * A replica guarantees no share, so a pod may ask for only one.
      */
-    public static String timeSlicing(MigPlan plan, Map<String, Integer> replicas) {
+    public static String toTimeSlicing(MigPlan plan, Map<String, Integer> replicas) {
         Set<MigProfile> planned = plan.cards().stream()
                 .flatMap(it -> it.instances().stream())
                 .map(MigInstance::profile)

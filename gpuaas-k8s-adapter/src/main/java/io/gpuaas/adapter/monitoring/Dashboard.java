@@ -32,7 +32,7 @@ public final class Dashboard {
     private Dashboard() {}
 
     /** Returns the JSON. Grafana asks for the data source, so nothing needs editing. Its id follows from the title. */
-    public static String titled(String title) {
+    public static String toJson(String title) {
         if (title.isBlank()) {
             throw new BadInputException("A dashboard needs a title");
         }

@@ -57,7 +57,7 @@ public final class ExporterValues {
     private ExporterValues() {}
 
     /** Only the team's and the queue's labels are allowed, as others would bloat the store. */
-    public static String of(MeasureSettings settings, Chart chart) {
+    public static String toYaml(MeasureSettings settings, Chart chart) {
         List<String> queues = settings.queueLabel()
                 .map(List::of)
                 .orElseGet(() -> Stream.concat(DcgmDialect.KUEUE_KEYS.stream(), Stream.of("queue"))

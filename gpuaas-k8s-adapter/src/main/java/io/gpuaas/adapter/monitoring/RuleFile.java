@@ -20,7 +20,7 @@ public final class RuleFile {
     private RuleFile() {}
 
     /** A file for {@code rule_files}. */
-    public static String of(Measures measures) {
+    public static String toYaml(Measures measures) {
         return Documents.toYaml(groups(measures));
     }
 
@@ -29,7 +29,7 @@ public final class RuleFile {
      *
      * @param namespace empty to leave it to {@code kubectl}
      */
-    public static String asResource(Measures measures, String name, String namespace, Map<String, String> labels) {
+    public static String toResourceYaml(Measures measures, String name, String namespace, Map<String, String> labels) {
         Map<String, Object> metadata = map("name", checked("name", name, DNS_NAME));
         if (!namespace.isEmpty()) {
             metadata.put("namespace", checked("namespace", namespace, DNS_LABEL));

@@ -30,17 +30,17 @@ class MonitoringFilesTest {
 
     @Test
     void aPrometheusRuleWrapsTheRuleFileAndItsLabelsStayText() throws IOException {
-        JsonNode resource =
-                YAML.readTree(RuleFile.asResource(MEASURES, "123", "ops", Map.of("release", "true", "a.io/no", "1e3")));
+        JsonNode resource = YAML.readTree(
+                RuleFile.toResourceYaml(MEASURES, "123", "ops", Map.of("release", "true", "a.io/no", "1e3")));
 
-        assertThat(resource.get("spec")).isEqualTo(YAML.readTree(RuleFile.of(MEASURES)));
+        assertThat(resource.get("spec")).isEqualTo(YAML.readTree(RuleFile.toYaml(MEASURES)));
         assertThat(resource.get("kind").asText()).isEqualTo("PrometheusRule");
         assertThat(resource.get("metadata"))
                 .hasToString(
                         "{\"name\":\"123\",\"namespace\":\"ops\",\"labels\":{\"a.io/no\":\"1e3\",\"release\":\"true\"}}");
-        assertThatThrownBy(() -> RuleFile.asResource(MEASURES, "x\nkind: Secret", "", Map.of()))
+        assertThatThrownBy(() -> RuleFile.toResourceYaml(MEASURES, "x\nkind: Secret", "", Map.of()))
                 .hasMessageContaining("would refuse the name");
-        assertThatThrownBy(() -> RuleFile.asResource(MEASURES, "x", "", Map.of("a", "b c")))
+        assertThatThrownBy(() -> RuleFile.toResourceYaml(MEASURES, "x", "", Map.of("a", "b c")))
                 .hasMessageContaining("label value");
     }
 
@@ -60,7 +60,7 @@ class MonitoringFilesTest {
 
     @Test
     void panelsHaveTheirOwnIdsAndPlacesAndTheTitleStaysText() throws IOException {
-        JsonNode dashboard = new ObjectMapper().readTree(Dashboard.titled("a\", \"uid\": \"b"));
+        JsonNode dashboard = new ObjectMapper().readTree(Dashboard.toJson("a\", \"uid\": \"b"));
         Set<List<Integer>> cells = new HashSet<>();
 
         assertThat(dashboard.get("title").asText()).isEqualTo("a\", \"uid\": \"b");
@@ -83,7 +83,7 @@ class MonitoringFilesTest {
     @CsvSource({"GPU_OPERATOR, /dcgmExporter, /dcgmExporter/config/data", "DCGM_EXPORTER, /kubernetes, /customMetrics"})
     void theValuesTurnOnEveryFieldAndOnlyOurLabels(ExporterValues.Chart chart, String pods, String counters)
             throws IOException {
-        JsonNode values = YAML.readTree(ExporterValues.of(
+        JsonNode values = YAML.readTree(ExporterValues.toYaml(
                 MeasureSettings.builder().teamLabel("acme.io/team").build(), chart));
         List<String> rows = values.at(counters)
                 .asText()

@@ -27,7 +27,7 @@ import java.util.function.Predicate;
  * and extrapolation. These are figures to watch. To bill, use the meter, which counts every sample.
  *
  * <pre>{@code
- * Calculator calculator = Calculator.on(Prometheus.at("http://localhost:9090"));
+ * Calculator calculator = Calculator.of(Prometheus.at("http://localhost:9090"));
  * OptionalDouble allocation = calculator.at(Measures.standard().allocation(), Instant.now());
  * }</pre>
  */
@@ -54,7 +54,7 @@ public final class Calculator {
     }
 
     /** Follows Prometheus 3, with its usual lookback of 5 minutes. */
-    public static Calculator on(SampleSource source) {
+    public static Calculator of(SampleSource source) {
         return new Calculator(source, PrometheusVersion.V3, Duration.ofMinutes(5));
     }
 

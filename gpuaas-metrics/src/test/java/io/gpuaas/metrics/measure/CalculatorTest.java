@@ -38,7 +38,7 @@ class CalculatorTest {
     }
 
     private double rate(PrometheusVersion version) {
-        return Calculator.on(samples)
+        return Calculator.of(samples)
                 .withVersion(version)
                 .at(MEASURES.tokenRate(), NOW)
                 .get("m");
@@ -51,7 +51,7 @@ class CalculatorTest {
         tokens(100, 1800);
         tokens(0, 1900);
 
-        assertThat(Calculator.on(samples).at(MEASURES.tokenRate(), NOW).get("m"))
+        assertThat(Calculator.of(samples).at(MEASURES.tokenRate(), NOW).get("m"))
                 .isCloseTo(1, within(1e-12));
         assertThat(rate(PrometheusVersion.V2_55)).isCloseTo(3, within(1e-12));
     }
@@ -75,12 +75,12 @@ class CalculatorTest {
                 .markStale("DCGM_FI_DEV_GPU_UTIL", card, NOW.plusSeconds(100));
         Window window = Window.of(NOW, NOW.plusSeconds(401));
 
-        assertThat(Calculator.on(samples)
+        assertThat(Calculator.of(samples)
                         .over(MEASURES.cards(), window, Duration.ofSeconds(100))
                         .values())
                 .map(OptionalDouble::orElseThrow)
                 .containsExactly(2d, 1d, 1d, 0d, 0d);
-        assertThat(Calculator.on(samples)
+        assertThat(Calculator.of(samples)
                         .withVersion(PrometheusVersion.V2_55)
                         .at(MEASURES.cards(), NOW.plusSeconds(300)))
                 .hasValue(1);
@@ -127,7 +127,7 @@ class CalculatorTest {
             samples.add("DCGM_FI_DEV_FB_USED", labels, NOW, 1);
         });
 
-        assertThat(Calculator.on(samples).at(MEASURES.cardsByTeam(), NOW))
+        assertThat(Calculator.of(samples).at(MEASURES.cardsByTeam(), NOW))
                 .hasSameSizeAs(geometry.placements())
                 .allSatisfy((profile, cards) -> assertThat(cards * Share.PARTS_PER_CARD)
                         .isCloseTo(geometry.share(MigProfile.of(profile)).parts(), within(1e-6)));
@@ -152,7 +152,7 @@ class CalculatorTest {
                                 () -> mistake.apply(MeasureSettings.builder()).build())
                         .isInstanceOf(BadInputException.class));
         assertThatThrownBy(() ->
-                        Calculator.on(samples).over(MEASURES.cards(), Window.month("2026-09"), Duration.ofSeconds(1)))
+                        Calculator.of(samples).over(MEASURES.cards(), Window.month("2026-09"), Duration.ofSeconds(1)))
                 .hasMessageContaining("2,592,000 steps");
     }
 }

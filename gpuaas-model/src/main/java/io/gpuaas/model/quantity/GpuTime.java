@@ -31,7 +31,7 @@ public final class GpuTime implements Comparable<GpuTime> {
         return ofHours(BigDecimal.valueOf(hours));
     }
 
-    /** Takes any number of hours with up to eight decimals, and refuses one that it would have to round. */
+    /** Takes any number of hours with up to nine decimals, as {@link #hours} gives, and refuses one that it would have to round. */
     public static GpuTime ofHours(BigDecimal hours) {
         try {
             return new GpuTime(hours.multiply(PART_MILLIS_PER_HOUR).toBigIntegerExact());

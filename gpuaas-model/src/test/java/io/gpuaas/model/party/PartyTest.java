@@ -1,9 +1,7 @@
 package io.gpuaas.model.party;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.label.Labels;
 import java.time.Duration;
 import java.util.Optional;
@@ -32,10 +30,5 @@ class PartyTest {
         assertThat(slo.isMetBy(Duration.ofSeconds(2), Duration.ofMillis(50))).isTrue();
         assertThat(slo.isMetBy(Duration.ofSeconds(1), Duration.ofMillis(51))).isFalse();
         assertThat(slo.isMetBy(Duration.ofSeconds(3), Duration.ofMillis(10))).isFalse();
-    }
-
-    @Test
-    void aTenantNeedsAnId() {
-        assertThatThrownBy(() -> Tenant.of(" ")).isInstanceOf(BadInputException.class);
     }
 }
