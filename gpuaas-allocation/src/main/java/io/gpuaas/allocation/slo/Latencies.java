@@ -34,8 +34,10 @@ interface Latencies {
         Bounds b = perToken.count() == 0
                 ? (joint.isPresent() ? Bounds.of(1, 1) : unknown)
                 : perToken.within(seconds(slo.timePerOutputToken()));
-        Optional<Bounds> attainment = joint.or(() -> Optional.of(
-                        Bounds.of(Math.max(0, a.lower() - (1 - b.lower())), Math.min(a.upper(), b.upper()))))
+        // In this order, rounding cannot lift it above the upper bound.
+        double leastBoth = Math.min(a.lower(), b.lower()) - (1 - Math.max(a.lower(), b.lower()));
+        Optional<Bounds> attainment = joint.or(
+                        () -> Optional.of(Bounds.of(Math.max(0, leastBoth), Math.min(a.upper(), b.upper()))))
                 .filter(it -> first.count() > 0);
         return ImmutableSloLine.builder()
                 .model(group.get(0))

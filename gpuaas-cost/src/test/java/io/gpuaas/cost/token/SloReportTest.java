@@ -38,6 +38,17 @@ class SloReportTest {
         return List.of(bounds.lower(), bounds.upper());
     }
 
+    @ParameterizedTest
+    @CsvSource({"100, 0.1", "300, 0.3"})
+    void attainmentIsExactWhereEveryRequestKeepsOneLimit(int ofAThousand, double attainment) {
+        histogram(TTFT, "pod=a", "2=1000 +Inf=1000");
+        histogram(TPOT, "pod=a", "0.05=" + ofAThousand + " +Inf=1000");
+
+        assertThat(SloReport.of(serving.samples, SLO, Serving.HOUR).model("m").attainment())
+                .map(SloReportTest::ends)
+                .contains(List.of(attainment, attainment));
+    }
+
     @Test
     void aLimitBetweenTwoBoundsGivesAnIntervalAndNoVerdict() {
         histogram(TTFT, "pod=a", "0.5=1800 1=3240 2.5=3528 +Inf=3600");
