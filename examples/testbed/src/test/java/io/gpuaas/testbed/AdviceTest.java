@@ -326,6 +326,31 @@ class AdviceTest {
         assertThat(advice.promised().allocation()).hasValueCloseTo(0.8, within(1e-6));
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {6, 12, 16})
+    void cardsThatAreGivenUpTakeTheirUnobservedTimeWithThem(int darkHours) {
+        Floor floor = new Floor(7 * DAY, 240_000, 0);
+        long[][] seen = {{0, 3 * DAY}, {3 * DAY + darkHours * HOUR, floor.length}};
+        for (long[] time : seen) {
+            for (int card = 0; card < 4; card++) {
+                floor.place(0, card, Floor.pod("lab", "run" + time[0] + "x"), time[0], time[1], now -> NORMAL);
+            }
+            for (int node = 0; node < 8; node++) {
+                floor.leaveFree(node, node == 0 ? 4 : 0, time[0], time[1], Cause.NO_DEMAND);
+            }
+        }
+        Advice advice = floor.review().build().advice();
+
+        // Of 64 cards 5 are kept, and 4 of those are held at half activity whenever they are seen.
+        assertThat(advice.changes())
+                .singleElement()
+                .extracting(Change::summary)
+                .asString()
+                .startsWith("Keep 5 cards");
+        assertThat(advice.promised().allocation()).hasValueCloseTo(0.8, within(1e-3));
+        assertThat(advice.promised().effective()).hasValueCloseTo(0.4, within(1e-3));
+    }
+
     @Test
     void nextMonthIsHeldToThePromise(@TempDir Path folder) throws IOException {
         Floor floor = new Floor(2 * DAY, 240_000, 0);

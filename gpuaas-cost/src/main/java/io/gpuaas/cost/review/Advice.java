@@ -20,8 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.function.Predicate;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
@@ -105,25 +103,41 @@ public final class Advice {
         return Ratios.of(usage);
     }
 
-    /** A, U and E with all the changes made and the same work done. Freed cards count as unallocated, unless they are given up. */
+    /**
+     * A, U and E with all the changes made and the same work done. Freed cards count as unallocated, unless they are given
+     * up. None is above 1: U could come out just over it, as the little work in time that a timeout frees counts as done.
+     */
     public Ratios promised() {
-        ToDoubleFunction<Predicate<Change.Kind>> hours = kinds -> changes.stream()
-                .filter(it -> kinds.test(it.kind()))
-                .mapToDouble(it -> it.gpuTime().hours().doubleValue())
+        double freed = changes.stream()
+                .filter(it -> it.kind() != Change.Kind.QUOTA && it.kind() != Change.Kind.CAPACITY)
+                .mapToDouble(it -> hours(it.gpuTime()))
                 .sum();
-        double held = 1
-                - hours.applyAsDouble(it -> it != Change.Kind.QUOTA && it != Change.Kind.CAPACITY)
-                        / usage.allocated().hours().doubleValue();
-        double observed = usage.capacity()
-                .orElse(GpuTime.ZERO)
-                .minus(usage.unobserved().orElse(GpuTime.ZERO))
-                .hours()
-                .doubleValue();
-        double kept = 1 - hours.applyAsDouble(Change.Kind.CAPACITY::equals) / observed;
+        double givenUp = changes.stream()
+                .filter(it -> it.kind() == Change.Kind.CAPACITY)
+                .mapToDouble(this::observedHoursOf)
+                .sum();
+        double observed = hours(
+                usage.capacity().orElse(GpuTime.ZERO).minus(usage.unobserved().orElse(GpuTime.ZERO)));
+        double held = 1 - freed / hours(usage.allocated());
+        double kept = 1 - givenUp / observed;
         return Ratios.of(List.of(
                 times(usage.allocation(), held / kept),
                 times(usage.utilization(), 1 / held),
                 times(usage.effective(), 1 / kept)));
+    }
+
+    /** A and E are of the observed capacity, and the cards that are given up lay in gaps as long as their model's others. */
+    private double observedHoursOf(Change givingUp) {
+        Usage model = review.ledger.where("model", givingUp.subject()).usage();
+        double all = hours(givingUp.gpuTime());
+        double unobserved = hours(model.unobserved().orElseThrow());
+        double partInGaps =
+                (unobserved + hours(model.estimated())) / hours(model.capacity().orElseThrow());
+        return all - Math.min(unobserved, Math.max(0, all) * partInGaps);
+    }
+
+    private static double hours(GpuTime time) {
+        return time.hours().doubleValue();
     }
 
     private static OptionalDouble times(OptionalDouble ratio, double factor) {
