@@ -33,13 +33,13 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 
 /**
- * JMH, on one thread: from the bytes of remote read to a ledger, for a month of 64 GPUs. It runs the same pods at two
+ * JMH, on one thread: from the bytes of remote read to a ledger, for a month of 512 GPUs. It runs the same pods at two
  * scrape intervals, so that what is allocated for each sample can be told from what is allocated for each pod.
  */
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH calls the setup
 public class DecodeBenchmark {
-    private static final int CARDS = 64;
+    private static final int CARDS = 512;
 
     @Param({"30", "10"})
     public int scrapeSeconds;
@@ -104,12 +104,12 @@ public class DecodeBenchmark {
                         .mode(Mode.AverageTime)
                         .timeUnit(TimeUnit.SECONDS)
                         .warmupIterations(5)
-                        .warmupTime(TimeValue.seconds(1))
+                        .warmupTime(TimeValue.seconds(2))
                         .measurementIterations(8)
-                        .measurementTime(TimeValue.seconds(1))
+                        .measurementTime(TimeValue.seconds(2))
                         .forks(1)
                         // This collector works on the measured thread, so the figure is for one core.
-                        .jvmArgs("-XX:+UseSerialGC", "-Xmx1g")
+                        .jvmArgs("-XX:+UseSerialGC", "-Xms3g", "-Xmx3g")
                         .addProfiler(GCProfiler.class)
                         .build())
                 .run();

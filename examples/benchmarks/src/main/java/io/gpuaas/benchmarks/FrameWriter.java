@@ -77,6 +77,16 @@ final class FrameWriter implements SeriesSink {
             return this;
         }
 
+        void putChangeOfSpacing(long change) {
+            for (int ones = 1, width = 14; width <= 20; ones++, width += 3) {
+                if (change > -(1L << (width - 1)) && change <= 1L << (width - 1)) {
+                    put(-2, ones + 1).put(change, width);
+                    return;
+                }
+            }
+            put(0b1111, 4).put(change, 64);
+        }
+
         Bits putVarint(long value) {
             for (byte next : message(out -> out.writeUInt64NoTag(value))) {
                 put(next, 8);
@@ -85,7 +95,6 @@ final class FrameWriter implements SeriesSink {
         }
     }
 
-    /** The generator's spacing changes by milliseconds, so the shortest form of a change is enough. */
     private static byte[] chunk(long[] times, double[] values, int from, int to) {
         Bits bits = new Bits()
                 .put(to - from, 16)
@@ -100,7 +109,7 @@ final class FrameWriter implements SeriesSink {
             } else if (step == times[i - 1] - times[i - 2]) {
                 bits.put(0, 1);
             } else {
-                bits.put(0b10, 2).put(step - (times[i - 1] - times[i - 2]), 14);
+                bits.putChangeOfSpacing(step - (times[i - 1] - times[i - 2]));
             }
             long change = Double.doubleToLongBits(values[i]) ^ Double.doubleToLongBits(values[i - 1]);
             int zeros = Math.min(31, Long.numberOfLeadingZeros(change));

@@ -83,10 +83,10 @@ final class GeneratedFleet implements SampleSource {
         return new SampleReader() {
             @Override
             public void read(Selector selector, Window window, SeriesSink sink) {
-                long[] times = new long[(int) (cycle / interval) + 1];
-                double[] values = new double[times.length];
+                Series held = new Series(window);
+                Series free = new Series(window);
                 for (int card : index.computeIfAbsent(selector, GeneratedFleet.this::cardsOf)) {
-                    send(card, window, times, values, sink);
+                    send(card, window, held, free, sink);
                 }
             }
 
@@ -110,11 +110,12 @@ final class GeneratedFleet implements SampleSource {
         };
     }
 
-    private void send(int card, Window window, long[] times, double[] values, SeriesSink sink) {
+    /** As in a store, all of a card's free time is one series. */
+    private void send(int card, Window window, Series held, Series free, SeriesSink sink) {
         long from = window.start().toEpochMilli();
         long to = window.end().toEpochMilli();
         long origin = START + card * 7L % (cycle / 60_000) * 60_000;
-        Labels free = Labels.of(
+        Labels ofCard = Labels.of(
                 "Hostname",
                 "node-" + card / 8,
                 "UUID",
@@ -128,42 +129,54 @@ final class GeneratedFleet implements SampleSource {
         for (long run = Math.floorDiv(from - origin, cycle); origin + run * cycle < to; run++) {
             long start = origin + run * cycle;
             String team = "team-" + Math.floorMod(card + run, TEAMS);
-            Labels pod = free.with("namespace", team)
-                    .with("pod", "job-" + card + "-" + (run + 1000))
-                    .with("team", team);
-            send(pod, start, start + cycle - FREE, true, window, times, values, sink);
-            send(free, start + cycle - FREE, start + cycle, false, window, times, values, sink);
+            held.scrape(start, start + cycle - FREE, true);
+            held.sendTo(
+                    sink,
+                    ofCard.with("namespace", team)
+                            .with("pod", "job-" + card + "-" + (run + 1000))
+                            .with("team", team));
+            free.scrape(start + cycle - FREE, start + cycle, false);
         }
+        free.sendTo(sink, ofCard);
     }
 
-    private void send(
-            Labels labels,
-            long start,
-            long end,
-            boolean isHeld,
-            Window window,
-            long[] times,
-            double[] values,
-            SeriesSink sink) {
-        long from = window.start().toEpochMilli();
-        long to = window.end().toEpochMilli();
-        int count = 0;
-        for (long step = Math.max(0, (from - start) / interval), slot = start + step * interval;
-                slot < end;
-                slot += interval, step++) {
-            int draw = (int) ((slot * 0x9e3779b97f4a7c15L) >>> 48);
-            // The first scrape is on time, so that the plan gives the bill.
-            long time = slot + (step > 0 && draw % 16 == 0 ? 3 : 0);
-            if (time >= to) {
-                break;
-            }
-            if (time >= from) {
-                times[count] = time;
-                values[count++] = isHeld ? NOISE[draw] : 0;
+    /** The samples of one series in the window that is read. */
+    private final class Series {
+        private final long from;
+        private final long to;
+        private final long[] times;
+        private final double[] values;
+        private int count;
+
+        Series(Window window) {
+            this.from = window.start().toEpochMilli();
+            this.to = window.end().toEpochMilli();
+            this.times = new long[(int) ((to - from) / interval) + 2];
+            this.values = new double[times.length];
+        }
+
+        void scrape(long start, long end, boolean isHeld) {
+            for (long step = Math.max(0, (from - start) / interval), slot = start + step * interval;
+                    slot < end;
+                    slot += interval, step++) {
+                int draw = (int) ((slot * 0x9e3779b97f4a7c15L) >>> 48);
+                // The first scrape is on time, so that the plan gives the bill.
+                long time = slot + (step > 0 && draw % 16 == 0 ? 3 : 0);
+                if (time >= to) {
+                    break;
+                }
+                if (time >= from) {
+                    times[count] = time;
+                    values[count++] = isHeld ? NOISE[draw] : 0;
+                }
             }
         }
-        if (count > 0) {
-            sink.accept(labels, times, values, count);
+
+        void sendTo(SeriesSink sink, Labels labels) {
+            if (count > 0) {
+                sink.accept(labels, times, values, count);
+            }
+            count = 0;
         }
     }
 }

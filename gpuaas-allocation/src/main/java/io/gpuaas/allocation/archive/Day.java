@@ -40,7 +40,7 @@ final class Day {
                         throw new BadInputException(subject + " are both final for "
                                 + old.span().within(incoming.span())
                                 + ", and conflict: " + what + ". " + advice + " If they are of different clusters, name"
-                                + " each with --cluster (Ledger.inCluster)."
+                                + " each with --cluster (Ledger.withCluster)."
                                 + (old.extent().kind() == Extent.Kind.LOG
                                         ? " Give all logs of one time in one run."
                                         : ""));

@@ -2,13 +2,14 @@ package io.gpuaas.allocation.archive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.UnsafeByteOperations;
 import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Cases;
 import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.allocation.store.Note;
 import io.gpuaas.allocation.store.Origin;
+import io.gpuaas.allocation.store.Owners;
 import io.gpuaas.allocation.store.Seat;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.allocation.store.Stretch;
@@ -20,7 +21,6 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
-import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Share;
 import java.io.IOException;
 import java.io.InputStream;
@@ -43,8 +43,7 @@ final class PartReader {
     private final CodedInputStream in;
 
     private final int version;
-    private String[] latestPairs = {};
-    private byte[][] latestBytes = {};
+
     private final Map<String, CardModel> models = new HashMap<>();
 
     PartReader(InputStream body, int version, int mostBytes) {
@@ -69,11 +68,13 @@ final class PartReader {
         require(extent.span().firstDay() == extent.span().lastDay(), "a part is not within one day");
         Books books = new Books();
         List<Integer> seats = list(() -> books.idOf(seat(extent)));
-        List<Integer> owners = list(() -> books.idOf(labels()));
+        Shapes shapes = new Shapes(books.owners());
+        List<Integer> owners = list(() -> owner(books.owners(), shapes));
+        List<Seat> byId = books.seats();
         for (long rows = number(Integer.MAX_VALUE); rows > 0; rows--) {
             int seatId = seats.get((int) number(seats.size() - 1L));
             int owner = (int) number(owners.size());
-            Seat seat = books.seats().get(seatId);
+            Seat seat = byId.get(seatId);
             require(seat.isHeld() == (owner > 0), "a row's state and owner do not fit");
             books.add(seatId, owner == 0 ? Books.NOBODY : owners.get(owner - 1), stretch(extent.span(), seat));
         }
@@ -118,18 +119,40 @@ final class PartReader {
         return seat;
     }
 
-    private Labels labels() throws IOException {
-        String[] pairs = new String[2 * (int) number(Short.MAX_VALUE)];
-        byte[][] encoded = new byte[pairs.length][];
-        for (int i = 0; i < pairs.length; i++) {
-            byte[] bytes = in.readRawBytes((int) number(LONGEST_TEXT));
-            // Most of an owner's texts are those of the one before.
-            pairs[i] = i < latestPairs.length && Arrays.equals(bytes, latestBytes[i]) ? latestPairs[i] : decoded(bytes);
-            encoded[i] = bytes;
+    private int owner(Owners owners, Shapes shapes) throws IOException {
+        byte[][] names = new byte[(int) number(Short.MAX_VALUE)][];
+        byte[][] values = new byte[names.length][];
+        for (int i = 0; i < names.length; i++) {
+            names[i] = bytes();
+            values[i] = utf8(bytes());
+            require(values[i].length > 0, "a label has no value");
         }
-        latestPairs = pairs;
-        latestBytes = encoded;
-        return Labels.of(pairs);
+        return owners.intern(shapes.of(names), values);
+    }
+
+    /** Numbers lists of label names. Most owners have one of the last few. */
+    private static final class Shapes {
+        private final Owners owners;
+        private final byte[][][] recent = new byte[8][][];
+        private final int[] ids = new int[recent.length];
+
+        Shapes(Owners owners) {
+            this.owners = owners;
+        }
+
+        int of(byte[][] names) throws IOException {
+            int slot = names.length % recent.length;
+            if (!Arrays.deepEquals(names, recent[slot])) {
+                String[] shape = new String[names.length];
+                for (int i = 0; i < names.length; i++) {
+                    shape[i] = new String(utf8(names[i]), UTF_8);
+                    require(i == 0 || shape[i - 1].compareTo(shape[i]) < 0, "an owner's labels are not in order");
+                }
+                recent[slot] = names;
+                ids[slot] = owners.shapeOf(shape);
+            }
+            return ids[slot];
+        }
     }
 
     private Stretch stretch(Span part, Seat seat) throws IOException {
@@ -195,13 +218,16 @@ final class PartReader {
     }
 
     private String text() throws IOException {
-        return decoded(in.readRawBytes((int) number(LONGEST_TEXT)));
+        return new String(utf8(bytes()), UTF_8);
     }
 
-    private static String decoded(byte[] bytes) throws IOException {
-        String text = new String(bytes, UTF_8);
-        require(text.indexOf('\ufffd') < 0 || ByteString.copyFrom(bytes).isValidUtf8(), "a text is not UTF-8");
-        return text;
+    private byte[] bytes() throws IOException {
+        return in.readRawBytes((int) number(LONGEST_TEXT));
+    }
+
+    private static byte[] utf8(byte[] bytes) throws IOException {
+        require(UnsafeByteOperations.unsafeWrap(bytes).isValidUtf8(), "a text is not UTF-8");
+        return bytes;
     }
 
     private long number(long most) throws IOException {

@@ -116,9 +116,10 @@ public final class Shelf {
     public Contents read(Window window, boolean allowPartial) {
         Span span = Span.of(window);
         Assembly assembly = new Assembly(span);
-        files.subMap(span.firstDay(), true, span.lastDay(), true)
-                .keySet()
-                .forEach(day -> assembly.add(day(day).parts()));
+        ReadAhead.forEach(
+                files.subMap(span.firstDay(), true, span.lastDay(), true).keySet(),
+                day -> day(day).parts(),
+                assembly::add);
         if (assembly.extents().isEmpty()) {
             throw new SourceException("The ledgers have nothing for " + window + ". Their days, in UTC, are from "
                     + LocalDate.ofEpochDay(files.firstKey()) + " to " + LocalDate.ofEpochDay(files.lastKey()) + ".");

@@ -15,17 +15,10 @@ final class Cadence {
     private static final int MOST_STEPS = 7;
     private static final int FEWEST_STEPS = 3;
 
-    private long[] times;
-    private int size;
+    private final ScrapeTimes times;
 
-    Cadence() {
-        this(new long[0], 0);
-    }
-
-    /** Shares the times of a card's only scraper with its timeline. */
-    Cadence(long[] times, int size) {
+    Cadence(ScrapeTimes times) {
         this.times = times;
-        this.size = size;
     }
 
     /** Scrapes jitter by milliseconds, so a step a fifth longer than usual has lost one. */
@@ -37,40 +30,20 @@ final class Cadence {
         return step > longestUsualStep(usualStep);
     }
 
-    /** Adds later scrapes; ones that it already has are passed over. */
-    void add(long[] source, int from, int count) {
-        if (size > 0 && times[size - 1] >= source[from]) {
-            return;
-        }
-        if (size + count > times.length) {
-            times = Arrays.copyOf(times, 2 * (size + count));
-        }
-        System.arraycopy(source, from, times, size, count);
-
-        size += count;
-    }
-
     boolean scrapedAt(long time) {
-        return Arrays.binarySearch(times, 0, size, time) >= 0;
+        return times.contains(time);
     }
 
     /** The least of all steps, or {@code Long.MAX_VALUE} if there is none. */
     long shortestStep() {
-        long[] all = times;
-        long shortest = Long.MAX_VALUE;
-        for (int i = 1, end = size; i < end; i++) {
-            if (all[i] - all[i - 1] < shortest) {
-                shortest = all[i] - all[i - 1];
-            }
-        }
-        return shortest;
+        return times.shortestStep();
     }
 
     /** The least of the steps around a scrape. It errs toward suspecting that the next scrape is missing. */
     OptionalLong shortestStepNear(long time, long lookback, long lookahead) {
-        int at = Arrays.binarySearch(times, 0, size, time);
+        int at = times.indexOf(time);
         int last = at;
-        while (last + 1 < size && last - at < FEWEST_STEPS && times[last + 1] <= time + lookahead) {
+        while (last + 1 < times.size() && last - at < FEWEST_STEPS && times.time(last + 1) <= time + lookahead) {
             last++;
         }
         return LongStream.concat(Arrays.stream(stepsBefore(time, lookback)), Arrays.stream(steps(at, last)))
@@ -85,16 +58,16 @@ final class Cadence {
 
     /** The median of all steps. A long one is believed only if there are enough to show that it is no outage. */
     long overallInterval(long maxGap) {
-        long[] steps = steps(0, size - 1);
+        long[] steps = steps(0, times.size() - 1);
         return steps.length == 0 || (steps.length < FEWEST_STEPS && median(steps) > maxGap)
                 ? USUAL_INTERVAL
                 : median(steps);
     }
 
     private long[] stepsBefore(long time, long lookback) {
-        int last = Arrays.binarySearch(times, 0, size, time);
+        int last = times.indexOf(time);
         int first = last;
-        while (first > 0 && last - first < MOST_STEPS && times[first - 1] >= time - lookback) {
+        while (first > 0 && last - first < MOST_STEPS && times.time(first - 1) >= time - lookback) {
             first--;
         }
         return steps(first, last);
@@ -102,7 +75,7 @@ final class Cadence {
 
     private long[] steps(int first, int last) {
         long[] steps = new long[last - first];
-        Arrays.setAll(steps, i -> times[first + i + 1] - times[first + i]);
+        Arrays.setAll(steps, i -> times.time(first + i + 1) - times.time(first + i));
         Arrays.sort(steps);
         return steps;
     }

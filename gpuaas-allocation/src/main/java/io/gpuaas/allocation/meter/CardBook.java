@@ -49,7 +49,7 @@ final class CardBook {
         return nextCut;
     }
 
-    /** Records what one scrape says, for a time that is not empty. */
+    /** Records what one scrape says, for a time that may be empty. */
     void observe(Layout seen, int[] readings, int firstReading, long from, long to) {
         for (long start = from; start < to; start = end) {
             long until = Math.min(to, cutAfter(start, seen));
@@ -62,45 +62,55 @@ final class CardBook {
         }
     }
 
-    /** Records the scrapes {@code [first, last)} of a run, each up to the next, with no cut among them. This is the meter's inner loop. */
-    void observe(Timeline timeline, Timeline.Run run, int first, int last) {
-        long[] times = timeline.times;
-        int[] readings = timeline.readings;
-        begin(run.layout(), times[first]);
+    /**
+     * Records a run's scrapes from the first on, each up to the next. It stops at the last, or where the next is past a time
+     * or a gap, and returns that scrape, which is not the first. This is the meter's inner loop.
+     */
+    int observe(Timeline.Run run, int firstScrape, int lastScrape, long until, long maxGap) {
+        long[] times = run.times;
+        int[] readings = run.readings;
+        int first = firstScrape + run.shift;
+        int last = lastScrape + run.shift;
+        begin(run.layout, times[first]);
         int devices = open.length;
         for (int device = 0; device < devices; device++) {
-            int at = run.readingsOf(first) + device;
+            int at = run.readingsOf(firstScrape) + device;
             int rank = Reading.rank(readings[at]);
-            Stretch stretch = stretch(run.layout(), device, readings[at], times[first]);
-            for (int scrape = first; scrape < last; ) {
+            Stretch stretch = stretch(run.layout, device, readings[at], times[first]);
+            int scrape = first;
+            while (scrape < last && times[scrape + 1] <= until && times[scrape + 1] - times[scrape] <= maxGap) {
                 int reading = readings[at];
                 if (Reading.rank(reading) != rank) {
                     rank = Reading.rank(reading);
-                    stretch = stretch(run.layout(), device, reading, times[scrape]);
+                    stretch = stretch(run.layout, device, reading, times[scrape]);
                 }
                 stretch.extend(times[++scrape], Reading.activity(reading));
                 at += devices;
                 // The scrapes that end in this cell, are of this gauge and are no first activity only add to its work.
                 int idle = reading - Reading.activity(reading);
                 int most = stretch.mostUnremarkable();
-                long cellEnd = stretch.cellEnd();
+                long cellEnd = Math.min(until, stretch.cellEnd());
                 long time = times[scrape];
                 long work = 0;
-                for (; scrape < last; scrape++, at += devices) {
+                while (scrape < last) {
                     long next = times[scrape + 1];
                     int activity = readings[at] - idle;
-                    if (next > cellEnd || activity < 0 || activity > most) {
+                    if (next > cellEnd || next - time > maxGap || (activity | most - activity) < 0) {
                         break;
                     }
                     work += (next - time) * activity;
                     time = next;
+                    scrape++;
+                    at += devices;
                 }
                 if (time > stretch.end()) {
                     stretch.extendBy(time, work);
                 }
             }
+            last = scrape;
         }
         end = times[last];
+        return last - run.shift;
     }
 
     /** Records a gap. A holder that is there on both sides gets the lesser of its two shares; the rest is unobserved. */

@@ -49,64 +49,71 @@ final class CardMeter {
 
     /** Takes the scrapes in a slice. Slices come in order, and none between two that hold scrapes may be left out. */
     void accept(Timeline timeline, Span slice) {
-        int from = timeline.indexOf(slice.start());
-        int to = timeline.indexOf(slice.end());
+        int from = timeline.times().indexOf(slice.start());
+        int to = timeline.times().indexOf(slice.end());
         if (from == to) {
             return;
         }
-        long[] times = timeline.times;
-        long maxGap = rules.maxGap();
-        long start = window.start();
-
-        List<Timeline.Run> runs = timeline.runs;
+        List<Timeline.Run> runs = timeline.runs();
         for (int r = 0; r < runs.size(); r++) {
             Timeline.Run run = runs.get(r);
-            int scrape = Math.max(from, run.from());
-            int stop = Math.min(to, run.to());
+            int scrape = Math.max(from, run.from);
+            int stop = Math.min(to, run.to);
             if (scrape == from && scrape < stop) {
-                arriveAt(times[from], run.layout());
+                arriveAt(run.time(from), run.layout);
             }
             while (scrape < stop) {
-                int plain = scrape;
-                long end = Math.min(window.end(), book.cutAfter(times[scrape], run.layout()));
-                int limit = times[scrape] < start ? scrape : Math.min(stop, to - 1);
-                if (timeline.longestStep <= maxGap && times[limit] <= end) {
-                    plain = Math.max(scrape, limit);
-                }
-                while (plain < limit && times[plain + 1] - times[plain] <= maxGap && times[plain + 1] <= end) {
-                    plain++;
-                }
-                if (plain > scrape) {
-                    book.observe(timeline, run, scrape, plain);
-                    scrape = plain;
+                scrape = observeUnbroken(run, scrape, stop - 1);
+                if (scrape + 1 == to) {
+                    last = detach(timeline, run, scrape);
                 } else {
-                    last = detach(timeline, run, scrape++);
-                    if (scrape < to) {
-                        arriveAt(
-                                times[scrape],
-                                runs.get(scrape < run.to() ? r : r + 1).layout());
-                    }
+                    step(timeline, run, scrape, scrape + 1 < run.to ? run : runs.get(r + 1));
                 }
+                scrape++;
             }
         }
         Span counted = slice.within(window);
-        for (long time : timeline.impossible) {
+        for (long time : timeline.impossible()) {
             if (counted.contains(time)) {
-                doubts.note(Finding.Code.IMPOSSIBLE_VALUE, runs.get(0).layout().card(), new Span(time, time + 1), "");
+                doubts.note(Finding.Code.IMPOSSIBLE_VALUE, runs.get(0).layout.card(), new Span(time, time + 1), "");
             }
         }
     }
 
+    /** Records scrapes until a gap, a cut or the window's edge needs care, and returns the first that it left. */
+    private int observeUnbroken(Timeline.Run run, int first, int limit) {
+        long time = run.time(first);
+        if (first == limit || time < window.start()) {
+            return first;
+        }
+        long end = Math.min(window.end(), book.cutAfter(time, run.layout));
+        long next = run.time(first + 1);
+        return next > end || next - time > rules.maxGap()
+                ? first
+                : book.observe(run, first, limit, end, rules.maxGap());
+    }
+
+    /** Settles the time from a scrape up to the next, which is in the same run or the one after. */
+    private void step(Timeline timeline, Timeline.Run run, int scrape, Timeline.Run next) {
+        long time = next.time(scrape + 1);
+        if (time - run.time(scrape) <= rules.maxGap()) {
+            observe(run.layout, run.readings, run.readingsOf(scrape), run.time(scrape), time);
+        } else {
+            last = detach(timeline, run, scrape);
+            arriveAt(time, next.layout);
+        }
+    }
+
     private Scrape detach(Timeline timeline, Timeline.Run run, int scrape) {
-        long time = timeline.times[scrape];
+        long time = run.time(scrape);
         Map<String, OptionalLong> scrapers = new HashMap<>();
-        timeline.scrapers.forEach((scraper, cadence) -> {
+        timeline.scrapers().forEach((scraper, cadence) -> {
             if (cadence.scrapedAt(time)) {
                 scrapers.put(scraper, cadence.intervalAt(time, rules.lookback()));
             }
         });
-        int[] readings = Arrays.copyOfRange(timeline.readings, run.readingsOf(scrape), run.readingsOf(scrape + 1));
-        return new Scrape(time, run.layout(), readings, scrapers);
+        int[] readings = Arrays.copyOfRange(run.readings, run.readingsOf(scrape), run.readingsOf(scrape + 1));
+        return new Scrape(time, run.layout, readings, scrapers);
     }
 
     /** Settles the time from the waiting scrape up to the next. */
@@ -167,10 +174,11 @@ final class CardMeter {
     }
 
     private void observe(Scrape scrape, long until) {
-        Span held = new Span(scrape.time(), until).within(window);
-        if (!held.isEmpty()) {
-            book.observe(scrape.layout(), scrape.readings(), 0, held.start(), held.end());
-        }
+        observe(scrape.layout(), scrape.readings(), 0, scrape.time(), until);
+    }
+
+    private void observe(Layout layout, int[] readings, int firstReading, long from, long to) {
+        book.observe(layout, readings, firstReading, Math.max(from, window.start()), Math.min(to, window.end()));
     }
 
     /** A card that is first scraped moments into the window, as scrapes do not fall on the hour, is not worth a word. */

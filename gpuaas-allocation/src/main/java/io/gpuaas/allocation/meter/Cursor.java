@@ -1,28 +1,53 @@
 package io.gpuaas.allocation.meter;
 
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How far a merge has got in one track. Cursors sort by their next sample. */
 final class Cursor implements Comparable<Cursor> {
     final Track track;
-    final Cadence scraper;
+    final Scraper scraper;
     private final int order;
     int at;
+
+    /** The next sample's, kept here since a merge compares it often and the samples have left the processor's cache. */
+    private long time;
 
     /** The plan of the last scrape that this series led, which nearly always fits the next. */
     @Nullable
     ScrapePlan lastPlan;
 
-    Cursor(Track track, Cadence scraper, int order) {
+    Cursor(Track track, Scraper scraper, int order) {
         this.track = track;
         this.scraper = scraper;
         this.order = order;
         this.at = track.from;
+        this.time = track.first();
     }
 
     long time() {
-        return track.times[at];
+        return time;
+    }
+
+    /** The index of the first sample at or after a later time. It is mostly near, so the search widens from here. */
+    int indexOf(long later) {
+        int reach = 1;
+        while (reach < track.to - at && track.times[at + reach] < later) {
+            reach *= 2;
+        }
+        int found = Arrays.binarySearch(track.times, at + reach / 2, Math.min(track.to, at + reach), later);
+        return found >= 0 ? found : -found - 1;
+    }
+
+    /** Returns whether any sample is left. */
+    boolean advance(int count) {
+        at += count;
+        if (at == track.to) {
+            return false;
+        }
+        time = track.times[at];
+        return true;
     }
 
     /**

@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.meter;
 
 import io.gpuaas.allocation.store.Doubts;
+import io.gpuaas.allocation.store.Futures;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.metrics.series.SampleReader;
 import java.time.Duration;
@@ -17,12 +18,18 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.function.DoubleConsumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over the exporters' samples: slices are read a few at once, and handed to each card's meter in order. */
 final class Metering {
     private static final long HOUR = Duration.ofHours(1).toMillis();
 
-    private record Pending(Slicer slicer, Span slice, Scratch scratch, Future<SortedMap<String, Timeline>> timelines) {}
+    private record Pending(
+            Slicer slicer,
+            Span slice,
+            Scratch scratch,
+            Future<SortedMap<String, Timeline>> timelines,
+            boolean wasDoneAtOnce) {}
 
     private final SampleReader reader;
     private final SliceReader slices;
@@ -78,7 +85,7 @@ final class Metering {
         Deque<Pending> pending = new ArrayDeque<>();
         while (true) {
             for (Slicer slicer : slicers) {
-                while (slicer.hasNext() && pending.size() < mostPending) {
+                while (slicer.hasNext() && pending.size() < mostPending && !isWaiting(pending.peekLast())) {
                     pending.add(begin(slicer, slicer.next()));
                 }
             }
@@ -102,13 +109,18 @@ final class Metering {
         }
     }
 
+    /** A slice that is done at once was read on this thread, and reading further ahead would only take memory. */
+    private static boolean isWaiting(@Nullable Pending latest) {
+        return latest != null && latest.wasDoneAtOnce();
+    }
+
     private Pending begin(Slicer slicer, Span slice) {
         long mostSamples = slicer.mostSamplesIn(slice);
         Scratch scratch = spare.isEmpty() ? new Scratch() : spare.remove();
         FutureTask<SortedMap<String, Timeline>> task =
                 new FutureTask<>(() -> slices.readAll(slicer.shard, slice, mostSamples, scratch));
         reader.executor().execute(task);
-        return new Pending(slicer, slice, scratch, task);
+        return new Pending(slicer, slice, scratch, task, task.isDone());
     }
 
     /** Returns how many of the fleet's milliseconds that was. */
@@ -138,7 +150,7 @@ final class Metering {
             Span earlier = new Span(Math.max(limit, end - step(edge.start() - end)), end);
             slices.read(earlier, List.copyOf(open)).forEach((uuid, timeline) -> {
                 if (timeline.hasScrapeIn(earlier)) {
-                    long last = timeline.times[timeline.indexOf(earlier.end()) - 1];
+                    long last = timeline.times().time(timeline.times().indexOf(earlier.end()) - 1);
                     meterOf(uuid).accept(timeline, new Span(last, earlier.end()));
                     open.remove(uuid);
                 }
@@ -156,7 +168,7 @@ final class Metering {
             Span later = new Span(start, Math.min(limit, start + step(start - edge)));
             slices.read(later, List.copyOf(open)).forEach((uuid, timeline) -> {
                 if (timeline.hasScrapeIn(later)) {
-                    long first = timeline.times[timeline.indexOf(later.start())];
+                    long first = timeline.times().time(timeline.times().indexOf(later.start()));
                     meterOf(uuid).accept(timeline, new Span(later.start(), first + 1));
                     open.remove(uuid);
                 }

@@ -61,7 +61,7 @@ final class Projection {
 
     private static SortedMap<String, List<Cursor>> byCard(List<Scrape> scrapes, long time, Rules rules) {
         SortedMap<String, List<Cursor>> cards = new TreeMap<>();
-        Cadence once = new Cadence();
+        Scraper once = new Scraper(new Scratch.Page());
         Scratch scratch = new Scratch();
         for (DcgmSample sample : DcgmSample.in(scrapes, rules.exporterPods())) {
             // Any other field shows the card and its holder, as FB_USED does, and no activity.

@@ -41,8 +41,8 @@ final class ScrapeIntervals {
         Timeline timeline = slices.read(days, List.of(at.uuid())).get(at.uuid());
         Map<String, Long> intervals = new HashMap<>();
         if (timeline != null) {
-            timeline.scrapers.forEach(
-                    (scraper, cadence) -> intervals.put(scraper, cadence.overallInterval(rules.maxGap())));
+            timeline.scrapers()
+                    .forEach((scraper, cadence) -> intervals.put(scraper, cadence.overallInterval(rules.maxGap())));
         }
         return intervals;
     }

@@ -30,7 +30,7 @@ final class Scratch {
     }
 
     private final List<Page> trackPages = new ArrayList<>();
-    private final Map<String, Page> cardPages = new HashMap<>();
+    private final Map<Object, Page> cardPages = new HashMap<>();
     private final Deque<Page> spareCardPages = new ArrayDeque<>();
     private int page = -1;
     private int used;
@@ -53,9 +53,9 @@ final class Scratch {
         return trackPages.get(page);
     }
 
-    /** For a card's timeline. It takes the place of any earlier one of that card. */
-    Page pageOf(String card) {
-        return cardPages.computeIfAbsent(card, it -> spareCardPages.isEmpty() ? new Page() : spareCardPages.remove());
+    /** For a part of a card's timeline. It takes the place of any earlier one under that key. */
+    Page pageOf(Object key) {
+        return cardPages.computeIfAbsent(key, it -> spareCardPages.isEmpty() ? new Page() : spareCardPages.remove());
     }
 
     /** No track or timeline that was made in it may be used afterwards. */

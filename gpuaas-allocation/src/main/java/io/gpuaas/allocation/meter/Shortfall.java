@@ -4,7 +4,6 @@ import io.gpuaas.allocation.store.Span;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
 import io.gpuaas.model.quantity.Share;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,17 +31,17 @@ record Shortfall(String uuid, List<Span> spans, Set<String> knownInstances, Long
     static List<Shortfall> of(String uuid, Timeline timeline, Span read, DcgmGauge lesser, Rules rules) {
         List<Span> uncovered = missingScrapes(timeline, read, rules);
         Map<Set<String>, List<Span>> roomForInstances = new HashMap<>();
-        for (Timeline.Run run : timeline.runs) {
-            if (lesser.showsActivity() && !timeline.isFullyMeasured) {
-                addMissingActivity(timeline, run, uncovered);
-            }
-            if (!run.layout().rest().equals(Share.NONE)) {
+        if (lesser.showsActivity() && !timeline.isFullyMeasured()) {
+            addMissingActivity(timeline, uncovered);
+        }
+        for (Timeline.Run run : timeline.runs()) {
+            if (!run.layout.rest().equals(Share.NONE)) {
                 // The empty id is the parent's, which adds nothing beside its instances.
                 Set<String> known = new TreeSet<>(Set.of(""));
-                run.layout().devices().forEach(device -> known.add(device.instance()));
+                run.layout.devices().forEach(device -> known.add(device.instance()));
                 roomForInstances
                         .computeIfAbsent(known, key -> new ArrayList<>())
-                        .add(new Span(timeline.times[run.from()], timeline.times[run.to() - 1] + 1));
+                        .add(new Span(run.time(run.from), run.time(run.to - 1) + 1));
             }
         }
         List<Shortfall> shortfalls = new ArrayList<>();
@@ -50,39 +49,37 @@ record Shortfall(String uuid, List<Span> spans, Set<String> knownInstances, Long
             shortfalls.add(new Shortfall(uuid, Span.joined(uncovered, 0), Set.of(), time -> true));
         }
         // An instance may only join a scrape: alone, it would say that its siblings had gone.
-        roomForInstances.forEach((known, spans) -> shortfalls.add(new Shortfall(
-                uuid, spans, known, time -> Arrays.binarySearch(timeline.times, 0, timeline.size(), time) >= 0)));
+        roomForInstances.forEach(
+                (known, spans) -> shortfalls.add(new Shortfall(uuid, spans, known, timeline.times()::contains)));
         return shortfalls;
     }
 
     private static List<Span> missingScrapes(Timeline timeline, Span read, Rules rules) {
-        long[] times = timeline.times;
-        int size = timeline.size();
+        ScrapeTimes times = timeline.times();
         List<Span> holes = new ArrayList<>();
         // A read reaches further than its slice needs, by more than this, so a shorter hole at its edge does no harm.
-        if (times[0] - read.start() > rules.maxGap()) {
-            holes.add(new Span(read.start(), times[0]));
+        if (times.first() - read.start() > rules.maxGap()) {
+            holes.add(new Span(read.start(), times.first()));
         }
-        if (read.end() - times[size - 1] > rules.maxGap()) {
-            holes.add(new Span(times[size - 1] + 1, read.end()));
+        if (read.end() - times.last() > rules.maxGap()) {
+            holes.add(new Span(times.last() + 1, read.end()));
         }
         long shortest = rules.maxGap();
-        for (Cadence cadence : timeline.scrapers.values()) {
+        for (Cadence cadence : timeline.scrapers().values()) {
             shortest = Math.min(shortest, cadence.shortestStep());
         }
         long longestUsual = Math.min(rules.maxGap(), Cadence.longestUsualStep(shortest));
-        for (int i = 1; i < size && timeline.longestStep > longestUsual; i++) {
-            long step = times[i] - times[i - 1];
-            if (step > longestUsual && isHole(timeline, times[i - 1], step, rules)) {
-                holes.add(new Span(times[i - 1] + 1, times[i]));
+        times.visitStepsLongerThan(longestUsual, (from, to) -> {
+            if (isHole(timeline, from, to - from, rules)) {
+                holes.add(new Span(from + 1, to));
             }
-        }
+        });
         return holes;
     }
 
     /** Goes only by the scrapes nearby, so that the answer is the same in any slice. */
     private static boolean isHole(Timeline timeline, long time, long step, Rules rules) {
-        for (Cadence cadence : timeline.scrapers.values()) {
+        for (Cadence cadence : timeline.scrapers().values()) {
             if (cadence.scrapedAt(time)
                     && Cadence.missesAScrape(
                             step,
@@ -94,20 +91,34 @@ record Shortfall(String uuid, List<Span> spans, Set<String> knownInstances, Long
         return step > rules.maxGap();
     }
 
-    private static void addMissingActivity(Timeline timeline, Timeline.Run run, List<Span> uncovered) {
-        int devices = run.layout().devices().size();
-        int[] readings = timeline.readings;
-        int previous = Integer.MIN_VALUE;
-        for (int i = run.firstReading(), end = run.readingsOf(run.to()); i < end; i++) {
-            if (readings[i] == Reading.NONE) {
-                int scrape = run.from() + (i - run.firstReading()) / devices;
-                long start = previous >= scrape - 1
-                        ? uncovered.remove(uncovered.size() - 1).start()
-                        : timeline.times[scrape];
-                uncovered.add(new Span(start, timeline.times[scrape] + 1));
-                previous = scrape;
+    private static void addMissingActivity(Timeline timeline, List<Span> uncovered) {
+        Layout layout = timeline.runs().get(0).layout;
+        boolean goesOn = false;
+        for (Timeline.Run run : timeline.runs()) {
+            goesOn = goesOn && layout.isSameAs(run.layout);
+            layout = run.layout;
+            int scrape = run.from;
+            while (scrape < run.to) {
+                int first = scrape;
+                while (scrape < run.to && lacksAReading(run, scrape)) {
+                    scrape++;
+                }
+                if (scrape > first) {
+                    long start = goesOn ? uncovered.remove(uncovered.size() - 1).start() : run.time(first);
+                    uncovered.add(new Span(start, run.time(scrape - 1) + 1));
+                }
+                goesOn = scrape++ == run.to;
             }
         }
+    }
+
+    private static boolean lacksAReading(Timeline.Run run, int scrape) {
+        for (int i = run.readingsOf(scrape), end = run.readingsOf(scrape + 1); i < end; i++) {
+            if (run.readings[i] == Reading.NONE) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Copies the samples that are of use to the front of the other two arrays, and returns how many they are. */

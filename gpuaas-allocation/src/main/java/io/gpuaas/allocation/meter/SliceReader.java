@@ -87,6 +87,11 @@ final class SliceReader {
 
         final Scratch scratch;
 
+        /** For the samples of a lesser gauge that are of use. */
+        long[] keptTimes = {};
+
+        double[] keptValues = {};
+
         Read(Span slice, long mostSamples, Scratch scratch) {
             this.scratch = scratch;
             samplesLeft = mostSamples;
@@ -144,8 +149,10 @@ final class SliceReader {
                 DcgmSeries series = dialect.interpret(labels);
                 Shortfall shortfall = wanted.get(series.uuid());
                 if (shortfall != null) {
-                    long[] keptTimes = new long[count];
-                    double[] keptValues = new double[count];
+                    if (keptTimes.length < count) {
+                        keptTimes = new long[2 * count];
+                        keptValues = new double[2 * count];
+                    }
                     int kept = shortfall.keep(times, values, count, keptTimes, keptValues);
                     if (kept > 0) {
                         add(labels, new Track(series, gauge, keptTimes, keptValues, kept, scratch));
@@ -182,7 +189,7 @@ final class SliceReader {
                         pieces.add(joined);
                         whole.add(joined);
                     }
-                    timelines.put(card, TimelineMerger.merge(whole, migShares, rules.maxGap(), scratch.pageOf(card)));
+                    timelines.put(card, TimelineMerger.merge(card, whole, migShares, rules.maxGap(), scratch));
                 }
             });
         }

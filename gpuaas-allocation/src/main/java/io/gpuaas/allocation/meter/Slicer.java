@@ -117,8 +117,8 @@ final class Slicer {
     void learnFrom(Collection<Timeline> timelines) {
         double density = 0;
         for (Timeline timeline : timelines) {
-            density +=
-                    timeline.samples / (double) Math.max(HOUR, timeline.times[timeline.size() - 1] - timeline.times[0]);
+            ScrapeTimes times = timeline.times();
+            density += timeline.samples() / (double) Math.max(HOUR, times.last() - times.first());
         }
         // An outage says little of how dense the samples after it are.
         samplesAMilli = Math.max(density, Math.max(fewestSamplesAMilli, samplesAMilli / 2));

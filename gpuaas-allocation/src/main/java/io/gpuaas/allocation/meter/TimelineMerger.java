@@ -9,17 +9,21 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.function.Function;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Merges a card's series into its timeline. A scrape is all the samples with one timestamp. Consecutive scrapes that
- * are made of the same series are copied in one go, so the work for each sample is little more than the copy.
+ * are made of the same series are taken in one go, and those of one series alone stay where its track has them.
  */
 final class TimelineMerger {
+    private static final Comparator<Track> BY_FIRST_SAMPLE = (one, other) -> Long.compare(one.first(), other.first());
+
     private final MigShares migShares;
     private final long maxGap;
     private final PriorityQueue<Cursor> waiting = new PriorityQueue<>();
-    private final Map<String, Cadence> scrapers = new HashMap<>();
+    private final Map<String, Scraper> scrapers = new HashMap<>();
     private final List<Timeline.Run> runs = new ArrayList<>();
 
     /** The series that have had a sample, and have more to come. */
@@ -31,42 +35,48 @@ final class TimelineMerger {
     private final List<Cursor> bystanders = new ArrayList<>();
 
     private boolean hasSeriesInBetween;
-    private final Scratch.Page out;
     private int samples;
     private int scrapeCount;
-    private int readingCount;
 
-    private TimelineMerger(List<Track> tracks, MigShares migShares, long maxGap, Scratch.Page out) {
-        this.out = out;
+    /** Takes the scrapes that are made of several series, or fall between another's. */
+    private final Scratch.Page out;
+
+    private final int likelyScrapes;
+    private int timesOut;
+    private int readingsOut;
+
+    /** The last run, if it is in that page. */
+    private Timeline.@Nullable Run growing;
+
+    private TimelineMerger(String card, List<Track> tracks, MigShares migShares, long maxGap, Scratch scratch) {
+        this.out = scratch.pageOf(card);
         this.migShares = migShares;
         this.maxGap = maxGap;
-        // Where series run one after another, as they mostly do, this is the exact number of scrapes.
         long end = Long.MIN_VALUE;
         int sideBySide = 1;
+        Copies copies = new Copies(tracks, maxGap);
+        Function<String, Scraper> newScraper = name -> new Scraper(scratch.pageOf(List.of(card, name)));
         for (Track track : tracks) {
             samples += track.size();
             sideBySide += track.first() == end ? 1 : 0;
             end = track.first();
+            Scraper scraper = scrapers.computeIfAbsent(copies.scraperOf(track.series), newScraper);
+            waiting.add(new Cursor(track, scraper, waiting.size()));
         }
-        out.makeRoom(samples / sideBySide, samples);
-        Copies copies = new Copies(tracks, maxGap);
-        for (Track track : tracks) {
-            Cadence cadence = scrapers.computeIfAbsent(copies.scraperOf(track.series), key -> new Cadence());
-            waiting.add(new Cursor(track, cadence, waiting.size()));
-        }
+        this.likelyScrapes = samples / sideBySide;
     }
 
-    /** Takes one card's tracks, at least one. */
-    static Timeline merge(List<Track> tracks, MigShares migShares, long maxGap, Scratch.Page out) {
-        List<Track> inOrder = new ArrayList<>(tracks);
-        inOrder.sort(Comparator.comparingLong(Track::first));
-        TimelineMerger merger = new TimelineMerger(inOrder, migShares, maxGap, out);
+    /** Takes one card's tracks, at least one, and sorts them. */
+    static Timeline merge(String card, List<Track> tracks, MigShares migShares, long maxGap, Scratch scratch) {
+        tracks.sort(BY_FIRST_SAMPLE);
+        TimelineMerger merger = new TimelineMerger(card, tracks, migShares, maxGap, scratch);
         while (!merger.waiting.isEmpty()) {
-            merger.copyNextScrapes();
+            merger.takeNextScrapes();
         }
-        if (merger.scrapers.size() == 1) {
-            merger.scrapers.replaceAll((scraper, empty) -> new Cadence(out.times, merger.scrapeCount));
-        }
+        ScrapeTimes times = new ScrapeTimes(merger.runs);
+        Map<String, Cadence> cadences = new HashMap<>();
+        merger.scrapers.forEach((name, scraper) ->
+                cadences.put(name, new Cadence(merger.scrapers.size() == 1 ? times : scraper.times())));
         LongStream.Builder impossible = LongStream.builder();
         boolean isFullyMeasured = true;
         for (Track track : tracks) {
@@ -76,16 +86,15 @@ final class TimelineMerger {
             }
         }
         return new Timeline(
-                out.times,
-                out.readings,
+                times,
                 merger.runs,
-                merger.scrapers,
+                cadences,
                 impossible.build().sorted().distinct().toArray(),
                 merger.samples,
                 isFullyMeasured);
     }
 
-    private void copyNextScrapes() {
+    private void takeNextScrapes() {
         Cursor lead = gatherNextScrape();
         // Whether a bystander is near enough may differ from one scrape to the next.
         int count = hasSeriesInBetween ? 1 : scrapesAlike(lead);
@@ -94,16 +103,19 @@ final class TimelineMerger {
             plan = new ScrapePlan(members, bystanders, migShares);
             lead.lastPlan = plan;
         }
-        int devices = plan.layout.devices().size();
-        out.makeRoom(scrapeCount + count, readingCount + count * devices);
-        System.arraycopy(lead.track.times, lead.at, out.times, scrapeCount, count);
-        copyReadings(plan, count, devices);
+        boolean isAlone = members.size() == 1 && plan.layout.devices().size() == 1 && plan.deviceOf[0] == 0;
+        if (isAlone && !hasSeriesInBetween) {
+            Track track = lead.track;
+            runs.add(new Timeline.Run(
+                    plan.layout, track.times, lead.at, track.readings, lead.at, scrapeCount, scrapeCount + count));
+            growing = null;
+        } else {
+            copy(plan, count);
+        }
         for (int i = 0; i < members.size(); i++) {
             advance(members.get(i), count);
         }
-        addToRuns(plan.layout, count);
         scrapeCount += count;
-        readingCount += count * devices;
     }
 
     private Cursor gatherNextScrape() {
@@ -131,13 +143,8 @@ final class TimelineMerger {
     private int scrapesAlike(Cursor lead) {
         long[] leadTimes = lead.track.times;
         int end = lead.track.to;
-        if (!waiting.isEmpty()) {
-            long nextOther = waiting.element().time();
-            // With two scrapers taking turns, the very next sample is too late and no search is needed.
-            int found = lead.at + 1 < end && leadTimes[lead.at + 1] >= nextOther
-                    ? lead.at + 1
-                    : Arrays.binarySearch(leadTimes, lead.at, end, nextOther);
-            end = found >= 0 ? found : -found - 1;
+        if (!waiting.isEmpty() && waiting.element().time() <= lead.track.last()) {
+            end = lead.indexOf(waiting.element().time());
         }
         int count = end - lead.at;
         for (int i = 1; i < members.size(); i++) {
@@ -150,19 +157,31 @@ final class TimelineMerger {
         return count;
     }
 
+    private void copy(ScrapePlan plan, int count) {
+        int devices = plan.layout.devices().size();
+        out.makeRoom(Math.max(likelyScrapes, timesOut + count), Math.max(samples, readingsOut + count * devices));
+        System.arraycopy(members.get(0).track.times, members.get(0).at, out.times, timesOut, count);
+        copyReadings(plan, count, devices);
+        if (growing == null || !growing.layout.isSameAs(plan.layout)) {
+            growing = new Timeline.Run(
+                    plan.layout, out.times, timesOut, out.readings, readingsOut, scrapeCount, scrapeCount);
+            runs.add(growing);
+        }
+        growing.to += count;
+        growing.times = out.times;
+        growing.readings = out.readings;
+        timesOut += count;
+        readingsOut += count * devices;
+    }
+
     private void copyReadings(ScrapePlan plan, int count, int devices) {
         int[] readings = out.readings;
-        boolean isAlone = members.size() == 1 && devices == 1 && plan.deviceOf[0] == 0;
-        if (isAlone) {
-            System.arraycopy(members.get(0).track.readings, members.get(0).at, readings, readingCount, count);
-        } else {
-            Arrays.fill(readings, readingCount, readingCount + count * devices, Reading.NONE);
-        }
-        for (int i = isAlone ? 1 : 0; i < plan.deviceOf.length; i++) {
+        Arrays.fill(readings, readingsOut, readingsOut + count * devices, Reading.NONE);
+        for (int i = 0; i < plan.deviceOf.length; i++) {
             boolean isMember = i < members.size();
             Cursor series = isMember ? members.get(i) : bystanders.get(i - members.size());
             if (plan.deviceOf[i] != ScrapePlan.NO_DEVICE) {
-                for (int scrape = 0, to = readingCount + plan.deviceOf[i]; scrape < count; scrape++, to += devices) {
+                for (int scrape = 0, to = readingsOut + plan.deviceOf[i]; scrape < count; scrape++, to += devices) {
                     readings[to] = Reading.better(
                             readings[to], series.track.readings[isMember ? series.at + scrape : series.at - 1]);
                 }
@@ -172,26 +191,16 @@ final class TimelineMerger {
 
     private void advance(Cursor member, int count) {
         if (scrapers.size() > 1) {
-            member.scraper.add(out.times, scrapeCount, count);
+            member.scraper.add(member.track.times, member.at, count);
         }
-        if (member.at == member.track.from) {
-            begun.add(member);
-        }
-        member.at += count;
-        if (member.at < member.track.to) {
+        boolean isFirst = member.at == member.track.from;
+        if (member.advance(count)) {
             waiting.add(member);
-        } else {
+            if (isFirst) {
+                begun.add(member);
+            }
+        } else if (!isFirst) {
             begun.remove(member);
-        }
-    }
-
-    private void addToRuns(Layout layout, int count) {
-        int last = runs.size() - 1;
-        if (last >= 0 && runs.get(last).layout().isSameAs(layout)) {
-            Timeline.Run run = runs.get(last);
-            runs.set(last, new Timeline.Run(run.layout(), run.from(), scrapeCount + count, run.firstReading()));
-        } else {
-            runs.add(new Timeline.Run(layout, scrapeCount, scrapeCount + count, readingCount));
         }
     }
 }

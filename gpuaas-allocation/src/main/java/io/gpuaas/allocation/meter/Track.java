@@ -18,6 +18,9 @@ final class Track {
     final int from;
     final int to;
 
+    private final long first;
+    private final long last;
+
     /** The times of values that were dropped or clamped. */
     final long[] impossible;
 
@@ -30,6 +33,8 @@ final class Track {
         this.times = scratch.page().times;
         this.readings = scratch.page().readings;
         System.arraycopy(times, 0, this.times, from, count);
+        this.first = times[0];
+        this.last = times[count - 1];
         this.impossible = Reading.pack(gauge, values, count, readings, from)
                 ? NO_TIMES
                 : IntStream.range(0, count)
@@ -39,24 +44,26 @@ final class Track {
     }
 
     /** Takes two pieces of one series. Of two readings at one time, the better counts. */
-    private Track(Track one, Track other) {
+    private Track(Track one, Track other, Scratch scratch) {
         this.series = one.series;
         this.gauge = one.gauge;
-        this.times = new long[one.size() + other.size()];
-        this.readings = new int[times.length];
+        this.from = scratch.reserve(one.size() + other.size());
+        this.times = scratch.page().times;
+        this.readings = scratch.page().readings;
+        this.first = Math.min(one.first, other.first);
+        this.last = Math.max(one.last, other.last);
         this.impossible = LongStream.concat(Arrays.stream(one.impossible), Arrays.stream(other.impossible))
                 .toArray();
-        int size = 0;
-        for (int mine = one.from, theirs = other.from; mine < one.to || theirs < other.to; size++) {
+        int at = from;
+        for (int mine = one.from, theirs = other.from; mine < one.to || theirs < other.to; at++) {
             long myTime = mine < one.to ? one.times[mine] : Long.MAX_VALUE;
             long theirTime = theirs < other.to ? other.times[theirs] : Long.MAX_VALUE;
-            times[size] = Math.min(myTime, theirTime);
-            readings[size] = Reading.better(
+            times[at] = Math.min(myTime, theirTime);
+            readings[at] = Reading.better(
                     myTime <= theirTime ? one.readings[mine++] : Reading.NONE,
                     theirTime <= myTime ? other.readings[theirs++] : Reading.NONE);
         }
-        this.from = 0;
-        this.to = size;
+        this.to = at;
     }
 
     /** Takes pieces that follow one another, as those from a store's blocks do. */
@@ -71,6 +78,8 @@ final class Track {
         this.to = from + size;
         this.times = scratch.page().times;
         this.readings = scratch.page().readings;
+        this.first = pieces.get(0).first;
+        this.last = pieces.get(pieces.size() - 1).last;
         this.impossible = NO_TIMES;
         int at = from;
         for (Track piece : pieces) {
@@ -86,15 +95,18 @@ final class Track {
             follow = pieces.get(i).impossible.length == 0
                     && (i == 0 || pieces.get(i - 1).last() < pieces.get(i).first());
         }
-        return follow ? new Track(pieces, scratch) : interleave(pieces);
+        return follow ? new Track(pieces, scratch) : interleave(pieces, scratch);
     }
 
-    /** In halves, so that many pieces take little longer than few. */
-    private static Track interleave(List<Track> pieces) {
+    /** In halves, so that many pieces take little longer than few. The halves are not kept in the scratch. */
+    private static Track interleave(List<Track> pieces, Scratch scratch) {
         int half = pieces.size() / 2;
         return half == 0
                 ? pieces.get(0)
-                : new Track(interleave(pieces.subList(0, half)), interleave(pieces.subList(half, pieces.size())));
+                : new Track(
+                        interleave(pieces.subList(0, half), new Scratch()),
+                        interleave(pieces.subList(half, pieces.size()), new Scratch()),
+                        scratch);
     }
 
     int size() {
@@ -102,11 +114,11 @@ final class Track {
     }
 
     long first() {
-        return times[from];
+        return first;
     }
 
     long last() {
-        return times[to - 1];
+        return last;
     }
 
     /** Whether this series was scraped just before this time and just after it, and missed no scrape between. */

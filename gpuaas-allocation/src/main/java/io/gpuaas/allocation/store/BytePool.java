@@ -10,6 +10,7 @@ final class BytePool {
     private byte[] bytes = new byte[1024];
     private int[] starts = new int[64];
     private int size;
+    private int indexed;
 
     /** Open addressing. A slot holds a hash above an id plus one, so that neither a miss nor growth reads the bytes. */
     private long[] slots = new long[128];
@@ -24,14 +25,13 @@ final class BytePool {
         int slot = hash & (slots.length - 1);
         for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
             int id = (int) slots[slot] - 1;
-            if ((int) (slots[slot] >>> 32) == hash
-                    && Arrays.equals(bytes, starts[id], starts[id + 1], source, from, to)) {
+            if ((int) (slots[slot] >>> 32) == hash && has(id, source, from, to)) {
                 return id;
             }
         }
         append(source, from, to);
         slots[slot] = (long) hash << 32 | size;
-        if (size > slots.length / 4 * 3) {
+        if (++indexed > slots.length / 4 * 3) {
             grow();
         }
         return size - 1;
@@ -42,7 +42,12 @@ final class BytePool {
         return intern(other.bytes, other.starts[id], other.starts[id + 1]);
     }
 
-    private void append(byte[] source, int from, int to) {
+    boolean has(int id, byte[] source, int from, int to) {
+        return Arrays.equals(bytes, starts[id], starts[id + 1], source, from, to);
+    }
+
+    /** Numbers bytes without indexing them, for a caller that has a quicker way to find them again. */
+    int append(byte[] source, int from, int to) {
         int end = Math.addExact(starts[size], to - from);
         if (end > bytes.length) {
             bytes = Arrays.copyOf(bytes, Math.max(end, end + end / 2));
@@ -52,6 +57,7 @@ final class BytePool {
         }
         System.arraycopy(source, from, bytes, starts[size], to - from);
         starts[++size] = end;
+        return size - 1;
     }
 
     private void grow() {
@@ -78,7 +84,10 @@ final class BytePool {
 
     /** Reads what {@link #putInt} wrote. */
     int intAt(int id, int offset) {
-        int at = starts[id] + offset;
+        return intAt(bytes, starts[id] + offset);
+    }
+
+    static int intAt(byte[] bytes, int at) {
         return bytes[at] << 24 | (bytes[at + 1] & 0xff) << 16 | (bytes[at + 2] & 0xff) << 8 | (bytes[at + 3] & 0xff);
     }
 

@@ -11,7 +11,13 @@ public final class ExactSum {
     public void addProduct(long a, long b) {
         long product = a * b;
         low += product;
-        high += Math.multiplyHigh(a, b) + (Long.compareUnsigned(low, product) < 0 ? 1 : 0);
+        if (low + Long.MIN_VALUE < product + Long.MIN_VALUE) {
+            high++;
+        }
+        // Most products are small, and the high half is slow until the JVM has warmed up.
+        if ((a | b) >>> 32 != 0) {
+            high += Math.multiplyHigh(a, b);
+        }
     }
 
     public BigInteger value() {

@@ -24,7 +24,13 @@ public final class Owners {
     private final BytePool values = new BytePool();
     private final BytePool owners = new BytePool();
 
-    /** The last owner that was added. The next mostly has its names, and some of its values. */
+    /**
+     * For each value, the owner that brought it. Nearly every owner brings one, its pod's name, and is found again by that.
+     * Only the others are indexed.
+     */
+    private final LongColumn bringers = new LongColumn();
+
+    /** The last owner that was added as labels. The next mostly has its names, and some of its values. */
     private Labels latest = Labels.of();
 
     private byte[] packed = new byte[Integer.BYTES];
@@ -52,10 +58,38 @@ public final class Owners {
             }
         }
         latest = labels;
-        return owners.intern(packed, 0, packed.length);
+        return intern(packed);
     }
 
-    private int shapeOf(String[] shape) {
+    /** Takes an owner as a file has it, and makes no string: its names' shape, and for each a value that is not empty. */
+    public int intern(int shape, byte[][] texts) {
+        byte[] owner = new byte[Integer.BYTES * (texts.length + 1)];
+        BytePool.putInt(owner, 0, shape);
+        for (int i = 0; i < texts.length; i++) {
+            BytePool.putInt(owner, Integer.BYTES * (i + 1), values.intern(texts[i], 0, texts[i].length));
+        }
+        return intern(owner);
+    }
+
+    private int intern(byte[] owner) {
+        if (bringers.size() < values.size()) {
+            int id = owners.append(owner, 0, owner.length);
+            while (bringers.size() < values.size()) {
+                bringers.add(id);
+            }
+            return id;
+        }
+        int newest = -1;
+        for (int at = Integer.BYTES; at < owner.length; at += Integer.BYTES) {
+            newest = Math.max(newest, BytePool.intAt(owner, at));
+        }
+        return newest >= 0 && owners.has((int) bringers.get(newest), owner, 0, owner.length)
+                ? (int) bringers.get(newest)
+                : owners.intern(owner, 0, owner.length);
+    }
+
+    /** Numbers a list of names, which are in order. */
+    public int shapeOf(String[] shape) {
         return shapeIds.computeIfAbsent(List.of(shape), it -> {
             shapes.add(shape);
             names.addAll(it);
@@ -81,7 +115,7 @@ public final class Owners {
                 }
                 BytePool.putInt(own, at, valuesPlusOne[value] - 1);
             }
-            return owners.intern(own, 0, own.length);
+            return intern(own);
         };
     }
 

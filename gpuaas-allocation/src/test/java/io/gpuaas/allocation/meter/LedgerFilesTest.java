@@ -7,6 +7,7 @@ import static io.gpuaas.allocation.meter.Scrapes.heldBy;
 import static io.gpuaas.allocation.meter.Scrapes.minutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.within;
 
 import io.gpuaas.allocation.ledger.Ledger;
@@ -62,6 +63,23 @@ class LedgerFilesTest {
                 .satisfies(it -> assertThat(it.gpuTime()).isEqualTo(GpuTime.ofHours(72)));
         assertThat(ledger.usage().utilization()).hasValue(0.5);
         assertThat(ledger.findings()).isEmpty();
+    }
+
+    @Test
+    void aReadThatIsInterruptedOrFailsLeavesNoThread() throws IOException {
+        LedgerFiles.write(threeDays.meter(0, 3 * DAY), folder);
+
+        Thread.currentThread().interrupt();
+        Throwable stopped = catchThrowable(() -> LedgerFiles.read(minutes(0, 3 * DAY), folder));
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(stopped).hasMessageContaining("interrupted");
+        Files.writeString(folder.resolve("2026-09-01.ledger"), "torn");
+        Files.writeString(folder.resolve("2026-09-02.ledger"), "torn");
+        assertThatThrownBy(() -> LedgerFiles.read(minutes(0, 3 * DAY), folder))
+                .hasMessageContaining("2026-09-01.ledger: this ledger is damaged");
+
+        assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(it -> it.getName().equals("gpuaas-ledgers"));
     }
 
     @Test

@@ -7,14 +7,12 @@ import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.label.Labels;
-import io.gpuaas.model.party.Queue;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -54,48 +52,19 @@ public final class DcgmDialect {
             "receive_replica",
             "__replica__");
 
-    private static final String EXPORTED = "exported_";
-    private static final String POD_LABEL_PREFIX = "pod_label_";
+    static final String EXPORTED = "exported_";
+    static final String POD_LABEL_PREFIX = "pod_label_";
 
-    /** Where a workload's pod may be named. Only labels that clash are renamed, so the other two have fallbacks. */
-    private record PodLabels(String pod, List<String> namespace, List<String> container) {}
-
-    private static final List<String> NAMESPACE = List.of("exported_namespace", "namespace");
-    private static final List<PodLabels> POD_LABELS = List.of(
-            new PodLabels(
-                    "exported_exported_pod",
-                    List.of("exported_exported_namespace", "exported_namespace"),
-                    List.of("exported_exported_container")),
-            new PodLabels(EXPORTED_POD_LABEL, NAMESPACE, List.of("exported_container")),
-            new PodLabels("pod_name", List.of("pod_namespace", "namespace"), List.of("container_name")),
-            new PodLabels(POD_LABEL, NAMESPACE, List.of("exported_container", "container")));
-
-    private static final String LOCAL_QUEUE_LABEL = labelFor(KUEUE_KEYS.get(0));
-    private static final String QUEUE_LABEL = labelFor(KUEUE_KEYS.get(1));
-
-    /** Labels that are read by name here, or that say nothing of who pays. */
-    private static final Set<String> FIXED_LABELS = Set.of(
-            "__name__",
-            "UUID",
-            "uuid",
-            "gpu",
-            "device",
-            "pci_bus_id",
-            "modelName",
-            "Hostname",
-            "hostname",
-            "GPU_I_ID",
-            "GPU_I_PROFILE",
-            "vgpu",
-            "pod",
-            "namespace",
-            "container",
-            "pod_name",
-            "pod_namespace",
-            "container_name");
+    /** Pods may have any labels, so this bounds what is remembered of them. */
+    private static final int MOST_SHAPES = 1024;
 
     private final ExporterPods exporterPods;
     private final Map<String, Card> latestCards = new ConcurrentHashMap<>();
+
+    private final Map<List<String>, SeriesShape> shapes = new ConcurrentHashMap<>();
+
+    /** Nearly always that of the next series too. Any thread's will do, as it is checked before use. */
+    private SeriesShape latestShape = new SeriesShape(List.of());
 
     private final Set<String> targetLabels = ConcurrentHashMap.newKeySet();
 
@@ -118,7 +87,7 @@ public final class DcgmDialect {
     public static boolean isOfACard(String metric, Labels series) {
         return DcgmGauge.named(metric).isPresent()
                 || ((metric.startsWith("DCGM_FI_") || metric.startsWith("dcgm_"))
-                        && first(series, CARD_LABELS) != null);
+                        && CARD_LABELS.stream().anyMatch(label -> series.get(label) != null));
     }
 
     /** The name that the exporter gives to a pod's Kubernetes label. */
@@ -134,7 +103,7 @@ public final class DcgmDialect {
 
     /** The labels that may name the workload's pod, best first. */
     public static List<String> placesOfPod() {
-        return POD_LABELS.stream().map(PodLabels::pod).toList();
+        return SeriesShape.POD_LABELS.stream().map(SeriesShape.PodLabels::pod).toList();
     }
 
     public static List<String> placesOfNamespace() {
@@ -146,26 +115,41 @@ public final class DcgmDialect {
     }
 
     public DcgmSeries interpret(Labels series) {
-        String uuid = first(series, CARD_LABELS);
+        SeriesShape shape = shapeOf(series);
+        String uuid = shape.uuid(series);
         if (uuid == null) {
             throw new SourceException("The series " + Texts.excerpt(series.toString()) + " has no UUID label, so its"
                     + " card is unknown. Keep that label when scraping, or leave the series out with a label matcher.");
         }
-        Map<String, String> labels = new TreeMap<>();
-        StringBuilder scraper = new StringBuilder();
-        sortLabels(series, labels, scraper);
-        String holder = addWorkload(series, labels);
-        if (holder.isEmpty()) {
-            labels.forEach((name, value) -> targetLabels.add(name + "=" + value));
+        SeriesShape.Workload workload = shape.workload(series, exporterPods);
+        if (workload.holder().isEmpty()) {
+            Labels labels = workload.labels();
+            for (int i = 0; i < labels.size(); i++) {
+                targetLabels.add(labels.name(i) + "=" + labels.value(i));
+            }
         }
         return new DcgmSeries(
                 uuid,
-                card(uuid, series),
-                orEmpty(series.get(INSTANCE_LABEL)),
-                orEmpty(series.get(PROFILE_LABEL)),
-                holder,
-                Labels.of(labels),
-                scraper.toString());
+                card(uuid, shape.model(series), shape.node(series), shape.cluster(series)),
+                shape.instance(series),
+                shape.profile(series),
+                workload.holder(),
+                workload.labels(),
+                shape.scraper(series));
+    }
+
+    private SeriesShape shapeOf(Labels series) {
+        SeriesShape shape = latestShape;
+        if (!shape.fits(series)) {
+            if (shapes.size() >= MOST_SHAPES) {
+                shapes.clear();
+            }
+            String[] names = new String[series.size()];
+            Arrays.setAll(names, series::name);
+            shape = shapes.computeIfAbsent(List.of(names), SeriesShape::new);
+            latestShape = shape;
+        }
+        return shape;
     }
 
     /** The labels, as {@code name=value}, that free cards have had so far. They are a scrape target's, and no pod's. */
@@ -173,74 +157,7 @@ public final class DcgmDialect {
         return Set.copyOf(targetLabels);
     }
 
-    /** Parts the scraper's labels from the workload's, and gives those that clashed their own names back. */
-    private static void sortLabels(Labels series, Map<String, String> workload, StringBuilder scraper) {
-        List<Integer> renamed = new ArrayList<>(0);
-        for (int i = 0; i < series.size(); i++) {
-            String name = series.name(i);
-            if (FIXED_LABELS.contains(name)) {
-                continue;
-            }
-            if (name.startsWith(EXPORTED) || name.startsWith(POD_LABEL_PREFIX)) {
-                renamed.add(i);
-            } else if (isScrapers(name, series)) {
-                scraper.append(name).append('=').append(series.value(i)).append('\n');
-            } else if (!isFixed(name) && !name.equals("cluster") && !NODE_LABELS.contains(name)) {
-                workload.put(name, series.value(i));
-            }
-        }
-        for (int i : renamed) {
-            String name = series.name(i).replace(EXPORTED, "").replace(POD_LABEL_PREFIX, "");
-            if (!isFixed(name)) {
-                workload.put(name, series.value(i));
-            }
-        }
-    }
-
-    private static boolean isFixed(String name) {
-        return FIXED_LABELS.contains(name) || name.startsWith("DCGM_FI_") || name.startsWith("dra_");
-    }
-
-    private static boolean isScrapers(String name, Labels series) {
-        return SCRAPER_LABELS.contains(name)
-
-                // Prometheus Operator adds the two together; alone, this one is a pod's label.
-                || (name.equals("service") && series.get("endpoint") != null);
-    }
-
-    /** Adds the workload's own labels, and returns what tells it from others, or "" if there is no workload. */
-    private String addWorkload(Labels series, Map<String, String> labels) {
-        String job = labels.containsKey(SLURM_JOB) ? "#" + labels.get(SLURM_JOB) : "";
-        for (PodLabels names : POD_LABELS) {
-            String pod = series.get(names.pod());
-            // Without the old namespace beside it, pod_name is one of the pod's own labels.
-            boolean isOwnLabel = names.pod().equals("pod_name")
-                    && series.get("pod_namespace") == null
-                    && series.get(POD_LABEL) != null;
-            if (pod == null || isOwnLabel) {
-                continue;
-            }
-            String container = first(series, names.container());
-            if (exporterPods.includes(pod, container, series)) {
-                continue;
-            }
-            String namespace = orEmpty(first(series, names.namespace()));
-            labels.put("pod", pod);
-            labels.put("namespace", namespace);
-            labels.put("container", orEmpty(container));
-            String queue = labels.getOrDefault(LOCAL_QUEUE_LABEL, labels.get(QUEUE_LABEL));
-            if (queue != null) {
-                labels.put("queue", Queue.of(namespace, queue).toString());
-            }
-            return namespace + "/" + pod + job;
-        }
-        return job;
-    }
-
-    private Card card(String uuid, Labels series) {
-        String model = series.get(MODEL_LABEL);
-        String node = node(series);
-        String cluster = series.get("cluster");
+    private Card card(String uuid, @Nullable String model, @Nullable String node, @Nullable String cluster) {
         Card latest = latestCards.get(uuid);
         if (latest != null
                 && Objects.equals(
@@ -257,29 +174,5 @@ public final class DcgmDialect {
                 .build();
         latestCards.put(uuid, card);
         return card;
-    }
-
-    /** With no NODE_NAME set, the exporter gives its own pod's name as the host. */
-    private static @Nullable String node(Labels series) {
-        String host = first(series, HOST_LABELS);
-        if (host != null && !host.contains("dcgm-exporter") && !host.equals(series.get(POD_LABEL))) {
-            return host;
-        }
-        String node = first(series, NODE_LABELS);
-        return node == null ? host : node;
-    }
-
-    private static @Nullable String first(Labels series, List<String> names) {
-        for (int i = 0; i < names.size(); i++) {
-            String value = series.get(names.get(i));
-            if (value != null) {
-                return value;
-            }
-        }
-        return null;
-    }
-
-    private static String orEmpty(@Nullable String value) {
-        return Objects.requireNonNullElse(value, "");
     }
 }

@@ -1,5 +1,7 @@
 package io.gpuaas.metrics.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.CodedInputStream;
 import io.gpuaas.metrics.series.SeriesSink;
 import io.gpuaas.model.label.Labels;
@@ -32,10 +34,13 @@ public final class ChunkFrames {
     private static final int CHUNK_TYPE = 3 << 3;
     private static final int CHUNK_DATA = 4 << 3 | 2;
 
+    private record Label(String name, String value) {}
+
     private final InputStream in;
     private final SampleBuffer samples;
     private final CRC32C checksum = new CRC32C();
-    private final RecentTexts texts = new RecentTexts();
+    private final Recent<Label> labels = new Recent<>(this::decodeLabel);
+    private final Recent<String> names = new Recent<>((bytes, offset, size) -> new String(bytes, offset, size, UTF_8));
     private final List<String> namesAndValues = new ArrayList<>();
     private ByteBuffer frame = ByteBuffer.allocate(1 << 16);
     private long[] words = new long[frame.capacity() / Long.BYTES];
@@ -71,11 +76,11 @@ public final class ChunkFrames {
     private void fill(int count) throws IOException {
         // It grows with what arrives, not with what is claimed.
         for (int have = 0; have < count; ) {
-            if (have == frame.capacity() - XorChunk.PADDING) {
+            if (have == frame.capacity()) {
                 frame = ByteBuffer.wrap(Arrays.copyOf(bytes(), 2 * frame.capacity()));
                 words = new long[frame.capacity() / Long.BYTES];
             }
-            int wanted = Math.min(count, frame.capacity() - XorChunk.PADDING) - have;
+            int wanted = Math.min(count, frame.capacity()) - have;
             if (in.readNBytes(bytes(), have, wanted) < wanted) {
                 throw new IOException("the stream was cut inside a frame");
             }
@@ -102,7 +107,7 @@ public final class ChunkFrames {
 
     /** Sends this frame's samples to the sink. */
     public void decode() throws IOException {
-        frame.asLongBuffer().get(words, 0, (length + XorChunk.PADDING) / Long.BYTES);
+        frame.asLongBuffer().get(words, 0, (length + Long.BYTES - 1) / Long.BYTES);
         CodedInputStream fields = CodedInputStream.newInstance(bytes(), 0, length);
         for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
             if (tag == SERIES) {
@@ -119,48 +124,52 @@ public final class ChunkFrames {
         namesAndValues.clear();
         boolean begun = false;
         for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
-            if (tag != LABEL && tag != CHUNK) {
-                fields.skipField(tag);
-                continue;
-            }
-            int outer = fields.pushLimit(fields.readRawVarint32());
             if (tag == LABEL) {
                 if (begun) {
                     throw new IOException("a series has a label after its samples");
                 }
-                decodeLabel(fields);
-            } else {
+                int size = skipBytes(fields);
+                Label label = labels.decode(bytes(), fields.getTotalBytesRead() - size, size);
+                QueryResult.requireRoomForALabel(namesAndValues);
+                namesAndValues.add(label.name());
+                namesAndValues.add(label.value());
+            } else if (tag == CHUNK) {
                 if (!begun) {
                     samples.begin(Labels.of(namesAndValues.toArray(new String[namesAndValues.size()])));
                     begun = true;
                 }
+                int outer = fields.pushLimit(fields.readRawVarint32());
                 decodeChunk(fields);
+                fields.popLimit(outer);
+            } else {
+                fields.skipField(tag);
             }
-            fields.popLimit(outer);
         }
         samples.flush();
     }
 
-    private void decodeLabel(CodedInputStream fields) throws IOException {
+    private Label decodeLabel(byte[] bytes, int offset, int length) throws IOException {
+        CodedInputStream fields = CodedInputStream.newInstance(bytes, offset, length);
         String name = "";
         String value = "";
         for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
             switch (tag) {
-                case LABEL_NAME -> name = text(fields);
-                case LABEL_VALUE -> value = text(fields);
+                case LABEL_NAME -> {
+                    int size = skipBytes(fields);
+                    name = names.decode(bytes, offset + fields.getTotalBytesRead() - size, size);
+                }
+                case LABEL_VALUE -> value = fields.readString();
                 default -> fields.skipField(tag);
             }
         }
-        QueryResult.requireRoomForALabel(namesAndValues);
-        namesAndValues.add(name);
-        namesAndValues.add(value);
+        return new Label(name, value);
     }
 
-    private String text(CodedInputStream fields) throws IOException {
+    /** Passes over a field of bytes, to be read in place, and returns its size. */
+    private static int skipBytes(CodedInputStream fields) throws IOException {
         int size = fields.readRawVarint32();
-        int offset = fields.getTotalBytesRead();
         fields.skipRawBytes(size);
-        return texts.decode(bytes(), offset, size);
+        return size;
     }
 
     private void decodeChunk(CodedInputStream fields) throws IOException {
@@ -171,9 +180,8 @@ public final class ChunkFrames {
             switch (tag) {
                 case CHUNK_TYPE -> type = fields.readEnum();
                 case CHUNK_DATA -> {
-                    size = fields.readRawVarint32();
-                    offset = fields.getTotalBytesRead();
-                    fields.skipRawBytes(size);
+                    size = skipBytes(fields);
+                    offset = fields.getTotalBytesRead() - size;
                 }
                 default -> fields.skipField(tag);
             }

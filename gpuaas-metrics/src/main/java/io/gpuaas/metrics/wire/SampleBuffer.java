@@ -16,10 +16,9 @@ final class SampleBuffer {
     private final long staleMarker;
     private final SeriesSink sink;
     private Labels labels = Labels.of();
-    private long[] times = new long[1024];
-    private double[] values = new double[1024];
+    long[] times = new long[1024];
+    double[] values = new double[1024];
     private int count;
-    private long lastTime = Long.MIN_VALUE;
 
     SampleBuffer(Window window, long staleMarker, SeriesSink sink) {
         this.staleMarker = staleMarker;
@@ -33,29 +32,47 @@ final class SampleBuffer {
         labels = series;
     }
 
-    /** Takes the value as raw bits, since a stale marker is a NaN that only its bits tell from any other. */
-    void add(long time, long valueBits) {
-        if (time < start || time >= end) {
-            return;
+    /** Makes room for samples to be written into the arrays, and returns where they begin. {@link #keep} then takes them. */
+    int reserve(int more) {
+        if (count + more > LONGEST_PIECE) {
+            flush();
         }
-        if (valueBits == staleMarker) {
-            sink.markStale(labels, time);
-            return;
+        if (count + more > times.length) {
+            times = Arrays.copyOf(times, 2 * (count + more));
+            values = Arrays.copyOf(values, times.length);
         }
-        if (time <= lastTime || count == times.length) {
-            makeRoom(time);
-        }
-        times[count] = time;
-        values[count++] = Double.longBitsToDouble(valueBits);
-        lastTime = time;
+        return count;
     }
 
-    private void makeRoom(long time) {
-        if (time <= lastTime || count == LONGEST_PIECE) {
-            flush();
-        } else {
-            times = Arrays.copyOf(times, 2 * count);
-            values = Arrays.copyOf(values, 2 * count);
+    /** Takes the samples that were written up to this index. They rise, and none is stale. */
+    void keep(int until) {
+        int from = count;
+        if (until > from && (from == 0 ? times[0] >= start : times[from - 1] < times[from]) && times[until - 1] < end) {
+            count = until;
+            return;
+        }
+        for (int i = from; i < until; i++) {
+            append(times[i], values[i]);
+        }
+    }
+
+    /** Takes the value as raw bits, since a stale marker is a NaN that only its bits tell from any other. */
+    void add(long time, long valueBits) {
+        if (valueBits != staleMarker) {
+            reserve(1);
+            append(time, Double.longBitsToDouble(valueBits));
+        } else if (time >= start && time < end) {
+            sink.markStale(labels, time);
+        }
+    }
+
+    private void append(long time, double value) {
+        if (time >= start && time < end) {
+            if (count > 0 && time <= times[count - 1]) {
+                flush();
+            }
+            times[count] = time;
+            values[count++] = value;
         }
     }
 
@@ -64,6 +81,5 @@ final class SampleBuffer {
             sink.accept(labels, times, values, count);
         }
         count = 0;
-        lastTime = Long.MIN_VALUE;
     }
 }

@@ -1,18 +1,27 @@
 package io.gpuaas.metrics.wire;
 
+import static io.gpuaas.metrics.wire.SampleBuffer.STALE_MARKER;
+
 import java.io.IOException;
 
 /** Decodes Prometheus's XOR chunks: timestamps as changes of their spacing, values as the bits that changed. */
 final class XorChunk {
-    /** The bytes that must follow a chunk in its buffer, since bits are fetched a word at a time. */
-    static final int PADDING = 48;
 
     /** The bits of a change of spacing, by the number of ones that announce it. */
     private static final int[] CHANGE_BITS = {0, 14, 17, 20, 64};
 
+    /** Steps no longer than this cannot overflow a time, in all of a chunk's samples. */
+    private static final long LONGEST_STEP = 1L << 40;
+
     private final long[] words;
     private final int endBit;
     private int bit;
+
+    private long time;
+    private long step;
+    private long value;
+    private int width = 64;
+    private int trailingZeros;
 
     private XorChunk(long[] words, int offset, int length) {
         this.words = words;
@@ -20,7 +29,7 @@ final class XorChunk {
         this.endBit = 8 * (offset + length);
     }
 
-    /** The words are big-endian, and the offset and length count their bytes. */
+    /** The words are big-endian and their number is a power of two. The offset and length count their bytes. */
     static void decode(long[] words, int offset, int length, SampleBuffer out) throws IOException {
         new XorChunk(words, offset, length).decode(out);
     }
@@ -28,60 +37,118 @@ final class XorChunk {
     private void decode(SampleBuffer out) throws IOException {
         int count = (int) take(16);
         requireInside();
-        if (count == 0) {
-            return;
-        }
-        long zigzag = takeVarint();
-        long time = (zigzag >>> 1) ^ -(zigzag & 1);
-        long value = take(64);
-        requireInside();
-        out.add(time, value);
-        if (count > 1) {
-            decodeRest(count, time, takeVarint(), value, out);
+        for (int done = 0; done < count; ) {
+            takeTime(done++);
+            if (done == 1) {
+                value = take(64);
+            } else {
+                takeValue();
+            }
+            requireInside();
+            out.add(time, value);
+            if (done > 1 && step > 0 && step <= LONGEST_STEP && value != STALE_MARKER) {
+                done += takeUsual(count - done, out);
+            }
         }
     }
 
-    /** The loop that every sample goes through, so it keeps its state in locals and makes few calls. */
-    private void decodeRest(int count, long time, long step, long value, SampleBuffer out) throws IOException {
+    /**
+     * The loop that most samples go through, with one fetch each. It stops at one that is stale, or that changes the width
+     * of values or, by more than a jitter, the spacing. Returns how many it took.
+     */
+    private int takeUsual(int most, SampleBuffer out) throws IOException {
+        int first = out.reserve(most);
         long[] bits = words;
+        long[] times = out.times;
+        double[] values = out.values;
         int at = bit;
-        int end = endBit;
-        int width = 64;
-        int trailingZeros = 0;
-        for (int sample = 1; sample < count; sample++) {
+        long now = time;
+        long spacing = step;
+        long current = value;
+        int length = 3 + width;
+        int leadingZeros = 64 - width - trailingZeros;
+        long mask = -1L >>> -width << trailingZeros;
+        int next = first;
+        long usual = length > 64 ? -1 : 0b010;
+        int end = first + most;
+        for (; next < end; next++) {
             long word = peek(bits, at);
-            if (sample > 1 && word >= 0) {
-                at++;
-                word <<= 1;
-            } else if (sample > 1) {
-                int ones = Math.min(4, Long.numberOfLeadingZeros(~word));
-                at += Math.min(4, ones + 1);
-                step += stepChange(peek(bits, at), CHANGE_BITS[ones]);
-                at += CHANGE_BITS[ones];
+            while (word >>> 61 == usual && next + 1 < end) {
+                long changed = current ^ (word << 3 >>> leadingZeros & mask);
+                if (changed == STALE_MARKER) {
+                    break;
+                }
+                current = changed;
+                at += length;
+                now += spacing;
+                times[next] = now;
+                values[next++] = Double.longBitsToDouble(current);
                 word = peek(bits, at);
             }
-            time += step;
-            if (word >= 0) {
-                at++;
-            } else {
-                if (word << 1 >= 0) {
-                    at += 2;
-                } else {
-                    at += 13;
-                    width = (((int) (word >>> 51) - 1) & 63) + 1;
-                    trailingZeros = 64 - ((int) (word >>> 57) & 31) - width;
-                    if (trailingZeros < 0) {
-                        throw new IOException("a chunk holds a value of over 64 bits");
-                    }
+            long nextSpacing = spacing;
+            int valueAt = at;
+            if (word < 0) {
+                nextSpacing += stepChange(word << 2, 14);
+                if (word << 1 < 0 || nextSpacing <= 0) {
+                    break;
                 }
-                value ^= peek(bits, at) >>> (64 - width) << trailingZeros;
-                at += width;
+                valueAt += 15;
+                word = peek(bits, valueAt);
             }
-            if (at > end) {
-                throw endsEarly();
+            if (word << 1 >= 0) {
+                at = valueAt + 2;
+            } else {
+                long changed = current ^ ((length > 64 ? peek(bits, valueAt + 3) : word << 3) >>> leadingZeros & mask);
+                if (word << 2 < 0 || changed == STALE_MARKER) {
+                    break;
+                }
+                current = changed;
+                at = valueAt + length;
             }
-            out.add(time, value);
+            spacing = nextSpacing;
+            now += spacing;
+            times[next] = now;
+            values[next] = Double.longBitsToDouble(current);
         }
+        bit = at;
+        time = now;
+        step = spacing;
+        value = current;
+        requireInside();
+        out.keep(next);
+        return next - first;
+    }
+
+    private void takeTime(int sample) throws IOException {
+        if (sample == 0) {
+            long zigzag = takeVarint();
+            time = (zigzag >>> 1) ^ -(zigzag & 1);
+            return;
+        }
+        if (sample == 1) {
+            step = takeVarint();
+        } else {
+            int ones = Math.min(4, Long.numberOfLeadingZeros(~peek(words, bit)));
+            bit += Math.min(4, ones + 1);
+            step += ones == 0 ? 0 : stepChange(peek(words, bit), CHANGE_BITS[ones]);
+            bit += CHANGE_BITS[ones];
+        }
+        time += step;
+    }
+
+    private void takeValue() throws IOException {
+        if (take(1) == 0) {
+            return;
+        }
+        if (take(1) == 1) {
+            int leadingZeros = (int) take(5);
+            width = (((int) take(6) - 1) & 63) + 1;
+            trailingZeros = 64 - leadingZeros - width;
+            if (trailingZeros < 0) {
+                throw new IOException("a chunk holds a value of over 64 bits");
+            }
+        }
+        value ^= take(width) << trailingZeros;
     }
 
     private static long stepChange(long word, int width) {
@@ -91,35 +158,33 @@ final class XorChunk {
     }
 
     private long takeVarint() throws IOException {
-        long value = 0;
+        long number = 0;
         for (int shift = 0; shift < 64; shift += 7) {
             long next = take(8);
-            value |= (next & 0x7f) << shift;
+            number |= (next & 0x7f) << shift;
             if (next < 0x80) {
-                return value;
+                return number;
             }
         }
         throw new IOException("a chunk holds a number that never ends");
     }
 
+    /** Past the last word it reads the first again, so that the loop need not look for the chunk's end. */
     private static long peek(long[] words, int bit) {
+        int last = words.length - 1;
         // In two steps, since Java takes a shift by 64 for one by 0.
-        return words[bit >>> 6] << bit | words[(bit >>> 6) + 1] >>> 1 >>> ~bit;
+        return words[bit >>> 6 & last] << bit | words[((bit >>> 6) + 1) & last] >>> 1 >>> ~bit;
     }
 
-    private long take(int width) {
+    private long take(int count) {
         long word = peek(words, bit);
-        bit += width;
-        return word >>> (64 - width);
+        bit += count;
+        return word >>> (64 - count);
     }
 
     private void requireInside() throws IOException {
         if (bit > endBit) {
-            throw endsEarly();
+            throw new IOException("a chunk ends before its last sample");
         }
-    }
-
-    private static IOException endsEarly() {
-        return new IOException("a chunk ends before its last sample");
     }
 }
