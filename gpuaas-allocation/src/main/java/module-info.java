@@ -1,4 +1,4 @@
-/** Who holds a GPU: the meter and the ledger. It opens no socket, starts no thread and reads no clock. */
+/** Who holds a GPU: the meter and the ledger. It opens no socket and reads no clock, and only a read of saved ledgers starts threads. */
 // The modules named below are built after this one, and a limiter's signatures name Bucket4j's types.
 @SuppressWarnings({"module", "requires-transitive-automatic"})
 module io.gpuaas.allocation {

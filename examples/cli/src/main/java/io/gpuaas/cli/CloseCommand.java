@@ -159,6 +159,7 @@ final class CloseCommand implements Runnable {
                         .isPresent();
         for (Finding finding : figures.findings()) {
             if (finding.code() == Finding.Code.NO_CARDS
+                    || finding.code() == Finding.Code.PARTIAL_SOURCE
                     || (lostLabels && finding.code() == Finding.Code.MISSING_LABEL)) {
                 throw new BadInputException(finding.message() + " " + finding.advice()
                         + " Nothing was written. If this is right, give --allow-partial.");

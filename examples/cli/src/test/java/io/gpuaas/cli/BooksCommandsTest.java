@@ -101,6 +101,16 @@ class BooksCommandsTest {
     }
 
     @Test
+    void aClusterWhoseLedgersEndEarlyStopsAClose() {
+        run("meter --usage E/usage.csv --month 2026-09 --cluster a --out T/ledgers");
+        run("meter --usage E/usage.csv --from 2026-09-01 --to 2026-09-20 --cluster b --out T/ledgers");
+        String close = "close --ledger T/ledgers --month 2026-09 --books T/books" + PRICES;
+
+        run(close).assertFailed(2, "cluster b has nothing for 2026-09-20", "--allow-partial");
+        assertThat(run(close + " --allow-partial").exitCode()).isZero();
+    }
+
+    @Test
     void writesNothingForAPeriodThatIsNotOverOrAWrongFormat() {
         run("close" + USAGE + PRICES + " --month 2999-01 --books T/books").assertFailed(2, "is not over");
         run("close" + SEPTEMBER + PRICES + " --books T/books --format opencost").assertFailed(2, "prints as");

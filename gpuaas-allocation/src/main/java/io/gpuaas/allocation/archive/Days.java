@@ -87,7 +87,7 @@ public final class Days {
                     days.take(number).forEach(part -> day.add(part, "The ledgers", "Keep one of them for that time.")));
             merged.add(day.parts());
         }
-        return merged.finish(window, new Holes(merged.extents(), Set.of(), Set.of(), span).notes());
+        return merged.finish(window, new Holes(merged.extents(), List.of(), List.of(), span).notes());
     }
 
     NavigableSet<Long> numbers() {

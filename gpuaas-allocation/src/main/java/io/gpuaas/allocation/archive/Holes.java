@@ -8,8 +8,6 @@ import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.internal.Texts;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -17,6 +15,7 @@ import java.util.stream.Stream;
 /** The time of a window that some ledgers lack. */
 final class Holes {
     private final Span window;
+    private final List<Unfinished> unfinished;
 
     /** Time that none of them has, or that is missing from the middle of one cluster's. */
     private final List<String> faults = new ArrayList<>();
@@ -24,44 +23,31 @@ final class Holes {
     /** A cluster's ledgers may begin late or end early because the cluster did. */
     private final List<String> shortEnds = new ArrayList<>();
 
-    /** The clusters that {@code straddle} the window have ledgers before and after it, and those that {@code stopped} only before. */
-    Holes(List<Extent> extents, Set<String> straddle, Set<String> stopped, Span window) {
+    /** Those {@code beyond} are the nearest outside the window, of each cluster and kind that may lack an end of it. */
+    Holes(List<Extent> extents, List<Extent> beyond, List<Unfinished> unfinished, Span window) {
         this.window = window;
+        this.unfinished =
+                unfinished.stream().filter(it -> it.span().overlaps(window)).toList();
+        this.unfinished.forEach(it -> faults.add("a run of the meter has not finished "
+                + it.span().within(window).toWindow()));
         // Logs say nothing of GPU time, so they neither fill a hole in it nor make one.
         List<Span> missing = window.without(extents.stream()
                 .filter(it -> it.kind() != Extent.Kind.LOG)
                 .map(Extent::span)
                 .toList());
-        Set<String> logs = extents.stream()
-                .filter(it -> it.kind() == Extent.Kind.LOG)
-                .map(Holes::nameOf)
-                .collect(Collectors.toSet());
         missing.forEach(hole -> faults.add("nothing is there for " + hole.toWindow()));
-        Map<String, List<Span>> streams = new TreeMap<>();
-        extents.forEach(it ->
-                streams.computeIfAbsent(nameOf(it), name -> new ArrayList<>()).add(it.span()));
-        Set<String> mustCover = extents.stream()
-                .filter(it -> straddle.contains(it.cluster()))
-                .map(Holes::nameOf)
-                .collect(Collectors.toSet());
-        for (String cluster : straddle) {
-            if (extents.stream().noneMatch(it -> it.cluster().equals(cluster))) {
-                String name = nameOf(new Extent(cluster, Extent.Kind.CARDS, window));
-                streams.put(name, List.of());
-                mustCover.add(name);
-            }
-        }
-        stopped.forEach(cluster -> streams.put(nameOf(new Extent(cluster, Extent.Kind.CARDS, window)), List.of()));
-        streams.forEach((name, spans) -> {
-            for (Span hole : window.without(spans)) {
-                boolean isInside = hole.start() > window.start() && hole.end() < window.end();
-                hole.without(missing)
-                        .forEach(own -> ((isInside || mustCover.contains(name)) && !logs.contains(name)
-                                        ? faults
-                                        : shortEnds)
-                                .add(name + " has nothing for " + own.toWindow()));
-            }
-        });
+        Stream.concat(extents.stream(), beyond.stream())
+                .collect(Collectors.groupingBy(Holes::nameOf, TreeMap::new, Collectors.toList()))
+                .forEach((name, stream) -> {
+                    List<Span> spans = stream.stream().map(Extent::span).toList();
+                    Span life = spans.stream().reduce(Span::hull).orElseThrow();
+                    for (Span hole : window.without(spans)) {
+                        boolean isFault = life.overlaps(hole) && stream.get(0).kind() != Extent.Kind.LOG;
+                        hole.without(missing)
+                                .forEach(own -> (isFault ? faults : shortEnds)
+                                        .add(name + " has nothing for " + own.toWindow()));
+                    }
+                });
     }
 
     private static String nameOf(Extent extent) {
@@ -78,7 +64,14 @@ final class Holes {
     void requireNone() {
         if (!faults.isEmpty()) {
             throw new SourceException(message(faults) + " The bill would be short. Meter that time, narrow the window,"
-                    + " or accept the rest with --allow-partial (LedgerFiles.readAvailable).");
+                    + " or accept the rest with --allow-partial (LedgerFiles.readAvailable)."
+                    + (unfinished.isEmpty()
+                            ? ""
+                            : " If that source is gone, or its time was metered under other flags or with --again, delete "
+                                    + Texts.some(unfinished.stream()
+                                            .map(it -> it.file().toString())
+                                            .toList())
+                                    + "."));
         }
     }
 

@@ -28,18 +28,26 @@ final class Receipts {
     /** The span lies in one day, and the names are of the files that hold it. */
     record Receipt(Span span, List<String> names) {}
 
+    /** A digest, since the source's own name may hold a credential. */
+    final String source;
+
     private final Path folder;
     private final Path file;
 
     Receipts(Path folder, String source) {
         this.folder = folder;
-        this.file = folder.resolve(".metered-" + hex(sha256(source)));
+        this.source = hex(sha256(source));
+        this.file = folder.resolve(".metered-" + this.source);
+    }
+
+    boolean exist() {
+        return Files.exists(file);
     }
 
     /** The receipts that still hold for the window's days, in order. */
     List<Receipt> within(Span window) throws IOException {
         Map<Long, Receipt> days = new TreeMap<>();
-        for (String line : Files.exists(file) ? Files.readAllLines(file, ISO_8859_1) : List.<String>of()) {
+        for (String line : exist() ? Files.readAllLines(file, ISO_8859_1) : List.<String>of()) {
             if (LINE.matcher(line).matches()) {
                 List<String> words = List.of(line.split(" ", -1));
                 Span span = new Span(Long.parseLong(words.get(1)), Long.parseLong(words.get(2)));

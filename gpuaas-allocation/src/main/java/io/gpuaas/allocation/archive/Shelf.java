@@ -14,11 +14,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
@@ -34,9 +35,15 @@ public final class Shelf {
 
     private final NavigableMap<Long, Set<Path>> files = new TreeMap<>();
     private final Map<String, NavigableSet<Long>> daysOfClusters = new TreeMap<>();
+    private final List<Unfinished> unfinished = new ArrayList<>();
 
     public Shelf(List<Path> paths) {
         for (Path file : paths.stream().flatMap(Shelf::filesUnder).toList()) {
+            Optional<Unfinished> mark = Unfinished.of(file);
+            if (mark.isPresent()) {
+                unfinished.add(mark.get());
+                continue;
+            }
             List<FileName> names = FileName.of(file)
                     .map(List::of)
                     .orElseGet(() -> DayFile.read(file).stream()
@@ -62,8 +69,9 @@ public final class Shelf {
         try (Stream<Path> all = Files.walk(path, DEEPEST, FileVisitOption.FOLLOW_LINKS)) {
             // Hidden files are drafts, or a file system's own.
             return all
-                    .filter(file -> String.valueOf(file.getFileName()).matches("(?i)[^.].*\\.ledger")
-                            && !Files.isDirectory(file))
+                    .filter(file -> Unfinished.of(file).isPresent()
+                            || (String.valueOf(file.getFileName()).matches("(?i)[^.].*\\.ledger")
+                                    && !Files.isDirectory(file)))
                     .toList()
                     .stream();
         } catch (IOException | UncheckedIOException e) {
@@ -124,21 +132,50 @@ public final class Shelf {
             throw new SourceException("The ledgers have nothing for " + window + ". Their days, in UTC, are from "
                     + LocalDate.ofEpochDay(files.firstKey()) + " to " + LocalDate.ofEpochDay(files.lastKey()) + ".");
         }
-        Set<String> straddle = new TreeSet<>(daysOfClusters.keySet());
-        straddle.removeIf(cluster -> {
-            NavigableSet<Long> days = Objects.requireNonNull(daysOfClusters.get(cluster));
-            return days.first() >= span.firstDay() || days.last() <= span.lastDay();
-        });
-        Set<String> stopped = new TreeSet<>();
-        daysOfClusters.forEach((cluster, days) -> {
-            if (days.last() < span.firstDay() && days.last() >= span.firstDay() - DAYS_MISSED) {
-                stopped.add(cluster);
-            }
-        });
-        Holes holes = new Holes(assembly.extents(), straddle, stopped, span);
+        Holes holes = new Holes(assembly.extents(), beyond(span, assembly.extents()), unfinished, span);
         if (!allowPartial) {
             holes.requireNone();
         }
         return assembly.finish(window, holes.notes());
+    }
+
+    /** What tells a cluster that began or ended in the window from one that lacks some of it. */
+    private List<Extent> beyond(Span window, List<Extent> inside) {
+        List<Extent> beyond = new ArrayList<>();
+        daysOfClusters.forEach((cluster, days) -> {
+            Map<Extent.Kind, Span> kinds = new EnumMap<>(Extent.Kind.class);
+            inside.stream()
+                    .filter(it -> it.cluster().equals(cluster))
+                    .forEach(it -> kinds.merge(it.kind(), it.span(), Span::hull));
+            if (kinds.isEmpty() && days.first() < window.firstDay() && days.last() >= window.firstDay() - DAYS_MISSED) {
+                Stream.of(days.first(), days.last())
+                        .forEach(day -> beyond.add(new Extent(cluster, Extent.Kind.CARDS, Span.ofDay(day))));
+            }
+            kinds.remove(Extent.Kind.LOG);
+            kinds.forEach((kind, span) -> {
+                if (span.start() > window.start()) {
+                    nearest(days.headSet(window.firstDay(), true).descendingSet(), cluster, kind)
+                            .filter(it -> it.span().start() < window.start())
+                            .findFirst()
+                            .ifPresent(beyond::add);
+                }
+                if (span.end() < window.end()) {
+                    nearest(days.tailSet(window.lastDay(), true), cluster, kind)
+                            .filter(it -> it.span().end() > window.end())
+                            .findFirst()
+                            .ifPresent(beyond::add);
+                }
+            });
+        });
+        return beyond;
+    }
+
+    /** A day is opened only when the stream gets to it. */
+    private Stream<Extent> nearest(Set<Long> days, String cluster, Extent.Kind kind) {
+        return days.stream()
+                .limit(DAYS_MISSED)
+                .flatMap(day -> day(day).parts().stream())
+                .map(Part::extent)
+                .filter(it -> it.cluster().equals(cluster) && it.kind() == kind);
     }
 }

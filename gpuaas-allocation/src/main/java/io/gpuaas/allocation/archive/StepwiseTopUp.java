@@ -1,12 +1,17 @@
 package io.gpuaas.allocation.archive;
 
 import io.gpuaas.allocation.archive.Receipts.Receipt;
+import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Contents;
+import io.gpuaas.allocation.store.Doubts;
+import io.gpuaas.allocation.store.Extent;
+import io.gpuaas.allocation.store.NothingFound;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 
@@ -22,15 +28,15 @@ public final class StepwiseTopUp {
     /** The meter reads a day past both ends of each step, so shorter ones would mostly read the same again. */
     private static final long STEP = 4 * Span.DAY;
 
-    /** How the meter's error begins when a source has nothing at all for a window. */
-    private static final String NOTHING_FOUND = "Found no dcgm-exporter samples";
-
     private final Window window;
     private final Span whole;
     private final Path folder;
     private final Receipts receipts;
     private final Function<Window, Contents> meter;
     private final Set<Path> changed = new TreeSet<>();
+
+    /** What the source has given in this run. */
+    private final List<Extent> seen = new ArrayList<>();
 
     public StepwiseTopUp(Window window, Path folder, String source, Function<Window, Contents> meter) {
         this.window = window;
@@ -43,50 +49,73 @@ public final class StepwiseTopUp {
     /** Returns the files that changed. */
     public List<Path> run() {
         try {
-            List<Span> empty = new ArrayList<>();
-            for (Span step : steps(whole.without(finished()))) {
-                Optional<Contents> ledger = readUnlessEmpty(step);
-                if (ledger.isPresent()) {
-                    write(ledger.get());
-                } else {
-                    empty.add(step);
-                }
+            List<Receipt> saved = receipts.within(whole).stream()
+                    .filter(it -> wanted(it).without(List.of(it.span())).isEmpty())
+                    .map(it -> new Receipt(wanted(it), it.names()))
+                    .toList();
+            // A source that has never written here may be a slip of the hand, and is missed only once it has.
+            if (receipts.exist()) {
+                markUnfinished(whole.without(spansOf(saved)));
             }
-            // Beside days that it has, the meter can say whether its settings allow the lack.
-            Span.joined(empty, 0).forEach(it -> read(it.widened(STEP, STEP).within(whole)));
+            List<Span> finished = stillHold(saved) ? spansOf(saved) : List.of();
+            fill(whole.without(finished));
+            writeSilentClusters(finished);
+            Unfinished.clear(folder, receipts.source, whole);
             return List.copyOf(changed);
         } catch (IOException e) {
             throw TopUp.failure(folder, e);
         }
     }
 
+    private void fill(List<Span> owed) throws IOException {
+        List<Span> empty = new ArrayList<>();
+        boolean isMarked = false;
+        for (Span step : steps(owed)) {
+            Optional<Contents> ledger = readUnlessEmpty(step);
+            if (ledger.isEmpty()) {
+                empty.add(step);
+                continue;
+            }
+            if (!isMarked) {
+                markUnfinished(owed);
+                isMarked = true;
+            }
+            write(ledger.get());
+        }
+        // Beside days that it has, the meter can say whether its settings allow the lack, or that there is none.
+        for (Span span : Span.joined(empty, 0)) {
+            write(read(span.widened(STEP, STEP).within(whole)).during(span));
+        }
+    }
+
+    private static List<Span> spansOf(List<Receipt> receipts) {
+        return receipts.stream().map(Receipt::span).toList();
+    }
+
     /**
      * One name may come to mean another source, as a forwarded port does. So the last finished day of each set of
      * clusters is metered again, and nothing is skipped unless it comes out as it was saved.
      */
-    private List<Span> finished() throws IOException {
-        List<Span> finished = new ArrayList<>();
+    private boolean stillHold(List<Receipt> saved) throws IOException {
         Map<List<String>, Receipt> lastByClusters = new LinkedHashMap<>();
-        for (Receipt receipt : receipts.within(whole)) {
-            Span wanted = Span.ofDay(receipt.span().firstDay()).within(whole);
-            if (wanted.without(List.of(receipt.span())).isEmpty()) {
-                finished.add(wanted);
-                lastByClusters.put(clustersOf(receipt), new Receipt(wanted, receipt.names()));
-            }
-        }
+        saved.forEach(receipt -> lastByClusters.put(clustersOf(receipt), receipt));
         for (Receipt last : lastByClusters.values()) {
             Optional<Contents> again = readUnlessEmpty(last.span());
-            again.ifPresent(it -> changed.addAll(TopUp.write(it, folder)));
             // A store that is empty for a moment says nothing against the receipts, so they stay for a later run.
             if (again.isEmpty()) {
-                return List.of();
+                return false;
             }
+            changed.addAll(TopUp.write(again.get(), folder));
             if (!changed.isEmpty() || !finalDaysOf(again.get()).contains(last)) {
                 receipts.clear();
-                return List.of();
+                return false;
             }
         }
-        return finished;
+        return true;
+    }
+
+    private Span wanted(Receipt receipt) {
+        return Span.ofDay(receipt.span().firstDay()).within(whole);
     }
 
     private static List<String> clustersOf(Receipt receipt) {
@@ -110,7 +139,7 @@ public final class StepwiseTopUp {
         try {
             return Optional.of(read(span));
         } catch (SourceException e) {
-            if (span.equals(whole) || !String.valueOf(e.getMessage()).startsWith(NOTHING_FOUND)) {
+            if (span.equals(whole) || !(e.getCause() instanceof NothingFound)) {
                 throw e;
             }
             return Optional.empty();
@@ -123,6 +152,7 @@ public final class StepwiseTopUp {
         if (!Span.of(ledger.window()).equals(span)) {
             throw new BadInputException("The meter was asked for " + asked + ", and gave " + ledger.window());
         }
+        seen.addAll(ledger.extents());
         return ledger;
     }
 
@@ -130,6 +160,37 @@ public final class StepwiseTopUp {
         changed.addAll(TopUp.write(ledger, folder));
         for (Receipt receipt : finalDaysOf(ledger)) {
             receipts.add(receipt);
+        }
+        Unfinished.clear(folder, receipts.source, Span.of(ledger.window()));
+    }
+
+    private void markUnfinished(List<Span> spans) throws IOException {
+        Unfinished.mark(TopUp.make(folder), receipts.source, spans);
+    }
+
+    /** A step knows only the clusters that it saw. One whole ledger would say that the others had no cards then. */
+    private void writeSilentClusters(List<Span> finished) {
+        Map<String, Extent> clusters = new TreeMap<>();
+        List<Span> covered = new ArrayList<>(finished);
+        for (Extent extent : seen) {
+            if (extent.kind() == Extent.Kind.CARDS) {
+                clusters.put(extent.cluster(), extent);
+                covered.add(extent.span());
+            }
+        }
+        List<Extent> blanks = new ArrayList<>();
+        for (Span span : Span.joined(covered, 0)) {
+            for (long day = span.firstDay(); day <= span.lastDay(); day++) {
+                for (Extent extent : clusters.values()) {
+                    if (Files.notExists(folder.resolve(new FileName(day, extent.cluster()).toString()))) {
+                        blanks.add(extent.during(span.within(Span.ofDay(day))));
+                    }
+                }
+            }
+        }
+        if (!blanks.isEmpty()) {
+            changed.addAll(
+                    TopUp.write(new Contents(new Books(), window, blanks, new Doubts(whole), List.of()), folder));
         }
     }
 

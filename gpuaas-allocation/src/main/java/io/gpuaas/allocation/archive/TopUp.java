@@ -33,18 +33,20 @@ public final class TopUp {
 
     /** Returns the files that changed. A file lock is the whole process's, so threads take turns as well. */
     public static synchronized List<Path> write(Contents ledger, Path folder) {
-        if (Files.exists(folder) && !Files.isDirectory(folder)) {
-            throw new BadInputException(folder + ": it is a file, and ledgers are written to a folder");
-        }
-        try (FileChannel lock = FileChannel.open(
-                Files.createDirectories(folder).resolve(".lock"),
-                StandardOpenOption.CREATE,
-                StandardOpenOption.WRITE)) {
+        try (FileChannel lock =
+                FileChannel.open(make(folder).resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
             lock.lock();
             return new TopUp(folder).add(new Days(ledger));
         } catch (IOException e) {
             throw failure(folder, e);
         }
+    }
+
+    static Path make(Path folder) throws IOException {
+        if (Files.exists(folder) && !Files.isDirectory(folder)) {
+            throw new BadInputException(folder + ": it is a file, and ledgers are written to a folder");
+        }
+        return Files.createDirectories(folder);
     }
 
     static SourceException failure(Path folder, IOException cause) {

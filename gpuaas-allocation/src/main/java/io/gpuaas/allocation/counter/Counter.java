@@ -43,6 +43,11 @@ final class Counter {
         return copies.isEmpty();
     }
 
+    /** When any copy last had a sample, or {@code Long.MAX_VALUE} if none has. */
+    long lastHeard() {
+        return copies.values().stream().mapToLong(copy -> copy.time).max().orElse(Long.MAX_VALUE);
+    }
+
     /** Whether a copy stayed behind for so long that it may be a counter of its own. */
     boolean copiesDisagree() {
         return copiesDisagree;

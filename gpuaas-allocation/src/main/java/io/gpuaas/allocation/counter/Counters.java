@@ -31,8 +31,24 @@ public final class Counters {
     /** One quantity under its names, best first. At each time, a process counts under the first that it has. */
     public record Family(List<Selector> names, Function<Labels, Growth> growthOf) {}
 
-    /** The store's {@code history} is when its samples begin, as far as that is known. */
-    public record Setting(Span window, long maxSilence, long slice, long history, List<String> partLabels) {}
+    /**
+     * When the source as a whole had samples. Growth in the rest of the window is left out, as the GPU time is that made it.
+     *
+     * @param covered parts of the window, in order
+     * @param beginnings when its samples begin, and begin again after a long silence
+     */
+    public record Heard(List<Span> covered, List<Long> beginnings) {
+        boolean beginsAround(long time, long after) {
+            for (long beginning : beginnings) {
+                if (beginning > after && Math.abs(time - beginning) <= USUAL_SCRAPE) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
+
+    public record Setting(Span window, long maxSilence, long slice, Heard heard, List<String> partLabels) {}
 
     public static final String START_TIME = Processes.START_TIME;
 
@@ -95,7 +111,7 @@ public final class Counters {
                     key -> new State(new Counter(), family.growthOf().apply(labels)));
             if (state.counter().isNew()
                     && first.value() > 0
-                    && setting.window().contains(first.time() - 1)
+                    && isCovered(first.time())
                     && !processes.wasHeardBefore(process, first.time())) {
                 List<Samples.Point> earlier = longAgo.computeIfAbsent(process, key -> earlier(selector, first.copy()))
                         .getOrDefault(labels, List.of());
@@ -115,6 +131,8 @@ public final class Counters {
     private void count(State state, Labels process, List<Samples.Point> points, Samples samples, List<Span> skipped) {
         for (Samples.Point point : points) {
             long time = point.time();
+            boolean endsASilence = setting.heard().beginsAround(time, Long.MIN_VALUE)
+                    && state.counter().lastHeard() < time - setting.maxSilence();
             double from = state.counter()
                     .accept(
                             point.copy(),
@@ -123,13 +141,17 @@ public final class Counters {
                             processes.startAt(process, time),
                             copy -> samples.goesOn(copy, time));
             state.growth().heard(time - 1);
-            if (setting.window().contains(time - 1) && !Span.anyContains(skipped, time)) {
-                state.growth().grew(time - 1, from, point.value());
+            if (isCovered(time) && !Span.anyContains(skipped, time)) {
+                state.growth().grew(time - 1, endsASilence ? point.value() : from, point.value());
                 if (state.counter().copiesDisagree()) {
                     doubts.add(CounterDoubts.Kind.DISAGREE, process, time);
                 }
             }
         }
+    }
+
+    private boolean isCovered(long scrape) {
+        return Span.anyContains(setting.heard().covered(), scrape - 1);
     }
 
     private Labels counterOf(Labels series) {
@@ -156,7 +178,7 @@ public final class Counters {
     private boolean isOld(Labels process, Samples.Point first) {
         double age = (double) first.time() - 1000 * processes.startAt(process, first.time());
         boolean isOld = Double.isNaN(age)
-                ? setting.history() > setting.window().start() && first.time() - setting.history() <= USUAL_SCRAPE
+                ? setting.heard().beginsAround(first.time(), setting.window().start())
                 : age > (double) setting.maxSilence();
         if (isOld || age > (double) LONGEST_START) {
             doubts.add(isOld ? CounterDoubts.Kind.LEFT_OUT : CounterDoubts.Kind.COUNTED_LATE, process, first.time());

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * Keeps ledgers in a folder, a file for each cluster and UTC day, so that history outlives the source's retention.
  *
  * <pre>{@code
- * LedgerFiles.topUp(lastWeek, folder, "prod", days -> meter.read(prometheus, days));
+ * LedgerFiles.topUp(lastWeek, folder, "prod", days -> meter.read(prometheus, days).withCluster("prod"));
  * Ledger september = LedgerFiles.read(Window.month("2026-09"), folder);
  * }</pre>
  */
@@ -37,9 +37,11 @@ public final class LedgerFiles {
     /**
      * Meters a window into a folder, up to four days at a time, so that a run which fails or is stopped keeps what it has
      * done. It skips the days that an earlier call for this source wrote as final, but for the last, which it meters again
-     * to check that the source still agrees. To compare every day, meter the whole window and {@link #write} it.
+     * to check that the source still agrees. To compare every day, meter the whole window and {@link #write} it. Until a
+     * call for this source has finished some time that one began, {@link #read} refuses that time.
      *
-     * @param source any text that tells this source, with these settings, from others that write to the folder
+     * @param source any text that tells this source, with these settings, from others that write to the folder. It names
+     *     no cluster
      * @param meter gives the ledger of the part of the window that it is asked for
      * @return the files that changed
      * @throws BadInputException if a ledger conflicts with what is there; the days before it stay written
@@ -49,9 +51,11 @@ public final class LedgerFiles {
     }
 
     /**
-     * Reads a window from files, and from folders with their subfolders.
+     * Reads a window from files, and from folders with their subfolders. It unpacks days on up to three threads, which end
+     * before it returns.
      *
-     * @throws SourceException if they lack some of the window, or some from the middle of one cluster's time
+     * @throws SourceException if they lack some of the window, some from the middle of one cluster's time or some that a
+     *     {@link #topUp} left unfinished, or if the thread is interrupted
      * @throws BadInputException if a file is damaged or of a newer format, or two conflict; the message names them
      */
     public static Ledger read(Window window, Path... paths) {

@@ -36,6 +36,11 @@ final class Coverage {
         return window.without(missing);
     }
 
+    /** When the source is first heard, and heard again after each silence that is too long to bridge. */
+    static List<Long> beginnings(List<Span> heard, Rules rules) {
+        return Span.joined(heard, rules.maxSilence()).stream().map(Span::start).toList();
+    }
+
     /**
      * Throws if the source is partial, unless the rules allow that.
      *

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter;
 
+import io.gpuaas.allocation.counter.Counters;
 import io.gpuaas.allocation.join.Cuts;
 import io.gpuaas.allocation.join.Join;
 import io.gpuaas.allocation.join.MigShares;
@@ -12,6 +13,7 @@ import io.gpuaas.allocation.store.Doubts;
 import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.allocation.store.Ledgers;
 import io.gpuaas.allocation.store.Note;
+import io.gpuaas.allocation.store.NothingFound;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.metrics.dcgm.ExporterPods;
@@ -89,7 +91,7 @@ final class MeterRun {
                             reader,
                             survey.metrics(),
                             span,
-                            heard.stream().mapToLong(Span::start).min().orElse(span.start()),
+                            new Counters.Heard(covered, Coverage.beginnings(heard, rules)),
                             rules,
                             books));
             books.tokens().forEach(rows -> rows.forEach(span, (key, time, counts) -> clusters.add(key.cluster())));
@@ -123,12 +125,14 @@ final class MeterRun {
     }
 
     private SourceException nothingFound(List<Note> notes) {
-        return new SourceException("Found no dcgm-exporter samples for " + window + " in " + reader
-                + (rules.kubeState() ? ", and no GPUs in kube-state-metrics" : "")
-                + ". Check the dates against its retention, that it scrapes dcgm-exporter, and any label matchers."
-                + notes.stream()
-                        .filter(note -> note.finding().code() == Finding.Code.LIFECYCLES_UNUSED)
-                        .map(note -> " " + note.finding().message())
-                        .collect(Collectors.joining()));
+        return new SourceException(
+                "Found no dcgm-exporter samples for " + window + " in " + reader
+                        + (rules.kubeState() ? ", and no GPUs in kube-state-metrics" : "")
+                        + ". Check the dates against its retention, that it scrapes dcgm-exporter, and any label matchers."
+                        + notes.stream()
+                                .filter(note -> note.finding().code() == Finding.Code.LIFECYCLES_UNUSED)
+                                .map(note -> " " + note.finding().message())
+                                .collect(Collectors.joining()),
+                new NothingFound());
     }
 }

@@ -46,16 +46,17 @@ final class TokenMeter {
     }
 
     /** Adds the tokens to the books, and returns the doubts about them. */
-    List<Note> read(SampleReader reader, Set<String> present, Span window, long history, Rules rules, Books books) {
+    List<Note> read(
+            SampleReader reader, Set<String> present, Span window, Counters.Heard heard, Rules rules, Books books) {
         Counters.Setting setting = new Counters.Setting(
                 window,
                 rules.maxSilence(),
                 rules.slice().map(Duration::toMillis).orElse(SLICE),
-                history,
+                heard,
                 names.partLabels());
         List<Note> notes = new Counters(reader, present, setting).read(families());
         engines.forEach((key, run) -> runs.add(Map.entry(key, run)));
-        runs.forEach(run -> addNearby(run.getKey(), run.getValue(), window));
+        runs.forEach(run -> heard.covered().forEach(covered -> addNearby(run.getKey(), run.getValue(), covered)));
         books.addTokens(tokens.finish());
         return notes;
     }

@@ -75,7 +75,12 @@ final class ScrapedLatencies {
         List<Note> notes = new Counters(
                         reader,
                         reader.labelValues(Selector.NAME_LABEL, wanted, window),
-                        new Counters.Setting(span, Span.DAY, SLICE, span.start(), names.partLabels()))
+                        new Counters.Setting(
+                                span,
+                                Span.DAY,
+                                SLICE,
+                                new Counters.Heard(List.of(span), List.of()),
+                                names.partLabels()))
                 .read(families);
         List<SloLine> lines = latencies.groups.entrySet().stream()
                 .filter(it -> it.getValue().first().count() > 0)

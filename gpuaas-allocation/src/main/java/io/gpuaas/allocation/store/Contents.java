@@ -28,6 +28,11 @@ public record Contents(Books books, Window window, List<Extent> extents, Doubts 
         return extents;
     }
 
+    /** For {@code archive}, which cuts all else to the window. */
+    public Contents during(Span part) {
+        return new Contents(books, part.toWindow().withZone(window.zone()), extents, doubts, notes);
+    }
+
     /** The tokens go along. */
     public Contents with(Books other) {
         other.addTokens(books.tokens());
