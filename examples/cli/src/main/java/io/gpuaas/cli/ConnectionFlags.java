@@ -65,14 +65,18 @@ final class ConnectionFlags {
     private <B extends ClientBuilder<B>> B reaching(B client) {
         for (String header : headers) {
             Map.Entry<String, String> pair = Flags.pair(header, ':', "Write --header as 'NAME: VALUE'.");
+            if (pair.getValue().strip().matches("(?i)|bearer|basic")) {
+                // The shell has split it, and the secret would be taken for the name of a file.
+                throw new BadInputException("A --header has no value. Put all of it in quotes: 'NAME: VALUE'.");
+            }
             client.header(pair.getKey(), pair.getValue().strip());
         }
         if (tokenFile != null) {
-            client.bearerToken(lineOf(tokenFile));
+            client.bearerToken(lineOf(tokenFile, "--token-file"));
         }
         if (basicAuthFile != null) {
             Map.Entry<String, String> pair =
-                    Flags.pair(lineOf(basicAuthFile), ':', basicAuthFile + ": write it as user:password");
+                    Flags.pair(lineOf(basicAuthFile, "--basic-auth-file"), ':', basicAuthFile + ": write it as user:password");
             client.basicAuth(pair.getKey(), pair.getValue());
         }
         Optional.ofNullable(caFile).ifPresent(client::caFile);
@@ -98,7 +102,11 @@ final class ConnectionFlags {
         return Scrape.read(Path.of(file.equals("-") ? "/dev/stdin" : file));
     }
 
-    private static String lineOf(Path file) {
+    private static String lineOf(Path file, String flag) {
+        if (!Files.exists(file)) {
+            // The likeliest slip is to give the secret itself.
+            throw new BadInputException(flag + ": there is no such file. Give the name of a file that holds the secret.");
+        }
         List<String> lines = new String(SmallFiles.read(file, 1), UTF_8)
                 .lines()
                 .filter(line -> !line.isBlank())

@@ -33,6 +33,14 @@ final class Flags {
         return file == null ? CostPolicy.standard() : CostPolicy.read(file);
     }
 
+    /** As a path, a URL would be made into folders, and its password printed as their name. */
+    static Path path(String text) {
+        if (text.matches("(?s)\\s*\\w{2,}://.*")) {
+            throw new BadInputException("it takes a file or a folder, not a URL");
+        }
+        return Path.of(text);
+    }
+
     static String[] names(List<String> typed) {
         return typed.stream().map(String::strip).toArray(String[]::new);
     }

@@ -9,6 +9,7 @@ import io.gpuaas.model.internal.TypedTime;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -70,7 +71,13 @@ public final class Main {
             description = "Shows this help.")
     boolean help;
 
-    private Main() {}
+    private final String[] args;
+    private final PrintWriter err;
+
+    private Main(String[] args, PrintWriter err) {
+        this.args = args;
+        this.err = err;
+    }
 
     public static void main(String[] args) {
         System.exit(run(args, utf8(FileDescriptor.out), utf8(FileDescriptor.err)));
@@ -81,7 +88,12 @@ public final class Main {
     }
 
     static int run(String[] args, PrintWriter out, PrintWriter err) {
-        CommandLine commands = withCommandsFor(args)
+        return new Main(args, err).run(out);
+    }
+
+    private int run(PrintWriter out) {
+        CommandLine commands = withCommands()
+                .registerConverter(Path.class, Flags.converter(Flags::path))
                 .registerConverter(Duration.class, Flags.converter(Flags::duration))
                 .registerConverter(ZoneId.class, Flags.converter(TypedTime::zoneOf))
                 .setOut(out)
@@ -90,49 +102,40 @@ public final class Main {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setUsageHelpWidth(100)
                 .setUsageHelpLongOptionsMaxWidth(26)
-                .setParameterExceptionHandler((wrong, given) -> reportWrongCall(wrong, err))
-                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, err));
+                .setParameterExceptionHandler((wrong, given) -> say(WrongCall.describe(wrong), BAD_INPUT))
+                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
         int exitCode;
         try {
             exitCode = commands.execute(args);
         } catch (OutOfMemoryError e) {
-            return say("Java ran out of memory. Give it more, as with JAVA_OPTS=-Xmx4g.", FAILED, err);
+            return say("Java ran out of memory. Give it more, as with JAVA_OPTS=-Xmx4g.", FAILED);
         }
-        return out.checkError() ? say("The result could not be written in full.", FAILED, err) : exitCode;
+        return out.checkError() ? say("The result could not be written in full.", FAILED) : exitCode;
     }
 
     /** Picocli reflects on every command that it is given, which would slow each start, so it gets only the one named. */
-    private static CommandLine withCommandsFor(String[] args) {
+    private CommandLine withCommands() {
         List<Class<?>> named = COMMANDS.stream()
                 .filter(type -> args.length > 0
                         && type.getAnnotation(Command.class).name().equals(args[0]))
                 .toList();
-        CommandLine main = new CommandLine(new Main());
+        CommandLine main = new CommandLine(this);
         (named.isEmpty() ? COMMANDS : named).forEach(main::addSubcommand);
         return main;
     }
 
-    private static int reportWrongCall(CommandLine.ParameterException wrong, PrintWriter err) {
-        CommandLine command = wrong.getCommandLine();
-        String help = command.getSubcommands().isEmpty()
-                ? "See '" + command.getCommandSpec().qualifiedName() + " --help'."
-                : command.getUsageMessage(CommandLine.Help.Ansi.OFF);
-        return say(wrong.getMessage() + "\n" + help, BAD_INPUT, err);
-    }
-
-    private static int report(Exception failure, PrintWriter err) {
+    private int report(Exception failure) {
         if (failure instanceof BadInputException || failure instanceof SourceException) {
             return say(
                     String.valueOf(failure.getMessage()),
-                    failure instanceof BadInputException ? BAD_INPUT : FAILED,
-                    err);
+                    failure instanceof BadInputException ? BAD_INPUT : FAILED);
         }
         LoggerFactory.getLogger(Main.class).debug("A fault in gpuaas", failure);
-        return say("A fault in gpuaas itself: " + failure, FAILED, err);
+        return say("A fault in gpuaas itself: " + failure, FAILED);
     }
 
-    private static int say(String message, int exitCode, PrintWriter err) {
-        message.lines().map(Texts::printable).forEach(err::println);
+    private int say(String message, int exitCode) {
+        TypedSecrets.hide(args, message).lines().map(Texts::printable).forEach(err::println);
         err.flush();
         return exitCode;
     }

@@ -15,6 +15,9 @@ import java.util.stream.Stream;
 final class Address {
     private static final Pattern API_SUFFIX = Pattern.compile("(/api/v1(/read|/query|/query_range)?)?/*$");
 
+    /** {@code http://bob:123/abc@host} is a valid URL of the host bob, with half a password as its path. */
+    private static final Pattern LATE_AT = Pattern.compile("(?s)(?:\\s*\\w+://)?+[^/?#]*+[/?#].*@");
+
     private final String base;
     private final URI uri;
 
@@ -38,12 +41,20 @@ final class Address {
         return new Address(uri, uri.getRawPath().matches("/?") ? "/metrics" : uri.getRawPath());
     }
 
+    /** What follows a colon and is no port may be a password whose host was left off. */
     private static String shown(String url) {
         return "'"
-                + Texts.excerpt(url.replaceFirst("(?s)^(\\s*\\w+://)?.*@", "$1").replaceFirst("(?s)[?#].*", "")) + "'";
+                + Texts.excerpt(url.replaceFirst("(?s)^(\\s*\\w+://)?.*@", "$1")
+                        .replaceFirst("(?s)[?#].*", "")
+                        .replaceFirst("(?s)^((?:\\s*\\w+://)?+[^:/\\[]*:)(?!\\d*(?:/|$)).*", "$1[hidden]"))
+                + "'";
     }
 
     private static URI httpUri(String url) {
+        if (LATE_AT.matcher(url).lookingAt()) {
+            throw new BadInputException("A URL has an @ after a /, ? or #, so its password cannot be told from its"
+                    + " host. In a password write those as %2F, %3F and %23; anywhere else write @ as %40.");
+        }
         String shown = shown(url);
         URI uri;
         try {

@@ -2,6 +2,7 @@ package io.gpuaas.adapter.prometheus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gpuaas.model.internal.Redaction;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -13,9 +14,6 @@ import java.util.stream.Stream;
 
 /** Takes credentials out of what a server said, since an error page may repeat the request. */
 final class Secrets {
-    /** A message may hold only a part of a secret, as when it was shortened. So any part this long is hidden. */
-    private static final int TELLING = 6;
-
     /** A shorter value of any other header is a flag or an account's number, and would blot out plain words. */
     private static final int SHORTEST_KEY = 4;
 
@@ -61,22 +59,7 @@ final class Secrets {
     }
 
     String hiddenIn(String text) {
-        BitSet hidden = new BitSet();
-        for (String secret : secrets) {
-            int length = Math.min(TELLING, secret.length());
-            for (int at = 0; at + length <= text.length(); at++) {
-                if (secret.contains(text.substring(at, at + length))) {
-                    hidden.set(at, at + length);
-                }
-            }
-        }
-        StringBuilder shown = new StringBuilder();
-        int from = 0;
-        for (int at = hidden.nextSetBit(0); at >= 0; at = hidden.nextSetBit(from)) {
-            shown.append(text, from, at).append("[hidden]");
-            from = hidden.nextClearBit(at);
-        }
-        return shown.append(text, from, text.length()).toString();
+        return Redaction.hide(secrets, text);
     }
 
     /** Whether the failure's stack trace would show one. */

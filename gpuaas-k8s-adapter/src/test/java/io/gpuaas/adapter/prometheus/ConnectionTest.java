@@ -237,6 +237,11 @@ class ConnectionTest {
                 "ftp://u:s3cret@host",
                 "http://u:s3cret@bad host",
                 "http://host?key=s3cret",
+                "http://host?key=a@s3cret",
+                "http://u:123/s3cret@host",
+                "http://u:123#s3cret@host",
+                "http://u:s3cret",
+                "u:s3cret",
                 "http://",
                 "http://host:99999"
             })

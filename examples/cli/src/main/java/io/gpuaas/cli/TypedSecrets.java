@@ -1,0 +1,31 @@
+package io.gpuaas.cli;
+
+import io.gpuaas.model.internal.Redaction;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds credentials in the arguments by their shape, since any error may quote an argument that was misplaced. */
+final class TypedSecrets {
+    /** The marks around a secret go with it, so that a short one does not blot out plain words. */
+    private static final List<Pattern> SHAPES = Stream.of(
+                    "^(?:[^:]*://)?+[^:]*+(:.+@)", // a password
+                    "://([^:]+:?@)", // a key in the user's place
+                    "(\\?[\\w.-]+=.+)", // a query
+                    "(?i)\\b(?:bearer|authorization: *basic)( .+)")
+            .map(shape -> Pattern.compile(shape, Pattern.DOTALL))
+            .toList();
+
+    private TypedSecrets() {}
+
+    static String hide(String[] args, String message) {
+        return Redaction.hide(
+                Stream.of(args)
+                        .flatMap(arg -> SHAPES.stream().map(shape -> shape.matcher(arg)))
+                        .filter(Matcher::find)
+                        .map(found -> found.group(1))
+                        .toList(),
+                message);
+    }
+}
