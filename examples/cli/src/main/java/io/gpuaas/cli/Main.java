@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
         synopsisSubcommandLabel = "COMMAND",
         footer = {
             "  jshell       Opens JShell with the library loaded, and runs any scripts given.",
-            "%nExit codes: 0 a result, 1 a failed or incomplete source, 2 bad input."
+            "%nExit codes: 0 a result, 1 a failed or incomplete source or a failed write, 2 bad input."
         })
 public final class Main {
     private static final int FAILED = 1;

@@ -2,6 +2,7 @@ package io.gpuaas.cli;
 
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.internal.WriteFailure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ final class OutFiles {
                 replace(Files.exists(file) ? file.toRealPath() : file, text);
             }
         } catch (IOException e) {
-            throw new BadInputException(file + ": it could not be written: " + e.getMessage(), e);
+            throw WriteFailure.ofFile(file, e);
         }
         command.commandLine().getErr().println(Texts.printable("Wrote " + file));
     }

@@ -72,7 +72,7 @@ class BrokenWritesTest {
         assertThat(new String(process.getInputStream().readAllBytes(), UTF_8))
                 .contains("could not be written")
                 .doesNotContain("\tat ");
-        assertThat(process.waitFor()).isNotZero();
+        assertThat(process.waitFor()).isEqualTo(1);
         assertThat(files()).isEqualTo(before);
     }
 
@@ -128,6 +128,21 @@ class BrokenWritesTest {
         assertThat(Run.of(meter + "2025-09-04").exitCode()).isZero();
         assertThat(billed("2025-09-04")).isEqualByComparingTo(BigDecimal.valueOf(72 + 400 * 24));
         assertThat(files().keySet()).noneMatch(file -> file.toString().endsWith(".draft"));
+    }
+
+    @Test
+    void soDoesAReport() throws Exception {
+        Path page = Files.writeString(Files.createDirectories(books).resolve("page.html"), "earlier");
+
+        assertRunsOutOfRoom("report --month 2025-08 --out " + page + usage + prices);
+    }
+
+    @Test
+    void aFileInAFoldersPlaceIsBadInput() throws IOException {
+        Path below = Files.writeString(books, "").resolve("below");
+
+        Run.of("report --month 2025-08 --out " + below + usage + prices).assertFailed(2, "is no folder");
+        Run.of("close --month 2025-08 --books " + below + usage + prices).assertFailed(2, "is no folder");
     }
 
     @Test

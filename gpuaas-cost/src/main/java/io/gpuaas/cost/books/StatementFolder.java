@@ -3,7 +3,9 @@ package io.gpuaas.cost.books;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.internal.SmallFiles;
+import io.gpuaas.model.internal.WriteFailure;
 import io.gpuaas.model.time.Window;
 import java.io.Closeable;
 import java.io.IOException;
@@ -67,6 +69,7 @@ public final class StatementFolder {
      * Closes a period. If it is closed and the figures still hold, this writes nothing and returns the issued statement.
      *
      * @throws BadInputException if it was closed with other figures, overlaps a closed period, or has another zone or currency
+     * @throws SourceException if it could not be written, as on a full disk
      */
     public ClosedStatement close(Chargeback books) {
         return alone(() -> closeAlone(books));
@@ -137,7 +140,7 @@ public final class StatementFolder {
                 lock.lock();
                 return work.get();
             } catch (IOException e) {
-                throw new BadInputException(folder + ": it is no folder that can be written: " + e.getMessage(), e);
+                throw WriteFailure.ofFolder(folder, e);
             }
         }
     }
@@ -178,7 +181,7 @@ public final class StatementFolder {
             Files.move(draft, file);
             return statement;
         } catch (IOException e) {
-            throw new BadInputException(file + ": it could not be written: " + e.getMessage(), e);
+            throw WriteFailure.ofFile(file, e);
         }
     }
 

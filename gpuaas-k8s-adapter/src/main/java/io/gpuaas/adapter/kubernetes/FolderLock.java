@@ -1,6 +1,7 @@
 package io.gpuaas.adapter.kubernetes;
 
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.WriteFailure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -28,7 +29,7 @@ final class FolderLock implements AutoCloseable {
             }
             this.channel = lock(folder);
         } catch (IOException e) {
-            throw new BadInputException(folder + ": it is no folder that can be written to: " + e.getMessage(), e);
+            throw WriteFailure.ofFolder(folder, e);
         }
     }
 

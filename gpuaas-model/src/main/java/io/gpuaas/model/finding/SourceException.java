@@ -1,6 +1,6 @@
 package io.gpuaas.model.finding;
 
-/** A source failed or is incomplete, so a figure from it could be short. The message says what to try. */
+/** A source failed or is incomplete, so a figure from it could be short; or a file could not be written. The message says what to try. */
 public final class SourceException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
