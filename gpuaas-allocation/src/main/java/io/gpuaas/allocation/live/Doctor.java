@@ -87,7 +87,7 @@ public final class Doctor {
                 .toList();
         return new Checkup(
                 Layers.in(now),
-                history.describe(),
+                history.describe(now),
                 findings,
                 now.kube.makesUpFor(HolderChecks.names(now.snapshot.holders().stream())));
     }

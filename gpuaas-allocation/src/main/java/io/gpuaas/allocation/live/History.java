@@ -15,17 +15,25 @@ import java.util.OptionalInt;
  */
 record History(boolean isChecked, Optional<Duration> retention, OptionalInt days) {
     static final int MONTH_DAYS = 31;
+
+    /** Some days more than a month, so that an outage just a month ago does not pass for the start of history. */
+    static final int MOST_DAYS = MONTH_DAYS + 4;
+
     static final History NOT_CHECKED = new History(false, Optional.empty(), OptionalInt.empty());
 
     static History of(Optional<Duration> retention, OptionalInt days) {
         return new History(true, retention, days);
     }
 
-    String describe() {
+    String describe(Moment now) {
         if (!isChecked) {
             return "Retention is not checked, as scrapes do not show it.";
         }
-        return "Samples of cards go back " + age()
+        boolean sawNone = days.isEmpty() && now.snapshot.cards() == 0;
+        return (sawNone
+                        ? "No card has a sample at this time of day in the last " + MOST_DAYS
+                                + " days (--at TIME looks at older ones)"
+                        : "Samples of cards go back " + age())
                 + retention.map(kept -> ", and the store keeps " + span(kept)).orElse("") + ".";
     }
 

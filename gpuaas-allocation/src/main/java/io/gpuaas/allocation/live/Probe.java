@@ -28,9 +28,6 @@ import java.util.stream.Stream;
 final class Probe {
     private static final Duration LOOKBACK = Duration.ofMinutes(5);
 
-    /** Some days more than a month, so that an outage just a month ago does not pass for the start of history. */
-    private static final int MOST_DAYS = History.MONTH_DAYS + 4;
-
     private final SampleReader reader;
     private final MeasureSettings settings;
 
@@ -69,10 +66,10 @@ final class Probe {
 
     /** How many whole days before the time a card was scraped, up to a little over a month. Empty for under a day. */
     OptionalInt daysOfSamplesBefore(Instant time) {
-        Window all = Window.of(time.minus(Duration.ofDays(MOST_DAYS + 1)), time);
+        Window all = Window.of(time.minus(Duration.ofDays(History.MOST_DAYS + 1)), time);
         Set<String> names =
                 reader.labelValues(Selector.NAME_LABEL, cardSelectors().toList(), all);
-        for (int days = MOST_DAYS; days > 0; days--) {
+        for (int days = History.MOST_DAYS; days > 0; days--) {
             Instant then = time.minus(Duration.ofDays(days));
             if (!current(names.stream().map(Selector::of), then).samples().isEmpty()) {
                 return OptionalInt.of(days);

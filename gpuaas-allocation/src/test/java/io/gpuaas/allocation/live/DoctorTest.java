@@ -159,6 +159,18 @@ class DoctorTest {
     }
 
     @Test
+    void samplesThatEndedLongAgoAreNotCalledYoung() {
+        scrape(Duration.ofDays(84), HEALTHY);
+
+        assertThat(Doctor.standard().examine(store).toJson())
+                .contains("in the last 35 days", "--at")
+                .doesNotContain("less than a day");
+
+        scrape(Duration.ZERO, HEALTHY);
+        assertThat(Doctor.standard().examine(store).toJson()).contains("go back less than a day");
+    }
+
+    @Test
     void aStoreThatDoesNotSayWhatItKeepsIsJudgedByItsSamples() {
         scrape(Duration.ZERO, HEALTHY);
         scrape(Duration.ofDays(14), HEALTHY);
