@@ -444,6 +444,7 @@
                   <exclude>io.gpuaas.allocation.store</exclude>
                   <exclude>io.gpuaas.cost.file</exclude>
                   <exclude>io.gpuaas.cost.page</exclude>
+                  <exclude>io.gpuaas.adapter.internal</exclude>
                 </excludes>
               </parameter>
             </configuration>

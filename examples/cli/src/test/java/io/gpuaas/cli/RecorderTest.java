@@ -29,6 +29,8 @@ import io.gpuaas.testbed.Needs;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -287,10 +289,29 @@ class RecorderTest {
 
         assertThat(LedgerFiles.read(Window.of(start, closing), folder).usage().capacity())
                 .contains(cards(18, start, closing));
-        await(
-                "its threads to end",
-                () -> Thread.getAllStackTraces().keySet().stream()
-                        .noneMatch(it -> it.getName().startsWith("gpuaas-recorder")));
+        assertNoThreadIsLeft();
+    }
+
+    private static void assertNoThreadIsLeft() {
+        assertThat(Thread.getAllStackTraces().keySet()).noneMatch(it -> it.getName().startsWith("gpuaas-recorder"));
+    }
+
+    @Test
+    void anInterruptedCloseSaysSoAndLeavesNoThreadAtASilentExporter() throws Exception {
+        try (KubernetesClient client = cluster.client(cluster.server.port(), cluster.recorderToken);
+                ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Recorder recorder = Recorder.builder(client, folder)
+                    .exporter("http://127.0.0.1:" + silent.getLocalPort())
+                    .start();
+            try (Socket scrape = silent.accept()) {
+                assertThat(scrape.getInputStream().read()).isEqualTo('G');
+                Thread.currentThread().interrupt();
+
+                assertThatThrownBy(recorder::close).hasMessageContaining("Nothing was booked after");
+                assertThat(Thread.interrupted()).isTrue();
+                assertNoThreadIsLeft();
+            }
+        }
     }
 
     @Test

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.gpuaas.adapter.internal.Threads;
 import io.gpuaas.allocation.lifecycle.NodeHistory;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.model.finding.BadInputException;
@@ -88,20 +89,18 @@ final class ClusterWatch implements Feed.Listener {
 
     /** The client would wait for ever on a connection that has stalled. */
     private void renewInTime() {
-        FutureTask<Boolean> renewal = new FutureTask<>(() -> feeds.forEach(this::renew), true);
-        Thread thread = new Thread(renewal, "gpuaas-recorder-watch");
-        thread.setDaemon(true);
-        thread.start();
+        Threads thread = new Threads("gpuaas-recorder-watch", 1);
         try {
-            renewal.get(GRACE, TimeUnit.MILLISECONDS);
+            thread.submit(() -> feeds.forEach(this::renew)).get(GRACE, TimeUnit.MILLISECONDS);
         } catch (ExecutionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
         } catch (InterruptedException | TimeoutException e) {
-            renewal.cancel(true);
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
             throw new SourceException("The API server at " + client.getMasterUrl() + " does not answer in time.", e);
+        } finally {
+            thread.stop();
         }
     }
 

@@ -3,6 +3,7 @@ package io.gpuaas.adapter.kubernetes;
 import io.fabric8.kubernetes.api.model.ContainerPort;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.gpuaas.adapter.internal.Threads;
 import io.gpuaas.adapter.prometheus.Scraper;
 import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.allocation.store.Span;
@@ -56,11 +57,7 @@ final class Exporters implements AutoCloseable {
     private final Map<Target, Deque<Reading>> readings = new HashMap<>();
     private final Map<Target, Future<?>> scrapes = new HashMap<>();
     private final Set<Target> failing = ConcurrentHashMap.newKeySet();
-    private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, task -> {
-        Thread thread = new Thread(task, "gpuaas-recorder-scrape");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final Threads threads = new Threads("gpuaas-recorder-scrape", THREADS);
 
     Exporters(Scraper scraper, Meter meter, Clock clock, String namespace, List<String> urls) {
         this.meter = meter;
@@ -134,7 +131,7 @@ final class Exporters implements AutoCloseable {
             keep(target, new Reading(clock.millis(), samples));
             failing.remove(target);
         } catch (SourceException | BadInputException e) {
-            if (failing.add(target) && !threads.isShutdown()) {
+            if (failing.add(target) && !threads.isStopped()) {
                 LOG.warn("An exporter gives no activity for now: {}", e.getMessage());
             }
         }
@@ -178,6 +175,6 @@ final class Exporters implements AutoCloseable {
 
     @Override
     public void close() {
-        threads.shutdownNow();
+        threads.stop();
     }
 }

@@ -1,6 +1,7 @@
 package io.gpuaas.adapter.kubernetes;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.gpuaas.adapter.internal.Threads;
 import io.gpuaas.adapter.prometheus.Scraper;
 import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.model.finding.BadInputException;
@@ -117,6 +118,7 @@ public final class Recorder implements AutoCloseable {
             }
             book(Long.MAX_VALUE);
         } catch (InterruptedException e) {
+            bookingFailure = new SourceException("It was interrupted.", e);
             Thread.currentThread().interrupt();
         } finally {
             release();
@@ -161,7 +163,7 @@ public final class Recorder implements AutoCloseable {
     /**
      * Books all up to now, and stops every thread and watch.
      *
-     * @throws SourceException if the last of it could not be seen or written
+     * @throws SourceException if the last of it could not be seen or written, or the call is interrupted before that
      */
     @Override
     public void close() {
@@ -171,6 +173,7 @@ public final class Recorder implements AutoCloseable {
             thread.join();
         } catch (InterruptedException e) {
             thread.interrupt();
+            Threads.awaitEnd(List.of(thread));
             Thread.currentThread().interrupt();
         }
         failure().ifPresent(cause -> {

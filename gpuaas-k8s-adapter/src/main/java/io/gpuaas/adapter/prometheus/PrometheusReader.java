@@ -1,5 +1,6 @@
 package io.gpuaas.adapter.prometheus;
 
+import io.gpuaas.adapter.internal.Threads;
 import io.gpuaas.metrics.dcgm.DcgmDialect;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
@@ -32,7 +33,7 @@ final class PrometheusReader implements SampleReader {
     private final Prometheus.ReadPath path;
     private final int parallelism;
     private final Instant now;
-    private final ReadThreads threads;
+    private final Threads threads;
     private final Halving halving = new Halving();
     private final AtomicBoolean fellBack = new AtomicBoolean();
     private volatile boolean lacksExport;
@@ -50,7 +51,7 @@ final class PrometheusReader implements SampleReader {
         this.now = now;
         matchers.forEach(
                 matcher -> this.matchers.addAll(configuration().externalLabels().onStoredLabels(matcher)));
-        this.threads = new ReadThreads(parallelism);
+        this.threads = new Threads("gpuaas-prometheus", parallelism);
     }
 
     @Override

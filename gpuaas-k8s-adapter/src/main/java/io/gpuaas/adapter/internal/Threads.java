@@ -1,23 +1,24 @@
-package io.gpuaas.adapter.prometheus;
+package io.gpuaas.adapter.internal;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /** The threads of one job. None outlives {@link #stop}. */
-final class ReadThreads implements Executor {
+public final class Threads implements Executor {
     /** Only the look-up of a host name, or a SOCKS proxy, can keep an interrupted thread for so long. */
     private static final long LONGEST_WAIT_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final ExecutorService pool;
 
-    ReadThreads(int count) {
+    public Threads(String name, int count) {
         this.pool = Executors.newFixedThreadPool(count, task -> {
-            Thread thread = new Thread(task, "gpuaas-prometheus");
+            Thread thread = new Thread(task, name);
             thread.setDaemon(true);
             threads.add(thread);
             return thread;
@@ -29,9 +30,21 @@ final class ReadThreads implements Executor {
         pool.execute(task);
     }
 
-    /** Waits even if the caller is interrupted, as that is the usual reason to stop. */
-    void stop() {
+    public Future<?> submit(Runnable task) {
+        return pool.submit(task);
+    }
+
+    public boolean isStopped() {
+        return pool.isShutdown();
+    }
+
+    public void stop() {
         pool.shutdownNow();
+        awaitEnd(threads);
+    }
+
+    /** Waits even if the caller is interrupted, as that is the usual reason to stop. */
+    public static void awaitEnd(List<Thread> threads) {
         long deadline = System.nanoTime() + LONGEST_WAIT_NANOS;
         boolean wasInterrupted = false;
         for (Thread thread : threads) {
