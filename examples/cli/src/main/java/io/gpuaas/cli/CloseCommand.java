@@ -4,6 +4,7 @@ import io.gpuaas.cost.books.Chargeback;
 import io.gpuaas.cost.books.ClosedStatement;
 import io.gpuaas.cost.books.PayerLine;
 import io.gpuaas.cost.books.StatementFolder;
+import io.gpuaas.cost.file.Keys;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
@@ -140,7 +141,7 @@ final class CloseCommand implements Runnable {
 
     private static BigDecimal hours(List<PayerLine> lines, String payer, boolean withPayer) {
         return lines.stream()
-                .filter(it -> it.key().containsKey(payer) == withPayer)
+                .filter(it -> Keys.of(it.key()).containsKey(payer) == withPayer)
                 .map(it -> it.gpuTime().hours())
                 .reduce(BigDecimal.ZERO, BigDecimal::add);
     }

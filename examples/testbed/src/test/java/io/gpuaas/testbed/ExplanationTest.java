@@ -212,7 +212,7 @@ class ExplanationTest {
                 .filteredOn(it -> it.cause() == Cause.PARKED)
                 .singleElement()
                 .satisfies(it -> {
-                    assertThat(it.key()).isEqualTo(Map.of("team", "dev"));
+                    assertThat(it.key()).hasToString("team=dev");
                     assertThat(it.cost()).isEqualTo(Money.parse("USD 24"));
                 });
         assertThatThrownBy(() -> fleet.where("team", "dve")).hasMessageContaining("ads, dev");

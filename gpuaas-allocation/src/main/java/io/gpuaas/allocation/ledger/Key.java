@@ -41,11 +41,6 @@ public final class Key implements Comparable<Key> {
         return Optional.ofNullable(values.get(index));
     }
 
-    /** Returns the key of the wider group, by only the first dimensions. */
-    public Key prefix(int length) {
-        return new Key(dimensions.subList(0, length), values.subList(0, length));
-    }
-
     @Override
     public int compareTo(Key other) {
         for (int i = 0; i < Math.min(values.size(), other.values.size()); i++) {

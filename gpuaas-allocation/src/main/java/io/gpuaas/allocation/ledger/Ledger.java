@@ -46,6 +46,11 @@ public final class Ledger {
             protected Contents unwrap(Ledger ledger) {
                 return ledger.whole();
             }
+
+            @Override
+            protected Key newKey(List<String> dimensions, List<@Nullable String> values) {
+                return new Key(dimensions, values);
+            }
         });
     }
 

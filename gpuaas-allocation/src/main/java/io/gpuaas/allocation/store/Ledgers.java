@@ -1,11 +1,13 @@
 package io.gpuaas.allocation.store;
 
+import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
 import java.lang.invoke.MethodHandles;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Lets gpuaas's own packages make a ledger and look inside one, which its public methods do not allow. */
+/** Lets gpuaas's own packages make a ledger or a key, and look inside a ledger, which its public methods do not allow. */
 public abstract class Ledgers {
     private static volatile @Nullable Ledgers access;
 
@@ -14,6 +16,8 @@ public abstract class Ledgers {
     protected abstract Ledger wrap(Contents contents);
 
     protected abstract Contents unwrap(Ledger ledger);
+
+    protected abstract Key newKey(List<String> dimensions, List<@Nullable String> values);
 
     /** {@link Ledger} calls this as it is loaded. */
     public static void install(Ledgers ledgers) {
@@ -27,6 +31,11 @@ public abstract class Ledgers {
     /** Refuses a ledger that is narrowed to some cards or holders, as that is not the whole record of any time. */
     public static Contents contentsOf(Ledger ledger) {
         return access().unwrap(ledger);
+    }
+
+    /** Neither list is copied. */
+    public static Key keyOf(List<String> dimensions, List<@Nullable String> values) {
+        return access().newKey(dimensions, values);
     }
 
     private static Ledgers access() {

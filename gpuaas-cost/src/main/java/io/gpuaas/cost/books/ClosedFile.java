@@ -130,7 +130,7 @@ final class ClosedFile {
                     .forEach(it -> Stream.of("code", "message", "advice").forEach(it::required));
             ClosedStatement statement = new ClosedStatement(tree);
             statement.lines().stream()
-                    .map(line -> line.key().get("day"))
+                    .map(line -> line.labels().get("day"))
                     .filter(Objects::nonNull)
                     .forEach(LocalDate::parse);
             return statement;

@@ -113,13 +113,13 @@ final class FocusCsv {
         all.lines()
                 .forEach(line -> line.entries().stream()
                         .filter(wanted)
-                        .forEach(it -> add(line.key(), false, it, periodOf(line))));
+                        .forEach(it -> add(line.labels(), false, it, periodOf(line))));
         all.platform().entries().stream().filter(wanted).forEach(it -> add(Map.of(), true, it, period));
         return Csv.of(rows);
     }
 
     private Window periodOf(PayerLine line) {
-        return Optional.ofNullable(line.key().get("day"))
+        return Optional.ofNullable(line.labels().get("day"))
                 .flatMap(day -> period.overlap(
                         Window.parse(day, LocalDate.parse(day).plusDays(1).toString(), period.zone())))
                 .orElse(period);

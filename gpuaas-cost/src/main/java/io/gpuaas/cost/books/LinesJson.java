@@ -26,7 +26,7 @@ final class LinesJson {
         for (PayerLine line : all.lines()) {
             ObjectNode fields = lines.addObject();
             ObjectNode key = fields.putObject("key");
-            all.dimensions().forEach(name -> key.put(name, line.key().get(name)));
+            all.dimensions().forEach(name -> key.put(name, line.labels().get(name)));
             write(line, fields);
         }
         write(all.platform(), tree.putObject("platform"));
@@ -61,16 +61,16 @@ final class LinesJson {
     static PayerLines read(JsonNode tree, List<String> dimensions, Currency currency) {
         return new PayerLines(
                 dimensions,
-                items(tree, "lines").map(line -> readLine(line, currency)).toList(),
-                readLine(tree.required("platform"), currency));
+                items(tree, "lines").map(line -> readLine(line, dimensions, currency)).toList(),
+                readLine(tree.required("platform"), dimensions, currency));
     }
 
-    private static PayerLine readLine(JsonNode fields, Currency currency) {
+    private static PayerLine readLine(JsonNode fields, List<String> dimensions, Currency currency) {
         ImmutablePayerLine.Builder line =
-                ImmutablePayerLine.builder().currency(currency).gpuHours(number(fields, "gpuHours"));
+                ImmutablePayerLine.builder().dimensions(dimensions).currency(currency).gpuHours(number(fields, "gpuHours"));
         fields.path("key").properties().stream()
                 .filter(it -> !it.getValue().isNull())
-                .forEach(it -> line.putKey(it.getKey(), it.getValue().asText()));
+                .forEach(it -> line.putLabels(it.getKey(), it.getValue().asText()));
         items(fields, "entries").forEach(entry -> line.addEntries(readEntry(entry, currency)));
         return line.build();
     }

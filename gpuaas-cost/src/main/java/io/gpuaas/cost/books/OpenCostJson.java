@@ -80,9 +80,9 @@ final class OpenCostJson {
                 .collect(Collectors.groupingBy(cell -> Keys.narrowed(cell.key(), by)));
         for (PayerLine line : books.lines()) {
             String name = by.stream()
-                    .map(it -> line.key().getOrDefault(it, "__unallocated__"))
+                    .map(it -> line.labels().getOrDefault(it, "__unallocated__"))
                     .collect(Collectors.joining("/"));
-            json.add(name, line, cells.getOrDefault(line.key(), List.of()));
+            json.add(name, line, cells.getOrDefault(line.labels(), List.of()));
         }
         json.addPlatform(books);
         return Trees.json(tree);
@@ -123,7 +123,7 @@ final class OpenCostJson {
         }
         ObjectNode fields = step.putObject(name).put("name", name);
         ObjectNode properties = fields.putObject("properties");
-        line.key()
+        line.labels()
                 .forEach((label, value) -> (PROPERTIES.contains(label)
                                 ? properties
                                 : properties.withObjectProperty("labels"))
@@ -150,8 +150,8 @@ final class OpenCostJson {
                 .put("gpuEfficiency", efficiency)
                 .putObject("gpuAllocation")
                 .put("gpuDevice", "")
-                .put("gpuModel", line.key().getOrDefault("model", ""))
-                .put("gpuUUID", line.key().getOrDefault("card", ""))
+                .put("gpuModel", line.labels().getOrDefault("model", ""))
+                .put("gpuUUID", line.labels().getOrDefault("card", ""))
                 .putNull("isGPUShared")
                 .put("gpuUsageAverage", efficiency == null ? null : ratio(efficiency.multiply(count), BigDecimal.ONE))
                 .put("gpuRequestAverage", count);

@@ -1,5 +1,7 @@
 package io.gpuaas.cost.books;
 
+import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.cost.file.Keys;
 import io.gpuaas.cost.file.Sums;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.GpuTime;
@@ -16,8 +18,15 @@ import org.immutables.value.Value;
 public abstract class PayerLine {
     PayerLine() {}
 
-    /** The values that the line is grouped by. A missing label is not in it, and the platform's key is empty. */
-    public abstract Map<String, String> key();
+    /** Its value for each dimension. The platform's has none. */
+    public Key key() {
+        return Keys.from(dimensions(), labels());
+    }
+
+    abstract List<String> dimensions();
+
+    /** The key without its missing values. */
+    abstract Map<String, String> labels();
 
     /** The time that it held, to nine decimals of an hour, as a closed statement keeps it. */
     public GpuTime gpuTime() {
@@ -44,6 +53,6 @@ public abstract class PayerLine {
 
     @Override
     public String toString() {
-        return Texts.printable(key().toString()) + ": " + cost();
+        return Texts.printable(labels().toString()) + ": " + cost();
     }
 }

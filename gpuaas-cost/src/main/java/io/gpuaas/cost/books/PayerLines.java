@@ -23,7 +23,7 @@ record PayerLines(List<String> dimensions, List<PayerLine> lines, PayerLine plat
     }
 
     PayerLine line(String... values) {
-        return Keys.find(lines, PayerLine::key, dimensions, values);
+        return Keys.find(lines, PayerLine::labels, dimensions, values);
     }
 
     PayerLines minus(PayerLines other) {
@@ -48,7 +48,7 @@ record PayerLines(List<String> dimensions, List<PayerLine> lines, PayerLine plat
         Stream<Object> sums = Stream.concat(
                 Stream.of(all().map(PayerLine::gpuHours).reduce(BigDecimal.ZERO, BigDecimal::add)),
                 kinds.stream().map(kind -> Sums.of(currency(), all().toList(), line -> line.cost(kind))));
-        lines.forEach(line -> rows.add(line.key(), cells(line, kinds).toArray()));
+        lines.forEach(line -> rows.add(line.labels(), cells(line, kinds).toArray()));
         return rows.addTotal("Platform", cells(platform, kinds).toArray())
                 .addTotal("Total", Stream.concat(sums, Stream.of(total())).toArray())
                 .table();
@@ -59,7 +59,7 @@ record PayerLines(List<String> dimensions, List<PayerLine> lines, PayerLine plat
         List<Entry.Kind> kinds = List.of(Entry.Kind.values());
         Rows rows = rows(kinds, List.of("bearer"));
         lines.forEach(line -> rows.add(
-                line.key(),
+                line.labels(),
                 Stream.concat(Stream.of("payer"), cells(line, kinds)).toArray()));
         return rows.add(
                         Map.of(),

@@ -23,10 +23,10 @@ public final class PolicyComparison {
         this.second = second;
         this.costs = new TreeMap<>(Keys.order(first.sheet.dimensions()));
         Money zero = Money.zero(first.sheet.currency());
-        first.lines().forEach(line -> costs.put(line.key(), List.of(line.cost(), zero)));
+        first.lines().forEach(line -> costs.put(line.labels(), List.of(line.cost(), zero)));
         second.lines()
                 .forEach(line -> costs.merge(
-                        line.key(), List.of(zero, line.cost()), (one, other) -> List.of(one.get(0), other.get(1))));
+                        line.labels(), List.of(zero, line.cost()), (one, other) -> List.of(one.get(0), other.get(1))));
     }
 
     /** The books on which {@link Chargeback#versus} was called. */

@@ -45,7 +45,8 @@ final class Postings {
 
         private PayerLine line(Map<String, String> key) {
             return ImmutablePayerLine.builder()
-                    .key(key)
+                    .dimensions(dimensions)
+.labels(key)
                     .currency(currency)
                     .gpuHours(Texts.trimmed(hours))
                     .entries(entries.values().stream()
@@ -68,7 +69,7 @@ final class Postings {
     }
 
     Postings add(PayerLines all, boolean isTakenOff) {
-        all.lines().forEach(line -> of(line.key()).add(line, isTakenOff));
+        all.lines().forEach(line -> of(line.labels()).add(line, isTakenOff));
         platform.add(all.platform(), isTakenOff);
         return this;
     }

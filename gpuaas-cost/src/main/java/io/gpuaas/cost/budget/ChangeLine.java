@@ -1,5 +1,7 @@
 package io.gpuaas.cost.budget;
 
+import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.cost.file.Keys;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.Money;
 import java.util.Map;
@@ -10,8 +12,8 @@ import org.immutables.value.Value;
 public abstract class ChangeLine {
     ChangeLine() {}
 
-    /** A missing label is not in it, and the total's key is empty. */
-    public abstract Map<String, String> key();
+    /** Its value for each dimension. The total's has none. */
+    public abstract Key key();
 
     /** The cost in the first statement, or zero if it has no such line. */
     public abstract Money before();
@@ -29,7 +31,7 @@ public abstract class ChangeLine {
 
     @Override
     public String toString() {
-        return Texts.printable(key().toString()) + ": " + before() + " to " + after() + ", volume " + volume()
+        return Texts.printable(Keys.of(key()).toString()) + ": " + before() + " to " + after() + ", volume " + volume()
                 + ", price " + price();
     }
 }

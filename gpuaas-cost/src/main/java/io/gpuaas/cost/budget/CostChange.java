@@ -76,7 +76,7 @@ public final class CostChange {
                                         old.cost().times(now.getValue().time()), old.time(), 12)))
                         .orElse(zero));
         return ImmutableChangeLine.builder()
-                .key(Keys.of(key))
+                .key(key)
                 .before(earlier.map(Line::cost).orElse(zero))
                 .after(later.map(Line::cost).orElse(zero))
                 .price(price.rounded())
@@ -106,12 +106,13 @@ public final class CostChange {
 
     /** Returns the line with these values, one for each dimension. The empty string stands for a missing label. */
     public ChangeLine line(String... values) {
-        return Keys.find(lines, ChangeLine::key, after.dimensions(), values);
+        return Keys.find(lines, line -> Keys.of(line.key()), after.dimensions(), values);
     }
 
     /** The change in the whole billed cost. The lines sum to it. */
     public ChangeLine total() {
         return ImmutableChangeLine.builder()
+.key(Keys.from(after.dimensions(), Map.of()))
                 .before(before.billedCost())
                 .after(after.billedCost())
                 .price(Sums.of(after.currency(), lines, ChangeLine::price))
@@ -133,7 +134,7 @@ public final class CostChange {
 
     private Rows rows() {
         Rows rows = new Rows(after.dimensions(), "before", "after", "change", "volume", "price");
-        lines.forEach(line -> rows.add(line.key(), cells(line)));
+        lines.forEach(line -> rows.add(Keys.of(line.key()), cells(line)));
         return rows.addTotal("Total", cells(total()));
     }
 

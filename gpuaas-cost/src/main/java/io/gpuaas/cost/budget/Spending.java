@@ -4,6 +4,7 @@ import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.books.Chargeback;
 import io.gpuaas.cost.books.Entry;
 import io.gpuaas.cost.books.PayerLine;
+import io.gpuaas.cost.file.Keys;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.Finding;
@@ -55,7 +56,7 @@ final class Spending {
                     chargeback.findings(),
                     chargeback.lines().stream()
                             .collect(Collectors.toMap(
-                                    line -> line.key().getOrDefault(policy.payer(), ""), line -> line)));
+                                    line -> Keys.of(line.key()).getOrDefault(policy.payer(), ""), line -> line)));
         });
     }
 

@@ -1,14 +1,17 @@
 package io.gpuaas.cost.file;
 
 import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.allocation.store.Ledgers;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.internal.Texts;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A line's key as a map, in which a missing label has no entry. */
 public final class Keys {
@@ -18,6 +21,17 @@ public final class Keys {
         Map<String, String> values = new LinkedHashMap<>();
         key.dimensions().forEach(name -> key.get(name).ifPresent(value -> values.put(name, value)));
         return values;
+    }
+
+    public static Key from(List<String> dimensions, Map<String, String> labels) {
+        List<@Nullable String> values = new ArrayList<>();
+        dimensions.forEach(name -> values.add(labels.get(name)));
+        return Ledgers.keyOf(List.copyOf(dimensions), values);
+    }
+
+    /** Returns the key of the wider group, by only the first dimensions. */
+    public static Key prefix(Key key, int length) {
+        return Ledgers.keyOf(key.dimensions().subList(0, length), key.values().subList(0, length));
     }
 
     public static Map<String, String> narrowed(Map<String, String> key, List<String> dimensions) {

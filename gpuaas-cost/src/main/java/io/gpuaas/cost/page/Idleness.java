@@ -34,7 +34,7 @@ record Idleness(Optional<Money> cost, Optional<Cause> mainCause) {
                             .stream())
                     .filter(it -> !it.cause().isUnheld() && reasonOf(it) != Reason.WORK_UNOWNED)
                     .collect(Collectors.groupingBy(it -> keyOf(
-                            dimensions, name -> Optional.ofNullable(it.key().get(name)))));
+                            dimensions, it.key()::get)));
         } catch (BadInputException notKept) {
             return Optional.empty();
         }
@@ -82,6 +82,6 @@ record Idleness(Optional<Money> cost, Optional<Cause> mainCause) {
     }
 
     private static Reason reasonOf(CauseLine line) {
-        return Reason.valueOf(Objects.requireNonNull(line.key().get(Diagnosis.REASON)));
+        return Reason.valueOf(line.key().get(Diagnosis.REASON).orElseThrow());
     }
 }

@@ -34,7 +34,7 @@ record Payers(Chargeback books, boolean isSecond) {
                 .forEach(line -> rows.add(Tag.of(
                         "tr",
                         Teams.nameOf(dimensions.stream()
-                                .map(it -> Optional.ofNullable(line.key().get(it)))),
+                                .map(line.key()::get)),
                         figures(List.of(line), kinds))));
         if (lines.size() > Teams.MOST_LISTED) {
             List<PayerLine> rest = lines.subList(Teams.MOST_LISTED, lines.size());

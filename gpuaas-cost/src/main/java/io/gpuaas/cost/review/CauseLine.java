@@ -1,6 +1,8 @@
 package io.gpuaas.cost.review;
 
 import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.cost.file.Keys;
 import io.gpuaas.cost.file.Typed;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.GpuTime;
@@ -16,8 +18,8 @@ import org.immutables.value.Value;
 public abstract class CauseLine {
     CauseLine() {}
 
-    /** The labels of its group in {@link Explanation#by}, without those that the group lacks. */
-    public abstract Map<String, String> key();
+    /** Its group in {@link Explanation#by}. Any other line is by no dimension. */
+    public abstract Key key();
 
     /** Where this time went. */
     public abstract Cause cause();
@@ -36,7 +38,8 @@ public abstract class CauseLine {
 
     @Override
     public String toString() {
-        return Texts.printable(key().isEmpty() ? "" : key() + " ") + Typed.nameOf(cause()) + ": " + gpuTime() + ", "
+        Map<String, String> labels = Keys.of(key());
+        return Texts.printable(labels.isEmpty() ? "" : labels + " ") + Typed.nameOf(cause()) + ": " + gpuTime() + ", "
                 + cost();
     }
 }

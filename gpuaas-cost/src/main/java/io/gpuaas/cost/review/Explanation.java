@@ -4,6 +4,7 @@ import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.diagnosis.Diagnosis;
 import io.gpuaas.allocation.diagnosis.Reason;
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.file.Keys;
 import io.gpuaas.cost.file.Sums;
 import io.gpuaas.cost.file.Typed;
 import io.gpuaas.cost.statement.Line;
@@ -22,6 +23,7 @@ import java.util.Comparator;
 import java.util.Currency;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -60,6 +62,7 @@ public final class Explanation {
                 capacity().filter(it -> !it.isZero()).map(it -> inUnitsOf(it, 100, times));
         this.causes = IntStream.range(0, known.size())
                 .<CauseLine>mapToObj(i -> ImmutableCauseLine.builder()
+.key(Keys.from(List.of(), Map.of()))
                         .cause(known.get(i))
                         .gpuTime(times.get(i))
                         .points(points.map(it -> it.get(i)))
@@ -183,10 +186,9 @@ public final class Explanation {
                                 Arrays::compare)
                         .thenComparing(Explanation::causeOf))
                 .<CauseLine>map(line -> {
-                    ImmutableCauseLine.Builder own = ImmutableCauseLine.builder();
-                    Stream.of(dimensions)
-                            .forEach(name -> line.key().get(name).ifPresent(value -> own.putKey(name, value)));
-                    return own.cause(causeOf(line))
+                    return ImmutableCauseLine.builder()
+                            .key(Keys.from(List.of(dimensions), Keys.of(line.key())))
+                            .cause(causeOf(line))
                             .gpuTime(line.usage().allocated())
                             .points(whole.map(it -> inUnitsOf(
                                             it, 100, List.of(line.usage().allocated()))

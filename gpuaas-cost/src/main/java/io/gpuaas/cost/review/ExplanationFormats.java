@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.cause.Cause;
+import io.gpuaas.cost.file.Keys;
 import io.gpuaas.cost.file.Rows;
 import io.gpuaas.cost.file.Sums;
 import io.gpuaas.cost.file.Trees;
@@ -27,7 +28,7 @@ record ExplanationFormats(Explanation explanation, List<String> by) {
         for (int i = 0; i < lines.size(); i++) {
             CauseLine line = lines.get(i);
             rows.add(
-                    line.key(),
+                    Keys.of(line.key()),
                     Typed.nameOf(line.cause()),
                     line.cause().isRecoverable(),
                     line.points(),

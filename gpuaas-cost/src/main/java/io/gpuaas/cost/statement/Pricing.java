@@ -3,6 +3,7 @@ package io.gpuaas.cost.statement;
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.cost.file.Keys;
 import io.gpuaas.cost.rate.NodePool;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
@@ -84,7 +85,7 @@ final class Pricing {
                                         key,
                                         key.get("profile").map(MigProfile::of),
                                         part.window().start()))
-                        .ifPresent(item -> groups.computeIfAbsent(key.prefix(size), group -> new LinkedHashMap<>())
+                        .ifPresent(item -> groups.computeIfAbsent(Keys.prefix(key, size), group -> new LinkedHashMap<>())
                                 .computeIfAbsent(item, Charge.Parts::new)
                                 .add(usage, windowOf(key, part.window()))));
     }

@@ -1,6 +1,7 @@
 package io.gpuaas.cost.statement;
 
 import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.cost.file.Keys;
 import io.gpuaas.model.quantity.Money;
 import java.util.Currency;
 import java.util.HashMap;
@@ -57,7 +58,7 @@ final class Rounding {
             return;
         }
         SortedMap<Key, SortedMap<Key, Exact>> children = new TreeMap<>();
-        group.forEach((key, cost) -> children.computeIfAbsent(key.prefix(depth + 1), prefix -> new TreeMap<>())
+        group.forEach((key, cost) -> children.computeIfAbsent(Keys.prefix(key, depth + 1), prefix -> new TreeMap<>())
                 .put(key, cost));
         List<Exact> sums = children.values().stream()
                 .map(child -> Exact.sum(child.values()))

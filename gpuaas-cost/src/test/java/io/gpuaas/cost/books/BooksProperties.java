@@ -32,7 +32,7 @@ class BooksProperties {
 
     private static Map<Map<String, String>, Money> costs(Stream<PayerLine> lines) {
         Map<Map<String, String>, Money> costs =
-                lines.collect(Collectors.toMap(PayerLine::key, PayerLine::cost, Money::plus, HashMap::new));
+                lines.collect(Collectors.toMap(PayerLine::labels, PayerLine::cost, Money::plus, HashMap::new));
         costs.values().removeIf(it -> it.amount().signum() == 0);
         return costs;
     }

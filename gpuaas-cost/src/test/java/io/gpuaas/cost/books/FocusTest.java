@@ -149,7 +149,7 @@ class FocusTest {
 
         for (PayerLine line : books.lines()) {
             String sum = "sum(BilledCost::DECIMAL(38, 9)) FILTER (SubAccountId = '"
-                    + line.key().get("team") + "')";
+                    + line.key().get("team").orElseThrow() + "')";
             assertThat(new BigDecimal(select(sum, books.toFocus()).get(0)))
                     .isEqualByComparingTo(line.cost().amount());
         }

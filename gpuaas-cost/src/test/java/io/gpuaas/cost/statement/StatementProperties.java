@@ -3,6 +3,7 @@ package io.gpuaas.cost.statement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.file.Keys;
 import io.gpuaas.cost.fixture.Fixture;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
@@ -78,7 +79,7 @@ class StatementProperties {
         assertThat(fleet.bill(rates, "team").lines())
                 .allSatisfy(team -> assertThat(sum(
                                 finer.stream()
-                                        .filter(line -> line.key().prefix(1).equals(team.key())),
+                                        .filter(line -> Keys.prefix(line.key(), 1).equals(team.key())),
                                 rates))
                         .isEqualTo(team.cost()));
     }
