@@ -56,7 +56,7 @@ final class IncidentsCommand implements Runnable {
         Window time = window.window();
         RateCard rates = RateCard.read(prices);
         CostPolicy rules = Flags.policy(policy);
-        IncidentReport report = IncidentReport.of(source.read(time, spec), rates, logs);
+        IncidentReport report = IncidentReport.read(source.read(time, spec), rates, logs);
         if (credits) {
             Format.print(spec, report.creditedIn(rules).toYaml());
         } else {

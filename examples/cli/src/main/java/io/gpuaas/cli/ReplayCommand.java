@@ -92,7 +92,7 @@ final class ReplayCommand implements Runnable {
             Format.printFindings(spec, cases.findings());
         } else if (spec.commandLine().getParseResult().matchedOptions().stream()
                 .allMatch(it -> it.longestName().equals("--format"))) {
-            KueueScenario steps = KueueScenario.replay(scenario);
+            KueueScenario steps = KueueScenario.read(scenario);
             format.print(spec, steps::toTable, steps::toJson, steps::toCsv);
             Format.printFindings(spec, steps.findings());
         } else {

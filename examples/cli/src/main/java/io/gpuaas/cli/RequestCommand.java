@@ -124,7 +124,7 @@ final class RequestCommand implements Runnable {
         Format.print(
                 spec,
                 switch (output) {
-                    case TABLE -> decision.toText();
+                    case TABLE -> decision.toTable();
                     case JSON -> decision.toJson();
                     case YAML -> RequestManifests.of(decision).toYaml();
                 });

@@ -66,8 +66,8 @@ final class SloCommand implements Runnable {
         }
         Slo slo = Slo.of(ttft, tpot, quantile);
         SloReport report = serving.log()
-                .map(log -> SloReport.of(log, slo, window.window()))
-                .orElseGet(() -> SloReport.of(
+                .map(log -> SloReport.read(log, slo, window.window()))
+                .orElseGet(() -> SloReport.read(
                         prometheus.source(
                                 matchers.stream().map(LabelMatcher::parse).toList()),
                         slo,

@@ -231,7 +231,7 @@ class SelfServiceTest {
                 .containsValue(form.get("user").asText());
         assertThat(yaml).contains("runtimeClassName");
         for (String name : List.of("a".repeat(62), "-a", "A", "a b")) {
-            assertThat(decide.apply(form.put("name", name)).toText()).startsWith("Refused");
+            assertThat(decide.apply(form.put("name", name)).toTable()).startsWith("Refused");
             assertThatThrownBy(() -> created(yaml.replace("a".repeat(61), name)))
                     .isInstanceOf(KubernetesClientException.class);
         }

@@ -156,7 +156,7 @@ enum Parser {
             case SACCT -> Meter.standard().read(Sacct.read(file), MONTH.withZone(ZONE));
             case SACCT_HISTORY -> WorkloadHistory.readSacct(file, ZONE, "partition");
             case ACCESS_LOG, ACCESS_SHEET -> Meter.standard().read(AccessLog.of(file), MONTH);
-            case INCIDENT_LOG -> IncidentReport.of(Given.LEDGER, Given.RATES, List.of(file));
+            case INCIDENT_LOG -> IncidentReport.read(Given.LEDGER, Given.RATES, List.of(file));
             case OTLP -> Given.STAGES.fromTraces(List.of(file));
             case LEDGER_1, LEDGER_2 -> LedgerFiles.readAvailable(Window.parse("2026-09-01", "2026-09-02"), file);
             case STATEMENT -> shown(ClosedStatement.read(file));
@@ -171,7 +171,7 @@ enum Parser {
             case TOKEN_PRICES -> TokenPrices.read(file);
             case CLUSTER_DUMP -> Meter.standard().read(KubeObjects.read(file), MONTH);
             case KUEUE_DUMP -> shown(KueueObjects.read(file));
-            case SCENARIO -> KueueScenario.replay(file);
+            case SCENARIO -> KueueScenario.read(file);
         };
     }
 

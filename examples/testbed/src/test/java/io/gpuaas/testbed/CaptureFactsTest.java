@@ -192,8 +192,8 @@ class CaptureFactsTest {
         VllmReading reading = vllm(capture);
 
         assertThat(read(capture).samples()).hasSize(samples);
-        assertThat(reading.promptTokens()).hasValue(prompt);
-        assertThat(reading.generatedTokens()).hasValue(generated);
+        assertThat(reading.inputTokens()).hasValue(prompt);
+        assertThat(reading.outputTokens()).hasValue(generated);
         assertThat(reading.finishedRequests().values().stream()
                         .mapToLong(Long::longValue)
                         .sum())
@@ -216,8 +216,8 @@ class CaptureFactsTest {
 
         VllmReading second = vllm("vllm-2025-11-t1.prom");
         assertThat(second.requestLatency(0.95)).hasValueCloseTo(4.8125, within(1e-9));
-        assertThat(second.since(first).promptTokens()).hasValue(49);
-        assertThat(second.since(first).generatedTokens()).hasValue(571);
+        assertThat(second.since(first).inputTokens()).hasValue(49);
+        assertThat(second.since(first).outputTokens()).hasValue(571);
         assertThat(second.since(first).finishedRequests().values().stream()
                         .mapToLong(Long::longValue)
                         .sum())

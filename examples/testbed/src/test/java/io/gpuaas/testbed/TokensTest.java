@@ -173,7 +173,7 @@ class TokensTest {
                 .satisfies(model -> assertThat(
                                 List.of(model.tokens().input(), model.tokens().output()))
                         .containsExactly(49L, 571L));
-        assertThat(SloReport.of(samples, Slo.of(Duration.ofSeconds(2), Duration.ofMillis(50)), minute)
+        assertThat(SloReport.read(samples, Slo.of(Duration.ofSeconds(2), Duration.ofMillis(50)), minute)
                         .lines())
                 .map(SloLine::requests)
                 .containsExactly(5L);

@@ -97,8 +97,8 @@ final class SnapshotData {
         writeCount(json, "runningRequests", model.runningRequests());
         writeCount(json, "waitingRequests", model.waitingRequests());
         Json.writeNumber(json, "kvCacheUsage", model.kvCacheUsage());
-        writeCount(json, "inputTokens", model.promptTokens());
-        writeCount(json, "outputTokens", model.generatedTokens());
+        writeCount(json, "inputTokens", model.inputTokens());
+        writeCount(json, "outputTokens", model.outputTokens());
         Json.writeNumber(json, "ttftP95Seconds", model.timeToFirstToken(0.95));
     }
 

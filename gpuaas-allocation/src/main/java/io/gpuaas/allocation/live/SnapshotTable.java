@@ -69,8 +69,8 @@ final class SnapshotTable {
                     count(model.runningRequests()),
                     count(model.waitingRequests()),
                     Texts.percent(model.kvCacheUsage()),
-                    count(model.promptTokens()),
-                    count(model.generatedTokens()),
+                    count(model.inputTokens()),
+                    count(model.outputTokens()),
                     rounded(model.timeToFirstToken(0.95), 3)
                             .map(seconds -> seconds + " s")
                             .orElse("unknown")));

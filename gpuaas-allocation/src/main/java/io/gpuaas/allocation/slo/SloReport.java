@@ -19,7 +19,7 @@ import java.util.Map;
  * cannot say more, and from logs they are exact.
  *
  * <pre>{@code
- * SloReport report = SloReport.of(prometheus, Slo.of(Duration.ofSeconds(2), Duration.ofMillis(50)), window);
+ * SloReport report = SloReport.read(prometheus, Slo.of(Duration.ofSeconds(2), Duration.ofMillis(50)), window);
  * }</pre>
  */
 public final class SloReport {
@@ -42,19 +42,19 @@ public final class SloReport {
     }
 
     /** Reads vLLM's histograms for models, and the Endpoint Picker's, of streamed requests, for tenants. */
-    public static SloReport of(SampleSource source, Slo slo, Window window) {
+    public static SloReport read(SampleSource source, Slo slo, Window window) {
         return of(source, slo, window, MeasureSettings.builder().build());
     }
 
     /** Takes vLLM's prefix and the labels of models and tenants from the settings. */
-    public static SloReport of(SampleSource source, Slo slo, Window window, MeasureSettings names) {
+    public static SloReport read(SampleSource source, Slo slo, Window window, MeasureSettings names) {
         try (SampleReader reader = source.open()) {
             return ScrapedLatencies.read(reader, ServingNames.of(names), slo, window);
         }
     }
 
     /** The time per output token is a request's duration after its first token, over its other tokens. */
-    public static SloReport of(AccessLog log, Slo slo, Window window) {
+    public static SloReport read(AccessLog log, Slo slo, Window window) {
         return LoggedLatencies.read(log, slo, window);
     }
 

@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
  * The faults in some logs as incidents, one for each card or job, with the GPU time that they wasted. Immutable.
  *
  * <pre>{@code
- * CostPolicy credited = IncidentReport.of(ledger, rates, List.of(Path.of("kernel.log"))).creditedIn(policy);
+ * CostPolicy credited = IncidentReport.read(ledger, rates, List.of(Path.of("kernel.log"))).creditedIn(policy);
  * }</pre>
  */
 public final class IncidentReport {
@@ -96,7 +96,7 @@ public final class IncidentReport {
      *
      * @throws BadInputException if a log cannot be read, or they have over a million lines of faults in the window
      */
-    public static IncidentReport of(Ledger ledger, RateCard rates, List<Path> logs) {
+    public static IncidentReport read(Ledger ledger, RateCard rates, List<Path> logs) {
         LogScan scan = new LogScan(ledger.window());
         logs.stream().distinct().forEach(scan::read);
         return new IncidentReport(ledger, rates, scan);

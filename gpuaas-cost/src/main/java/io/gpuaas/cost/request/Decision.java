@@ -30,8 +30,8 @@ public abstract class Decision {
     /** Doubts that did not decide it, such as that no budget was checked. */
     public abstract List<Finding> findings();
 
-    /** Returns a few lines for the one who asked. */
-    public String toText() {
+    /** Returns a few lines for the one who asked, as {@code --format table} prints them. */
+    public String toTable() {
         return placement()
                 .map(this::approval)
                 .orElseGet(() -> objections().stream()
@@ -96,6 +96,6 @@ public abstract class Decision {
 
     @Override
     public String toString() {
-        return toText();
+        return toTable();
     }
 }

@@ -65,7 +65,7 @@ class IncidentReportTest {
     }
 
     private IncidentReport report(Ledger ledger, String name, Stream<String> lines) throws IOException {
-        return IncidentReport.of(ledger, RATES, List.of(Files.write(folder.resolve(name), lines.toList())));
+        return IncidentReport.read(ledger, RATES, List.of(Files.write(folder.resolve(name), lines.toList())));
     }
 
     private static Stream<String> hang(String time) {
@@ -186,7 +186,7 @@ class IncidentReportTest {
                     .getBytes(UTF_8));
         }
 
-        assertThat(IncidentReport.of(ledger, RATES, List.of(log)).incidents())
+        assertThat(IncidentReport.read(ledger, RATES, List.of(log)).incidents())
                 .singleElement()
                 .satisfies(it -> {
                     assertThat(it).hasToString("HANG of 77 at 2026-01-01T10:00:00Z, USD 6.00");
@@ -285,7 +285,7 @@ class IncidentReportTest {
                     Files.createDirectory(folder.resolve("n" + node)).resolve("dmesg.log"), lines));
         }
 
-        assertThat(IncidentReport.of(TRAINING, RATES, logs).incidents())
+        assertThat(IncidentReport.read(TRAINING, RATES, logs).incidents())
                 .singleElement()
                 .extracting(Incident::subject)
                 .isEqualTo("GPU-1");
@@ -297,7 +297,7 @@ class IncidentReportTest {
         Function<String, String> vague =
                 zone -> "Thu 2026-01-01 09:00:00 " + zone + " node-1 kernel: NVRM: Xid (PCI:0000:9b:00): 31, x";
 
-        assertThatThrownBy(() -> IncidentReport.of(TRAINING, RATES, List.of(wide)))
+        assertThatThrownBy(() -> IncidentReport.read(TRAINING, RATES, List.of(wide)))
                 .hasMessageContaining("no UTF-8 text");
         assertThat(report(
                                 TRAINING,

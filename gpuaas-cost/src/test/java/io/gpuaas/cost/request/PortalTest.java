@@ -159,7 +159,7 @@ class PortalTest {
 
         assertThat(Portal.of(Catalog.parse(CATALOG), peak, Map.of("east", fullFor(100)))
                         .decide(job().build(), NOW)
-                        .toText())
+                        .toTable())
                 .contains("at most USD 720.00");
     }
 
@@ -291,7 +291,7 @@ class PortalTest {
     void refuses(String fields, String message) {
         assertThat(portal(EMPTY, EMPTY)
                         .decide(GpuRequest.parse("{team: search, user: ci-bot, " + fields + "}"), NOW)
-                        .toText())
+                        .toTable())
                 .startsWith("Refused")
                 .contains(message);
     }
@@ -308,9 +308,9 @@ class PortalTest {
                         .build())
                 .build());
 
-        assertThat(portal.decide(job().build(), NOW).toText()).contains("at most USD 80.00");
+        assertThat(portal.decide(job().build(), NOW).toTable()).contains("at most USD 80.00");
         assertThat(portal.decide(job().gpus(1).profile(MigProfile.of("1g.6gb")).build(), NOW)
-                        .toText())
+                        .toTable())
                 .contains("PRICE: On mig of east");
         assertThatThrownBy(() -> Portal.of(Catalog.parse(CATALOG), RateCard.flat("USD 1"), Map.of("east", EMPTY)))
                 .hasMessageContaining("pool burst");
@@ -333,7 +333,7 @@ class PortalTest {
                                         .isolation(Isolation.ORCHESTRATION)
                                         .build(),
                                 NOW)
-                        .toText())
+                        .toTable())
                 .contains("no node label that tells them apart");
     }
 

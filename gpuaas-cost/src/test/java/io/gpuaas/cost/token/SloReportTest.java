@@ -44,7 +44,7 @@ class SloReportTest {
         histogram(TTFT, "pod=a", "2=1000 +Inf=1000");
         histogram(TPOT, "pod=a", "0.05=" + ofAThousand + " +Inf=1000");
 
-        assertThat(SloReport.of(serving.samples, SLO, Serving.HOUR).model("m").attainment())
+        assertThat(SloReport.read(serving.samples, SLO, Serving.HOUR).model("m").attainment())
                 .map(SloReportTest::ends)
                 .contains(List.of(attainment, attainment));
     }
@@ -54,7 +54,7 @@ class SloReportTest {
         histogram(TTFT, "pod=a", "0.5=1800 1=3240 2.5=3528 +Inf=3600");
         histogram(TPOT, "pod=a", "0.025=0 0.05=3456 +Inf=3600");
 
-        SloLine line = SloReport.of(serving.samples, SLO, Serving.HOUR).model("m");
+        SloLine line = SloReport.read(serving.samples, SLO, Serving.HOUR).model("m");
 
         assertThat(line.timeToFirstToken()).map(SloReportTest::ends).contains(List.of(1.0, 2.5));
         assertThat(line.timePerOutputToken()).map(SloReportTest::ends).contains(List.of(0.025, 0.05));
@@ -70,7 +70,7 @@ class SloReportTest {
         histogram(TTFT, "pod=b", "2.5=900 +Inf=900");
         histogram("vllm:inter_token_latency_seconds_bucket", "pod=b", "0.05=900 +Inf=900");
 
-        SloReport report = SloReport.of(serving.samples, SLO, Serving.HOUR);
+        SloReport report = SloReport.read(serving.samples, SLO, Serving.HOUR);
 
         assertThat(report.model("m").verdict()).isEqualTo(SloLine.Verdict.MISSED);
         assertThat(report.model("m").timeToFirstToken().orElseThrow()).hasToString("over 2");
@@ -84,7 +84,7 @@ class SloReportTest {
         histogram("llm_d_epp_request_ttft_seconds_bucket", tenant + " streaming=false", "1.5=0 2=0 +Inf=100");
         histogram("llm_d_epp_request_streaming_tpot_seconds_bucket", tenant, "0.04=99 0.06=100 +Inf=100");
 
-        assertThat(SloReport.of(serving.samples, SLO, Serving.HOUR).tenant("ads", "m"))
+        assertThat(SloReport.read(serving.samples, SLO, Serving.HOUR).tenant("ads", "m"))
                 .hasToString("m for ads: MET, 100 requests");
     }
 
@@ -93,7 +93,7 @@ class SloReportTest {
         histogram(TTFT, "pod=a", "1=0 2=3600 +Inf=3600");
         histogram(TPOT, "pod=a", "0.04=3600 +Inf=3600");
 
-        assertThat(SloReport.of(serving.samples, SLO, Serving.HOUR).loadPoints("m"))
+        assertThat(SloReport.read(serving.samples, SLO, Serving.HOUR).loadPoints("m"))
                 .hasSize(4)
                 .allSatisfy(point -> {
                     assertThat(point.requestsPerSecond()).isEqualTo(1);
@@ -112,7 +112,7 @@ class SloReportTest {
                                 i > 90 ? 2000 + i : 2000,
                                 (i > 90 ? 2000 + i : 2000) + (i > 85 && (i <= 90 || i == 100) ? 510 : 500))));
 
-        SloReport report = SloReport.of(
+        SloReport report = SloReport.read(
                 AccessLog.of(Files.writeString(folder.resolve("log.csv"), csv)), SLO, Serving.minutes(0, 10));
 
         assertThat(report.model("m").timeToFirstToken())
@@ -142,7 +142,7 @@ class SloReportTest {
         String csv = "time,model,output_tokens,ttft,duration,status\n2026-09-01 00:01,m,11,100,400,200\n"
                 + ("2026-09-01 00:01,m," + nine + "\n").repeat(9);
 
-        SloLine line = SloReport.of(AccessLog.of(Files.writeString(folder.resolve("log.csv"), csv)), SLO, Serving.HOUR)
+        SloLine line = SloReport.read(AccessLog.of(Files.writeString(folder.resolve("log.csv"), csv)), SLO, Serving.HOUR)
                 .model("m");
 
         assertThat(line.verdict()).isEqualTo(verdict);
@@ -155,7 +155,7 @@ class SloReportTest {
         histogram(TTFT, "pod=a llm_d_ai_role=prefill", "1=600 +Inf=600");
         histogram(TTFT, "pod=b llm_d_ai_role=decode", "1=600 +Inf=600");
 
-        SloReport report = SloReport.of(serving.samples, SLO, Serving.HOUR);
+        SloReport report = SloReport.read(serving.samples, SLO, Serving.HOUR);
 
         assertThat(report.model("m").requests()).isEqualTo(600);
         assertThat(report.findings()).singleElement().asString().contains("lacks the prefill");

@@ -34,7 +34,7 @@ public final class RequestManifests {
                 decision,
                 decision.placement()
                         .orElseThrow(
-                                () -> new BadInputException(decision.toText().strip())));
+                                () -> new BadInputException(decision.toTable().strip())));
     }
 
     /** Such as {@code prod/search/job-fine-tune.yaml}. */

@@ -46,7 +46,7 @@ public final class KueueScenario {
      *
      * @throws BadInputException with the place of an invalid object or step
      */
-    public static KueueScenario replay(Path file) {
+    public static KueueScenario read(Path file) {
         return new KueueScenario(
                 new Manifest(Dumps.readDocument(file, MOST_MEBIBYTES, "a scenario"), file.toString(), ""));
     }

@@ -114,12 +114,12 @@ public final class VllmReading {
     }
 
     /** Whole prompts, cached tokens included. */
-    public OptionalLong promptTokens() {
+    public OptionalLong inputTokens() {
         return count(VllmMetric.PROMPT_TOKENS);
     }
 
     /** Those of running and aborted requests included. */
-    public OptionalLong generatedTokens() {
+    public OptionalLong outputTokens() {
         return count(VllmMetric.GENERATION_TOKENS);
     }
 

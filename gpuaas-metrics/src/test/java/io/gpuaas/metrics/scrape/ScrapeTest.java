@@ -143,8 +143,8 @@ class ScrapeTest {
         List<VllmReading> before = VllmReading.in(Scrape.parse("before", page.formatted(1000)));
         List<VllmReading> after = VllmReading.in(Scrape.parse("after", page.formatted(1100)));
 
-        assertThat(after.get(0).since(before.get(0)).generatedTokens()).hasValue(200);
-        assertThat(after.get(1).since(before.get(1)).generatedTokens()).hasValue(1100);
+        assertThat(after.get(0).since(before.get(0)).outputTokens()).hasValue(200);
+        assertThat(after.get(1).since(before.get(1)).outputTokens()).hasValue(1100);
         assertThatThrownBy(() -> after.get(0).since(before.get(1))).hasMessageContaining("not of one model and server");
     }
 
@@ -172,11 +172,11 @@ class ScrapeTest {
 
         assertThat(read.apply(tokens.formatted(0, 130) + tokens.formatted(1, 60))
                         .since(earlier)
-                        .generatedTokens())
+                        .outputTokens())
                 .hasValue(40);
         assertThat(read.apply(tokens.formatted(0, 130) + tokens.formatted(1, 5))
                         .since(earlier)
-                        .generatedTokens())
+                        .outputTokens())
                 .hasValue(135);
     }
 }
