@@ -418,6 +418,8 @@
                 </file>
               </oldVersion>
               <parameter>
+                <!-- Users extend no class, so what is protected is only for the other modules. -->
+                <accessModifier>public</accessModifier>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>

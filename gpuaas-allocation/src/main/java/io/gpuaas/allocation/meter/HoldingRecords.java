@@ -8,9 +8,17 @@ import io.gpuaas.model.time.Window;
  * books it alone, or with an exporter's samples. It is not for users to extend.
  */
 public abstract class HoldingRecords {
-    /** Not API. */
+    /**
+     * Not API.
+     *
+     * @hidden
+     */
     protected HoldingRecords() {}
 
-    /** Not API. */
+    /**
+     * Not API.
+     *
+     * @hidden
+     */
     protected abstract Lifecycles lifecycles(Window window);
 }

@@ -22,6 +22,11 @@ public abstract class Rate {
         return of(CardModel.of(model), Money.parse(perHour));
     }
 
+    /** As {@link #of(String, String)}, for an amount of zero or more. */
+    public static Rate of(String model, Money perHour) {
+        return of(CardModel.of(model), perHour);
+    }
+
     /** Takes a price per card-hour, of zero or more. */
     public static Rate of(CardModel model, Money perHour) {
         return ImmutableRate.builder().model(model).perHour(perHour).build();

@@ -1,5 +1,6 @@
 package io.gpuaas.cost.statement;
 
+import io.gpuaas.cost.file.Pools;
 import io.gpuaas.cost.file.Typed;
 import io.gpuaas.cost.rate.NodePool;
 import io.gpuaas.cost.rate.PurchaseOption;
@@ -82,7 +83,7 @@ final class Tariff {
         return pools.computeIfAbsent(
                 List.of(cluster, node),
                 key -> card.pools().stream()
-                        .filter(pool -> pool.has(cluster, node))
+                        .filter(pool -> Pools.has(pool, cluster, node))
                         .findFirst());
     }
 

@@ -21,7 +21,11 @@ import java.util.List;
  * }</pre>
  */
 public final class Prometheus implements SampleSource {
-    /** How raw samples are fetched. Every way gives the same figures. */
+    /**
+     * How raw samples are fetched. Every way gives the same figures, unless an exporter reports NaN: in JSON that may be
+     * a stale marker, so a store that shows no Prometheus configuration, such as VictoriaMetrics, has it left out. That
+     * changes activity slightly, and can move a scrape from one pod to the next.
+     */
     public enum ReadPath {
         /** Remote read. If that is not offered, or sends chunks in another encoding, VictoriaMetrics' export or else range selectors. */
         AUTO,
