@@ -75,8 +75,8 @@ final class ConnectionFlags {
             client.bearerToken(lineOf(tokenFile, "--token-file"));
         }
         if (basicAuthFile != null) {
-            Map.Entry<String, String> pair =
-                    Flags.pair(lineOf(basicAuthFile, "--basic-auth-file"), ':', basicAuthFile + ": write it as user:password");
+            Map.Entry<String, String> pair = Flags.pair(
+                    lineOf(basicAuthFile, "--basic-auth-file"), ':', basicAuthFile + ": write it as user:password");
             client.basicAuth(pair.getKey(), pair.getValue());
         }
         Optional.ofNullable(caFile).ifPresent(client::caFile);
@@ -105,7 +105,8 @@ final class ConnectionFlags {
     private static String lineOf(Path file, String flag) {
         if (!Files.exists(file)) {
             // The likeliest slip is to give the secret itself.
-            throw new BadInputException(flag + ": there is no such file. Give the name of a file that holds the secret.");
+            throw new BadInputException(
+                    flag + ": there is no such file. Give the name of a file that holds the secret.");
         }
         List<String> lines = new String(SmallFiles.read(file, 1), UTF_8)
                 .lines()

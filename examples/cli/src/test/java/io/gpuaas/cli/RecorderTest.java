@@ -293,7 +293,8 @@ class RecorderTest {
     }
 
     private static void assertNoThreadIsLeft() {
-        assertThat(Thread.getAllStackTraces().keySet()).noneMatch(it -> it.getName().startsWith("gpuaas-recorder"));
+        assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(it -> it.getName().startsWith("gpuaas-recorder"));
     }
 
     @Test

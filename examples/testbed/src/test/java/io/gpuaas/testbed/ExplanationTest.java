@@ -23,7 +23,6 @@ import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.testbed.Floor.Act;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Small fleets whose figures can be worked by hand. A card-hour is USD 2.50. */

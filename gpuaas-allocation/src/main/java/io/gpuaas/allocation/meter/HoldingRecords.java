@@ -8,17 +8,9 @@ import io.gpuaas.model.time.Window;
  * books it alone, or with an exporter's samples. It is not for users to extend.
  */
 public abstract class HoldingRecords {
-    /**
-     * Not API.
-     *
-     * @hidden
-     */
+    /** Not API. */
     protected HoldingRecords() {}
 
-    /**
-     * Not API.
-     *
-     * @hidden
-     */
+    /** Not API. */
     protected abstract Lifecycles lifecycles(Window window);
 }

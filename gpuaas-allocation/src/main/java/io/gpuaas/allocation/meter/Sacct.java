@@ -30,11 +30,6 @@ public final class Sacct extends HoldingRecords {
         return new Sacct(Sheet.parse("sacct", report, SacctReader.FORM));
     }
 
-    /**
-     * Not API.
-     *
-     * @hidden
-     */
     @Override
     protected Lifecycles lifecycles(Window window) {
         return SacctReader.read(sheet, window);

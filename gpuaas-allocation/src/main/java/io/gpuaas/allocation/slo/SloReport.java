@@ -43,7 +43,7 @@ public final class SloReport {
 
     /** Reads vLLM's histograms for models, and the Endpoint Picker's, of streamed requests, for tenants. */
     public static SloReport read(SampleSource source, Slo slo, Window window) {
-        return of(source, slo, window, MeasureSettings.builder().build());
+        return read(source, slo, window, MeasureSettings.builder().build());
     }
 
     /** Takes vLLM's prefix and the labels of models and tenants from the settings. */

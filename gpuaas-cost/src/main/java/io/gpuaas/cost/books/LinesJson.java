@@ -61,13 +61,17 @@ final class LinesJson {
     static PayerLines read(JsonNode tree, List<String> dimensions, Currency currency) {
         return new PayerLines(
                 dimensions,
-                items(tree, "lines").map(line -> readLine(line, dimensions, currency)).toList(),
+                items(tree, "lines")
+                        .map(line -> readLine(line, dimensions, currency))
+                        .toList(),
                 readLine(tree.required("platform"), dimensions, currency));
     }
 
     private static PayerLine readLine(JsonNode fields, List<String> dimensions, Currency currency) {
-        ImmutablePayerLine.Builder line =
-                ImmutablePayerLine.builder().dimensions(dimensions).currency(currency).gpuHours(number(fields, "gpuHours"));
+        ImmutablePayerLine.Builder line = ImmutablePayerLine.builder()
+                .dimensions(dimensions)
+                .currency(currency)
+                .gpuHours(number(fields, "gpuHours"));
         fields.path("key").properties().stream()
                 .filter(it -> !it.getValue().isNull())
                 .forEach(it -> line.putLabels(it.getKey(), it.getValue().asText()));

@@ -46,7 +46,7 @@ final class Postings {
         private PayerLine line(Map<String, String> key) {
             return ImmutablePayerLine.builder()
                     .dimensions(dimensions)
-.labels(key)
+                    .labels(key)
                     .currency(currency)
                     .gpuHours(Texts.trimmed(hours))
                     .entries(entries.values().stream()

@@ -4,7 +4,6 @@ import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.cost.file.Keys;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.Money;
-import java.util.Map;
 import org.immutables.value.Value;
 
 /** Why one line's cost moved between two periods. Before + volume + price = after, exactly. */

@@ -112,7 +112,7 @@ public final class CostChange {
     /** The change in the whole billed cost. The lines sum to it. */
     public ChangeLine total() {
         return ImmutableChangeLine.builder()
-.key(Keys.from(after.dimensions(), Map.of()))
+                .key(Keys.from(after.dimensions(), Map.of()))
                 .before(before.billedCost())
                 .after(after.billedCost())
                 .price(Sums.of(after.currency(), lines, ChangeLine::price))

@@ -14,7 +14,6 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -33,8 +32,7 @@ record Idleness(Optional<Money> cost, Optional<Cause> mainCause) {
                                     .toArray(String[]::new))
                             .stream())
                     .filter(it -> !it.cause().isUnheld() && reasonOf(it) != Reason.WORK_UNOWNED)
-                    .collect(Collectors.groupingBy(it -> keyOf(
-                            dimensions, it.key()::get)));
+                    .collect(Collectors.groupingBy(it -> keyOf(dimensions, it.key()::get)));
         } catch (BadInputException notKept) {
             return Optional.empty();
         }

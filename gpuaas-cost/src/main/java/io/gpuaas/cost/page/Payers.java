@@ -10,7 +10,6 @@ import java.util.Comparator;
 import java.util.Currency;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What each payer owes under a policy. */
@@ -32,10 +31,7 @@ record Payers(Chargeback books, boolean isSecond) {
         lines.stream()
                 .limit(Teams.MOST_LISTED)
                 .forEach(line -> rows.add(Tag.of(
-                        "tr",
-                        Teams.nameOf(dimensions.stream()
-                                .map(line.key()::get)),
-                        figures(List.of(line), kinds))));
+                        "tr", Teams.nameOf(dimensions.stream().map(line.key()::get)), figures(List.of(line), kinds))));
         if (lines.size() > Teams.MOST_LISTED) {
             List<PayerLine> rest = lines.subList(Teams.MOST_LISTED, lines.size());
             rows.add(Tag.of(

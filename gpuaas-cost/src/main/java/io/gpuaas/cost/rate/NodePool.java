@@ -3,7 +3,6 @@ package io.gpuaas.cost.rate;
 import io.gpuaas.cost.file.Sums;
 import io.gpuaas.cost.file.Typed;
 import java.util.List;
-import java.util.Locale;
 import org.immutables.value.Value;
 
 /** Some nodes that were bought alike, picked by their names and clusters. In a name, {@code *} stands for any text, and letter case does not count. */

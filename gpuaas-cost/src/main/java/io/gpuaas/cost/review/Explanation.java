@@ -62,7 +62,7 @@ public final class Explanation {
                 capacity().filter(it -> !it.isZero()).map(it -> inUnitsOf(it, 100, times));
         this.causes = IntStream.range(0, known.size())
                 .<CauseLine>mapToObj(i -> ImmutableCauseLine.builder()
-.key(Keys.from(List.of(), Map.of()))
+                        .key(Keys.from(List.of(), Map.of()))
                         .cause(known.get(i))
                         .gpuTime(times.get(i))
                         .points(points.map(it -> it.get(i)))

@@ -36,7 +36,8 @@ final class InView {
         double[] hours = new double[all.size()];
         part.stream()
                 .flatMap(it -> it.by(Diagnosis.JOB).stream())
-                .forEach(line -> line.key().get(Diagnosis.JOB)
+                .forEach(line -> line.key()
+                        .get(Diagnosis.JOB)
                         .ifPresent(index -> hours[Integer.parseInt(index)] +=
                                 line.gpuTime().hours().doubleValue()));
         return new InView(

@@ -85,9 +85,10 @@ final class Pricing {
                                         key,
                                         key.get("profile").map(MigProfile::of),
                                         part.window().start()))
-                        .ifPresent(item -> groups.computeIfAbsent(Keys.prefix(key, size), group -> new LinkedHashMap<>())
-                                .computeIfAbsent(item, Charge.Parts::new)
-                                .add(usage, windowOf(key, part.window()))));
+                        .ifPresent(
+                                item -> groups.computeIfAbsent(Keys.prefix(key, size), group -> new LinkedHashMap<>())
+                                        .computeIfAbsent(item, Charge.Parts::new)
+                                        .add(usage, windowOf(key, part.window()))));
     }
 
     private Optional<Charge.Item> item(Key key, Optional<MigProfile> profile, Instant time) {

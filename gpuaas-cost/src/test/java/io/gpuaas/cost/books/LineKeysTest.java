@@ -35,7 +35,8 @@ class LineKeysTest {
         Chargeback books = Chargeback.of(ledger, RATES, CostPolicy.standard(), "team");
         CostChange change = CostChange.between(Statement.of(ledger("2025-08"), RATES, "team"), bill);
         StatementFolder.at(folder).close(books);
-        ClosedStatement closed = StatementFolder.at(folder).read(ledger.window()).get(0);
+        ClosedStatement closed =
+                StatementFolder.at(folder).read(ledger.window()).get(0);
         Key key = bill.line("a").key();
 
         assertThat(books.line("a").key()).isEqualTo(key);

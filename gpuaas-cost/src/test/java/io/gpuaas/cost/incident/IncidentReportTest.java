@@ -223,8 +223,8 @@ class IncidentReportTest {
 
     private static String credited(IncidentReport report, Ledger ledger) {
         return Chargeback.of(ledger, RATES, report.creditedIn(CostPolicy.standard())).lines().stream()
-                .map(it ->
-                        it.key().get("team").orElseThrow() + " " + it.cost(Entry.Kind.CREDIT).amount())
+                .map(it -> it.key().get("team").orElseThrow() + " "
+                        + it.cost(Entry.Kind.CREDIT).amount())
                 .collect(Collectors.joining(", "));
     }
 

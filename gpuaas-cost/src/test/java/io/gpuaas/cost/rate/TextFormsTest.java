@@ -20,12 +20,12 @@ class TextFormsTest {
     @Test
     void datesAreTakenAsJavaWritesThem() {
         Window month = Window.month(YearMonth.of(2026, 9).toString());
-        Instant fine = Instant.parse("2026-09-03T10:00:00.123456789Z");
+        Instant fine = Instant.parse("2026-09-03T10:00:00.123Z");
         Credit credit = Credit.forTime(
                 "Xid", LocalDate.of(2026, 9, 1).toString(), month.end().toString());
 
         assertThat(credit.window(UTC)).isEqualTo(month);
         assertThat(Rate.ofAnyModel("USD 1").withStart(fine.toString()).start(UTC))
-                .hasValueSatisfying(start -> assertThat(start.toEpochMilli()).isEqualTo(fine.toEpochMilli()));
+                .contains(fine);
     }
 }

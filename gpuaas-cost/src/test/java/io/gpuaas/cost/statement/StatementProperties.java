@@ -79,7 +79,8 @@ class StatementProperties {
         assertThat(fleet.bill(rates, "team").lines())
                 .allSatisfy(team -> assertThat(sum(
                                 finer.stream()
-                                        .filter(line -> Keys.prefix(line.key(), 1).equals(team.key())),
+                                        .filter(line ->
+                                                Keys.prefix(line.key(), 1).equals(team.key())),
                                 rates))
                         .isEqualTo(team.cost()));
     }

@@ -142,7 +142,8 @@ class SloReportTest {
         String csv = "time,model,output_tokens,ttft,duration,status\n2026-09-01 00:01,m,11,100,400,200\n"
                 + ("2026-09-01 00:01,m," + nine + "\n").repeat(9);
 
-        SloLine line = SloReport.read(AccessLog.of(Files.writeString(folder.resolve("log.csv"), csv)), SLO, Serving.HOUR)
+        SloLine line = SloReport.read(
+                        AccessLog.of(Files.writeString(folder.resolve("log.csv"), csv)), SLO, Serving.HOUR)
                 .model("m");
 
         assertThat(line.verdict()).isEqualTo(verdict);

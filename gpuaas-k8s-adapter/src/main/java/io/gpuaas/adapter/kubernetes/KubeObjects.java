@@ -88,11 +88,6 @@ public final class KubeObjects extends HoldingRecords {
         return times.flatMap(time -> Fields.time(time).stream()).reduce(Fields.createdAt(object), Math::max);
     }
 
-    /**
-     * Not API.
-     *
-     * @hidden
-     */
     @Override
     protected Lifecycles lifecycles(Window window) {
         Span span = Span.of(window);

@@ -6,7 +6,6 @@ import io.gpuaas.model.internal.Redaction;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

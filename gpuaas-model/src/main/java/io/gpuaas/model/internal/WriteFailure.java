@@ -28,7 +28,9 @@ public final class WriteFailure {
             }
         }
         return new SourceException(
-                failed + (cause instanceof AccessDeniedException ? "permission is denied for " : "") + cause.getMessage(),
+                failed
+                        + (cause instanceof AccessDeniedException ? "permission is denied for " : "")
+                        + cause.getMessage(),
                 cause);
     }
 }
