@@ -9,6 +9,7 @@ import io.gpuaas.allocation.store.NothingFound;
 import io.gpuaas.allocation.store.Span;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.internal.WriteFailure;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -63,7 +64,7 @@ public final class StepwiseTopUp {
             Unfinished.clear(folder, receipts.source, whole);
             return List.copyOf(changed);
         } catch (IOException e) {
-            throw TopUp.failure(folder, e);
+            throw WriteFailure.ofFolder(folder, e);
         }
     }
 
@@ -165,7 +166,7 @@ public final class StepwiseTopUp {
     }
 
     private void markUnfinished(List<Span> spans) throws IOException {
-        Unfinished.mark(TopUp.make(folder), receipts.source, spans);
+        Unfinished.mark(Files.createDirectories(folder), receipts.source, spans);
     }
 
     /** A step knows only the clusters that it saw. One whole ledger would say that the others had no cards then. */

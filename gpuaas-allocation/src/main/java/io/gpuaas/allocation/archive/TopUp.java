@@ -1,12 +1,9 @@
 package io.gpuaas.allocation.archive;
 
 import io.gpuaas.allocation.store.Contents;
-import io.gpuaas.model.finding.BadInputException;
-import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.internal.Texts;
+import io.gpuaas.model.internal.WriteLock;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,29 +28,9 @@ public final class TopUp {
         this.folder = folder;
     }
 
-    /** Returns the files that changed. A file lock is the whole process's, so threads take turns as well. */
-    public static synchronized List<Path> write(Contents ledger, Path folder) {
-        try (FileChannel lock =
-                FileChannel.open(make(folder).resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-            lock.lock();
-            return new TopUp(folder).add(new Days(ledger));
-        } catch (IOException e) {
-            throw failure(folder, e);
-        }
-    }
-
-    static Path make(Path folder) throws IOException {
-        if (Files.exists(folder) && !Files.isDirectory(folder)) {
-            throw new BadInputException(folder + ": it is a file, and ledgers are written to a folder");
-        }
-        return Files.createDirectories(folder);
-    }
-
-    static SourceException failure(Path folder, IOException cause) {
-        String reason = Thread.currentThread().isInterrupted()
-                ? "it was interrupted"
-                : (cause instanceof AccessDeniedException ? "permission is denied for " : "") + cause.getMessage();
-        return new SourceException("The ledger could not be written to " + folder + ": " + reason, cause);
+    /** Returns the files that changed. */
+    public static List<Path> write(Contents ledger, Path folder) {
+        return WriteLock.holding(folder, () -> new TopUp(folder).add(new Days(ledger)));
     }
 
     private List<Path> add(Days days) throws IOException {

@@ -106,7 +106,7 @@ class LedgerHolesTest {
 
         LedgerFiles.topUp(WHOLE, folder, "store", meter(store));
 
-        assertThat(held(WHOLE)).isEqualTo(GpuTime.ofHours(24 * (24 - (to - from))));
+        assertThat(held(WHOLE)).isEqualTo(GpuTime.ofHours(24L * (24 - (to - from))));
         assertThat(codes(LedgerFiles.read(WHOLE, folder))).containsExactly(Finding.Code.CARD_ABSENT);
         assertThat(LedgerFiles.topUp(WHOLE, folder, "store", meter(store))).isEmpty();
     }

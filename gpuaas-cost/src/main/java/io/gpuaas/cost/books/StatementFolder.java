@@ -6,10 +6,10 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.internal.SmallFiles;
 import io.gpuaas.model.internal.WriteFailure;
+import io.gpuaas.model.internal.WriteLock;
 import io.gpuaas.model.time.Window;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -18,7 +18,6 @@ import java.util.Comparator;
 import java.util.Currency;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -72,7 +71,7 @@ public final class StatementFolder {
      * @throws SourceException if it could not be written, as on a full disk
      */
     public ClosedStatement close(Chargeback books) {
-        return alone(() -> closeAlone(books));
+        return WriteLock.holding(folder, () -> closeAlone(books));
     }
 
     private ClosedStatement closeAlone(Chargeback books) {
@@ -91,7 +90,7 @@ public final class StatementFolder {
 
     /** Issues the difference between the recomputed figures and all that was issued. It is empty if there is none. */
     public Optional<ClosedStatement> correct(Chargeback recomputed, String reason) {
-        return alone(() -> correctAlone(recomputed, reason));
+        return WriteLock.holding(folder, () -> correctAlone(recomputed, reason));
     }
 
     private Optional<ClosedStatement> correctAlone(Chargeback recomputed, String reason) {
@@ -128,21 +127,6 @@ public final class StatementFolder {
                         + ". Give that zone and currency, or begin other books in another folder.");
             }
         });
-    }
-
-    /** A file lock keeps other processes out, and cannot be taken twice in one. */
-    private <T> T alone(Supplier<T> work) {
-        synchronized (StatementFolder.class) {
-            try (FileChannel lock = FileChannel.open(
-                    Files.createDirectories(folder).resolve(".lock"),
-                    StandardOpenOption.CREATE,
-                    StandardOpenOption.WRITE)) {
-                lock.lock();
-                return work.get();
-            } catch (IOException e) {
-                throw WriteFailure.ofFolder(folder, e);
-            }
-        }
     }
 
     private List<Matcher> names() {

@@ -27,10 +27,9 @@ public final class WriteFailure {
                 return new BadInputException(failed + above + " is no folder", cause);
             }
         }
-        return new SourceException(
-                failed
-                        + (cause instanceof AccessDeniedException ? "permission is denied for " : "")
-                        + cause.getMessage(),
-                cause);
+        String reason = Thread.currentThread().isInterrupted()
+                ? "it was interrupted"
+                : (cause instanceof AccessDeniedException ? "permission is denied for " : "") + cause.getMessage();
+        return new SourceException(failed + reason, cause);
     }
 }
