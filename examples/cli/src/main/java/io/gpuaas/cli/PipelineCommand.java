@@ -4,6 +4,7 @@ import io.gpuaas.cost.pipeline.Pipeline;
 import io.gpuaas.cost.pipeline.PipelineReport;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.internal.Texts;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,10 +81,23 @@ final class PipelineCommand implements Runnable {
         if (headroom != null && target == null) {
             throw new BadInputException("--headroom needs --target.");
         }
+        if (served != null && traces.isEmpty() && prometheus.url == null) {
+            throw new BadInputException(
+                    "A served rate belongs to metrics or traces. To size from stated rates, give a target.");
+        }
+        if (file != null && !traces.isEmpty() && looksLikeTraces(file)) {
+            throw new BadInputException(Texts.printable(file.toString())
+                    + " stands where the file of stages does. Put --traces before each file of spans.");
+        }
         Pipeline pipeline = file == null ? Pipeline.llmServing() : Pipeline.read(file);
         pipeline = target == null ? pipeline : pipeline.withTarget(target);
         pipeline = headroom == null ? pipeline : pipeline.withHeadroom(Flags.share(headroom));
         return served == null ? pipeline : pipeline.withServed(served);
+    }
+
+    /** Stages may be JSON too, but never one document a line, and never packed. */
+    private static boolean looksLikeTraces(Path file) {
+        return file.toString().matches("(?is).*\\.(jsonl|ndjson|gz)");
     }
 
     private PipelineReport report(Pipeline pipeline) {
@@ -91,12 +105,12 @@ final class PipelineCommand implements Runnable {
             if (window.month != null || window.from != null || window.to != null || !matchers.isEmpty()) {
                 throw new BadInputException("A window and --match need --prometheus. Traces are read whole.");
             }
-            return traces.isEmpty() ? pipeline.fromRates() : pipeline.fromTraces(traces);
+            return traces.isEmpty() ? pipeline.judgeRates() : pipeline.judgeTraces(traces);
         }
         if (!traces.isEmpty()) {
             throw new BadInputException("Give either --prometheus or --traces.");
         }
-        return pipeline.fromMetrics(
+        return pipeline.judgeMetrics(
                 prometheus.source(matchers.stream().map(LabelMatcher::parse).toList()), window.window());
     }
 }

@@ -32,5 +32,6 @@ class PipelineCommandTest {
         Run.of(EXAMPLE + " --headroom 10%").assertFailed(2, "needs --target");
         Run.of(EXAMPLE + " --target NaN").assertFailed(2, "The target");
         Run.of("pipeline --traces nowhere.jsonl").assertFailed(2, "no such file");
+        Run.of("pipeline --traces a.jsonl b.jsonl").assertFailed(2, "Put --traces before each file");
     }
 }

@@ -157,7 +157,7 @@ enum Parser {
             case SACCT_HISTORY -> WorkloadHistory.readSacct(file, ZONE, "partition");
             case ACCESS_LOG, ACCESS_SHEET -> Meter.standard().read(AccessLog.of(file), MONTH);
             case INCIDENT_LOG -> IncidentReport.of(Given.LEDGER, Given.RATES, List.of(file));
-            case OTLP -> Given.STAGES.fromTraces(List.of(file));
+            case OTLP -> Given.STAGES.judgeTraces(List.of(file));
             case LEDGER_1, LEDGER_2 -> LedgerFiles.readAvailable(Window.parse("2026-09-01", "2026-09-02"), file);
             case STATEMENT -> shown(ClosedStatement.read(file));
             case ADVICE -> Given.ADVICE.since(file).toTable();

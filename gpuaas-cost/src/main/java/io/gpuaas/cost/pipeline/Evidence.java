@@ -1,6 +1,5 @@
 package io.gpuaas.cost.pipeline;
 
-import io.gpuaas.cost.file.Rows;
 import io.gpuaas.model.finding.Finding;
 import java.util.List;
 import java.util.Map;
@@ -8,16 +7,16 @@ import java.util.Map;
 /**
  * What one kind of input shows.
  *
- * @param columns the names of each stage's readings
- * @param readings by stage, as cells of {@link Rows}
+ * @param columns the figures that this kind gives
+ * @param readings a line for each stage, with no sizes yet
  * @param usedCores the mean, of the stages that were seen for the whole time
  * @param isLimitAlwaysFull whether the limit was full for so much of the time that what was served is its capacity
  */
 record Evidence(
         String basis,
         Verdict verdict,
-        List<String> columns,
-        Map<Stage, List<Object>> readings,
+        List<Column> columns,
+        List<StageLine> readings,
         Map<Stage, Double> usedCores,
         boolean isLimitAlwaysFull,
         List<Finding> findings) {

@@ -3,11 +3,15 @@ package io.gpuaas.cost.pipeline;
 import io.gpuaas.cost.file.Sums;
 import io.gpuaas.model.internal.Texts;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.Duration;
 
 /** A rate as a fraction, so that one request in 30 ms sizes a pool with no rounding. */
 record Pace(BigDecimal requests, BigDecimal seconds) implements Comparable<Pace> {
+    /** A third that was given as a double is off after these, which must not cost a replica or break a tie. */
+    private static final MathContext SOUND_DIGITS = new MathContext(14);
+
     static Pace perSecond(String what, double rate) {
         return new Pace(
                 Sums.plain(Sums.requireWithin(what + " in requests a second", rate, 1e-6, 1e9)), BigDecimal.ONE);
@@ -19,7 +23,11 @@ record Pace(BigDecimal requests, BigDecimal seconds) implements Comparable<Pace>
 
     /** To the six decimals that results are good to. */
     static BigDecimal figure(double value) {
-        return Texts.trimmed(BigDecimal.valueOf(value).setScale(6, RoundingMode.HALF_EVEN));
+        return figure(BigDecimal.valueOf(value));
+    }
+
+    static BigDecimal figure(BigDecimal value) {
+        return Texts.trimmed(value.setScale(6, RoundingMode.HALF_EVEN));
     }
 
     Pace times(int replicas) {
@@ -37,7 +45,8 @@ record Pace(BigDecimal requests, BigDecimal seconds) implements Comparable<Pace>
     long neededFor(Pace demand) {
         return demand.requests
                 .multiply(seconds)
-                .divide(demand.seconds.multiply(requests), 0, RoundingMode.CEILING)
+                .divide(demand.seconds.multiply(requests), SOUND_DIGITS)
+                .setScale(0, RoundingMode.CEILING)
                 .longValueExact();
     }
 
@@ -52,7 +61,7 @@ record Pace(BigDecimal requests, BigDecimal seconds) implements Comparable<Pace>
 
     @Override
     public int compareTo(Pace other) {
-        return requests.multiply(other.seconds).compareTo(other.requests.multiply(seconds));
+        return requests.multiply(other.seconds).divide(other.requests.multiply(seconds), SOUND_DIGITS).compareTo(BigDecimal.ONE);
     }
 
     @Override

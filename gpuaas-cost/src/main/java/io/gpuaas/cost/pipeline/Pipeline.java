@@ -19,9 +19,9 @@ import org.immutables.value.Value;
  *
  * <pre>{@code
  * Pipeline pipeline = Pipeline.read(Path.of("pipeline.yaml")).withTarget(300);
- * pipeline.fromRates();
- * pipeline.fromMetrics(prometheus, window);
- * pipeline.fromTraces(List.of(Path.of("traces.jsonl")));
+ * pipeline.judgeRates();
+ * pipeline.judgeMetrics(prometheus, window);
+ * pipeline.judgeTraces(List.of(Path.of("traces.jsonl")));
  * }</pre>
  */
 @Value.Immutable
@@ -31,11 +31,16 @@ public abstract class Pipeline {
 
     Pipeline() {}
 
-    /** Takes up to 32 stages with names of their own, of which at least one is on GPUs. */
+    /**
+     * Takes up to 32 stages.
+     *
+     * @throws BadInputException if two share a name, none is on GPUs, or one has a concurrency and no latency
+     */
     public static Pipeline of(Stage... stages) {
         Sums.requireWithin("The number of stages", stages.length, 1, MOST_STAGES);
         Set<String> names = new HashSet<>();
         for (Stage stage : stages) {
+            stage.requireComplete();
             if (!names.add(stage.name())) {
                 throw new BadInputException("Two stages are named " + stage + "; give each its own name");
             }
@@ -93,8 +98,8 @@ public abstract class Pipeline {
         return copy().hop(hop).build();
     }
 
-    /** Judges by the stages' stated rates and replicas. */
-    public PipelineReport fromRates() {
+    /** Judges by the stages' stated rates and replicas. A served rate plays no part. */
+    public PipelineReport judgeRates() {
         return new PipelineReport(this, StatedRates.judge(this));
     }
 
@@ -103,7 +108,7 @@ public abstract class Pipeline {
      *
      * @throws SourceException if the source fails, or has nothing on any of the pods
      */
-    public PipelineReport fromMetrics(SampleSource source, Window window) {
+    public PipelineReport judgeMetrics(SampleSource source, Window window) {
         return new PipelineReport(this, Throttling.judge(stages(), PodMetrics.read(stages(), source, window), window));
     }
 
@@ -112,7 +117,7 @@ public abstract class Pipeline {
      *
      * @throws BadInputException if a file is malformed or nested over 64 deep, or they hold over 2 GiB or a million spans
      */
-    public PipelineReport fromTraces(List<Path> files) {
+    public PipelineReport judgeTraces(List<Path> files) {
         return new PipelineReport(
                 this, Queueing.judge(stages(), new Requests(stages(), OtlpReader.read(stages(), files))));
     }

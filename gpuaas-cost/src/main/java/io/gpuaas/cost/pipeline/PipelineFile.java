@@ -30,6 +30,7 @@ final class PipelineFile {
             "spans",
             "service");
     private static final Pattern TIME = Pattern.compile("(?i)(.*?)\\h*(us|ms|s)");
+    private static final Pattern MILLICORES = Pattern.compile("(\\d+)m");
 
     private PipelineFile() {}
 
@@ -49,7 +50,7 @@ final class PipelineFile {
         Optional<Double> rate = fields.optional("rate", Typed::number);
         Optional<Duration> latency = fields.optional("latency", PipelineFile::time);
         Optional<Integer> concurrency = fields.optional("concurrency", Typed::count);
-        Optional<Double> cores = fields.optional("cores", Typed::number);
+        Optional<Double> cores = fields.optional("cores", PipelineFile::cores);
         Optional<Double> cards = fields.optional("cards", Typed::number);
         Optional<String> namespace = fields.optional("namespace", String::strip).or(() -> usualNamespace);
         Optional<String> pods = fields.optional("pods", String::strip);
@@ -70,7 +71,7 @@ final class PipelineFile {
             stage = with(stage, replicas, Stage::withReplicas);
             stage = with(stage, rate, Stage::withRate);
             stage = with(stage, latency, Stage::withLatency);
-            stage = with(stage, concurrency, (it, atOnce) -> it.withLatency(latency.orElseThrow(), atOnce));
+            stage = with(stage, concurrency, Stage::withConcurrency);
             stage = with(stage, cores, Stage::withCores);
             stage = with(stage, cards, Stage::withCards);
             stage = with(stage, pods, (it, regex) -> it.withPods(namespace.orElseThrow(), regex));
@@ -81,6 +82,12 @@ final class PipelineFile {
 
     private static <T, V> T with(T whole, Optional<V> value, BiFunction<T, V, T> setter) {
         return value.map(it -> setter.apply(whole, it)).orElse(whole);
+    }
+
+    /** Kubernetes writes half a core as 500m. */
+    private static double cores(String text) {
+        Matcher millis = MILLICORES.matcher(text.strip());
+        return millis.matches() ? Typed.number(millis.group(1)) / 1000 : Typed.number(text);
     }
 
     private static Duration time(String text) {

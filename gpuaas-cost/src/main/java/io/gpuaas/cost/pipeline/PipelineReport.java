@@ -5,19 +5,15 @@ import io.gpuaas.cost.file.Rows;
 import io.gpuaas.cost.file.Sums;
 import io.gpuaas.cost.file.Trees;
 import io.gpuaas.cost.file.Typed;
-import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.internal.Texts;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.StringJoiner;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Which stage limits a pipeline, whether more GPUs would help, and the pools that its target needs. */
@@ -68,18 +64,9 @@ public final class PipelineReport {
                 : pipeline.served().filter(it -> evidence.isLimitAlwaysFull());
     }
 
-    /**
-     * The replicas of a stage that the target needs, with the headroom. Empty with no target, or no rate for the stage.
-     *
-     * @throws BadInputException if the pipeline has no such stage
-     */
-    public Optional<Long> replicas(String stage) {
-        return pools.of(pipeline.stages().stream()
-                        .filter(it -> it.name().equals(stage))
-                        .findFirst()
-                        .orElseThrow(() -> new BadInputException("There is no stage '" + Texts.excerpt(stage)
-                                + "', only " + Stage.names(pipeline.stages()))))
-                .replicas();
+    /** A line for each stage, in the pipeline's order. */
+    public List<StageLine> lines() {
+        return evidence.readings().stream().map(pools::sized).toList();
     }
 
     /** The CPU pool for the target. Empty unless every CPU stage could be sized. */
@@ -92,6 +79,16 @@ public final class PipelineReport {
         return pools.cards();
     }
 
+    /** The cards for the target if each pod held a replica of every stage. Empty unless all their replicas could be sized. */
+    public Optional<BigDecimal> unsplitCards() {
+        return pools.unsplitCards();
+    }
+
+    /** What crossing between the pools adds to a request. Empty if it crosses, and the pipeline states no hop. */
+    public Optional<Duration> hopLatency() {
+        return pools.hops();
+    }
+
     /** The doubts about the verdict and the sizes, each with what would settle it. */
     public List<Finding> findings() {
         return Stream.of(evidence.verdict().doubt().stream().toList(), evidence.findings(), pools.findings())
@@ -99,47 +96,29 @@ public final class PipelineReport {
                 .toList();
     }
 
-    /** The stated latencies and the hops, with no waiting. */
-    private Optional<Duration> latency() {
+    /** The stated latencies and the hops, with no waiting. Empty unless all are stated. */
+    public Optional<Duration> latency() {
         return pipeline.stages().stream()
                 .map(Stage::latency)
                 .reduce(pools.hops(), (sum, more) -> sum.flatMap(it -> more.map(it::plus)));
     }
 
-    private List<String> columns() {
-        return Stream.of(
-                        List.of("kind", "replicas"),
-                        evidence.columns(),
-                        List.of("neededReplicas", "neededCores", "neededCards", "sizedBy"))
+    private Rows rows(List<Column> more) {
+        List<Column> columns = Stream.of(Column.GIVEN, evidence.columns(), more)
                 .flatMap(List::stream)
                 .toList();
-    }
-
-    private List<Object> cells(Stage stage) {
-        Pools.Size size = pools.of(stage);
-        List<Object> cells = new ArrayList<>(List.of(Typed.nameOf(stage.kind()), stage.replicas()));
-        cells.addAll(Objects.requireNonNull(evidence.readings().get(stage)));
-        cells.addAll(List.of(size.replicas(), size.cores(), size.cards(), size.basis()));
-        return cells;
-    }
-
-    private Rows rows(List<String> columns, Function<Stage, List<Object>> cells) {
-        Rows rows = new Rows(List.of("stage"), columns.toArray(String[]::new));
-        pipeline.stages()
-                .forEach(stage -> rows.add(
-                        Map.of("stage", stage.name()), cells.apply(stage).toArray()));
+        Rows rows = new Rows(List.of("stage"), columns.stream().map(Column::name).toArray(String[]::new));
+        lines().forEach(line -> rows.add(
+                Map.of("stage", line.stage().name()),
+                columns.stream().map(it -> it.cell().apply(line)).toArray()));
         return rows;
     }
 
     /** A row for each stage, and the verdict and the pools below. */
     public String toTable() {
-        // With no target the sizes are all unknown, and only take room.
-        int shown = pipeline.target().isPresent()
-                ? columns().size()
-                : 2 + evidence.columns().size();
         StringJoiner text = new StringJoiner("\n", "", "\n");
-        text.add(rows(columns().subList(0, shown), stage -> cells(stage).subList(0, shown))
-                .table());
+        // With no target the sizes are all unknown, and only take room.
+        text.add(rows(pipeline.target().isPresent() ? Column.SIZES : List.of()).table());
         text.add(toString()).add(reason());
         latency().ifPresent(it -> text.add("A request that never waits takes " + millis(it) + "."));
         pipeline.target().ifPresent(target -> {
@@ -160,7 +139,7 @@ public final class PipelineReport {
     }
 
     private static String millis(Duration duration) {
-        return Texts.grouped(Texts.trimmed(Pace.seconds(duration).movePointRight(3))) + " ms";
+        return Texts.grouped(Column.millis(duration)) + " ms";
     }
 
     /** One object, in which unknown is {@code null}. */
@@ -182,18 +161,15 @@ public final class PipelineReport {
                 .put("cores", cores().orElse(null))
                 .put("cards", cards().orElse(null))
                 .put("unsplitCards", pools.unsplitCards().orElse(null));
-        return Trees.json(Trees.withFindings(rows(columns(), this::cells).putIn(tree, "stages"), findings()));
+        return Trees.json(Trees.withFindings(rows(Column.SIZES).putIn(tree, "stages"), findings()));
     }
 
     /** A row for each stage. The verdict is in every row. */
     public String toCsv() {
-        List<Object> verdict = List.of(limit().map(Stage::name), Typed.nameOf(moreGpus()));
-        return rows(
-                        Stream.concat(columns().stream(), Stream.of("limit", "moreGpus"))
-                                .toList(),
-                        stage -> Stream.concat(cells(stage).stream(), verdict.stream())
-                                .toList())
-                .csv(Optional.empty());
+        Stream<Column> verdict = Stream.of(
+                new Column("limit", it -> limit().map(Stage::name)),
+                new Column("moreGpus", it -> Optional.of(Typed.nameOf(moreGpus()))));
+        return rows(Stream.concat(Column.SIZES.stream(), verdict).toList()).csv(Optional.empty());
     }
 
     @Override

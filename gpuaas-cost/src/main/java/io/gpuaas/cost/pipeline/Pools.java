@@ -1,8 +1,8 @@
 package io.gpuaas.cost.pipeline;
 
 import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.pipeline.StageLine.SizedBy;
 import io.gpuaas.model.finding.Finding;
-import io.gpuaas.model.internal.Texts;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,9 +20,9 @@ final class Pools {
     /** How far a measured rate may lie from the stated one without a finding. */
     private static final double TOLERANCE = 0.2;
 
-    /** The basis is {@code stated}, {@code saturation} or {@code usage}. */
-    record Size(
-            Optional<String> basis, Optional<Long> replicas, Optional<BigDecimal> cores, Optional<BigDecimal> cards) {
+    /** Not rounded, so that sevenths of a card add up to a whole one. */
+    private record Size(
+            Optional<SizedBy> basis, Optional<Long> replicas, Optional<BigDecimal> cores, Optional<BigDecimal> cards) {
         static final Size UNKNOWN = new Size(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty());
     }
 
@@ -51,10 +51,10 @@ final class Pools {
                             "A full replica of " + stage + " served " + measured.get() + ", and is said to serve "
                                     + stated + ". It is sized by the first.",
                             "Check its replicas and the served rate, and then correct its rate.")));
-            return replicas("saturation", stage, measured.get().neededFor(demand));
+            return replicas(SizedBy.SATURATION, stage, measured.get().neededFor(demand));
         }
         return stage.pace()
-                .map(pace -> replicas("stated", stage, pace.neededFor(demand)))
+                .map(pace -> replicas(SizedBy.STATED, stage, pace.neededFor(demand)))
                 .or(() -> byUsage(stage, demand))
                 .orElse(Size.UNKNOWN);
     }
@@ -74,16 +74,16 @@ final class Pools {
                 .flatMap(used -> pipeline.served().map(served -> served.over(used)))
                 .map(perCore -> stage.cores()
                         .map(cores ->
-                                replicas("usage", stage, perCore.times(cores).neededFor(demand)))
+                                replicas(SizedBy.USAGE, stage, perCore.times(cores).neededFor(demand)))
                         .orElseGet(() -> new Size(
-                                Optional.of("usage"),
+                                Optional.of(SizedBy.USAGE),
                                 Optional.empty(),
                                 Optional.of(BigDecimal.valueOf(perCore.neededFor(demand))),
                                 Optional.empty())));
     }
 
-    private static Size replicas(String basis, Stage stage, long replicas) {
-        UnaryOperator<BigDecimal> all = each -> Texts.trimmed(each.multiply(BigDecimal.valueOf(replicas)));
+    private static Size replicas(SizedBy basis, Stage stage, long replicas) {
+        UnaryOperator<BigDecimal> all = each -> each.multiply(BigDecimal.valueOf(replicas));
         return new Size(
                 Optional.of(basis),
                 Optional.of(replicas),
@@ -106,7 +106,18 @@ final class Pools {
         }
     }
 
-    Size of(Stage stage) {
+    StageLine sized(StageLine readings) {
+        Size size = of(readings.stage());
+        return ImmutableStageLine.builder()
+                .from(readings)
+                .neededReplicas(size.replicas())
+                .neededCores(size.cores().map(Pace::figure))
+                .neededCards(size.cards().map(Pace::figure))
+                .sizedBy(size.basis())
+                .build();
+    }
+
+    private Size of(Stage stage) {
         return sizes.getOrDefault(stage, Size.UNKNOWN);
     }
 
@@ -126,7 +137,7 @@ final class Pools {
                 .reduce(
                         pipeline.target().map(it -> BigDecimal.ZERO),
                         (sum, more) -> sum.flatMap(it -> more.map(it::add)))
-                .map(Texts::trimmed);
+                .map(Pace::figure);
     }
 
     /** The cards if each pod held one replica of every CPU and GPU stage, so that all scale with the neediest. */
@@ -145,7 +156,7 @@ final class Pools {
         return inPods.stream()
                 .flatMap(it -> it.cards().stream())
                 .reduce(BigDecimal::add)
-                .map(each -> Texts.trimmed(each.multiply(BigDecimal.valueOf(pods))));
+                .map(each -> Pace.figure(each.multiply(BigDecimal.valueOf(pods))));
     }
 
     /** What the split adds to a request. A transfer stage between the pools is that crossing's hop. */

@@ -3,10 +3,8 @@ package io.gpuaas.cost.pipeline;
 import io.gpuaas.cost.pipeline.PipelineReport.MoreGpus;
 import io.gpuaas.cost.pipeline.Timeline.Part;
 import io.gpuaas.model.internal.Texts;
-import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,40 +49,41 @@ final class Queueing {
     static Evidence judge(List<Stage> stages, Requests requests) {
         Queueing queueing = new Queueing(stages, requests);
         Verdict verdict = queueing.verdict();
-        Map<Stage, List<Object>> readings = new HashMap<>();
-        for (int i = 0; i < stages.size(); i++) {
-            readings.put(stages.get(i), queueing.readings(i));
-        }
         boolean isAlwaysFull = verdict.limit().isPresent() && queueing.isAlwaysWaitedIn(queueing.last());
         return new Evidence(
                 "traces",
                 verdict,
-                List.of("waitMs", "ownMs", "p95Ms", "backlogged"),
-                readings,
+                Column.OF_TRACES,
+                IntStream.range(0, stages.size()).mapToObj(queueing::readings).toList(),
                 Map.of(),
                 isAlwaysFull,
                 requests.findings());
     }
 
-    private List<Object> readings(int stage) {
+    private StageLine readings(int stage) {
+        ImmutableStageLine.Builder line = ImmutableStageLine.builder().stage(stages.get(stage));
         if (!requests.isTraced(stage) || requests.count() == 0) {
-            return Collections.nCopies(4, Optional.empty());
+            return line.build();
         }
-        return List.of(
-                meanMillis(requests.seconds(stage, Part.BEFORE, Part.QUEUE)),
-                meanMillis(requests.seconds(stage, Part.LEAD_IN, Part.WORK)),
-                Pace.figure(1000 * Backlog.quantile(requests.seconds(stage, Part.values()), 0.95)),
-                requests.count() < FEWEST_REQUESTS
-                        ? Optional.empty()
-                        : queues.stream()
-                                .filter(it -> it.stage() == stage)
-                                .mapToDouble(Queue::share)
-                                .max()
-                                .orElse(0));
+        if (requests.count() >= FEWEST_REQUESTS) {
+            line.backlogged(queues.stream()
+                    .filter(it -> it.stage() == stage)
+                    .mapToDouble(Queue::share)
+                    .max()
+                    .orElse(0));
+        }
+        return line.waitTime(time(mean(requests.seconds(stage, Part.BEFORE, Part.QUEUE))))
+                .ownTime(time(mean(requests.seconds(stage, Part.LEAD_IN, Part.WORK))))
+                .p95Time(time(Backlog.quantile(requests.seconds(stage, Part.values()), 0.95)))
+                .build();
     }
 
-    private static BigDecimal meanMillis(double[] seconds) {
-        return Pace.figure(1000 * Arrays.stream(seconds).average().orElseThrow());
+    private static double mean(double[] seconds) {
+        return Arrays.stream(seconds).average().orElseThrow();
+    }
+
+    private static Duration time(double seconds) {
+        return Duration.ofNanos(Math.round(seconds * 1e9));
     }
 
     /** In the order in which a request meets them. */

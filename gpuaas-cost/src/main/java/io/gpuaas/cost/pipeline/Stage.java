@@ -17,11 +17,13 @@ import org.immutables.value.Value;
  *
  * <pre>{@code
  * Stage.cpu("decode").withReplicas(4).withRate(30).withCores(2);
- * Stage.gpu("model").withReplicas(2).withLatency(Duration.ofMillis(80), 8).withCards(1);
+ * Stage.gpu("model").withReplicas(2).withLatency(Duration.ofMillis(80)).withConcurrency(8).withCards(1);
  * }</pre>
  */
 @Value.Immutable
 public abstract class Stage {
+    private static final String ONE_RATE = "a rate and a concurrency would give two rates; keep one";
+
     Stage() {}
 
     enum Kind {
@@ -59,7 +61,9 @@ public abstract class Stage {
 
     abstract Optional<Integer> replicas();
 
-    abstract Optional<Pace> pace();
+    abstract Optional<Pace> rate();
+
+    abstract Optional<Integer> concurrency();
 
     abstract Optional<Duration> latency();
 
@@ -83,9 +87,14 @@ public abstract class Stage {
         return copy().replicas(replicas).build();
     }
 
-    /** Says how many of the pipeline's requests one replica finishes in a second, at full load. */
+    /**
+     * Says how many of the pipeline's requests one replica finishes in a second, at full load.
+     *
+     * @throws BadInputException if the stage has a concurrency, which gives another rate
+     */
     public Stage withRate(double perSecond) {
-        return copy().pace(Pace.perSecond("The rate", perSecond)).build();
+        require(concurrency().isEmpty(), ONE_RATE);
+        return copy().rate(Pace.perSecond("The rate", perSecond)).build();
     }
 
     /** Says how long a request takes when it does not wait. By itself that gives no rate. */
@@ -94,13 +103,15 @@ public abstract class Stage {
         return copy().latency(latency).build();
     }
 
-    /** Also sets the rate, by Little's law: a replica works on so many requests at once, and each then takes so long. */
-    public Stage withLatency(Duration latency, int concurrency) {
+    /**
+     * Says how many requests a replica works on at once. It needs a latency, and then gives the rate by Little's law.
+     *
+     * @throws BadInputException if the stage has a rate
+     */
+    public Stage withConcurrency(int concurrency) {
+        require(rate().isEmpty(), ONE_RATE);
         Sums.requireWithin("The concurrency", concurrency, 1, 1e6);
-        return withLatency(latency)
-                .copy()
-                .pace(new Pace(BigDecimal.valueOf(concurrency), Pace.seconds(latency)))
-                .build();
+        return copy().concurrency(concurrency).build();
     }
 
     /** Says how many cores a replica of a CPU stage has. */
@@ -150,6 +161,17 @@ public abstract class Stage {
     boolean owns(String spanService, String spanName) {
         return service().map(spanService::equals).orElse(!spans().isEmpty())
                 && (spans().isEmpty() || spans().contains(spanName));
+    }
+
+    /** Of one replica, as stated. */
+    Optional<Pace> pace() {
+        return rate().or(() -> concurrency()
+                .flatMap(atOnce -> latency().map(it -> new Pace(BigDecimal.valueOf(atOnce), Pace.seconds(it)))));
+    }
+
+    /** What can be checked only once all settings are made, as they come in any order. */
+    void requireComplete() {
+        require(concurrency().isEmpty() || latency().isPresent(), "a concurrency needs a latency");
     }
 
     /** Of all replicas together, as stated. */

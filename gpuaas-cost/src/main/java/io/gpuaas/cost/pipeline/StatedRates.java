@@ -1,9 +1,7 @@
 package io.gpuaas.cost.pipeline;
 
 import io.gpuaas.cost.pipeline.PipelineReport.MoreGpus;
-import io.gpuaas.model.finding.BadInputException;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,27 +13,23 @@ final class StatedRates {
     private StatedRates() {}
 
     static Evidence judge(Pipeline pipeline) {
-        if (pipeline.served().isPresent()) {
-            throw new BadInputException(
-                    "A served rate belongs to metrics or traces. To size from stated rates, give a target.");
-        }
-        Map<Stage, List<Object>> readings = new HashMap<>();
-        for (Stage stage : pipeline.stages()) {
-            readings.put(
-                    stage,
-                    List.of(
-                            stage.capacity().map(Pace::value),
-                            stage.capacity()
-                                    .flatMap(capacity -> pipeline.target().map(it -> it.ratioTo(capacity)))));
-        }
         return new Evidence(
                 BASIS,
                 verdict(pipeline.stages()),
-                List.of("capacity", "loadAtTarget"),
-                readings,
+                Column.OF_RATES,
+                pipeline.stages().stream().map(it -> readings(it, pipeline.target())).toList(),
                 Map.of(),
                 false,
                 List.of());
+    }
+
+    private static StageLine readings(Stage stage, Optional<Pace> target) {
+        ImmutableStageLine.Builder line = ImmutableStageLine.builder().stage(stage);
+        stage.capacity().ifPresent(capacity -> {
+            line.capacity(capacity.value());
+            target.ifPresent(it -> line.loadAtTarget(it.ratioTo(capacity)));
+        });
+        return line.build();
     }
 
     /** Empty unless every one of them has a capacity. */

@@ -36,12 +36,9 @@ final class Throttling {
 
     private Evidence evidence() {
         Verdict verdict = verdict();
-        Map<Stage, List<Object>> readings = new HashMap<>();
         Map<Stage, Double> usedCores = new HashMap<>();
         loads.forEach((stage, load) -> {
             noteDoubts(stage, load);
-            readings.put(
-                    stage, List.of(load.cores().map(Pace::figure), load.throttling(), load.activity(), load.gauge()));
             load.cores().filter(it -> isAlways(load.cpuSeconds())).ifPresent(cores -> usedCores.put(stage, cores));
         });
         // Busy cards may still take a larger batch, and starved ones more work, so neither shows what a GPU can serve.
@@ -51,11 +48,22 @@ final class Throttling {
         return new Evidence(
                 "metrics",
                 verdict,
-                List.of("usedCores", "throttled", "activity", "activityMetric"),
-                readings,
+                Column.OF_METRICS,
+                stages.stream().map(this::readings).toList(),
                 usedCores,
                 isAlwaysFull,
                 findings);
+    }
+
+    private StageLine readings(Stage stage) {
+        Load load = load(stage);
+        ImmutableStageLine.Builder line = ImmutableStageLine.builder()
+                .stage(stage)
+                .usedCores(load.cores().map(Pace::figure))
+                .activityMetric(load.gauge());
+        load.throttling().ifPresent(line::throttled);
+        load.activity().ifPresent(line::activity);
+        return line.build();
     }
 
     private Verdict verdict() {

@@ -68,7 +68,7 @@ class PipelineMetricsTest {
     }
 
     private PipelineReport report() {
-        return PIPELINE.fromMetrics(samples, WINDOW);
+        return PIPELINE.judgeMetrics(samples, WINDOW);
     }
 
     @Test
@@ -98,7 +98,7 @@ class PipelineMetricsTest {
         card(SM_ACTIVE, "ml", 0.3);
         card(SM_ACTIVE, "other", 1);
         card("DCGM_FI_DEV_GPU_UTIL", "ml", 100);
-        PipelineReport report = PIPELINE.withServed(50).withTarget(100).fromMetrics(samples, WINDOW);
+        PipelineReport report = PIPELINE.withServed(50).withTarget(100).judgeMetrics(samples, WINDOW);
 
         assertThat(report.toCsv())
                 .contains("prep,cpu,2,4,0.9,,,5,10,,saturation,prep,wouldNotHelp", "model,gpu,,,,0.3,SM_ACTIVE,");
@@ -110,12 +110,12 @@ class PipelineMetricsTest {
     void burstsOfThrottlingAreNoLimitAndCoresFollowUsage() {
         cpu(container("prep-0", "app"), 0.4, 2, 1.8);
         card(SM_ACTIVE, "ml", 0.3);
-        PipelineReport report = PIPELINE.withServed(10).withTarget(100).fromMetrics(samples, WINDOW);
+        PipelineReport report = PIPELINE.withServed(10).withTarget(100).judgeMetrics(samples, WINDOW);
 
         assertThat(report.moreGpus()).isEqualTo(MoreGpus.UNKNOWN);
         assertThat(report.findings().toString()).contains("throttled in bursts");
         // 0.04 core-seconds a request, for 125 a second, is 5 cores.
-        assertThat(report.replicas("prep")).contains(3L);
+        assertThat(report.lines().get(0).neededReplicas()).contains(3L);
         assertThat(report.throughput()).isEmpty();
     }
 
@@ -123,7 +123,7 @@ class PipelineMetricsTest {
     void aPeakIsFoundAndGivesNoCapacity() {
         cpu(container("prep-0", "app").with("id", "a"), 0, 9000, 0.2, 10, 0);
         cpu(container("prep-0", "app").with("id", "b"), 9000, 10_800, 2, 10, 10);
-        PipelineReport report = PIPELINE.withServed(10).fromMetrics(samples, WINDOW);
+        PipelineReport report = PIPELINE.withServed(10).judgeMetrics(samples, WINDOW);
 
         assertThat(report.reason()).contains("30 of 180 minutes");
         assertThat(report.throughput()).isEmpty();
@@ -177,7 +177,7 @@ class PipelineMetricsTest {
     void aGapIsNotZeroAndSizesNothing() {
         series(USAGE, container("prep-0", "app"), 0, 1800, it -> 0.5 * it);
         series(USAGE, container("prep-0", "app"), 9000, 10_800, it -> 0.5 * it);
-        PipelineReport report = PIPELINE.withServed(10).withTarget(100).fromMetrics(samples, WINDOW);
+        PipelineReport report = PIPELINE.withServed(10).withTarget(100).judgeMetrics(samples, WINDOW);
 
         assertThat(report.toCsv()).contains("prep,cpu,2,0.5,,");
         assertThat(report.findings().toString()).contains("seen only for 60 of 180 minutes");
@@ -190,7 +190,7 @@ class PipelineMetricsTest {
 
         cpu(container("model-0", "app"), 0.5, 10, 0);
         assertThatThrownBy(() -> Pipeline.of(Stage.cpu("all").withPods("ml", ".*"), MODEL)
-                        .fromMetrics(samples, WINDOW))
+                        .judgeMetrics(samples, WINDOW))
                 .hasMessageContaining("would count twice");
     }
 }

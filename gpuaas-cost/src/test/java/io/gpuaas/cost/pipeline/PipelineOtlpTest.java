@@ -34,7 +34,7 @@ class PipelineOtlpTest {
     }
 
     private PipelineReport read(String text) throws IOException {
-        return Pipeline.llmServing().fromTraces(List.of(Files.writeString(folder.resolve("t.jsonl"), text)));
+        return Pipeline.llmServing().judgeTraces(List.of(Files.writeString(folder.resolve("t.jsonl"), text)));
     }
 
     private static void assertWorkedFigures(PipelineReport report) {
@@ -63,7 +63,7 @@ class PipelineOtlpTest {
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(packed))) {
             out.write(REQUEST.getBytes(UTF_8));
         }
-        PipelineReport report = Pipeline.llmServing().fromTraces(List.of(packed, packed));
+        PipelineReport report = Pipeline.llmServing().judgeTraces(List.of(packed, packed));
 
         assertWorkedFigures(report);
         assertThat(report.findings().toString()).contains("1 traced request.", "counted once: 4 spans");
@@ -86,11 +86,11 @@ class PipelineOtlpTest {
                         ",\"resource\":{\"attributes\":[{\"value\":{\"stringValue\":\"all\"},\"key\":\"service.name\"}]}}]}"));
 
         assertThat(Pipeline.of(Stage.gpu("m").withService("all"))
-                        .fromTraces(List.of(file))
+                        .judgeTraces(List.of(file))
                         .toCsv())
                 .contains("m,gpu,,200,800,1000,");
         assertThatThrownBy(
-                        () -> Pipeline.of(Stage.gpu("m").withService("other")).fromTraces(List.of(file)))
+                        () -> Pipeline.of(Stage.gpu("m").withService("other")).judgeTraces(List.of(file)))
                 .hasMessageContaining("'llm_request' of all");
     }
 
@@ -135,14 +135,14 @@ class PipelineOtlpTest {
         }
         String span = "{\"traceId\":\"" + "1".repeat(32) + "\",\"spanId\":\"" + "1".repeat(16) + "\"}";
 
-        assertThatThrownBy(() -> Pipeline.llmServing().fromTraces(List.of(large)))
+        assertThatThrownBy(() -> Pipeline.llmServing().judgeTraces(List.of(large)))
                 .hasMessageContaining("over 2 GiB");
         assertThatThrownBy(() -> read("{\"a\":" + "[".repeat(100_000))).hasMessageContaining("64 levels");
         Files.write(
                 large,
                 Collections.nCopies(
                         1001, Simulator.line(Collections.nCopies(1000, span).toArray(String[]::new))));
-        assertThatThrownBy(() -> Pipeline.llmServing().fromTraces(List.of(large)))
+        assertThatThrownBy(() -> Pipeline.llmServing().judgeTraces(List.of(large)))
                 .hasMessageContaining("line 1001: there are over a million spans");
     }
 }

@@ -70,7 +70,7 @@ class PipelineSimulationTest {
     }
 
     private PipelineReport judge(Pipeline pipeline, List<String> lines) throws IOException {
-        return pipeline.fromTraces(List.of(Files.write(folder.resolve("traces.jsonl"), lines)));
+        return pipeline.judgeTraces(List.of(Files.write(folder.resolve("traces.jsonl"), lines)));
     }
 
     @Test

@@ -1,0 +1,53 @@
+package io.gpuaas.cost.pipeline;
+
+import io.gpuaas.cost.file.Rows;
+import io.gpuaas.cost.file.Typed;
+import io.gpuaas.model.internal.Texts;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One figure of a stage's line, by its name in JSON, and as a cell of {@link Rows}. */
+record Column(String name, Function<StageLine, Optional<?>> cell) {
+    static final List<Column> GIVEN = List.of(
+            new Column("kind", it -> Optional.of(Typed.nameOf(it.stage().kind()))),
+            new Column("replicas", it -> it.stage().replicas()));
+    static final List<Column> OF_RATES = List.of(
+            new Column("capacity", StageLine::capacity), ratio("loadAtTarget", StageLine::loadAtTarget));
+    static final List<Column> OF_METRICS = List.of(
+            new Column("usedCores", StageLine::usedCores),
+            ratio("throttled", StageLine::throttled),
+            ratio("activity", StageLine::activity),
+            new Column("activityMetric", StageLine::activityMetric));
+    static final List<Column> OF_TRACES = List.of(
+            new Column("waitMs", it -> it.waitTime().map(Column::millis)),
+            new Column("ownMs", it -> it.ownTime().map(Column::millis)),
+            new Column("p95Ms", it -> it.p95Time().map(Column::millis)),
+            ratio("backlogged", StageLine::backlogged));
+    static final List<Column> SIZES = List.of(
+            new Column("neededReplicas", StageLine::neededReplicas),
+            new Column("neededCores", StageLine::neededCores),
+            new Column("neededCards", StageLine::neededCards),
+            new Column("sizedBy", it -> it.sizedBy().map(Typed::nameOf)));
+
+    private static Column ratio(String name, Function<StageLine, OptionalDouble> ratio) {
+        return new Column(name, it -> ratio.apply(it).stream().boxed().findFirst());
+    }
+
+    static BigDecimal millis(Duration duration) {
+        return Texts.trimmed(Pace.seconds(duration).movePointRight(3));
+    }
+
+    /** The figures that a line has, in words. */
+    static String known(StageLine line) {
+        return Stream.of(GIVEN, OF_RATES, OF_METRICS, OF_TRACES, SIZES)
+                .flatMap(List::stream)
+                .flatMap(column -> column.cell().apply(line).map(it -> column.name() + " " + it).stream())
+                .collect(Collectors.joining(", "));
+    }
+}
