@@ -9,6 +9,7 @@ final class Backlog {
     /** A stage at moderate load makes a few dozen requests in a row wait, and seldom a hundred. */
     private static final int BLOCKS_IN_A_SPELL = 5;
 
+    private static final int MOST_SLICES = 100;
     private static final int TENTHS = 10;
     private static final int RISES = 4;
 
@@ -20,7 +21,7 @@ final class Backlog {
         int inSpells = 0;
         int run = 0;
         for (int i = 0; i < blocks; i++) {
-            run = quantile(block(seconds, i, blocks), 0.15) > over ? run + 1 : 0;
+            run = allSpendOver(block(seconds, i, blocks), over) ? run + 1 : 0;
             inSpells += run == BLOCKS_IN_A_SPELL ? run : run > BLOCKS_IN_A_SPELL ? 1 : 0;
         }
         return (double) inSpells / blocks;
@@ -41,18 +42,26 @@ final class Backlog {
         return (double) longest / TENTHS;
     }
 
-    /** The share of the traced time in which some request was spending over so long. The starts are in order, from 0. */
+    /**
+     * The share of the traced time in which nine in ten of the arrivals spent over so long. With a queue for each replica
+     * some request always waits, long before all are full. The starts are in order, from 0.
+     */
     static double shareOfTime(double[] starts, double[] seconds, double over) {
-        double covered = 0;
-        double until = 0;
-        for (int i = 0; i < starts.length; i++) {
-            double end = starts[i] + seconds[i];
-            if (seconds[i] > over && end > until) {
-                covered += end - Math.max(starts[i], until);
-                until = end;
+        int slices = Math.min(MOST_SLICES, starts.length / BLOCK);
+        int full = 0;
+        int to = 0;
+        for (int slice = 1; slice <= slices; slice++) {
+            int from = to;
+            while (to < starts.length && starts[to] <= starts[starts.length - 1] * slice / slices) {
+                to++;
             }
+            full += to > from && allSpendOver(Arrays.copyOfRange(seconds, from, to), over) ? 1 : 0;
         }
-        return covered / Math.max(until, starts[starts.length - 1]);
+        return (double) full / slices;
+    }
+
+    private static boolean allSpendOver(double[] seconds, double over) {
+        return quantile(seconds, 0.15) > over;
     }
 
     private static double[] block(double[] all, int index, int blocks) {

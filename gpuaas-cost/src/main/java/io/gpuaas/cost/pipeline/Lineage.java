@@ -5,10 +5,12 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Follows the parents in one trace, to part it into requests: an agent's trace holds many. */
@@ -26,18 +28,35 @@ final class Lineage {
         this.trace = trace;
     }
 
-    /** The spans of stages, by request. Outermost spans that all differ in name are steps of one request. */
+    /** The spans of stages, by request. Trees of spans are steps of one request, unless they show that it came twice. */
     Collection<List<Span>> requests() {
         Map<Span, List<Span>> trees = trace.values().stream()
                 .filter(it -> it.stage() != Span.NO_STAGE)
-                .collect(Collectors.groupingBy(it -> origin(it).outermost().orElseThrow()));
+                .collect(Collectors.groupingBy(this::outermost));
         long names = trees.keySet().stream()
                 .map(it -> it.stage() + it.name())
                 .distinct()
                 .count();
-        return trees.isEmpty() || names < trees.size()
+        return trees.isEmpty() || names < trees.size() || areWholeCalls(trees)
                 ? trees.values()
                 : List.of(trees.values().stream().flatMap(List::stream).toList());
+    }
+
+    /** As an embedding and then a chat are: each has a gateway's span for a whole call, or both pass the same stages. */
+    private static boolean areWholeCalls(Map<Span, List<Span>> trees) {
+        long calls = trees.keySet().stream()
+                .filter(it -> SpanNames.GATEWAY.contains(it.name()))
+                .count();
+        Set<List<Integer>> steps = new HashSet<>();
+        for (Map.Entry<Span, List<Span>> tree : trees.entrySet()) {
+            int first = tree.getKey().stage();
+            for (int stage : tree.getValue().stream().map(Span::stage).collect(Collectors.toSet())) {
+                if (stage != first && !steps.add(List.of(first, stage))) {
+                    return true;
+                }
+            }
+        }
+        return calls > 1;
     }
 
     /** A caller's span that was not exported is usual. One that is missing between two stages could hide another. */
@@ -45,12 +64,9 @@ final class Lineage {
         return request.stream().mapToLong(it -> origin(it).root()).distinct().count() > 1;
     }
 
-    /** By how many nanoseconds a span starts before the one that it lies under, which only clocks that differ explain. */
-    long skew(List<Span> request) {
-        return request.stream()
-                .mapToLong(it -> origin(it).outermost().orElseThrow().start() - it.start())
-                .max()
-                .orElse(0);
+    /** The highest span of any stage that a stage's span lies under, or is. */
+    Span outermost(Span span) {
+        return origin(span).outermost().orElseThrow();
     }
 
     private Origin origin(Span span) {

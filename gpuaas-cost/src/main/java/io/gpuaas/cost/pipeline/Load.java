@@ -2,8 +2,10 @@ package io.gpuaas.cost.pipeline;
 
 import io.gpuaas.cost.pipeline.Cells.Cell;
 import io.gpuaas.metrics.dcgm.DcgmGauge;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -11,12 +13,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** How hard one stage's containers and cards worked. It takes the window cell by cell. */
 final class Load {
     /** A throttled period has used its whole quota, so this share of all periods proves as much of the limit used. */
     private static final double FULL_THROTTLING = 0.8;
+
+    /** As many workers as cores fill a limit, and seldom overrun it. */
+    private static final double FULL_USE = 0.9;
+
+    /** Throttling in this share of the periods shows that a limit is within reach. */
+    private static final double TOUCHED = 0.01;
 
     private static final double FULL_ACTIVITY = 0.9;
 
@@ -34,6 +43,7 @@ final class Load {
     /** A card's mean activity in a cell, from 0 to 1. */
     record Activity(DcgmGauge gauge, double mean, int seconds) {}
 
+    private final Optional<Double> coresAPod;
     private final Map<String, Double> throttledByName = new HashMap<>();
     private final Map<String, Double> periodsByName = new HashMap<>();
     private final Map<String, Double> usedByName = new HashMap<>();
@@ -45,11 +55,17 @@ final class Load {
     private long throttlingSeconds;
     private long throttledSeconds;
     private long oneCoreSeconds;
+    private long allCoresSeconds;
+    private long podSeconds;
     private double activeCardSeconds;
     private long cardSeconds;
     private long gpuSeconds;
     private long busySeconds;
     private int impossible;
+
+    Load(Optional<Double> coresAPod) {
+        this.coresAPod = coresAPod;
+    }
 
     void addCpu(Map<Container, Cell> usage, Map<Container, Cell> periods, Map<Container, Cell> throttled) {
         Map<String, Double> hit = new HashMap<>();
@@ -67,8 +83,11 @@ final class Load {
             possible.merge(container.name(), Math.max(all.amount, PERIODS_A_SECOND * all.seconds()), Double::sum);
         });
         throttlingSeconds += seconds(periods.values());
+        boolean usesAllCores = addPods(usage);
         List<String> full = hit.entrySet().stream()
-                .filter(it -> it.getValue() >= FULL_THROTTLING * possible.getOrDefault(it.getKey(), 0.0))
+                .filter(it -> it.getValue()
+                        >= (usesAllCores && it.getKey().equals(busiest(usage)) ? TOUCHED : FULL_THROTTLING)
+                                * possible.getOrDefault(it.getKey(), 0.0))
                 .map(Map.Entry::getKey)
                 .toList();
         fullNames.addAll(full);
@@ -84,6 +103,28 @@ final class Load {
         if (usage.values().stream().anyMatch(it -> Math.abs(it.amount - it.seconds()) < 0.05 * it.seconds())) {
             oneCoreSeconds += seconds(usage.values());
         }
+    }
+
+    /** Tells whether the pods used the cores that they are said to have. More than those shows that they are no limit. */
+    private boolean addPods(Map<Container, Cell> usage) {
+        Map<List<String>, List<Cell>> pods = new HashMap<>();
+        usage.forEach((container, used) -> pods.computeIfAbsent(
+                        List.of(container.cluster(), container.namespace(), container.pod()), it -> new ArrayList<>())
+                .add(used));
+        long seconds = pods.values().stream().mapToLong(Load::seconds).sum();
+        double used = usage.values().stream().mapToDouble(it -> it.amount).sum();
+        boolean usesAll = coresAPod
+                .filter(cores -> Math.abs(used / (cores * (double) seconds) - 1) <= 1 - FULL_USE)
+                .isPresent();
+        podSeconds += seconds;
+        allCoresSeconds += usesAll ? seconds(usage.values()) : 0;
+        return usesAll;
+    }
+
+    private static String busiest(Map<Container, Cell> usage) {
+        Map<String, Double> used = new TreeMap<>();
+        usage.forEach((container, cell) -> used.merge(container.name(), cell.amount, Double::sum));
+        return Collections.max(used.entrySet(), Map.Entry.comparingByValue()).getKey();
     }
 
     void addGpu(Collection<Activity> cards) {
@@ -118,6 +159,11 @@ final class Load {
 
     Optional<Double> cores() {
         return ratio(coreSeconds, cpuSeconds);
+    }
+
+    /** The mean of the pods that were seen at once. */
+    Optional<Double> pods() {
+        return ratio((double) podSeconds, cpuSeconds);
     }
 
     /** Of the container that is throttled most, so that calm sidecars do not thin it out. */
@@ -159,6 +205,10 @@ final class Load {
 
     boolean staysAtOneCore() {
         return isSpell(oneCoreSeconds, cpuSeconds);
+    }
+
+    boolean staysAtItsCores() {
+        return isSpell(allCoresSeconds, cpuSeconds);
     }
 
     /** Whether a want of CPU would have shown as throttling. */

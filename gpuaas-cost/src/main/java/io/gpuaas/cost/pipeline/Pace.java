@@ -12,6 +12,9 @@ record Pace(BigDecimal requests, BigDecimal seconds) implements Comparable<Pace>
     /** A third that was given as a double is off after these, which must not cost a replica or break a tie. */
     private static final MathContext SOUND_DIGITS = new MathContext(14);
 
+    /** How far a measured rate may lie from a stated one, and still agree. */
+    private static final double TOLERANCE = 0.2;
+
     static Pace perSecond(String what, double rate) {
         return new Pace(
                 Sums.plain(Sums.requireWithin(what + " in requests a second", rate, 1e-6, 1e9)), BigDecimal.ONE);
@@ -52,6 +55,10 @@ record Pace(BigDecimal requests, BigDecimal seconds) implements Comparable<Pace>
 
     BigDecimal value() {
         return Texts.trimmed(requests.divide(seconds, 6, RoundingMode.HALF_EVEN));
+    }
+
+    boolean isNear(Pace other) {
+        return Math.abs(other.ratioTo(this) - 1) <= TOLERANCE;
     }
 
     double ratioTo(Pace other) {

@@ -34,8 +34,8 @@ public final class PipelineReport {
 
     PipelineReport(Pipeline pipeline, Evidence evidence) {
         this.pipeline = pipeline;
-        this.evidence = evidence;
-        this.pools = new Pools(pipeline, evidence);
+        this.evidence = StatedRates.crossCheck(pipeline, evidence);
+        this.pools = new Pools(pipeline, this.evidence);
     }
 
     /** The stage that limits throughput. Empty if the data cannot name one. */

@@ -15,6 +15,7 @@ import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -66,7 +67,7 @@ final class PodMetrics {
                     window + " must be from 5 minutes to 7 days long. Take the hours of peak load.");
         }
         Map<Stage, Load> loads = new LinkedHashMap<>();
-        stages.forEach(stage -> loads.put(stage, new Load()));
+        stages.forEach(stage -> loads.put(stage, new Load(stage.cores().map(BigDecimal::doubleValue))));
         try (SampleReader reader = source.open()) {
             PodMetrics metrics = new PodMetrics(reader, window);
             for (Instant from = window.start(); from.isBefore(window.end()); from = from.plus(SLICE)) {

@@ -17,9 +17,6 @@ import java.util.stream.IntStream;
 
 /** Sizes each stage by itself for the target, and adds the stages up to a CPU pool and a GPU pool. */
 final class Pools {
-    /** How far a measured rate may lie from the stated one without a finding. */
-    private static final double TOLERANCE = 0.2;
-
     /** Not rounded, so that sevenths of a card add up to a whole one. */
     private record Size(
             Optional<SizedBy> basis, Optional<Long> replicas, Optional<BigDecimal> cores, Optional<BigDecimal> cards) {
@@ -45,7 +42,7 @@ final class Pools {
         Optional<Pace> measured = measuredPace(stage);
         if (measured.isPresent()) {
             stage.pace()
-                    .filter(it -> Math.abs(measured.get().ratioTo(it) - 1) > TOLERANCE)
+                    .filter(it -> !it.isNear(measured.get()))
                     .ifPresent(stated -> findings.add(Finding.of(
                             Finding.Code.SIZE_UNCERTAIN,
                             "A full replica of " + stage + " served " + measured.get() + ", and is said to serve "
@@ -62,6 +59,7 @@ final class Pools {
     private Optional<Pace> measuredPace(Stage stage) {
         return pipeline.served()
                 .filter(it -> evidence.isLimitAlwaysFull()
+                        && !evidence.miscounted().contains(stage)
                         && evidence.verdict().limit().equals(Optional.of(stage)))
                 .flatMap(served -> stage.replicas().map(BigDecimal::valueOf).map(served::over));
     }
@@ -70,7 +68,7 @@ final class Pools {
     private Optional<Size> byUsage(Stage stage, Pace demand) {
         return Optional.ofNullable(evidence.usedCores().get(stage))
                 .map(Pace::figure)
-                .filter(used -> stage.kind() == Stage.Kind.CPU && used.signum() > 0)
+                .filter(used -> stage.kind() == Stage.Kind.CPU && used.signum() > 0 && !evidence.miscounted().contains(stage))
                 .flatMap(used -> pipeline.served().map(served -> served.over(used)))
                 .map(perCore -> stage.cores()
                         .map(cores ->

@@ -56,6 +56,7 @@ final class Queueing {
                 Column.OF_TRACES,
                 IntStream.range(0, stages.size()).mapToObj(queueing::readings).toList(),
                 Map.of(),
+                Set.of(),
                 isAlwaysFull,
                 requests.findings());
     }
@@ -72,10 +73,17 @@ final class Queueing {
                     .max()
                     .orElse(0));
         }
-        return line.waitTime(time(mean(requests.seconds(stage, Part.BEFORE, Part.QUEUE))))
-                .ownTime(time(mean(requests.seconds(stage, Part.LEAD_IN, Part.WORK))))
-                .p95Time(time(Backlog.quantile(requests.seconds(stage, Part.values()), 0.95)))
+        double own = mean(requests.seconds(stage, Part.LEAD_IN, Part.WORK));
+        // No later stage cuts into the last one's span, so its own time is by one clock.
+        return line.waitTime(acrossClocks(mean(requests.seconds(stage, Part.BEFORE, Part.QUEUE))))
+                .ownTime(requests.tracedAfter(stage) < 0 ? Optional.of(time(own)) : acrossClocks(own))
+                .p95Time(acrossClocks(Backlog.quantile(requests.seconds(stage, Part.values()), 0.95)))
                 .build();
+    }
+
+    /** Empty where clocks that differ could change it by a tenth. */
+    private Optional<Duration> acrossClocks(double seconds) {
+        return Optional.of(time(seconds)).filter(it -> 10 * requests.clocks().meanSeconds() <= seconds);
     }
 
     private static double mean(double[] seconds) {
@@ -106,7 +114,7 @@ final class Queueing {
             case QUEUE -> Backlog.standing(seconds, wait);
             // The shortest gap is the network's own time, unless it is by a clock that is off.
             case BEFORE ->
-                requests.isSkewed()
+                requests.clocks().differ()
                         ? Backlog.growing(seconds, wait)
                         : Backlog.standing(seconds, Backlog.quantile(seconds, 0) + wait);
             // An engine that reports its queue slows as its batches grow, which is no queue.
@@ -117,12 +125,23 @@ final class Queueing {
     /** By time and not by requests: a peak can hold nearly all requests, and the mean rate is then far below capacity. */
     private boolean isAlwaysWaitedIn(Queue queue) {
         double[] seconds = requests.seconds(queue.stage(), queue.part());
+        return Backlog.shareOfTime(requests.starts(), seconds, heldUpOver(queue, seconds)) >= Evidence.ALWAYS;
+    }
+
+    private static double heldUpOver(Queue queue, double[] seconds) {
         double withNoWait = switch (queue.part()) {
             case QUEUE -> 0;
             case BEFORE -> Backlog.quantile(seconds, 0);
             case LEAD_IN, WORK -> 3 * Backlog.quantile(seconds, 0.01);
         };
-        return Backlog.shareOfTime(requests.starts(), seconds, withNoWait + LEAST_WAIT_SECONDS) >= Evidence.ALWAYS;
+        return withNoWait + LEAST_WAIT_SECONDS;
+    }
+
+    /** How a stage took the requests that this queue held up. */
+    private Turns turnsAt(int stage, Queue queue) {
+        double[] seconds = requests.seconds(queue.stage(), queue.part());
+        double over = heldUpOver(queue, seconds);
+        return requests.turnsAt(stage, request -> seconds[request] > over);
     }
 
     private List<Queue> lasting() {
@@ -172,7 +191,7 @@ final class Queueing {
 
     private Optional<Verdict> doubt(Queue queue, String seen) {
         if (queue.part() == Part.QUEUE) {
-            return Optional.empty();
+            return idle(queue, seen);
         }
         if (requests.mostLackAParent()) {
             return Optional.of(Verdict.open(
@@ -191,12 +210,35 @@ final class Queueing {
         }
         List<Stage> suspects = suspects(queue);
         return suspects.size() == 1
-                ? Optional.empty()
+                ? idle(queue, seen)
                 : Optional.of(Verdict.open(
                         suspects.stream().anyMatch(Stage::isGpu) ? MoreGpus.UNKNOWN : MoreGpus.WOULD_NOT_HELP,
                         seen + ", and the spans cannot tell which of these is the cause: " + Stage.names(suspects)
                                 + ".",
                         USE_METRICS));
+    }
+
+    /** Requests also wait for a timer, a poll or a rate limit, and more replicas then gain nothing. */
+    private Optional<Verdict> idle(Queue queue, String seen) {
+        Turns turns = turnsAt(queue.stage(), queue);
+        // Within a span the wait cannot be told from the work. A stage that reports a queue is believed, unless it batches.
+        boolean isInDoubt = queue.part() == Part.BEFORE || (queue.part() == Part.QUEUE && turns.startsInBatches());
+        return !isInDoubt || turns.keptWorking(stages.get(queue.stage()).replicas().orElse(1))
+                ? Optional.empty()
+                : Optional.of(Verdict.open(
+                        seen + ", but its spans do not show it at work all that time. They may wait for a batch's timer, a poll or a rate limit.",
+                        "Check its batching and its replicas. If the traces are a small sample, trace more of them."));
+    }
+
+    /** A worker that waits for a later stage's answer takes no new request, so that stage's want shows as a queue here. */
+    private boolean mayWaitFor(int later, Queue queue) {
+        if (!requests.isTraced(later) || requests.reportsQueue(later)) {
+            return false;
+        }
+        return queue.part() == Part.BEFORE && !requests.mostlyEncloses(queue.stage(), later)
+                // Workers that go straight on to the next request wait for nobody.
+                ? turnsAt(queue.stage(), queue).handovers() == 0
+                : turnsAt(later, queue).mayHideAQueue();
     }
 
     private List<Stage> suspects(Queue queue) {
@@ -207,7 +249,7 @@ final class Queueing {
         }
         for (int i = 0; i < stages.size(); i++) {
             boolean liesThere = queue.part() == Part.BEFORE ? i > requests.tracedBefore(at) && i < at : i > at;
-            if (!requests.isTraced(i) && (liesThere || stages.get(i).isGpu())) {
+            if ((!requests.isTraced(i) && (liesThere || stages.get(i).isGpu())) || (i > at && mayWaitFor(i, queue))) {
                 suspects.add(i);
             }
         }

@@ -9,24 +9,23 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The requests in some traces that passed every traced stage, in the order of their starts, and what was left out. */
 final class Requests {
-    private static final long HARMLESS_SKEW_NANOS = 1_000_000;
-
     private final List<Stage> stages;
     private final List<Timeline> whole = new ArrayList<>();
     private final BitSet traced = new BitSet();
     private final BitSet reportingQueues = new BitSet();
     private final BitSet pickers = new BitSet();
     private final List<Finding> findings = new ArrayList<>();
+    private final Clocks clocks = new Clocks();
     private int partial;
     private int failed;
     private int impossible;
     private int orphaned;
-    private long skew;
 
     Requests(List<Stage> stages, Traces traces) {
         this.stages = stages;
@@ -66,7 +65,7 @@ final class Requests {
         } else {
             whole.add(new Timeline(stages.size(), request));
             orphaned += lineage.hasLostParent(request) ? 1 : 0;
-            skew = Math.max(skew, lineage.skew(request));
+            clocks.add(request, lineage::outermost);
         }
     }
 
@@ -111,12 +110,7 @@ final class Requests {
                 Finding.Code.REPEATED_REQUESTS,
                 "Repeated, and counted once: " + Texts.count(traces.repeated(), "span") + ".",
                 "Check whether the files overlap.");
-        note(
-                isSkewed() ? 1 : 0,
-                Finding.Code.IMPOSSIBLE_VALUE,
-                "Spans start up to " + skew / 1_000_000
-                        + " ms before their parents, so the times between stages are off by that or more.",
-                "Synchronise the nodes' clocks.");
+        clocks.finding().ifPresent(findings::add);
     }
 
     private void note(int cases, Finding.Code code, String message, String advice) {
@@ -141,6 +135,17 @@ final class Requests {
                 .toArray();
     }
 
+    /** The test is of a request's place in the order. */
+    Turns turnsAt(int stage, IntPredicate isHeldUp) {
+        return new Turns(IntStream.range(0, whole.size())
+                .mapToObj(i -> whole.get(i).turnAt(stage, whole.get(0).start(), isHeldUp.test(i)))
+                .toList());
+    }
+
+    boolean mostlyEncloses(int stage, int other) {
+        return 2 * whole.stream().filter(it -> it.encloses(stage, other)).count() > whole.size();
+    }
+
     int count() {
         return whole.size();
     }
@@ -153,8 +158,8 @@ final class Requests {
         return 2 * orphaned > whole.size();
     }
 
-    boolean isSkewed() {
-        return skew > HARMLESS_SKEW_NANOS;
+    Clocks clocks() {
+        return clocks;
     }
 
     boolean isTraced(int stage) {

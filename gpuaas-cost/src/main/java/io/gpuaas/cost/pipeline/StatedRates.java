@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Judges a pipeline by the rates that its stages are said to have. */
 final class StatedRates {
@@ -19,6 +20,7 @@ final class StatedRates {
                 Column.OF_RATES,
                 pipeline.stages().stream().map(it -> readings(it, pipeline.target())).toList(),
                 Map.of(),
+                Set.of(),
                 false,
                 List.of());
     }
@@ -30,6 +32,30 @@ final class StatedRates {
             target.ifPresent(it -> line.loadAtTarget(it.ratioTo(capacity)));
         });
         return line.build();
+    }
+
+    /** Takes back a limit that was seen, if another stage is said to pass less and what was served does not clear it. */
+    static Evidence crossCheck(Pipeline pipeline, Evidence seen) {
+        Optional<Stage> limit = seen.verdict().limit().filter(it -> it.capacity().isPresent());
+        if (limit.isEmpty()) {
+            return seen;
+        }
+        Optional<Pace> most = pipeline.served().filter(it -> seen.isLimitAlwaysFull());
+        List<Stage> slower = pipeline.stages().stream()
+                .filter(it -> it.capacity().isPresent())
+                .filter(it -> capacity(it).compareTo(capacity(limit.get())) < 0 && !capacity(it).isNear(capacity(limit.get())))
+                .filter(it -> most.map(capacity(it)::isNear).orElse(true))
+                .toList();
+        if (slower.isEmpty()) {
+            return seen;
+        }
+        boolean isNoGpu = seen.verdict().moreGpus() == MoreGpus.WOULD_NOT_HELP
+                && slower.stream().noneMatch(Stage::isGpu);
+        return seen.inDoubt(Verdict.open(
+                isNoGpu ? MoreGpus.WOULD_NOT_HELP : MoreGpus.UNKNOWN,
+                seen.verdict().reason() + " But " + limit.get() + " is said to pass " + capacity(limit.get())
+                        + ", and less is said of " + Stage.names(slower) + ".",
+                "Correct the rates and replicas, or give the served rate. Check whether one stage's workers wait for another."));
     }
 
     /** Empty unless every one of them has a capacity. */

@@ -10,12 +10,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 
 /** Judges a pipeline by which of its stages ran out of CPU, and by how busy its cards were. */
 final class Throttling {
     /** From this share of the periods that ran, throttling shows in latency. */
     private static final double NOTABLE = 0.25;
+
+    /** By how much the mean of the pods may differ from the replicas, as it does in a rollout. */
+    private static final double POD_TOLERANCE = 0.05;
 
     private static final String USE_TRACES = "Traces of the same time show where requests wait.";
 
@@ -51,6 +55,7 @@ final class Throttling {
                 Column.OF_METRICS,
                 stages.stream().map(this::readings).toList(),
                 usedCores,
+                Set.copyOf(where(Throttling::isMiscounted)),
                 isAlwaysFull,
                 findings);
     }
@@ -117,11 +122,11 @@ final class Throttling {
                     "Turn on DCGM_FI_PROF_SM_ACTIVE. " + USE_TRACES);
         }
         List<Stage> unclear = where(
-                (stage, load) -> stage.kind() == Stage.Kind.CPU && (!load.showsThrottling() || load.staysAtOneCore()));
+                (stage, load) -> stage.kind() == Stage.Kind.CPU && (!load.showsThrottling() || load.staysAtOneCore() || load.staysAtItsCores() || lacksPods(stage, load)));
         if (!unclear.isEmpty()) {
             return Verdict.open(
                     seen + ", but " + Stage.names(unclear) + " could be out of CPU without being throttled.",
-                    "Throttling shows only for pods that are named, have CPU limits and use several threads. "
+                    "Throttling shows only for pods that are named and scraped, have CPU limits and use several threads. "
                             + USE_TRACES);
         }
         if (busy.size() > 1) {
@@ -135,6 +140,20 @@ final class Throttling {
         return Verdict.of(
                 busy.get(0),
                 seen + " " + during(load(busy.get(0)).busySeconds()) + ", and no stage ran at its CPU limit.");
+    }
+
+    /** The pods that were seen, as a share of the replicas. It is 1 if either is not known. */
+    private static double podsSeen(Stage stage, Load load) {
+        return load.pods().flatMap(pods -> stage.replicas().map(it -> pods / it)).orElse(1.0);
+    }
+
+    private static boolean lacksPods(Stage stage, Load load) {
+        return podsSeen(stage, load) < 1 - POD_TOLERANCE;
+    }
+
+    /** One replica of a large model may be several pods. */
+    private static boolean isMiscounted(Stage stage, Load load) {
+        return lacksPods(stage, load) || (!stage.isGpu() && podsSeen(stage, load) > 1 + POD_TOLERANCE);
     }
 
     private void noteDoubts(Stage stage, Load load) {
@@ -158,6 +177,21 @@ final class Throttling {
                     Finding.Code.SCRAPE_GAP,
                     stage + " was seen only " + during(load.seenSeconds()) + ".",
                     "Its figures are for that time. Take a window in which it ran and was scraped.");
+        }
+        if (isMiscounted(stage, load)) {
+            note(
+                    Finding.Code.SIZE_UNCERTAIN,
+                    stage + " is said to have " + Texts.count(stage.replicas().orElseThrow(), "replica")
+                            + ", and the mean of its pods that were seen is "
+                            + Pace.figure(Math.round(100 * load.pods().orElseThrow()) / 100.0).toPlainString()
+                            + ". Its figures are of those, and do not size it.",
+                    "Correct its replicas or its pods, and check that every node is scraped. If it scales by itself, leave its replicas out.");
+        }
+        if (!load.isThrottled() && load.staysAtItsCores()) {
+            note(
+                    Finding.Code.LIMIT_UNCERTAIN,
+                    stage + " uses all the cores that it is said to have, and no throttling shows that they are its limit.",
+                    "Add a replica or a worker, and see whether the throughput rises.");
         }
         if (!load.showsThrottling()) {
             note(

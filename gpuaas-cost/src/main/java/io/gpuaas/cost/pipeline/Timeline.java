@@ -1,5 +1,6 @@
 package io.gpuaas.cost.pipeline;
 
+import io.gpuaas.cost.pipeline.Turns.Turn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -33,10 +34,12 @@ final class Timeline {
 
     private final Map<Part, double[]> seconds = new EnumMap<>(Part.class);
     private final long start;
+    private final long[] first;
+    private final long[] last;
 
     Timeline(int stages, List<Span> spans) {
-        long[] first = new long[stages];
-        long[] last = new long[stages];
+        this.first = new long[stages];
+        this.last = new long[stages];
         Arrays.fill(first, Long.MAX_VALUE);
         Stream.of(Part.values()).forEach(part -> seconds.put(part, new double[stages]));
         List<Edge> edges = new ArrayList<>();
@@ -53,13 +56,13 @@ final class Timeline {
             Edge edge = edges.get(i);
             open[edge.stage()] += edge.change();
             if (edges.get(i + 1).time() > edge.time()) {
-                place(edge.time(), (edges.get(i + 1).time() - edge.time()) / 1e9, open, first, last);
+                place(edge.time(), (edges.get(i + 1).time() - edge.time()) / 1e9, open);
             }
         }
         spans.stream().filter(it -> it.queued() > 0).forEach(this::moveToQueue);
     }
 
-    private void place(long time, double length, int[] open, long[] first, long[] last) {
+    private void place(long time, double length, int[] open) {
         int owner = -1;
         int reached = 0;
         for (int i = 0; i < open.length; i++) {
@@ -102,5 +105,20 @@ final class Timeline {
 
     long start() {
         return start;
+    }
+
+    /** Its times are in seconds after the origin. */
+    Turn turnAt(int stage, long origin, boolean isHeldUp) {
+        double opened = (first[stage] - origin) / 1e9;
+        return new Turn(
+                opened - seconds(stage, Part.BEFORE),
+                opened + seconds(stage, Part.QUEUE),
+                (last[stage] - origin) / 1e9,
+                isHeldUp);
+    }
+
+    /** Whether the stage's spans last until the other's have begun, as those of a caller that waits do. */
+    boolean encloses(int stage, int other) {
+        return first[other] < last[stage];
     }
 }

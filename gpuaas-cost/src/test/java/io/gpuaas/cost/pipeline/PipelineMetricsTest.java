@@ -9,11 +9,14 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
 import java.time.Clock;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PipelineMetricsTest {
     /** Longer than one read, so that a slice's edge is crossed. */
@@ -22,8 +25,8 @@ class PipelineMetricsTest {
     private static final String USAGE = "container_cpu_usage_seconds_total";
     private static final String SM_ACTIVE = "DCGM_FI_PROF_SM_ACTIVE";
     private static final Stage MODEL = Stage.gpu("model").withPods("ml", "model-.*");
-    private static final Pipeline PIPELINE = Pipeline.of(
-            Stage.cpu("prep").withPods("ml", "prep-.*").withReplicas(2).withCores(2), MODEL);
+    private static final Stage PREP = Stage.cpu("prep").withPods("ml", "prep-.*").withCores(2);
+    private static final Pipeline PIPELINE = Pipeline.of(PREP.withReplicas(1), MODEL);
 
     private final RecordedSamples samples = new RecordedSamples(Clock.fixed(WINDOW.end(), ZoneOffset.UTC));
 
@@ -98,7 +101,7 @@ class PipelineMetricsTest {
         card(SM_ACTIVE, "ml", 0.3);
         card(SM_ACTIVE, "other", 1);
         card("DCGM_FI_DEV_GPU_UTIL", "ml", 100);
-        PipelineReport report = PIPELINE.withServed(50).withTarget(100).judgeMetrics(samples, WINDOW);
+        PipelineReport report = Pipeline.of(PREP.withReplicas(2), MODEL).withServed(50).withTarget(100).judgeMetrics(samples, WINDOW);
 
         assertThat(report.toCsv())
                 .contains("prep,cpu,2,4,0.9,,,5,10,,saturation,prep,wouldNotHelp", "model,gpu,,,,0.3,SM_ACTIVE,");
@@ -164,6 +167,53 @@ class PipelineMetricsTest {
         assertThat(report().moreGpus()).isEqualTo(MoreGpus.WOULD_NOT_HELP);
     }
 
+    /** A request takes 0.1 core-seconds, so 300 a second need 30 cores however many pods there are. */
+    @ParameterizedTest
+    @CsvSource({"6, 2, 9.5, 120", "1, 0.5, 0, 15"})
+    void podsThatAreNotTheReplicasSizeNothing(int pods, double cores, double throttled, double served) {
+        for (int i = 0; i < pods; i++) {
+            cpu(container("prep-" + i, "app"), cores, 10, throttled);
+        }
+        card(SM_ACTIVE, "ml", 0.95);
+        PipelineReport report = sized(PREP.withReplicas(3), served);
+
+        assertThat(report.cores()).isEmpty();
+        assertThat(report.moreGpus()).isEqualTo(MoreGpus.UNKNOWN);
+        assertThat(report.findings().toString()).contains("3 replicas, and the mean of its pods that were seen is " + pods + ".");
+        assertThat(sized(PREP.withReplicas(pods), served * pods / Math.max(pods, 3)).cores())
+                .contains(BigDecimal.valueOf(30));
+    }
+
+    private PipelineReport sized(Stage prep, double served) {
+        return Pipeline.of(prep, MODEL).withServed(served).withTarget(300).withHeadroom(0).judgeMetrics(samples, WINDOW);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1, 0.4, WOULD_NOT_HELP, prep ran at its CPU limit for 180",
+        "1, 0.92, UNKNOWN, were busy too",
+        "0, 0.92, UNKNOWN, prep could be out of CPU"
+    })
+    void aStageThatUsesAllItsCoresIsNotCleared(double throttled, double activity, MoreGpus moreGpus, String reason) {
+        cpu(container("prep-0", "app"), 1.98, 10, throttled);
+        cpu(container("prep-0", "logs"), 0.01, 10, 0.5);
+        card(SM_ACTIVE, "ml", activity);
+
+        assertThat(report().moreGpus()).isEqualTo(moreGpus);
+        assertThat(report().reason()).contains(reason);
+    }
+
+    @Test
+    void aLimitThatStatedRatesContradictNeedsTheServedRate() {
+        cpu(container("prep-0", "app"), 2, 10, 10);
+        Pipeline pipeline = Pipeline.of(
+                PREP.withReplicas(1).withRate(400), MODEL.withReplicas(1).withRate(50));
+
+        assertThat(pipeline.judgeMetrics(samples, WINDOW).reason()).endsWith("less is said of model.");
+        assertThat(pipeline.withServed(50).judgeMetrics(samples, WINDOW).moreGpus()).isEqualTo(MoreGpus.UNKNOWN);
+        assertThat(pipeline.withServed(20).judgeMetrics(samples, WINDOW).moreGpus()).isEqualTo(MoreGpus.WOULD_NOT_HELP);
+    }
+
     @Test
     void aThrottledSidecarNamesNoStage() {
         cpu(container("prep-0", "app"), 0.5, 10, 0);
@@ -179,7 +229,7 @@ class PipelineMetricsTest {
         series(USAGE, container("prep-0", "app"), 9000, 10_800, it -> 0.5 * it);
         PipelineReport report = PIPELINE.withServed(10).withTarget(100).judgeMetrics(samples, WINDOW);
 
-        assertThat(report.toCsv()).contains("prep,cpu,2,0.5,,");
+        assertThat(report.toCsv()).contains("prep,cpu,1,0.5,,");
         assertThat(report.findings().toString()).contains("seen only for 60 of 180 minutes");
         assertThat(report.cores()).isEmpty();
     }

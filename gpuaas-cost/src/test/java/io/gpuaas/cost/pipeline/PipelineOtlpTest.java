@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
@@ -75,6 +76,42 @@ class PipelineOtlpTest {
 
         assertWorkedFigures(report);
         assertThat(report.findings().toString()).contains("2 traced requests").doesNotContain("parent span is missing");
+    }
+
+    @Test
+    void anEmbeddingAndAChatInOneTraceAreTwoRequests() throws IOException {
+        String chat = request(20, 1).replace("\"179000000", "\"179000001");
+        String both = request(10, 1).replace("ChatCompletion", "CreateEmbeddings") + "\n" + chat;
+        Path file = Files.writeString(folder.resolve("own.jsonl"), both.replace("CreateEmbeddings", "embed"));
+
+        assertWorkedFigures(read(both));
+        assertWorkedFigures(Pipeline.of(
+                        Stage.cpu("gateway").withSpans("embed", "ChatCompletion"),
+                        Stage.cpu("picker").withSpans("gateway.request_orchestration"),
+                        Stage.gpu("engine").withSpans("llm_request"))
+                .judgeTraces(List.of(file)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.4, 390 ms after", "5, 4990 ms after", "-0.4, 350 ms before"})
+    void anEngineWhoseClockIsOffHasNoWait(double off, String finding) throws IOException {
+        PipelineReport report = read(Simulator.line(
+                Simulator.span(1, 1, 0, "ChatCompletion", 0, 1, ""),
+                Simulator.span(1, 2, 1, "llm_request", 0.05 + off, 0.99 + off, Simulator.queued(0.2))));
+
+        assertThat(report.findings().toString()).contains(finding);
+        assertThat(report.lines().get(2).waitTime()).isEmpty();
+        assertThat(report.lines().get(2).ownTime()).contains(Duration.ofMillis(740));
+    }
+
+    @Test
+    void aGatewayThatOnlyHandsOnIsNoWrongClock() throws IOException {
+        PipelineReport report = read(Simulator.line(
+                Simulator.span(1, 1, 0, "ChatCompletion", 0, 0.1, ""),
+                Simulator.span(1, 2, 1, "llm_request", 0.5, 0.52, "")));
+
+        assertThat(report.findings().toString()).doesNotContain("clocks");
+        assertThat(report.lines().get(2).waitTime()).contains(Duration.ofMillis(400));
     }
 
     @Test

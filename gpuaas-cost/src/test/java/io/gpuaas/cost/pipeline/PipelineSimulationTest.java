@@ -160,7 +160,7 @@ class PipelineSimulationTest {
         PipelineReport report = judge(pipeline(servers(1)), lines);
 
         assertThat(report.moreGpus()).isEqualTo(MoreGpus.UNKNOWN);
-        assertThat(report.reason()).endsWith("the cause: b, c.");
+        assertThat(report.reason()).contains("the cause: b, c");
     }
 
     @Test
