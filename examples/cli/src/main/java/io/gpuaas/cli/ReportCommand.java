@@ -42,6 +42,8 @@ final class ReportCommand implements Runnable {
         OutFiles.requireNoFolder(out);
         UnaryOperator<Report> shape = view.readForReport();
         Report report = shape.apply(Report.of(review.read(spec)));
-        OutFiles.write(out, (since == null ? report : report.withFollowUp(since)).toHtml(), spec);
+        report = since == null ? report : report.withFollowUp(since);
+        OutFiles.write(out, report.toHtml(), spec);
+        Format.printFindings(spec, report.findings());
     }
 }

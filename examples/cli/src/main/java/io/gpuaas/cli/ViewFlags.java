@@ -48,9 +48,8 @@ final class ViewFlags {
             for (Map.Entry<String, String[]> condition : conditions.entrySet()) {
                 report = report.where(condition.getKey(), condition.getValue());
             }
-            return second.isPresent()
-                    ? report.withPolicy(first, second.get())
-                    : policy == null ? report : report.withPolicy(first);
+            report = policy == null ? report : report.withPolicy(first);
+            return second.isPresent() ? report.versus(second.get()) : report;
         };
     }
 }

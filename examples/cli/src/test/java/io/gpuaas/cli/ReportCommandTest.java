@@ -38,6 +38,7 @@ class ReportCommandTest {
 
         assertThat(run.exitCode()).isZero();
         assertThat(run.out()).isEmpty();
+        assertThat(run.err()).contains("NO_SIGNALS: ");
         assertThat(page().select(".value").eachText())
                 .containsExactly("unknown", "USD 82.00", "unknown", "unknown", "unknown", "unknown", "unknown");
         assertThat(page().select("#waterfall").text()).contains("The source knows no capacity.", "Work done unknown");

@@ -37,6 +37,10 @@ public final class Stay {
         this.span = span;
     }
 
+    public List<Integer> rows() {
+        return List.copyOf(rows);
+    }
+
     public Seat seat() {
         return seat;
     }
@@ -80,7 +84,7 @@ public final class Stay {
     }
 
     /** A kernel cannot run for a fifth of a quarter hour and leave no trace at all. */
-    boolean isStuck(long cell) {
+    public boolean isStuck(long cell) {
         return activity.mean(cell) == 0 && util.mean(cell) >= 0.2;
     }
 

@@ -6,17 +6,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Objects;
-import java.util.stream.IntStream;
 
-/** Puts the sections together, in a document that may load nothing and run nothing. */
+/** Puts sections together, in a document that may load nothing and run nothing. */
 public final class Page {
     private static final String POLICY =
             "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
     private Page() {}
 
-    public static String of(Subject subject) {
-        Headline headline = new Headline(subject);
+    /** The body is whatever {@link Tag#add} takes. */
+    public static String of(String title, Object... body) {
         return Tag.of(
                         "html",
                         Tag.of(
@@ -28,24 +27,9 @@ public final class Page {
                                 Tag.of("meta")
                                         .with("name", "viewport")
                                         .with("content", "width=device-width, initial-scale=1"),
-                                Tag.of("title", headline.title()),
+                                Tag.of("title", title),
                                 Tag.of("style", style())),
-                        Tag.of(
-                                "body",
-                                headline.header(),
-                                new Waterfall(subject).section(),
-                                new Trend(subject).section(),
-                                new Changes(subject).section(),
-                                new Teams(subject).section(),
-                                IntStream.range(0, subject.chargebacks().size())
-                                        .mapToObj(i ->
-                                                new Payers(subject.chargebacks().get(i), i > 0).section())
-                                        .toList(),
-                                new HeatMap(subject).section(),
-                                new Training(subject).section(),
-                                new Models(subject).section(),
-                                new Acceptance(subject).section(),
-                                new Quality(subject).section()))
+                        Tag.of("body", body))
                 .with("lang", "en")
                 .toDocument();
     }

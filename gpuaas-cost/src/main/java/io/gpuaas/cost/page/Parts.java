@@ -4,51 +4,51 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The pieces that sections share. */
-final class Parts {
+public final class Parts {
     private Parts() {}
 
-    static Tag section(String id, String title) {
+    public static Tag section(String id, String title) {
         return Tag.of("section", Tag.of("h2", title)).with("id", id);
     }
 
-    static Tag missing(String what, String remedy) {
+    public static Tag missing(String what, String remedy) {
         return Tag.of("p.missing", Tag.of("strong", what), " ", remedy);
     }
 
-    static Tag note(Object... words) {
+    public static Tag note(Object... words) {
         return Tag.of("p.note", words);
     }
 
     /** A name in a right-to-left script must not reorder what stands beside it. */
-    static Tag name(String name) {
+    public static Tag name(String name) {
         return Tag.of("bdi", name);
     }
 
-    static Tag rowHead(Object... content) {
+    public static Tag rowHead(Object... content) {
         return Tag.of("th", content).with("scope", "row");
     }
 
-    static List<Tag> figures(String... figures) {
+    public static List<Tag> figures(String... figures) {
         return Stream.of(figures)
                 .map(it -> Tag.of(it.equals(Shown.UNKNOWN) ? "td.figure.unknown" : "td.figure", it))
                 .toList();
     }
 
-    static List<Tag> figureHeads(String... names) {
+    public static List<Tag> figureHeads(String... names) {
         return Stream.of(names).map(it -> Tag.of("th.figure", it)).toList();
     }
 
-    static Tag table(String kind, List<Tag> rows, Object... heads) {
+    public static Tag table(String kind, List<?> rows, Object... heads) {
         return Tag.of("div.wide", Tag.of("table." + kind, Tag.of("thead", Tag.of("tr", heads)), Tag.of("tbody", rows)));
     }
 
     /** Its figures stand beside it, so a screen reader may skip it. */
-    static Tag bars(Object... bars) {
+    public static Tag bars(Object... bars) {
         return Tag.of("td.bars", Tag.of("svg", bars).with("aria-hidden", true));
     }
 
     /** From and to are parts of the full width. */
-    static Tag bar(String kind, double from, double to) {
+    public static Tag bar(String kind, double from, double to) {
         return Tag.of("rect." + kind)
                 .with("x", across(from))
                 .with("width", across(to - from))
@@ -56,11 +56,11 @@ final class Parts {
                 .with("y", kind.equals("unread") ? "37%" : "0");
     }
 
-    static String across(double part) {
+    public static String across(double part) {
         return Shown.coordinate(Double.isFinite(part) ? 100 * Math.max(0, Math.min(1, part)) : 0) + "%";
     }
 
-    static Tag key(String kind, String words) {
+    public static Tag key(String kind, String words) {
         return Tag.of("span", Tag.of("svg.swatch", bar(kind, 0, 1)).with("aria-hidden", true), words);
     }
 }

@@ -13,51 +13,53 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 
 /** Figures as the commands print them. What is not known is a word, never 0. */
-final class Shown {
-    static final String UNKNOWN = "unknown";
+public final class Shown {
+    public static final String UNKNOWN = "unknown";
+    public static final String AT_LEAST = "\u2265\u00a0";
+    public static final String AT_MOST = "\u2264\u00a0";
 
     private Shown() {}
 
-    static String amount(Money money) {
+    public static String amount(Money money) {
         return Texts.grouped(money.amount());
     }
 
-    static String amount(Optional<Money> money) {
+    public static String amount(Optional<Money> money) {
         return money.map(Shown::amount).orElse(UNKNOWN);
     }
 
-    static String money(Money money) {
+    public static String money(Money money) {
         return money.currency() + "\u00a0" + amount(money);
     }
 
-    static String decimals(BigDecimal number, int decimals) {
+    public static String decimals(BigDecimal number, int decimals) {
         return Texts.grouped(number.setScale(decimals, RoundingMode.HALF_EVEN));
     }
 
-    static String hours(GpuTime time) {
+    public static String hours(GpuTime time) {
         return decimals(time.hours(), 2);
     }
 
-    static String count(long count) {
+    public static String count(long count) {
         return Texts.grouped(BigDecimal.valueOf(count));
     }
 
-    static String percent(double ratio) {
+    public static String percent(double ratio) {
         return Texts.percent(Double.isFinite(ratio) ? OptionalDouble.of(ratio) : OptionalDouble.empty());
     }
 
-    static String coordinate(double value) {
+    public static String coordinate(double value) {
         return Texts.trimmed(BigDecimal.valueOf(value).setScale(2, RoundingMode.HALF_EVEN))
                 .toPlainString();
     }
 
-    static String length(Duration step) {
+    public static String length(Duration step) {
         return step.toHours() == 0
                 ? Texts.count(step.toMinutes(), "minute")
                 : step.toHours() % 24 == 0 ? Texts.count(step.toDays(), "day") : Texts.count(step.toHours(), "hour");
     }
 
-    static String times(Window window) {
+    public static String times(Window window) {
         DateTimeFormatter format =
                 DateTimeFormatter.ofPattern("d MMM HH:mm", Locale.ENGLISH).withZone(window.zone());
         return format.format(window.start()) + " to " + format.format(window.end());

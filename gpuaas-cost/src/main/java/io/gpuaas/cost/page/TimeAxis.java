@@ -11,14 +11,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Cuts a window of any length into steps that can be told apart, and labels it in the window's zone. */
-record TimeAxis(Window window) {
+public record TimeAxis(Window window) {
     private static final int MOST_STEPS = 125;
     private static final int MOST_TICKS = 8;
 
     /** A label this near the end would be cut off. */
     private static final double LAST_TICK = 0.93;
 
-    record Tick(double at, String label) {}
+    public record Tick(double at, String label) {}
 
     private record Spacing(ChronoUnit unit, int count, String pattern) {}
 
@@ -36,7 +36,7 @@ record TimeAxis(Window window) {
             new Spacing(ChronoUnit.MONTHS, 6, "MMM uuuu"));
 
     /** Activity is kept by the quarter hour, so no step is shorter. */
-    Duration step() {
+    public Duration step() {
         return IntStream.of(15, 30, 60, 120, 180, 360, 720)
                 .mapToObj(Duration::ofMinutes)
                 .filter(step -> step.multipliedBy(MOST_STEPS).compareTo(window.duration()) >= 0)
@@ -45,12 +45,12 @@ record TimeAxis(Window window) {
     }
 
     /** How far into the window a time lies, from 0 to 1. */
-    double at(long millis) {
+    public double at(long millis) {
         return (double) (millis - window.start().toEpochMilli())
                 / (double) window.duration().toMillis();
     }
 
-    List<Tick> ticks() {
+    public List<Tick> ticks() {
         Spacing spacing = SPACINGS.stream()
                 .filter(it -> it.unit
                                 .getDuration()

@@ -1,4 +1,4 @@
-/** Lays a review out as an HTML page. It is not exported. */
+/** What an HTML page is made of: tags, tables, bars and figures. It is not exported. */
 @NullMarked
 package io.gpuaas.cost.page;
 

@@ -17,8 +17,8 @@ record Column(String name, Function<StageLine, Optional<?>> cell) {
     static final List<Column> GIVEN = List.of(
             new Column("kind", it -> Optional.of(Typed.nameOf(it.stage().kind()))),
             new Column("replicas", it -> it.stage().replicas()));
-    static final List<Column> OF_RATES = List.of(
-            new Column("capacity", StageLine::capacity), ratio("loadAtTarget", StageLine::loadAtTarget));
+    static final List<Column> OF_RATES =
+            List.of(new Column("capacity", StageLine::capacity), ratio("loadAtTarget", StageLine::loadAtTarget));
     static final List<Column> OF_METRICS = List.of(
             new Column("usedCores", StageLine::usedCores),
             ratio("throttled", StageLine::throttled),

@@ -68,7 +68,9 @@ record Pace(BigDecimal requests, BigDecimal seconds) implements Comparable<Pace>
 
     @Override
     public int compareTo(Pace other) {
-        return requests.multiply(other.seconds).divide(other.requests.multiply(seconds), SOUND_DIGITS).compareTo(BigDecimal.ONE);
+        return requests.multiply(other.seconds)
+                .divide(other.requests.multiply(seconds), SOUND_DIGITS)
+                .compareTo(BigDecimal.ONE);
     }
 
     @Override

@@ -107,7 +107,8 @@ public final class PipelineReport {
         List<Column> columns = Stream.of(Column.GIVEN, evidence.columns(), more)
                 .flatMap(List::stream)
                 .toList();
-        Rows rows = new Rows(List.of("stage"), columns.stream().map(Column::name).toArray(String[]::new));
+        Rows rows =
+                new Rows(List.of("stage"), columns.stream().map(Column::name).toArray(String[]::new));
         lines().forEach(line -> rows.add(
                 Map.of("stage", line.stage().name()),
                 columns.stream().map(it -> it.cell().apply(line)).toArray()));

@@ -68,11 +68,13 @@ final class Pools {
     private Optional<Size> byUsage(Stage stage, Pace demand) {
         return Optional.ofNullable(evidence.usedCores().get(stage))
                 .map(Pace::figure)
-                .filter(used -> stage.kind() == Stage.Kind.CPU && used.signum() > 0 && !evidence.miscounted().contains(stage))
+                .filter(used -> stage.kind() == Stage.Kind.CPU
+                        && used.signum() > 0
+                        && !evidence.miscounted().contains(stage))
                 .flatMap(used -> pipeline.served().map(served -> served.over(used)))
                 .map(perCore -> stage.cores()
-                        .map(cores ->
-                                replicas(SizedBy.USAGE, stage, perCore.times(cores).neededFor(demand)))
+                        .map(cores -> replicas(
+                                SizedBy.USAGE, stage, perCore.times(cores).neededFor(demand)))
                         .orElseGet(() -> new Size(
                                 Optional.of(SizedBy.USAGE),
                                 Optional.empty(),

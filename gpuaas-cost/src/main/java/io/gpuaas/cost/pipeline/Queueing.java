@@ -221,12 +221,16 @@ final class Queueing {
     /** Requests also wait for a timer, a poll or a rate limit, and more replicas then gain nothing. */
     private Optional<Verdict> idle(Queue queue, String seen) {
         Turns turns = turnsAt(queue.stage(), queue);
-        // Within a span the wait cannot be told from the work. A stage that reports a queue is believed, unless it batches.
+        // Within a span the wait cannot be told from the work. A stage that reports a queue is believed, unless it
+        // batches.
         boolean isInDoubt = queue.part() == Part.BEFORE || (queue.part() == Part.QUEUE && turns.startsInBatches());
-        return !isInDoubt || turns.keptWorking(stages.get(queue.stage()).replicas().orElse(1))
+        return !isInDoubt
+                        || turns.keptWorking(
+                                stages.get(queue.stage()).replicas().orElse(1))
                 ? Optional.empty()
                 : Optional.of(Verdict.open(
-                        seen + ", but its spans do not show it at work all that time. They may wait for a batch's timer, a poll or a rate limit.",
+                        seen
+                                + ", but its spans do not show it at work all that time. They may wait for a batch's timer, a poll or a rate limit.",
                         "Check its batching and its replicas. If the traces are a small sample, trace more of them."));
     }
 

@@ -18,7 +18,9 @@ final class StatedRates {
                 BASIS,
                 verdict(pipeline.stages()),
                 Column.OF_RATES,
-                pipeline.stages().stream().map(it -> readings(it, pipeline.target())).toList(),
+                pipeline.stages().stream()
+                        .map(it -> readings(it, pipeline.target()))
+                        .toList(),
                 Map.of(),
                 Set.of(),
                 false,
@@ -36,14 +38,16 @@ final class StatedRates {
 
     /** Takes back a limit that was seen, if another stage is said to pass less and what was served does not clear it. */
     static Evidence crossCheck(Pipeline pipeline, Evidence seen) {
-        Optional<Stage> limit = seen.verdict().limit().filter(it -> it.capacity().isPresent());
+        Optional<Stage> limit =
+                seen.verdict().limit().filter(it -> it.capacity().isPresent());
         if (limit.isEmpty()) {
             return seen;
         }
         Optional<Pace> most = pipeline.served().filter(it -> seen.isLimitAlwaysFull());
         List<Stage> slower = pipeline.stages().stream()
                 .filter(it -> it.capacity().isPresent())
-                .filter(it -> capacity(it).compareTo(capacity(limit.get())) < 0 && !capacity(it).isNear(capacity(limit.get())))
+                .filter(it -> capacity(it).compareTo(capacity(limit.get())) < 0
+                        && !capacity(it).isNear(capacity(limit.get())))
                 .filter(it -> most.map(capacity(it)::isNear).orElse(true))
                 .toList();
         if (slower.isEmpty()) {
@@ -51,11 +55,12 @@ final class StatedRates {
         }
         boolean isNoGpu = seen.verdict().moreGpus() == MoreGpus.WOULD_NOT_HELP
                 && slower.stream().noneMatch(Stage::isGpu);
-        return seen.inDoubt(Verdict.open(
-                isNoGpu ? MoreGpus.WOULD_NOT_HELP : MoreGpus.UNKNOWN,
-                seen.verdict().reason() + " But " + limit.get() + " is said to pass " + capacity(limit.get())
-                        + ", and less is said of " + Stage.names(slower) + ".",
-                "Correct the rates and replicas, or give the served rate. Check whether one stage's workers wait for another."));
+        return seen.inDoubt(
+                Verdict.open(
+                        isNoGpu ? MoreGpus.WOULD_NOT_HELP : MoreGpus.UNKNOWN,
+                        seen.verdict().reason() + " But " + limit.get() + " is said to pass " + capacity(limit.get())
+                                + ", and less is said of " + Stage.names(slower) + ".",
+                        "Correct the rates and replicas, or give the served rate. Check whether one stage's workers wait for another."));
     }
 
     /** Empty unless every one of them has a capacity. */

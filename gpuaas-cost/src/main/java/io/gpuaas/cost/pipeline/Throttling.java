@@ -121,8 +121,11 @@ final class Throttling {
                     seen + " by a gauge that one running kernel fills.",
                     "Turn on DCGM_FI_PROF_SM_ACTIVE. " + USE_TRACES);
         }
-        List<Stage> unclear = where(
-                (stage, load) -> stage.kind() == Stage.Kind.CPU && (!load.showsThrottling() || load.staysAtOneCore() || load.staysAtItsCores() || lacksPods(stage, load)));
+        List<Stage> unclear = where((stage, load) -> stage.kind() == Stage.Kind.CPU
+                && (!load.showsThrottling()
+                        || load.staysAtOneCore()
+                        || load.staysAtItsCores()
+                        || lacksPods(stage, load)));
         if (!unclear.isEmpty()) {
             return Verdict.open(
                     seen + ", but " + Stage.names(unclear) + " could be out of CPU without being throttled.",
@@ -144,7 +147,9 @@ final class Throttling {
 
     /** The pods that were seen, as a share of the replicas. It is 1 if either is not known. */
     private static double podsSeen(Stage stage, Load load) {
-        return load.pods().flatMap(pods -> stage.replicas().map(it -> pods / it)).orElse(1.0);
+        return load.pods()
+                .flatMap(pods -> stage.replicas().map(it -> pods / it))
+                .orElse(1.0);
     }
 
     private static boolean lacksPods(Stage stage, Load load) {
@@ -183,14 +188,16 @@ final class Throttling {
                     Finding.Code.SIZE_UNCERTAIN,
                     stage + " is said to have " + Texts.count(stage.replicas().orElseThrow(), "replica")
                             + ", and the mean of its pods that were seen is "
-                            + Pace.figure(Math.round(100 * load.pods().orElseThrow()) / 100.0).toPlainString()
+                            + Pace.figure(Math.round(100 * load.pods().orElseThrow()) / 100.0)
+                                    .toPlainString()
                             + ". Its figures are of those, and do not size it.",
                     "Correct its replicas or its pods, and check that every node is scraped. If it scales by itself, leave its replicas out.");
         }
         if (!load.isThrottled() && load.staysAtItsCores()) {
             note(
                     Finding.Code.LIMIT_UNCERTAIN,
-                    stage + " uses all the cores that it is said to have, and no throttling shows that they are its limit.",
+                    stage
+                            + " uses all the cores that it is said to have, and no throttling shows that they are its limit.",
                     "Add a replica or a worker, and see whether the throughput rises.");
         }
         if (!load.showsThrottling()) {

@@ -26,7 +26,8 @@ final class Turns {
     private final double moment;
 
     Turns(List<Turn> turns) {
-        this.all = turns.stream().sorted(Comparator.comparingDouble(Turn::start)).toList();
+        this.all =
+                turns.stream().sorted(Comparator.comparingDouble(Turn::start)).toList();
         this.heldUp = all.stream().filter(Turn::isHeldUp).toList();
         this.starts = all.stream().mapToDouble(Turn::start).toArray();
         this.ends = all.stream().mapToDouble(Turn::end).sorted().toArray();

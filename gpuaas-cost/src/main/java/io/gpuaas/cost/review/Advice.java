@@ -16,6 +16,7 @@ import io.gpuaas.model.quantity.Money;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Currency;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -92,8 +93,12 @@ public final class Advice {
 
     /** The sum of the savings but that of {@link Change.Kind#QUOTA}, which is waiting and on no bill. */
     public Money saving() {
+        return savingOf(changes, review.rates.currency());
+    }
+
+    static Money savingOf(List<Change> changes, Currency currency) {
         return Sums.of(
-                review.rates.currency(),
+                currency,
                 changes.stream().filter(it -> it.kind() != Change.Kind.QUOTA).toList(),
                 Change::saving);
     }

@@ -160,6 +160,19 @@ public final class Explanation {
                         .toList());
     }
 
+    /** The part that {@link Ledger#where} keeps of the bill. Empty where the causes cannot be cut the same way. */
+    Optional<Explanation> asInTheBill(String dimension, String... values) {
+        boolean isKept = isKeptBy(dimension)
+                && reasons.where(dimension, values).findings().stream()
+                        .noneMatch(it -> it.code() == Finding.Code.NO_MATCH);
+        return isKept ? Optional.of(where(dimension, values)) : Optional.empty();
+    }
+
+    /** Causes have no times and no MIG profiles. */
+    static boolean isKeptBy(String dimension) {
+        return !TIMES.contains(dimension.toLowerCase(Locale.ROOT)) && !dimension.equalsIgnoreCase("profile");
+    }
+
     private static String requireTimeless(String dimension) {
         if (TIMES.contains(dimension.toLowerCase(Locale.ROOT))) {
             throw new BadInputException(

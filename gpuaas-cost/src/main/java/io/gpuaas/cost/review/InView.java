@@ -59,13 +59,33 @@ final class InView {
     }
 
     List<Change> changes(Advice advice) {
-        Set<String> owners = own(job -> job.label("team").or(() -> job.label("namespace")));
+        Set<String> owners = own(InView::ownerOf);
         Set<String> services = own(job -> Optional.of(Jobs.nameOf(job)));
         return advice.changes().stream()
                 .filter(it -> OF_AN_OWNER.contains(it.kind())
                         ? owners.contains(it.subject())
                         : it.kind() == Change.Kind.REPLICAS && services.contains(it.subject()))
                 .toList();
+    }
+
+    /** Whether a change that {@link #changes} leaves out frees time of a job in view, or gives up cards that may be. */
+    boolean leavesOut(Advice advice, boolean hasFreeCards) {
+        Set<Change> shown = Set.copyOf(changes(advice));
+        return advice.changes().stream().filter(it -> !shown.contains(it)).anyMatch(it -> switch (it.kind()) {
+            case MIG, TIME_SLICING, IDLE_TIMEOUT -> has(InView::ownerOf, it.subject());
+            case REPLICAS -> has(job -> Optional.of(Jobs.nameOf(job)), it.subject());
+            case MERGE -> has(Job::model, it.subject());
+            case CAPACITY -> hasFreeCards;
+            case QUOTA -> false;
+        });
+    }
+
+    private boolean has(Function<Job, Optional<String>> name, String subject) {
+        return jobs.stream().map(name).anyMatch(Optional.of(subject)::equals);
+    }
+
+    private static Optional<String> ownerOf(Job job) {
+        return job.label("team").or(() -> job.label("namespace"));
     }
 
     List<ModelLine> models(TokenStatement tokens) {

@@ -2,8 +2,6 @@ package io.gpuaas.cost.review;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.books.Chargeback;
-import io.gpuaas.cost.page.Page;
-import io.gpuaas.cost.page.Subject;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.cost.token.TokenStatement;
@@ -11,11 +9,9 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A review as one HTML page, which loads nothing and runs no script. The same input gives the same text. Immutable.
@@ -29,8 +25,12 @@ public final class Report {
     private final Review review;
     private final List<String> by;
     private final List<Condition> conditions;
-    private final List<CostPolicy> policies;
+    private final Optional<CostPolicy> policy;
+    private final Optional<CostPolicy> versus;
     private final Optional<FollowUp> followUp;
+
+    /** Kept, as advice may replay a history. Two threads may each make it, and get the same. */
+    private volatile @Nullable Subject subject;
 
     private record Condition(String dimension, List<String> values) {
         String[] kept() {
@@ -42,33 +42,36 @@ public final class Report {
             Review review,
             List<String> by,
             List<Condition> conditions,
-            List<CostPolicy> policies,
+            Optional<CostPolicy> policy,
+            Optional<CostPolicy> versus,
             Optional<FollowUp> followUp) {
         this.review = review;
         this.by = by;
         this.conditions = conditions;
-        this.policies = policies;
+        this.policy = policy;
+        this.versus = versus;
         this.followUp = followUp;
     }
 
     /** The page for the whole fleet, with its costs by team. */
     public static Report of(Review review) {
-        return new Report(review, List.of(), List.of(), List.of(), Optional.empty());
+        return new Report(review, List.of(), List.of(), Optional.empty(), Optional.empty(), Optional.empty());
     }
 
-    /** Groups the costs by these {@linkplain Ledger dimensions}. With none they go by team, or by the policy's payer. */
+    /** Groups the costs by these {@linkplain Ledger dimensions}, or by {@code job}. With none they go by team, or by the policy's payer. */
     public Report by(String... dimensions) {
-        return new Report(review, List.of(dimensions), conditions, policies, followUp);
+        return new Report(review, List.of(dimensions), conditions, policy, versus, followUp);
     }
 
     /**
-     * Keeps a part, as {@link Ledger#where} does. The page then leaves out what could tell of others: the scorecard,
-     * tenants, the text of findings, and advice or models that are not this part's alone.
+     * Keeps a part, as {@link Ledger#where} does, or a {@code job} as {@link Explanation#where} does. The page then leaves
+     * out what could tell of others: the scorecard, tenants, the text of findings, and advice or models that are not this part's alone.
      *
      * @throws BadInputException if nothing has one of the values
      */
     public Report where(String dimension, String... values) {
-        for (Finding finding : review.ledger.where(dimension, values).findings()) {
+        for (Finding finding :
+                review.ledgerFor(List.of(dimension)).where(dimension, values).findings()) {
             // A mistyped value would otherwise give a plausible page of nothing.
             if (finding.code() == Finding.Code.NO_MATCH) {
                 throw new BadInputException(finding.message() + " " + finding.advice());
@@ -79,18 +82,19 @@ public final class Report {
                 by,
                 Stream.concat(conditions.stream(), Stream.of(new Condition(dimension, List.of(values))))
                         .toList(),
-                policies,
+                policy,
+                versus,
                 followUp);
     }
 
     /** Adds what each payer owes under a policy, as {@link Chargeback} works it out. */
     public Report withPolicy(CostPolicy policy) {
-        return new Report(review, by, conditions, List.of(policy), followUp);
+        return new Report(review, by, conditions, Optional.of(policy), versus, followUp);
     }
 
-    /** Adds what each payer owes under one policy, and would owe under another. */
-    public Report withPolicy(CostPolicy policy, CostPolicy versus) {
-        return new Report(review, by, conditions, List.of(policy, versus), followUp);
+    /** Adds what each payer would owe under another policy, as {@link Chargeback#versus} does. The first is by default the standard one. */
+    public Report versus(CostPolicy other) {
+        return new Report(review, by, conditions, policy, Optional.of(other), followUp);
     }
 
     /**
@@ -103,7 +107,8 @@ public final class Report {
                 review,
                 by,
                 conditions,
-                policies,
+                policy,
+                versus,
                 Optional.of(FollowUp.read(earlier, review.ledger.window(), Ratios.of(review.ledger.usage()))));
     }
 
@@ -113,20 +118,50 @@ public final class Report {
      * @throws BadInputException if {@link Statement#of} or {@link Chargeback#of} refuses the grouping or the policy
      */
     public String toHtml() {
-        Ledger ledger = review.ledger;
+        return subject().toHtml();
+    }
+
+    /**
+     * The doubts about the page's figures. They are of the whole fleet, so they may name what {@link #where} left out.
+     *
+     * @throws BadInputException as {@link #toHtml} does
+     */
+    public List<Finding> findings() {
+        return subject().findings();
+    }
+
+    private Subject subject() {
+        Subject known = subject;
+        if (known == null) {
+            known = gather();
+            subject = known;
+        }
+        return known;
+    }
+
+    private Subject gather() {
+        Ledger ledger =
+                review.ledgerFor(Stream.concat(by.stream(), conditions.stream().map(Condition::dimension))
+                        .toList());
+        // Narrowed as far as causes can be, which is not by day or by MIG profile.
+        Explanation around = review.explanation();
+        boolean isExact = true;
         for (Condition condition : conditions) {
             ledger = ledger.where(condition.dimension, condition.kept());
+            Optional<Explanation> part = around.asInTheBill(condition.dimension, condition.kept());
+            around = part.orElse(around);
+            isExact &= part.isPresent();
         }
         List<Chargeback> books = chargebacks(ledger);
         Statement statement = books.isEmpty()
                 ? Statement.of(ledger, review.rates, by.isEmpty() ? new String[] {"team"} : by.toArray(String[]::new))
                 : books.get(0).statement();
-        Optional<Explanation> explanation = explanation();
+        Optional<Explanation> explanation = isExact ? Optional.of(around) : Optional.empty();
         Advice advice = review.advice();
         TokenStatement tokens = TokenStatement.of(review.ledger, review.rates);
         boolean isWhole = conditions.isEmpty();
         InView view = isWhole ? InView.all(review) : InView.of(review, explanation);
-        return Page.of(new Subject(
+        return new Subject(
                 conditions.stream()
                         .map(it -> it.dimension + "=" + String.join(", ", it.values))
                         .toList(),
@@ -134,10 +169,12 @@ public final class Report {
                 statement,
                 books,
                 explanation,
-                view.jobs.stream().map(job -> Map.entry(Jobs.nameOf(job), job)).toList(),
+                new StuckTime(around, statement),
+                view.jobs,
                 view.training(review.training()),
                 isWhole ? tokens.models() : view.models(tokens),
                 isWhole ? advice.changes() : view.changes(advice),
+                !isWhole && view.leavesOut(advice, !ledger.isNarrowedToHolders()),
                 Stream.of(
                                 statement.findings().stream(),
                                 books.stream().flatMap(it -> it.findings().stream()),
@@ -148,41 +185,17 @@ public final class Report {
                         .distinct()
                         .toList(),
                 isWhole
-                        ? Optional.of(new Subject.Fleet(
-                                advice,
-                                review.scorecard(),
-                                tokens.tenants(),
-                                followUp,
-                                followUp.map(FollowUp::verdicts).orElse(List.of())))
-                        : Optional.empty()));
+                        ? Optional.of(new Subject.Fleet(advice, review.scorecard(), tokens.tenants(), followUp))
+                        : Optional.empty());
     }
 
     private List<Chargeback> chargebacks(Ledger ledger) {
-        if (policies.isEmpty()) {
+        if (policy.isEmpty() && versus.isEmpty()) {
             return List.of();
         }
-        Chargeback first = Chargeback.of(ledger, review.rates, policies.get(0), by.toArray(String[]::new));
-        return policies.size() == 1
-                ? List.of(first)
-                : List.of(first, first.versus(policies.get(1)).second());
-    }
-
-    /** Empty where a bill can be narrowed and causes cannot, as by day or by MIG profile. */
-    private Optional<Explanation> explanation() {
-        Explanation explanation = review.explanation();
-        for (Condition condition : conditions) {
-            if (condition.values.contains("")
-                    && Set.of("job", "profile").contains(condition.dimension.toLowerCase(Locale.ROOT))) {
-                // Causes give every holder a job and none a profile, so this would keep other time than the bill does.
-                return Optional.empty();
-            }
-            try {
-                explanation = explanation.where(condition.dimension, condition.kept());
-            } catch (BadInputException notKept) {
-                return Optional.empty();
-            }
-        }
-        return Optional.of(explanation);
+        Chargeback first =
+                Chargeback.of(ledger, review.rates, policy.orElseGet(CostPolicy::standard), by.toArray(String[]::new));
+        return versus.map(it -> List.of(first, first.versus(it).second())).orElseGet(() -> List.of(first));
     }
 
     @Override

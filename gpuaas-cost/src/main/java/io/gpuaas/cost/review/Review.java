@@ -63,6 +63,7 @@ public final class Review {
     final Ledger reasons;
 
     final List<Finding> findings;
+    private final Contents contents;
     private final Explanation explanation;
 
     private Review(Builder builder, Optional<SampleReader> reader) {
@@ -74,7 +75,7 @@ public final class Review {
         this.attested = Map.copyOf(builder.attested);
         // A card with no rate is told before the signals are read, which may take minutes.
         List<Finding> doubts = new ArrayList<>(Statement.of(ledger, rates).findings());
-        Contents contents = Ledgers.contentsOf(ledger);
+        this.contents = Ledgers.contentsOf(ledger);
         Window window = ledger.window();
         this.diagnosis = new Diagnosis(contents, reader, history, limits);
         NavigableSet<Long> priceChanges = rates.rates().stream()
@@ -117,6 +118,13 @@ public final class Review {
     /** The platform's seven acceptance checks. */
     public Scorecard scorecard() {
         return new Scorecard(this);
+    }
+
+    /** The ledger, with each holder's job if that is among the dimensions. */
+    Ledger ledgerFor(List<String> dimensions) {
+        return dimensions.stream().anyMatch(JobLabels.JOB::equalsIgnoreCase)
+                ? JobLabels.addTo(contents, diagnosis.jobs())
+                : ledger;
     }
 
     /** What each job's time cost at the cards' rates, by cause. There may be a job for each pod, so ask for few. */

@@ -72,7 +72,7 @@ record ServingAdviser(Review review, Proposal.Judge judge) {
         ImmutableChange.Builder change = ImmutableChange.builder()
                 .kind(Change.Kind.REPLICAS)
                 .subject(Jobs.nameOf(job))
-                .summary("Scale " + Jobs.nameOf(job) + " from " + fewest + " to "
+                .summary("Scale " + Jobs.nameOf(job) + " between " + fewest + " and "
                         + Texts.count(service.mostReplicas(), "replica") + ", at " + Texts.grouped(service.threshold())
                         + " output tokens a second each.")
                 .addEvidence(

@@ -48,7 +48,15 @@ class PipelineLookalikesTest {
 
     /** 16 workers decode for 5 ms and then wait for the model, whose cards pass 50 a second together. 80 arrive. */
     @ParameterizedTest
-    @CsvSource({"1, 1, false", "1, 0.2, false", "4, 1, false", "4, 0.2, false", "1, 1, true", "1, 0.2, true", "4, 1, true"})
+    @CsvSource({
+        "1, 1, false",
+        "1, 0.2, false",
+        "4, 1, false",
+        "4, 0.2, false",
+        "1, 1, true",
+        "1, 0.2, true",
+        "4, 1, true"
+    })
     void workersThatWaitForTheModelAreNotBlamed(int cards, double sample, boolean waitsInSpan) throws IOException {
         PriorityQueue<Double> workers = free(16);
         PriorityQueue<Double> gpus = free(cards);
@@ -102,13 +110,15 @@ class PipelineLookalikesTest {
                     span(2, "infer", 0.3 * batch, 0.3 * batch + 0.3, "")));
         }
 
-        assertThat(judge(Pipeline.of(GATEWAY, MODEL.withReplicas(1))).moreGpus()).isEqualTo(MoreGpus.WOULD_HELP);
+        assertThat(judge(Pipeline.of(GATEWAY, MODEL.withReplicas(1))).moreGpus())
+                .isEqualTo(MoreGpus.WOULD_HELP);
     }
 
     /** 16 replicas, each with its own queue and 4 slots of 2 s, pass 32 a second. So 32 a second need these 64 cards. */
     @Test
     void someRequestAlwaysWaitingIsNoFullLoad() throws IOException {
-        List<PriorityQueue<Double>> replicas = Stream.generate(() -> free(4)).limit(16).toList();
+        List<PriorityQueue<Double>> replicas =
+                Stream.generate(() -> free(4)).limit(16).toList();
         for (double time = 0; time < 900; time += randomTime(time >= 300 && time < 420 ? 1 / 44.0 : 1 / 20.0)) {
             PriorityQueue<Double> slots = replicas.get(random.nextInt(16));
             double start = Math.max(time, slots.remove());

@@ -25,7 +25,8 @@ class PipelineMetricsTest {
     private static final String USAGE = "container_cpu_usage_seconds_total";
     private static final String SM_ACTIVE = "DCGM_FI_PROF_SM_ACTIVE";
     private static final Stage MODEL = Stage.gpu("model").withPods("ml", "model-.*");
-    private static final Stage PREP = Stage.cpu("prep").withPods("ml", "prep-.*").withCores(2);
+    private static final Stage PREP =
+            Stage.cpu("prep").withPods("ml", "prep-.*").withCores(2);
     private static final Pipeline PIPELINE = Pipeline.of(PREP.withReplicas(1), MODEL);
 
     private final RecordedSamples samples = new RecordedSamples(Clock.fixed(WINDOW.end(), ZoneOffset.UTC));
@@ -101,7 +102,10 @@ class PipelineMetricsTest {
         card(SM_ACTIVE, "ml", 0.3);
         card(SM_ACTIVE, "other", 1);
         card("DCGM_FI_DEV_GPU_UTIL", "ml", 100);
-        PipelineReport report = Pipeline.of(PREP.withReplicas(2), MODEL).withServed(50).withTarget(100).judgeMetrics(samples, WINDOW);
+        PipelineReport report = Pipeline.of(PREP.withReplicas(2), MODEL)
+                .withServed(50)
+                .withTarget(100)
+                .judgeMetrics(samples, WINDOW);
 
         assertThat(report.toCsv())
                 .contains("prep,cpu,2,4,0.9,,,5,10,,saturation,prep,wouldNotHelp", "model,gpu,,,,0.3,SM_ACTIVE,");
@@ -179,13 +183,19 @@ class PipelineMetricsTest {
 
         assertThat(report.cores()).isEmpty();
         assertThat(report.moreGpus()).isEqualTo(MoreGpus.UNKNOWN);
-        assertThat(report.findings().toString()).contains("3 replicas, and the mean of its pods that were seen is " + pods + ".");
-        assertThat(sized(PREP.withReplicas(pods), served * pods / Math.max(pods, 3)).cores())
+        assertThat(report.findings().toString())
+                .contains("3 replicas, and the mean of its pods that were seen is " + pods + ".");
+        assertThat(sized(PREP.withReplicas(pods), served * pods / Math.max(pods, 3))
+                        .cores())
                 .contains(BigDecimal.valueOf(30));
     }
 
     private PipelineReport sized(Stage prep, double served) {
-        return Pipeline.of(prep, MODEL).withServed(served).withTarget(300).withHeadroom(0).judgeMetrics(samples, WINDOW);
+        return Pipeline.of(prep, MODEL)
+                .withServed(served)
+                .withTarget(300)
+                .withHeadroom(0)
+                .judgeMetrics(samples, WINDOW);
     }
 
     @ParameterizedTest
@@ -210,8 +220,10 @@ class PipelineMetricsTest {
                 PREP.withReplicas(1).withRate(400), MODEL.withReplicas(1).withRate(50));
 
         assertThat(pipeline.judgeMetrics(samples, WINDOW).reason()).endsWith("less is said of model.");
-        assertThat(pipeline.withServed(50).judgeMetrics(samples, WINDOW).moreGpus()).isEqualTo(MoreGpus.UNKNOWN);
-        assertThat(pipeline.withServed(20).judgeMetrics(samples, WINDOW).moreGpus()).isEqualTo(MoreGpus.WOULD_NOT_HELP);
+        assertThat(pipeline.withServed(50).judgeMetrics(samples, WINDOW).moreGpus())
+                .isEqualTo(MoreGpus.UNKNOWN);
+        assertThat(pipeline.withServed(20).judgeMetrics(samples, WINDOW).moreGpus())
+                .isEqualTo(MoreGpus.WOULD_NOT_HELP);
     }
 
     @Test

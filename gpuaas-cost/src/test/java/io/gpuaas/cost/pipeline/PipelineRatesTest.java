@@ -44,7 +44,10 @@ class PipelineRatesTest {
     void inATieMoreGpusAloneGainNothing() {
         PipelineReport report = Pipeline.of(
                         MODEL,
-                        Stage.cpu("post").withLatency(Duration.ofMillis(75)).withConcurrency(2).withReplicas(3))
+                        Stage.cpu("post")
+                                .withLatency(Duration.ofMillis(75))
+                                .withConcurrency(2)
+                                .withReplicas(3))
                 .judgeRates();
 
         assertThat(report.moreGpus()).isEqualTo(MoreGpus.WOULD_NOT_HELP);
@@ -54,11 +57,14 @@ class PipelineRatesTest {
     @Test
     void anExactFitIsNotRoundedUp() {
         // 110 a second at 30 ms each keep 3.3 slots busy; 100 keep exactly 3.
-        Pipeline pipeline = Pipeline.of(Stage.gpu("m").withLatency(Duration.ofMillis(30)).withConcurrency(1))
+        Pipeline pipeline = Pipeline.of(
+                        Stage.gpu("m").withLatency(Duration.ofMillis(30)).withConcurrency(1))
                 .withTarget(100);
 
-        assertThat(pipeline.withHeadroom(0).judgeRates().lines().get(0).neededReplicas()).contains(3L);
-        assertThat(pipeline.withHeadroom(0.1).judgeRates().lines().get(0).neededReplicas()).contains(4L);
+        assertThat(pipeline.withHeadroom(0).judgeRates().lines().get(0).neededReplicas())
+                .contains(3L);
+        assertThat(pipeline.withHeadroom(0.1).judgeRates().lines().get(0).neededReplicas())
+                .contains(4L);
     }
 
     @Test
@@ -84,7 +90,8 @@ class PipelineRatesTest {
         assertThat(report.latency()).contains(Duration.ofMillis(160));
         assertThatThrownBy(() -> stage.withRate(7)).hasMessageContaining("two rates");
         assertThatThrownBy(() -> MODEL.withConcurrency(8)).hasMessageContaining("two rates");
-        assertThatThrownBy(() -> Pipeline.of(Stage.gpu("m").withConcurrency(8))).hasMessageContaining("needs a latency");
+        assertThatThrownBy(() -> Pipeline.of(Stage.gpu("m").withConcurrency(8)))
+                .hasMessageContaining("needs a latency");
     }
 
     @ParameterizedTest

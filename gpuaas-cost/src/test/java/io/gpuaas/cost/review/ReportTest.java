@@ -3,16 +3,23 @@ package io.gpuaas.cost.review;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.cost.fixture.Fixture;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.metrics.series.RecordedSamples;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Element;
@@ -135,12 +142,90 @@ class ReportTest {
         assertThat(page.select(".chart .utilization").attr("d")).isEmpty();
     }
 
+    /** A card for each pod, of the team that begins its name. Each has an SM_ACTIVE and a GPU_UTIL. */
+    private static Report metered(Map<String, List<Double>> pods) {
+        RecordedSamples samples =
+                new RecordedSamples(Clock.fixed(TEN_HOURS.end().plusSeconds(86_400), ZoneOffset.UTC));
+        pods.forEach((pod, gauges) -> {
+            String team = pod.split("-", -1)[0];
+            Labels labels = Labels.of("UUID", "GPU-" + pod, "modelName", "NVIDIA H100 80GB HBM3", "Hostname", pod)
+                    .with("namespace", team)
+                    .with("team", team)
+                    .with("pod", pod);
+            for (int second = -600; second <= 36_600; second += 60) {
+                samples.add("DCGM_FI_PROF_SM_ACTIVE", labels, TEN_HOURS.start().plusSeconds(second), gauges.get(0));
+                samples.add("DCGM_FI_DEV_GPU_UTIL", labels, TEN_HOURS.start().plusSeconds(second), gauges.get(1));
+            }
+        });
+        return Report.of(Review.builder(Meter.builder().build().read(samples, TEN_HOURS), RATES)
+                .signals(samples)
+                .build());
+    }
+
+    private static String tile(Report report, String name) {
+        return page(report).select("dl:has(dt:contains(" + name + ")) dd").text();
+    }
+
+    @Test
+    void aGaugeStuckAtZeroIsNotCalledIdle() {
+        Report fleet = metered(Map.of("ads-x", List.of(0.0, 95.0), "search-y", List.of(0.5, 95.0)));
+        Report ads = fleet.where("team", "ads");
+
+        for (Report part : List.of(ads, ads.where("day", "2026-09-01"))) {
+            assertThat(page(part).text()).contains("gauge read 0 on busy cards").doesNotContain(" 0.0%");
+            assertThat(tile(part, "Idle cost")).startsWith("unknown");
+            assertThat(rows(page(part), "teams")).startsWith("ads 10.00 unknown 20.00 unknown");
+        }
+        assertThat(tile(fleet, "U, utilization")).startsWith("\u2265 25.0%");
+        assertThat(tile(fleet, "Idle cost")).startsWith("USD 10.00");
+        assertThat(tile(fleet.where("day", "2026-09-01"), "Idle cost")).startsWith("\u2264 USD 30.00");
+        assertThat(rows(page(fleet), "heat")).anyMatch(it -> it.startsWith("ads") && it.endsWith("unknown"));
+        assertThat(rows(page(fleet.by("day", "team")), "teams"))
+                .contains(
+                        "2026-09-01 / ads 10.00 unknown 20.00 unknown", "2026-09-01 / search 10.00 50.0% 20.00 10.00");
+        assertThat(page(fleet.by("day")).select("#teams .note").text()).contains("The headline's differs");
+        assertThat(fleet.where("team", "search").toHtml()).doesNotContain("busy cards", "\u2265");
+        assertThat(fleet.findings()).extracting(Finding::code).contains(Finding.Code.PROFILING_STUCK);
+    }
+
+    @Test
+    void aSavingThatIsLeftOutIsNotZero() {
+        Report fleet = metered(
+                Map.of("dev-a", List.of(0.01, 1.0), "dev-b", List.of(0.01, 1.0), "search-y", List.of(0.7, 95.0)));
+
+        assertThat(tile(fleet.where("team", "dev"), "saving")).startsWith("USD").doesNotStartWith("USD 0");
+        assertThat(tile(fleet.where("pod", "dev-a"), "saving"))
+                .isEqualTo("unknown the advice covers more than this part");
+        assertThat(page(fleet.where("pod", "dev-a")).text()).doesNotContain("No change is advised");
+        assertThat(tile(fleet.where("team", "search"), "saving")).startsWith("USD 0.00");
+    }
+
+    @Test
+    void jobsAreThoseOfTheExplanation() {
+        Report fleet = metered(Map.of(
+                "ml-worker-0", List.of(0.5, 60.0), "ml-worker-1", List.of(0.7, 80.0), "dev-a", List.of(0.9, 95.0)));
+
+        assertThat(rows(page(fleet.by("job")), "teams"))
+                .containsExactly(
+                        "ml 20.00 60.0% 40.00 16.00", "dev-a 10.00 90.0% 20.00 2.00", "Billed 30.00 70.0% 60.00 18.00");
+        assertThat(rows(page(fleet.where("job", "ml")), "falls")).endsWith("Work done 40.0 12.00 24.00");
+    }
+
+    @Test
+    void printHasTheEvidenceThatTheScreenFoldsAway() {
+        Document page = page(twoTeams());
+
+        assertThat(page.select(".printed li").eachText())
+                .isNotEmpty()
+                .isEqualTo(page.select("details li").eachText());
+    }
+
     @Test
     void aPolicyAddsWhatEachOwes() throws IOException {
         CostPolicy shared =
                 CostPolicy.read(Files.writeString(folder.resolve("policy.yaml"), "unallocated: {share: gpuHours}"));
 
-        Document page = page(twoTeams().withPolicy(shared, CostPolicy.standard()));
+        Document page = page(twoTeams().versus(CostPolicy.standard()).withPolicy(shared));
 
         assertThat(page.select("#payers td:last-child").eachText())
                 .containsExactly("133.33", "66.67", "0.00", "200.00");

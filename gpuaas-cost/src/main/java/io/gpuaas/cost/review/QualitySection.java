@@ -1,6 +1,11 @@
-package io.gpuaas.cost.page;
+package io.gpuaas.cost.review;
 
+import io.gpuaas.allocation.diagnosis.Reason;
 import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.cost.page.Parts;
+import io.gpuaas.cost.page.Shown;
+import io.gpuaas.cost.page.Tag;
+import io.gpuaas.cost.review.StuckTime.Stuck;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.quantity.GpuTime;
 import java.util.LinkedHashMap;
@@ -10,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** How much of the time was seen, and every doubt about the figures. */
-record Quality(Subject subject) {
+record QualitySection(Subject subject) {
     /** Of one code, so that a flood of one kind hides no other. */
     private static final int MOST_ALIKE = 5;
 
@@ -64,6 +69,11 @@ record Quality(Subject subject) {
                                                 .map(it -> " (" + it + ")")
                                                 .orElse(""),
                                 Optional.of(usage.measured())),
+                        subject.stuck().inView() == Stuck.NONE
+                                ? Optional.empty()
+                                : row(
+                                        "Of that, with the gauge stuck at 0 on a busy card",
+                                        subject.explanation().map(it -> it.timeOf(Reason.STUCK_GAUGE::equals))),
                         row(
                                 "Held, with no activity reading",
                                 Optional.of(usage.allocated().minus(usage.measured()))),

@@ -1,12 +1,10 @@
-package io.gpuaas.cost.page;
+package io.gpuaas.cost.review;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.diagnosis.Diagnosis;
 import io.gpuaas.allocation.diagnosis.Reason;
 import io.gpuaas.cost.file.Sums;
-import io.gpuaas.cost.review.CauseLine;
 import io.gpuaas.cost.statement.Line;
-import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
@@ -25,23 +23,20 @@ record Idleness(Optional<Money> cost, Optional<Cause> mainCause) {
     /** For each line of the statement, from the causes. Empty where they are not kept by its dimensions, as by day. */
     static Optional<Map<Line, Idleness>> fromCauses(Subject subject) {
         List<String> dimensions = subject.statement().dimensions();
-        Map<Map<String, String>, List<CauseLine>> groups;
-        try {
-            groups = subject.explanation().stream()
-                    .flatMap(it -> it
-                            .by(Stream.concat(Stream.of(Diagnosis.REASON), dimensions.stream())
-                                    .toArray(String[]::new))
-                            .stream())
-                    .filter(it -> !it.cause().isUnheld() && reasonOf(it) != Reason.WORK_UNOWNED)
-                    .collect(Collectors.groupingBy(it -> keyOf(
-                            dimensions, name -> Optional.ofNullable(it.key().get(name)))));
-        } catch (BadInputException notKept) {
+        if (!dimensions.stream().allMatch(Explanation::isKeptBy)) {
             return Optional.empty();
         }
+        String[] names =
+                Stream.concat(Stream.of(Diagnosis.REASON), dimensions.stream()).toArray(String[]::new);
+        Map<Map<String, String>, List<CauseLine>> groups = subject.explanation().stream()
+                .flatMap(it -> it.by(names).stream())
+                .filter(it -> !it.cause().isUnheld() && reasonOf(it) != Reason.WORK_UNOWNED)
+                .collect(Collectors.groupingBy(it ->
+                        keyOf(dimensions, name -> Optional.ofNullable(it.key().get(name)))));
         Map<Line, Idleness> all = new HashMap<>();
         for (Line line : subject.statement().lines()) {
             List<CauseLine> own = groups.getOrDefault(keyOf(dimensions, line.key()::get), List.of());
-            // Causes give every holder a job and none a profile, so those groups are not the bill's.
+            // A policy may group by a job that only the causes know, and its lines are then not theirs.
             if (!own.stream()
                     .map(CauseLine::gpuTime)
                     .reduce(GpuTime.ZERO, GpuTime::plus)
@@ -81,7 +76,7 @@ record Idleness(Optional<Money> cost, Optional<Cause> mainCause) {
         return key;
     }
 
-    private static Reason reasonOf(CauseLine line) {
+    static Reason reasonOf(CauseLine line) {
         return Reason.valueOf(Objects.requireNonNull(line.key().get(Diagnosis.REASON)));
     }
 }

@@ -1,4 +1,4 @@
-package io.gpuaas.cost.page;
+package io.gpuaas.cost.review;
 
 import io.gpuaas.allocation.cause.Cause;
 

@@ -1,9 +1,12 @@
-package io.gpuaas.cost.page;
+package io.gpuaas.cost.review;
 
 import io.gpuaas.cost.books.Chargeback;
 import io.gpuaas.cost.books.Entry;
 import io.gpuaas.cost.books.PayerLine;
 import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.page.Parts;
+import io.gpuaas.cost.page.Shown;
+import io.gpuaas.cost.page.Tag;
 import io.gpuaas.model.internal.Texts;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,7 +17,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What each payer owes under a policy. */
-record Payers(Chargeback books, boolean isSecond) {
+record PayersSection(Chargeback books, boolean isSecond) {
     Tag section() {
         List<PayerLine> lines = books.lines().stream()
                 .sorted(Comparator.comparing((PayerLine it) -> it.cost()).reversed())
@@ -30,14 +33,14 @@ record Payers(Chargeback books, boolean isSecond) {
         List<String> dimensions = books.statement().dimensions();
         List<Tag> rows = new ArrayList<>();
         lines.stream()
-                .limit(Teams.MOST_LISTED)
+                .limit(TeamsSection.MOST_LISTED)
                 .forEach(line -> rows.add(Tag.of(
                         "tr",
-                        Teams.nameOf(dimensions.stream()
+                        TeamsSection.nameOf(dimensions.stream()
                                 .map(it -> Optional.ofNullable(line.key().get(it)))),
                         figures(List.of(line), kinds))));
-        if (lines.size() > Teams.MOST_LISTED) {
-            List<PayerLine> rest = lines.subList(Teams.MOST_LISTED, lines.size());
+        if (lines.size() > TeamsSection.MOST_LISTED) {
+            List<PayerLine> rest = lines.subList(TeamsSection.MOST_LISTED, lines.size());
             rows.add(Tag.of(
                     "tr",
                     Parts.rowHead(Tag.of("em", "The other " + Texts.count(rest.size(), "line"))),
@@ -58,7 +61,7 @@ record Payers(Chargeback books, boolean isSecond) {
                                         rows,
                                         Tag.of("th", "Payer"),
                                         Parts.figureHeads(kinds.stream()
-                                                .map(Payers::titleOf)
+                                                .map(PayersSection::titleOf)
                                                 .toArray(String[]::new)),
                                         Parts.figureHeads("Owes")));
     }

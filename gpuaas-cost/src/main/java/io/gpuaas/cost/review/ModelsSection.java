@@ -1,5 +1,8 @@
-package io.gpuaas.cost.page;
+package io.gpuaas.cost.review;
 
+import io.gpuaas.cost.page.Parts;
+import io.gpuaas.cost.page.Shown;
+import io.gpuaas.cost.page.Tag;
 import io.gpuaas.cost.token.ModelLine;
 import io.gpuaas.cost.token.TenantLine;
 import io.gpuaas.model.internal.Texts;
@@ -13,7 +16,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** The dearest served models, and the dearest tenants of any of them. */
-record Models(Subject subject) {
+record ModelsSection(Subject subject) {
     private static final int MOST_LISTED = 25;
 
     Tag section() {

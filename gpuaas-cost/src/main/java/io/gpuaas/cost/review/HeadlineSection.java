@@ -1,7 +1,10 @@
-package io.gpuaas.cost.page;
+package io.gpuaas.cost.review;
 
 import io.gpuaas.allocation.ledger.Usage;
-import io.gpuaas.cost.review.CauseLine;
+import io.gpuaas.cost.page.Parts;
+import io.gpuaas.cost.page.Shown;
+import io.gpuaas.cost.page.Tag;
+import io.gpuaas.cost.review.StuckTime.Stuck;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.internal.Texts;
 import io.gpuaas.model.quantity.GpuTime;
@@ -14,10 +17,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.OptionalDouble;
 
 /** The title, the month in a few sentences, and the figures that a reader takes away. */
-record Headline(Subject subject) {
+record HeadlineSection(Subject subject) {
     String title() {
         Window window = subject.ledger().window();
         YearMonth month = YearMonth.from(window.start().atZone(window.zone()));
@@ -59,6 +61,14 @@ record Headline(Subject subject) {
         if (subject.ledger().isProvisional()) {
             header.add(Parts.missing("These figures are provisional.", "Metering this time again may change them."));
         }
+        if (stuck() != Stuck.NONE) {
+            header.add(
+                    Parts.missing(
+                            subject.explanation().isPresent()
+                                    ? "The profiling gauge read 0 on busy cards."
+                                    : "The profiling gauge read 0 on busy cards, in this part or around it.",
+                            "That time is not idle, and how much work it did is not known. Restart dcgm-exporter on their nodes."));
+        }
         return header.add(
                 subject.isBlank()
                         ? Parts.missing(
@@ -69,15 +79,20 @@ record Headline(Subject subject) {
                 Tag.of("div.tiles", ratios()));
     }
 
+    private Stuck stuck() {
+        return subject.stuck().inView();
+    }
+
     private String lead() {
         Usage usage = subject.usage();
+        String least = stuck() == Stuck.NONE ? "" : "at least ";
         String held =
-                subject.ledger().isNarrowedToHolders() || usage.effective().isEmpty()
+                subject.ledger().isNarrowedToHolders() || usage.effective().isEmpty() || stuck() == Stuck.ALL
                         ? Shown.hours(usage.allocated()) + " GPU-hours were held, "
                                 + (subject.hasActivity()
-                                        ? "at " + Texts.percent(usage.utilization()) + " utilization."
+                                        ? "at a utilization of " + least + Texts.percent(usage.utilization()) + "."
                                         : "and nothing measured how hard they worked.")
-                        : Texts.percent(usage.allocation()) + " of the observed GPU time was handed out, and "
+                        : Texts.percent(usage.allocation()) + " of the observed GPU time was handed out, and " + least
                                 + Texts.percent(usage.effective()) + " did work.";
         return held
                 + subject.explanation().stream()
@@ -98,48 +113,74 @@ record Headline(Subject subject) {
             Optional<GpuTime> capacity = subject.usage().capacity().filter(it -> !it.isZero());
             tiles.add(cost(
                     "Fleet cost",
+                    "",
                     capacity.flatMap(it -> bill.assetCost()),
                     capacity.map(it -> Shown.hours(it) + " GPU-hours of capacity")
                             .orElse("the source knows no capacity")));
         }
         tiles.add(cost(
                 "Billed",
+                "",
                 Optional.of(bill.billedCost()).filter(it -> !subject.isBlank()),
                 subject.isBlank()
                         ? "nothing was recorded"
                         : Shown.hours(subject.usage().allocated()) + " GPU-hours held"));
         tiles.add(cost(
                 "Idle cost",
+                stuck() != Stuck.NONE && subject.explanation().isEmpty() ? Shown.AT_MOST : "",
                 subject.idleCost(),
-                subject.idleCost().isPresent() ? "held, and did no work" : "no sound activity reading"));
+                subject.idleCost().isPresent()
+                        ? "held, and did no work"
+                        : subject.hasActivity() ? "some held time has no reading" : "no sound activity reading"));
         tiles.add(cost(
                 "Advised saving",
+                subject.hasChangesLeftOut() ? Shown.AT_LEAST : "",
                 subject.saving(),
-                subject.saving().isPresent() ? "had the advice below been taken" : "too little to advise from"));
+                savingMeaning()));
         return tiles;
+    }
+
+    private String savingMeaning() {
+        if (subject.saving().isPresent()) {
+            return "had the advice below been taken";
+        }
+        return subject.explanation().isEmpty()
+                ? "advice is not kept for this part"
+                : subject.hasChangesLeftOut() ? "the advice covers more than this part" : "too little to advise from";
     }
 
     private List<Tag> ratios() {
         Usage usage = subject.usage();
         String whose = subject.ledger().isNarrowedToHolders() ? "of the fleet's capacity" : "of the observed capacity";
         return List.of(
-                ratio("A, allocation", usage.allocation(), whose + " was held", "needs the capacity"),
-                ratio("U, utilization", usage.utilization(), "of the held time did work", "needs an activity reading"),
-                ratio("E, effective", usage.effective(), whose + " did work", "needs capacity and activity"));
+                ratio(
+                        "A, allocation",
+                        Stuck.NONE.percent(usage.allocation()),
+                        whose + " was held",
+                        "needs the capacity"),
+                ratio(
+                        "U, utilization",
+                        stuck().percent(usage.utilization()),
+                        "of the held time did work",
+                        "needs a sound activity reading"),
+                ratio(
+                        "E, effective",
+                        stuck().percent(usage.effective()),
+                        whose + " did work",
+                        "needs capacity and activity"));
     }
 
-    private static Tag cost(String name, Optional<Money> cost, String meaning) {
+    private static Tag cost(String name, String bound, Optional<Money> cost, String meaning) {
         return tile(
                 name,
-                cost.map(it -> Tag.of("dd.value", Tag.of("small", it.currency() + " "), Shown.amount(it))),
+                cost.map(it -> Tag.of("dd.value", Tag.of("small", bound + it.currency() + " "), Shown.amount(it))),
                 meaning);
     }
 
-    private static Tag ratio(String name, OptionalDouble ratio, String meaning, String lack) {
-        return tile(
-                name,
-                Optional.of(Tag.of("dd.value", Texts.percent(ratio))).filter(it -> ratio.isPresent()),
-                ratio.isPresent() ? meaning : lack);
+    private static Tag ratio(String name, String percent, String meaning, String lack) {
+        return percent.equals(Shown.UNKNOWN)
+                ? tile(name, Optional.empty(), lack)
+                : tile(name, Optional.of(Tag.of("dd.value", percent)), meaning);
     }
 
     private static Tag tile(String name, Optional<Tag> value, String meaning) {

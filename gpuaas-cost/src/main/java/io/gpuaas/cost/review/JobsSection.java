@@ -1,10 +1,14 @@
-package io.gpuaas.cost.page;
+package io.gpuaas.cost.review;
 
 import io.gpuaas.allocation.diagnosis.Job;
 import io.gpuaas.allocation.diagnosis.Reason;
 import io.gpuaas.allocation.diagnosis.Stay;
 import io.gpuaas.allocation.signal.Cells;
 import io.gpuaas.allocation.store.Span;
+import io.gpuaas.cost.page.Parts;
+import io.gpuaas.cost.page.Shown;
+import io.gpuaas.cost.page.Tag;
+import io.gpuaas.cost.page.TimeAxis;
 import io.gpuaas.model.internal.Texts;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -14,7 +18,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Each large job's activity over time, and that of all the others as one row. */
-record HeatMap(Subject subject) {
+record JobsSection(Subject subject) {
     private static final int MOST_JOBS = 24;
 
     /** Where each shade but the first begins, in percent. */
@@ -29,12 +33,12 @@ record HeatMap(Subject subject) {
                     subject.hasActivity()
                             ? Parts.missing("Jobs are not kept for this part.", "Narrow by a label or by cards.")
                             : Parts.missing(
-                                    "No job has an activity reading.",
+                                    "No job has a sound activity reading.",
                                     "It needs dcgm-exporter's DCGM_FI_PROF_SM_ACTIVE, or at least GPU_UTIL."));
         }
         TimeAxis axis = new TimeAxis(subject.ledger().window());
         List<Sized> jobs = subject.jobs().stream()
-                .map(it -> new Sized(it.getKey(), it.getValue(), it.getValue().gpuHours(any -> true)))
+                .map(it -> new Sized(Jobs.nameOf(it), it, it.gpuHours(any -> true)))
                 .sorted(Comparator.comparingDouble(Sized::gpuHours).reversed().thenComparing(Sized::name))
                 .toList();
         List<Tag> rows = new ArrayList<>();
@@ -129,7 +133,7 @@ record HeatMap(Subject subject) {
                                 .length();
                 double activity = stay.activity().mean(cell);
                 held[at] += time;
-                if (!Double.isNaN(activity)) {
+                if (!Double.isNaN(activity) && !stay.isStuck(cell)) {
                     measured[at] += time;
                     active[at] += time * activity;
                 }

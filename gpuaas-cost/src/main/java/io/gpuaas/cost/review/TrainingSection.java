@@ -1,13 +1,15 @@
-package io.gpuaas.cost.page;
+package io.gpuaas.cost.review;
 
-import io.gpuaas.cost.review.JobHealth;
+import io.gpuaas.cost.page.Parts;
+import io.gpuaas.cost.page.Shown;
+import io.gpuaas.cost.page.Tag;
 import io.gpuaas.model.internal.Texts;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The training jobs that lost most to stragglers and hangs, and then the largest. */
-record Training(Subject subject) {
+record TrainingSection(Subject subject) {
     private static final int MOST_JOBS = 5;
     private static final int MOST_EVENTS = 8;
 
@@ -28,14 +30,14 @@ record Training(Subject subject) {
                                     + " on several cards.",
                     "They show in train_step_seconds and train_step_total, by job and rank."));
         }
-        List<Tag> events = jobs.stream().flatMap(Training::events).toList();
+        List<Tag> events = jobs.stream().flatMap(TrainingSection::events).toList();
         return section.add(
                 events.isEmpty()
                         ? Tag.of("p", "No job that reports its steps had a straggler or a hang.")
                         : Tag.of("ul", events.stream().limit(MOST_EVENTS).toList()),
                 Parts.table(
                         "training",
-                        jobs.stream().limit(MOST_JOBS).map(Training::row).toList(),
+                        jobs.stream().limit(MOST_JOBS).map(TrainingSection::row).toList(),
                         Tag.of("th", "Job"),
                         Parts.figureHeads(
                                 "GPU-hours", "Communication", "Checkpoint cost", "Stragglers", "Hangs", "Their cost")),

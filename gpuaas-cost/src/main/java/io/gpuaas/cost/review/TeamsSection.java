@@ -1,7 +1,11 @@
-package io.gpuaas.cost.page;
+package io.gpuaas.cost.review;
 
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.page.Parts;
+import io.gpuaas.cost.page.Shown;
+import io.gpuaas.cost.page.Tag;
+import io.gpuaas.cost.review.StuckTime.Stuck;
 import io.gpuaas.cost.statement.Line;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.internal.Texts;
@@ -14,18 +18,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The bill's lines, the dearest first. */
-final class Teams {
+final class TeamsSection {
     static final int MOST_LISTED = 500;
 
     private final Subject subject;
     private final Statement bill;
     private final Optional<Map<Line, Idleness>> causes;
 
-    Teams(Subject subject) {
+    TeamsSection(Subject subject) {
         this.subject = subject;
         this.bill = subject.statement();
         this.causes = Idleness.fromCauses(subject);
@@ -54,9 +59,9 @@ final class Teams {
                 Tag.of("td"),
                 Parts.figures(
                         Shown.hours(bill.usage().allocated()),
-                        Texts.percent(bill.usage().utilization()),
+                        subject.stuck().inView().percent(bill.usage().utilization()),
                         Shown.amount(bill.billedCost()),
-                        Shown.amount(idle)),
+                        shownIdle(lines)),
                 Tag.of("td")));
         return section.add(
                 subject.hasActivity()
@@ -73,9 +78,13 @@ final class Teams {
                         causes.isPresent()
                                 ? "Idle cost is shown, not added. It is at the cards' rates, and leaves out time with no reading or a stuck gauge."
                                 : "Causes are not kept for these groups, so idle cost is the bill's: cost \u00d7 (1 \u2212 U).",
-                        causes.isPresent() && !idle.equals(subject.idleCost())
-                                ? " Each line is rounded, so their sum differs a little from the headline's."
-                                : "",
+                        idle.equals(subject.idleCost())
+                                        || (idle.isEmpty()
+                                                && subject.explanation().isEmpty())
+                                ? ""
+                                : causes.isPresent() || subject.explanation().isEmpty()
+                                        ? " Each line is rounded, so their sum differs a little from the headline's."
+                                        : " The headline's differs: it is at the cards' rates, and leaves out time with no reading or a stuck gauge.",
                         bill.priceVariance().amount().signum() == 0
                                 ? ""
                                 : " MIG profile prices bill " + Shown.money(bill.priceVariance())
@@ -83,7 +92,16 @@ final class Teams {
     }
 
     private Idleness idlenessOf(Line line) {
-        return causes.map(it -> it.get(line)).orElseGet(() -> new Idleness(line.idleCost(), Optional.empty()));
+        return causes.map(it -> it.get(line))
+                .orElseGet(() -> new Idleness(
+                        line.idleCost().filter(it -> subject.stuck().in(List.of(line)) != Stuck.ALL),
+                        Optional.empty()));
+    }
+
+    /** The bill's figure takes a stuck gauge for idle. */
+    private String shownIdle(List<Line> lines) {
+        String bound = causes.isEmpty() && subject.stuck().in(lines) != Stuck.NONE ? Shown.AT_MOST : "";
+        return idleCostOf(lines).map(it -> bound + Shown.amount(it)).orElse(Shown.UNKNOWN);
     }
 
     /** Causes leave unmeasured time out, while the bill knows no sum with it. */
@@ -113,9 +131,9 @@ final class Teams {
                 Parts.bars(Parts.bar("total", 0, busy), Parts.bar("loss", busy, end)),
                 Parts.figures(
                         Shown.hours(line.usage().allocated()),
-                        Texts.percent(line.usage().utilization()),
+                        subject.stuck().in(List.of(line)).percent(line.usage().utilization()),
                         Shown.amount(line.cost()),
-                        Shown.amount(idle.cost())),
+                        shownIdle(List.of(line))),
                 Tag.of("td.cause", idle.mainCause().map(it -> CauseWords.of(it).title())));
     }
 
@@ -129,9 +147,14 @@ final class Teams {
                 Tag.of("td"),
                 Parts.figures(
                         Shown.hours(sum(lines, Usage::allocated)),
-                        Shown.percent(hours.applyAsDouble(Usage::active) / hours.applyAsDouble(Usage::measured)),
+                        subject.stuck()
+                                .in(lines)
+                                .percent(DoubleStream.of(hours.applyAsDouble(Usage::active)
+                                                / hours.applyAsDouble(Usage::measured))
+                                        .filter(Double::isFinite)
+                                        .findFirst()),
                         Shown.amount(Sums.of(bill.currency(), lines, Line::cost)),
-                        Shown.amount(idleCostOf(lines))),
+                        shownIdle(lines)),
                 Tag.of("td"));
     }
 

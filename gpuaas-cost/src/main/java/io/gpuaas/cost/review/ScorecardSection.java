@@ -1,16 +1,17 @@
-package io.gpuaas.cost.page;
+package io.gpuaas.cost.review;
 
-import io.gpuaas.cost.review.CheckLine;
+import io.gpuaas.cost.page.Parts;
+import io.gpuaas.cost.page.Tag;
 
 /** The scorecard. Each verdict is a word, so that it needs no colour. */
-record Acceptance(Subject subject) {
+record ScorecardSection(Subject subject) {
     Tag section() {
         return Parts.section("scorecard", "Scorecard")
                 .add(subject.fleet()
                         .map(it -> Parts.table(
                                 "checks",
                                 it.scorecard().lines().stream()
-                                        .map(Acceptance::row)
+                                        .map(ScorecardSection::row)
                                         .toList(),
                                 Tag.of("th", "Check"),
                                 Tag.of("th", "Verdict"),

@@ -1,31 +1,27 @@
-package io.gpuaas.cost.page;
+package io.gpuaas.cost.review;
 
 import io.gpuaas.cost.file.Sums;
-import io.gpuaas.cost.review.Change;
-import io.gpuaas.cost.review.Ratios;
+import io.gpuaas.cost.page.Parts;
+import io.gpuaas.cost.page.Shown;
+import io.gpuaas.cost.page.Tag;
 import io.gpuaas.model.internal.Texts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** The advice, and how earlier advice came out. */
-record Changes(Subject subject) {
+record AdviceSection(Subject subject) {
     private static final int MOST_LISTED = 10;
 
     Tag section() {
         Tag section = Parts.section("advice", "Advice");
         List<Change> changes = subject.changes();
         if (changes.isEmpty()) {
-            section.add(
-                    subject.saving().isPresent()
-                            ? Tag.of("p", "No change is advised.")
-                            : Parts.missing(
-                                    "There is too little to advise from.",
-                                    "Advice needs held time with its activity and causes, or queues with their history."));
+            section.add(none());
         } else {
             section.add(Tag.of(
                     "ol.changes",
-                    changes.stream().limit(MOST_LISTED).map(Changes::item).toList()));
+                    changes.stream().limit(MOST_LISTED).map(AdviceSection::item).toList()));
             List<Change> rest = changes.stream().skip(MOST_LISTED).toList();
             if (!rest.isEmpty()) {
                 section.add(Tag.of(
@@ -61,8 +57,25 @@ record Changes(Subject subject) {
                                                 Map.entry("Then", it.before()),
                                                 Map.entry("Promised", it.promised()),
                                                 Map.entry("Now", it.now())),
-                                        fleet.verdicts()))));
+                                        it.verdicts()))));
         return section;
+    }
+
+    private Tag none() {
+        if (subject.saving().isPresent()) {
+            return Tag.of(
+                    "p", subject.fleet().isPresent() ? "No change is advised." : "No change is advised for this part.");
+        }
+        if (subject.explanation().isEmpty()) {
+            return Parts.missing(
+                    "Advice is not kept for this part.",
+                    "Narrow by a label or by cards, and give a time as the window.");
+        }
+        return subject.hasChangesLeftOut()
+                ? Parts.missing("A change is advised that covers more than this part.", "Its saving is not split.")
+                : Parts.missing(
+                        "There is too little to advise from.",
+                        "Advice needs held time with its activity and causes, or queues with their history.");
     }
 
     private static Tag item(Change change) {

@@ -1,9 +1,10 @@
-package io.gpuaas.cost.page;
+package io.gpuaas.cost.review;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.cost.file.Sums;
-import io.gpuaas.cost.review.CauseLine;
-import io.gpuaas.cost.review.Explanation;
+import io.gpuaas.cost.page.Parts;
+import io.gpuaas.cost.page.Shown;
+import io.gpuaas.cost.page.Tag;
 import io.gpuaas.model.quantity.GpuTime;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -12,7 +13,9 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** From capacity down to work done, a cause at a time. */
-record Waterfall(Subject subject) {
+record WaterfallSection(Subject subject) {
+    private static final String EVIDENCE = "Evidence for each cause";
+
     Tag section() {
         Tag section = Parts.section("waterfall", "Where the GPU time went");
         if (subject.explanation().isEmpty()) {
@@ -51,22 +54,24 @@ record Waterfall(Subject subject) {
                                 "strong",
                                 Shown.amount(explanation.coldStartCost().filter(it -> subject.hasActivity()))),
                         "."),
-                Tag.of(
-                        "details",
-                        Tag.of("summary", "Evidence for each cause"),
-                        Tag.of(
-                                "ul",
-                                all.stream()
-                                        .filter(it -> it.cause() != Cause.WORK)
-                                        .flatMap(line -> line.evidence().stream()
-                                                .map(it -> Tag.of(
-                                                        "li",
-                                                        Tag.of(
-                                                                "strong",
-                                                                CauseWords.of(line.cause())
-                                                                                .title() + ". "),
-                                                        it)))
-                                        .toList())));
+                Tag.of("details", Tag.of("summary", EVIDENCE), evidence(all)),
+                // No style opens closed details in every browser, so print has its own copy.
+                Tag.of("div.printed.note", Tag.of("h3", EVIDENCE), evidence(all)));
+    }
+
+    private static Tag evidence(List<CauseLine> all) {
+        return Tag.of(
+                "ul",
+                all.stream()
+                        .filter(it -> it.cause() != Cause.WORK)
+                        .flatMap(line -> line.evidence().stream()
+                                .map(it -> Tag.of(
+                                        "li",
+                                        Tag.of(
+                                                "strong",
+                                                CauseWords.of(line.cause()).title() + ". "),
+                                        it)))
+                        .toList());
     }
 
     private boolean hasCapacity() {
