@@ -239,10 +239,11 @@ final class Queueing {
         if (!requests.isTraced(later) || requests.reportsQueue(later)) {
             return false;
         }
-        return queue.part() == Part.BEFORE && !requests.mostlyEncloses(queue.stage(), later)
-                // Workers that go straight on to the next request wait for nobody.
-                ? turnsAt(queue.stage(), queue).handovers() == 0
-                : turnsAt(later, queue).mayHideAQueue();
+        if (queue.part() == Part.BEFORE && !requests.mostlyEncloses(queue.stage(), later)) {
+            // Workers that go straight on to the next request wait for nobody.
+            return turnsAt(queue.stage(), queue).handovers() == 0;
+        }
+        return turnsAt(later, queue).mayHideAQueue();
     }
 
     private List<Stage> suspects(Queue queue) {
