@@ -1,8 +1,8 @@
 package io.gpuaas.cost.pipeline;
 
 import io.gpuaas.cost.file.Sums;
+import io.gpuaas.cost.pipeline.StageLine.SizedBy;
 import io.gpuaas.model.finding.Finding;
-import io.gpuaas.model.internal.Texts;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,12 +17,9 @@ import java.util.stream.IntStream;
 
 /** Sizes each stage by itself for the target, and adds the stages up to a CPU pool and a GPU pool. */
 final class Pools {
-    /** How far a measured rate may lie from the stated one without a finding. */
-    private static final double TOLERANCE = 0.2;
-
-    /** The basis is {@code stated}, {@code saturation} or {@code usage}. */
-    record Size(
-            Optional<String> basis, Optional<Long> replicas, Optional<BigDecimal> cores, Optional<BigDecimal> cards) {
+    /** Not rounded, so that sevenths of a card add up to a whole one. */
+    private record Size(
+            Optional<SizedBy> basis, Optional<Long> replicas, Optional<BigDecimal> cores, Optional<BigDecimal> cards) {
         static final Size UNKNOWN = new Size(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty());
     }
 
@@ -45,16 +42,16 @@ final class Pools {
         Optional<Pace> measured = measuredPace(stage);
         if (measured.isPresent()) {
             stage.pace()
-                    .filter(it -> Math.abs(measured.get().ratioTo(it) - 1) > TOLERANCE)
+                    .filter(it -> !it.isNear(measured.get()))
                     .ifPresent(stated -> findings.add(Finding.of(
                             Finding.Code.SIZE_UNCERTAIN,
                             "A full replica of " + stage + " served " + measured.get() + ", and is said to serve "
                                     + stated + ". It is sized by the first.",
                             "Check its replicas and the served rate, and then correct its rate.")));
-            return replicas("saturation", stage, measured.get().neededFor(demand));
+            return replicas(SizedBy.SATURATION, stage, measured.get().neededFor(demand));
         }
         return stage.pace()
-                .map(pace -> replicas("stated", stage, pace.neededFor(demand)))
+                .map(pace -> replicas(SizedBy.STATED, stage, pace.neededFor(demand)))
                 .or(() -> byUsage(stage, demand))
                 .orElse(Size.UNKNOWN);
     }
@@ -62,6 +59,7 @@ final class Pools {
     private Optional<Pace> measuredPace(Stage stage) {
         return pipeline.served()
                 .filter(it -> evidence.isLimitAlwaysFull()
+                        && !evidence.miscounted().contains(stage)
                         && evidence.verdict().limit().equals(Optional.of(stage)))
                 .flatMap(served -> stage.replicas().map(BigDecimal::valueOf).map(served::over));
     }
@@ -70,20 +68,22 @@ final class Pools {
     private Optional<Size> byUsage(Stage stage, Pace demand) {
         return Optional.ofNullable(evidence.usedCores().get(stage))
                 .map(Pace::figure)
-                .filter(used -> stage.kind() == Stage.Kind.CPU && used.signum() > 0)
+                .filter(used -> stage.kind() == Stage.Kind.CPU
+                        && used.signum() > 0
+                        && !evidence.miscounted().contains(stage))
                 .flatMap(used -> pipeline.served().map(served -> served.over(used)))
                 .map(perCore -> stage.cores()
-                        .map(cores ->
-                                replicas("usage", stage, perCore.times(cores).neededFor(demand)))
+                        .map(cores -> replicas(
+                                SizedBy.USAGE, stage, perCore.times(cores).neededFor(demand)))
                         .orElseGet(() -> new Size(
-                                Optional.of("usage"),
+                                Optional.of(SizedBy.USAGE),
                                 Optional.empty(),
                                 Optional.of(BigDecimal.valueOf(perCore.neededFor(demand))),
                                 Optional.empty())));
     }
 
-    private static Size replicas(String basis, Stage stage, long replicas) {
-        UnaryOperator<BigDecimal> all = each -> Texts.trimmed(each.multiply(BigDecimal.valueOf(replicas)));
+    private static Size replicas(SizedBy basis, Stage stage, long replicas) {
+        UnaryOperator<BigDecimal> all = each -> each.multiply(BigDecimal.valueOf(replicas));
         return new Size(
                 Optional.of(basis),
                 Optional.of(replicas),
@@ -106,7 +106,18 @@ final class Pools {
         }
     }
 
-    Size of(Stage stage) {
+    StageLine sized(StageLine readings) {
+        Size size = of(readings.stage());
+        return ImmutableStageLine.builder()
+                .from(readings)
+                .neededReplicas(size.replicas())
+                .neededCores(size.cores().map(Pace::figure))
+                .neededCards(size.cards().map(Pace::figure))
+                .sizedBy(size.basis())
+                .build();
+    }
+
+    private Size of(Stage stage) {
         return sizes.getOrDefault(stage, Size.UNKNOWN);
     }
 
@@ -126,7 +137,7 @@ final class Pools {
                 .reduce(
                         pipeline.target().map(it -> BigDecimal.ZERO),
                         (sum, more) -> sum.flatMap(it -> more.map(it::add)))
-                .map(Texts::trimmed);
+                .map(Pace::figure);
     }
 
     /** The cards if each pod held one replica of every CPU and GPU stage, so that all scale with the neediest. */
@@ -145,7 +156,7 @@ final class Pools {
         return inPods.stream()
                 .flatMap(it -> it.cards().stream())
                 .reduce(BigDecimal::add)
-                .map(each -> Texts.trimmed(each.multiply(BigDecimal.valueOf(pods))));
+                .map(each -> Pace.figure(each.multiply(BigDecimal.valueOf(pods))));
     }
 
     /** What the split adds to a request. A transfer stage between the pools is that crossing's hop. */

@@ -1,12 +1,11 @@
 package io.gpuaas.cost.pipeline;
 
 import io.gpuaas.cost.pipeline.PipelineReport.MoreGpus;
-import io.gpuaas.model.finding.BadInputException;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Judges a pipeline by the rates that its stages are said to have. */
 final class StatedRates {
@@ -15,27 +14,53 @@ final class StatedRates {
     private StatedRates() {}
 
     static Evidence judge(Pipeline pipeline) {
-        if (pipeline.served().isPresent()) {
-            throw new BadInputException(
-                    "A served rate belongs to metrics or traces. To size from stated rates, give a target.");
-        }
-        Map<Stage, List<Object>> readings = new HashMap<>();
-        for (Stage stage : pipeline.stages()) {
-            readings.put(
-                    stage,
-                    List.of(
-                            stage.capacity().map(Pace::value),
-                            stage.capacity()
-                                    .flatMap(capacity -> pipeline.target().map(it -> it.ratioTo(capacity)))));
-        }
         return new Evidence(
                 BASIS,
                 verdict(pipeline.stages()),
-                List.of("capacity", "loadAtTarget"),
-                readings,
+                Column.OF_RATES,
+                pipeline.stages().stream()
+                        .map(it -> readings(it, pipeline.target()))
+                        .toList(),
                 Map.of(),
+                Set.of(),
                 false,
                 List.of());
+    }
+
+    private static StageLine readings(Stage stage, Optional<Pace> target) {
+        ImmutableStageLine.Builder line = ImmutableStageLine.builder().stage(stage);
+        stage.capacity().ifPresent(capacity -> {
+            line.capacity(capacity.value());
+            target.ifPresent(it -> line.loadAtTarget(it.ratioTo(capacity)));
+        });
+        return line.build();
+    }
+
+    /** Takes back a limit that was seen, if another stage is said to pass less and what was served does not clear it. */
+    static Evidence crossCheck(Pipeline pipeline, Evidence seen) {
+        Optional<Stage> limit =
+                seen.verdict().limit().filter(it -> it.capacity().isPresent());
+        if (limit.isEmpty()) {
+            return seen;
+        }
+        Optional<Pace> most = pipeline.served().filter(it -> seen.isLimitAlwaysFull());
+        List<Stage> slower = pipeline.stages().stream()
+                .filter(it -> it.capacity().isPresent())
+                .filter(it -> capacity(it).compareTo(capacity(limit.get())) < 0
+                        && !capacity(it).isNear(capacity(limit.get())))
+                .filter(it -> most.map(capacity(it)::isNear).orElse(true))
+                .toList();
+        if (slower.isEmpty()) {
+            return seen;
+        }
+        boolean isNoGpu = seen.verdict().moreGpus() == MoreGpus.WOULD_NOT_HELP
+                && slower.stream().noneMatch(Stage::isGpu);
+        return seen.inDoubt(
+                Verdict.open(
+                        isNoGpu ? MoreGpus.WOULD_NOT_HELP : MoreGpus.UNKNOWN,
+                        seen.verdict().reason() + " But " + limit.get() + " is said to pass " + capacity(limit.get())
+                                + ", and less is said of " + Stage.names(slower) + ".",
+                        "Correct the rates and replicas, or give the served rate. Check whether one stage's workers wait for another."));
     }
 
     /** Empty unless every one of them has a capacity. */

@@ -9,11 +9,14 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
 import java.time.Clock;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PipelineMetricsTest {
     /** Longer than one read, so that a slice's edge is crossed. */
@@ -22,8 +25,9 @@ class PipelineMetricsTest {
     private static final String USAGE = "container_cpu_usage_seconds_total";
     private static final String SM_ACTIVE = "DCGM_FI_PROF_SM_ACTIVE";
     private static final Stage MODEL = Stage.gpu("model").withPods("ml", "model-.*");
-    private static final Pipeline PIPELINE = Pipeline.of(
-            Stage.cpu("prep").withPods("ml", "prep-.*").withReplicas(2).withCores(2), MODEL);
+    private static final Stage PREP =
+            Stage.cpu("prep").withPods("ml", "prep-.*").withCores(2);
+    private static final Pipeline PIPELINE = Pipeline.of(PREP.withReplicas(1), MODEL);
 
     private final RecordedSamples samples = new RecordedSamples(Clock.fixed(WINDOW.end(), ZoneOffset.UTC));
 
@@ -68,7 +72,7 @@ class PipelineMetricsTest {
     }
 
     private PipelineReport report() {
-        return PIPELINE.fromMetrics(samples, WINDOW);
+        return PIPELINE.judgeMetrics(samples, WINDOW);
     }
 
     @Test
@@ -98,7 +102,10 @@ class PipelineMetricsTest {
         card(SM_ACTIVE, "ml", 0.3);
         card(SM_ACTIVE, "other", 1);
         card("DCGM_FI_DEV_GPU_UTIL", "ml", 100);
-        PipelineReport report = PIPELINE.withServed(50).withTarget(100).fromMetrics(samples, WINDOW);
+        PipelineReport report = Pipeline.of(PREP.withReplicas(2), MODEL)
+                .withServed(50)
+                .withTarget(100)
+                .judgeMetrics(samples, WINDOW);
 
         assertThat(report.toCsv())
                 .contains("prep,cpu,2,4,0.9,,,5,10,,saturation,prep,wouldNotHelp", "model,gpu,,,,0.3,SM_ACTIVE,");
@@ -110,12 +117,12 @@ class PipelineMetricsTest {
     void burstsOfThrottlingAreNoLimitAndCoresFollowUsage() {
         cpu(container("prep-0", "app"), 0.4, 2, 1.8);
         card(SM_ACTIVE, "ml", 0.3);
-        PipelineReport report = PIPELINE.withServed(10).withTarget(100).fromMetrics(samples, WINDOW);
+        PipelineReport report = PIPELINE.withServed(10).withTarget(100).judgeMetrics(samples, WINDOW);
 
         assertThat(report.moreGpus()).isEqualTo(MoreGpus.UNKNOWN);
         assertThat(report.findings().toString()).contains("throttled in bursts");
         // 0.04 core-seconds a request, for 125 a second, is 5 cores.
-        assertThat(report.replicas("prep")).contains(3L);
+        assertThat(report.lines().get(0).neededReplicas()).contains(3L);
         assertThat(report.throughput()).isEmpty();
     }
 
@@ -123,7 +130,7 @@ class PipelineMetricsTest {
     void aPeakIsFoundAndGivesNoCapacity() {
         cpu(container("prep-0", "app").with("id", "a"), 0, 9000, 0.2, 10, 0);
         cpu(container("prep-0", "app").with("id", "b"), 9000, 10_800, 2, 10, 10);
-        PipelineReport report = PIPELINE.withServed(10).fromMetrics(samples, WINDOW);
+        PipelineReport report = PIPELINE.withServed(10).judgeMetrics(samples, WINDOW);
 
         assertThat(report.reason()).contains("30 of 180 minutes");
         assertThat(report.throughput()).isEmpty();
@@ -164,6 +171,61 @@ class PipelineMetricsTest {
         assertThat(report().moreGpus()).isEqualTo(MoreGpus.WOULD_NOT_HELP);
     }
 
+    /** A request takes 0.1 core-seconds, so 300 a second need 30 cores however many pods there are. */
+    @ParameterizedTest
+    @CsvSource({"6, 2, 9.5, 120", "1, 0.5, 0, 15"})
+    void podsThatAreNotTheReplicasSizeNothing(int pods, double cores, double throttled, double served) {
+        for (int i = 0; i < pods; i++) {
+            cpu(container("prep-" + i, "app"), cores, 10, throttled);
+        }
+        card(SM_ACTIVE, "ml", 0.95);
+        PipelineReport report = sized(PREP.withReplicas(3), served);
+
+        assertThat(report.cores()).isEmpty();
+        assertThat(report.moreGpus()).isEqualTo(MoreGpus.UNKNOWN);
+        assertThat(report.findings().toString())
+                .contains("3 replicas, and the mean of its pods that were seen is " + pods + ".");
+        assertThat(sized(PREP.withReplicas(pods), served * pods / Math.max(pods, 3))
+                        .cores())
+                .contains(BigDecimal.valueOf(30));
+    }
+
+    private PipelineReport sized(Stage prep, double served) {
+        return Pipeline.of(prep, MODEL)
+                .withServed(served)
+                .withTarget(300)
+                .withHeadroom(0)
+                .judgeMetrics(samples, WINDOW);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1, 0.4, WOULD_NOT_HELP, prep ran at its CPU limit for 180",
+        "1, 0.92, UNKNOWN, were busy too",
+        "0, 0.92, UNKNOWN, prep could be out of CPU"
+    })
+    void aStageThatUsesAllItsCoresIsNotCleared(double throttled, double activity, MoreGpus moreGpus, String reason) {
+        cpu(container("prep-0", "app"), 1.98, 10, throttled);
+        cpu(container("prep-0", "logs"), 0.01, 10, 0.5);
+        card(SM_ACTIVE, "ml", activity);
+
+        assertThat(report().moreGpus()).isEqualTo(moreGpus);
+        assertThat(report().reason()).contains(reason);
+    }
+
+    @Test
+    void aLimitThatStatedRatesContradictNeedsTheServedRate() {
+        cpu(container("prep-0", "app"), 2, 10, 10);
+        Pipeline pipeline = Pipeline.of(
+                PREP.withReplicas(1).withRate(400), MODEL.withReplicas(1).withRate(50));
+
+        assertThat(pipeline.judgeMetrics(samples, WINDOW).reason()).endsWith("less is said of model.");
+        assertThat(pipeline.withServed(50).judgeMetrics(samples, WINDOW).moreGpus())
+                .isEqualTo(MoreGpus.UNKNOWN);
+        assertThat(pipeline.withServed(20).judgeMetrics(samples, WINDOW).moreGpus())
+                .isEqualTo(MoreGpus.WOULD_NOT_HELP);
+    }
+
     @Test
     void aThrottledSidecarNamesNoStage() {
         cpu(container("prep-0", "app"), 0.5, 10, 0);
@@ -177,9 +239,9 @@ class PipelineMetricsTest {
     void aGapIsNotZeroAndSizesNothing() {
         series(USAGE, container("prep-0", "app"), 0, 1800, it -> 0.5 * it);
         series(USAGE, container("prep-0", "app"), 9000, 10_800, it -> 0.5 * it);
-        PipelineReport report = PIPELINE.withServed(10).withTarget(100).fromMetrics(samples, WINDOW);
+        PipelineReport report = PIPELINE.withServed(10).withTarget(100).judgeMetrics(samples, WINDOW);
 
-        assertThat(report.toCsv()).contains("prep,cpu,2,0.5,,");
+        assertThat(report.toCsv()).contains("prep,cpu,1,0.5,,");
         assertThat(report.findings().toString()).contains("seen only for 60 of 180 minutes");
         assertThat(report.cores()).isEmpty();
     }
@@ -190,7 +252,7 @@ class PipelineMetricsTest {
 
         cpu(container("model-0", "app"), 0.5, 10, 0);
         assertThatThrownBy(() -> Pipeline.of(Stage.cpu("all").withPods("ml", ".*"), MODEL)
-                        .fromMetrics(samples, WINDOW))
+                        .judgeMetrics(samples, WINDOW))
                 .hasMessageContaining("would count twice");
     }
 }

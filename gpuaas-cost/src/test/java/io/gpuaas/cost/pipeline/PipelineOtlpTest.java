@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
@@ -34,7 +35,7 @@ class PipelineOtlpTest {
     }
 
     private PipelineReport read(String text) throws IOException {
-        return Pipeline.llmServing().fromTraces(List.of(Files.writeString(folder.resolve("t.jsonl"), text)));
+        return Pipeline.llmServing().judgeTraces(List.of(Files.writeString(folder.resolve("t.jsonl"), text)));
     }
 
     private static void assertWorkedFigures(PipelineReport report) {
@@ -63,7 +64,7 @@ class PipelineOtlpTest {
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(packed))) {
             out.write(REQUEST.getBytes(UTF_8));
         }
-        PipelineReport report = Pipeline.llmServing().fromTraces(List.of(packed, packed));
+        PipelineReport report = Pipeline.llmServing().judgeTraces(List.of(packed, packed));
 
         assertWorkedFigures(report);
         assertThat(report.findings().toString()).contains("1 traced request.", "counted once: 4 spans");
@@ -78,6 +79,42 @@ class PipelineOtlpTest {
     }
 
     @Test
+    void anEmbeddingAndAChatInOneTraceAreTwoRequests() throws IOException {
+        String chat = request(20, 1).replace("\"179000000", "\"179000001");
+        String both = request(10, 1).replace("ChatCompletion", "CreateEmbeddings") + "\n" + chat;
+        Path file = Files.writeString(folder.resolve("own.jsonl"), both.replace("CreateEmbeddings", "embed"));
+
+        assertWorkedFigures(read(both));
+        assertWorkedFigures(Pipeline.of(
+                        Stage.cpu("gateway").withSpans("embed", "ChatCompletion"),
+                        Stage.cpu("picker").withSpans("gateway.request_orchestration"),
+                        Stage.gpu("engine").withSpans("llm_request"))
+                .judgeTraces(List.of(file)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.4, 390 ms after", "5, 4990 ms after", "-0.4, 350 ms before"})
+    void anEngineWhoseClockIsOffHasNoWait(double off, String finding) throws IOException {
+        PipelineReport report = read(Simulator.line(
+                Simulator.span(1, 1, 0, "ChatCompletion", 0, 1, ""),
+                Simulator.span(1, 2, 1, "llm_request", 0.05 + off, 0.99 + off, Simulator.queued(0.2))));
+
+        assertThat(report.findings().toString()).contains(finding);
+        assertThat(report.lines().get(2).waitTime()).isEmpty();
+        assertThat(report.lines().get(2).ownTime()).contains(Duration.ofMillis(740));
+    }
+
+    @Test
+    void aGatewayThatOnlyHandsOnIsNoWrongClock() throws IOException {
+        PipelineReport report = read(Simulator.line(
+                Simulator.span(1, 1, 0, "ChatCompletion", 0, 0.1, ""),
+                Simulator.span(1, 2, 1, "llm_request", 0.5, 0.52, "")));
+
+        assertThat(report.findings().toString()).doesNotContain("clocks");
+        assertThat(report.lines().get(2).waitTime()).contains(Duration.ofMillis(400));
+    }
+
+    @Test
     void aResourceMayFollowItsSpans() throws IOException {
         Path file = Files.writeString(
                 folder.resolve("t.json"),
@@ -86,11 +123,11 @@ class PipelineOtlpTest {
                         ",\"resource\":{\"attributes\":[{\"value\":{\"stringValue\":\"all\"},\"key\":\"service.name\"}]}}]}"));
 
         assertThat(Pipeline.of(Stage.gpu("m").withService("all"))
-                        .fromTraces(List.of(file))
+                        .judgeTraces(List.of(file))
                         .toCsv())
                 .contains("m,gpu,,200,800,1000,");
         assertThatThrownBy(
-                        () -> Pipeline.of(Stage.gpu("m").withService("other")).fromTraces(List.of(file)))
+                        () -> Pipeline.of(Stage.gpu("m").withService("other")).judgeTraces(List.of(file)))
                 .hasMessageContaining("'llm_request' of all");
     }
 
@@ -135,14 +172,14 @@ class PipelineOtlpTest {
         }
         String span = "{\"traceId\":\"" + "1".repeat(32) + "\",\"spanId\":\"" + "1".repeat(16) + "\"}";
 
-        assertThatThrownBy(() -> Pipeline.llmServing().fromTraces(List.of(large)))
+        assertThatThrownBy(() -> Pipeline.llmServing().judgeTraces(List.of(large)))
                 .hasMessageContaining("over 2 GiB");
         assertThatThrownBy(() -> read("{\"a\":" + "[".repeat(100_000))).hasMessageContaining("64 levels");
         Files.write(
                 large,
                 Collections.nCopies(
                         1001, Simulator.line(Collections.nCopies(1000, span).toArray(String[]::new))));
-        assertThatThrownBy(() -> Pipeline.llmServing().fromTraces(List.of(large)))
+        assertThatThrownBy(() -> Pipeline.llmServing().judgeTraces(List.of(large)))
                 .hasMessageContaining("line 1001: there are over a million spans");
     }
 }

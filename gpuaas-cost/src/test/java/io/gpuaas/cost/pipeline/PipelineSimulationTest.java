@@ -70,7 +70,7 @@ class PipelineSimulationTest {
     }
 
     private PipelineReport judge(Pipeline pipeline, List<String> lines) throws IOException {
-        return pipeline.fromTraces(List.of(Files.write(folder.resolve("traces.jsonl"), lines)));
+        return pipeline.judgeTraces(List.of(Files.write(folder.resolve("traces.jsonl"), lines)));
     }
 
     @Test
@@ -160,7 +160,7 @@ class PipelineSimulationTest {
         PipelineReport report = judge(pipeline(servers(1)), lines);
 
         assertThat(report.moreGpus()).isEqualTo(MoreGpus.UNKNOWN);
-        assertThat(report.reason()).endsWith("the cause: b, c.");
+        assertThat(report.reason()).contains("the cause: b, c");
     }
 
     @Test
