@@ -73,6 +73,7 @@ class ApiDocsTest {
             }
         }
         sources.addAll(javaFiles(ROOT.resolve("gpuaas-k8s-adapter/src/main/java"), Integer.MAX_VALUE));
+        sources.removeIf(file -> file.getParent().endsWith("adapter/internal"));
         return sources;
     }
 

@@ -20,8 +20,6 @@ record HeldTime(Books books, Span window, Limits limits) {
     /** Memory must be so much busier than the SMs, as training at a normal activity keeps both about as busy. */
     private static final double DRAM_LEAD = 0.15;
 
-    private static final double IDLE = 0.02;
-
     /** Quarter hours with less than this left over take their rule from the next, which has more to go by. */
     private static final long SLIVER = Duration.ofMinutes(2).toMillis();
 
@@ -158,7 +156,7 @@ record HeldTime(Books books, Span window, Limits limits) {
                 ? isOffPeak
                         || (activity < limits.of(Threshold.QUIET_ENGINE)
                                 && !(dram >= limits.of(Threshold.LOW_ACTIVITY)))
-                : job.followsTheDay && isOffPeak && (activity >= IDLE || job.isDeployment)) {
+                : job.followsTheDay && isOffPeak && (activity >= Stretch.IDLE || job.isDeployment)) {
             return Reason.QUIET_HOURS;
         }
         double wait = job.waitRatio.mean(cell);

@@ -17,7 +17,7 @@ final class Slicer {
     /** A fleet whose slices would be shorter than this is split. */
     private static final long SHORT = Duration.ofDays(5).toMillis();
 
-    /** A sample takes about 24 bytes while it is merged, so slices twice as full as planned still leave room. */
+    /** A sample takes 12 bytes, or three times that if it is joined and merged, so slices twice as full as planned still leave room. */
     private static final long HEAP_BYTES_A_SAMPLE = 100;
 
     /** A slice held more samples than it may, and was given up. */

@@ -16,7 +16,9 @@ public final class Stretch {
     public static final long NEVER = Long.MAX_VALUE;
 
     /** An idle card reads a little above zero, so work begins only at 2%. */
-    private static final int IDLE_ACTIVITY = FULL_ACTIVITY / 50;
+    public static final double IDLE = 0.02;
+
+    private static final int IDLE_ACTIVITY = (int) Math.round(IDLE * FULL_ACTIVITY);
 
     private final long start;
     private long end;

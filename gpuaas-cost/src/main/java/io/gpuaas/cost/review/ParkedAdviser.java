@@ -8,6 +8,7 @@ import io.gpuaas.allocation.diagnosis.Stay;
 import io.gpuaas.allocation.signal.Cells;
 import io.gpuaas.allocation.signal.Level;
 import io.gpuaas.allocation.store.Span;
+import io.gpuaas.allocation.store.Stretch;
 import io.gpuaas.model.internal.Texts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -19,7 +20,6 @@ import java.util.stream.Stream;
 
 /** Advises each team with parked cards to stop what is idle or to share cards, whichever saves more. */
 record ParkedAdviser(Review review, Proposal.Judge judge) {
-    private static final double IDLE = 0.02;
 
     List<Proposal> proposals() {
         SharingAdviser sharing = new SharingAdviser(review, judge);
@@ -55,7 +55,7 @@ record ParkedAdviser(Review review, Proposal.Judge judge) {
                 Level.during(job.stays().flatMap(stay -> stay.parked().stream()).toList());
         Level idle = Level.during(job.activity()
                 .cells()
-                .filter(cell -> job.activity().mean(cell) < IDLE)
+                .filter(cell -> job.activity().mean(cell) < Stretch.IDLE)
                 .mapToObj(cell -> new Span(cell, cell + Cells.MILLIS))
                 .toList());
         return Level.combine(List.of(held, parked, idle), at -> at[0] > 0 && at[1] == at[0] ? at[2] : 0)
