@@ -65,6 +65,11 @@ final class CloseCommand implements Runnable {
     @Nullable
     String reason;
 
+    @Option(
+            names = "--allow-ends",
+            description = "Accepts saved ledgers of a cluster or log that began or ended. Holes stay errors.")
+    boolean allowEnds;
+
     @Mixin
     ExportFlags export;
 
@@ -118,6 +123,7 @@ final class CloseCommand implements Runnable {
         }
         if (!source.source.meter.allowPartial) {
             requireWholeInput(figures, rules.payer(), latest, before);
+            requireNoEnds(figures);
         }
         Optional<ClosedStatement> written =
                 reason == null ? Optional.of(folder.close(figures)) : folder.correct(figures, reason);
@@ -146,6 +152,16 @@ final class CloseCommand implements Runnable {
                 .reduce(BigDecimal.ZERO, BigDecimal::add);
     }
 
+    /** Holes have been refused by now. A cluster that has ended looks like one whose metering has. */
+    private void requireNoEnds(Chargeback figures) {
+        for (Finding finding : figures.findings()) {
+            if (finding.code() == Finding.Code.PARTIAL_SOURCE && !allowEnds) {
+                throw new BadInputException(
+                        finding.message() + " Nothing was written. If it began or ended then, give --allow-ends.");
+            }
+        }
+    }
+
     /** What is written stays, so the marks of a forgotten source or ownership map stop it. */
     private static void requireWholeInput(
             Chargeback figures, String payer, Optional<ClosedStatement> latest, Optional<ClosedStatement> before) {
@@ -160,7 +176,6 @@ final class CloseCommand implements Runnable {
                         .isPresent();
         for (Finding finding : figures.findings()) {
             if (finding.code() == Finding.Code.NO_CARDS
-                    || finding.code() == Finding.Code.PARTIAL_SOURCE
                     || (lostLabels && finding.code() == Finding.Code.MISSING_LABEL)) {
                 throw new BadInputException(finding.message() + " " + finding.advice()
                         + " Nothing was written. If this is right, give --allow-partial.");

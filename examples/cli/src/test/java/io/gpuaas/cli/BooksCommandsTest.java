@@ -101,13 +101,15 @@ class BooksCommandsTest {
     }
 
     @Test
-    void aClusterWhoseLedgersEndEarlyStopsAClose() {
+    void aClusterWhoseLedgersEndEarlyStopsAClose() throws IOException {
         run("meter --usage E/usage.csv --month 2026-09 --cluster a --out T/ledgers");
         run("meter --usage E/usage.csv --from 2026-09-01 --to 2026-09-20 --cluster b --out T/ledgers");
         String close = "close --ledger T/ledgers --month 2026-09 --books T/books" + PRICES;
 
-        run(close).assertFailed(2, "cluster b has nothing for 2026-09-20", "--allow-partial");
-        assertThat(run(close + " --allow-partial").exitCode()).isZero();
+        run(close).assertFailed(2, "cluster b has nothing for 2026-09-20", "--allow-ends");
+        assertThat(run(close + " --allow-ends").exitCode()).isZero();
+        Files.delete(folder.resolve("ledgers/2026-09-10.a.ledger"));
+        run(close + " --allow-ends").assertFailed(1, "cluster a has nothing for 2026-09-10");
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.nio.file.StandardOpenOption;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -47,19 +48,31 @@ final class Receipts {
     /** The receipts that still hold for the window's days, in order. */
     List<Receipt> within(Span window) throws IOException {
         Map<Long, Receipt> days = new TreeMap<>();
-        for (String line : exist() ? Files.readAllLines(file, ISO_8859_1) : List.<String>of()) {
-            if (LINE.matcher(line).matches()) {
-                List<String> words = List.of(line.split(" ", -1));
-                Span span = new Span(Long.parseLong(words.get(1)), Long.parseLong(words.get(2)));
-                Receipt receipt = new Receipt(span, words.subList(3, words.size()));
-                if (span.overlaps(window)
-                        && receipt.names().stream().map(folder::resolve).allMatch(Files::isRegularFile)
-                        && lineOf(receipt).equals(line)) {
-                    days.put(span.firstDay(), receipt);
-                }
+        for (Map.Entry<String, Receipt> line : lines().entrySet()) {
+            Receipt receipt = line.getValue();
+            if (receipt.span().overlaps(window) && lineOf(receipt).equals(line.getKey())) {
+                days.put(receipt.span().firstDay(), receipt);
             }
         }
         return List.copyOf(days.values());
+    }
+
+    /** All whose files are still there, even if another source has added to them since. */
+    List<Receipt> ever() throws IOException {
+        return List.copyOf(lines().values());
+    }
+
+    private Map<String, Receipt> lines() throws IOException {
+        Map<String, Receipt> lines = new LinkedHashMap<>();
+        for (String line : exist() ? Files.readAllLines(file, ISO_8859_1) : List.<String>of()) {
+            List<String> words = List.of(line.split(" ", -1));
+            if (LINE.matcher(line).matches()
+                    && words.stream().skip(3).map(folder::resolve).allMatch(Files::isRegularFile)) {
+                Span span = new Span(Long.parseLong(words.get(1)), Long.parseLong(words.get(2)));
+                lines.put(line, new Receipt(span, words.subList(3, words.size())));
+            }
+        }
+        return lines;
     }
 
     void add(Receipt receipt) throws IOException {

@@ -11,10 +11,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -26,12 +26,12 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** The saved days under some paths, by day. Only the files of the days that are asked for are opened. */
+/** The saved days under some paths, by day. Only the files of the days that are asked for, and of those beside them, are opened. */
 public final class Shelf {
     private static final int DEEPEST = 8;
 
-    /** A cluster whose ledgers have stopped is missed for this long, and then taken to have been retired. */
-    private static final int DAYS_MISSED = 31;
+    /** Another run's drafts and marks come and go while a folder is listed. */
+    private static final int MOST_LISTINGS = 100;
 
     private final NavigableMap<Long, Set<Path>> files = new TreeMap<>();
     private final Map<String, NavigableSet<Long>> daysOfClusters = new TreeMap<>();
@@ -66,17 +66,21 @@ public final class Shelf {
             }
             return Stream.of(path);
         }
-        try (Stream<Path> all = Files.walk(path, DEEPEST, FileVisitOption.FOLLOW_LINKS)) {
-            // Hidden files are drafts, or a file system's own.
-            return all
-                    .filter(file -> Unfinished.of(file).isPresent()
-                            || (String.valueOf(file.getFileName()).matches("(?i)[^.].*\\.ledger")
-                                    && !Files.isDirectory(file)))
-                    .toList()
-                    .stream();
-        } catch (IOException | UncheckedIOException e) {
-            throw new BadInputException(path + ": it cannot be listed: " + e.getMessage(), e);
+        for (int listings = 1; ; listings++) {
+            try (Stream<Path> all = Files.walk(path, DEEPEST, FileVisitOption.FOLLOW_LINKS)) {
+                return all.filter(Shelf::isRead).toList().stream();
+            } catch (IOException | UncheckedIOException e) {
+                if (!(e.getCause() instanceof NoSuchFileException) || listings == MOST_LISTINGS) {
+                    throw new BadInputException(path + ": it cannot be listed: " + e.getMessage(), e);
+                }
+            }
         }
+    }
+
+    /** Hidden files are drafts, or a file system's own. */
+    private static boolean isRead(Path file) {
+        return Unfinished.of(file).isPresent()
+                || (String.valueOf(file.getFileName()).matches("(?i)[^.].*\\.ledger") && !Files.isDirectory(file));
     }
 
     Day day(long number) {
@@ -132,50 +136,13 @@ public final class Shelf {
             throw new SourceException("The ledgers have nothing for " + window + ". Their days, in UTC, are from "
                     + LocalDate.ofEpochDay(files.firstKey()) + " to " + LocalDate.ofEpochDay(files.lastKey()) + ".");
         }
-        Holes holes = new Holes(assembly.extents(), beyond(span, assembly.extents()), unfinished, span);
+        Surroundings around = new Surroundings(span, assembly.extents(), day -> day(day).parts());
+        List<Extent> beyond = new ArrayList<>();
+        daysOfClusters.forEach((cluster, days) -> beyond.addAll(around.of(cluster, days)));
+        Holes holes = new Holes(assembly.extents(), beyond, unfinished, span);
         if (!allowPartial) {
             holes.requireNone();
         }
         return assembly.finish(window, holes.notes());
-    }
-
-    /** What tells a cluster that began or ended in the window from one that lacks some of it. */
-    private List<Extent> beyond(Span window, List<Extent> inside) {
-        List<Extent> beyond = new ArrayList<>();
-        daysOfClusters.forEach((cluster, days) -> {
-            Map<Extent.Kind, Span> kinds = new EnumMap<>(Extent.Kind.class);
-            inside.stream()
-                    .filter(it -> it.cluster().equals(cluster))
-                    .forEach(it -> kinds.merge(it.kind(), it.span(), Span::hull));
-            if (kinds.isEmpty() && days.first() < window.firstDay() && days.last() >= window.firstDay() - DAYS_MISSED) {
-                Stream.of(days.first(), days.last())
-                        .forEach(day -> beyond.add(new Extent(cluster, Extent.Kind.CARDS, Span.ofDay(day))));
-            }
-            kinds.remove(Extent.Kind.LOG);
-            kinds.forEach((kind, span) -> {
-                if (span.start() > window.start()) {
-                    nearest(days.headSet(window.firstDay(), true).descendingSet(), cluster, kind)
-                            .filter(it -> it.span().start() < window.start())
-                            .findFirst()
-                            .ifPresent(beyond::add);
-                }
-                if (span.end() < window.end()) {
-                    nearest(days.tailSet(window.lastDay(), true), cluster, kind)
-                            .filter(it -> it.span().end() > window.end())
-                            .findFirst()
-                            .ifPresent(beyond::add);
-                }
-            });
-        });
-        return beyond;
-    }
-
-    /** A day is opened only when the stream gets to it. */
-    private Stream<Extent> nearest(Set<Long> days, String cluster, Extent.Kind kind) {
-        return days.stream()
-                .limit(DAYS_MISSED)
-                .flatMap(day -> day(day).parts().stream())
-                .map(Part::extent)
-                .filter(it -> it.cluster().equals(cluster) && it.kind() == kind);
     }
 }

@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Meters a window into a folder a few days at a time, and skips the days that an earlier run finished. */
 public final class StepwiseTopUp {
@@ -56,11 +57,11 @@ public final class StepwiseTopUp {
                     .toList();
             // A source that has never written here may be a slip of the hand, and is missed only once it has.
             if (receipts.exist()) {
-                markUnfinished(whole.without(spansOf(saved)));
+                markUnfinished();
             }
             List<Span> finished = stillHold(saved) ? spansOf(saved) : List.of();
             fill(whole.without(finished));
-            writeSilentClusters(finished);
+            writeSilentClusters();
             Unfinished.clear(folder, receipts.source, whole);
             return List.copyOf(changed);
         } catch (IOException e) {
@@ -78,7 +79,7 @@ public final class StepwiseTopUp {
                 continue;
             }
             if (!isMarked) {
-                markUnfinished(owed);
+                markUnfinished();
                 isMarked = true;
             }
             write(ledger.get());
@@ -165,34 +166,45 @@ public final class StepwiseTopUp {
         Unfinished.clear(folder, receipts.source, Span.of(ledger.window()));
     }
 
-    private void markUnfinished(List<Span> spans) throws IOException {
-        Unfinished.mark(Files.createDirectories(folder), receipts.source, spans);
+    private void markUnfinished() throws IOException {
+        Unfinished.mark(Files.createDirectories(folder), receipts.source, whole.without(spansOf(receipts.ever())));
     }
 
     /** A step knows only the clusters that it saw. One whole ledger would say that the others had no cards then. */
-    private void writeSilentClusters(List<Span> finished) {
+    private void writeSilentClusters() throws IOException {
+        List<Extent> ofCards =
+                seen.stream().filter(it -> it.kind() == Extent.Kind.CARDS).toList();
+        List<Receipt> ever = receipts.ever();
+        List<Span> covered = Span.joined(
+                Stream.concat(ofCards.stream().map(Extent::span), spansOf(ever).stream())
+                        .toList(),
+                0);
         Map<String, Extent> clusters = new TreeMap<>();
-        List<Span> covered = new ArrayList<>(finished);
-        for (Extent extent : seen) {
-            if (extent.kind() == Extent.Kind.CARDS) {
-                clusters.put(extent.cluster(), extent);
-                covered.add(extent.span());
-            }
-        }
+        ofCards.forEach(extent -> clusters.put(extent.cluster(), extent));
         List<Extent> blanks = new ArrayList<>();
-        for (Span span : Span.joined(covered, 0)) {
-            for (long day = span.firstDay(); day <= span.lastDay(); day++) {
-                for (Extent extent : clusters.values()) {
-                    if (Files.notExists(folder.resolve(new FileName(day, extent.cluster()).toString()))) {
+        clusters.forEach((cluster, extent) -> {
+            // One that has come back was silent in the earlier runs too.
+            Span life = ever.stream()
+                    .filter(it -> it.names().contains(fileOf(it.span().firstDay(), cluster)))
+                    .map(Receipt::span)
+                    .reduce(whole, Span::hull);
+            for (Span span : life.within(covered)) {
+                for (long day = span.firstDay(); day <= span.lastDay(); day++) {
+                    if (Files.notExists(folder.resolve(fileOf(day, cluster)))) {
                         blanks.add(extent.during(span.within(Span.ofDay(day))));
                     }
                 }
             }
-        }
-        if (!blanks.isEmpty()) {
-            changed.addAll(
-                    TopUp.write(new Contents(new Books(), window, blanks, new Doubts(whole), List.of()), folder));
-        }
+        });
+        blanks.stream()
+                .map(Extent::span)
+                .reduce(Span::hull)
+                .ifPresent(all -> changed.addAll(TopUp.write(
+                        new Contents(new Books(), all.toWindow(), blanks, new Doubts(all), List.of()), folder)));
+    }
+
+    private static String fileOf(long day, String cluster) {
+        return new FileName(day, cluster).toString();
     }
 
     /** A later run may replace what is provisional, blank or missing. */
@@ -206,7 +218,7 @@ public final class StepwiseTopUp {
                 finalDays.add(new Receipt(
                         span,
                         parts.stream()
-                                .map(it -> new FileName(day, it.extent().cluster()).toString())
+                                .map(it -> fileOf(day, it.extent().cluster()))
                                 .distinct()
                                 .sorted()
                                 .toList()));

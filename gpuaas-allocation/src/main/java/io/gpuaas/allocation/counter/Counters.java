@@ -38,9 +38,9 @@ public final class Counters {
      * @param beginnings when its samples begin, and begin again after a long silence
      */
     public record Heard(List<Span> covered, List<Long> beginnings) {
-        boolean beginsAround(long time, long after) {
+        boolean beginsIn(long from, long to) {
             for (long beginning : beginnings) {
-                if (beginning > after && Math.abs(time - beginning) <= USUAL_SCRAPE) {
+                if (beginning >= from && beginning <= to) {
                     return true;
                 }
             }
@@ -56,6 +56,7 @@ public final class Counters {
     public static final long LOOK_AHEAD = Duration.ofHours(2).toMillis();
 
     private static final long USUAL_SCRAPE = Duration.ofMinutes(1).toMillis();
+    private static final long LONGEST_SCRAPE = Duration.ofMinutes(5).toMillis();
 
     /** How far back a process that seems new is looked for, since counting its first value twice would bill it twice. */
     private static final long LONG_AGO = Duration.ofDays(35).toMillis();
@@ -131,7 +132,7 @@ public final class Counters {
     private void count(State state, Labels process, List<Samples.Point> points, Samples samples, List<Span> skipped) {
         for (Samples.Point point : points) {
             long time = point.time();
-            boolean endsASilence = setting.heard().beginsAround(time, Long.MIN_VALUE)
+            boolean endsASilence = setting.heard().beginsIn(time - LONGEST_SCRAPE, time + LONGEST_SCRAPE)
                     && state.counter().lastHeard() < time - setting.maxSilence();
             double from = state.counter()
                     .accept(
@@ -178,7 +179,10 @@ public final class Counters {
     private boolean isOld(Labels process, Samples.Point first) {
         double age = (double) first.time() - 1000 * processes.startAt(process, first.time());
         boolean isOld = Double.isNaN(age)
-                ? setting.heard().beginsAround(first.time(), setting.window().start())
+                ? setting.heard()
+                        .beginsIn(
+                                Math.max(setting.window().start() + 1, first.time() - USUAL_SCRAPE),
+                                first.time() + USUAL_SCRAPE)
                 : age > (double) setting.maxSilence();
         if (isOld || age > (double) LONGEST_START) {
             doubts.add(isOld ? CounterDoubts.Kind.LEFT_OUT : CounterDoubts.Kind.COUNTED_LATE, process, first.time());

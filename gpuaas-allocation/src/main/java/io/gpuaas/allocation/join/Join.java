@@ -14,6 +14,7 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.internal.Texts;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -35,7 +36,13 @@ public final class Join {
     public static final long MARGIN = Stay.SIGHT;
 
     record Settings(
-            Span window, long maxGap, long now, boolean hasJobs, MigShares migShares, Set<String> targetLabels) {}
+            Span window,
+            long maxGap,
+            long maxSilence,
+            long now,
+            boolean hasJobs,
+            MigShares migShares,
+            Set<String> targetLabels) {}
 
     private final Lifecycles lifecycles;
     private final Settings settings;
@@ -45,9 +52,10 @@ public final class Join {
     private final Map<JobSpread.Place, List<Tenure>> jobsOfNodes = new HashMap<>();
     private final List<Note> notes = new ArrayList<>();
 
-    public Join(Lifecycles lifecycles, Span window, long maxGap, long now, MigShares migShares) {
+    public Join(Lifecycles lifecycles, Span window, long maxGap, long maxSilence, long now, MigShares migShares) {
         this.lifecycles = lifecycles;
-        this.settings = new Settings(window, maxGap, now, !lifecycles.jobs().isEmpty(), migShares, new HashSet<>());
+        this.settings =
+                new Settings(window, maxGap, maxSilence, now, !lifecycles.jobs().isEmpty(), migShares, new HashSet<>());
         this.names = new NodeNames<>(lifecycles.nodesOfExporters());
         lifecycles.nodes().forEach(node -> names.add(node.cluster(), node.name(), node));
         this.spread = new JobSpread(lifecycles.jobs());
@@ -116,6 +124,9 @@ public final class Join {
                     .book(sampled, books);
         }
         noteUnmatched(doubtful, unwatched);
+        if (sampled.rows() > 0 && lifecycles.kind() == Lifecycles.Kind.SERIES) {
+            noteUnseenMargin();
+        }
         return books;
     }
 
@@ -145,6 +156,18 @@ public final class Join {
                         .stream().map(span -> new Sampled(row.row(), row.seat(), span, row.holder(), row.labels())))
                 .sorted(Comparator.comparing(Sampled::span, Span.BY_START))
                 .toList();
+    }
+
+    /** A final day that later samples changed would conflict with itself when it is metered again. */
+    private void noteUnseenMargin() {
+        Span open = new Span(settings.now() - MARGIN, Long.MAX_VALUE).within(settings.window());
+        if (!open.isEmpty()) {
+            notes.add(Note.of(
+                    open,
+                    Finding.Code.PROVISIONAL,
+                    "The exporter may yet show which cards the pods at the window's end were on, so the figures may change.",
+                    "Meter again " + Texts.duration(Duration.ofMillis(MARGIN)) + " after the window's end."));
+        }
     }
 
     private void noteUnmatched(List<String> hosts, List<NodeHistory> nodes) {

@@ -94,6 +94,10 @@ final class NodeSweep {
             tenuresByName.getOrDefault(row.holder(), List.of()).stream()
                     .flatMap(tenure -> row.span().within(tenure.spokenFor()).stream())
                     .forEach(span -> edges.add(span.start()).add(span.end()));
+            tenuresByName.getOrDefault(row.holder(), List.of()).stream()
+                    .mapToLong(tenure -> carried(tenure).end())
+                    .filter(row.span()::contains)
+                    .forEach(edges::add);
         }
         return edges.build()
                 .filter(edge -> edge >= window.start() && edge <= window.end())
@@ -130,9 +134,7 @@ final class NodeSweep {
     /** A pod that the exporter follows into a gap in its record keeps the labels and the share that it had there. */
     private Stake seatSampled(Seating seating, Sampled row, List<Sampled> currentRows, long time) {
         Optional<Tenure> before = tenuresByName.getOrDefault(row.holder(), List.of()).stream()
-                .filter(tenure -> tenure.mayBe(row.labels())
-                        && tenure.held().end() <= time
-                        && tenure.sureUntil() < tenure.held().end())
+                .filter(tenure -> tenure.mayBe(row.labels()) && carried(tenure).contains(time))
                 .filter(tenure -> view.node.facts().isPresent()
                         && new Span(tenure.held().end(), time + 1)
                                 .within(view.node.watched())
@@ -153,6 +155,12 @@ final class NodeSweep {
                 row,
                 Stay.ownerAt(tenure, last, row.labels(), settings.targetLabels()),
                 parts == 0 ? Share.WHOLE : Unit.fraction(parts, devices * Share.PARTS_PER_CARD));
+    }
+
+    /** No longer than records are read before a window, so that no figure depends on where that begins. */
+    private Span carried(Tenure tenure) {
+        long end = tenure.held().end();
+        return new Span(end, tenure.sureUntil() < end ? end + settings.maxSilence() : end);
     }
 
     /** A record of a resource that cannot be sized says no share, so the exporter's stands. */

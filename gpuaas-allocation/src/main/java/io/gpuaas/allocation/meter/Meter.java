@@ -97,7 +97,8 @@ public final class Meter {
         boolean isSlurm = lifecycles.kind() == Lifecycles.Kind.JOBS;
         Books books = isSlurm
                 ? JobBooks.of(lifecycles.jobs(), span, migShares, doubts)
-                : new Join(lifecycles, span, rules.maxGap(), span.end(), migShares).book(new Books(), Set.of(), doubts);
+                : new Join(lifecycles, span, rules.maxGap(), rules.maxSilence(), span.end(), migShares)
+                        .book(new Books(), Set.of(), doubts);
         List<Extent> extents = Contents.extentsOf(
                 books, lifecycles.clusters(), isSlurm ? Extent.Kind.SACCT : Extent.Kind.CARDS, List.of(span));
         return Ledgers.of(new Contents(books, window, extents, doubts, lifecycles.notes()));

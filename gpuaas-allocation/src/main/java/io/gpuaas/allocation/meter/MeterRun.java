@@ -70,7 +70,8 @@ final class MeterRun {
             books = sample(span, card -> Cuts.NONE, heard);
             notes.addAll(lifecycles.notes());
         } else {
-            Join join = new Join(lifecycles, span, rules.maxGap(), now, new MigShares(rules.migSlices()));
+            Join join = new Join(
+                    lifecycles, span, rules.maxGap(), rules.maxSilence(), now, new MigShares(rules.migSlices()));
             doubts.ignore(join::settles);
             Books sampled = sample(span.widened(Join.MARGIN, Join.MARGIN), join::cutsOf, heard);
             doubts.ignore((code, card) -> false);

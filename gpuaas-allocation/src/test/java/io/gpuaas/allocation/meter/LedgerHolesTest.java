@@ -14,8 +14,10 @@ import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -122,6 +124,77 @@ class LedgerHolesTest {
         }
 
         assertThatThrownBy(() -> held(days(from, to))).hasMessageContaining("west has nothing for " + hole);
+    }
+
+    @Test
+    void aClusterThatComesBackFillsTheDaysThatEarlierRunsSawNoneOfIt() {
+        Scrapes store = new Scrapes()
+                .add("cluster=a pod=a", -10, 12 * DAY + 10)
+                .add("cluster=b UUID=GPU-2 pod=b", 0, 2 * DAY)
+                .add("cluster=b UUID=GPU-2 pod=b", 9 * DAY, 12 * DAY);
+
+        IntStream.rangeClosed(2, 12).forEach(day -> LedgerFiles.topUp(days(day - 2, day), folder, "s", meter(store)));
+
+        assertThat(held(WHOLE)).isEqualTo(GpuTime.ofHours((12 + 5) * 24));
+    }
+
+    @Test
+    void aFailedRerunBlocksNoDayThatWasDoneThoughAnotherSourceHasAddedToItsFile() {
+        LedgerFiles.topUp(WHOLE, folder, "west", meter(WEST));
+        LedgerFiles.topUp(WHOLE, folder, "east", meter(EAST));
+
+        failWest(WHOLE, 1);
+
+        assertThat(held(WHOLE)).isEqualTo(BOTH);
+    }
+
+    @Test
+    void twoSourcesTopUpOneFolderAtOnce() {
+        for (int round = 0; round < 10; round++) {
+            Path shared = folder.resolve("round-" + round);
+            CompletableFuture<?> west = CompletableFuture.runAsync(
+                    () -> LedgerFiles.topUp(WHOLE, shared, "west", meter(WEST)), task -> new Thread(task).start());
+            LedgerFiles.topUp(WHOLE, shared, "east", meter(EAST));
+            west.join();
+
+            assertThat(LedgerFiles.read(WHOLE, shared).usage().allocated()).isEqualTo(BOTH);
+        }
+    }
+
+    private static Ledger jobs(Window window) {
+        return Meter.standard().read(UsageFile.parse("start,end,model,gpus\n2026-09-01,2026-09-13,L4,1"), window);
+    }
+
+    private Ledger log(Window window) throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("gateway.jsonl"),
+                "{\"time\": \"" + window.start()
+                        + "\", \"model\": \"m\", \"tenant\": \"t\", \"input_tokens\": 5, \"output_tokens\": 5}");
+        return Meter.standard().read(AccessLog.of(file), window);
+    }
+
+    @Test
+    void aKindOfSourceThatLacksTheWholeWindowIsNotHiddenByAnother() {
+        LedgerFiles.write(meter(EAST).apply(WHOLE), folder);
+        LedgerFiles.write(jobs(days(0, 3)), folder);
+        assertThat(codes(LedgerFiles.read(days(3, 6), folder))).containsExactly(Finding.Code.PARTIAL_SOURCE);
+
+        LedgerFiles.write(jobs(days(8, 12)), folder);
+        assertThatThrownBy(() -> held(days(3, 6)))
+                .hasMessageContaining("usage file of the unnamed cluster has nothing");
+    }
+
+    @Test
+    void aLogNeitherHidesAHoleNorMakesOne() throws IOException {
+        LedgerFiles.write(meter(EAST).apply(WHOLE).withCluster("east"), folder);
+        LedgerFiles.write(log(days(0, 3)), folder);
+        LedgerFiles.write(log(days(6, 12)), folder);
+        assertThat(codes(LedgerFiles.read(days(3, 6), folder))).doesNotContain(Finding.Code.PARTIAL_SOURCE);
+
+        LedgerFiles.write(log(days(3, 6)), folder);
+        LedgerFiles.write(meter(WEST).apply(days(0, 3)), folder);
+        LedgerFiles.write(meter(WEST).apply(days(6, 12)), folder);
+        assertThatThrownBy(() -> held(days(3, 6))).hasMessageContaining("the unnamed cluster has nothing");
     }
 
     @Test

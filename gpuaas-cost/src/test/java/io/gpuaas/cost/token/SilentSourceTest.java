@@ -46,12 +46,12 @@ class SilentSourceTest {
     }
 
     @ParameterizedTest
-    @ValueSource(doubles = {-0.25, 0, 0.25})
+    @ValueSource(doubles = {-0.25, 0, 0.25, 2.25})
     void whatWasMadeInTheSilenceIsLeftOutWhicheverTargetIsScrapedFirstAfterIt(double offset) {
         serving.add(OUTPUT, "pod=a", -10, LAST_BEFORE, minute -> 1000 + minute)
                 .add(OUTPUT, "pod=a", FIRST_AFTER + offset, END + 10, minute -> 1000 + Math.rint(minute));
 
-        assertTokensEveryWay(LAST_BEFORE + END - FIRST_AFTER - (offset > 0 ? 1 : 0));
+        assertTokensEveryWay(LAST_BEFORE + END - FIRST_AFTER - (offset > 0 ? (long) Math.ceil(offset) : 0));
     }
 
     @Test
