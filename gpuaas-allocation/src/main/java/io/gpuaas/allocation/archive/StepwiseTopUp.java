@@ -1,9 +1,7 @@
 package io.gpuaas.allocation.archive;
 
 import io.gpuaas.allocation.archive.Receipts.Receipt;
-import io.gpuaas.allocation.store.Books;
 import io.gpuaas.allocation.store.Contents;
-import io.gpuaas.allocation.store.Doubts;
 import io.gpuaas.allocation.store.Extent;
 import io.gpuaas.allocation.store.NothingFound;
 import io.gpuaas.allocation.store.Span;
@@ -20,10 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Meters a window into a folder a few days at a time, and skips the days that an earlier run finished. */
 public final class StepwiseTopUp {
@@ -61,7 +57,8 @@ public final class StepwiseTopUp {
             }
             List<Span> finished = stillHold(saved) ? spansOf(saved) : List.of();
             fill(whole.without(finished));
-            writeSilentClusters();
+            SilentClusters.blanks(whole, seen, receipts.ever(), folder)
+                    .ifPresent(blanks -> changed.addAll(TopUp.write(blanks, folder)));
             Unfinished.clear(folder, receipts.source, whole);
             return List.copyOf(changed);
         } catch (IOException e) {
@@ -170,43 +167,6 @@ public final class StepwiseTopUp {
         Unfinished.mark(Files.createDirectories(folder), receipts.source, whole.without(spansOf(receipts.ever())));
     }
 
-    /** A step knows only the clusters that it saw. One whole ledger would say that the others had no cards then. */
-    private void writeSilentClusters() throws IOException {
-        List<Extent> ofCards =
-                seen.stream().filter(it -> it.kind() == Extent.Kind.CARDS).toList();
-        List<Receipt> ever = receipts.ever();
-        List<Span> covered = Span.joined(
-                Stream.concat(ofCards.stream().map(Extent::span), spansOf(ever).stream())
-                        .toList(),
-                0);
-        Map<String, Extent> clusters = new TreeMap<>();
-        ofCards.forEach(extent -> clusters.put(extent.cluster(), extent));
-        List<Extent> blanks = new ArrayList<>();
-        clusters.forEach((cluster, extent) -> {
-            // One that has come back was silent in the earlier runs too.
-            Span life = ever.stream()
-                    .filter(it -> it.names().contains(fileOf(it.span().firstDay(), cluster)))
-                    .map(Receipt::span)
-                    .reduce(whole, Span::hull);
-            for (Span span : life.within(covered)) {
-                for (long day = span.firstDay(); day <= span.lastDay(); day++) {
-                    if (Files.notExists(folder.resolve(fileOf(day, cluster)))) {
-                        blanks.add(extent.during(span.within(Span.ofDay(day))));
-                    }
-                }
-            }
-        });
-        blanks.stream()
-                .map(Extent::span)
-                .reduce(Span::hull)
-                .ifPresent(all -> changed.addAll(TopUp.write(
-                        new Contents(new Books(), all.toWindow(), blanks, new Doubts(all), List.of()), folder)));
-    }
-
-    private static String fileOf(long day, String cluster) {
-        return new FileName(day, cluster).toString();
-    }
-
     /** A later run may replace what is provisional, blank or missing. */
     private static List<Receipt> finalDaysOf(Contents ledger) {
         List<Receipt> finalDays = new ArrayList<>();
@@ -218,7 +178,7 @@ public final class StepwiseTopUp {
                 finalDays.add(new Receipt(
                         span,
                         parts.stream()
-                                .map(it -> fileOf(day, it.extent().cluster()))
+                                .map(it -> new FileName(day, it.extent().cluster()).toString())
                                 .distinct()
                                 .sorted()
                                 .toList()));

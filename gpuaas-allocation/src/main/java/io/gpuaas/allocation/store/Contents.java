@@ -28,7 +28,7 @@ public record Contents(Books books, Window window, List<Extent> extents, Doubts 
         return extents;
     }
 
-    /** For {@code archive}, which cuts all else to the window. */
+    /** Only the window changes, which is enough to write a part of it. */
     public Contents during(Span part) {
         return new Contents(books, part.toWindow().withZone(window.zone()), extents, doubts, notes);
     }

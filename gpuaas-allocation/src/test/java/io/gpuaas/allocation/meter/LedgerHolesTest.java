@@ -139,6 +139,17 @@ class LedgerHolesTest {
     }
 
     @Test
+    void daysOfAnotherStoreUnderTheSameNameFillNoHole() {
+        Function<Window, Ledger> west = meter(WEST).andThen(it -> it.withCluster("west"));
+        LedgerFiles.topUp(days(0, 3), folder, "port", west);
+        LedgerFiles.topUp(days(3, 6), folder, "port", meter(EAST).andThen(it -> it.withCluster("east")));
+        LedgerFiles.topUp(days(6, 9), folder, "port", west);
+
+        assertThatThrownBy(() -> held(days(3, 6)))
+                .hasMessageContaining("west has nothing for 2026-09-04 to 2026-09-07");
+    }
+
+    @Test
     void aFailedRerunBlocksNoDayThatWasDoneThoughAnotherSourceHasAddedToItsFile() {
         LedgerFiles.topUp(WHOLE, folder, "west", meter(WEST));
         LedgerFiles.topUp(WHOLE, folder, "east", meter(EAST));
