@@ -10,10 +10,11 @@ import java.util.stream.Stream;
 final class TypedSecrets {
     /** The marks around a secret go with it, so that a short one does not blot out plain words. */
     private static final List<Pattern> SHAPES = Stream.of(
-                    "^(?:[^:]*://)?+[^:]*+(:.+@)", // a password
+                    "://[^:]*+(:.+@)", // a password
+                    "^(?:--[\\w-]+=)?+[^:/=]*+(:(?!//).+@)", // one with no scheme before it
                     "://([^:]+:?@)", // a key in the user's place
                     "(\\?[\\w.-]+=.+)", // a query
-                    "(?i)\\b(?:bearer|authorization: *basic)( .+)")
+                    "(?i)(?:(?:^|[:=]) *bearer|authorization: *basic)( .+)")
             .map(shape -> Pattern.compile(shape, Pattern.DOTALL))
             .toList();
 

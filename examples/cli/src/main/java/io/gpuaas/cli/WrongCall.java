@@ -9,7 +9,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Words a call that cannot be parsed. Picocli's own messages quote stray arguments, and any of those may be a token. */
 final class WrongCall {
-    private static final Pattern OPTION = Pattern.compile("(--[a-z][a-z-]*|-[a-zA-Z])(?:[= ]|$)");
+    private static final Pattern OPTION = Pattern.compile("(--[a-zA-Z][\\w-]{0,30}|-[a-zA-Z])(?:[= ]|$)");
 
     private WrongCall() {}
 

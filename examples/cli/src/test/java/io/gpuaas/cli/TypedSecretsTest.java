@@ -22,6 +22,8 @@ class TypedSecretsTest {
             BILL LOGIN                                             | Argument 6 belongs to no option
             BILL --promethus LOGIN                                 | Unknown option: '--promethus'
             BILL --promethus=LOGIN                                 | Unknown option: '--promethus'
+            BILL SERVER --Format=SECRET                            | Unknown option: '--Format'
+            BILL --usage runs/10:00/gpus@v2.csv                    | runs/10:00/gpus@v2.csv
             BILL SERVER --token SECRET                             | Unknown option: '--token'
             BILL SERVER --token=SECRET                             | Unknown option: '--token'
             BILL SERVER -ubob:SECRET                               | belongs to no option

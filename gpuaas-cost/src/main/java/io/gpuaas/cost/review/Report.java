@@ -115,7 +115,8 @@ public final class Report {
     /**
      * Returns the page. Save it as UTF-8.
      *
-     * @throws BadInputException if {@link Statement#of} or {@link Chargeback#of} refuses the grouping or the policy
+     * @throws BadInputException if {@link Statement#of} or {@link Chargeback#of} refuses the grouping or the policy, or a policy
+     *     meets {@code job} where that is no label
      */
     public String toHtml() {
         return subject().toHtml();
@@ -140,9 +141,7 @@ public final class Report {
     }
 
     private Subject gather() {
-        Ledger ledger =
-                review.ledgerFor(Stream.concat(by.stream(), conditions.stream().map(Condition::dimension))
-                        .toList());
+        Ledger ledger = wholeLedger();
         // Narrowed as far as causes can be, which is not by day or by MIG profile.
         Explanation around = review.explanation();
         boolean isExact = true;
@@ -187,6 +186,26 @@ public final class Report {
                 isWhole
                         ? Optional.of(new Subject.Fleet(advice, review.scorecard(), tokens.tenants(), followUp))
                         : Optional.empty());
+    }
+
+    /** Payers must owe what a bill gives, and a bill knows only the jobs that labels name. */
+    private Ledger wholeLedger() {
+        List<String> payers = Stream.concat(policy.stream(), versus.stream())
+                .map(CostPolicy::payer)
+                .toList();
+        List<String> dimensions = Stream.of(
+                        by, conditions.stream().map(Condition::dimension).toList(), payers)
+                .flatMap(List::stream)
+                .toList();
+        if (payers.isEmpty()) {
+            return review.ledgerFor(dimensions);
+        }
+        if (dimensions.stream().anyMatch(JobLabels.JOB::equalsIgnoreCase)
+                && !review.ledger.dimensions().contains(JobLabels.JOB)) {
+            throw new BadInputException("A policy goes by the holders' labels, as on a bill, and none has a 'job'."
+                    + " Leave out the policy to see the jobs that explain finds.");
+        }
+        return review.ledger;
     }
 
     private List<Chargeback> chargebacks(Ledger ledger) {

@@ -39,8 +39,13 @@ final class StuckTime {
 
     /** Takes the causes of what is in view, or of more than that, and the bill of what is in view. */
     StuckTime(Explanation around, Statement bill) {
-        this.dimensions =
-                bill.dimensions().stream().filter(Explanation::isKeptBy).toList();
+        this.dimensions = bill.dimensions().stream()
+                .filter(Explanation::isKeptBy)
+                // The causes have a job for every holder, and a bill may not.
+                .filter(it -> !it.equalsIgnoreCase(JobLabels.JOB)
+                        || bill.lines().stream()
+                                .allMatch(line -> line.key().get(it).isPresent()))
+                .toList();
         this.reasons = around.timeOf(Reason.STUCK_GAUGE::equals).isZero()
                 ? Map.of()
                 : around

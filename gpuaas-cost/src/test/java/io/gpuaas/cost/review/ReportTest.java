@@ -212,6 +212,23 @@ class ReportTest {
     }
 
     @Test
+    void aPolicyIsNotAppliedToJobsThatABillWouldNotKnow() {
+        Report fleet = metered(Map.of("ml-worker-0", List.of(0.5, 60.0)));
+
+        assertThat(List.of(
+                        fleet.by("team", "job").withPolicy(CostPolicy.standard()),
+                        fleet.versus(CostPolicy.standard().withPayer("job"))))
+                .allSatisfy(it -> assertThatThrownBy(it::toHtml).hasMessageContaining("none has a 'job'"));
+    }
+
+    @Test
+    void adviceSaysThatAStuckGaugeLowersItsRatios() {
+        Report fleet = metered(Map.of("ads-x", List.of(0.0, 95.0), "dev-a", List.of(0.01, 1.0)));
+
+        assertThat(page(fleet).select("#advice").text()).contains("As it was", "stuck gauge");
+    }
+
+    @Test
     void printHasTheEvidenceThatTheScreenFoldsAway() {
         Document page = page(twoTeams());
 
