@@ -1,11 +1,13 @@
 package io.gpuaas.cost.pipeline;
 
 import io.gpuaas.model.finding.Finding;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -17,10 +19,15 @@ import java.util.stream.Stream;
 final class Clocks {
     private static final long HARMLESS_NANOS = 1_000_000;
 
-    /** Both are of the requests in which a stage ended late: the nanoseconds of those that were waited for, and the count of all. */
-    private final Map<Integer, LongSummaryStatistics> awaited = new HashMap<>();
+    /** One node among dozens has more of the requests. Fewer are stray spans. */
+    private static final double LEAST_SHARE = 0.02;
 
-    private final Map<Integer, Integer> late = new HashMap<>();
+    private static final int FEWEST_CASES = 10;
+
+    /** A span that ended after its parent, in nanoseconds: by how much, its length, and how much longer the parent is. */
+    private record Late(long overrun, long length, long spare) {}
+
+    private final Map<Integer, List<Late>> lateByStage = new HashMap<>();
     private final LongSummaryStatistics early = new LongSummaryStatistics();
 
     /** Takes a request's spans, and what gives the outermost span above each. */
@@ -38,22 +45,49 @@ final class Clocks {
     private void addLate(Span span, Span outer) {
         long length = span.end() - span.start();
         long spare = outer.end() - outer.start() - length;
-        late.merge(span.stage(), 1, Integer::sum);
-        if (spare >= 0 && (spare <= length / 4 || outer.end() - span.start() > HARMLESS_NANOS)) {
-            awaited.computeIfAbsent(span.stage(), it -> new LongSummaryStatistics())
-                    .accept(span.end() - outer.end());
-        }
+        lateByStage
+                .computeIfAbsent(span.stage(), it -> new ArrayList<>())
+                .add(new Late(span.end() - outer.end(), length, spare));
     }
 
-    /** A few spans fit into a parent that did not wait, by chance. */
     private Stream<LongSummaryStatistics> overruns() {
-        return awaited.entrySet().stream()
-                .filter(it -> it.getValue().getCount() >= 0.75 * late.getOrDefault(it.getKey(), 0))
-                .map(Map.Entry::getValue);
+        return lateByStage.values().stream()
+                .filter(it -> it.size() >= LEAST_SHARE * (double) early.getCount() && wereAwaited(it))
+                .map(it -> it.stream().mapToLong(Late::overrun).summaryStatistics());
+    }
+
+    /**
+     * A parent that waits lasts longer when its child does: it is a little longer by a steady time, or ends a steady
+     * time apart. One that ends at the first byte, or hands the request on, does neither.
+     */
+    private static boolean wereAwaited(List<Late> late) {
+        List<Late> fitting = late.stream().filter(it -> it.spare() >= 0).toList();
+        long snug = fitting.stream().filter(it -> it.spare() <= it.length() / 4).count();
+        if (4L * fitting.size() < 3L * late.size()) {
+            return false;
+        }
+        double steady = spread(fitting, Late::length) / 4;
+        return (4 * snug >= 3L * late.size() && spread(fitting, Late::spare) <= Math.max(HARMLESS_NANOS, steady))
+                || (fitting.size() >= FEWEST_CASES && spread(fitting, Late::overrun) < steady);
+    }
+
+    private static double spread(List<Late> late, ToDoubleFunction<Late> figure) {
+        double[] values = late.stream().mapToDouble(figure).toArray();
+        return Backlog.quantile(values, 0.9) - Backlog.quantile(values, 0.1);
     }
 
     boolean differ() {
-        return finding().isPresent();
+        return mostSeconds() > 0;
+    }
+
+    /** The most by which they are seen to differ, or 0 where that is harmless. */
+    double mostSeconds() {
+        long most = Math.max(early.getMax(), longestOverrun());
+        return most <= HARMLESS_NANOS ? 0 : most / 1e9;
+    }
+
+    private long longestOverrun() {
+        return overruns().mapToLong(LongSummaryStatistics::getMax).max().orElse(0);
     }
 
     /** The least by which they shift a time between two stages, as a mean over the requests. */
@@ -63,7 +97,7 @@ final class Clocks {
     }
 
     Optional<Finding> finding() {
-        long overrun = overruns().mapToLong(LongSummaryStatistics::getMax).max().orElse(0);
+        long overrun = longestOverrun();
         long most = Math.max(early.getMax(), overrun);
         return most <= HARMLESS_NANOS
                 ? Optional.empty()

@@ -105,18 +105,26 @@ final class Load {
         }
     }
 
-    /** Tells whether the pods used the cores that they are said to have. More than those shows that they are no limit. */
+    /** Tells whether the main containers used the stated cores, which are no sidecar's. More shows that they are no limit. */
     private boolean addPods(Map<Container, Cell> usage) {
         Map<List<String>, List<Cell>> pods = new HashMap<>();
         usage.forEach((container, used) -> pods.computeIfAbsent(
                         List.of(container.cluster(), container.namespace(), container.pod()), it -> new ArrayList<>())
                 .add(used));
-        long seconds = pods.values().stream().mapToLong(Load::seconds).sum();
-        double used = usage.values().stream().mapToDouble(it -> it.amount).sum();
+        podSeconds += pods.values().stream().mapToLong(Load::seconds).sum();
+        if (usage.isEmpty()) {
+            return false;
+        }
+        String name = busiest(usage);
+        List<Cell> main = usage.entrySet().stream()
+                .filter(it -> it.getKey().name().equals(name))
+                .map(Map.Entry::getValue)
+                .toList();
+        double used = main.stream().mapToDouble(it -> it.amount).sum()
+                / main.stream().mapToDouble(Cell::seconds).sum();
         boolean usesAll = coresAPod
-                .filter(cores -> Math.abs(used / (cores * (double) seconds) - 1) <= 1 - FULL_USE)
+                .filter(cores -> Math.abs(used / cores - 1) <= 1 - FULL_USE)
                 .isPresent();
-        podSeconds += seconds;
         allCoresSeconds += usesAll ? seconds(usage.values()) : 0;
         return usesAll;
     }

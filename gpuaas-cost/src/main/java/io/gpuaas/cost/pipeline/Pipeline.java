@@ -119,7 +119,11 @@ public abstract class Pipeline {
      */
     public PipelineReport judgeTraces(List<Path> files) {
         return new PipelineReport(
-                this, Queueing.judge(stages(), new Requests(stages(), OtlpReader.read(stages(), files))));
+                this,
+                Queueing.judge(
+                        stages(),
+                        new Requests(stages(), OtlpReader.read(stages(), files)),
+                        served().map(it -> it.value().doubleValue())));
     }
 
     private ImmutablePipeline.Builder copy() {

@@ -12,6 +12,7 @@ import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -38,16 +39,18 @@ final class Queueing {
 
     private final List<Stage> stages;
     private final Requests requests;
+    private final Optional<Double> served;
     private final List<Queue> queues;
 
-    private Queueing(List<Stage> stages, Requests requests) {
+    private Queueing(List<Stage> stages, Requests requests, Optional<Double> served) {
+        this.served = served;
         this.stages = stages;
         this.requests = requests;
         this.queues = requests.count() < FEWEST_REQUESTS ? List.of() : find(LEAST_WAIT_SECONDS);
     }
 
-    static Evidence judge(List<Stage> stages, Requests requests) {
-        Queueing queueing = new Queueing(stages, requests);
+    static Evidence judge(List<Stage> stages, Requests requests, Optional<Double> served) {
+        Queueing queueing = new Queueing(stages, requests, served);
         Verdict verdict = queueing.verdict();
         boolean isAlwaysFull = verdict.limit().isPresent() && queueing.isAlwaysWaitedIn(queueing.last());
         return new Evidence(
@@ -112,14 +115,19 @@ final class Queueing {
                 LEAST_WAIT_OF_WORK * Backlog.quantile(requests.seconds(stage, Part.LEAD_IN, Part.WORK), 0.5));
         return switch (part) {
             case QUEUE -> Backlog.standing(seconds, wait);
-            // The shortest gap is the network's own time, unless it is by a clock that is off.
+            // Clocks that differ by much can cover a queue's length, and not its growth.
             case BEFORE ->
-                requests.clocks().differ()
-                        ? Backlog.growing(seconds, wait)
-                        : Backlog.standing(seconds, Backlog.quantile(seconds, 0) + wait);
+                Math.max(
+                        Backlog.standing(seconds, gapWithNoWait(seconds) + wait),
+                        requests.clocks().differ() ? Backlog.growing(seconds, wait) : 0);
             // An engine that reports its queue slows as its batches grow, which is no queue.
             case LEAD_IN, WORK -> requests.reportsQueue(stage) ? 0 : Backlog.growing(seconds, leastWait);
         };
+    }
+
+    /** The shortest gap is the network's own time, and a clock that is off may add to the others. */
+    private double gapWithNoWait(double[] seconds) {
+        return Backlog.quantile(seconds, 0) + requests.clocks().mostSeconds();
     }
 
     /** By time and not by requests: a peak can hold nearly all requests, and the mean rate is then far below capacity. */
@@ -128,10 +136,10 @@ final class Queueing {
         return Backlog.shareOfTime(requests.starts(), seconds, heldUpOver(queue, seconds)) >= Evidence.ALWAYS;
     }
 
-    private static double heldUpOver(Queue queue, double[] seconds) {
+    private double heldUpOver(Queue queue, double[] seconds) {
         double withNoWait = switch (queue.part()) {
             case QUEUE -> 0;
-            case BEFORE -> Backlog.quantile(seconds, 0);
+            case BEFORE -> gapWithNoWait(seconds);
             case LEAD_IN, WORK -> 3 * Backlog.quantile(seconds, 0.01);
         };
         return withNoWait + LEAST_WAIT_SECONDS;
@@ -239,11 +247,26 @@ final class Queueing {
         if (!requests.isTraced(later) || requests.reportsQueue(later)) {
             return false;
         }
-        if (queue.part() == Part.BEFORE && !requests.mostlyEncloses(queue.stage(), later)) {
-            // Workers that go straight on to the next request wait for nobody.
-            return turnsAt(queue.stage(), queue).handovers() == 0;
+        // A wait at the start of a span may be for the workers of the next stage.
+        int first = queue.part() == Part.LEAD_IN ? requests.tracedAfter(queue.stage()) : queue.stage();
+        Turns workers = turnsAt(first, queue);
+        if (queue.part() == Part.BEFORE && !requests.mostlyEncloses(first, later)) {
+            // Workers that go straight on to the next request, or are always at work, wait for nobody.
+            if (workers.promptHandovers() > 0
+                    || stages.get(first).replicas().filter(workers::fills).isPresent()) {
+                return false;
+            }
+            if (workers.handovers() == 0) {
+                return true;
+            }
+            // What looks like a steady pause may be the beat of the later stage.
         }
-        return turnsAt(later, queue).mayHideAQueue();
+        Turns turns = turnsAt(later, queue);
+        OptionalDouble traced = DoubleStream.of(
+                        workers.handovers(), served.map(turns::shareOf).orElse(0.0))
+                .filter(it -> it > 0)
+                .min();
+        return turns.mayHideAQueue(stages.get(later).replicas().orElse(1), traced);
     }
 
     private List<Stage> suspects(Queue queue) {

@@ -1,7 +1,9 @@
 package io.gpuaas.cost.pipeline;
 
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.stream.IntStream;
 
 /**
@@ -15,7 +17,9 @@ final class Turns {
     record Turn(double arrival, double start, double end, boolean isHeldUp) {}
 
     private static final double BUSY = 0.8;
+    private static final double FULL = 0.9;
     private static final int FEWEST_CASES = 10;
+    private static final int MOST_PAUSES = 50;
 
     private final List<Turn> all;
     private final List<Turn> heldUp;
@@ -25,22 +29,44 @@ final class Turns {
     /** Times this close are one moment: too short for work, and for requests to meet by chance. */
     private final double moment;
 
+    /** The median length of a turn. */
+    private final double work;
+
     Turns(List<Turn> turns) {
         this.all =
                 turns.stream().sorted(Comparator.comparingDouble(Turn::start)).toList();
         this.heldUp = all.stream().filter(Turn::isHeldUp).toList();
         this.starts = all.stream().mapToDouble(Turn::start).toArray();
         this.ends = all.stream().mapToDouble(Turn::end).sorted().toArray();
-        double work = Backlog.quantile(
-                all.stream().mapToDouble(it -> it.end() - it.start()).toArray(), 0.5);
+        this.work = Backlog.quantile(lengths(all), 0.5);
         this.moment = Math.min(work / 50, (starts[starts.length - 1] - starts[0]) / starts.length / 20);
     }
 
+    private static double[] lengths(List<Turn> turns) {
+        return turns.stream().mapToDouble(it -> it.end() - it.start()).toArray();
+    }
+
     /** The share of the starts that came just as another request ended, beyond chance. It is 0 where chance explains them. */
-    double handovers() {
+    double promptHandovers() {
         long met = startsAfterAnEnd(0);
         long byChance = startsAfterAnEnd(-2 * moment);
         return met > 2 * byChance + FEWEST_CASES ? (double) (met - byChance) / heldUp.size() : 0;
+    }
+
+    /** The same, also after a steady pause of up to a tenth of the work, as when a worker fetches its next job. */
+    double handovers() {
+        int pauses = moment > 0 ? (int) Math.min(MOST_PAUSES, Math.ceil(work / 10 / moment)) : 0;
+        // An end just after a start is by chance, and most windows before it are too.
+        double[] met = IntStream.rangeClosed(-pauses, pauses)
+                .mapToDouble(i -> startsAfterAnEnd(i * 1.1 * moment))
+                .toArray();
+        double byChance = Backlog.quantile(met, 0.5);
+        double peak = Arrays.stream(met, 0, pauses + 1).max().orElseThrow();
+        // A pause that varies spreads over several windows.
+        double inAll =
+                Arrays.stream(met, 0, pauses + 1).map(it -> it - byChance).sum();
+        double paused = peak > 2 * byChance + FEWEST_CASES ? Math.max(peak - byChance, inAll) / heldUp.size() : 0;
+        return Math.max(promptHandovers(), Math.min(1, paused));
     }
 
     private long startsAfterAnEnd(double shift) {
@@ -53,15 +79,33 @@ final class Turns {
     /** Whether so many replicas were at work while requests waited for them. */
     boolean keptWorking(int replicas) {
         double busy = batchesAtWork() / replicas;
-        return busy >= BUSY || (handovers() > 0 && busy >= handovers() * BUSY * BUSY);
+        double handovers = handovers();
+        return busy >= BUSY || (handovers > 0 && busy >= handovers * BUSY * BUSY);
     }
 
-    /** As a mean over all waits. Requests that start together are one batch, which takes one replica. */
-    private double batchesAtWork() {
-        List<Turn> batches = IntStream.range(0, all.size())
+    /** Whether so many workers had no time to wait for anything. More spans at once show that a replica has several. */
+    boolean fills(int replicas) {
+        return !heldUp.isEmpty()
+                && batchesAtWork() >= FULL * replicas
+                && Backlog.quantile(openAtStarts(batches()), 0.99) <= replicas;
+    }
+
+    /** The share of the requests that these are, if so many were served a second. */
+    double shareOf(double served) {
+        return Math.min(1, all.size() / (ends[ends.length - 1] - starts[0]) / served);
+    }
+
+    /** Requests that start together are one batch, which takes one replica. */
+    private List<Turn> batches() {
+        return IntStream.range(0, all.size())
                 .filter(i -> !joinsABatch(i))
                 .mapToObj(all::get)
                 .toList();
+    }
+
+    /** As a mean over all waits. */
+    private double batchesAtWork() {
+        List<Turn> batches = batches();
         Elapsed begun = new Elapsed(batches.stream().mapToDouble(Turn::start).toArray());
         Elapsed ended =
                 new Elapsed(batches.stream().mapToDouble(Turn::end).sorted().toArray());
@@ -81,16 +125,36 @@ final class Turns {
 
     /**
      * Whether its spans may hide a queue of steady length, as when a fixed number of callers wait for it: as many are
-     * open all the time, or, which a sample keeps too, none overtakes another.
+     * open all the time, or, which a sample keeps too, none overtakes another. Steady work keeps the order as well, so
+     * that counts only if the spans are drawn out or the replicas may be occupied.
+     *
+     * @param traced the share of the requests that the traces hold, if anything tells it
      */
-    boolean mayHideAQueue() {
-        return !heldUp.isEmpty() && (isFlat() || keepsOrder());
+    boolean mayHideAQueue(int replicas, OptionalDouble traced) {
+        return !heldUp.isEmpty() && (isFlat() || (keepsOrder() && (isDrawnOut() || mayBeOccupied(replicas, traced))));
+    }
+
+    private boolean isDrawnOut() {
+        return Backlog.quantile(lengths(heldUp), 0.5) > 1.5 * Backlog.quantile(lengths(all), 0.01);
+    }
+
+    /** A request queues only if it finds every replica taken, and a sample shows just its share of those ahead. */
+    private boolean mayBeOccupied(int replicas, OptionalDouble traced) {
+        double ahead = Arrays.stream(openAtStarts(all)).average().orElseThrow() - 1;
+        return traced.isEmpty() || ahead >= BUSY * replicas * traced.getAsDouble();
+    }
+
+    /** How many of these turns are open as each held-up request starts, with its own. */
+    private double[] openAtStarts(List<Turn> turns) {
+        double[] begun = turns.stream().mapToDouble(Turn::start).toArray();
+        double[] ended = turns.stream().mapToDouble(Turn::end).sorted().toArray();
+        return heldUp.stream()
+                .mapToDouble(it -> upTo(begun, it.start()) - upTo(ended, it.start()))
+                .toArray();
     }
 
     private boolean isFlat() {
-        double[] open = heldUp.stream()
-                .mapToDouble(it -> upTo(starts, it.start()) - upTo(ends, it.start()))
-                .toArray();
+        double[] open = openAtStarts(all);
         double median = Backlog.quantile(open, 0.5);
         return median > 1 && Backlog.quantile(open, 0.9) - Backlog.quantile(open, 0.1) <= Math.max(1, median / 10);
     }

@@ -213,6 +213,22 @@ class PipelineMetricsTest {
         assertThat(report().reason()).contains(reason);
     }
 
+    /** With the sidecar, 1.6 cores pass for the limit of 2, and 1.98 for more than it. */
+    @ParameterizedTest
+    @CsvSource({
+        "1.6, 0.2, 0.3, UNKNOWN",
+        "1.6, 0.2, 0.97, WOULD_HELP",
+        "1.98, 1, 0.92, UNKNOWN",
+        "1.98, 1, 0.3, WOULD_NOT_HELP"
+    })
+    void aSidecarUsesNoneOfTheStatedCores(double cores, double throttled, double activity, MoreGpus moreGpus) {
+        cpu(container("prep-0", "app"), cores, 10, throttled);
+        cpu(container("prep-0", "proxy"), 0.3, 10, 0);
+        card(SM_ACTIVE, "ml", activity);
+
+        assertThat(report().moreGpus()).isEqualTo(moreGpus);
+    }
+
     @Test
     void aLimitThatStatedRatesContradictNeedsTheServedRate() {
         cpu(container("prep-0", "app"), 2, 10, 10);
