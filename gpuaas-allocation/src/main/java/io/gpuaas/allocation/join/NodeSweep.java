@@ -91,13 +91,15 @@ final class NodeSweep {
         stays.forEach(stay -> stay.edges().forEach(edges::add));
         for (Sampled row : rows) {
             edges.add(row.span().start()).add(row.span().end());
-            tenuresByName.getOrDefault(row.holder(), List.of()).stream()
-                    .flatMap(tenure -> row.span().within(tenure.spokenFor()).stream())
-                    .forEach(span -> edges.add(span.start()).add(span.end()));
-            tenuresByName.getOrDefault(row.holder(), List.of()).stream()
-                    .mapToLong(tenure -> carried(tenure).end())
-                    .filter(row.span()::contains)
-                    .forEach(edges::add);
+            for (Tenure tenure : tenuresByName.getOrDefault(row.holder(), List.of())) {
+                row.span()
+                        .within(tenure.spokenFor())
+                        .forEach(span -> edges.add(span.start()).add(span.end()));
+                long forgotten = carried(tenure).end();
+                if (row.span().contains(forgotten)) {
+                    edges.add(forgotten);
+                }
+            }
         }
         return edges.build()
                 .filter(edge -> edge >= window.start() && edge <= window.end())

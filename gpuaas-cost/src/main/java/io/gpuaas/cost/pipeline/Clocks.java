@@ -82,8 +82,12 @@ final class Clocks {
 
     /** The most by which they are seen to differ, or 0 where that is harmless. */
     double mostSeconds() {
-        long most = Math.max(early.getMax(), longestOverrun());
-        return most <= HARMLESS_NANOS ? 0 : most / 1e9;
+        return mostNanos(longestOverrun()) / 1e9;
+    }
+
+    private long mostNanos(long overrun) {
+        long most = Math.max(early.getMax(), overrun);
+        return most <= HARMLESS_NANOS ? 0 : most;
     }
 
     private long longestOverrun() {
@@ -98,8 +102,8 @@ final class Clocks {
 
     Optional<Finding> finding() {
         long overrun = longestOverrun();
-        long most = Math.max(early.getMax(), overrun);
-        return most <= HARMLESS_NANOS
+        long most = mostNanos(overrun);
+        return most == 0
                 ? Optional.empty()
                 : Optional.of(Finding.of(
                         Finding.Code.IMPOSSIBLE_VALUE,

@@ -163,6 +163,12 @@ public final class Explanation {
                         .toList());
     }
 
+    /** The lines of these groups, each split further by the reason for its cause. */
+    List<CauseLine> byReasonWithin(List<String> dimensions) {
+        return by(
+                Stream.concat(Stream.of(Diagnosis.REASON), dimensions.stream()).toArray(String[]::new));
+    }
+
     /** The part that {@link Ledger#where} keeps of the bill. Empty where the causes cannot be cut the same way. */
     Optional<Explanation> asInTheBill(String dimension, String... values) {
         boolean isKept = isKeptBy(dimension)

@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What a group's idle time cost, and its dearest cause that a change can reach. */
 record Idleness(Optional<Money> cost, Optional<Cause> mainCause) {
@@ -25,16 +24,14 @@ record Idleness(Optional<Money> cost, Optional<Cause> mainCause) {
         if (!dimensions.stream().allMatch(Explanation::isKeptBy)) {
             return Optional.empty();
         }
-        String[] names =
-                Stream.concat(Stream.of(Diagnosis.REASON), dimensions.stream()).toArray(String[]::new);
         Map<Map<String, String>, List<CauseLine>> groups = subject.explanation().stream()
-                .flatMap(it -> it.by(names).stream())
+                .flatMap(it -> it.byReasonWithin(dimensions).stream())
                 .filter(it -> !it.cause().isUnheld() && reasonOf(it) != Reason.WORK_UNOWNED)
                 .collect(Collectors.groupingBy(it -> keyOf(dimensions, it.key()::get)));
         Map<Line, Idleness> all = new HashMap<>();
         for (Line line : subject.statement().lines()) {
             List<CauseLine> own = groups.getOrDefault(keyOf(dimensions, line.key()::get), List.of());
-            // A policy may group by a job that only the causes know, and its lines are then not theirs.
+            // Under a policy only labels name jobs, while the causes give every holder one, so the groups may differ.
             if (!own.stream()
                     .map(CauseLine::gpuTime)
                     .reduce(GpuTime.ZERO, GpuTime::plus)

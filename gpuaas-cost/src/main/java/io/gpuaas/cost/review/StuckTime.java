@@ -1,6 +1,5 @@
 package io.gpuaas.cost.review;
 
-import io.gpuaas.allocation.diagnosis.Diagnosis;
 import io.gpuaas.allocation.diagnosis.Reason;
 import io.gpuaas.cost.page.Shown;
 import io.gpuaas.cost.statement.Line;
@@ -12,7 +11,6 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Which figures of a ledger rest on a gauge that was stuck at 0, and which the ledger therefore takes for idle. Causes
@@ -48,10 +46,7 @@ final class StuckTime {
                 .toList();
         this.reasons = around.timeOf(Reason.STUCK_GAUGE::equals).isZero()
                 ? Map.of()
-                : around
-                        .by(Stream.concat(Stream.of(Diagnosis.REASON), dimensions.stream())
-                                .toArray(String[]::new))
-                        .stream()
+                : around.byReasonWithin(dimensions).stream()
                         .collect(Collectors.groupingBy(
                                 line -> dimensions.stream().map(line.key()::get).toList(),
                                 Collectors.mapping(Idleness::reasonOf, Collectors.toSet())));
