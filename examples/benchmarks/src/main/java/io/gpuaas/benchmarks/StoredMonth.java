@@ -1,4 +1,5 @@
 package io.gpuaas.benchmarks;
+import io.gpuaas.model.value.Lists;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -20,45 +21,43 @@ import java.util.stream.Collectors;
 /** A seeded month in a real Prometheus, and the launcher run against it. A later run reuses the folder. */
 final class StoredMonth implements AutoCloseable {
     private static final int CARDS_A_NODE = 8;
+    /** Prometheus merges its blocks to this length when it keeps 23 to 67 days. */
+    private static final long BLOCK_MILLIS = Duration.ofHours(54).toMillis();
 
     final Cluster cluster;
     final PrometheusServer server;
     final Path folder;
-    private final Map<String, BigDecimal> owed = new HashMap<>();
+    private final Map<String, BigDecimal> owed;
+    private final Map<String, BigDecimal> owedBySamples;
 
     StoredMonth(Path data, int nodes) throws IOException, InterruptedException {
-        this.folder = data.resolve(nodes + "-nodes");
+        this.folder = data.resolve(nodes * CARDS_A_NODE + "-gpus");
         this.cluster = Cluster.month(nodes);
-        System.out.printf("%d GPUs, 30 days, 30 s scrapes, %,d pods%n", nodes * CARDS_A_NODE, cluster.pods());
-        this.server = PrometheusServer.start(folder);
+        System.out.printf("%d GPUs, 30 days, 30 s scrapes, %,d GPU pods%n", nodes * CARDS_A_NODE, cluster.pods());
         if (!Files.exists(folder.resolve("filled"))) {
-            System.out.println("Filling Prometheus in " + folder);
-            cluster.emit(server::write);
+            System.out.println("Writing Prometheus's blocks in " + folder);
+            fill();
             Files.createFile(folder.resolve("filled"));
         }
         Files.writeString(folder.resolve("prices.yaml"), Cluster.rateCard());
-        cluster.trueBill().lines().forEach((team, line) -> owed.put(team, line.cost()));
-        awaitCompaction();
+        this.owed = cluster.trueJoinedCosts();
+        this.owedBySamples = cluster.trueBill().costs();
+        this.server = PrometheusServer.start(folder, "", "", "20y", "--storage.tsdb.max-block-duration=54h");
     }
 
-    /** Prometheus looks for blocks to merge once a minute, and that would take CPU from whichever side was running. */
-    private void awaitCompaction() throws InterruptedException {
-        System.out.println("Waiting until Prometheus has no more blocks to merge");
-        String before = "";
-        for (String now = compactions(); !now.equals(before); now = compactions()) {
-            before = now;
-            Thread.sleep(Duration.ofSeconds(75).toMillis());
+    private void fill() throws IOException {
+        long first = Cluster.START.toEpochMilli() - Cluster.MARGIN;
+        long end = cluster.end().toEpochMilli() + Cluster.MARGIN;
+        for (long from = first - first % BLOCK_MILLIS; from < end; from += BLOCK_MILLIS) {
+            long to = Math.min(end, from + BLOCK_MILLIS);
+            BlockWriter block = new BlockWriter();
+            cluster.emit(from, to, block::add);
+            cluster.emitKubeState(from, to, block::add);
+            block.write(folder.resolve("data"), from, to);
         }
     }
 
-    private String compactions() {
-        return server.get("/metrics")
-                .lines()
-                .filter(line -> line.matches("prometheus_tsdb_compaction(s_total|_populating_block) .*"))
-                .collect(Collectors.joining());
-    }
-
-    /** Returns the seconds from starting the launcher to its exit. */
+/** Returns the seconds from starting the launcher to its exit. */
     double run(String javaOptions, String... words) throws IOException, InterruptedException {
         List<String> command =
                 new ArrayList<>(List.of(Needs.root().resolve("examples/gpuaas").toString()));
@@ -77,19 +76,18 @@ final class StoredMonth implements AutoCloseable {
     }
 
     /** Bills from Prometheus, and checks the bill against the true one. */
-    double bill(String javaOptions, String readPath) throws IOException, InterruptedException {
-        double seconds = run(
-                javaOptions,
-                "bill",
-                "--prometheus=" + server.url(),
-                "--prices=" + folder.resolve("prices.yaml"),
-                "--format=json",
-                "--read=" + readPath);
-        requireBill(owed);
+    double bill(String javaOptions, String... flags) throws IOException, InterruptedException {
+        double seconds = runOnServer(javaOptions, "bill", Lists.concat(List.of("--format=json"), List.of(flags)));
+        requireBill(List.of(flags).contains("--dcgm-only") ? owedBySamples : owed);
         return seconds;
     }
 
-    /** What the last run billed each team. */
+    double runOnServer(String javaOptions, String command, List<String> flags) throws IOException, InterruptedException {
+        List<String> words = List.of(command, "--prometheus=" + server.url(), "--prices=" + folder.resolve("prices.yaml"));
+        return run(javaOptions, Lists.concat(words, flags).toArray(String[]::new));
+    }
+
+/** What the last run billed each team. */
     Map<String, BigDecimal> billed() throws IOException {
         Map<String, BigDecimal> billed = new HashMap<>();
         new ObjectMapper()

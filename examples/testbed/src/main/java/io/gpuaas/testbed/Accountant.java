@@ -63,6 +63,31 @@ final class Accountant {
         return accountant.close();
     }
 
+    /** Bills hosts of whole cards by when each pod was bound and ended. The bill has no activity. */
+    static TrueBill billRecorded(List<Host> hosts, long start, long end) {
+        Accountant accountant = new Accountant();
+        for (Host host : hosts) {
+            for (Gpu gpu : host.gpus()) {
+                accountant.followRecords(gpu, start, Cluster.PRICE_CHANGE, gpu.model().cents);
+                accountant.followRecords(gpu, Cluster.PRICE_CHANGE, end, gpu.model().centsAfterThePriceChange);
+            }
+        }
+        return accountant.close();
+    }
+
+    private void followRecords(Gpu gpu, long from, long to, int cents) {
+        long rest = to - from;
+        for (PodRun run : gpu.wholeCardRuns()) {
+            long millis = Math.min(KubeState.recorded(run.end()), to) - Math.max(KubeState.recorded(run.start()), from);
+            if (millis > 0) {
+                charge(teamOf(run), gpu, gpu.slots().get(0), UNITS, millis, cents);
+                rest -= millis;
+            }
+        }
+        free.time += UNITS * rest;
+        free.cost += UNITS * rest * cents;
+    }
+
     private void follow(Gpu gpu, long[] scrapes, long from, long to) {
         int cents = from < Cluster.PRICE_CHANGE ? gpu.model().cents : gpu.model().centsAfterThePriceChange;
         for (int i = 0; i + 1 < scrapes.length; i++) {

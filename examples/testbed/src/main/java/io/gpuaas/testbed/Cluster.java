@@ -1,4 +1,5 @@
 package io.gpuaas.testbed;
+import java.math.BigDecimal;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -17,7 +18,7 @@ public final class Cluster {
     static final long PRICE_CHANGE = START.plus(Duration.ofDays(1)).toEpochMilli();
 
     /** Samples run this far past both ends of the billed window. */
-    static final long MARGIN = Duration.ofHours(4).toMillis();
+    public static final long MARGIN = Duration.ofHours(4).toMillis();
 
     private final List<Host> hosts;
     private final Instant end;
@@ -62,6 +63,11 @@ public final class Cluster {
 
     public TrueBill trueBill() {
         return Accountant.bill(hosts, START.toEpochMilli(), end.toEpochMilli());
+    }
+
+    /** What each team owes when the records of {@link #emitKubeState} say who held a card. "" is no team. */
+    public Map<String, BigDecimal> trueJoinedCosts() {
+        return Accountant.billRecorded(hosts, START.toEpochMilli(), end.toEpochMilli()).costs();
     }
 
     /**
@@ -111,4 +117,16 @@ public final class Cluster {
             }
         }
     }
+
+
+    /** Hands over the exporters' samples in a period. */
+    public void emit(long from, long to, Consumer<Series> out) {
+        hosts.forEach(host -> Exporter.scrape(host, from, to).forEach(out));
+    }
+
+    /** Hands over kube-state-metrics' samples in a period, with ten CPU pods to each GPU pod. The cards must be whole. */
+    public void emitKubeState(long from, long to, Consumer<Series> out) {
+        hosts.forEach(new KubeState(from, to, out)::add);
+    }
+
 }

@@ -1,4 +1,5 @@
 package io.gpuaas.testbed;
+import java.util.Collection;
 
 import java.util.List;
 import java.util.OptionalDouble;
@@ -45,4 +46,14 @@ record Gpu(
     private static double sixDecimals(double value) {
         return Math.rint(value * 1e6) / 1e6;
     }
+
+
+    /** The pods of a card that is neither divided nor shared. */
+    Collection<PodRun> wholeCardRuns() {
+        if (slots.size() > 1 || slots.get(0).isInstance() || slots.get(0).lanes().size() > 1) {
+            throw new IllegalStateException(uuid + " is divided or shared");
+        }
+        return slots.get(0).lanes().get(0).values();
+    }
+
 }

@@ -1,4 +1,5 @@
 package io.gpuaas.testbed;
+import java.util.stream.Collectors;
 
 import java.math.BigDecimal;
 import java.util.Map;
@@ -43,4 +44,10 @@ public record TrueBill(
     private double sum(ToDoubleFunction<Team> figure) {
         return lines.values().stream().mapToDouble(figure).sum();
     }
+
+
+    public Map<String, BigDecimal> costs() {
+        return lines.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, it -> it.getValue().cost()));
+    }
+
 }
