@@ -17,6 +17,9 @@ module io.gpuaas.metrics {
             io.gpuaas.adapter;
     exports io.gpuaas.metrics.promql to
             io.gpuaas.allocation;
+    exports io.gpuaas.metrics.stream to
+            io.gpuaas.allocation,
+            io.gpuaas.cost;
     exports io.gpuaas.metrics.wire to
             io.gpuaas.adapter;
 }

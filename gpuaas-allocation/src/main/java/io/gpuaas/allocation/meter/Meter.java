@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter;
+import io.gpuaas.metrics.stream.Gaps;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
@@ -149,11 +150,11 @@ public final class Meter {
     public static final class Builder {
         private static final Duration MAX_DURATION = Duration.ofDays(366);
 
-        private static final Duration DEFAULT_MAX_OUTAGE = Duration.ofDays(100);
+        
 
-        private Duration maxGap = Duration.ofMinutes(5);
-        private Duration maxSilence = Duration.ofHours(24);
-        private Duration maxOutage = DEFAULT_MAX_OUTAGE;
+        private Duration maxGap = Duration.ofMillis(Gaps.DEFAULT.maxGap());
+        private Duration maxSilence = Duration.ofMillis(Gaps.DEFAULT.maxSilence());
+        private Duration maxOutage = Duration.ofMillis(Gaps.DEFAULT.maxOutage());
         private SiteResources site = SiteResources.NONE;
         private boolean allowPartial;
         private boolean kubeState = true;
@@ -254,9 +255,7 @@ public final class Meter {
                         + ", cannot be over the longest silence, " + Texts.duration(maxSilence));
             }
             MeterSettings settings = new MeterSettings(
-                    maxGap.toMillis(),
-                    maxSilence.toMillis(),
-                    maxOutage.toMillis(),
+                    new Gaps(maxGap.toMillis(), maxSilence.toMillis(), maxOutage.toMillis()),
                     allowPartial,
                     kubeState,
                     tokens,

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
@@ -36,7 +37,8 @@ final class MeterRun {
     private final DoubleConsumer progress;
     private final TokenMeter tokens;
     private final ExporterReader exporter;
-    private final FindingCollector findings;
+    private final SeriesReader series;
+private final FindingCollector findings;
     private final long now;
 
     MeterRun(SampleReader reader, Window window, MeterSettings settings, DoubleConsumer progress) {
@@ -48,7 +50,8 @@ final class MeterRun {
         progress.accept(0);
         this.tokens = new TokenMeter(settings.serving(), settings.maxSilence(), settings.slice());
         this.exporter = new ExporterReader(reader, window, settings, settings.tokens() ? tokens.metrics() : List.of());
-        this.findings = new FindingCollector(span);
+        this.series = new SeriesReader(reader, settings.gaps(), exporter.metrics()::contains, settings.slice());
+this.findings = new FindingCollector(span);
         this.now = reader.now().toEpochMilli();
     }
 
@@ -87,15 +90,8 @@ final class MeterRun {
     }
 
     private Lifecycles readKubeState() {
-        KubeStateReader.Settings forKubeState = new KubeStateReader.Settings(
-                settings.maxGap(),
-                settings.maxSilence(),
-                settings.maxOutage(),
-                settings.slice().map(Duration::toMillis).orElse(Span.DAY),
-                settings.site(),
-                settings.kubeState());
-        return KubeStateReader.read(reader, exporter.metrics(), exporter.gauges(), span, forKubeState);
-    }
+        return KubeStateReader.read(series, exporter.gauges(), span, settings.site(), settings.kubeState());
+}
 
     private SourceException nothingFound(List<DatedFinding> notes) {
         return new SourceException(

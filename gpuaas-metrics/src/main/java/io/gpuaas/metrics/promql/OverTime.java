@@ -1,5 +1,9 @@
 package io.gpuaas.metrics.promql;
+import io.gpuaas.metrics.stream.SeriesReader;
+import java.util.List;
+import io.gpuaas.model.time.Span;
 
+import io.gpuaas.metrics.stream.Samples;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.Texts;
@@ -15,19 +19,15 @@ record OverTime(RangeFunction function, Selector selector, Duration range, Durat
     public Grid evaluate(Evaluation evaluation) {
         Steps steps = evaluation.steps.earlierBy(offset);
         long reach = evaluation.semantics.reach(range);
-        Map<Labels, RawSamples> series = new HashMap<>();
-        if (evaluation.mayExist(selector)) {
-            evaluation.reader.read(selector, steps.window(reach), (labels, times, values, count) -> {
-                RawSamples piece = new RawSamples(Arrays.copyOf(times, count), Arrays.copyOf(values, count));
-                series.merge(labels, piece, RawSamples::plus);
-            });
-        }
-        Grid result = evaluation.newGrid();
+        Map<Labels, Samples> series = evaluation.mayExist(selector)
+                ? SeriesReader.of(evaluation.reader, metric -> true).samples(List.of(selector), Span.of(steps.window(reach)))
+                : Map.of();
+Grid result = evaluation.newGrid();
         series.forEach((labels, samples) -> {
             StepValues row = new StepValues(steps.count());
             for (int step = 0; step < steps.count(); step++) {
                 long end = steps.time(step);
-                RawSamples.Range inRange = samples.between(end - reach, end);
+                Samples.Range inRange = samples.between(end - reach, end);
                 if (inRange.size() >= function.minSamples()) {
                     row.set(step, function.of(inRange, end - range.toMillis(), end, evaluation.semantics));
                 }

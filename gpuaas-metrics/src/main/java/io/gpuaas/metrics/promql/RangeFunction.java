@@ -1,5 +1,6 @@
 package io.gpuaas.metrics.promql;
 
+import io.gpuaas.metrics.stream.Samples;
 /** The functions of a range that measures use, under their PromQL names. */
 public enum RangeFunction {
     RATE,
@@ -14,7 +15,7 @@ public enum RangeFunction {
         return this == RATE || this == INCREASE ? 2 : 1;
     }
 
-    double of(RawSamples.Range samples, long start, long end, Semantics semantics) {
+    double of(Samples.Range samples, long start, long end, Semantics semantics) {
         return switch (this) {
             case RATE -> increase(samples, start, end, semantics) / seconds(end - start);
             case INCREASE -> increase(samples, start, end, semantics);
@@ -26,7 +27,7 @@ public enum RangeFunction {
         };
     }
 
-    private static double aggregate(Aggregator aggregator, RawSamples.Range samples) {
+    private static double aggregate(Aggregator aggregator, Samples.Range samples) {
         double result = samples.value(0);
         for (int i = 1; i < samples.size(); i++) {
             result = aggregator.combine(result, samples.value(i));
@@ -35,7 +36,7 @@ public enum RangeFunction {
     }
 
     /** The counter's growth, extrapolated towards the range's ends. It is an estimate: never bill from it. */
-    private static double increase(RawSamples.Range samples, long start, long end, Semantics semantics) {
+    private static double increase(Samples.Range samples, long start, long end, Semantics semantics) {
         int last = samples.size() - 1;
         double growth = samples.value(last) - samples.value(0);
         for (int i = 1; i <= last; i++) {

@@ -114,6 +114,17 @@ public record Span(long start, long end) {
                 .toList();
     }
 
+    /** Cuts this span into the fewest equal parts that are no longer than the limit. */
+    public List<Span> slices(long maxLength) {
+        List<Span> slices = new ArrayList<>();
+        for (long from = start, left = (length() + maxLength - 1) / maxLength; from < end; left--) {
+            long to = from + (end - from + left - 1) / left;
+            slices.add(new Span(from, to));
+            from = to;
+        }
+        return slices;
+    }
+
     public Span hull(Span other) {
         return new Span(Math.min(start, other.start), Math.max(end, other.end));
     }

@@ -1,6 +1,6 @@
 package io.gpuaas.allocation.ledger.file;
 
-import io.gpuaas.allocation.io.Futures;
+import io.gpuaas.metrics.stream.Futures;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;

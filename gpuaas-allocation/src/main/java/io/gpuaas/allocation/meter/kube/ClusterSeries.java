@@ -1,5 +1,11 @@
 package io.gpuaas.allocation.meter.kube;
+import io.gpuaas.metrics.stream.SampleRun;
+import java.util.stream.Collectors;
+import io.gpuaas.metrics.dialect.KubeMetrics;
+import io.gpuaas.metrics.stream.Gaps;
 
+import io.gpuaas.metrics.stream.ScrapedPeriod;
+import io.gpuaas.metrics.stream.SampleRuns;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
@@ -27,11 +33,11 @@ import java.util.function.Predicate;
 /** The kube-state-metrics series of one cluster. */
 final class ClusterSeries {
     final Map<String, NodeSeries> nodes = new TreeMap<>();
-    final Map<PodSeries.Key, PodSeries> pods = new LinkedHashMap<>();
-    final Map<String, SeriesRuns<Labels>> namespaces = new HashMap<>();
+    final Map<ListedPod.Key, ListedPod> pods = new LinkedHashMap<>();
+    final Map<String, SampleRuns<Labels>> namespaces = new HashMap<>();
 
     /** By namespace and pod. */
-    final Map<List<String>, SeriesRuns<PodSeries.Granted>> grants = new HashMap<>();
+    final Map<List<String>, SampleRuns<PodSeries.Granted>> grants = new HashMap<>();
 
     /**
      * What applies to all clusters of one run.
@@ -46,11 +52,9 @@ final class ClusterSeries {
             Predicate<Boolean> showsSharers) {}
 
     private final String name;
-    private final KubeStateReader.Settings settings;
+    private final Gaps gaps;
 
-    ClusterSeries(String name, KubeStateReader.Settings settings) {
-        this.name = name;
-        this.settings = settings;
+    ClusterSeries(String name, Gaps gaps) { this.name = name; this.gaps = gaps;
     }
 
     boolean hasScrapeIn(Span span) {
@@ -60,45 +64,41 @@ final class ClusterSeries {
     }
 
     boolean hasOutageIn(Span window) {
-        List<SeriesRuns.Run<?>> all = new ArrayList<>();
+        List<SampleRun<?>> all = new ArrayList<>();
         nodes.values().forEach(node -> all.addAll(node.capacity.all()));
-        return !window.without(ScrapedPeriod.spans(SeriesRuns.scraped(all, settings.maxGap(), settings.maxGap())))
+        return !window.without(ScrapedPeriod.spans(ScrapedPeriod.of(all, gaps, gaps.maxGap())))
                 .isEmpty();
     }
 
-    /** Removes each pod's series once converted, since they take more memory than its lifetimes. */
-    Lifecycles lifecycles(Context context) {
+    /** Reads the rest of the pods' series. Each pod is forgotten once converted, since its lifetimes take less memory. */
+Lifecycles lifecycles(KubeSeries store, Context context) {
         Span window = context.window();
         long now = context.now();
-        List<SeriesRuns.Run<?>> all = new ArrayList<>();
+        List<SampleRun<?>> all = new ArrayList<>();
         nodes.values().forEach(node -> all.addAll(node.capacity.all()));
         pods.values().forEach(pod -> all.addAll(pod.requests.all()));
-        long usual = SeriesRuns.defaultInterval(all);
-        List<ScrapedPeriod> scraped = SeriesRuns.scraped(all, settings.maxGap(), usual);
+        long usual = SampleRuns.defaultInterval(all);
+        List<ScrapedPeriod> scraped = ScrapedPeriod.of(all, gaps, usual);
         all.clear();
         if (scraped.isEmpty()) {
             return Lifecycles.NONE;
         }
         PodSeries.Setting setting = new PodSeries.Setting(
-                settings.maxGap(),
-                settings.maxSilence(),
-                settings.maxOutage(),
-                usual,
-                ScrapedPeriod.spans(scraped),
+                gaps, usual, ScrapedPeriod.spans(scraped), store.reader.has(KubeMetrics.PHASE),
                 pods.keySet().stream().anyMatch(pod -> Schedulers.isReservation(pod.namespace(), pod.name())),
                 context);
         long last = scraped.get(scraped.size() - 1).last();
         Optional<Span> open = Optional.of(new Span(last, now))
-                .filter(silence -> last < window.end() && silence.length() <= settings.maxSilence());
+                .filter(silence -> last < window.end() && silence.length() <= gaps.maxSilence());
 
-        Map<String, List<Lifetime>> lifetimes = lifetimesByNode(setting);
+        Map<String, List<Lifetime>> lifetimes = lifetimesByNode(store, setting);
         boolean listsNodes =
                 nodes.values().stream().anyMatch(node -> !node.capacity.all().isEmpty());
         List<NodeHistory> histories = new ArrayList<>();
-        lifetimes.keySet().forEach(node -> nodes.computeIfAbsent(node, key -> new NodeSeries(settings.maxGap())));
+        lifetimes.keySet().forEach(node -> nodes.computeIfAbsent(node, key -> new NodeSeries(gaps)));
         nodes.forEach((node, series) -> {
             NodeHistory history = series.history(name, node, setting, open, lifetimes.getOrDefault(node, List.of()))
-                    .withOnlyGpus(settings.site());
+                    .withOnlyGpus(store.site);
             histories.add(listsNodes ? history : NodeHistory.unlisted(name, node, history.lifetimes()));
         });
         if (histories.stream().allMatch(it -> it.lifetimes().isEmpty() && !it.showsGpus())) {
@@ -114,48 +114,39 @@ final class ClusterSeries {
                 Lifecycles.Kind.SERIES);
     }
 
-    private Map<String, List<Lifetime>> lifetimesByNode(PodSeries.Setting setting) {
+    private Map<String, List<Lifetime>> lifetimesByNode(KubeSeries store, PodSeries.Setting setting) {
         Map<String, ValueHistory<Labels>> labels = new HashMap<>();
         namespaces.forEach((namespace, runs) ->
-                labels.put(namespace, SeriesRuns.history(runs.all(), setting.maxGap(), setting.defaultInterval())));
+                labels.put(namespace, LabelRuns.history(runs.all(), setting)));
         ValueHistory<Labels> none = ValueHistory.of(Labels.of());
         Map<String, List<Lifetime>> lifetimes = new TreeMap<>();
-        for (Iterator<Map.Entry<PodSeries.Key, PodSeries>> all = pods.entrySet().iterator();
-                all.hasNext();
-                all.remove()) {
-            Map.Entry<PodSeries.Key, PodSeries> pod = all.next();
-            pod.getValue()
-                    .lifetimes(
-                            setting,
-                            labels.getOrDefault(pod.getKey().namespace(), none),
-                            Optional.ofNullable(grants.get(List.of(
-                                            pod.getKey().namespace(),
-                                            pod.getKey().name())))
-                                    .map(SeriesRuns::all)
-                                    .orElse(List.of()),
-                            (node, lifetime) -> lifetimes
-                                    .computeIfAbsent(node, key -> new ArrayList<>())
-                                    .add(lifetime));
-        }
-        return lifetimes;
+        List<ListedPod> bound = pods.values().stream().filter(ListedPod::isBound).collect(Collectors.toCollection(ArrayList::new));
+pods.clear();
+new PodStatusReader(store, name, setting).read(bound, pod -> {
+ListedPod.Key key = pod.listing.key;
+SampleRuns<PodSeries.Granted> granted = grants.get(List.of(key.namespace(), key.name()));
+pod.lifetimes(labels.getOrDefault(key.namespace(), none), granted == null ? List.of() : granted.all(),
+(node, lifetime) -> lifetimes.computeIfAbsent(node, it -> new ArrayList<>()).add(lifetime));
+});
+return lifetimes;
     }
 
     private List<DatedFinding> notes(
             Span window, long now, Optional<Span> open, PodSeries.Setting setting, boolean hasExporters) {
         String source = "kube-state-metrics" + (name.isEmpty() ? "" : " in " + Texts.excerpt(name));
         List<DatedFinding> notes = new ArrayList<>();
-        List<Span> known = new ArrayList<>(Span.joined(setting.watched(), settings.maxOutage()));
+        List<Span> known = new ArrayList<>(Span.joined(setting.watched(), gaps.maxOutage()));
         open.ifPresent(silence -> {
             known.add(new Span(silence.start(), Long.MAX_VALUE));
             notes.add(DatedFinding.of(
                     new Span(silence.start(), window.end()),
                     Finding.Code.PROVISIONAL,
                     source + " had no scrape yet at or after the window's end, so the figures may change.",
-                    "Meter again once it is scraped, or " + Texts.duration(Duration.ofMillis(settings.maxSilence()))
+                    "Meter again once it is scraped, or " + Texts.duration(Duration.ofMillis(gaps.maxSilence()))
                             + " have passed."));
         });
         for (Span missing : new Span(window.start(), Math.min(now, window.end())).without(known)) {
-            if (missing.length() > settings.maxGap()) {
+            if (missing.length() > gaps.maxGap()) {
                 notes.add(
                         DatedFinding.of(
                                 missing,

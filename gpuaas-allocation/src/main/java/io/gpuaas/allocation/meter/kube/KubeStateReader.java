@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.meter.kube;
+import io.gpuaas.metrics.stream.SeriesReader;
+import io.gpuaas.metrics.stream.Gaps;
 
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
@@ -33,72 +35,62 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the nodes and GPU pods that kube-state-metrics lists, a day at a time. */
 public final class KubeStateReader {
-    /** The meter's settings, with times in milliseconds. Without {@code readsPods}, only nodes are read. */
-    public record Settings(
-            long maxGap, long maxSilence, long maxOutage, long slice, SiteResources site, boolean readsPods) {}
-
-    /** How much is read at the other end of an outage. */
+    
+/** How much is read at the other end of an outage. */
     private static final long BEYOND_OUTAGE = Duration.ofHours(1).toMillis();
 
     private final KubeSeries series;
-    private final Settings settings;
-    private final Optional<PodReader> pods;
-    private final Selector capacity;
-    private final Map<String, String> nodesOfExporters = new HashMap<>();
-    private @Nullable Set<String> hamiNodes;
+    private final SampleReader store;
+private final Gaps gaps;
+private final Optional<PodFinder> pods;
+private final Selector capacity;
+private final List<Span> spansRead = new ArrayList<>();
+private final Map<String, String> nodesOfExporters = new HashMap<>();
+private @Nullable Set<String> hamiNodes;
 
-    private KubeStateReader(KubeSeries series, List<Selector> gauges) {
-        this.series = series;
-        this.settings = series.settings;
-        this.pods = settings.readsPods() ? Optional.of(new PodReader(series, gauges)) : Optional.empty();
-        // Failed cards leave allocatable but stay in capacity. CPUs show that a cluster without GPU nodes is scraped.
+private KubeStateReader(KubeSeries series, List<Selector> gauges, boolean readsPods) {
+this.series = series;
+this.store = series.reader.store();
+this.gaps = series.gaps;
+this.pods = readsPods ? Optional.of(new PodFinder(series, gauges)) : Optional.empty();
+// Failed cards leave allocatable but stay in capacity. CPUs show that a cluster without GPU nodes is scraped.
         this.capacity = Selector.of(
-                series.has(KubeMetrics.CAPACITY) ? KubeMetrics.CAPACITY : KubeMetrics.ALLOCATABLE,
+                series.reader.has(KubeMetrics.CAPACITY) ? KubeMetrics.CAPACITY : KubeMetrics.ALLOCATABLE,
                 LabelMatcher.of(
                         "resource",
                         LabelMatcher.Operator.MATCHES,
-                        "cpu|" + settings.site().candidates()));
+                        "cpu|" + series.site.candidates()));
     }
 
-    /** {@code metrics} are the names that the store has, and {@code gauges} select the exporter's series. */
-    public static Lifecycles read(
-            SampleReader reader, Set<String> metrics, List<Selector> gauges, Span window, Settings settings) {
-        boolean tellsEnds = metrics.contains(KubeMetrics.PHASE) || metrics.contains(KubeMetrics.COMPLETED_AT);
-        if (settings.readsPods() && (!metrics.contains(KubeMetrics.REQUESTS) || !tellsEnds)) {
-            Settings nodesOnly = new Settings(
-                    settings.maxGap(),
-                    settings.maxSilence(),
-                    settings.maxOutage(),
-                    settings.slice(),
-                    settings.site(),
-                    false);
-            return read(reader, metrics, gauges, window, nodesOnly).withNotes(whyUnused(reader, metrics, window));
-        }
-        if (!settings.readsPods()
-                && !metrics.contains(KubeMetrics.CAPACITY)
-                && !metrics.contains(KubeMetrics.ALLOCATABLE)) {
-            return Lifecycles.NONE;
-        }
-        Span far = window.widened(settings.maxOutage() + settings.maxGap(), settings.maxOutage() + settings.maxGap());
-        KubeStateReader state = new KubeStateReader(new KubeSeries(reader, metrics, settings, far.toWindow()), gauges);
-        // Far enough to close any gap at the window's edges, so that no figure depends on where the edges are.
-        long margin = settings.maxSilence() + settings.maxGap();
-        Span past = new Span(Long.MIN_VALUE, Math.max(reader.now().toEpochMilli(), window.end()) + settings.maxGap());
-        Span reach = window.widened(margin, margin).within(past);
-        for (long start = reach.start(); start < reach.end(); start += settings.slice()) {
-            state.read(new Span(start, start + settings.slice()).within(reach));
-        }
-        state.readBeyondOutages(window, reach, far.within(past));
+    /** {@code gauges} select the exporter's series. Without {@code readsPods}, only nodes are read. */
+public static Lifecycles read(SeriesReader reader, List<Selector> gauges, Span window, SiteResources site, boolean readsPods) {
+boolean tellsEnds = reader.has(KubeMetrics.PHASE) || reader.has(KubeMetrics.COMPLETED_AT);
+if (readsPods && (!reader.has(KubeMetrics.REQUESTS) || !tellsEnds)) {
+return read(reader, gauges, window, site, false).withNotes(whyUnused(reader, window));
+}
+if (!readsPods && !reader.has(KubeMetrics.CAPACITY) && !reader.has(KubeMetrics.ALLOCATABLE)) {
+return Lifecycles.NONE;
+}
+Gaps gaps = reader.gaps();
+Span far = window.widened(gaps.maxOutage() + gaps.maxGap(), gaps.maxOutage() + gaps.maxGap());
+KubeStateReader state = new KubeStateReader(new KubeSeries(reader, site, far.toWindow()), gauges, readsPods);
+// Far enough to close any gap at the window's edges, so that no figure depends on where the edges are.
+long margin = gaps.maxSilence() + gaps.maxGap();
+Span past = new Span(Long.MIN_VALUE, Math.max(reader.store().now().toEpochMilli(), window.end()) + gaps.maxGap());
+Span reach = window.widened(margin, margin).within(past);
+state.read(reach);
+state.readBeyondOutages(window, reach, far.within(past));
         state.readUnseenNodes(gauges, window, reach, far.within(past));
-        return state.lifecycles(window, reach, !gauges.isEmpty());
+        state.pods.ifPresent(it -> it.finish(Span.joined(state.spansRead, 0)));
+return state.lifecycles(window, reach, !gauges.isEmpty());
     }
 
-    private static List<DatedFinding> whyUnused(SampleReader reader, Set<String> metrics, Span window) {
+    private static List<DatedFinding> whyUnused(SeriesReader reader, Span window) {
         List<Selector> gpuRequests = List.of(Selector.of(KubeMetrics.REQUESTS, KubeMetrics.NVIDIA));
-        boolean hasRequests = metrics.contains(KubeMetrics.REQUESTS);
+        boolean hasRequests = reader.has(KubeMetrics.REQUESTS);
         Set<String> found = hasRequests
-                ? reader.labelValues(Selector.NAME_LABEL, gpuRequests, window.toWindow())
-                : reader.hiddenLabelValues(Selector.NAME_LABEL, gpuRequests, window.toWindow());
+                ? reader.store().labelValues(Selector.NAME_LABEL, gpuRequests, window.toWindow())
+                : reader.store().hiddenLabelValues(Selector.NAME_LABEL, gpuRequests, window.toWindow());
         return found.isEmpty()
                 ? List.of()
                 : List.of(DatedFinding.of(
@@ -114,7 +106,7 @@ public final class KubeStateReader {
 
     /** If an edge of the window lies in an outage, reads the scrapes at the other end of that outage. */
     private void readBeyondOutages(Span window, Span reach, Span far) {
-        SeriesSearch search = new SeriesSearch(series.reader, "cluster", List.of(capacity));
+        SeriesSearch search = new SeriesSearch(store, "cluster", List.of(capacity));
         Span before = new Span(far.start(), reach.start());
         Span after = new Span(reach.end(), far.end());
         List<Span> more = new ArrayList<>();
@@ -138,17 +130,17 @@ public final class KubeStateReader {
             List<Selector> ownGauges = gauges.stream().map(it -> it.and(own)).toList();
             Set<String> unseen = new TreeSet<>();
             Stream.concat(DcgmDialect.HOST_LABELS.stream(), DcgmDialect.NODE_LABELS.stream())
-                    .forEach(label -> unseen.addAll(series.reader.labelValues(label, ownGauges, window.toWindow())));
+                    .forEach(label -> unseen.addAll(store.labelValues(label, ownGauges, window.toWindow())));
             unseen.removeAll(cluster.nodes.keySet());
             SeriesSearch search =
-                    new SeriesSearch(series.reader, series.dialect.nodeLabel(), List.of(capacity.and(own)));
+                    new SeriesSearch(store, series.dialect.nodeLabel(), List.of(capacity.and(own)));
             Map<String, Long> times = new TreeMap<>(search.last(unseen, new Span(far.start(), reach.start())));
             unseen.removeAll(times.keySet());
             times.putAll(search.first(unseen, new Span(reach.end(), far.end())));
             times.values()
-                    .forEach(time -> more.add(new Span(time, time + 1).widened(settings.maxGap(), settings.maxGap())));
+                    .forEach(time -> more.add(new Span(time, time + 1).widened(gaps.maxGap(), gaps.maxGap())));
         });
-        Span.joined(more, 0).forEach(span -> readNodes(span.toWindow()));
+        Span.joined(more, 0).forEach(this::readNodes);
     }
 
     private List<String> silentIn(Span span, Set<String> clusters) {
@@ -160,39 +152,29 @@ public final class KubeStateReader {
     }
 
     private void read(Span span) {
-        Window slice = span.toWindow();
-        readNodes(slice);
-        pods.ifPresent(it -> it.read(slice));
-        series.read(
-                Selector.of(KubeMetrics.POD_INFO).and(series.dialect.ofExporters()),
-                slice,
-                (labels, times, values, count) ->
-                        nodesOfExporters.put(series.dialect.get(labels, "pod"), series.dialect.node(labels)));
-    }
+spansRead.add(span);
+readNodes(span);
+pods.ifPresent(it -> it.read(span));
+series.reader.runsInSlices(
+Selector.of(KubeMetrics.POD_INFO).and(series.dialect.ofExporters()), span,
+(labels, run) -> nodesOfExporters.put(series.dialect.get(labels, "pod"), series.dialect.node(labels)));
+}
 
-    private void readNodes(Window slice) {
-        series.readRuns(capacity, slice, labels -> series.node(labels).capacity, (labels, amount) -> {
-            String resource = labels.getOrEmpty("resource");
-            return Optional.of(
-                    !resource.equals("cpu") && amount >= 1
-                            ? Labels.of(resource, Long.toString(amount.longValue()))
-                            : Labels.of());
-        });
-        series.readRuns(
-                Selector.of(KubeMetrics.NODE_LABELS),
-                slice,
-                labels -> series.node(labels).labels,
-                (labels, one) -> Optional.of(GpuLabels.usedOf(KubeDialect.ownLabels(labels))));
-        for (String key : Schedulers.NODE_ANNOTATIONS) {
-            series.readRuns(
-                    KubeSeries.having(KubeMetrics.NODE_ANNOTATIONS, KubeMetrics.annotationFor(key)),
-                    slice,
-                    labels -> series.node(labels).annotations,
-                    (labels, one) -> Optional.of(KubeDialect.annotations(labels, Schedulers.NODE_ANNOTATIONS)));
-        }
-    }
+private void readNodes(Span span) {
+series.reader.runsInSlices(capacity, span, (labels, run) -> {
+String resource = labels.getOrEmpty("resource");
+long amount = resource.equals("cpu") ? 0 : run.value().longValue();
+series.node(labels).capacity.add(run.as(amount >= 1 ? Labels.of(resource, Long.toString(amount)) : Labels.of()));
+});
+series.reader.runsInSlices(Selector.of(KubeMetrics.NODE_LABELS), span,
+(labels, run) -> series.node(labels).labels.add(run.as(GpuLabels.usedOf(KubeDialect.ownLabels(labels)))));
+for (String key : Schedulers.NODE_ANNOTATIONS) {
+series.reader.runsInSlices(KubeSeries.having(KubeMetrics.NODE_ANNOTATIONS, KubeMetrics.annotationFor(key)), span,
+(labels, run) -> series.node(labels).annotations.add(run.as(KubeDialect.annotations(labels, Schedulers.NODE_ANNOTATIONS))));
+}
+}
 
-    /** Looks at months of pods, since on a single day none may request HAMi's memory or cores. */
+/** Looks at months of pods, since on a single day none may request HAMi's memory or cores. */
     private boolean runsHami(String node, NodeFacts facts) {
         GpuLabels labels = new GpuLabels(facts.labels());
         long units = facts.capacity().getOrDefault(Schedulers.HAMI.cards(), 0L);
@@ -206,13 +188,13 @@ public final class KubeStateReader {
                     Selector.of(KubeMetrics.REQUESTS, LabelMatcher.anyOf("resource", Schedulers.HAMI.sizes())));
         }
         boolean isInCluster =
-                !hamiNodes.isEmpty() || Schedulers.HAMI.grantSeries().stream().anyMatch(it -> series.has(it.memory()));
+                !hamiNodes.isEmpty() || Schedulers.HAMI.grantSeries().stream().anyMatch(it -> series.reader.has(it.memory()));
         int split = Schedulers.HAMI.defaultSplit();
         return hamiNodes.contains(node) || (isInCluster && (cards == 0 ? units % split == 0 : units == split * cards));
     }
 
     private Lifecycles lifecycles(Span window, Span reach, boolean hasExporters) {
-        long now = series.reader.now().toEpochMilli();
+        long now = store.now().toEpochMilli();
         ClusterSeries.Context context = new ClusterSeries.Context(
                 window,
                 now,
@@ -220,9 +202,9 @@ public final class KubeStateReader {
                 this::runsHami,
                 showsGroups -> pods.filter(it -> it.showsSharers(showsGroups)).isPresent());
         List<Lifecycles> all = series.clusters.values().stream()
-                .map(it -> it.lifecycles(context))
+                .map(it -> it.lifecycles(series, context))
                 .toList();
-        Set<String> hidden = series.dialect.nodesHiddenFromExportersOnly(series.reader, reach.toWindow());
+        Set<String> hidden = series.dialect.nodesHiddenFromExportersOnly(store, reach.toWindow());
         List<NodeHistory> nodes = all.stream()
                 .flatMap(it -> it.nodes().stream())
                 .filter(node -> !hidden.contains(node.name()))

@@ -1,5 +1,8 @@
 package io.gpuaas.allocation.meter.kube;
+import io.gpuaas.metrics.stream.Gaps;
 
+import io.gpuaas.metrics.stream.ScrapedPeriod;
+import io.gpuaas.metrics.stream.SampleRuns;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
@@ -17,22 +20,22 @@ import java.util.stream.Stream;
 /** The kube-state-metrics series of one node, and the history derived from them. */
 final class NodeSeries {
     /** Each value is one resource with its amount. */
-    final SeriesRuns<Labels> capacity;
+    final SampleRuns<Labels> capacity;
 
-    final SeriesRuns<Labels> labels;
+    final SampleRuns<Labels> labels;
 
-    final SeriesRuns<Labels> annotations;
+    final SampleRuns<Labels> annotations;
 
-    NodeSeries(long maxGap) {
-        this.annotations = new SeriesRuns<>(maxGap);
-        this.capacity = new SeriesRuns<>(maxGap);
-        this.labels = new SeriesRuns<>(maxGap);
+    NodeSeries(Gaps gaps) {
+        this.annotations = new SampleRuns<>(gaps);
+        this.capacity = new SampleRuns<>(gaps);
+        this.labels = new SampleRuns<>(gaps);
     }
 
     /** {@code open} is a silence that has not ended. It counts as a gap for a node that was listed when it began. */
     NodeHistory history(
             String cluster, String name, PodSeries.Setting setting, Optional<Span> open, List<Lifetime> lifetimes) {
-        List<ScrapedPeriod> scraped = SeriesRuns.scraped(capacity.all(), setting.maxGap(), setting.defaultInterval());
+        List<ScrapedPeriod> scraped = setting.scraped(capacity.all());
         List<Span> seen = ScrapedPeriod.spans(scraped);
         List<Span> unseen = new ArrayList<>();
         for (int i = 1; i < seen.size(); i++) {
@@ -51,16 +54,16 @@ final class NodeSeries {
 
     /** A node missing from a scraped cluster has left, unless one of its pods outlasts the gap, as when a shard is down. */
     private static boolean hadLeft(Span gap, PodSeries.Setting setting, List<Lifetime> lifetimes) {
-        return Span.totalLength(gap.within(setting.watched())) > setting.maxGap()
+        return Span.totalLength(gap.within(setting.watched())) > setting.gaps().maxGap()
                 && lifetimes.stream()
                         .noneMatch(lifetime -> lifetime.held().within(gap).equals(gap));
     }
 
     private ValueHistory<NodeFacts> facts(String name, PodSeries.Setting setting) {
-        ValueHistory<Labels> amounts = SeriesRuns.history(capacity.all(), setting.maxGap(), setting.defaultInterval());
-        ValueHistory<Labels> named = SeriesRuns.history(labels.all(), setting.maxGap(), setting.defaultInterval());
+        ValueHistory<Labels> amounts = LabelRuns.history(capacity.all(), setting);
+        ValueHistory<Labels> named = LabelRuns.history(labels.all(), setting);
         ValueHistory<Labels> annotated =
-                SeriesRuns.history(annotations.all(), setting.maxGap(), setting.defaultInterval());
+                LabelRuns.history(annotations.all(), setting);
         LongFunction<NodeFacts> at = time -> {
             Map<String, Long> offered = new TreeMap<>();
             amounts.at(time).asMap().forEach((resource, amount) -> offered.put(resource, Long.parseLong(amount)));

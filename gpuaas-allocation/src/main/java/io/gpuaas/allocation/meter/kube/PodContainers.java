@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.kube;
+import java.util.Set;
 
 import io.gpuaas.allocation.meter.lifecycle.Container;
 import io.gpuaas.metrics.dialect.Schedulers;
@@ -15,9 +16,9 @@ final class PodContainers {
 
     /** Assumes that sidecars start after the init containers, and that the largest grant is for the largest request. */
     static List<Container> of(
-            List<PodSeries.Request> requests, List<String> sidecars, List<List<Container.Grant>> grants) {
+            List<ListedPod.Request> requests, Set<String> sidecars, List<List<Container.Grant>> grants) {
         Map<String, Container> byName = new TreeMap<>();
-        for (PodSeries.Request request : requests) {
+        for (ListedPod.Request request : requests) {
             Container.Kind kind = !request.isInit()
                     ? Container.Kind.MAIN
                     : sidecars.contains(request.container()) ? Container.Kind.SIDECAR : Container.Kind.INIT;

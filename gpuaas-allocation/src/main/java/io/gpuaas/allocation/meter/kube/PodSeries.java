@@ -1,5 +1,13 @@
 package io.gpuaas.allocation.meter.kube;
+import io.gpuaas.metrics.stream.SampleRun;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.Collection;
+import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.allocation.ledger.Key;
 
+import io.gpuaas.metrics.stream.ScrapedPeriod;
+import io.gpuaas.metrics.stream.SampleRuns;
 import io.gpuaas.allocation.meter.lifecycle.Container;
 import io.gpuaas.allocation.meter.lifecycle.FractionAnnotations;
 import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
@@ -24,94 +32,83 @@ import java.util.stream.Stream;
 
 /** The kube-state-metrics series of one pod, and the lifetimes derived from them. */
 final class PodSeries {
-    record Key(String namespace, String name, String uid) {}
-
-    record Request(String node, String container, boolean isInit, String resource, long amount) {
-        /** Records where and when a pod ran that requests no GPU. */
-        static Request ofNothing(String node) {
-            return new Request(node, "", false, "", 0);
-        }
-    }
-
-    /** The memory or the cores that a scheduler's own series show for a container. */
+    
+/** The memory or the cores that a scheduler's own series show for a container. */
     record Granted(String container, Container.Grant grant) {}
 
     /** What applies to all pods of a cluster. */
     record Setting(
-            long maxGap,
-            long maxSilence,
-            long maxOutage,
-            long defaultInterval,
-            List<Span> watched,
-            boolean hasReservations,
+            Gaps gaps, long defaultInterval, List<Span> watched, boolean hasPhases, boolean hasReservations,
             ClusterSeries.Context context) {
         /** Whether something seen on both sides of a gap is assumed present throughout. A long gap must be a source outage. */
         boolean canBridge(Span gap) {
-            return gap.length() <= maxSilence
-                    || (gap.length() <= maxOutage && Span.totalLength(gap.within(watched)) <= maxGap);
-        }
+            return gap.length() <= gaps.maxSilence() || (gap.length() <= gaps.maxOutage() && Span.totalLength(gap.within(watched)) <= gaps.maxGap());
+}
+
+List<ScrapedPeriod> scraped(Collection<? extends SampleRun<?>> runs) {
+return ScrapedPeriod.of(runs, gaps, defaultInterval);
+}
     }
 
     static final UnsizedResource CLAIM = UnsizedResource.of(
             "a DRA claim, whose devices kube-state-metrics does not show", UnsizedResource.Kind.CLAIM);
 
-    boolean hasClaim;
+    final ListedPod listing;
+final SampleRuns<Boolean> isFinished;
+final SampleRuns<Long> scheduledAt;
+final SampleRuns<Long> startedAt;
+final SampleRuns<Long> completedAt;
+final SampleRuns<Labels> labels;
+final Set<String> sidecars = new HashSet<>();
+private final ListedPod.Key key;
+private final Setting setting;
 
-    final SeriesRuns<Labels> annotations;
-    final SeriesRuns<Request> requests;
-    final SeriesRuns<Boolean> isFinished;
-    final SeriesRuns<Long> scheduledAt;
-    final SeriesRuns<Long> startedAt;
-    final SeriesRuns<Long> completedAt;
-    final SeriesRuns<Labels> labels;
+PodSeries(ListedPod listing, Setting setting) {
+this.listing = listing;
+this.key = listing.key;
+this.setting = setting;
+this.isFinished = new SampleRuns<>(setting.gaps());
+this.scheduledAt = new SampleRuns<>(setting.gaps());
+this.startedAt = new SampleRuns<>(setting.gaps());
+this.completedAt = new SampleRuns<>(setting.gaps());
+this.labels = new SampleRuns<>(setting.gaps());
+}
 
-    private final Key key;
-    private final boolean hasPhases;
-    private List<String> sidecars = List.of();
+/** Without a UID these may be the series of several pods, of which only some have that time. */
+boolean lacksScheduledTime() {
+return key.uid().isEmpty() || listing.requests.all().stream().anyMatch(run -> latest(scheduledAt, new Span(run.first(), run.last() + 1)).isEmpty());
+}
 
-    PodSeries(Key key, long maxGap, boolean hasPhases) {
-        this.key = key;
-        this.hasPhases = hasPhases;
-        this.requests = new SeriesRuns<>(maxGap);
-        this.isFinished = new SeriesRuns<>(maxGap);
-        this.scheduledAt = new SeriesRuns<>(maxGap);
-        this.startedAt = new SeriesRuns<>(maxGap);
-        this.completedAt = new SeriesRuns<>(maxGap);
-        this.labels = new SeriesRuns<>(maxGap);
-        this.annotations = new SeriesRuns<>(maxGap);
-    }
+boolean mayHaveFinished() {
+return !setting.hasPhases() || !finishedRuns().isEmpty();
+}
 
-    boolean requestsGpus() {
-        return requests.all().stream().anyMatch(run -> run.value().amount() > 0);
-    }
+boolean hasInitRequests() {
+return listing.requests.all().stream().anyMatch(run -> run.value().isInit());
+}
 
-    void addSidecar(String name) {
-        sidecars = Stream.concat(sidecars.stream(), Stream.of(name)).distinct().toList();
-    }
-
-    /** Passes each lifetime to {@code out}, with its node's name. */
+/** Passes each lifetime to {@code out}, with its node's name. */
     void lifetimes(
-            Setting setting,
             ValueHistory<Labels> namespaceLabels,
-            List<SeriesRuns.Run<Granted>> grants,
+            List<SampleRun<Granted>> grants,
             BiConsumer<String, Lifetime> out) {
-        Map<String, List<SeriesRuns.Run<Request>>> byNode = requests.all().stream()
+        Map<String, List<SampleRun<ListedPod.Request>>> byNode = listing.requests.all().stream()
                 .collect(Collectors.groupingBy(run -> run.value().node(), TreeMap::new, Collectors.toList()));
         byNode.forEach((node, runs) -> {
             long earliest = Long.MIN_VALUE;
             for (List<ScrapedPeriod> life :
-                    lives(SeriesRuns.scraped(runs, setting.maxGap(), setting.defaultInterval()), setting)) {
-                out.accept(node, lifetime(life, earliest, runs, namespaceLabels, grants, setting));
+                    lives(setting.scraped(runs))) {
+                out.accept(node, lifetime(life, earliest, runs, namespaceLabels, grants));
                 earliest = life.get(life.size() - 1).until();
             }
         });
     }
 
     /** Without a UID, a name that returns after finishing, or after being seen to be gone, is a new pod. */
-    private List<List<ScrapedPeriod>> lives(List<ScrapedPeriod> scraped, Setting setting) {
+    private List<List<ScrapedPeriod>> lives(List<ScrapedPeriod> scraped) {
         boolean hasUid = !key.uid().isEmpty();
         List<ScrapedPeriod> finishes =
-                hasUid ? List.of() : SeriesRuns.scraped(finishedRuns(), setting.maxGap(), setting.defaultInterval());
+                hasUid ? List.of() : setting.scraped(finishedRuns());
         List<List<ScrapedPeriod>> lives = new ArrayList<>();
         ScrapedPeriod previous = null;
         for (ScrapedPeriod next : scraped) {
@@ -136,39 +133,36 @@ final class PodSeries {
     }
 
     /** A completion time also appears when only some containers have ended, so it is used only if phases are missing. */
-    private List<? extends SeriesRuns.Run<?>> finishedRuns() {
-        return hasPhases
-                ? isFinished.all().stream().filter(SeriesRuns.Run::value).toList()
+    private List<? extends SampleRun<?>> finishedRuns() {
+        return setting.hasPhases()
+                ? isFinished.all().stream().filter(SampleRun::value).toList()
                 : completedAt.all();
     }
 
     private Lifetime lifetime(
             List<ScrapedPeriod> life,
             long earliest,
-            List<SeriesRuns.Run<Request>> runs,
+            List<SampleRun<ListedPod.Request>> runs,
             ValueHistory<Labels> namespaceLabels,
-            List<SeriesRuns.Run<Granted>> grants,
-            Setting setting) {
+            List<SampleRun<Granted>> grants) {
         ScrapedPeriod last = life.get(life.size() - 1);
         Span listed = new Span(life.get(0).first(), last.until());
-        long start = Math.max(earliest, startOf(listed, setting));
+        long start = Math.max(earliest, startOf(listed));
         OptionalLong seenFinished = finishedRuns().stream()
                 .filter(run -> run.isIn(listed))
-                .mapToLong(SeriesRuns.Run::first)
+                .mapToLong(SampleRun::first)
                 .min();
         long end = seenFinished.isPresent()
                 ? Math.max(start, endOf(life, listed, seenFinished.getAsLong(), start))
                 : listed.end();
         List<Span> unseen = new Span(start, end)
                 .without(ScrapedPeriod.spans(life)).stream()
-                        .filter(gap -> gap.start() != start || listed.start() - start > setting.maxGap())
+                        .filter(gap -> gap.start() != start || listed.start() - start > setting.gaps().maxGap())
                         .toList();
         // A force-deleted pod may keep running, so only a finished pod is sure to have released its GPUs.
-        long overrulesUntil = seenFinished.isPresent() ? listed.end() + setting.maxSilence() : end + setting.maxGap();
-        ValueHistory<Labels> own = SeriesRuns.history(
-                labels.all().stream().filter(run -> run.isIn(listed)).toList(),
-                setting.maxGap(),
-                setting.defaultInterval());
+        long overrulesUntil = seenFinished.isPresent() ? listed.end() + setting.gaps().maxSilence() : end + setting.gaps().maxGap();
+        ValueHistory<Labels> own = LabelRuns.history(
+                labels.all().stream().filter(run -> run.isIn(listed)).toList(), setting);
         return new Lifetime(
                 Lifetime.pod(key.namespace(), key.name(), key.uid()),
                 new Span(start, end),
@@ -178,38 +172,38 @@ final class PodSeries {
                 unseen,
                 Lifetime.overrulesExporter(
                         new Span(start, listed.end()),
-                        new Span(start - setting.maxGap(), overrulesUntil),
+                        new Span(start - setting.gaps().maxGap(), overrulesUntil),
                         setting.watched()),
                 new Lifetime.OwnerLabels(own, namespaceLabels, false),
-                demand(valuesIn(runs, listed), valuesIn(grants, listed), listed, setting),
+                demand(valuesIn(runs, listed), valuesIn(grants, listed), listed),
                 Map.of());
     }
 
-    private static <T> List<T> valuesIn(List<SeriesRuns.Run<T>> runs, Span listed) {
+    private static <T> List<T> valuesIn(List<SampleRun<T>> runs, Span listed) {
         return runs.stream()
                 .filter(run -> run.isIn(listed))
-                .map(SeriesRuns.Run::value)
+                .map(SampleRun::value)
                 .toList();
     }
 
     /** The first value of each name. An owner can edit a running pod, but that does not change its allocation. */
-    private static Labels firstValues(SeriesRuns<Labels> runs, Span listed) {
-        return valuesIn(runs.all(), listed).stream().reduce(Labels.of(), LabelNames::orElse);
+    private static Labels firstValues(List<SampleRun<Labels>> runs, Span listed) {
+        return valuesIn(runs, listed).stream().reduce(Labels.of(), LabelNames::orElse);
     }
 
     /** The time of binding, but not before kube-state-metrics first ran, since other pods are unknown until then too. */
-    private long startOf(Span listed, Setting setting) {
+    private long startOf(Span listed) {
         long bound =
                 latest(scheduledAt, listed).or(() -> latest(startedAt, listed)).orElse(listed.start());
         long watchedSince = listed.start();
-        long earliest = listed.start() - setting.maxSilence();
+        long earliest = listed.start() - setting.gaps().maxSilence();
         List<Span> watched = setting.watched();
         for (int i = watched.size() - 1; i >= 0; i--) {
             Span span = watched.get(i);
-            if (span.start() <= listed.start() && watchedSince - span.end() <= setting.maxOutage()) {
+            if (span.start() <= listed.start() && watchedSince - span.end() <= setting.gaps().maxOutage()) {
                 // A pod that appears as an outage ends may have been bound at any time during it.
                 earliest =
-                        listed.start() - watchedSince <= setting.maxGap() ? Math.min(earliest, span.end()) : earliest;
+                        listed.start() - watchedSince <= setting.gaps().maxGap() ? Math.min(earliest, span.end()) : earliest;
                 watchedSince = span.start();
             }
         }
@@ -232,21 +226,21 @@ final class PodSeries {
     private long seenRunning(long seenFinished, long start) {
         return isFinished.all().stream()
                 .filter(run -> !run.value() && run.last() < seenFinished)
-                .mapToLong(SeriesRuns.Run::last)
+                .mapToLong(SampleRun::last)
                 .max()
                 .orElse(start);
     }
 
-    private static Optional<Long> latest(SeriesRuns<Long> times, Span listed) {
+    private static Optional<Long> latest(SampleRuns<Long> times, Span listed) {
         return times.all().stream()
                 .filter(run -> run.isIn(listed))
-                .map(SeriesRuns.Run::value)
+                .map(SampleRun::value)
                 .max(Comparator.naturalOrder());
     }
 
-    private GpuDemand demand(List<Request> all, List<Granted> granted, Span listed, Setting setting) {
-        Labels annotated = firstValues(annotations, listed);
-        Labels labelled = firstValues(labels, listed);
+    private GpuDemand demand(List<ListedPod.Request> all, List<Granted> granted, Span listed) {
+        Labels annotated = firstValues(listing.annotations(), listed);
+        Labels labelled = firstValues(labels.all(), listed);
         if (!setting.hasReservations() && !FractionAnnotations.hasGroup(labelled)) {
             // Other tools use this key too, and only a scheduler that reserves cards acts on it.
             for (Schedulers.Fractions scheduler : Schedulers.FRACTIONS) {
@@ -262,6 +256,6 @@ final class PodSeries {
                 labelled,
                 annotated,
                 isReservation && setting.context().showsSharers().test(FractionAnnotations.hasGroup(labelled)));
-        return hasClaim && demand.isEmpty() ? demand.withDevices(List.of(), List.of(CLAIM)) : demand;
+        return listing.hasClaim && demand.isEmpty() ? demand.withDevices(List.of(), List.of(CLAIM)) : demand;
     }
 }

@@ -1,6 +1,6 @@
 package io.gpuaas.allocation.meter.samples;
 
-import io.gpuaas.allocation.io.Futures;
+import io.gpuaas.metrics.stream.Futures;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;

@@ -1,6 +1,6 @@
 package io.gpuaas.allocation.meter.samples;
 
-import io.gpuaas.allocation.io.Futures;
+import io.gpuaas.metrics.stream.Futures;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.meter.join.RowBoundaries;

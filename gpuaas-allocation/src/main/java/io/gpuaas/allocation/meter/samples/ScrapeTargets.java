@@ -1,6 +1,6 @@
 package io.gpuaas.allocation.meter.samples;
 
-import io.gpuaas.allocation.io.Futures;
+import io.gpuaas.metrics.stream.Futures;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.ExportedLabels;
 import io.gpuaas.metrics.dialect.KubeMetrics;

@@ -1,4 +1,4 @@
-package io.gpuaas.allocation.io;
+package io.gpuaas.metrics.stream;
 
 import io.gpuaas.model.finding.SourceException;
 import java.util.concurrent.ExecutionException;

@@ -1,0 +1,49 @@
+package io.gpuaas.allocation.meter.kube;
+import io.gpuaas.metrics.stream.SampleRun;
+import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.model.label.Labels;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.gpuaas.metrics.stream.SampleRuns;
+
+/** A pod that may hold GPUs: where and when it was listed, and what it asked for. */
+final class ListedPod {
+    record Key(String namespace, String name, String uid) {}
+
+    record Request(String node, String container, boolean isInit, String resource, long amount) {
+        /** Records where and when a pod ran that requests no GPU. */
+        static Request ofNothing(String node) {
+            return new Request(node, "", false, "", 0);
+        }
+    }
+
+    final Key key;
+    final SampleRuns<Request> requests;
+    boolean hasClaim;
+    private @Nullable SampleRuns<Labels> annotations;
+
+    ListedPod(Key key, Gaps gaps) {
+        this.key = key;
+        this.requests = new SampleRuns<>(gaps);
+    }
+
+    void addAnnotations(SampleRun<Labels> run, Gaps gaps) {
+        if (annotations == null) {
+            annotations = new SampleRuns<>(gaps);
+        }
+        annotations.add(run);
+    }
+
+    List<SampleRun<Labels>> annotations() {
+        return annotations == null ? List.of() : annotations.all();
+    }
+
+    boolean isBound() {
+        return !requests.all().isEmpty();
+    }
+
+    /** The time of its first sample on a node. */
+    long first() {
+        return requests.all().get(0).first();
+    }
+}

@@ -1,0 +1,85 @@
+package io.gpuaas.allocation.meter.kube;
+import io.gpuaas.metrics.stream.SampleRun;
+import io.gpuaas.metrics.stream.SeriesReader;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import io.gpuaas.metrics.dialect.KubeDialect;
+import io.gpuaas.metrics.dialect.KubeMetrics;
+import io.gpuaas.model.label.Labels;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import io.gpuaas.metrics.stream.SampleRuns;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.model.time.Span;
+
+/** Reads the phases, times and labels of the pods that were found. It asks for them by name, since most pods have no GPU. */
+record PodStatusReader(KubeSeries series, String cluster, PodSeries.Setting setting) {
+    /** Passes on each pod's series, and keeps none of them. The pods must be bound. */
+    void read(List<ListedPod> pods, Consumer<PodSeries> use) {
+        pods.sort(Comparator.comparingLong(ListedPod::first));
+        List<List<ListedPod>> batches = SeriesReader.inBatches(pods, pod -> pod.key.name(), this::samplesOf);
+        pods.clear();
+        series.reader.inOrder(batches, this::read, batch -> batch.forEach(use));
+    }
+
+    /** Its two final phases are the most that one request reads of a pod. */
+    private long samplesOf(ListedPod pod) {
+        long millis = 0;
+        for (SampleRun<?> run : pod.requests.all()) {
+            millis += run.last() - run.first();
+        }
+        return 2 * millis / setting.defaultInterval();
+    }
+
+    private Collection<PodSeries> read(List<ListedPod> batch) {
+        Map<ListedPod.Key, PodSeries> pods = new LinkedHashMap<>();
+        batch.forEach(pod -> pods.put(pod.key, new PodSeries(pod, setting)));
+        batch.clear();
+        read(pods, pod -> true, Selector.of(KubeMetrics.PHASE, KubeMetrics.FINISHED), (pod, labels, run) -> pod.isFinished.add(run.as(run.value() > 0)));
+        readTimes(pods, pod -> true, KubeMetrics.SCHEDULED_AT, pod -> pod.scheduledAt);
+        readTimes(pods, PodSeries::lacksScheduledTime, KubeMetrics.STARTED_AT, pod -> pod.startedAt);
+        readTimes(pods, PodSeries::mayHaveFinished, KubeMetrics.COMPLETED_AT, pod -> pod.completedAt);
+        read(pods, pod -> true, Selector.of(KubeMetrics.POD_LABELS), (pod, labels, run) -> pod.labels.add(run.as(KubeDialect.ownLabels(labels))));
+        read(pods, PodSeries::hasInitRequests, Selector.of(KubeMetrics.INIT_INFO, KubeMetrics.SIDECARS), (pod, labels, run) -> pod.sidecars.add(series.dialect.get(labels, "container")));
+        return pods.values();
+    }
+
+    private void readTimes(Map<ListedPod.Key, PodSeries> pods, Predicate<PodSeries> which, String metric, Function<PodSeries, SampleRuns<Long>> times) {
+        read(pods, which, Selector.of(metric), (pod, labels, run) -> {
+            long millis = Math.round(run.value() * 1000);
+            if (millis > 0) {
+                times.apply(pod).add(run.as(millis));
+            }
+        });
+    }
+
+    private interface PodSink {
+        void accept(PodSeries pod, Labels series, SampleRun<Double> run);
+    }
+
+    private void read(Map<ListedPod.Key, PodSeries> pods, Predicate<PodSeries> which, Selector selector, PodSink sink) {
+        if (!series.reader.has(selector.metric())) {
+            return;
+        }
+        List<String> names = new ArrayList<>();
+        List<Span> listed = new ArrayList<>();
+        long margin = setting.gaps().maxGap();
+        pods.forEach((key, pod) -> {
+            if (which.test(pod)) {
+                names.add(key.name());
+                pod.listing.requests.all().forEach(run -> listed.add(new Span(run.first() - margin, run.last() + margin)));
+            }
+        });
+        series.readNamed(selector, "pod", names, Span.joined(listed, Span.DAY), (labels, run) -> {
+            PodSeries pod = pods.get(series.keyOf(labels));
+            if (pod != null && labels.getOrEmpty("cluster").equals(cluster)) {
+                sink.accept(pod, labels, run);
+            }
+        });
+    }
+}

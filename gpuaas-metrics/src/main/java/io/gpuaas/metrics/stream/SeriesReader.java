@@ -1,0 +1,253 @@
+package io.gpuaas.metrics.stream;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.function.Consumer;
+import java.util.Deque;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.concurrent.FutureTask;
+import java.util.Iterator;
+import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.model.label.Labels;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.model.time.Span;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.TreeSet;
+import io.gpuaas.model.time.Window;
+
+import java.util.function.LongConsumer;
+/**
+ * Reads gauges, counters, histograms and kube-state-metrics alike. A store sends a series in pieces that may repeat or
+ * come in any order; this gives each sample once and in order, or only the runs of equal values. Long spans are read in
+ * slices, several at once.
+ */
+public final class SeriesReader {
+    private static final long HOUR = Duration.ofHours(1).toMillis();
+    private static final long MAX_SLICE = 7 * Span.DAY;
+    private static final long SAMPLES_PER_SLICE = 1_000_000;
+
+    /** Runs take no memory for their samples, so their slices are fuller. */
+    public static final long SAMPLES_PER_SLICE_OF_RUNS = 4 * SAMPLES_PER_SLICE;
+
+    /** VictoriaMetrics refuses a query of over 16 KiB. */
+    private static final int MAX_NAMES_BYTES = 12_000;
+
+    /** Takes runs of finite values. They may repeat or continue one another, until {@link SampleRuns} merges them. */
+    public interface RunSink {
+        void accept(Labels series, SampleRun<Double> run);
+    }
+
+    /** Takes each value with the time for which it was current. */
+    public interface Listener {
+        /** The next value is NaN where a gap or the end follows. */
+        void hold(long from, long to, double value, double next);
+    }
+
+    private record Slice<R>(Span span, R result, long samples) {}
+
+    private final SampleReader store;
+    private final Gaps gaps;
+    private final Predicate<String> metrics;
+    private final long maxSlice;
+
+    /**
+     * @param metrics whether the store may have a metric; no other is asked for
+     * @param slice the user's limit on a request's length of time
+     */
+    public SeriesReader(SampleReader store, Gaps gaps, Predicate<String> metrics, Optional<Duration> slice) {
+        this.store = store;
+        this.gaps = gaps;
+        this.metrics = metrics;
+        this.maxSlice = slice.map(Duration::toMillis).orElse(MAX_SLICE);
+    }
+
+    /** With the default gap settings. */
+    public static SeriesReader of(SampleReader store, Predicate<String> metrics) {
+        return new SeriesReader(store, Gaps.DEFAULT, metrics, Optional.empty());
+    }
+
+    /** Asks the store's index which of the wanted metrics exist, which is faster than reading one that does not. */
+    public static SeriesReader of(SampleReader store, List<String> wanted, Window window) {
+        return of(store, store.labelValues(Selector.NAME_LABEL, wanted.stream().map(Selector::of).toList(), window)::contains);
+    }
+
+    public SampleReader store() {
+        return store;
+    }
+
+    public Gaps gaps() {
+        return gaps;
+    }
+
+    public boolean has(String metric) {
+        return metrics.test(metric);
+    }
+
+    /** Matchers that select the series with one of these values between them, each short enough for any store. */
+    public static List<LabelMatcher> anyOf(String label, Collection<String> values) {
+        return inBatches(new TreeSet<>(values), value -> value, value -> 0).stream()
+                .map(batch -> LabelMatcher.anyOf(label, batch))
+                .toList();
+    }
+
+    /** Cuts items into batches that one request can name, and whose samples fit a slice of runs. */
+    public static <T> List<List<T>> inBatches(Collection<T> items, Function<T, String> name, ToLongFunction<T> samples) {
+        List<List<T>> batches = new ArrayList<>();
+        long bytes = MAX_NAMES_BYTES;
+        long count = 0;
+        for (T item : items) {
+            if (bytes >= MAX_NAMES_BYTES || count >= SAMPLES_PER_SLICE_OF_RUNS) {
+                batches.add(new ArrayList<>());
+                bytes = 0;
+                count = 0;
+            }
+            batches.get(batches.size() - 1).add(item);
+            String text = name.apply(item);
+            // In PromQL a dot is escaped twice.
+            bytes += 1 + text.length() + 2L * (text.length() - text.replace(".", "").length());
+            count += samples.applyAsLong(item);
+        }
+        return batches;
+    }
+
+    /** Each series' samples in a span, by one request for each selector. */
+    public Map<Labels, Samples> samples(List<Selector> selectors, Span span) {
+        Map<Labels, List<Samples>> pieces = new LinkedHashMap<>();
+        selectors.forEach(selector -> read(selector, span, (labels, times, values, count) ->
+                pieces.computeIfAbsent(labels, it -> new ArrayList<>(1)).add(new Samples(times, values, count))));
+        Map<Labels, Samples> all = new LinkedHashMap<>();
+        pieces.forEach((labels, own) -> all.put(labels, Samples.merge(own)));
+        return all;
+    }
+
+    private void read(Selector selector, Span span, SeriesSink sink) {
+        if (has(selector.metric()) && !span.isEmpty()) {
+            store.read(selector, span.toWindow(), sink);
+        }
+    }
+
+    /** Reads runs on this thread, for a selector that is known to be narrow. Returns how many samples they had. */
+    public long runs(Selector selector, Span span, RunSink sink) {
+        long[] samples = {0};
+        for (Span slice : span.slices(maxSlice)) {
+            read(selector, slice, (labels, times, values, count) -> {
+                samples[0] += count;
+                splitIntoRuns(labels, times, values, count, sink);
+            });
+        }
+        return samples[0];
+    }
+
+    private void splitIntoRuns(Labels series, long[] times, double[] values, int count, RunSink sink) {
+        long maxGap = gaps.maxGap();
+        for (int from = 0, to = 1; from < count; from = to++) {
+            double value = values[from];
+            while (to < count && values[to] == value && times[to] - times[to - 1] <= maxGap) {
+                to++;
+            }
+            if (Double.isFinite(value)) {
+                sink.accept(series, SampleRun.of(series, value, times, from, to));
+            }
+        }
+    }
+
+    /** Reads runs in slices. The sink is called on this thread. */
+    public void runsInSlices(Selector selector, Span span, RunSink sink) {
+        if (has(selector.metric())) {
+            inSlices(
+                    span,
+                    Span.DAY,
+                    SAMPLES_PER_SLICE_OF_RUNS,
+                    slice -> {
+                        List<Map.Entry<Labels, SampleRun<Double>>> runs = new ArrayList<>();
+                        return new Slice<>(slice, runs, runs(selector, slice, (labels, run) -> runs.add(Map.entry(labels, run))));
+                    },
+                    runs -> runs.forEach(run -> sink.accept(run.getKey(), run.getValue())));
+        }
+    }
+
+    /**
+     * Gives each key's listener its values from zero up, in order, on this thread. Series with one key are copies, and the
+     * higher sample at a time wins. Series with no key are dropped.
+     */
+    public <K> void follow(
+            List<Selector> selectors, Span span, Function<Labels, Optional<K>> keyOf, Function<K, Listener> listenerOf) {
+        if (selectors.stream().map(Selector::metric).noneMatch(metrics)) {
+            return;
+        }
+        Map<K, HeldValue> held = new LinkedHashMap<>();
+        inSlices(
+                span.widened(gaps.maxGap(), gaps.maxGap()),
+                3 * HOUR,
+                SAMPLES_PER_SLICE,
+                slice -> {
+                    Map<Labels, Samples> all = samples(selectors, slice);
+                    return new Slice<>(slice, all, all.values().stream().mapToLong(Samples::size).sum());
+                },
+                all -> {
+                    Map<K, List<Samples>> copies = new LinkedHashMap<>();
+                    all.forEach((labels, samples) -> keyOf.apply(labels).ifPresent(key ->
+                            copies.computeIfAbsent(key, it -> new ArrayList<>(1)).add(samples.upTo(Double.MAX_VALUE))));
+                    copies.forEach((key, own) -> held
+                            .computeIfAbsent(key, it -> new HeldValue(span, gaps, listenerOf.apply(it)))
+                            .add(Samples.merge(own)));
+                });
+        held.values().forEach(HeldValue::end);
+    }
+
+    /** The number of series varies over time, so a slice is at most four times as long as one that was read. */
+    private <R> void inSlices(Span span, long firstLength, long maxSamples, Function<Span, Slice<R>> read, Consumer<R> use) {
+        long[] length = {firstLength};
+        long[] start = {span.start()};
+        inOrder(
+                () -> {
+                    List<Span> rest = new Span(start[0], span.end()).slices(Math.min(maxSlice, length[0] + length[0] / 16));
+                    rest.stream().findFirst().ifPresent(next -> start[0] = next.end());
+                    return rest.stream().findFirst();
+                },
+                read,
+                slice -> {
+                    long last = slice.span().length();
+                    length[0] = Math.max(HOUR, Math.min(4 * last, last * maxSamples / (1 + slice.samples())));
+                    use.accept(slice.result());
+                });
+    }
+
+    /** Runs several reads at once, and hands over their results in order, on this thread. */
+    public <T, R> void inOrder(List<T> tasks, Function<T, R> read, Consumer<R> use) {
+        Iterator<T> rest = tasks.iterator();
+        inOrder(() -> rest.hasNext() ? Optional.of(rest.next()) : Optional.empty(), read, use);
+    }
+
+    private <T, R> void inOrder(Supplier<Optional<T>> tasks, Function<T, R> read, Consumer<R> use) {
+        Deque<FutureTask<R>> pending = new ArrayDeque<>();
+        try {
+            do {
+                // One more than can run at once, so that no thread is idle while this one works. A source that reads on this thread is done at once.
+                while (pending.size() <= store.parallelism() && (pending.isEmpty() || !pending.getLast().isDone())) {
+                    Optional<T> task = tasks.get();
+                    if (task.isEmpty()) {
+                        break;
+                    }
+                    pending.add(new FutureTask<>(() -> read.apply(task.get())));
+                    store.executor().execute(pending.getLast());
+                }
+                if (pending.isEmpty()) {
+                    return;
+                }
+                use.accept(Futures.await(pending.remove()));
+            } while (true);
+        } finally {
+            pending.forEach(task -> task.cancel(false));
+        }
+    }
+}
