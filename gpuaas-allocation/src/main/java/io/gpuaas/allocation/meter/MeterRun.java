@@ -37,7 +37,7 @@ final class MeterRun {
     private final DoubleConsumer progress;
     private final TokenMeter tokens;
     private final ExporterReader exporter;
-    private final SeriesReader series;
+    
 private final FindingCollector findings;
     private final long now;
 
@@ -48,9 +48,9 @@ private final FindingCollector findings;
         this.settings = settings;
         this.progress = progress;
         progress.accept(0);
-        this.tokens = new TokenMeter(settings.serving(), settings.maxSilence(), settings.slice());
+        this.tokens = new TokenMeter(settings.serving(), settings.slice());
         this.exporter = new ExporterReader(reader, window, settings, settings.tokens() ? tokens.metrics() : List.of());
-        this.series = new SeriesReader(reader, settings.gaps(), exporter.metrics()::contains, settings.slice());
+        
 this.findings = new FindingCollector(span);
         this.now = reader.now().toEpochMilli();
     }
@@ -80,7 +80,7 @@ this.findings = new FindingCollector(span);
         if (settings.tokens()) {
             Counters.SourceCoverage coverage =
                     new Counters.SourceCoverage(covered, Coverage.beginnings(scraped, settings));
-            notes.addAll(tokens.read(reader, exporter.metrics(), span, coverage, table));
+            notes.addAll(tokens.read(exporter.series(), span, coverage, table));
             table.tokens().forEach(rows -> rows.forEach(span, (key, time, counts) -> clusters.add(key.cluster())));
         }
         List<MeteredPeriod> periods = LedgerData.periodsOf(table, clusters, MeteredPeriod.Kind.CARDS, covered).stream()
@@ -90,7 +90,7 @@ this.findings = new FindingCollector(span);
     }
 
     private Lifecycles readKubeState() {
-        return KubeStateReader.read(series, exporter.gauges(), span, settings.site(), settings.kubeState());
+        return KubeStateReader.read(exporter.series(), exporter.gauges(), span, settings.site(), settings.kubeState());
 }
 
     private SourceException nothingFound(List<DatedFinding> notes) {

@@ -1,4 +1,7 @@
 package io.gpuaas.allocation.meter;
+import io.gpuaas.metrics.stream.Samples;
+import io.gpuaas.metrics.stream.SeriesReader;
+import io.gpuaas.model.time.Span;
 
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmGauge;
@@ -32,13 +35,13 @@ import java.util.stream.IntStream;
  */
 public final class PowerUse {
     private static final long STEP_MILLIS = Duration.ofMinutes(5).toMillis();
-    private static final Duration SLICE = Duration.ofDays(1);
+    private static final long SLICE = Duration.ofHours(6).toMillis();
 
     /** Larger values are DCGM's codes for a blank reading. */
     private static final double MAX_WATTS = 100_000;
 
     private static final class Steps {
-        final double[] sums = new double[(int) (SLICE.toMillis() / STEP_MILLIS)];
+        final double[] sums = new double[(int) (SLICE / STEP_MILLIS)];
         final int[] counts = new int[sums.length];
         Optional<CardModel> model = Optional.empty();
     }
@@ -47,47 +50,35 @@ public final class PowerUse {
 
     private PowerUse() {}
 
-    /** Reads raw samples a day at a time. Cards whose model is not named are left out. */
+    /** Reads raw samples. Cards whose model is not named are left out. */
     public static PowerUse read(SampleSource source, Window window) {
         PowerUse power = new PowerUse();
         try (SampleReader reader = source.open()) {
-            for (Instant start = window.start(); start.isBefore(window.end()); start = start.plus(SLICE)) {
-                Window slice =
-                        Window.of(start, start.plus(SLICE)).overlap(window).orElseThrow();
-                stepsByCard(reader, slice).values().forEach(power::add);
-            }
-        }
+            SeriesReader series = SeriesReader.of(reader, DcgmGauge.POWER_USAGE.names(), window);
+Span span = Span.of(window);
+for (long start = span.start(); start < span.end(); start += SLICE) {
+stepsByCard(series, new Span(start, start + SLICE).within(span)).values().forEach(power::add);
+}
+}
         return power;
     }
 
-    private static Map<String, Steps> stepsByCard(SampleReader reader, Window slice) {
+    private static Map<String, Steps> stepsByCard(SeriesReader reader, Span slice) {
         DcgmDialect dialect = new DcgmDialect(new ExporterPods(pod -> false, pod -> false));
         Map<String, Steps> cards = new TreeMap<>();
-        // A retried read repeats samples.
-        Map<Labels, BitSet> secondsSeen = new HashMap<>();
-        long start = slice.start().toEpochMilli();
-        long length = slice.duration().toMillis();
-        for (String name : DcgmGauge.POWER_USAGE.names()) {
-            reader.read(Selector.of(name), slice, (labels, times, values, count) -> {
-                DcgmSeries series = dialect.interpret(labels);
-                Steps steps = cards.computeIfAbsent(series.uuid(), uuid -> new Steps());
-                steps.model = steps.model.or(series.card()::model);
-                BitSet seen = secondsSeen.computeIfAbsent(labels, it -> new BitSet());
-                for (int i = 0; i < count; i++) {
-                    long offset = times[i] - start;
-                    if (offset >= 0
-                            && offset < length
-                            && values[i] >= 0
-                            && values[i] < MAX_WATTS
-                            && !seen.get((int) (offset / 1000))) {
-                        seen.set((int) (offset / 1000));
-                        steps.sums[(int) (offset / STEP_MILLIS)] += values[i];
-                        steps.counts[(int) (offset / STEP_MILLIS)]++;
-                    }
-                }
-            });
-        }
-        return cards;
+        
+        reader.samples(DcgmGauge.POWER_USAGE.names().stream().map(Selector::of).toList(), slice).forEach((labels, all) -> {
+DcgmSeries series = dialect.interpret(labels);
+Steps steps = cards.computeIfAbsent(series.uuid(), uuid -> new Steps());
+steps.model = steps.model.or(series.card()::model);
+Samples.Range samples = all.upTo(MAX_WATTS).between(slice.start(), slice.end() - 1);
+for (int i = 0; i < samples.size(); i++) {
+int step = (int) ((samples.time(i) - slice.start()) / STEP_MILLIS);
+steps.sums[step] += samples.value(i);
+steps.counts[step]++;
+}
+});
+return cards;
     }
 
     private void add(Steps card) {

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.slo;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.allocation.ledger.tokens.ModelNames;
@@ -88,9 +89,9 @@ final class ScrapedLatencies {
                 .toList();
         Span span = Span.of(window);
         Counters.SourceCoverage whole = new Counters.SourceCoverage(List.of(span), List.of());
-        Counters.Setting setting = new Counters.Setting(span, Span.DAY, SLICE, whole, names.partLabels());
+        Counters.Setting setting = new Counters.Setting(span, SLICE, whole, names.partLabels());
         Set<String> present = reader.labelValues(Selector.NAME_LABEL, wanted, window);
-        List<DatedFinding> counterFindings = new Counters(reader, present, setting).read(families);
+        List<DatedFinding> counterFindings = new Counters(SeriesReader.of(reader, present::contains), setting).read(families);
         latencies.history.finish();
         ModelNames models = latencies.addLines();
         if (latencies.lines.isEmpty()) {

@@ -135,7 +135,12 @@ public final class Schedulers {
         }
 
         public boolean hasReservationsName(String pod) {
-            return reservationPrefixes.stream().anyMatch(pod::startsWith);
+            for (String prefix : reservationPrefixes) {
+if (pod.startsWith(prefix)) {
+return true;
+}
+}
+return false;
         }
     }
 
@@ -314,6 +319,16 @@ public final class Schedulers {
 
     /** Whether a pod only reserves a card for other pods. */
     public static boolean isReservation(String namespace, String pod) {
-        return FRACTIONS.stream().anyMatch(it -> it.isReservation(namespace, pod));
-    }
+return mayBeReservation(namespace, pod) && FRACTIONS.stream().anyMatch(it -> it.isReservation(namespace, pod));
+}
+
+/** False for nearly all pods, whatever their labels. It is asked of each pod, so it uses no stream. */
+public static boolean mayBeReservation(String namespace, String pod) {
+for (Fractions scheduler : FRACTIONS) {
+if (scheduler.reservationNamespaces().contains(namespace) || scheduler.hasReservationsName(pod)) {
+return true;
+}
+}
+return false;
+}
 }

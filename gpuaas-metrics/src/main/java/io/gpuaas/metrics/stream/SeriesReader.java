@@ -1,4 +1,5 @@
 package io.gpuaas.metrics.stream;
+import java.util.HashMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -136,31 +137,42 @@ public final class SeriesReader {
     }
 
     /** Reads runs on this thread, for a selector that is known to be narrow. Returns how many samples they had. */
-    public long runs(Selector selector, Span span, RunSink sink) {
-        long[] samples = {0};
-        for (Span slice : span.slices(maxSlice)) {
-            read(selector, slice, (labels, times, values, count) -> {
-                samples[0] += count;
-                splitIntoRuns(labels, times, values, count, sink);
-            });
-        }
-        return samples[0];
-    }
+public long runs(Selector selector, Span span, RunSink sink) {
+    return runs(selector, span, true, sink);
+}
 
-    private void splitIntoRuns(Labels series, long[] times, double[] values, int count, RunSink sink) {
-        long maxGap = gaps.maxGap();
-        for (int from = 0, to = 1; from < count; from = to++) {
-            double value = values[from];
-            while (to < count && values[to] == value && times[to] - times[to - 1] <= maxGap) {
-                to++;
+private long runs(Selector selector, Span span, boolean byValue, RunSink sink) {
+    long maxGap = gaps.maxGap();
+    long[] samples = {0};
+    for (Span slice : span.slices(maxSlice)) {
+        read(selector, slice, (labels, times, values, count) -> {
+            samples[0] += count;
+            for (int from = 0, to = 1; from < count; from = to++) {
+                double value = byValue ? values[from] : 1;
+                while (to < count && (values[to] == value || !byValue) && times[to] - times[to - 1] <= maxGap) {
+                    to++;
+                }
+                if (Double.isFinite(value)) {
+                    sink.accept(labels, SampleRun.of(labels, value, times, from, to));
+                }
             }
-            if (Double.isFinite(value)) {
-                sink.accept(series, SampleRun.of(series, value, times, from, to));
-            }
-        }
+        });
     }
+    return samples[0];
+}
 
-    /** Reads runs in slices. The sink is called on this thread. */
+/** By key, the times in which any of its series was scraped, whatever the values. Series with no key are dropped. */
+public <K> Map<K, List<Span>> scraped(List<Selector> selectors, Span span, Function<Labels, Optional<K>> keyOf) {
+    Map<K, SampleRuns<Double>> runs = new HashMap<>();
+    selectors.forEach(selector -> runs(selector, span, false, (labels, run) -> keyOf.apply(labels)
+            .ifPresent(key -> runs.computeIfAbsent(key, it -> new SampleRuns<>(gaps)).add(run))));
+    Map<K, List<Span>> scraped = new HashMap<>();
+    runs.forEach((key, own) -> scraped.put(
+            key, ScrapedPeriod.spans(ScrapedPeriod.of(own.all(), gaps, SampleRuns.defaultInterval(own.all())))));
+    return scraped;
+}
+
+/** Reads runs in slices. The sink is called on this thread. */
     public void runsInSlices(Selector selector, Span span, RunSink sink) {
         if (has(selector.metric())) {
             inSlices(

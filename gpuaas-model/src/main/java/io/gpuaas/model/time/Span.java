@@ -31,9 +31,11 @@ public record Span(long start, long end) {
 
     /** Returns the spans in order, with those that are at most {@code slack} apart made one. */
     public static List<Span> joined(Collection<Span> spans, long slack) {
-        List<Span> joined = new ArrayList<>();
-        for (Span span : spans.stream().sorted(BY_START).toList()) {
-            int last = joined.size() - 1;
+        List<Span> sorted = new ArrayList<>(spans);
+sorted.sort(BY_START);
+List<Span> joined = new ArrayList<>(Math.min(sorted.size(), 4));
+for (Span span : sorted) {
+int last = joined.size() - 1;
             if (last >= 0 && span.start - joined.get(last).end <= slack) {
                 joined.set(last, joined.get(last).hull(span));
             } else {

@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.meter.counters;
+import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.metrics.dialect.ExportedLabels;
@@ -54,7 +56,7 @@ public final class Counters {
         }
     }
 
-    public record Setting(Span window, long maxSilence, long slice, SourceCoverage scraped, List<String> partLabels) {}
+    public record Setting(Span window, long slice, SourceCoverage scraped, List<String> partLabels) {}
 
     public static final String START_TIME = Processes.START_TIME;
 
@@ -62,7 +64,7 @@ public final class Counters {
     static final long LOOK_AHEAD = Duration.ofHours(2).toMillis();
 
     private static final long DEFAULT_INTERVAL = Duration.ofMinutes(1).toMillis();
-    private static final long MAX_INTERVAL = Duration.ofMinutes(5).toMillis();
+    
 
     /** How far back to look for a process that seems new, since counting its first value again would bill it twice. */
     private static final long LOOK_BACK = Duration.ofDays(35).toMillis();
@@ -72,21 +74,20 @@ public final class Counters {
 
     private record State(Counter counter, Growth growth) {}
 
-    private final SampleReader reader;
-    private final Set<String> metrics;
+    private final SeriesReader reader;
+private final Gaps gaps;
     private final Setting setting;
     private final Span reach;
     private final Processes processes;
     private final Map<List<Object>, State> states = new HashMap<>();
     private final CounterFindings findings = new CounterFindings();
 
-    /** {@code metrics} are the names that the store has. */
-    public Counters(SampleReader reader, Set<String> metrics, Setting setting) {
+    public Counters(SeriesReader reader, Setting setting) {
         this.reader = reader;
-        this.metrics = metrics;
+        this.gaps = reader.gaps();
         this.setting = setting;
-        this.reach = setting.window().widened(setting.maxSilence(), LOOK_AHEAD);
-        this.processes = new Processes(reader, metrics.contains(START_TIME));
+        this.reach = setting.window().widened(gaps.maxSilence(), LOOK_AHEAD);
+        this.processes = new Processes(reader);
     }
 
     public List<DatedFinding> read(List<Family> families) {
@@ -95,7 +96,7 @@ public final class Counters {
             for (Family family : families) {
                 Map<Labels, List<Span>> underBetterNames = new HashMap<>();
                 family.names().stream()
-                        .filter(selector -> metrics.contains(selector.metric()))
+                        .filter(selector -> reader.has(selector.metric()))
                         .forEach(selector -> read(family, selector, slice, underBetterNames));
             }
         }
@@ -148,8 +149,8 @@ public final class Counters {
             List<Span> skipped) {
         for (CounterSamples.Point point : points) {
             long time = point.time();
-            boolean endsASilence = setting.scraped().beginsIn(time - MAX_INTERVAL, time + MAX_INTERVAL)
-                    && state.counter().lastScraped() < time - setting.maxSilence();
+            boolean endsASilence = setting.scraped().beginsIn(time - gaps.maxGap(), time + gaps.maxGap())
+                    && state.counter().lastScraped() < time - gaps.maxSilence();
             double from = state.counter()
                     .accept(
                             point.copy(),
@@ -199,7 +200,7 @@ public final class Counters {
                         .beginsIn(
                                 Math.max(setting.window().start() + 1, first.time() - DEFAULT_INTERVAL),
                                 first.time() + DEFAULT_INTERVAL)
-                : age > (double) setting.maxSilence();
+                : age > (double) gaps.maxSilence();
         if (isOld || age > (double) MAX_STARTUP_MILLIS) {
             findings.add(
                     isOld ? CounterFindings.Kind.LEFT_OUT : CounterFindings.Kind.COUNTED_LATE, process, first.time());

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.counters;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.metrics.dialect.ExportedLabels;
 import io.gpuaas.metrics.dialect.VllmMetric;
@@ -22,20 +23,17 @@ import java.util.regex.Pattern;
 final class Processes {
     static final String START_TIME = "process_start_time_seconds";
 
-    private static final int INSTANCES_PER_READ = 100;
+    
     private static final Pattern HOST = Pattern.compile("^.*?(?=(:\\d+)?$)");
 
-    private final SampleReader reader;
-    private final boolean hasStartTimes;
+    private final SeriesReader reader;
     private final Map<Labels, NavigableMap<Long, Double>> starts = new HashMap<>();
     private final Map<Labels, Long> firstScraped = new HashMap<>();
     private final Map<String, Long> readUntil = new HashMap<>();
     private final Map<List<Object>, Labels> byPodAndStart = new HashMap<>();
     private final Map<Labels, Labels> byAddress = new HashMap<>();
 
-    Processes(SampleReader reader, boolean hasStartTimes) {
-        this.reader = reader;
-        this.hasStartTimes = hasStartTimes;
+    Processes(SeriesReader reader) { this.reader = reader;
     }
 
     Labels of(Labels series) {
@@ -58,14 +56,11 @@ final class Processes {
     void readStarts(Set<Labels> series, Span slice) {
         List<String> instances = series.stream()
                 .map(it -> it.getOrEmpty("instance"))
-                .sorted()
-                .filter(instance -> hasStartTimes && !Objects.equals(readUntil.put(instance, slice.end()), slice.end()))
+                .filter(instance ->  !Objects.equals(readUntil.put(instance, slice.end()), slice.end()))
                 .toList();
-        for (int from = 0; from < instances.size(); from += INSTANCES_PER_READ) {
-            List<String> some = instances.subList(from, Math.min(instances.size(), from + INSTANCES_PER_READ));
-            Selector ofSome = Selector.of(START_TIME, LabelMatcher.anyOf("instance", some));
-            CounterSamples samples = new CounterSamples(reader, ofSome, slice);
-            samples.byCounter(Processes::addressOf).forEach(this::addStarts);
+        for (LabelMatcher some : SeriesReader.anyOf("instance", instances)) {
+CounterSamples samples = new CounterSamples(reader, Selector.of(START_TIME, some), slice);
+samples.byCounter(Processes::addressOf).forEach(this::addStarts);
             samples.series().forEach(it -> byAddress.putIfAbsent(addressOf(it), addressOf(it)));
         }
     }

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.counters;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
@@ -27,15 +28,15 @@ public final class TokenMeter {
     private static final Duration DEFAULT_SLICE = Duration.ofHours(12);
 
     private final ServingNames names;
-    private final long maxSilence;
+    
     private final long slice;
     private final TokenWriter tokens = new TokenWriter();
     private final Map<TokenKey, Span> engines = new LinkedHashMap<>();
     private final List<Map.Entry<TokenKey, Span>> runs = new ArrayList<>();
 
-    public TokenMeter(ServingNames names, long maxSilence, Optional<Duration> slice) {
+    public TokenMeter(ServingNames names, Optional<Duration> slice) {
         this.names = names;
-        this.maxSilence = maxSilence;
+        
         this.slice = slice.orElse(DEFAULT_SLICE).toMillis();
     }
 
@@ -52,17 +53,16 @@ public final class TokenMeter {
 
     /** Adds the tokens to the table, and returns the findings about them. */
     public List<DatedFinding> read(
-            SampleReader reader,
-            Set<String> present,
+            SeriesReader reader,
             Span window,
             Counters.SourceCoverage scraped,
             HoldingTable table) {
-        Counters.Setting setting = new Counters.Setting(window, maxSilence, slice, scraped, names.partLabels());
+        Counters.Setting setting = new Counters.Setting(window, slice, scraped, names.partLabels());
         CacheBlocks blocks = new CacheBlocks(names, slice);
         List<Counters.Family> families =
-                new ArrayList<>(present.contains(blocks.hitsMetric()) ? blocks.families() : List.of());
+                new ArrayList<>(reader.has(blocks.hitsMetric()) ? blocks.families() : List.of());
         families.addAll(families(blocks));
-        List<DatedFinding> notes = new ArrayList<>(new Counters(reader, present, setting).read(families));
+        List<DatedFinding> notes = new ArrayList<>(new Counters(reader, setting).read(families));
         notes.addAll(blocks.notes());
         engines.forEach((key, run) -> runs.add(Map.entry(key, run)));
         runs.forEach(run -> scraped.covered().forEach(covered -> addNearby(run.getKey(), run.getValue(), covered)));

@@ -122,10 +122,11 @@ Lifecycles lifecycles(KubeSeries store, Context context) {
         Map<String, List<Lifetime>> lifetimes = new TreeMap<>();
         List<ListedPod> bound = pods.values().stream().filter(ListedPod::isBound).collect(Collectors.toCollection(ArrayList::new));
 pods.clear();
+PodDemands demands = new PodDemands(setting);
 new PodStatusReader(store, name, setting).read(bound, pod -> {
 ListedPod.Key key = pod.listing.key;
 SampleRuns<PodSeries.Granted> granted = grants.get(List.of(key.namespace(), key.name()));
-pod.lifetimes(labels.getOrDefault(key.namespace(), none), granted == null ? List.of() : granted.all(),
+pod.lifetimes(demands, labels.getOrDefault(key.namespace(), none), granted == null ? List.of() : granted.all(),
 (node, lifetime) -> lifetimes.computeIfAbsent(node, it -> new ArrayList<>()).add(lifetime));
 });
 return lifetimes;

@@ -237,7 +237,7 @@ series.reader.runsInSlices(KubeSeries.having(KubeMetrics.NODE_ANNOTATIONS, KubeM
         return nodes.stream()
                 .filter(node -> !hasExporters && !node.showsGpus())
                 .flatMap(node -> node.lifetimes().stream())
-                .filter(lifetime -> lifetime.demand().unsized().contains(PodSeries.CLAIM)
+                .filter(lifetime -> lifetime.demand().unsized().contains(PodDemands.CLAIM)
                         && lifetime.held().overlaps(window))
                 .findAny()
                 .map(any -> DatedFinding.of(

@@ -50,10 +50,8 @@ return ScrapedPeriod.of(runs, gaps, defaultInterval);
 }
     }
 
-    static final UnsizedResource CLAIM = UnsizedResource.of(
-            "a DRA claim, whose devices kube-state-metrics does not show", UnsizedResource.Kind.CLAIM);
-
-    final ListedPod listing;
+    
+final ListedPod listing;
 final SampleRuns<Boolean> isFinished;
 final SampleRuns<Long> scheduledAt;
 final SampleRuns<Long> startedAt;
@@ -88,7 +86,7 @@ return listing.requests.all().stream().anyMatch(run -> run.value().isInit());
 }
 
 /** Passes each lifetime to {@code out}, with its node's name. */
-    void lifetimes(
+    void lifetimes(PodDemands demands, 
             ValueHistory<Labels> namespaceLabels,
             List<SampleRun<Granted>> grants,
             BiConsumer<String, Lifetime> out) {
@@ -98,7 +96,7 @@ return listing.requests.all().stream().anyMatch(run -> run.value().isInit());
             long earliest = Long.MIN_VALUE;
             for (List<ScrapedPeriod> life :
                     lives(setting.scraped(runs))) {
-                out.accept(node, lifetime(life, earliest, runs, namespaceLabels, grants));
+                out.accept(node, lifetime(life, earliest, runs, demands, namespaceLabels, grants));
                 earliest = life.get(life.size() - 1).until();
             }
         });
@@ -142,8 +140,7 @@ return listing.requests.all().stream().anyMatch(run -> run.value().isInit());
     private Lifetime lifetime(
             List<ScrapedPeriod> life,
             long earliest,
-            List<SampleRun<ListedPod.Request>> runs,
-            ValueHistory<Labels> namespaceLabels,
+            List<SampleRun<ListedPod.Request>> runs, PodDemands demands, ValueHistory<Labels> namespaceLabels,
             List<SampleRun<Granted>> grants) {
         ScrapedPeriod last = life.get(life.size() - 1);
         Span listed = new Span(life.get(0).first(), last.until());
@@ -161,9 +158,8 @@ return listing.requests.all().stream().anyMatch(run -> run.value().isInit());
                         .toList();
         // A force-deleted pod may keep running, so only a finished pod is sure to have released its GPUs.
         long overrulesUntil = seenFinished.isPresent() ? listed.end() + setting.gaps().maxSilence() : end + setting.gaps().maxGap();
-        ValueHistory<Labels> own = LabelRuns.history(
-                labels.all().stream().filter(run -> run.isIn(listed)).toList(), setting);
-        return new Lifetime(
+        List<SampleRun<Labels>> ownLabels = runsIn(labels.all(), listed);
+return new Lifetime(
                 Lifetime.pod(key.namespace(), key.name(), key.uid()),
                 new Span(start, end),
                 seenFinished.isEmpty()
@@ -174,24 +170,33 @@ return listing.requests.all().stream().anyMatch(run -> run.value().isInit());
                         new Span(start, listed.end()),
                         new Span(start - setting.gaps().maxGap(), overrulesUntil),
                         setting.watched()),
-                new Lifetime.OwnerLabels(own, namespaceLabels, false),
-                demand(valuesIn(runs, listed), valuesIn(grants, listed), listed),
+                demands.labels(ownLabels, namespaceLabels),
+demands.of(key, new PodDemands.Spec(valuesIn(runs, listed), sidecars, valuesIn(grants, listed), firstValues(ownLabels, listed), firstValues(listing.annotations(), listed), listing.hasClaim)),
                 Map.of());
     }
 
-    private static <T> List<T> valuesIn(List<SampleRun<T>> runs, Span listed) {
-        return runs.stream()
-                .filter(run -> run.isIn(listed))
-                .map(SampleRun::value)
-                .toList();
-    }
+    private static <T> List<SampleRun<T>> runsIn(List<SampleRun<T>> runs, Span listed) {
+List<SampleRun<T>> within = new ArrayList<>(runs);
+within.removeIf(run -> !run.isIn(listed));
+return within;
+}
 
-    /** The first value of each name. An owner can edit a running pod, but that does not change its allocation. */
-    private static Labels firstValues(List<SampleRun<Labels>> runs, Span listed) {
-        return valuesIn(runs, listed).stream().reduce(Labels.of(), LabelNames::orElse);
-    }
+private static <T> List<T> valuesIn(List<SampleRun<T>> runs, Span listed) {
+List<T> values = new ArrayList<>(runs.size());
+runsIn(runs, listed).forEach(run -> values.add(run.value()));
+return values;
+}
 
-    /** The time of binding, but not before kube-state-metrics first ran, since other pods are unknown until then too. */
+/** The first value of each name. An owner can edit a running pod, but that does not change its allocation. */
+private static Labels firstValues(List<SampleRun<Labels>> runs, Span listed) {
+Labels first = Labels.of();
+for (Labels labels : valuesIn(runs, listed)) {
+first = LabelNames.orElse(first, labels);
+}
+return first;
+}
+
+/** The time of binding, but not before kube-state-metrics first ran, since other pods are unknown until then too. */
     private long startOf(Span listed) {
         long bound =
                 latest(scheduledAt, listed).or(() -> latest(startedAt, listed)).orElse(listed.start());
@@ -238,24 +243,5 @@ return listing.requests.all().stream().anyMatch(run -> run.value().isInit());
                 .max(Comparator.naturalOrder());
     }
 
-    private GpuDemand demand(List<ListedPod.Request> all, List<Granted> granted, Span listed) {
-        Labels annotated = firstValues(listing.annotations(), listed);
-        Labels labelled = firstValues(labels.all(), listed);
-        if (!setting.hasReservations() && !FractionAnnotations.hasGroup(labelled)) {
-            // Other tools use this key too, and only a scheduler that reserves cards acts on it.
-            for (Schedulers.Fractions scheduler : Schedulers.FRACTIONS) {
-                annotated = annotated.with(scheduler.memoryKey(), "");
-            }
-        }
-        List<List<Container.Grant>> grants = VirtualGpuAnnotations.grantsOf(annotated);
-        boolean isReservation = Schedulers.isReservation(key.namespace(), key.name());
-        GpuDemand demand = FractionAnnotations.demandOf(
-                key.namespace(),
-                key.name(),
-                PodContainers.of(all, sidecars, grants.isEmpty() ? PodContainers.grantsOf(granted) : grants),
-                labelled,
-                annotated,
-                isReservation && setting.context().showsSharers().test(FractionAnnotations.hasGroup(labelled)));
-        return listing.hasClaim && demand.isEmpty() ? demand.withDevices(List.of(), List.of(CLAIM)) : demand;
-    }
+    
 }

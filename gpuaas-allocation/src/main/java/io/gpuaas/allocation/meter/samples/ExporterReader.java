@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
@@ -25,7 +26,8 @@ public final class ExporterReader {
     private final Window window;
     private final MeterSettings settings;
     private final SourceIndex sourceIndex;
-    private final DcgmDialect dialect;
+    private final SeriesReader series;
+private final DcgmDialect dialect;
 
     /** The same lookup also finds out which of {@code otherMetrics} the store has. */
     public ExporterReader(SampleReader reader, Window window, MeterSettings settings, List<String> otherMetrics) {
@@ -36,17 +38,18 @@ public final class ExporterReader {
         Span near = widest.widened(settings.maxSilence(), settings.maxSilence());
         Span far = widest.widened(settings.maxOutage(), settings.maxOutage());
         this.sourceIndex = SourceIndex.of(reader, near.toWindow(), far.toWindow(), otherMetrics);
-        ScrapeTargets targets =
+        this.series = new SeriesReader(reader, settings.gaps(), sourceIndex.metrics()::contains, settings.slice());
+ScrapeTargets targets =
                 new ScrapeTargets(reader, sourceIndex, near, far.hull(near.widened(31 * Span.DAY, 31 * Span.DAY)));
         this.dialect = new DcgmDialect(new ExporterPods(targets::isTarget, settings.exporterPods()), targets);
     }
 
-    /** The metric names that the store has, among those that the meter uses. */
-    public Set<String> metrics() {
-        return sourceIndex.metrics();
-    }
+    /** Reads the metrics that the store has, among those that the meter uses. */
+public SeriesReader series() {
+return series;
+}
 
-    public List<Selector> gauges() {
+public List<Selector> gauges() {
         return sourceIndex.selectors();
     }
 
@@ -63,7 +66,7 @@ public final class ExporterReader {
                 ActivityCells.cellsOf(hasRecords ? span.widened(LifecycleJoin.MARGIN, LifecycleJoin.MARGIN) : span);
         SliceReader slices = new SliceReader(reader, sourceIndex, dialect, settings, metered, hasRecords);
         Function<Card, RowBoundaries> cuts = metered.equals(span) ? card -> RowBoundaries.NONE : join::cutsOf;
-        SampleMeter meter = new SampleMeter(reader, slices, sourceIndex, metered, settings, collector, cuts);
+        SampleMeter meter = new SampleMeter(series, slices, sourceIndex, metered, settings, collector, cuts);
         HoldingTable table = sourceIndex.gauges().isEmpty()
                 ? new HoldingTable()
                 : meter.run(progress, scraped, join::recordsAllHolders);
@@ -73,8 +76,7 @@ public final class ExporterReader {
         return new SampledExporters(
                 table,
                 silences,
-                meter.stops(),
-                reader,
+                meter.stops(), series,
                 sourceIndex,
                 new NearestScrapes(reader, sourceIndex, slices),
                 metered,

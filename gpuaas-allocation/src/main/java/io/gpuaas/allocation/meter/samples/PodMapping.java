@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.meter.search.SeriesSearch;
 import io.gpuaas.metrics.dialect.DcgmDialect;
@@ -18,7 +19,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Asks the store which exporters name the pods on their cards, and when those exporters were down. */
-record PodMapping(SampleReader reader, SourceIndex sourceIndex, NearestScrapes nearest, Span far) {
+record PodMapping(SeriesReader series, SourceIndex sourceIndex, NearestScrapes nearest, Span far) {
     /** Whether a machine's exporter never names a holder. */
     boolean namesNoHolder(Set<String> cards) {
         return sourceIndex.cardLabels().stream().allMatch(label -> namesNoHolder(LabelMatcher.anyOf(label, cards)));
@@ -33,9 +34,9 @@ record PodMapping(SampleReader reader, SourceIndex sourceIndex, NearestScrapes n
         if (!valuesOf(Selector.NAME_LABEL, ofWorkloads, far).isEmpty()) {
             return false;
         }
-        List<Selector> series = sourceIndex.selectors(List.of(condition));
-        Set<String> pods = valuesOf(DcgmDialect.POD_LABEL, series, far);
-        Set<String> addresses = pods.isEmpty() ? Set.of() : valuesOf("instance", series, far);
+        List<Selector> gauges = sourceIndex.selectors(List.of(condition));
+        Set<String> pods = valuesOf(DcgmDialect.POD_LABEL, gauges, far);
+        Set<String> addresses = pods.isEmpty() ? Set.of() : valuesOf("instance", gauges, far);
         if (!addresses.isEmpty()) {
             Selector up = Selector.of(ScrapeTargets.UP, LabelMatcher.anyOf("instance", addresses));
             pods.removeAll(valuesOf(DcgmDialect.POD_LABEL, List.of(up), far));
@@ -44,7 +45,7 @@ record PodMapping(SampleReader reader, SourceIndex sourceIndex, NearestScrapes n
                 .map(pod -> List.of(condition, equal(DcgmDialect.POD_LABEL, pod)))
                 .flatMap(
                         ofPod -> nearest
-                                .last(sourceIndex.cardsIn(reader, sourceIndex.selectors(ofPod), far), far, ofPod)
+                                .last(sourceIndex.cardsIn(series.store(), sourceIndex.selectors(ofPod), far), far, ofPod)
                                 .values()
                                 .stream())
                 .flatMap(scrape -> scrape.layout().devices().stream())
@@ -65,7 +66,7 @@ record PodMapping(SampleReader reader, SourceIndex sourceIndex, NearestScrapes n
             Set<String> cards = new HashSet<>();
             unmapped.forEach(other -> cards.addAll(scrapedByBoth(job, other, metered, maxGap)));
             if (!cards.isEmpty() && !namesNoHolder(equal("job", job))) {
-                scrapedTimes(job, cards, metered.widened(2 * maxGap, maxGap), maxGap)
+                scrapedTimes(job, cards, metered.widened(2 * maxGap, maxGap))
                         .forEach((card, spans) -> scraped.computeIfAbsent(card, key -> new ArrayList<>())
                                 .addAll(spans));
             }
@@ -78,8 +79,8 @@ record PodMapping(SampleReader reader, SourceIndex sourceIndex, NearestScrapes n
     private Set<String> scrapedByBoth(String job, String other, Span metered, long maxGap) {
         Set<String> both = new HashSet<>();
         for (String label : sourceIndex.cardLabels()) {
-            SeriesSearch own = new SeriesSearch(reader, label, oneGaugeOf(job));
-            SeriesSearch others = new SeriesSearch(reader, label, oneGaugeOf(other));
+            SeriesSearch own = new SeriesSearch(series.store(), label, oneGaugeOf(job));
+            SeriesSearch others = new SeriesSearch(series.store(), label, oneGaugeOf(other));
             Set<String> cards = new TreeSet<>(others.listedIn(metered, false));
             cards.retainAll(own.listedIn(far, false));
             Map<String, Long> othersFirst = others.first(cards, far);
@@ -95,43 +96,21 @@ record PodMapping(SampleReader reader, SourceIndex sourceIndex, NearestScrapes n
         return both;
     }
 
-    private Map<String, List<Span>> scrapedTimes(String job, Set<String> cards, Span span, long maxGap) {
-        Map<String, List<Span>> runs = new HashMap<>();
-        Map<String, Long> intervals = new HashMap<>();
-        cards.forEach(card -> runs.put(card, new ArrayList<>()));
-        SeriesSink sink = (labels, times, values, count) -> {
-            String card = sourceIndex.cardLabels().stream()
-                    .map(labels::getOrEmpty)
-                    .filter(cards::contains)
-                    .findFirst()
-                    .orElse("");
-            List<Span> own = runs.get(card);
-            for (int from = 0, to = 1; own != null && from < count; from = to++) {
-                for (; to < count && times[to] - times[to - 1] <= maxGap; to++) {
-                    intervals.merge(card, times[to] - times[to - 1], Math::min);
-                }
-                own.add(new Span(times[from], times[to - 1] + 1));
-            }
-        };
-        List<Selector> gauge = oneGaugeOf(job);
-        for (long start = span.start(); start < span.end(); start += Span.DAY) {
-            Window day = new Span(start, start + Span.DAY).within(span).toWindow();
-            gauge.forEach(name -> reader.read(name, day, sink));
-        }
-        runs.replaceAll((card, spans) -> Span.joined(spans, maxGap).stream()
-                .map(run -> run.widened(0, intervals.getOrDefault(card, Cadence.DEFAULT_INTERVAL) - 1))
-                .toList());
-        return runs;
-    }
+    private Map<String, List<Span>> scrapedTimes(String job, Set<String> cards, Span span) {
+Map<String, List<Span>> scraped = series.scraped(oneGaugeOf(job), span,
+labels -> sourceIndex.cardLabels().stream().map(labels::getOrEmpty).filter(cards::contains).findFirst());
+cards.forEach(card -> scraped.putIfAbsent(card, List.of()));
+return scraped;
+}
 
-    /** The job's gauge that has the most cards. MIG instances, for one, have no GPU_UTIL. */
+/** The job's gauge that has the most cards. MIG instances, for one, have no GPU_UTIL. */
     private List<Selector> oneGaugeOf(String job) {
         return sourceIndex.gauges().values().stream()
                 .map(names -> names.stream()
                         .map(it -> it.and(List.of(equal("job", job))))
                         .toList())
                 .max(Comparator.comparingInt(
-                        names -> sourceIndex.cardsIn(reader, names, far).size()))
+                        names -> sourceIndex.cardsIn(series.store(), names, far).size()))
                 .orElseThrow();
     }
 
@@ -139,7 +118,7 @@ record PodMapping(SampleReader reader, SourceIndex sourceIndex, NearestScrapes n
         return LabelMatcher.of(label, LabelMatcher.Operator.EQUAL, value);
     }
 
-    private Set<String> valuesOf(String label, List<Selector> series, Span span) {
-        return new TreeSet<>(reader.labelValues(label, series, span.toWindow()));
+    private Set<String> valuesOf(String label, List<Selector> selectors, Span span) {
+        return new TreeSet<>(series.store().labelValues(label, selectors, span.toWindow()));
     }
 }

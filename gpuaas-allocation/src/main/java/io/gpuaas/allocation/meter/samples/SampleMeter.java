@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.metrics.stream.Futures;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
@@ -50,15 +51,14 @@ final class SampleMeter {
     private final ScrapeIntervals intervals;
     private final SortedMap<String, CardMeter> cards = new TreeMap<>();
 
-    SampleMeter(
-            SampleReader reader,
+    SampleMeter(SeriesReader series,
             SliceReader slices,
             SourceIndex sourceIndex,
             Span span,
             MeterSettings settings,
             FindingCollector collector,
             Function<Card, RowBoundaries> cuts) {
-        this.reader = reader;
+        this.reader = series.store();
         this.slices = slices;
         this.sourceIndex = sourceIndex;
         this.span = span;
@@ -68,7 +68,7 @@ final class SampleMeter {
         this.intervals = new ScrapeIntervals(slices, settings);
         this.gaps = new CardGaps(span, settings, table, collector);
         this.nearest = new NearestScrapes(reader, sourceIndex, slices);
-        this.targets = new TargetHistory(reader, sourceIndex, far(), settings.maxGap());
+        this.targets = new TargetHistory(series, far());
     }
 
     /**

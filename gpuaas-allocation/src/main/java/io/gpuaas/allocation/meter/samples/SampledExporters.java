@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -26,7 +27,7 @@ record SampledExporters(
         HoldingTable table,
         List<Span> silences,
         Map<Card, List<Span>> stops,
-        SampleReader reader,
+        SeriesReader series,
         SourceIndex sourceIndex,
         NearestScrapes nearest,
         Span metered,
@@ -37,18 +38,18 @@ record SampledExporters(
         if (machines.isEmpty()) {
             return Set.of();
         }
-        Set<String> named = new HashSet<>(sourceIndex.cardsWithHolders(reader, sourceIndex.selectors(), far));
+        Set<String> named = new HashSet<>(sourceIndex.cardsWithHolders(series.store(), sourceIndex.selectors(), far));
         List<Set<String>> neverHeld = machines.stream()
                 .filter(cards -> Collections.disjoint(named, cards)
-                        || new PodMapping(reader, sourceIndex, nearest, far).namesNoHolder(cards))
+                        || new PodMapping(series, sourceIndex, nearest, far).namesNoHolder(cards))
                 .toList();
         neverHeld.forEach(named::removeAll);
-        return new WorkSearch(reader, sourceIndex, !named.isEmpty()).among(neverHeld, metered);
+        return new WorkSearch(series.store(), sourceIndex, !named.isEmpty()).among(neverHeld, metered);
     }
 
     @Override
     public Map<String, List<Span>> mappingOutages(long maxGap) {
-        return new PodMapping(reader, sourceIndex, nearest, far).outages(metered, maxGap);
+        return new PodMapping(series, sourceIndex, nearest, far).outages(metered, maxGap);
     }
 
     @Override
@@ -58,7 +59,7 @@ record SampledExporters(
                 ? List.<String>of()
                 : Stream.concat(DcgmDialect.HOST_LABELS.stream(), DcgmDialect.NODE_LABELS.stream())
                         .toList()) {
-            List<String> wanted = reader.labelValues(label, sourceIndex.selectors(), far.toWindow()).stream()
+            List<String> wanted = series.store().labelValues(label, sourceIndex.selectors(), far.toWindow()).stream()
                     .filter(hosts)
                     .toList();
             if (!wanted.isEmpty()) {
@@ -76,7 +77,7 @@ record SampledExporters(
     }
 
     private List<NearestScrapes.Found> scrapesOf(List<LabelMatcher> onHosts, Set<String> scraped) {
-        Map<Boolean, Set<String>> isScraped = sourceIndex.cardsIn(reader, sourceIndex.selectors(onHosts), far).stream()
+        Map<Boolean, Set<String>> isScraped = sourceIndex.cardsIn(series.store(), sourceIndex.selectors(onHosts), far).stream()
                 .collect(Collectors.partitioningBy(scraped::contains, Collectors.toCollection(TreeSet::new)));
         Set<String> silent = Objects.requireNonNull(isScraped.get(false));
         Map<String, NearestScrapes.Found> nearer =

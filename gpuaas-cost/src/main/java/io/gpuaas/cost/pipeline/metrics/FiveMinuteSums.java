@@ -1,4 +1,7 @@
 package io.gpuaas.cost.pipeline.metrics;
+import io.gpuaas.metrics.stream.Samples;
+import io.gpuaas.metrics.stream.SeriesReader;
+import io.gpuaas.model.time.Span;
 
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
@@ -24,7 +27,7 @@ import java.util.function.Function;
  */
 final class FiveMinuteSums {
     static final long CELL_MILLIS = 300_000;
-    static final Duration MAX_GAP = Duration.ofMinutes(5);
+    
 
     /** A counter's increase, or a gauge's value times seconds, and which seconds of the cell the samples cover. */
     static final class Cell {
@@ -38,31 +41,24 @@ final class FiveMinuteSums {
 
     private final long start;
     private final long end;
-    private final Map<Labels, NavigableMap<Long, Double>> series =
-            new TreeMap<>(Comparator.comparing(Labels::toString));
-    private final Set<Map.Entry<Labels, Long>> impossible = new HashSet<>();
+    private final long maxGap;
+private final Map<Labels, Samples> series = new TreeMap<>(Comparator.comparing(Labels::toString));
+private int impossible;
 
-    /** Reads beyond the slice's ends, to include the scrapes around them. Samples may repeat and come in any order. */
-    FiveMinuteSums(SampleReader reader, List<Selector> selectors, Window slice, double maxValue) {
-        this.start = slice.start().toEpochMilli();
-        this.end = slice.end().toEpochMilli();
-        Window wider = Window.of(slice.start().minus(MAX_GAP), slice.end().plus(MAX_GAP));
-        for (Selector selector : selectors) {
-            reader.read(selector, wider, (labels, times, values, count) -> {
-                NavigableMap<Long, Double> samples = series.computeIfAbsent(labels, it -> new TreeMap<>());
-                for (int i = 0; i < count; i++) {
-                    if (values[i] >= 0 && values[i] <= maxValue) {
-                        samples.put(times[i], values[i]);
-                    } else if (times[i] >= start && times[i] < end) {
-                        impossible.add(Map.entry(labels, times[i]));
-                    }
-                }
-            });
-        }
-    }
+/** Reads beyond the slice's ends, to include the scrapes around them. */
+FiveMinuteSums(SeriesReader reader, List<Selector> selectors, Window slice, double maxValue) {
+this.start = slice.start().toEpochMilli();
+this.end = slice.end().toEpochMilli();
+this.maxGap = reader.gaps().maxGap();
+reader.samples(selectors, Span.of(slice).widened(maxGap, maxGap)).forEach((labels, all) -> {
+Samples possible = all.upTo(maxValue);
+series.put(labels, possible);
+impossible += all.between(start, end - 1).size() - possible.between(start, end - 1).size();
+});
+}
 
-    int impossible() {
-        return impossible.size();
+int impossible() {
+        return impossible;
     }
 
     /** A counter that falls is treated as reset to zero. */
@@ -96,15 +92,14 @@ final class FiveMinuteSums {
         return best;
     }
 
-    private void spread(NavigableMap<Long, Double> samples, Step step, Map<Integer, Cell> cells) {
-        Map.Entry<Long, Double> before = null;
-        for (Map.Entry<Long, Double> after : samples.entrySet()) {
-            if (before != null && after.getKey() - before.getKey() <= MAX_GAP.toMillis()) {
-                long length = after.getKey() - before.getKey();
-                double amount = step.amount(before.getValue(), after.getValue(), length / 1000.0);
-                long from = Math.max(before.getKey(), start) - start;
-                long last = Math.min(after.getKey(), end) - start;
-                while (from < last) {
+    private void spread(Samples samples, Step step, Map<Integer, Cell> cells) {
+for (int i = 1; i < samples.size(); i++) {
+long length = samples.time(i) - samples.time(i - 1);
+if (length <= maxGap) {
+double amount = step.amount(samples.value(i - 1), samples.value(i), length / 1000.0);
+long from = Math.max(samples.time(i - 1), start) - start;
+long last = Math.min(samples.time(i), end) - start;
+while (from < last) {
                     long index = from / CELL_MILLIS;
                     long cellStart = index * CELL_MILLIS;
                     long to = Math.min(last, cellStart + CELL_MILLIS);
@@ -114,7 +109,7 @@ final class FiveMinuteSums {
                     from = to;
                 }
             }
-            before = after;
+            
         }
     }
 }

@@ -1,4 +1,6 @@
 package io.gpuaas.cost.pipeline.metrics;
+import io.gpuaas.model.value.Lists;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.cost.pipeline.metrics.FiveMinuteSums.Cell;
 import io.gpuaas.cost.pipeline.metrics.StageLoad.Activity;
@@ -39,19 +41,13 @@ public final class PodMetrics {
             LabelMatcher.of("container", LabelMatcher.Operator.NOT_EQUAL, ""),
             LabelMatcher.of("container", LabelMatcher.Operator.NOT_EQUAL, "POD"));
 
-    private final SampleReader reader;
-    private final Set<String> gaugeNames;
+    private final SeriesReader reader;
     private final DcgmDialect dialect = new DcgmDialect(new ExporterPods(pod -> false, pod -> false));
     private final Map<Container, StagePods> owners = new HashMap<>();
 
     private PodMetrics(SampleReader reader, Window window) {
-        this.reader = reader;
-        // Most names belong to other exporter releases, and the label index rules them out faster than a read.
-        this.gaugeNames = reader.labelValues(
-                Selector.NAME_LABEL,
-                DcgmGauge.allNames().stream().map(Selector::of).toList(),
-                window);
-    }
+        this.reader = SeriesReader.of(reader, Lists.concat(List.of(USAGE, PERIODS, THROTTLED), DcgmGauge.allNames()), window);
+}
 
     /** A stage that names no pods gets an empty load. */
     public static Map<StagePods, StageLoad> read(List<StagePods> stages, SampleSource source, Window window) {
@@ -61,7 +57,7 @@ public final class PodMetrics {
             throw new BadInputException(
                     "No stage names its pods, so there are no metrics to read. Give each a namespace and pods.");
         }
-        if (window.duration().compareTo(MAX_WINDOW) > 0 || window.duration().compareTo(FiveMinuteSums.MAX_GAP) < 0) {
+        if (window.duration().compareTo(MAX_WINDOW) > 0 || window.duration().toMillis() < FiveMinuteSums.CELL_MILLIS) {
             throw new BadInputException(
                     window + " must be from 5 minutes to 7 days long. Take the hours of peak load.");
         }
@@ -140,7 +136,7 @@ public final class PodMetrics {
         for (DcgmGauge gauge :
                 Stream.of(DcgmGauge.values()).filter(DcgmGauge::showsActivity).toList()) {
             List<Selector> selectors = gauge.names().stream()
-                    .filter(gaugeNames::contains)
+                    
                     .flatMap(name -> DcgmDialect.placesOfPod().stream()
                             .map(label ->
                                     Selector.of(name, LabelMatcher.of(label, LabelMatcher.Operator.MATCHES, regex))))
