@@ -120,21 +120,32 @@ final class CloseCommand implements Runnable {
             }
             return;
         }
-        boolean allowPartial = source.source.meter.allowPartial;
         Chargeback toIssue = allowUnsized ? figures.allowUnsized() : figures;
         toIssue = policy != null ? toIssue.allowNoPolicy() : toIssue;
         toIssue = allowEnds ? toIssue.allowEnds() : toIssue;
-        toIssue = allowPartial ? toIssue.allowPartial() : toIssue;
-        Optional<ClosedStatement> written =
-                reason == null ? Optional.of(folder.close(toIssue)) : folder.correct(toIssue, reason);
+        Optional<ClosedStatement> written;
+        boolean neededPartial = false;
+        try {
+            written = issue(folder, toIssue);
+        } catch (BadInputException refused) {
+            // A refusal writes nothing, and only a refusal shows that the flag is needed.
+            if (!source.source.meter.allowPartial) {
+                throw refused;
+            }
+            written = issue(folder, toIssue.allowPartial());
+            neededPartial = true;
+        }
         if (written.isPresent()) {
-            accepted(figures, allowPartial)
-                    .forEach(it -> say("Accepted by " + (allowPartial ? "--allow-partial" : "--allow-ends") + ": "
-                            + it.message()));
+            String flag = neededPartial ? "--allow-partial" : "--allow-ends";
+            accepted(figures, neededPartial).forEach(it -> say("Accepted by " + flag + ": " + it.message()));
         }
         say(written.map(it -> "Wrote " + books.resolve(it.id() + ".json"))
                 .orElse("Nothing was written: the closed figures still hold."));
         written.ifPresent(it -> export.print(spec, it));
+    }
+
+    private Optional<ClosedStatement> issue(StatementFolder folder, Chargeback figures) {
+        return reason == null ? Optional.of(folder.close(figures)) : folder.correct(figures, reason);
     }
 
     private void say(String message) {
@@ -142,11 +153,11 @@ final class CloseCommand implements Runnable {
     }
 
     /** The findings that a flag let through. Lost payers are accepted only from a complete source. */
-    private static List<Finding> accepted(Chargeback figures, boolean allowPartial) {
+    private static List<Finding> accepted(Chargeback figures, boolean neededPartial) {
         Function<Set<Finding.Code>, List<Finding>> having = codes -> figures.findings().stream()
                 .filter(it -> codes.contains(it.code()))
                 .toList();
         List<Finding> partial = having.apply(Set.of(Finding.Code.PARTIAL_SOURCE, Finding.Code.NO_CARDS));
-        return partial.isEmpty() && allowPartial ? having.apply(Set.of(Finding.Code.MISSING_LABEL)) : partial;
+        return partial.isEmpty() && neededPartial ? having.apply(Set.of(Finding.Code.MISSING_LABEL)) : partial;
     }
 }

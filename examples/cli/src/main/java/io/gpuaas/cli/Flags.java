@@ -2,6 +2,7 @@ package io.gpuaas.cli;
 
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.SafeText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
@@ -29,6 +30,14 @@ final class Flags {
             "(?:(\\d{1,6})d)?(?:(\\d{1,6})h)?(?:(\\d{1,6})m)?(?:(\\d{1,9})s)?(?:(\\d{1,9})ms)?",
             Pattern.CASE_INSENSITIVE);
 
+    private static final Pattern DECIMAL =
+            Pattern.compile("\\+?(\\d{1,20}(\\.\\d{0,20})?|\\.\\d{1,20})([eE][-+]?[01]?\\d)?");
+
+    /** A dot or a comma parts thousands only if the other one follows as the decimal mark. */
+    private static final Pattern THOUSANDS_MARK =
+            Pattern.compile("(?<=\\d)([\\h_'](?=\\d{3})|,(?=\\d{3}\\.\\d)|\\.(?=\\d{3},\\d))");
+
+    private static final int MAX_EXCERPT = 200;
     static final String PRICES = "The rate card, in YAML or JSON, or a price sheet in CSV.";
     static final String POLICY = "Who pays for unallocated time and shared costs, in YAML or JSON.";
 
@@ -63,24 +72,34 @@ final class Flags {
 
     /** Takes 0.25 or 25%, and refuses a bare 25. */
     static double share(String text) {
-        Matcher fields = Pattern.compile("(\\d{1,4}(?:[.,]\\d{1,9})?) *%|(0(?:[.,]\\d{1,9})?)")
-                .matcher(text.strip());
-        if (!fields.matches()) {
-            throw new BadInputException("'" + text + "' is no share; write it as "
-                    + (text.matches("\\d{1,2}") ? text + "%" : "25% or 0.25"));
-        }
-        boolean isPercent = fields.group(1) != null;
-        return new BigDecimal(fields.group(isPercent ? 1 : 2).replace(',', '.'))
+        boolean isPercent = text.strip().endsWith("%");
+        return decimal(text.replaceFirst("%\\s*$", ""))
+                .filter(it -> isPercent || it.compareTo(BigDecimal.ONE) < 0)
+                .orElseThrow(() -> refusal(
+                        text, "is no share; write it as " + (text.matches("\\d{1,2}") ? text + "%" : "25% or 0.25")))
                 .movePointLeft(isPercent ? 2 : 0)
                 .doubleValue();
     }
 
+    /** Takes a number of zero or more, in the spellings that files take, such as 1.5, 1,5, 1e3 and 1_000. */
     static double number(String text) {
         // 1,500 and 1.000 could each mean either of two numbers.
-        if (!text.matches("\\d{1,9}([.,]\\d{1,9})?") || text.matches("[1-9]\\d{0,2}(,\\d{3}|\\.000)")) {
-            throw new BadInputException("'" + text + "' is no plain number of zero or more; write it as 1500 or 1.5");
-        }
-        return Double.parseDouble(text.replace(',', '.'));
+        return decimal(text)
+                .filter(it -> !text.matches("\\+?[1-9]\\d{0,2}(,\\d{3}|\\.000)"))
+                .orElseThrow(() -> refusal(text, "is no plain number of zero or more; write it as 1500 or 1.5"))
+                .doubleValue();
+    }
+
+    private static Optional<BigDecimal> decimal(String text) {
+        String digits = THOUSANDS_MARK.matcher(text.strip()).replaceAll("").replace(',', '.');
+        return Optional.of(digits).filter(DECIMAL.asMatchPredicate()).map(BigDecimal::new);
+    }
+
+    /** Quotes only the start of a value, on one line, as it may be a whole file that the shell put there. */
+    static BadInputException refusal(String text, String problem) {
+        String line = text.strip().replaceAll("\\s+", " ");
+        String excerpt = line.length() > MAX_EXCERPT ? line.substring(0, MAX_EXCERPT) + "..." : line;
+        return new BadInputException("'" + SafeText.printable(excerpt) + "' " + problem);
     }
 
     /** Takes a constant's name in any letter case, with or without dashes and underscores. */
@@ -95,8 +114,7 @@ final class Flags {
                     constant);
         }
         return Optional.ofNullable(byName.get(text.replaceAll("[-_\\h]", "")))
-                .orElseThrow(
-                        () -> new BadInputException("'" + text + "' is none of " + String.join(", ", byName.keySet())));
+                .orElseThrow(() -> refusal(text, "is none of " + String.join(", ", byName.keySet())));
     }
 
     static byte[] smallFile(Path file, int maxMebibytes) {
@@ -125,7 +143,7 @@ final class Flags {
     static Duration duration(String text) {
         Matcher fields = DURATION.matcher(text.replace(" ", ""));
         if (text.isBlank() || !fields.matches()) {
-            throw new BadInputException("'" + text + "' is no duration; write it as 500ms, 90s, 5m, 1h30m or 2d");
+            throw refusal(text, "is no duration; write it as 500ms, 90s, 5m, 1h30m or 2d");
         }
         Duration duration = Duration.ZERO;
         int group = 1;

@@ -1,7 +1,6 @@
 package io.gpuaas.cli;
 
 import io.gpuaas.adapter.monitoring.ExporterValues;
-import io.gpuaas.model.finding.BadInputException;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,9 +33,9 @@ final class HelmValuesCommand implements Runnable {
                 .filter(it -> it.name().replace('_', '-').equalsIgnoreCase(chart.strip()))
                 .findFirst()
                 .orElseThrow(
-                        () -> new BadInputException(
-                                "'" + chart
-                                        + "' is no chart; write gpu-operator or dcgm-exporter for the cards, and kube-state-metrics or kube-prometheus-stack for the pods"));
+                        () -> Flags.refusal(
+                                chart,
+                                "is no chart; write gpu-operator or dcgm-exporter for the cards, and kube-state-metrics or kube-prometheus-stack for the pods"));
         Format.print(spec, ExporterValues.toYaml(labels.settings().build(), known));
     }
 }

@@ -134,6 +134,17 @@ class BooksCommandsTest {
     }
 
     @Test
+    void missingLabelsThatNeedNoFlagAreNotCalledAccepted() throws IOException {
+        Files.writeString(folder.resolve("some.csv"), "namespace,team\nsearch,discovery\n");
+        String close = "close --usage E/usage.csv --month 2026-09 --owners T/some.csv" + PRICES;
+
+        assertThat(run(close + " --books T/strict").err()).contains("Wrote", "have no 'team'");
+        assertThat(run(close + " --books T/books --allow-partial").err())
+                .contains("Wrote")
+                .doesNotContain("Accepted");
+    }
+
+    @Test
     void ledgersThatWereLostSinceTheCloseAreNoEnd() throws IOException {
         run("meter --usage E/usage.csv --month 2026-09 --cluster a --out T/ledgers");
         run("meter --usage E/usage.csv --month 2026-09 --cluster b --out T/ledgers");

@@ -74,6 +74,14 @@ class ReviewCommandsTest {
     }
 
     @Test
+    void aThresholdTakesAnExponentOrAMarkBetweenThousands() {
+        String flags = "explain --threshold parkedMinutes=1e3 --threshold hangMinutes=1_000 --threshold offPeak=5e-1";
+
+        assertThat(Run.of(flags + onJobs(example("queues/jobs.csv"))).exitCode())
+                .isZero();
+    }
+
+    @Test
     void wrongFlagsNameTheirCure() {
         String jobs = onJobs(example("queues/jobs.csv"));
 
