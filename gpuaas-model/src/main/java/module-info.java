@@ -1,7 +1,7 @@
 /** The vocabulary of gpuaas. Every type is immutable and safe to share between threads. */
 @SuppressWarnings("module") // the modules named below are built after this one
 module io.gpuaas.model {
-    requires org.apache.commons.io;
+    requires transitive org.apache.commons.io;
     requires static transitive org.jspecify;
     requires static org.immutables.value.annotations;
     requires static java.compiler;

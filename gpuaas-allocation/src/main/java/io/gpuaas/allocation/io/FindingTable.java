@@ -3,7 +3,6 @@ package io.gpuaas.allocation.io;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.Comparator;
 import java.util.List;
 
@@ -32,9 +31,7 @@ public final class FindingTable {
         for (Finding finding : largestFirst(findings)) {
             table.addRow(List.of(
                     finding.code().name(),
-                    finding.gpuHours()
-                            .map(hours -> Texts.grouped(hours.setScale(2, RoundingMode.HALF_EVEN)))
-                            .orElse(UNKNOWN),
+                    finding.gpuHours().map(hours -> Texts.fixed(hours, 2)).orElse(UNKNOWN),
                     finding.cost().map(Texts::grouped).orElse(UNKNOWN)));
         }
         return "\n" + table;

@@ -2,7 +2,6 @@ package io.gpuaas.allocation.io;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
@@ -17,7 +16,6 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Collection;
@@ -26,6 +24,7 @@ import java.util.List;
 import java.util.OptionalDouble;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** Builds and prints JSON with exact, plain numbers. Programs read it, so a field may be added but never changed. */
@@ -95,11 +94,7 @@ public final class Json {
     }
 
     public static String write(ObjectWriter writer, Object tree) {
-        try {
-            return writer.writeValueAsString(tree);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> writer.writeValueAsString(tree));
     }
 
     public static JsonNode readJson(byte[] bytes) throws IOException {
@@ -126,11 +121,7 @@ public final class Json {
 
     /** Parses an object that gpuaas wrote, without the limits for untrusted input. */
     public static ObjectNode readOwnJson(String text) {
-        try {
-            return (ObjectNode) JSON.readTree(text);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return (ObjectNode) Uncheck.get(() -> JSON.readTree(text));
     }
 
     public static Stream<JsonNode> each(JsonNode array) {

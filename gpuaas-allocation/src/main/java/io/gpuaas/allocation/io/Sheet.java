@@ -31,8 +31,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOSupplier;
 
 /**
  * A table in a delimited text file. The header is the first line that names the required columns, and it determines the
@@ -51,29 +51,23 @@ public final class Sheet {
     public record Form(Function<List<String>, Optional<String>> fault, boolean hasQuotes, String advice) {
         public static Form withColumns(boolean hasQuotes, String advice, String... needed) {
             return new Form(
-                    header -> Optional.of(Stream.of(needed)
-                                    .filter(name -> !header.contains(name))
-                                    .collect(Collectors.joining(", ")))
-                            .filter(missing -> !missing.isEmpty()),
+                    header -> Stream.of(needed)
+                            .filter(name -> !header.contains(name))
+                            .reduce((a, b) -> a + ", " + b),
                     hasQuotes,
                     advice);
         }
     }
 
-    /** Opens a file's bytes, which are read more than once. */
-    public interface Opener {
-        InputStream open() throws IOException;
-    }
-
     private record Header(int linesAbove, char separator, List<String> columns) {}
 
     private final String name;
-    private final Opener opener;
+    private final IOSupplier<InputStream> opener;
     private final Form form;
     private final Header header;
     private final Map<String, Integer> indexes = new HashMap<>();
 
-    private Sheet(String name, Opener opener, Form form) {
+    private Sheet(String name, IOSupplier<InputStream> opener, Form form) {
         this.name = name;
         this.opener = opener;
         this.form = form;
@@ -94,8 +88,8 @@ public final class Sheet {
         return new Sheet(file.toString(), () -> new ByteArrayInputStream(bytes), form);
     }
 
-    /** Streams a file of any size. */
-    public static Sheet open(String name, Opener opener, Form form) {
+    /** Streams a file of any size, which is opened more than once. */
+    public static Sheet open(String name, IOSupplier<InputStream> opener, Form form) {
         return new Sheet(name, opener, form);
     }
 
@@ -247,7 +241,7 @@ public final class Sheet {
     }
 
     private BufferedReader open() throws IOException {
-        return new BufferedReader(TextFiles.reader(LimitedInput.perLine(opener.open(), MAX_LINE_MEBIBYTES)));
+        return new BufferedReader(TextFiles.reader(LimitedInput.perLine(opener.get(), MAX_LINE_MEBIBYTES)));
     }
 
     private CsvParser parser(Reader text, char separator) throws IOException {

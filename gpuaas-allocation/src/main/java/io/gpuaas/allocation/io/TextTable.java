@@ -29,8 +29,12 @@ public final class TextTable {
 
     /** Begins a table with a row of headings and a rule. */
     public static TextTable headed(int textColumns, String... headings) {
+        return headed(textColumns, List.of(headings));
+    }
+
+    public static TextTable headed(int textColumns, List<String> headings) {
         TextTable table = new TextTable(textColumns);
-        table.addRow(List.of(headings));
+        table.addRow(headings);
         table.addRule();
         return table;
     }

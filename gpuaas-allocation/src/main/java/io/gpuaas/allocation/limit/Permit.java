@@ -158,11 +158,8 @@ public final class Permit implements AutoCloseable {
 
     @Override
     public String toString() {
-        return refusal == null
-                ? "granted"
-                : "refused: " + refusal
-                        + retryAfter()
-                                .map(it -> ", retry after " + Texts.duration(it))
-                                .orElse("");
+        String retry =
+                retryAfter().map(it -> ", retry after " + Texts.duration(it)).orElse("");
+        return refusal == null ? "granted" : "refused: " + refusal + retry;
     }
 }

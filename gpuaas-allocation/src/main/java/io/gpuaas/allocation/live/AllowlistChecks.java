@@ -4,7 +4,6 @@ import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.dialect.Schedulers;
 import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.model.finding.Finding;
-import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.Texts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -115,23 +114,23 @@ record AllowlistChecks(List<DoctorInput> inputs, MeasureSettings settings) {
                         && podsWith(product.podAnnotations()).isEmpty())) {
             missing.add("the pod annotation " + String.join(", ", product.podAnnotations()));
         }
-        if (annotated(KubeMetrics.NODE_ANNOTATIONS, product.nodeAnnotations())
-                .findAny()
-                .isEmpty()) {
+        if (annotated(KubeMetrics.NODE_ANNOTATIONS, product.nodeAnnotations()).isEmpty()) {
             missing.add("the node annotation " + String.join(", ", product.nodeAnnotations()));
         }
         return missing;
     }
 
-    private Set<String> podsWith(List<String> annotations) {
-        return annotated(KubeMetrics.POD_ANNOTATIONS, annotations)
+    /** The objects that have any of these annotations, as {@code namespace/name}. */
+    private Set<String> annotated(String metric, List<String> keys) {
+        List<String> names = keys.stream().map(KubeMetrics::annotationFor).toList();
+        return now().series(metric)
+                .filter(it -> names.stream().anyMatch(name -> it.get(name) != null))
                 .map(KubeSnapshot::podOf)
                 .collect(Collectors.toSet());
     }
 
-    private Stream<Labels> annotated(String metric, List<String> keys) {
-        List<String> names = keys.stream().map(KubeMetrics::annotationFor).toList();
-        return now().series(metric).filter(it -> names.stream().anyMatch(name -> it.get(name) != null));
+    private Set<String> podsWith(List<String> annotations) {
+        return annotated(KubeMetrics.POD_ANNOTATIONS, annotations);
     }
 
     private static String advice(Schedulers.Product product) {

@@ -5,16 +5,21 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Csv;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.io.TextTable;
+import io.gpuaas.metrics.dialect.GatewayMetrics;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.text.Texts;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.StringJoiner;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** What the {@link Doctor} found: which telemetry layers are present, and each problem with its fix. */
@@ -34,10 +39,11 @@ public final class Checkup {
     private final Set<Finding.Code> blocking;
     private final List<Finding> findings;
 
-    Checkup(Map<Layer, String> seen, String history, List<Finding> findings, Set<Finding.Code> compensated) {
+    Checkup(DoctorInput now, String history, List<Finding> findings) {
+        Set<Finding.Code> compensated = now.kube.compensatesFor(now.holders);
         this.blocking =
                 BLOCKING.stream().filter(code -> !compensated.contains(code)).collect(Collectors.toSet());
-        this.seen = seen;
+        this.seen = layersIn(now);
         this.history = history;
         this.findings = findings.stream()
                 .sorted(Comparator.comparing(finding -> !blocking.contains(finding.code())))
@@ -69,7 +75,7 @@ public final class Checkup {
     }
 
     private String detail(Layer layer) {
-        return seen.getOrDefault(layer, LayerDetection.advice(layer));
+        return seen.getOrDefault(layer, advice(layer));
     }
 
     private static String name(Layer layer) {
@@ -115,5 +121,48 @@ public final class Checkup {
         }
         return "Fit to bill from"
                 + (findings.isEmpty() ? "." : ", with " + Texts.count(findings.size(), "lesser problem") + ".");
+    }
+
+    /** Returns a description of each layer that is present. */
+    private static Map<Layer, String> layersIn(DoctorInput now) {
+        Map<Layer, String> seen = new EnumMap<>(Layer.class);
+        Snapshot snapshot = now.snapshot;
+        if (snapshot.cards() > 0) {
+            String gauge = snapshot.activityMetric()
+                    .map(metric -> "; activity is " + metric)
+                    .orElse("");
+            seen.put(Layer.HARDWARE, "dcgm-exporter reports " + Texts.count(snapshot.cards(), "card") + gauge);
+        }
+        List<String> pods = new ArrayList<>();
+        if (!now.holders.isEmpty()) {
+            pods.add("the exporter names " + Texts.count(now.holders.size(), "holder"));
+        }
+        if (now.kube.isPresent) {
+            pods.add("kube-state-metrics shows " + KubeSnapshot.describe(now.kube.requested) + " requested");
+        }
+        if (!pods.isEmpty()) {
+            seen.put(Layer.POD, String.join("; ", pods));
+        }
+        if (!snapshot.models().isEmpty()) {
+            SortedSet<String> models = new TreeSet<>();
+            snapshot.models().forEach(it -> models.add(it.model()));
+            seen.put(Layer.ENGINE, "vLLM serves " + Texts.some(models));
+        }
+        if (now.has(GatewayMetrics.OUTPUT_TOKENS) || now.has(GatewayMetrics.READY_ENDPOINTS)) {
+            seen.put(Layer.REQUEST, "the Endpoint Picker is scraped");
+        } else if (now.has(GatewayMetrics.ENVOY_TOKENS)) {
+            seen.put(Layer.REQUEST, "Envoy AI Gateway counts tokens");
+        }
+        return seen;
+    }
+
+    /** How to add a missing layer, and what it provides. */
+    private static String advice(Layer layer) {
+        return switch (layer) {
+            case HARDWARE -> "scrape dcgm-exporter (port 9400) on each GPU node";
+            case POD -> "for who holds a card, turn on the exporter's pod mapping";
+            case ENGINE -> "for tokens and latency, scrape vLLM's /metrics";
+            case REQUEST -> "for tenants, scrape the Endpoint Picker (port 9090, with a token)";
+        };
     }
 }

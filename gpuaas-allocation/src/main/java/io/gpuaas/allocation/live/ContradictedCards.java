@@ -9,6 +9,7 @@ import io.gpuaas.model.text.Texts;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** The cards whose profiling gauge is contradicted by GPU_UTIL. A single snapshot cannot prove that a gauge is stuck. */
@@ -27,14 +28,12 @@ record ContradictedCards(List<DeviceGauges> cards) {
                 .map(DcgmSample::sample)
                 .collect(Collectors.toSet());
         String noActivity = DcgmGauge.FB_USED.names().get(0);
+        UnaryOperator<Sample> mend = it -> wrong.contains(it) ? Sample.of(noActivity, it.labels(), 0) : it;
         return wrong.isEmpty()
                 ? scrapes
                 : scrapes.stream()
-                        .map(scrape -> Scrape.of(
-                                scrape.source(),
-                                scrape.samples().stream()
-                                        .map(it -> wrong.contains(it) ? Sample.of(noActivity, it.labels(), 0) : it)
-                                        .toList()))
+                        .map(it -> Scrape.of(
+                                it.source(), it.samples().stream().map(mend).toList()))
                         .toList();
     }
 

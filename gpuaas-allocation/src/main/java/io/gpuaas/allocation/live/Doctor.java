@@ -42,9 +42,7 @@ public final class Doctor {
 
     /** Examines scrapes of one moment, of any exporters. They cannot show retention, or how often a card is scraped. */
     public Checkup examine(List<Scrape> scrapes) {
-        List<Scrape> matching = scrapes.stream()
-                .map(scrape -> scrape.where(settings.matchers()))
-                .toList();
+        List<Scrape> matching = Snapshot.matching(scrapes, settings);
         return checkup(List.of(new DoctorInput(matching, settings)), RetentionCheck.NOT_CHECKED, "");
     }
 
@@ -83,11 +81,7 @@ public final class Doctor {
                 new KubeChecks(inputs).findings(),
                 new AllowlistChecks(inputs, settings).findings(),
                 new LabelChecks(now, settings).findings());
-        return new Checkup(
-                LayerDetection.in(now),
-                history.describe(now),
-                findings,
-                now.kube.compensatesFor(HolderChecks.names(now.snapshot.holders().stream())));
+        return new Checkup(now, history.describe(now), findings);
     }
 
     /** A wrong URL or matcher is more likely than a missing exporter, so the message says what was examined. */
@@ -97,7 +91,7 @@ public final class Doctor {
                 Finding.Code.NO_CARDS,
                 "There is no series of dcgm-exporter"
                         + (settings.matchers().isEmpty() ? "" : " that matches " + settings.matchers()) + " in "
-                        + Texts.some(now.scrapes.stream().map(Scrape::source).toList()) + when + ".",
+                        + Texts.some(now.scrapes, Scrape::source) + when + ".",
                 isAServersOwnPage
                         ? "That is a server's page about itself. To examine what it stores, read it as a store (Prometheus.at)."
                         : "If that is the right place to look, run dcgm-exporter on each GPU node and scrape it at port 9400.");

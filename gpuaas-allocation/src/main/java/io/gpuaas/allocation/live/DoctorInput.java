@@ -29,11 +29,15 @@ final class DoctorInput {
     final Snapshot snapshot;
     final KubeSnapshot kube;
 
+    /** The pods and jobs that the exporter names. */
+    final SortedSet<String> holders;
+
     DoctorInput(List<Scrape> scrapes, MeasureSettings settings) {
         this.scrapes = scrapes;
         this.cardSamples = DcgmSample.in(
                 scrapes, settings.exporterPods().map(ExporterPods::named).orElse(pod -> false));
         this.snapshot = new Snapshot(scrapes, settings);
+        this.holders = HolderChecks.names(snapshot.holders().stream());
         this.kube = new KubeSnapshot(this, settings);
     }
 

@@ -16,70 +16,63 @@ import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Lists;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Reads from a store the few series that the doctor looks at. */
 record DoctorReader(SampleReader reader, MeasureSettings settings) {
     private static final Duration LOOKBACK = Duration.ofMinutes(5);
+    private static final List<Selector> CARDS = selecting(DcgmGauge.allNames());
+    private static final List<Selector> PODS = List.of(
+            Selector.of(KubeMetrics.REQUESTS, KubeMetrics.GPUS), Selector.of(KubeMetrics.PHASE, KubeMetrics.RUNNING));
 
     Scrape cardsAndPods(Instant time) {
         Selector inGroups = Selector.of(
                 KubeMetrics.POD_LABELS,
                 LabelMatcher.of(
                         KubeMetrics.labelFor(Schedulers.KAI.groupLabel()), LabelMatcher.Operator.NOT_EQUAL, ""));
-        return current(
-                Stream.of(cardSelectors(), podSelectors(), Stream.of(inGroups)).flatMap(Function.identity()), time);
+        return current(Lists.concat(CARDS, PODS, List.of(inGroups)), time);
     }
 
     Scrape allLayers(Instant time) {
-        Stream<String> names = Stream.of(
-                        VllmMetric.GENERATION_TOKENS.names(settings.vllmPrefix()),
-                        GatewayMetrics.OUTPUT_TOKENS,
-                        GatewayMetrics.READY_ENDPOINTS,
-                        GatewayMetrics.ENVOY_TOKENS,
-                        List.of(KubeMetrics.ALLOCATABLE, KubeMetrics.NODE_LABELS, KubeMetrics.NODE_ANNOTATIONS),
-                        List.of(KubeMetrics.POD_INFO, KubeMetrics.POD_LABELS, KubeMetrics.POD_ANNOTATIONS),
-                        List.of(KubeMetrics.KUEUE_BUILD, KubeMetrics.KUEUE_PENDING, KubeMetrics.KUEUE_QUOTA))
-                .flatMap(List::stream);
-        Stream<Selector> signs = SchedulerDetection.ALL.stream().flatMap(SchedulerDetection::selectors);
-        return current(
-                Stream.of(cardSelectors(), podSelectors(), names.map(Selector::of), signs)
-                        .flatMap(Function.identity()),
-                time);
-    }
-
-    private static Stream<Selector> podSelectors() {
-        return Stream.of(
-                Selector.of(KubeMetrics.REQUESTS, KubeMetrics.GPUS),
-                Selector.of(KubeMetrics.PHASE, KubeMetrics.RUNNING));
+        List<String> names = Lists.concat(
+                VllmMetric.GENERATION_TOKENS.names(settings.vllmPrefix()),
+                GatewayMetrics.OUTPUT_TOKENS,
+                GatewayMetrics.READY_ENDPOINTS,
+                GatewayMetrics.ENVOY_TOKENS,
+                List.of(KubeMetrics.ALLOCATABLE, KubeMetrics.NODE_LABELS, KubeMetrics.NODE_ANNOTATIONS),
+                List.of(KubeMetrics.POD_INFO, KubeMetrics.POD_LABELS, KubeMetrics.POD_ANNOTATIONS),
+                List.of(KubeMetrics.KUEUE_BUILD, KubeMetrics.KUEUE_PENDING, KubeMetrics.KUEUE_QUOTA));
+        List<Selector> signs = SchedulerDetection.ALL.stream()
+                .flatMap(SchedulerDetection::selectors)
+                .toList();
+        return current(Lists.concat(CARDS, PODS, selecting(names), signs), time);
     }
 
     /** The age in whole days of the oldest card samples, up to a little over a month. Empty if under a day. */
     OptionalInt daysOfSamplesBefore(Instant time) {
         Window all = Window.of(time.minus(Duration.ofDays(RetentionCheck.MAX_DAYS + 1)), time);
-        Set<String> names =
-                reader.labelValues(Selector.NAME_LABEL, cardSelectors().toList(), all);
+        Set<String> names = reader.labelValues(Selector.NAME_LABEL, CARDS, all);
         for (int days = RetentionCheck.MAX_DAYS; days > 0; days--) {
             Instant then = time.minus(Duration.ofDays(days));
-            if (!current(names.stream().map(Selector::of), then).samples().isEmpty()) {
+            if (!current(selecting(names), then).samples().isEmpty()) {
                 return OptionalInt.of(days);
             }
         }
         return OptionalInt.empty();
     }
 
-    private static Stream<Selector> cardSelectors() {
-        return DcgmGauge.allNames().stream().map(Selector::of);
+    private static List<Selector> selecting(Collection<String> metrics) {
+        return metrics.stream().map(Selector::of).toList();
     }
 
-    private Scrape current(Stream<Selector> selectors, Instant time) {
+    private Scrape current(List<Selector> selectors, Instant time) {
         Evaluation evaluation = new Evaluation(
                 reader, selector -> true, Semantics.NEWEST, LOOKBACK, new Steps(time.toEpochMilli(), 1, 1));
         List<Sample> samples = new ArrayList<>();

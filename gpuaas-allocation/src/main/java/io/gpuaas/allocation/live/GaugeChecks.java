@@ -32,11 +32,8 @@ record GaugeChecks(List<DoctorInput> inputs) {
     private SortedMap<String, Card> cardsWithout(Predicate<DcgmSample> isWanted) {
         List<DcgmSample> samples = inputs.get(0).cardSamples;
         SortedMap<String, Card> cards = new TreeMap<>();
-        samples.forEach(
-                sample -> cards.put(sample.series().uuid(), sample.series().card()));
-        samples.stream()
-                .filter(isWanted)
-                .forEach(sample -> cards.remove(sample.series().uuid()));
+        samples.stream().map(DcgmSample::series).forEach(it -> cards.put(it.uuid(), it.card()));
+        samples.stream().filter(isWanted).forEach(it -> cards.remove(it.series().uuid()));
         return cards;
     }
 
@@ -112,12 +109,11 @@ record GaugeChecks(List<DoctorInput> inputs) {
     private static List<String> labelsThatDiffer(List<DcgmSample> copies) {
         List<Labels> labels =
                 copies.stream().map(copy -> copy.sample().labels()).toList();
+        Labels first = labels.get(0);
         return labels.stream()
                 .flatMap(each -> each.asMap().keySet().stream())
-                .distinct()
-                .filter(name -> labels.stream()
-                        .anyMatch(each ->
-                                !each.getOrEmpty(name).equals(labels.get(0).getOrEmpty(name))))
+                .filter(name ->
+                        labels.stream().anyMatch(it -> !it.getOrEmpty(name).equals(first.getOrEmpty(name))))
                 .toList();
     }
 

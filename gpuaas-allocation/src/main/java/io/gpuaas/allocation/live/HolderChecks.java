@@ -33,7 +33,7 @@ record HolderChecks(List<DoctorInput> inputs, MeasureSettings settings) {
                 .filter(it -> FROM_THE_METER.contains(it.code()))
                 .forEach(findings::add);
         SortedMap<String, Card> unowned = unowned();
-        if (inputs.stream().allMatch(input -> input.snapshot.holders().isEmpty())) {
+        if (inputs.stream().allMatch(input -> input.holders.isEmpty())) {
             findings.add(mappingOff(!unowned.isEmpty()));
         }
         if (!unowned.isEmpty()) {

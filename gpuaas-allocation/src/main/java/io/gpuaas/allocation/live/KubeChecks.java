@@ -59,10 +59,9 @@ record KubeChecks(List<DoctorInput> inputs) {
             if (input.kube.isPresent) {
                 pods.retainAll(input.kube.requested.keySet());
             }
-            pods.removeAll(HolderChecks.names(input.snapshot.holders().stream()));
+            pods.removeAll(input.holders);
         }
-        if (pods.isEmpty()
-                || inputs.stream().allMatch(input -> input.snapshot.holders().isEmpty())) {
+        if (pods.isEmpty() || inputs.stream().allMatch(input -> input.holders.isEmpty())) {
             return Optional.empty();
         }
         return Optional.of(Finding.of(

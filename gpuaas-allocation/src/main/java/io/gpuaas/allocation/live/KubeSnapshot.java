@@ -11,7 +11,6 @@ import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.party.Owner;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -118,7 +117,7 @@ final class KubeSnapshot {
 
     /** Returns "1 GPU" or "2.57 GPUs". */
     static String describe(Map<String, Double> cards) {
-        BigDecimal rounded = Texts.trimmed(BigDecimal.valueOf(total(cards)).setScale(2, RoundingMode.HALF_EVEN));
+        BigDecimal rounded = Texts.rounded(BigDecimal.valueOf(total(cards)), 2);
         return Texts.grouped(rounded) + (rounded.compareTo(BigDecimal.ONE) == 0 ? " GPU" : " GPUs");
     }
 }

@@ -45,7 +45,7 @@ record SchedulerDetection(Schedulers.Product product) {
     /** Describes the first sign of this scheduler, if there is one. */
     Optional<String> in(DoctorInput now) {
         Stream<String> pods = Stream.concat(
-                HolderChecks.names(now.snapshot.holders().stream()).stream(),
+                now.holders.stream(),
                 now.samples(List.of(KubeMetrics.POD_INFO, KubeMetrics.REQUESTS))
                         .map(it -> KubeSnapshot.podOf(it.labels())));
         return Stream.of(

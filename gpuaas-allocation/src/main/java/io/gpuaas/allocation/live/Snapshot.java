@@ -4,8 +4,12 @@ import io.gpuaas.allocation.ledger.Holding;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.allocation.meter.samples.DcgmSample;
 import io.gpuaas.metrics.dialect.DcgmDialect;
+import io.gpuaas.metrics.dialect.DcgmField;
+import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.measure.MeasureSettings;
+import io.gpuaas.metrics.scrape.Sample;
 import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.metrics.scrape.VllmReading;
 import io.gpuaas.model.finding.BadInputException;
@@ -13,14 +17,15 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.Collectors;
 
 /**
  * Allocation (A), utilization (U), effective utilization (E), power and each card's holders, from scrapes of one
@@ -36,7 +41,7 @@ public final class Snapshot {
 
     private final Usage usage;
     private final List<Holder> holders;
-    private final PowerDraw power;
+    private final Map<String, Double> wattsByCard;
     private final List<VllmReading> models;
     private final List<Finding> findings;
 
@@ -53,7 +58,7 @@ public final class Snapshot {
                         .thenComparing(holder -> holder.card().node().orElse(""))
                         .thenComparing(Holder::toString))
                 .toList();
-        power = PowerDraw.in(scrapes);
+        wattsByCard = wattsByCard(scrapes);
         List<VllmReading> served = new ArrayList<>();
         List<String> withoutCards = new ArrayList<>();
         for (Scrape scrape : scrapes) {
@@ -74,7 +79,13 @@ public final class Snapshot {
                             + ", so no card there is counted.",
                     "Scrape dcgm-exporter on each GPU node, usually at port 9400, and check any label matchers."));
         }
-        power.findingAmong(cards()).ifPresent(all::add);
+        // A sum over only some cards could be mistaken for the total. No reading at all shows as unknown.
+        if (!wattsByCard.isEmpty() && wattsByCard.size() != cards()) {
+            all.add(Finding.of(
+                    Finding.Code.NO_POWER,
+                    "The power is that of only " + wattsByCard.size() + " of " + Texts.count(cards(), "card") + ".",
+                    "Export " + DcgmGauge.POWER_USAGE.names().get(0) + " for all of them."));
+        }
         findings = List.copyOf(all);
     }
 
@@ -89,20 +100,32 @@ public final class Snapshot {
      * @throws BadInputException if they show neither a card nor a model
      */
     public static Snapshot of(List<Scrape> scrapes, MeasureSettings settings) {
-        Snapshot snapshot = new Snapshot(
-                scrapes.stream()
-                        .map(scrape -> scrape.where(settings.matchers()))
-                        .toList(),
-                settings);
+        Snapshot snapshot = new Snapshot(matching(scrapes, settings), settings);
         if (snapshot.cards() == 0 && snapshot.models.isEmpty()) {
             throw new BadInputException("Found no series of dcgm-exporter or vLLM"
                     + (settings.matchers().isEmpty() ? "" : " that match " + settings.matchers()) + " in "
-                    + Texts.some(scrapes.stream().map(Scrape::source).toList()) + ". The metrics there are: "
+                    + Texts.some(scrapes, Scrape::source) + ". The metrics there are: "
                     + Texts.excerpt(Texts.some(scrapes.stream()
                             .flatMap(scrape -> scrape.metrics().stream())
                             .toList())));
         }
         return snapshot;
+    }
+
+    static List<Scrape> matching(List<Scrape> scrapes, MeasureSettings settings) {
+        return scrapes.stream().map(scrape -> scrape.where(settings.matchers())).toList();
+    }
+
+    /** MIG instances, sharing pods and scrapers repeat a card's reading, so those are averaged. */
+    private static Map<String, Double> wattsByCard(List<Scrape> scrapes) {
+        List<Sample> readings = scrapes.stream()
+                .flatMap(
+                        scrape -> DcgmGauge.POWER_USAGE.names().stream().flatMap(name -> scrape.samples(name).stream()))
+                .toList();
+        return DcgmSample.in(List.of(Scrape.of("the power readings", readings)), pod -> false).stream()
+                .filter(sample -> sample.value() >= 0 && sample.value() < DcgmField.BLANK)
+                .collect(Collectors.groupingBy(
+                        sample -> sample.series().uuid(), Collectors.averagingDouble(DcgmSample::value)));
     }
 
     private static boolean showsCards(Scrape scrape) {
@@ -152,7 +175,9 @@ public final class Snapshot {
 
     /** The cards' total power. Each card counts once, however many series repeat its reading. */
     public OptionalDouble powerWatts() {
-        return power.watts();
+        double sum =
+                wattsByCard.values().stream().mapToDouble(Double::doubleValue).sum();
+        return wattsByCard.isEmpty() ? OptionalDouble.empty() : OptionalDouble.of(sum);
     }
 
     /** The holders, sorted by name. A pod with eight cards appears eight times. */
@@ -172,7 +197,7 @@ public final class Snapshot {
 
     /** Returns the totals, holders and models aligned for a terminal. The findings are not in it. */
     public String toTable() {
-        return SnapshotTable.format(this);
+        return SnapshotFormats.toTable(this);
     }
 
     /** Returns the totals, holders, models and findings. */
@@ -187,8 +212,7 @@ public final class Snapshot {
 
     @Override
     public String toString() {
-        return Texts.trimmed(allocatedCards().setScale(3, RoundingMode.HALF_EVEN))
-                        .toPlainString() + " of "
+        return Texts.rounded(allocatedCards(), 3).toPlainString() + " of "
                 + Texts.count(cards(), "card") + " held: A " + Texts.finePercent(allocation()) + ", U "
                 + Texts.percent(utilization()) + ", E " + Texts.percent(effective());
     }

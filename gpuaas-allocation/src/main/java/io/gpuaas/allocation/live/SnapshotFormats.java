@@ -4,19 +4,23 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Csv;
 import io.gpuaas.allocation.io.Json;
+import io.gpuaas.allocation.io.TextTable;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.scrape.VllmReading;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a snapshot for programs, as JSON or CSV. */
+/** Writes a snapshot as JSON, CSV or tables. */
 final class SnapshotFormats {
+    private static final String NONE = "-";
     private static final List<String> HOLDER_FIELDS =
             List.of("namespace", "pod", "hpcJob", "team", "node", "card", "model", "profile", "share", "utilization");
 
@@ -45,6 +49,7 @@ final class SnapshotFormats {
     private static ArrayNode holders(Snapshot snapshot) {
         ArrayNode holders = Json.object().arrayNode();
         for (Holder holder : snapshot.holders()) {
+            double share = (double) holder.share().parts() / Share.PARTS_PER_CARD;
             holders.addObject()
                     .put("namespace", holder.owner().label("namespace").orElse(null))
                     .put("pod", holder.owner().label("pod").orElse(null))
@@ -54,7 +59,7 @@ final class SnapshotFormats {
                     .put("card", holder.card().id().orElse(null))
                     .put("model", holder.card().model().map(CardModel::name).orElse(null))
                     .put("profile", holder.profile().map(MigProfile::toString).orElse(null))
-                    .put("share", Json.decimal(share(holder)))
+                    .put("share", Json.decimal(OptionalDouble.of(share)))
                     .put("utilization", Json.decimal(holder.utilization()));
         }
         return holders;
@@ -76,7 +81,62 @@ final class SnapshotFormats {
         return count.isPresent() ? count.getAsLong() : null;
     }
 
-    private static OptionalDouble share(Holder holder) {
-        return OptionalDouble.of((double) holder.share().parts() / Share.PARTS_PER_CARD);
+    static String toTable(Snapshot snapshot) {
+        StringJoiner text = new StringJoiner("\n");
+        if (snapshot.cards() > 0) {
+            String gauge = snapshot.activityMetric()
+                    .map(it -> " (activity: " + it + ")")
+                    .orElse("");
+            text.add(snapshot + gauge + "\nPower: " + rounded(snapshot.powerWatts(), 0, " W") + "\n");
+        }
+        if (!snapshot.holders().isEmpty()) {
+            text.add(holderTable(snapshot.holders()));
+        }
+        if (!snapshot.models().isEmpty()) {
+            text.add(modelTable(snapshot.models()));
+        }
+        return text.toString();
+    }
+
+    private static String holderTable(List<Holder> holders) {
+        TextTable table = TextTable.headed(5, "Holder", "Team", "Node", "Card", "Model", "Share", "Utilization");
+        for (Holder holder : holders) {
+            table.addRow(List.of(
+                    holder.name(),
+                    holder.team().orElse(NONE),
+                    holder.card().node().orElse(NONE),
+                    holder.card().id().orElse(NONE),
+                    holder.card().model().map(CardModel::name).orElse(NONE)
+                            + holder.profile().map(profile -> " " + profile).orElse(""),
+                    holder.share().toString(),
+                    Texts.percent(holder.utilization())));
+        }
+        return table.toString();
+    }
+
+    private static String modelTable(List<VllmReading> models) {
+        TextTable table = TextTable.headed(
+                2, "Model", "Server", "Running", "Waiting", "KV cache", "Tokens in", "Tokens out", "TTFT p95");
+        for (VllmReading model : models) {
+            table.addRow(List.of(
+                    model.model(),
+                    model.server(),
+                    count(model.runningRequests()),
+                    count(model.waitingRequests()),
+                    Texts.percent(model.kvCacheUsage()),
+                    count(model.inputTokens()),
+                    count(model.outputTokens()),
+                    rounded(model.timeToFirstToken(0.95), 3, " s")));
+        }
+        return table + "Tokens and TTFT are since each server started.\n";
+    }
+
+    private static String count(OptionalLong count) {
+        return count.isEmpty() ? "unknown" : Texts.grouped(BigDecimal.valueOf(count.getAsLong()));
+    }
+
+    private static String rounded(OptionalDouble number, int decimals, String unit) {
+        BigDecimal exact = Json.decimal(number);
+        return exact == null ? "unknown" : Texts.fixed(exact, decimals) + unit;
     }
 }

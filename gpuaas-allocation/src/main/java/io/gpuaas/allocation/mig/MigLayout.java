@@ -2,6 +2,8 @@ package io.gpuaas.allocation.mig;
 
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigGeometry;
+import io.gpuaas.model.hardware.MigPlacement;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.text.Texts;
 import java.util.ArrayDeque;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The MIG instances on one card. A layout always satisfies the card's placement rules. Immutable. */
 public final class MigLayout {
-    private record Request(MigProfile profile, List<Integer> starts) {}
+    private record Request(MigProfile profile, int memorySlices, List<Integer> starts) {}
 
     private final PlacementRules rules;
     private final List<MigInstance> instances;
@@ -43,24 +45,18 @@ public final class MigLayout {
                 .sorted(Comparator.comparingInt((Request it) -> it.starts().size())
                         .thenComparing(Request::profile, rules.largestFirst()))
                 .toList();
-        requireAtMost(requests, it -> it.computeSlices(), rules.geometry().computeSlices(), "compute slices");
+        MigGeometry card = rules.geometry();
+        requireAtMost(requests, it -> it.profile().computeSlices(), card.computeSlices(), "compute slices");
+        requireAtMost(requests, Request::memorySlices, card.memorySlices(), "memory slices");
         requireAtMost(
-                requests,
-                it -> rules.placementOf(it).memorySlices(),
-                rules.geometry().memorySlices(),
-                "memory slices");
-        requireAtMost(requests, it -> PlacementRules.takesMedia(it) ? 1 : 0, 1, "sets of media engines (+me)");
+                requests, it -> PlacementRules.takesMedia(it.profile()) ? 1 : 0, 1, "sets of media engines (+me)");
         Deque<MigInstance> placed = new ArrayDeque<>();
         if (!place(rules, requests, 0, placed)) {
-            throw new BadInputException("These instances would overlap wherever they start: "
-                    + requests.stream()
-                            .distinct()
-                            .map(it -> it.profile() + " takes "
-                                    + Texts.count(
-                                            rules.placementOf(it.profile()).memorySlices(), "memory slice") + " from "
-                                    + it.starts())
-                            .collect(Collectors.joining("; "))
-                    + ".");
+            throw new BadInputException(requests.stream()
+                    .distinct()
+                    .map(it -> it.profile() + " takes " + Texts.count(it.memorySlices(), "memory slice") + " from "
+                            + it.starts())
+                    .collect(Collectors.joining("; ", "These instances would overlap wherever they start: ", ".")));
         }
         return new MigLayout(rules, List.copyOf(placed));
     }
@@ -68,19 +64,19 @@ public final class MigLayout {
     private static Request request(PlacementRules rules, String text) {
         String[] parts = text.split("@", 2);
         MigProfile profile = MigProfile.of(parts[0]);
-        List<Integer> starts = rules.placementOf(profile).starts();
+        MigPlacement placement = rules.placementOf(profile);
+        List<Integer> starts = placement.starts();
         List<Integer> wanted = starts.stream()
                 .filter(start -> parts.length == 1 || parts[1].strip().equals(start.toString()))
                 .toList();
         if (wanted.isEmpty()) {
             throw new BadInputException(Texts.excerpt(text) + ": " + profile + " can start only at " + starts);
         }
-        return new Request(profile, wanted);
+        return new Request(profile, placement.memorySlices(), wanted);
     }
 
-    private static void requireAtMost(List<Request> requests, ToIntFunction<MigProfile> need, int max, String what) {
-        long sum =
-                requests.stream().mapToLong(it -> need.applyAsInt(it.profile())).sum();
+    private static void requireAtMost(List<Request> requests, ToIntFunction<Request> need, int max, String what) {
+        int sum = requests.stream().mapToInt(need).sum();
         if (sum > max) {
             throw new BadInputException("These instances need " + sum + " " + what + ", and a card has " + max + ".");
         }

@@ -1,19 +1,26 @@
 package io.gpuaas.allocation.mig;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.allocation.io.Csv;
+import io.gpuaas.allocation.io.Json;
+import io.gpuaas.allocation.io.TextTable;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.hardware.CardModel;
-import io.gpuaas.model.hardware.MigGeometry;
-import io.gpuaas.model.hardware.MigPlacement;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The layouts of some cards of one model, as planned or as they are. Immutable.
@@ -97,17 +104,16 @@ public final class MigPlan {
 
     /** As {@link #smallestProfile(String, double, double)}, with the share of the profile that must stay spare. */
     public static Optional<MigProfile> smallestProfile(String model, double memoryGib, double activity, double spare) {
-        MigGeometry geometry = PlacementRules.of(model).geometry();
+        PlacementRules rules = PlacementRules.of(model);
+        int slices = rules.geometry().computeSlices();
         if (!(memoryGib >= 0 && activity >= 0 && activity <= 1 && spare >= 0 && spare < 1)) {
             throw new BadInputException(
                     "Memory must be zero or more, activity from 0 to 1, and what is spare from 0 to under 1");
         }
         double usable = 1 - spare + 1e-12;
-        return geometry.placements().stream()
-                .map(MigPlacement::profile)
+        return rules.profiles().stream()
                 .filter(it -> memoryGib <= it.memoryGb() * usable)
-                .filter(it -> it.computeSlices() == geometry.computeSlices()
-                        || activity * geometry.computeSlices() <= it.computeSlices() * usable)
+                .filter(it -> it.computeSlices() == slices || activity * slices <= it.computeSlices() * usable)
                 .findFirst();
     }
 
@@ -141,17 +147,62 @@ public final class MigPlan {
 
     /** Returns each layout with its number of cards, and then each profile's room and fragmentation. */
     public String toTable() {
-        return new PlanFormats(this, rules.geometry()).table();
+
+        TextTable layouts = TextTable.headed(1, "Layout", "Cards", "Free slices", "Stranded");
+        layouts().forEach((it, count) -> {
+            Object name = it.instances().isEmpty() ? "(empty)" : it;
+            layouts.addRow(cells(name, count, it.freeComputeSlices(), it.strandedComputeSlices()));
+        });
+        TextTable room = TextTable.headed(1, "Profile", "Room for", "Fragmentation");
+        for (MigProfile it : rules.profiles()) {
+            OptionalDouble lost = fragmentation(it);
+            room.addRow(cells(it, roomFor(it), lost.isEmpty() ? "-" : Texts.percent(lost)));
+        }
+        return Texts.count(cards.size(), "card") + " of " + SafeText.printable(model().name()) + "\n\n" + layouts + "\n"
+                + room;
     }
 
     /** Returns the layouts, each profile's room and fragmentation, and the findings. */
     public String toJson() {
-        return new PlanFormats(this, rules.geometry()).json();
+
+        ObjectNode tree = Json.object().put("model", model().name());
+        ArrayNode layouts = tree.put("cards", cards.size()).putArray("layouts");
+        layouts().forEach((layout, count) -> {
+            ObjectNode fields = layouts.addObject().put("cards", count);
+            ArrayNode instances = fields.putArray("instances");
+            for (MigInstance it : layout.instances()) {
+                instances.addObject().put("profile", it.profile().toString()).put("start", it.start());
+            }
+            fields.put("freeComputeSlices", layout.freeComputeSlices())
+                    .put("strandedComputeSlices", layout.strandedComputeSlices());
+        });
+        ArrayNode room = tree.putArray("profiles");
+        rules.profiles()
+                .forEach(it -> room.addObject()
+                        .put("profile", it.toString())
+                        .put("room", roomFor(it))
+                        .put("fragmentation", Json.decimal(fragmentation(it))));
+        return Json.print(Json.withFindings(tree, findings()));
     }
 
     /** Returns a row for each instance. */
     public String toCsv() {
-        return new PlanFormats(this, rules.geometry()).csv();
+
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("card", "profile", "start")));
+        for (int card = 0; card < cards.size(); card++) {
+            for (MigInstance it : cards.get(card).instances()) {
+                rows.add(cells(card, it.profile(), it.start()));
+            }
+        }
+        return Csv.of(rows);
+    }
+
+    private Map<MigLayout, Long> layouts() {
+        return cards.stream().collect(Collectors.groupingBy(it -> it, LinkedHashMap::new, Collectors.counting()));
+    }
+
+    private static List<String> cells(Object... values) {
+        return Stream.of(values).map(Object::toString).toList();
     }
 
     @Override

@@ -8,7 +8,6 @@ import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.text.Texts;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** One model's placement rules. A card's taken memory slices are the bits of an {@code int}. */
 record PlacementRules(CardModel model, MigGeometry geometry) {
@@ -29,6 +28,10 @@ record PlacementRules(CardModel model, MigGeometry geometry) {
         return new PlacementRules(model, geometry);
     }
 
+    List<MigProfile> profiles() {
+        return geometry.placements().stream().map(MigPlacement::profile).toList();
+    }
+
     MigPlacement placementOf(MigProfile profile) {
         if (!List.of("", "+me", "+me.all", "-me", "+gfx").contains(profile.suffix())) {
             throw new BadInputException(profile + " has no suffix that MIG knows: +me, +me.all, -me or +gfx");
@@ -36,9 +39,7 @@ record PlacementRules(CardModel model, MigGeometry geometry) {
         return geometry.placement(profile)
                 .orElseThrow(() ->
                         new BadInputException(Texts.excerpt(model.name()) + " has no profile " + profile + ". It has "
-                                + geometry.placements().stream()
-                                        .map(it -> it.profile().toString())
-                                        .collect(Collectors.joining(", "))
+                                + Texts.some(profiles())
                                 + "."));
     }
 

@@ -28,11 +28,9 @@ public final class Sums {
             return;
         }
         List<BigDecimal> weights = items.stream().map(weight).toList();
-        Iterator<Money> parts = whole.split(
-                        weights.stream().anyMatch(it -> it.signum() > 0)
-                                ? weights
-                                : Collections.nCopies(items.size(), BigDecimal.ONE))
-                .iterator();
+        boolean hasWeights = weights.stream().anyMatch(it -> it.signum() > 0);
+        List<BigDecimal> used = hasWeights ? weights : Collections.nCopies(items.size(), BigDecimal.ONE);
+        Iterator<Money> parts = whole.split(used).iterator();
         items.forEach(item -> give.accept(item, parts.next()));
     }
 

@@ -6,23 +6,30 @@ import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.amount.Require;
 import io.gpuaas.cost.amount.Sums;
+import io.gpuaas.cost.capacity.CapacityLine.Rule;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
+import io.gpuaas.cost.rate.PurchaseOption;
+import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,6 +41,9 @@ import java.util.stream.Stream;
  */
 public final class CapacityPlan {
     private static final double DEFAULT_HEADROOM = 0.25;
+
+    /** The hourly price of one model. */
+    private record Prices(Money reserved, Money onDemand) {}
 
     private final Window window;
     private final RateCard rates;
@@ -92,32 +102,47 @@ public final class CapacityPlan {
                             + " in which most of its cards were unobserved.",
                     "Its costs are for the rest of the time."));
         }
-        Optional<CapacityPrices> prices = CapacityPrices.of(rates, model, window);
+        Optional<Prices> prices = pricesOf(model);
         long p95 = demand.enoughForAllBut(BigDecimal.valueOf(5), BigDecimal.valueOf(100));
-        add(model, CapacityLine.Rule.P95, p95, demand, prices);
-        prices.ifPresentOrElse(
-                it -> add(
-                        model,
-                        CapacityLine.Rule.LEAST_COST,
-                        demand.enoughForAllBut(
-                                it.reserved().amount(), it.onDemand().amount()),
-                        demand,
-                        prices),
-                () -> findings.add(Finding.of(
-                        Finding.Code.UNMATCHED_RULE,
-                        "The least cost for " + name
-                                + " is not known: the rate card lacks a price to reserve it, or one to rent it.",
-                        "Give it a rate with option: reserved, and one with no option.")));
+        lines.add(lineOf(model, Rule.P95, p95, demand, prices));
+        if (prices.isPresent()) {
+            long cheapest = demand.enoughForAllBut(
+                    prices.get().reserved().amount(), prices.get().onDemand().amount());
+            lines.add(lineOf(model, Rule.LEAST_COST, cheapest, demand, prices));
+        } else {
+            findings.add(Finding.of(
+                    Finding.Code.UNMATCHED_RULE,
+                    "The least cost for " + name
+                            + " is not known: the rate card lacks a price to reserve it, or one to rent it.",
+                    "Give it a rate with option: reserved, and one with no option."));
+        }
     }
 
-    private void add(
-            Optional<CardModel> model,
-            CapacityLine.Rule rule,
-            long reserve,
-            CardDemand demand,
-            Optional<CapacityPrices> prices) {
+    /** Takes the rates in force at the window's end, since a plan is for what follows it. */
+    private Optional<Prices> pricesOf(Optional<CardModel> model) {
+        Function<Rate, Instant> start = rate -> rate.start(window.zone()).orElse(Instant.MIN);
+        List<Rate> latestFirst = rates.rates().stream()
+                .filter(rate -> rate.profile().isEmpty() && rate.pool().isEmpty())
+                .filter(rate -> !start.apply(rate).isAfter(window.end()))
+                .sorted(Comparator.comparing(start).reversed())
+                .toList();
+        Function<Optional<PurchaseOption>, Optional<Money>> price = option -> Stream.of(model, Optional.empty())
+                .flatMap(name -> latestFirst.stream()
+                        .filter(rate ->
+                                rate.model().equals(name) && rate.option().equals(option)))
+                .map(Rate::perHour)
+                .findFirst();
+        return price.apply(Optional.of(PurchaseOption.RESERVED))
+                .or(() -> price.apply(Optional.of(PurchaseOption.OWNED)))
+                .flatMap(kept -> price.apply(Optional.of(PurchaseOption.ON_DEMAND))
+                        .or(() -> price.apply(Optional.empty()))
+                        .map(rented -> new Prices(kept, rented)));
+    }
+
+    private static CapacityLine lineOf(
+            Optional<CardModel> model, Rule rule, long reserve, CardDemand demand, Optional<Prices> prices) {
         GpuTime rented = demand.timeAbove(reserve);
-        lines.add(ImmutableCapacityLine.builder()
+        return ImmutableCapacityLine.builder()
                 .model(model)
                 .rule(rule)
                 .reserve(reserve)
@@ -127,7 +152,7 @@ public final class CapacityPlan {
                         .times(demand.timeOf(reserve).hours())
                         .plus(it.onDemand().times(rented.hours()))
                         .rounded()))
-                .build());
+                .build();
     }
 
     /** For each model, the p95 rule and then, where it has both prices, least cost. */
@@ -136,13 +161,13 @@ public final class CapacityPlan {
     }
 
     /** Returns one model's line under one rule. It throws if there is none, as for least cost when a price is missing. */
-    public CapacityLine line(String model, CapacityLine.Rule rule) {
+    public CapacityLine line(String model, Rule rule) {
         return lines.stream()
                 .filter(line -> line.rule() == rule && line.model().equals(Optional.of(CardModel.of(model))))
                 .findFirst()
                 .orElseThrow(() -> new BadInputException("No line is for " + Texts.excerpt(model) + " by " + rule
                         + ". There are: "
-                        + Texts.some(lines.stream().map(CapacityLine::toString).toList())));
+                        + Texts.some(lines)));
     }
 
     /** Findings on the ledgers, on time that was left out, and on missing prices. */

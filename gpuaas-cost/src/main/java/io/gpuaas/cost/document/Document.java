@@ -14,11 +14,13 @@ import io.gpuaas.model.io.TextFiles;
 import io.gpuaas.model.text.Texts;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.apache.commons.io.function.IOSupplier;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 
 /** Parses a small YAML or JSON file into nodes that carry their line and column. */
@@ -26,10 +28,6 @@ final class Document {
     private static final int MAX_MEBIBYTES = 2;
     private static final int MAX_DEPTH = 16;
     private static final int MAX_VALUES = 250_000;
-
-    private interface Opener {
-        JsonParser open() throws IOException;
-    }
 
     private final String name;
     private final JsonParser parser;
@@ -44,12 +42,10 @@ final class Document {
     static Node read(Path file) {
         String name = file.toString();
         byte[] bytes = SmallFiles.read(file, MAX_MEBIBYTES);
+        InputStream in = new ByteArrayInputStream(bytes);
         return name.toLowerCase(Locale.ROOT).endsWith(".json")
                 ? read(name, "JSON", () -> new JsonFactory().createParser(bytes))
-                : read(
-                        name,
-                        "YAML",
-                        () -> new YAMLFactory().createParser(TextFiles.reader(new ByteArrayInputStream(bytes))));
+                : read(name, "YAML", () -> new YAMLFactory().createParser(TextFiles.reader(in)));
     }
 
     static Node parse(String name, String yaml) {
@@ -57,8 +53,8 @@ final class Document {
         return read(name, "YAML", () -> new YAMLFactory().createParser(yaml));
     }
 
-    private static Node read(String name, String format, Opener opener) {
-        try (JsonParser parser = opener.open()) {
+    private static Node read(String name, String format, IOSupplier<JsonParser> opener) {
+        try (JsonParser parser = opener.get()) {
             return new Document(name, parser).onlyRoot();
         } catch (IOException e) {
             throw new BadInputException(name + describe(format, e), e);
@@ -90,12 +86,15 @@ final class Document {
         return ": this is not valid " + format + ": " + Texts.excerpt(String.valueOf(failure.getMessage()));
     }
 
+    private BadInputException fault(JsonLocation place, String problem) {
+        return new BadInputException(name + ":" + place.getLineNr() + ":" + place.getColumnNr() + ": " + problem);
+    }
+
     private JsonToken nextToken() throws IOException {
         JsonToken token = parser.nextToken();
         if (parser instanceof YAMLParser) {
             commas.faultAt(parser).ifPresent(fault -> {
-                JsonLocation place = parser.currentTokenLocation();
-                throw new BadInputException(name + ":" + place.getLineNr() + ":" + place.getColumnNr() + ": " + fault);
+                throw fault(parser.currentTokenLocation(), fault);
             });
         }
         return token;
@@ -104,12 +103,12 @@ final class Document {
     private Node onlyRoot() throws IOException {
         Node root = new Node(Node.Kind.EMPTY, "", "", List.of(), 1, 1);
         while (nextToken() != null) {
-            Node next = node("", parser.currentTokenLocation(), 0);
+            JsonLocation place = parser.currentTokenLocation();
+            Node next = node("", place, 0);
             if (root.kind() == Node.Kind.EMPTY) {
                 root = next;
             } else if (next.kind() != Node.Kind.EMPTY) {
-                throw new BadInputException(
-                        name + ":" + next.line() + ":" + next.column() + ": a second document begins here; keep one");
+                throw fault(place, "a second document begins here; keep one");
             }
         }
         return root;
@@ -117,25 +116,18 @@ final class Document {
 
     private Node node(String key, JsonLocation place, int depth) throws IOException {
         if (depth > MAX_DEPTH) {
-            throw new BadInputException(name + ":" + place.getLineNr() + ":" + place.getColumnNr()
-                    + ": this is nested deeper than the limit of " + MAX_DEPTH + " levels");
+            throw fault(place, "this is nested deeper than the limit of " + MAX_DEPTH + " levels");
         }
         if (++values > MAX_VALUES) {
             throw new BadInputException(name + ": it is over the limit of " + MAX_VALUES + " values");
         }
         JsonToken token = parser.currentToken();
         if (token.isScalarValue()) {
-            String text = token == JsonToken.VALUE_NULL ? "" : parser.getText();
+            String text = token == JsonToken.VALUE_NULL ? null : parser.getText();
             Node.Kind kind = parser instanceof YAMLParser yaml && yaml.isCurrentAlias()
                     ? Node.Kind.ALIAS
-                    : text.isBlank() ? Node.Kind.EMPTY : Node.Kind.SCALAR;
-            return new Node(
-                    kind,
-                    key,
-                    token == JsonToken.VALUE_NULL ? null : text,
-                    List.of(),
-                    place.getLineNr(),
-                    place.getColumnNr());
+                    : text == null || text.isBlank() ? Node.Kind.EMPTY : Node.Kind.SCALAR;
+            return new Node(kind, key, text, List.of(), place.getLineNr(), place.getColumnNr());
         }
         boolean isMapping = token == JsonToken.START_OBJECT;
         List<Node> children = new ArrayList<>();
@@ -147,12 +139,7 @@ final class Document {
             }
             children.add(node(childKey, childPlace, depth + 1));
         }
-        return new Node(
-                isMapping ? Node.Kind.MAPPING : Node.Kind.LIST,
-                key,
-                "",
-                children,
-                place.getLineNr(),
-                place.getColumnNr());
+        Node.Kind kind = isMapping ? Node.Kind.MAPPING : Node.Kind.LIST;
+        return new Node(kind, key, "", children, place.getLineNr(), place.getColumnNr());
     }
 }

@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 final class Faults {
     private static final int MAX_SHOWN = 1000;
 
-    private record Fault(Node node, String text) {}
+    private record Fault(int line, int column, String text) {}
 
     private final String file;
     private final List<Fault> faults = new ArrayList<>();
@@ -21,12 +21,9 @@ final class Faults {
     }
 
     void add(Node node, String path, String problem) {
-        if (++count > MAX_SHOWN) {
-            return;
+        if (++count <= MAX_SHOWN) {
+            faults.add(new Fault(node.line(), node.column(), (path.isEmpty() ? "" : path + ": ") + problem));
         }
-        faults.add(new Fault(
-                node,
-                file + ":" + node.line() + ":" + node.column() + ": " + (path.isEmpty() ? "" : path + ": ") + problem));
     }
 
     /** Returns whether the node is of this kind, and notes a fault if not. */
@@ -44,10 +41,8 @@ final class Faults {
     void throwIfAny() {
         if (!faults.isEmpty()) {
             throw new BadInputException(faults.stream()
-                    .sorted(Comparator.comparingInt(
-                                    (Fault fault) -> fault.node().line())
-                            .thenComparingInt(fault -> fault.node().column()))
-                    .map(Fault::text)
+                    .sorted(Comparator.comparingInt(Fault::line).thenComparingInt(Fault::column))
+                    .map(it -> file + ":" + it.line() + ":" + it.column() + ": " + it.text())
                     .collect(Collectors.joining(
                             "\n", "", count > MAX_SHOWN ? "\nand " + (count - MAX_SHOWN) + " more" : "")));
         }

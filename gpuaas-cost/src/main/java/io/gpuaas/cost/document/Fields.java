@@ -179,9 +179,7 @@ public final class Fields {
     /** Throws at once if one of these lists has more items than the limit. */
     public void limit(int maxItems, String... names) {
         for (String name : names) {
-            if (Optional.ofNullable(byName.get(name))
-                    .filter(it -> it.children().size() > maxItems)
-                    .isPresent()) {
+            if (byName.containsKey(name) && byName.get(name).children().size() > maxItems) {
                 fault(name, "there are over " + maxItems + ", which is the limit");
                 faults.throwIfAny();
             }
@@ -191,7 +189,7 @@ public final class Fields {
     /** Builds the mapping's value if all its fields were valid. If {@code maker} refuses, that is recorded as a fault. */
     public <T> Optional<T> build(Supplier<T> maker) {
         try {
-            return faults.count() == faultsBefore ? Optional.of(maker.get()) : Optional.empty();
+            return isSound() ? Optional.of(maker.get()) : Optional.empty();
         } catch (BadInputException e) {
             faults.add(mapping, path, String.valueOf(e.getMessage()));
             return Optional.empty();

@@ -93,19 +93,15 @@ final class GaugeValues {
         put("gpuaas.team.allocation", tag, sum(lines, Usage::allocation));
         put("gpuaas.team.utilization", tag, hours(lines, Usage::active) / measured);
         put("gpuaas.team.effective", tag, sum(lines, Usage::effective));
-        put(
-                "gpuaas.team.cost",
-                tag.and(currency),
-                amount(lines.stream().map(Line::cost).reduce(Money::plus)));
-        boolean isIdleCostKnown =
-                lines.stream().allMatch(line -> line.idleCost().isPresent());
-        put(
-                "gpuaas.team.idle.cost",
-                tag.and(currency),
-                amount(lines.stream()
-                        .flatMap(line -> line.idleCost().stream())
-                        .reduce(Money::plus)
-                        .filter(sum -> isIdleCostKnown)));
+        put("gpuaas.team.cost", tag.and(currency), total(lines, line -> Optional.of(line.cost())));
+        put("gpuaas.team.idle.cost", tag.and(currency), total(lines, Line::idleCost));
+    }
+
+    private static double total(List<Line> lines, Function<Line, Optional<Money>> cost) {
+        return amount(lines.stream()
+                .map(cost)
+                .reduce((sum, more) -> sum.flatMap(it -> more.map(it::plus)))
+                .orElseThrow());
     }
 
     private void put(String name, Tags tags, double value) {

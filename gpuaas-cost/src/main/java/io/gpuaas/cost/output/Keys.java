@@ -59,8 +59,7 @@ public final class Keys {
                 .findFirst()
                 .orElseThrow(() -> new BadInputException("No line has " + dimensions + " = " + List.of(values)
                         + ". There are: "
-                        + Texts.some(
-                                lines.stream().map(valuesOf).map(List::toString).toList())));
+                        + Texts.some(lines, valuesOf.andThen(List::toString))));
     }
 
     public static boolean isTime(String dimension) {

@@ -7,8 +7,8 @@ import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.io.TextTable;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Currency;
 import java.util.LinkedHashMap;
@@ -35,7 +35,7 @@ public final class Rows {
     /** Takes the columns' JSON names, such as {@code gpuHours}. */
     public Rows(List<String> dimensions, String... columns) {
         this.dimensions = dimensions;
-        this.names = Stream.concat(dimensions.stream(), Stream.of(columns)).toList();
+        this.names = Lists.concat(dimensions, List.of(columns));
     }
 
     public Rows add(Map<String, String> key, Object... cells) {
@@ -80,11 +80,8 @@ public final class Rows {
                                         .filter(it -> number(it).isEmpty())
                                         .isPresent()))
                 .count();
-        TextTable table = new TextTable(texts);
-        table.addRow(IntStream.range(0, names.size())
-                .mapToObj(i -> i < dimensions.size() ? names.get(i) : heading(names.get(i)))
-                .toList());
-        table.addRule();
+        Stream<String> headings = names.stream().skip(dimensions.size()).map(Rows::heading);
+        TextTable table = TextTable.headed(texts, Lists.concat(dimensions, headings.toList()));
         int[] decimals = IntStream.range(0, names.size())
                 .map(i -> rows.stream()
                         .flatMap(row -> row.get(i).stream())
@@ -126,10 +123,9 @@ public final class Rows {
         if (cell instanceof Double ratio) {
             return Texts.percent(OptionalDouble.of(ratio));
         }
-        return number(cell)
-                .map(it -> cell instanceof BigDecimal ? it.setScale(2, RoundingMode.HALF_EVEN) : it)
-                .map(Texts::grouped)
-                .orElseGet(cell::toString);
+        return cell instanceof BigDecimal number
+                ? Texts.fixed(number, 2)
+                : number(cell).map(Texts::grouped).orElseGet(cell::toString);
     }
 
     /** Adds the currency as the last column. */

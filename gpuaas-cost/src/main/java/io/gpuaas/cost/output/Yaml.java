@@ -1,22 +1,21 @@
 package io.gpuaas.cost.output;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
+import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator.Feature;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.gpuaas.allocation.io.Json;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.apache.commons.io.function.Uncheck;
 
 /** Writes YAML. Every string is quoted, so that no value becomes a number or a boolean. */
 public final class Yaml {
     private static final ObjectMapper MAPPER = Json.exact(YAMLMapper.builder()
-            .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER, YAMLGenerator.Feature.SPLIT_LINES)
+            .disable(Feature.WRITE_DOC_START_MARKER, Feature.SPLIT_LINES)
             .build());
 
     private Yaml() {}
@@ -29,10 +28,7 @@ public final class Yaml {
     /** Indents lists and writes multi-line text as a block, as is usual in Prometheus and Helm files. */
     public static String printWithBlocks(Object document) {
         return Json.write(
-                MAPPER.writer()
-                        .withFeatures(
-                                YAMLGenerator.Feature.LITERAL_BLOCK_STYLE,
-                                YAMLGenerator.Feature.INDENT_ARRAYS_WITH_INDICATOR),
+                MAPPER.writer().withFeatures(Feature.LITERAL_BLOCK_STYLE, Feature.INDENT_ARRAYS_WITH_INDICATOR),
                 document);
     }
 
@@ -49,10 +45,6 @@ public final class Yaml {
 
     /** Parses text that {@link #print} wrote. It has no limits for untrusted input. */
     public static JsonNode parse(String text) {
-        try {
-            return MAPPER.readTree(text);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Uncheck.get(() -> MAPPER.readTree(text));
     }
 }

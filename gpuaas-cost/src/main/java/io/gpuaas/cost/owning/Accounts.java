@@ -5,7 +5,7 @@ import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
 import java.time.YearMonth;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -97,10 +97,8 @@ final class Accounts {
                 .toList();
         if (expense.basis() == Expense.Basis.ONCE) {
             YearMonth paid = expense.from()
-                    .orElseGet(() -> served.stream()
-                            .map(Served::month)
-                            .min(Comparator.naturalOrder())
-                            .orElseThrow());
+                    .orElseGet(() ->
+                            Collections.min(served.stream().map(Served::month).toList()));
             // A what-if may end the cards' service before the expense's period begins.
             List<Served> span = served.stream()
                     .filter(it -> expense.to().isPresent() && expense.spans(it.month()))

@@ -56,6 +56,6 @@ public final class CashFlows {
 
     @Override
     public String toString() {
-        return "CashFlows: " + Texts.some(flows.stream().map(Money::toString).toList());
+        return "CashFlows: " + Texts.some(flows);
     }
 }

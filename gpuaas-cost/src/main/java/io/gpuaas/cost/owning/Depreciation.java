@@ -141,7 +141,6 @@ public final class Depreciation {
 
     @Override
     public String toString() {
-        return bookValue(0) + " to " + residual() + ": "
-                + Texts.some(charges().stream().map(Money::toString).toList());
+        return bookValue(0) + " to " + residual() + ": " + Texts.some(charges());
     }
 }

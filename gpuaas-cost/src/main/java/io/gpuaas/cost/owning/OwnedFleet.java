@@ -21,13 +21,8 @@ record OwnedFleet(
         List<Purchase> purchases,
         List<Expense> expenses) {
     OwnedFleet with(UnaryOperator<Purchase> change) {
-        return new OwnedFleet(
-                currency,
-                zone,
-                discountRate,
-                perKwh,
-                purchases.stream().map(change).toList(),
-                expenses);
+        List<Purchase> changed = purchases.stream().map(change).toList();
+        return new OwnedFleet(currency, zone, discountRate, perKwh, changed, expenses);
     }
 
     List<CardModel> models() {

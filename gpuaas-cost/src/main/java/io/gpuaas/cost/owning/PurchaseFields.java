@@ -8,6 +8,7 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.time.YearMonth;
 import java.time.temporal.ChronoUnit;
@@ -15,16 +16,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Reads one entry under {@code purchases}, whose amounts are for one card. */
 final class PurchaseFields {
     private static final List<String> BOUGHT_KEYS = List.of(
             "pricePerCard", "lifeYears", "residual", "depreciation", "factor", "hoursByYear", "extend", "sale", "loan");
-    static final List<String> KEYS = Stream.of(
-                    List.of("model", "cards", "from"), BOUGHT_KEYS, List.of("lease", "watts", "hostWatts"))
-            .flatMap(List::stream)
-            .toList();
+    static final List<String> KEYS =
+            Lists.concat(List.of("model", "cards", "from"), BOUGHT_KEYS, List.of("lease", "watts", "hostWatts"));
     private static final int MAX_MONTHS = 360;
 
     private enum Method {
@@ -79,12 +77,8 @@ final class PurchaseFields {
     }
 
     private static int monthsOfYears(String text) {
-        double months = 12
-                * Require.within(
-                        "The number of years",
-                        Typed.number(text.replaceFirst("(?i)\\h*years?$", "")),
-                        0.25,
-                        MAX_MONTHS / 12.0);
+        double years = Typed.number(text.replaceFirst("(?i)\\h*years?$", ""));
+        double months = 12 * Require.within("The number of years", years, 0.25, MAX_MONTHS / 12.0);
         if (months != Math.rint(months)) {
             throw new BadInputException(Texts.excerpt(text) + " years is no whole number of months");
         }
@@ -102,10 +96,9 @@ final class PurchaseFields {
                 throw new BadInputException(
                         "write a share of the price as a percentage, such as 10%, or give an amount for one card");
             }
+            Money whole = price.orElseGet(() -> forAll("0"));
             return text.endsWith("%")
-                    ? price.orElseGet(() -> forAll("0"))
-                            .times(Sums.plain(Typed.ratio(text)))
-                            .rounded()
+                    ? whole.times(Sums.plain(Typed.ratio(text))).rounded()
                     : forAll(text);
         };
     }

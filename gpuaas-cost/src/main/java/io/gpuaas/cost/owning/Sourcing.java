@@ -8,7 +8,9 @@ import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.Comparator;
@@ -19,7 +21,6 @@ import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Compares owning cards with reserving, renting, serverless and an API, for the same finished work. */
 public final class Sourcing {
@@ -108,37 +109,26 @@ public final class Sourcing {
 
     /** Returns the options, and then the break-even utilization under other lives, residual values and loads. */
     public String toTable() {
-        TextTable cases = new TextTable(2);
-        cases.addRow(row("If", "Cheapest", "Own per used GPU-hour", it -> "Break-even: " + it.name(), options));
-        cases.addRule();
-        sensitivity()
-                .forEach((name, it) -> cases.addRow(row(
-                        name,
-                        it.cheapest().name(),
-                        Texts.grouped(it.options
-                                .get(0)
-                                .perUsedGpuHour()
-                                .orElseThrow()
-                                .amount()
-                                .setScale(4)),
-                        option -> Texts.percent(option.breakEven()),
-                        it.options)));
+        TextTable cases = TextTable.headed(
+                2,
+                Lists.concat(
+                        List.of("If", "Cheapest", "Own per used GPU-hour"),
+                        breakEvens(it -> "Break-even: " + it.name())));
+        sensitivity().forEach((name, it) -> {
+            Money own = it.options.get(0).perUsedGpuHour().orElseThrow();
+            cases.addRow(Lists.concat(
+                    List.of(name, it.cheapest().name(), Texts.fixed(own.amount(), 4)),
+                    it.breakEvens(option -> Texts.percent(option.breakEven()))));
+        });
         return SafeText.printable(inputs.model().name()) + " at "
                 + Texts.percent(OptionalDouble.of(inputs.utilization())) + " utilization, in " + fleet.currency()
                 + "\n\n" + rows().table() + "\n" + cases;
     }
 
-    private static List<String> row(
-            String name,
-            String cheapest,
-            String own,
-            Function<SourcingOption, String> cell,
-            List<SourcingOption> options) {
-        return Stream.concat(
-                        Stream.of(name, cheapest, own),
-                        options.stream()
-                                .filter(it -> it.breakEven().isPresent())
-                                .map(cell))
+    private List<String> breakEvens(Function<SourcingOption, String> cell) {
+        return options.stream()
+                .filter(it -> it.breakEven().isPresent())
+                .map(cell)
                 .toList();
     }
 
@@ -149,10 +139,9 @@ public final class Sourcing {
     }
 
     private void putOptions(ObjectNode tree) {
-        rows().putIn(
-                        tree.put("utilization", Sums.plain(inputs.utilization()))
-                                .put("cheapest", cheapest().name()),
-                        "options");
+        tree.put("utilization", Sums.plain(inputs.utilization()))
+                .put("cheapest", cheapest().name());
+        rows().putIn(tree, "options");
     }
 
     @Override

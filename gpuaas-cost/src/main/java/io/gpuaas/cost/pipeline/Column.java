@@ -3,6 +3,7 @@ package io.gpuaas.cost.pipeline;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -10,7 +11,6 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** One figure of a {@link StageLine}: its JSON name, and its cell in {@link Rows}. */
 record Column(String name, Function<StageLine, Optional<?>> cell) {
@@ -45,8 +45,7 @@ record Column(String name, Function<StageLine, Optional<?>> cell) {
 
     /** Lists the figures that a line has, as text. */
     static String known(StageLine line) {
-        return Stream.of(GIVEN, OF_RATES, OF_METRICS, OF_TRACES, SIZES)
-                .flatMap(List::stream)
+        return Lists.concat(GIVEN, OF_RATES, OF_METRICS, OF_TRACES, SIZES).stream()
                 .flatMap(column -> column.cell().apply(line).map(it -> column.name() + " " + it).stream())
                 .collect(Collectors.joining(", "));
     }

@@ -100,14 +100,14 @@ final class MetricAnalysis {
                 busy.stream().filter(it -> load(it).hasOnlySmActive()).toList();
         if (!full.isEmpty()) {
             return Verdict.open(
-                    Stage.names(throttled) + " ran at the CPU limit, and the cards of " + Stage.names(full)
+                    Texts.some(throttled) + " ran at the CPU limit, and the cards of " + Texts.some(full)
                             + " were busy too.",
                     "Raise that CPU limit, which costs less, and measure again.");
         }
         if (throttled.size() > 1) {
             return Verdict.open(
                     MoreGpus.WOULD_NOT_HELP,
-                    "Several stages ran at their CPU limits: " + Stage.names(throttled) + ".",
+                    "Several stages ran at their CPU limits: " + Texts.some(throttled) + ".",
                     "Raise their limits or replicas, and measure again.");
         }
         Stage limit = throttled.get(0);
@@ -119,7 +119,7 @@ final class MetricAnalysis {
     }
 
     private Verdict ofBusyCards(List<Stage> busy) {
-        String seen = "The cards of " + Stage.names(busy) + " were busy";
+        String seen = "The cards of " + Texts.some(busy) + " were busy";
         if (!busy.stream().allMatch(it -> load(it).hasOnlySmActive())) {
             return Verdict.open(seen + " by a gauge that one running kernel fills.", USE_SM_ACTIVE + " " + USE_TRACES);
         }
@@ -130,7 +130,7 @@ final class MetricAnalysis {
                         || lacksPods(stage, load)));
         if (!unclear.isEmpty()) {
             return Verdict.open(
-                    seen + ", but " + Stage.names(unclear) + " could be out of CPU without being throttled.",
+                    seen + ", but " + Texts.some(unclear) + " could be out of CPU without being throttled.",
                     "Throttling shows only for pods that are named and scraped, have CPU limits and use several threads. "
                             + USE_TRACES);
         }

@@ -12,6 +12,7 @@ import io.gpuaas.cost.pipeline.traces.Traces;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -147,6 +148,6 @@ public abstract class Pipeline {
 
     @Override
     public String toString() {
-        return "Pipeline of " + Stage.names(stages());
+        return "Pipeline of " + Texts.some(stages());
     }
 }

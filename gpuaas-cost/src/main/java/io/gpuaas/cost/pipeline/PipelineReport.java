@@ -7,6 +7,7 @@ import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -14,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.StringJoiner;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which stage limits a pipeline, whether more GPUs would help, and the pools that its target needs. */
@@ -88,16 +88,9 @@ public final class PipelineReport {
         return pools.unsplitCards();
     }
 
-    /** What crossing between the pools adds to a request. Empty if it crosses, and the pipeline states no hop. */
-    public Optional<Duration> hopLatency() {
-        return pools.hops();
-    }
-
     /** Findings on the verdict and the sizes, each with advice on how to resolve it. */
     public List<Finding> findings() {
-        return Stream.of(evidence.verdict().finding().stream().toList(), evidence.findings(), pools.findings())
-                .flatMap(List::stream)
-                .toList();
+        return Lists.concat(evidence.verdict().findings(), evidence.findings(), pools.findings());
     }
 
     /** The stated latencies and the hops, with no waiting. Empty unless all are stated. */
@@ -108,9 +101,7 @@ public final class PipelineReport {
     }
 
     private Rows rows(List<Column> more) {
-        List<Column> columns = Stream.of(Column.GIVEN, evidence.columns(), more)
-                .flatMap(List::stream)
-                .toList();
+        List<Column> columns = Lists.concat(Column.GIVEN, evidence.columns(), more);
         Rows rows =
                 new Rows(List.of("stage"), columns.stream().map(Column::name).toArray(String[]::new));
         lines().forEach(line -> rows.add(
@@ -171,10 +162,10 @@ public final class PipelineReport {
 
     /** A row for each stage. The verdict is in every row. */
     public String toCsv() {
-        Stream<Column> verdict = Stream.of(
+        List<Column> verdict = List.of(
                 new Column("limit", it -> limit().map(Stage::name)),
                 new Column("moreGpus", it -> Optional.of(Typed.nameOf(moreGpus()))));
-        return rows(Stream.concat(Column.SIZES.stream(), verdict).toList()).csv(Optional.empty());
+        return rows(Lists.concat(Column.SIZES, verdict)).csv(Optional.empty());
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.gpuaas.cost.pipeline;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.pipeline.StageLine.SizedBy;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,8 +53,7 @@ final class PoolSizing {
         }
         return stage.replicaRate()
                 .map(replicaRate -> replicas(SizedBy.STATED, stage, replicaRate.neededFor(demand)))
-                .or(() -> byUsage(stage, demand))
-                .orElse(Size.UNKNOWN);
+                .orElseGet(() -> byUsage(stage, demand));
     }
 
     private Optional<Throughput> measuredRate(Stage stage) {
@@ -65,21 +65,21 @@ final class PoolSizing {
     }
 
     /** CPU time grows in proportion to requests. GPU activity does not, because of batching. */
-    private Optional<Size> byUsage(Stage stage, Throughput demand) {
-        return Optional.ofNullable(evidence.usedCores().get(stage))
-                .map(Throughput::figure)
-                .filter(used -> stage.kind() == Stage.Kind.CPU
-                        && used.signum() > 0
-                        && !evidence.miscounted().contains(stage))
-                .flatMap(used -> pipeline.served().map(served -> served.over(used)))
-                .map(perCore -> stage.cores()
-                        .map(cores -> replicas(
-                                SizedBy.USAGE, stage, perCore.times(cores).neededFor(demand)))
-                        .orElseGet(() -> new Size(
-                                Optional.of(SizedBy.USAGE),
-                                Optional.empty(),
-                                Optional.of(BigDecimal.valueOf(perCore.neededFor(demand))),
-                                Optional.empty())));
+    private Size byUsage(Stage stage, Throughput demand) {
+        BigDecimal used = Throughput.figure(evidence.usedCores().getOrDefault(stage, 0.0));
+        if (stage.kind() != Stage.Kind.CPU
+                || used.signum() <= 0
+                || evidence.miscounted().contains(stage)
+                || pipeline.served().isEmpty()) {
+            return Size.UNKNOWN;
+        }
+        Throughput perCore = pipeline.served().get().over(used);
+        if (stage.cores().isPresent()) {
+            return replicas(
+                    SizedBy.USAGE, stage, perCore.times(stage.cores().get()).neededFor(demand));
+        }
+        BigDecimal cores = BigDecimal.valueOf(perCore.neededFor(demand));
+        return new Size(Optional.of(SizedBy.USAGE), Optional.empty(), Optional.of(cores), Optional.empty());
     }
 
     private static Size replicas(SizedBy basis, Stage stage, long replicas) {
@@ -101,7 +101,7 @@ final class PoolSizing {
             findings.add(
                     Finding.of(
                             Finding.Code.SIZE_UNCERTAIN,
-                            "The cores or cards that the target needs are not known for " + Stage.names(unsized) + ".",
+                            "The cores or cards that the target needs are not known for " + Texts.some(unsized) + ".",
                             "Give each its rate, and its cores or cards. With the served rate, a stage that is always full needs only its replicas in place of a rate."));
         }
     }

@@ -1,6 +1,7 @@
 package io.gpuaas.cost.pipeline;
 
 import io.gpuaas.cost.pipeline.PipelineReport.MoreGpus;
+import io.gpuaas.model.text.Texts;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -14,17 +15,11 @@ final class RateAnalysis {
     private RateAnalysis() {}
 
     static StageEvidence judge(Pipeline pipeline) {
+        List<Stage> stages = pipeline.stages();
+        List<StageLine> readings =
+                stages.stream().map(it -> readings(it, pipeline.target())).toList();
         return new StageEvidence(
-                BASIS,
-                verdict(pipeline.stages()),
-                Column.OF_RATES,
-                pipeline.stages().stream()
-                        .map(it -> readings(it, pipeline.target()))
-                        .toList(),
-                Map.of(),
-                Set.of(),
-                false,
-                List.of());
+                BASIS, verdict(stages), Column.OF_RATES, readings, Map.of(), Set.of(), false, List.of());
     }
 
     private static StageLine readings(Stage stage, Optional<Throughput> target) {
@@ -59,7 +54,7 @@ final class RateAnalysis {
                 Verdict.open(
                         isNoGpu ? MoreGpus.WOULD_NOT_HELP : MoreGpus.UNKNOWN,
                         seen.verdict().reason() + " But " + limit.get() + " is said to pass " + capacity(limit.get())
-                                + ", and less is said of " + Stage.names(slower) + ".",
+                                + ", and less is said of " + Texts.some(slower) + ".",
                         "Correct the rates and replicas, or give the served rate. Check whether one stage's workers wait for another."));
     }
 
@@ -78,7 +73,7 @@ final class RateAnalysis {
                     && !slowest(stages).orElseThrow().isGpu();
             return Verdict.open(
                     areGpusAhead ? MoreGpus.WOULD_NOT_HELP : MoreGpus.UNKNOWN,
-                    "The capacity of " + Stage.names(unrated) + " is not known.",
+                    "The capacity of " + Texts.some(unrated) + " is not known.",
                     "Give each stage its replicas, and a rate or a latency with a concurrency, from a load test of one replica.");
         }
         Stage limit = slowest(stages).orElseThrow();

@@ -9,7 +9,6 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -183,11 +182,8 @@ public abstract class Stage {
 
     /** The stated throughput of all replicas together. */
     Optional<Throughput> capacity() {
-        return replicaRate().flatMap(replicaRate -> replicas().map(replicaRate::times));
-    }
-
-    static String names(Collection<Stage> stages) {
-        return Texts.some(stages.stream().map(Stage::toString).toList());
+        return replicaRate()
+                .flatMap(replicaRate -> replicas().map(BigDecimal::valueOf).map(replicaRate::times));
     }
 
     private void require(boolean holds, String rule) {

@@ -31,11 +31,7 @@ record Throughput(BigDecimal requests, BigDecimal seconds) implements Comparable
     }
 
     static BigDecimal figure(BigDecimal value) {
-        return Texts.trimmed(value.setScale(6, RoundingMode.HALF_EVEN));
-    }
-
-    Throughput times(int replicas) {
-        return times(BigDecimal.valueOf(replicas));
+        return Texts.rounded(value, 6);
     }
 
     Throughput times(BigDecimal factor) {
@@ -77,8 +73,6 @@ record Throughput(BigDecimal requests, BigDecimal seconds) implements Comparable
     @Override
     public String toString() {
         BigDecimal value = value();
-        return Texts.grouped(Texts.trimmed(
-                        value.compareTo(BigDecimal.ONE) < 0 ? value : value.setScale(2, RoundingMode.HALF_EVEN)))
-                + "/s";
+        return Texts.grouped(value.compareTo(BigDecimal.ONE) < 0 ? value : Texts.rounded(value, 2)) + "/s";
     }
 }

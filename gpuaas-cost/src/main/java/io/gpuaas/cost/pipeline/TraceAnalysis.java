@@ -205,7 +205,7 @@ final class TraceAnalysis {
                     seen + ", and no later stage has a lasting one."
                             + (earlier.isEmpty()
                                     ? ""
-                                    : " Requests also queue at " + Stage.names(earlier)
+                                    : " Requests also queue at " + Texts.some(earlier)
                                             + ", which may be the next limit."));
         });
     }
@@ -234,8 +234,7 @@ final class TraceAnalysis {
                 ? checkBusy(queue, seen)
                 : Optional.of(Verdict.open(
                         suspects.stream().anyMatch(Stage::isGpu) ? MoreGpus.UNKNOWN : MoreGpus.WOULD_NOT_HELP,
-                        seen + ", and the spans cannot tell which of these is the cause: " + Stage.names(suspects)
-                                + ".",
+                        seen + ", and the spans cannot tell which of these is the cause: " + Texts.some(suspects) + ".",
                         USE_METRICS));
     }
 
@@ -271,8 +270,7 @@ final class TraceAnalysis {
         }
         if (queue.part() == Part.BEFORE && !requests.mostlyEncloses(first, later)) {
             // Workers that start the next request at once, or are always busy, wait for no later stage. But if their
-            // work is a
-            // whole multiple of the later stage's, they only appear to start at once.
+            // work is a whole multiple of the later stage's, they only appear to start at once.
             if (workers.promptHandovers() > (spans.isBrief() ? 0 : 2 * workers.promptHandoversFrom(visits))
                     || stages.get(first).replicas().filter(workers::fills).isPresent()) {
                 return false;

@@ -2,12 +2,13 @@ package io.gpuaas.cost.pipeline;
 
 import io.gpuaas.cost.pipeline.PipelineReport.MoreGpus;
 import io.gpuaas.model.finding.Finding;
+import java.util.List;
 import java.util.Optional;
 
 /** Which stage limits, whether more GPUs would help, and why. */
-record Verdict(Optional<Stage> limit, MoreGpus moreGpus, String reason, Optional<Finding> finding) {
+record Verdict(Optional<Stage> limit, MoreGpus moreGpus, String reason, List<Finding> findings) {
     static Verdict of(Stage limit, MoreGpus moreGpus, String reason) {
-        return new Verdict(Optional.of(limit), moreGpus, reason, Optional.empty());
+        return new Verdict(Optional.of(limit), moreGpus, reason, List.of());
     }
 
     static Verdict of(Stage limit, String reason) {
@@ -16,11 +17,8 @@ record Verdict(Optional<Stage> limit, MoreGpus moreGpus, String reason, Optional
 
     /** A verdict that names no stage. The advice says how to find one. */
     static Verdict open(MoreGpus moreGpus, String reason, String advice) {
-        return new Verdict(
-                Optional.empty(),
-                moreGpus,
-                reason,
-                Optional.of(Finding.of(Finding.Code.LIMIT_UNCERTAIN, reason, advice)));
+        Finding finding = Finding.of(Finding.Code.LIMIT_UNCERTAIN, reason, advice);
+        return new Verdict(Optional.empty(), moreGpus, reason, List.of(finding));
     }
 
     static Verdict open(String reason, String advice) {

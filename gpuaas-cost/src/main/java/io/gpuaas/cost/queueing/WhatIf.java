@@ -7,7 +7,6 @@ import io.gpuaas.allocation.io.TextTable;
 import io.gpuaas.allocation.queue.QueueFigures;
 import io.gpuaas.allocation.queue.Replay;
 import io.gpuaas.allocation.queue.WorkloadHistory;
-import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.cost.rate.RateCard;
@@ -19,8 +18,8 @@ import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -68,12 +67,10 @@ public final class WhatIf {
 
     private record Case(String name, Replay replay, Optional<Statement> waits) {
         Optional<Money> costOf(String queue) {
-            return waits.map(bill -> Sums.of(
-                    bill.currency(),
-                    bill.lines().stream()
-                            .filter(it -> it.key().get("queue").equals(Optional.of(queue)))
-                            .toList(),
-                    Line::cost));
+            return waits.map(bill -> bill.lines().stream()
+                    .filter(it -> it.key().get("queue").equals(Optional.of(queue)))
+                    .map(Line::cost)
+                    .reduce(Money.zero(bill.currency()), Money::plus));
         }
 
         Row total() {
@@ -102,18 +99,13 @@ public final class WhatIf {
 
     /** Adds a replay of the same history. */
     public WhatIf with(String name, Replay replay) {
-        if (cases.stream()
-                .anyMatch(it -> it.name().equals(name)
-                        || !it.replay()
-                                .history()
-                                .submissions()
-                                .equals(replay.history().submissions()))) {
+        boolean isTaken = cases.stream().anyMatch(it -> it.name().equals(name));
+        if (isTaken
+                || !(cases.isEmpty()
+                        || history().submissions().equals(replay.history().submissions()))) {
             throw new BadInputException("Replays that are compared need one history, and names of their own");
         }
-        return new WhatIf(
-                Stream.concat(cases.stream(), Stream.of(priced(name, replay, rates)))
-                        .toList(),
-                rates);
+        return new WhatIf(Lists.concat(cases, List.of(priced(name, replay, rates))), rates);
     }
 
     /** Prices each wait as if the workload had held what it asked for. */
@@ -175,12 +167,10 @@ public final class WhatIf {
         if (cell instanceof Duration time) {
             return Texts.duration(time.plusMillis(500).truncatedTo(ChronoUnit.SECONDS));
         }
-        return Texts.grouped(
-                cell instanceof Money money
-                        ? money.amount()
-                        : cell instanceof GpuTime held
-                                ? held.hours().setScale(2, RoundingMode.HALF_EVEN)
-                                : new BigDecimal(cell.toString()));
+        if (cell instanceof GpuTime held) {
+            return Texts.fixed(held.hours(), 2);
+        }
+        return Texts.grouped(cell instanceof Money money ? money.amount() : new BigDecimal(cell.toString()));
     }
 
     /** Returns a column for each replay, and then the main figures by queue. */
@@ -200,10 +190,8 @@ public final class WhatIf {
                 it -> it.replay().end().truncatedTo(ChronoUnit.SECONDS).toString());
 
         List<Figure> main = FIGURES.stream().filter(Figure::isMain).toList();
-        TextTable queues = new TextTable(2);
-        queues.addRow(Stream.concat(Stream.of("Queue", "Under"), main.stream().map(Figure::heading))
-                .toList());
-        queues.addRule();
+        List<String> headings = main.stream().map(Figure::heading).toList();
+        TextTable queues = TextTable.headed(2, Lists.concat(List.of("Queue", "Under"), headings));
         cases.stream()
                 .flatMap(it -> it.byQueue().entrySet().stream()
                         .map(row -> Stream.concat(

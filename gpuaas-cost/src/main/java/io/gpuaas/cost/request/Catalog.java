@@ -112,7 +112,6 @@ public final class Catalog {
 
     @Override
     public String toString() {
-        return "Catalog of " + Texts.count(teams.size(), "team") + " and "
-                + Texts.some(offers.stream().map(Offer::toString).toList());
+        return "Catalog of " + Texts.count(teams.size(), "team") + " and " + Texts.some(offers);
     }
 }

@@ -11,6 +11,7 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.text.KubeNames;
+import io.gpuaas.model.value.Lists;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** A catalog as YAML or JSON. */
 final class CatalogFile {
@@ -166,7 +166,7 @@ final class CatalogFile {
         Map<String, Limits> byTenant = new HashMap<>();
         for (Map.Entry<String, Limits> own : top.list(
                 "tenants",
-                Stream.concat(Stream.of("id"), LIMIT_KEYS.stream()).toList(),
+                Lists.concat(List.of("id"), LIMIT_KEYS),
                 fields -> fields.required("id", "ads", it -> it)
                         .filter(id -> isNew(fields, "id", List.of("tenant", id), seen))
                         .flatMap(id -> limits(fields, defaults).map(it -> Map.entry(id, it))))) {

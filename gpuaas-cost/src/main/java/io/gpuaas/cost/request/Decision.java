@@ -8,10 +8,10 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.text.Texts;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.immutables.value.Value;
 
 /** The answer to a request: a placement, or every reason against one. */
@@ -47,21 +47,16 @@ public abstract class Decision {
                                 .map(time -> " If nothing else comes, it starts within " + Texts.duration(time) + ".")
                                 .orElse(" It waits for work that has no time limit."))
                 .orElse("It would start now.");
-        return Stream.of(
-                        Stream.of(
-                                "Approved: " + it.model() + " (" + it.flavor().name() + ") in " + it.cluster()
-                                        + ", through the queue " + it.queue() + ".",
-                                start),
-                        it.preempts().stream()
-                                .map(victim -> "It would preempt " + victim.workload() + " (" + victim.reason() + ")."),
-                        Stream.of("It costs " + it.perHour() + " an hour, and at most " + it.mostCost() + " for "
-                                + Texts.grouped(it.mostGpuTime().hours()) + " GPU-hours"
-                                + (request().kind() == GpuRequest.Kind.ENDPOINT
-                                        ? " until " + it.pricedUntil() + "."
-                                        : ".")))
-                .flatMap(lines -> lines)
-                .map(line -> SafeText.printable(line) + "\n")
-                .collect(Collectors.joining());
+        List<String> lines = new ArrayList<>();
+        lines.add("Approved: " + it.model() + " (" + it.flavor().name() + ") in " + it.cluster()
+                + ", through the queue " + it.queue() + ".");
+        lines.add(start);
+        it.preempts()
+                .forEach(other -> lines.add("It would preempt " + other.workload() + " (" + other.reason() + ")."));
+        lines.add("It costs " + it.perHour() + " an hour, and at most " + it.mostCost() + " for "
+                + Texts.grouped(it.mostGpuTime().hours()) + " GPU-hours"
+                + (request().kind() == GpuRequest.Kind.ENDPOINT ? " until " + it.pricedUntil() + "." : "."));
+        return lines.stream().map(line -> SafeText.printable(line) + "\n").collect(Collectors.joining());
     }
 
     /** Returns whether it is approved, the objections, the placement or null, and the findings. */

@@ -13,6 +13,7 @@ import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.budget.BudgetLine;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.request.Objection.Kind;
 import io.gpuaas.metrics.dialect.NvidiaNames;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
@@ -23,7 +24,6 @@ import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,6 +31,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -72,14 +73,14 @@ final class OfferResult {
                         .orElse(offer.profiles().isEmpty());
     }
 
-    private void reject(Objection.Kind kind, String message) {
+    void reject(Kind kind, String message) {
         objections.add(Objection.of(kind, "On " + offer + ": " + message));
     }
 
     void checkHardware() {
         if (offer.isolation().compareTo(request.isolation()) < 0) {
             reject(
-                    Objection.Kind.HARDWARE,
+                    Kind.HARDWARE,
                     "its isolation is " + Typed.nameOf(offer.isolation()) + ", and " + Typed.nameOf(request.isolation())
                             + " is needed.");
         }
@@ -87,11 +88,11 @@ final class OfferResult {
                 offer.isolation() == Isolation.HOST && request.isolation().compareTo(Isolation.PARTITION) > 0;
         if (needsTheHost && (request.profile().isPresent() || request.gpus() < offer.gpusPerNode())) {
             reject(
-                    Objection.Kind.HARDWARE,
+                    Kind.HARDWARE,
                     "to have a host to itself, each pod takes all its " + offer.gpusPerNode() + " cards.");
         }
         if (request.kind() == GpuRequest.Kind.ENDPOINT && offer.prometheus().isEmpty()) {
-            reject(Objection.Kind.POLICY, "the catalog names no Prometheus, which an endpoint's autoscaler needs.");
+            reject(Kind.POLICY, "the catalog names no Prometheus, which an endpoint's autoscaler needs.");
         }
         // A pod gets at most one time slice, since two guarantee no more compute than one.
         int most = offer.replicas() > 1
@@ -102,7 +103,7 @@ final class OfferResult {
                                 .orElse(1);
         if (request.gpus() > most) {
             reject(
-                    Objection.Kind.HARDWARE,
+                    Kind.HARDWARE,
                     "a pod can have " + most + ", and not " + request.gpus() + ". Spread them over more pods.");
         }
     }
@@ -116,7 +117,7 @@ final class OfferResult {
         Workload workload = workload(queue, flavor, request.minPods()).withPriority(priority);
         QueueState next = state.submit(workload);
         Optional<Waiting> waiting = next.waiting(workload.name());
-        waiting.filter(it -> it.reason().isLasting()).ifPresent(it -> reject(Objection.Kind.QUOTA, it.message()));
+        waiting.filter(it -> it.reason().isLasting()).ifPresent(it -> reject(Kind.QUOTA, it.message()));
         waiting.map(Waiting::clusterQueue)
                 .orElseGet(() -> Optional.ofNullable(next.admitted().get(workload.name()))
                         .map(Admission::clusterQueue))
@@ -129,8 +130,7 @@ final class OfferResult {
                     .waiting(workload.name())
                     .filter(it -> it.reason().isLasting())
                     .ifPresent(it -> reject(
-                            Objection.Kind.QUOTA,
-                            "it could never have " + request.maxPods() + " replicas. " + it.message()));
+                            Kind.QUOTA, "it could never have " + request.maxPods() + " replicas. " + it.message()));
         }
         findings.addAll(next.findings());
         placement
@@ -156,7 +156,7 @@ final class OfferResult {
                 .filter(it -> listed.contains(it.name()) && !it.name().equals(offer.flavor()) && pods.canRunOn(it))
                 .findFirst()
                 .ifPresent(other -> reject(
-                        Objection.Kind.QUOTA,
+                        Kind.QUOTA,
                         "Kueue could pick the flavor " + other.name()
                                 + ", as the two have no node label that tells them apart."));
     }
@@ -180,11 +180,13 @@ final class OfferResult {
         try {
             price(time, rates, budgets);
         } catch (BadInputException e) {
-            reject(Objection.Kind.PRICE, String.valueOf(e.getMessage()));
+            reject(Kind.PRICE, String.valueOf(e.getMessage()));
         }
     }
 
     private void price(Window time, RateCard rates, List<BudgetLine> budgets) {
+        BiFunction<Instant, Duration, Quote> quote = (start, length) -> Quote.of(
+                offer, request.profile(), Window.of(start, start.plus(length)).withZone(time.zone()), rates);
         // The cost peaks if the run starts or ends at a rate change, or starts at either end of the wait.
         Instant latest = time.start().plus(delay);
         Stream<Instant> atChanges = rates.rates().stream()
@@ -195,24 +197,18 @@ final class OfferResult {
                         Stream.of(time.start(), latest),
                         atChanges.filter(it -> it.isAfter(time.start()) && it.isBefore(latest)))
                 .distinct()
-                .map(it -> Window.of(it, it.plus(time.duration())).withZone(time.zone()))
-                .map(it -> Quote.of(offer, request.profile(), it, rates))
+                .map(it -> quote.apply(it, time.duration()))
                 .max(Comparator.comparing(Quote::cost))
                 .orElseThrow();
-
-        Quote hour = Quote.of(
-                offer,
-                request.profile(),
-                Window.of(time.start(), time.start().plusSeconds(3600)).withZone(time.zone()),
-                rates);
+        Quote hour = quote.apply(time.start(), Duration.ofHours(1));
         BigDecimal most = BigDecimal.valueOf((long) request.gpus() * request.maxPods());
         Money cost = each.cost().times(most).rounded();
-        BigDecimal hours = Texts.trimmed(each.gpuHours().multiply(most).setScale(6, RoundingMode.HALF_EVEN));
+        BigDecimal hours = Texts.rounded(each.gpuHours().multiply(most), 6);
         for (BudgetLine line : budgets) {
             BigDecimal needed = line.budget().amount().isPresent() ? cost.amount() : hours;
             if (needed.compareTo(line.left()) > 0) {
                 reject(
-                        Objection.Kind.BUDGET,
+                        Kind.BUDGET,
                         "it may use " + Texts.grouped(needed) + " "
                                 + line.budget().unit() + ", and the team has " + Texts.grouped(line.left()) + " left.");
             }

@@ -12,6 +12,7 @@ import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Lists;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
@@ -22,7 +23,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Answers "can I have these GPUs, when, and at what price?" from the current queues. It reserves nothing. Immutable.
@@ -156,8 +156,7 @@ public final class Portal {
                 OfferResult result = new OfferResult(request, offer);
                 result.checkHardware();
                 if (state == null) {
-                    result.objections.add(Objection.of(
-                            Objection.Kind.QUOTA, "On " + offer + ": the state of its queues is not known."));
+                    result.reject(Objection.Kind.QUOTA, "the state of its queues is not known.");
                 } else {
                     catalog.team(request.team()).ifPresent(team -> result.checkQuota(team, state.at(now)));
                 }
@@ -174,9 +173,7 @@ public final class Portal {
                 "No cluster offers "
                         + request.profile().map(it -> it + " on ").orElse("")
                         + request.model().map(it -> Texts.excerpt(it.name())).orElse("any card") + ". There are: "
-                        + Texts.some(Stream.concat(catalog.models().stream(), catalog.profiles().stream())
-                                .map(Object::toString)
-                                .toList())
+                        + Texts.some(Lists.concat(catalog.models(), catalog.profiles()))
                         + ".");
     }
 

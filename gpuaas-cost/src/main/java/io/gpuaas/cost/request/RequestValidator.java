@@ -3,13 +3,14 @@ package io.gpuaas.cost.request;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuaas.model.text.KubeNames;
-import io.gpuaas.model.text.Logins;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -75,8 +76,7 @@ final class RequestValidator {
     }
 
     private List<String> texts() {
-        return Stream.concat(request.command().stream(), request.env().values().stream())
-                .toList();
+        return Lists.concat(request.command(), request.env().values());
     }
 
     private void checkForm() {
@@ -93,27 +93,22 @@ final class RequestValidator {
         require(
                 hasSaneSize(request),
                 "GPUs, pods and replicas must be from 1 to 10,000, and CPUs and GiB from 0.001 to 10,000, with at most three decimals.");
-        request.env()
-                .keySet()
-                .forEach(name -> require(
-                        name.matches("[A-Za-z_]\\w{0,252}"),
-                        "'" + Texts.excerpt(name) + "' is no name for a variable."));
+        Set<String> names = request.env().keySet();
+        for (String name : names) {
+            require(name.matches("[A-Za-z_]\\w{0,252}"), "'" + Texts.excerpt(name) + "' is no name for a variable.");
+        }
         // The container runtime reads these variables, and would expose cards that no queue granted.
-        request.env()
-                .keySet()
-                .forEach(name -> allow(
-                        !name.startsWith("NVIDIA_"),
-                        "The variable " + Texts.excerpt(name) + " is the platform's to set."));
+        for (String name : names) {
+            allow(!name.startsWith("NVIDIA_"), "The variable " + Texts.excerpt(name) + " is the platform's to set.");
+        }
         require(
                 texts().stream()
                         .allMatch(it -> it.indexOf(0) < 0 && UTF_8.newEncoder().canEncode(it)),
                 "The command and variables must be Unicode text with no NUL.");
-        require(
-                Stream.concat(texts().stream(), request.env().keySet().stream())
-                                .mapToLong(it -> it.length() + 20L)
-                                .sum()
-                        <= MAX_TEXT_CHARS,
-                "The command and variables are over 100,000 characters.");
+        long chars = Lists.concat(texts(), names).stream()
+                .mapToLong(it -> it.length() + 20L)
+                .sum();
+        require(chars <= MAX_TEXT_CHARS, "The command and variables are over 100,000 characters.");
     }
 
     private void checkJob() {
@@ -146,18 +141,14 @@ final class RequestValidator {
         require(
                 request.command().stream().noneMatch(RequestValidator::namesTheModel),
                 "The model's name and id come from the form, and not from arguments.");
+        String arguments = " " + String.join(" ", request.command()).replace('_', '-') + " ";
         require(
                 request.minReplicas() >= request.maxReplicas()
-                        || !STOPS_VLLM_METRICS
-                                .matcher(" "
-                                        + String.join(" ", request.command()).replace('_', '-') + " ")
-                                .find(),
+                        || !STOPS_VLLM_METRICS.matcher(arguments).find(),
                 "An endpoint is scaled by vLLM's metrics, which --disable-log-stats and --backend=huggingface turn off.");
-        int room = 63
-                - "-predictor-".length()
-                - catalog.team(request.team())
-                        .map(it -> it.namespace().length())
-                        .orElse(1);
+        String namespace =
+                catalog.team(request.team()).map(Catalog.Team::namespace).orElse("?");
+        int room = 63 - ("-predictor-" + namespace).length();
         require(
                 !KubeNames.isDnsLabel(request.name())
                         || (request.name().length() <= room
@@ -180,28 +171,27 @@ final class RequestValidator {
         allow(catalog.allowsImage(request.image()), "The image is not one of " + Texts.some(catalog.images()) + ".");
         Optional<Catalog.Team> known = catalog.team(request.team());
         allow(known.isPresent(), "There is no team " + Texts.excerpt(request.team()) + ".");
-        known.ifPresent(team -> {
-            allow(
-                    team.users().isEmpty()
-                            || team.users().contains(request.user())
-                            || team.users().contains(Logins.of(request.user())),
-                    Texts.excerpt(request.user()) + " is not in the team " + team.name() + ".");
-            request.queue()
-                    .ifPresent(queue -> allow(
-                            team.queues().contains(queue),
-                            "The team's queues are " + Texts.some(team.queues()) + ", and not " + Texts.excerpt(queue)
-                                    + "."));
-            long asked = (long) request.gpus() * request.maxPods();
-            team.maxGpus()
-                    .ifPresent(most -> allow(
-                            asked <= most,
-                            "It asks for up to " + asked + " GPUs, and the team may ask for " + most + " at a time."));
-            team.maxTime()
-                    .ifPresent(most -> allow(
-                            request.timeLimit()
-                                    .filter(it -> it.compareTo(most) > 0)
-                                    .isEmpty(),
-                            "The team's jobs may run for at most " + Texts.duration(most) + "."));
-        });
+        known.ifPresent(this::checkTeam);
+    }
+
+    private void checkTeam(Catalog.Team team) {
+        List<String> users = team.users();
+        allow(
+                users.isEmpty() || users.contains(request.user()) || users.contains(KubeNames.loginOf(request.user())),
+                Texts.excerpt(request.user()) + " is not in the team " + team.name() + ".");
+        String queue = request.queue().orElse(team.queues().get(0));
+        allow(
+                team.queues().contains(queue),
+                "The team's queues are " + Texts.some(team.queues()) + ", and not " + Texts.excerpt(queue) + ".");
+        long asked = (long) request.gpus() * request.maxPods();
+        team.maxGpus()
+                .ifPresent(most -> allow(
+                        asked <= most,
+                        "It asks for up to " + asked + " GPUs, and the team may ask for " + most + " at a time."));
+        Duration time = request.timeLimit().orElse(Duration.ZERO);
+        team.maxTime()
+                .ifPresent(most -> allow(
+                        time.compareTo(most) <= 0,
+                        "The team's jobs may run for at most " + Texts.duration(most) + "."));
     }
 }

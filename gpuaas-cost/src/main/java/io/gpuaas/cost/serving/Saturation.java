@@ -63,12 +63,7 @@ public final class Saturation {
     }
 
     private static double median(List<Point> bin, ToDoubleFunction<Point> figure) {
-        return bin.stream()
-                .mapToDouble(figure)
-                .sorted()
-                .skip(bin.size() / 2)
-                .findFirst()
-                .orElseThrow();
+        return bin.stream().mapToDouble(figure).sorted().toArray()[bin.size() / 2];
     }
 
     /** The point furthest below the chord, with both axes scaled to 1. */

@@ -32,13 +32,8 @@ public final class Scaling {
     /** Takes a replica's requests a second at {@linkplain Saturation#goodput saturation}, and its cards. */
     public static Scaling of(double goodput, int cardsPerReplica) {
         Require.positive("Cards", cardsPerReplica);
-        return new Scaling(
-                Require.positive("A goodput", goodput),
-                cardsPerReplica,
-                0,
-                new BigDecimal("0.75"),
-                Duration.ZERO,
-                Duration.ofMinutes(15));
+        BigDecimal exact = Require.positive("A goodput", goodput);
+        return new Scaling(exact, cardsPerReplica, 0, new BigDecimal("0.75"), Duration.ZERO, Duration.ofMinutes(15));
     }
 
     /** Adds spare replicas, which run whenever there is any demand. */

@@ -1,13 +1,13 @@
 package io.gpuaas.cost.serving;
 
 import io.gpuaas.cost.amount.Require;
+import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.OptionalDouble;
 
@@ -79,9 +79,8 @@ public final class ServingPlan {
 
     /** The cost of a million output tokens, to six decimals. */
     public Money costPerMillionOutput() {
-        return Money.of(
-                perCardHour.currency(),
-                perHour().divide(tokensPerSecond.multiply(load).multiply(MILLIONS_AN_HOUR), 6, RoundingMode.HALF_EVEN));
+        return Sums.divided(
+                perCardHour.times(cards), tokensPerSecond.multiply(load).multiply(MILLIONS_AN_HOUR), 6);
     }
 
     /** The load at which a million output tokens cost what an API asks. Over 1, the API is always cheaper. */
@@ -93,13 +92,11 @@ public final class ServingPlan {
     public double breakEvenLoad(Money apiPerMillionOutput) {
         Money api = Money.zero(perCardHour.currency()).plus(apiPerMillionOutput);
         Require.positive("An API's price", api.amount().doubleValue());
-        return perHour()
+        return perCardHour
+                .times(cards)
+                .amount()
                 .divide(tokensPerSecond.multiply(MILLIONS_AN_HOUR).multiply(api.amount()), MathContext.DECIMAL64)
                 .doubleValue();
-    }
-
-    private BigDecimal perHour() {
-        return perCardHour.amount().multiply(cards);
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Estimates the tokens of log records that lack a count or a model. Their share of the cost is left unattributed, so
@@ -35,13 +36,9 @@ final class MissingTokens {
         boolean isNeeded = counted.engine().isEmpty();
         this.logged = isNeeded ? counted.logged() : RequestCounts.NONE;
         this.ofNameless = isNeeded ? nameless.shareOf(gateway) : Tokens.NONE;
-        Tokens all = scaled(
-                        logged.tokens(),
-                        logged.lackInput(),
-                        logged.withInput(),
-                        logged.lackOutput(),
-                        logged.withOutput())
-                .plus(ofNameless);
+        Tokens ofLacking = scaled(
+                logged.tokens(), logged.lackInput(), logged.withInput(), logged.lackOutput(), logged.withOutput());
+        Tokens all = ofLacking.plus(ofNameless);
         // Tokens that the Endpoint Picker counted beyond the logs are already unattributed.
         this.estimate = Tokens.of(all.input(), Math.max(0, all.output() - counted.unlogged()))
                 .withCached(all.cached());
@@ -103,14 +100,10 @@ final class MissingTokens {
     record Nameless(Tokens tokens, Tokens named) {
         static Nameless of(Map<String, ModelTokens> models) {
             Tokens nameless = models.getOrDefault("", ModelTokens.NONE).gateway();
-            return new Nameless(
-                    nameless,
-                    nameless.equals(Tokens.NONE)
-                            ? Tokens.NONE
-                            : models.entrySet().stream()
-                                    .filter(it -> !it.getKey().isEmpty())
-                                    .map(it -> it.getValue().gateway())
-                                    .reduce(Tokens.NONE, Tokens::plus));
+            Stream<Tokens> named = models.entrySet().stream()
+                    .filter(it -> !it.getKey().isEmpty() && !nameless.equals(Tokens.NONE))
+                    .map(it -> it.getValue().gateway());
+            return new Nameless(nameless, named.reduce(Tokens.NONE, Tokens::plus));
         }
 
         Tokens shareOf(Tokens model) {

@@ -44,11 +44,8 @@ record ModelCost(Line line, BigDecimal exact, BigDecimal uncounted) {
     }
 
     Money perMillion(long output) {
-        return Money.of(
-                line.cost().currency(),
-                exact.subtract(uncounted)
-                        .movePointRight(6)
-                        .divide(BigDecimal.valueOf(output), 6, RoundingMode.HALF_EVEN));
+        Money counted = Money.of(line.cost().currency(), exact.subtract(uncounted));
+        return Sums.divided(counted, BigDecimal.valueOf(output, 6), 6);
     }
 
     /** Gives a finding the fraction {@code part / whole} of the counted time and cost. If either is zero, the size is unknown. */

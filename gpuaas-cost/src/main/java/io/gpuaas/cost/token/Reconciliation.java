@@ -141,9 +141,9 @@ final class Reconciliation {
                             (counted.cardless().isEmpty()
                                             ? "No holder of cards serves " + name + " under that name"
                                             : "These engines of " + name + " are on no card of the ledger: "
-                                                    + Texts.some(counted.cardless().stream()
-                                                            .map(pod -> pod.isEmpty() ? "one with no pod label" : pod)
-                                                            .toList()))
+                                                    + Texts.some(
+                                                            counted.cardless(),
+                                                            pod -> pod.isEmpty() ? "one with no pod label" : pod))
                                     + ". Its cost is "
                                     + (cost.isPresent() ? "only that of its other cards." : "unknown."),
                             "Scrape vLLM with its pod and namespace labels, or label its holders served_model. If it is an adapter or another name, give it an alias (TokenPolicy.withAlias)."));

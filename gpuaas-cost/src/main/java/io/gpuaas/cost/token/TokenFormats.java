@@ -9,8 +9,8 @@ import io.gpuaas.cost.output.Rows;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.quantity.Tokens;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,36 +46,33 @@ final class TokenFormats {
 
     static String table(TokenStatement bill) {
         int shown = bill.policy().prices().isPresent() ? FIGURES.size() : FIGURES.indexOf("charge");
-        TextTable models = new TextTable(1);
-        models.addRow(row(
-                Stream.of("model", "GPU-hours", "Per million out"),
-                HEADINGS.stream().limit(shown)));
-        models.addRule();
+        List<String> headings = HEADINGS.subList(0, shown);
+        TextTable models = TextTable.headed(1, row(headings, "model", "GPU-hours", "Per million out"));
         for (ModelLine line : bill.models()) {
-            String hours = Texts.grouped(line.gpuTime().hours().setScale(2, RoundingMode.HALF_EVEN));
-            String perMillion =
-                    cell(line.costPerMillionOutput().map(it -> it.amount().setScale(4, RoundingMode.HALF_EVEN)));
-            models.addRow(row(
-                    Stream.of(line.model(), hours, perMillion),
-                    figures(line).stream().limit(shown).map(TokenFormats::cell)));
+            String hours = Texts.fixed(line.gpuTime().hours(), 2);
+            String perMillion = line.costPerMillionOutput()
+                    .map(it -> Texts.fixed(it.amount(), 4))
+                    .orElse("-");
+            models.addRow(row(cells(figures(line), shown), line.model(), hours, perMillion));
         }
-        TextTable tenants = new TextTable(2);
-        tenants.addRow(row(Stream.of("model", "tenant"), HEADINGS.stream().limit(shown)));
-        tenants.addRule();
-        bill.tenants()
-                .forEach(line -> tenants.addRow(row(
-                        Stream.of(line.model(), line.tenant().orElse("(unattributed)")),
-                        figures(line).stream().limit(shown).map(TokenFormats::cell))));
+        TextTable tenants = TextTable.headed(2, row(headings, "model", "tenant"));
+        for (TenantLine line : bill.tenants()) {
+            tenants.addRow(
+                    row(cells(figures(line), shown), line.model(), line.tenant().orElse("(unattributed)")));
+        }
         return "Token statement for " + bill.window() + ", in " + bill.currency() + ", " + bill.policy() + "\n\n"
                 + models + "\n" + tenants + FindingTable.format(bill.findings());
     }
 
-    private static List<String> row(Stream<String> first, Stream<String> rest) {
-        return Stream.concat(first, rest).toList();
+    private static List<String> row(List<String> figures, String... first) {
+        return Lists.concat(List.of(first), figures);
     }
 
-    private static String cell(Optional<BigDecimal> figure) {
-        return figure.map(Texts::grouped).orElse("-");
+    private static List<String> cells(List<Optional<BigDecimal>> figures, int shown) {
+        return figures.stream()
+                .limit(shown)
+                .map(it -> it.map(Texts::grouped).orElse("-"))
+                .toList();
     }
 
     static String json(TokenStatement bill) {
@@ -89,23 +86,23 @@ final class TokenFormats {
     }
 
     private static Rows rows(String... first) {
-        return new Rows(List.of(), row(Stream.of(first), FIGURES.stream()).toArray(String[]::new));
+        return new Rows(List.of(), row(FIGURES, first).toArray(String[]::new));
     }
 
     private static void add(Rows rows, List<?> figures, Object... first) {
-        rows.add(Map.of(), Stream.concat(Stream.of(first), figures.stream()).toArray());
+        rows.add(Map.of(), Lists.concat(List.of(first), figures).toArray());
     }
 
     static String csv(TokenStatement bill) {
-        List<List<String>> rows =
-                new ArrayList<>(List.of(row(Stream.of("tenant", "model", "currency"), FIGURES.stream())));
-        bill.tenants()
-                .forEach(line -> rows.add(row(
-                        Stream.of(
-                                Csv.text(line.tenant().orElse("")),
-                                Csv.text(line.model()),
-                                bill.currency().getCurrencyCode()),
-                        figures(line).stream().map(Csv::number))));
+        List<List<String>> rows = new ArrayList<>(List.of(row(FIGURES, "tenant", "model", "currency")));
+        for (TenantLine line : bill.tenants()) {
+            List<String> cells = figures(line).stream().map(Csv::number).toList();
+            rows.add(row(
+                    cells,
+                    Csv.text(line.tenant().orElse("")),
+                    Csv.text(line.model()),
+                    bill.currency().toString()));
+        }
         return Csv.of(rows);
     }
 }

@@ -9,6 +9,7 @@ import io.gpuaas.allocation.ledger.tokens.ServedModels;
 import io.gpuaas.allocation.ledger.tokens.TokensByModel;
 import io.gpuaas.allocation.ledger.tokens.UncountedTime;
 import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.rate.TokenPrices;
 import io.gpuaas.cost.statement.Line;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.BadInputException;
@@ -116,9 +117,9 @@ public final class TokenStatement {
         return Finding.of(
                 Finding.Code.ALIKE_VALUES,
                 "Some names differ from just one served model's in a publisher, folder or separator, and count as it: "
-                        + Texts.some(names.inferred().entrySet().stream()
-                                .map(it -> Texts.excerpt(it.getKey()) + " as " + Texts.excerpt(it.getValue()))
-                                .toList())
+                        + Texts.some(
+                                names.inferred().entrySet(),
+                                it -> Texts.excerpt(it.getKey()) + " as " + Texts.excerpt(it.getValue()))
                         + ".",
                 "Confirm each with an alias (TokenPolicy.withAlias), or give it an alias of its own if it is another model.");
     }
@@ -134,12 +135,11 @@ public final class TokenStatement {
      * @throws BadInputException if a card has no rate, a model has no token price, or the two are in different currencies
      */
     public static TokenStatement of(Ledger ledger, RateCard rates, TokenPolicy policy) {
-        policy.prices()
-                .filter(prices -> !prices.currency().equals(rates.currency()))
-                .ifPresent(prices -> {
-                    throw new BadInputException("The token prices are in " + prices.currency()
-                            + ", and the rate card in " + rates.currency());
-                });
+        Currency currency = policy.prices().map(TokenPrices::currency).orElse(rates.currency());
+        if (!currency.equals(rates.currency())) {
+            throw new BadInputException(
+                    "The token prices are in " + currency + ", and the rate card in " + rates.currency());
+        }
         return new TokenStatement(ledger, rates, policy);
     }
 
@@ -168,8 +168,8 @@ public final class TokenStatement {
         return Stream.of(name, names.of(name))
                 .flatMap(spelling -> models.stream().filter(line -> line.model().equals(spelling)))
                 .findFirst()
-                .orElseThrow(() -> new BadInputException("No model is called " + name + ". There are: "
-                        + Texts.some(models.stream().map(ModelLine::model).toList())));
+                .orElseThrow(() -> new BadInputException(
+                        "No model is called " + name + ". There are: " + Texts.some(models, ModelLine::model)));
     }
 
     /** The tenants' lines, by model and then by name, with each model's unattributed line last. */
@@ -187,8 +187,8 @@ public final class TokenStatement {
         return Optional.ofNullable(byTenant.get(List.of(name, model)))
                 .or(() -> Optional.ofNullable(byTenant.get(List.of(name, names.of(model)))))
                 .filter(line -> line.tenant().isPresent())
-                .orElseThrow(() -> new BadInputException("No line is of " + name + " on " + model + ". There are: "
-                        + Texts.some(tenants.stream().map(TenantLine::toString).toList())));
+                .orElseThrow(() -> new BadInputException(
+                        "No line is of " + name + " on " + model + ". There are: " + Texts.some(tenants)));
     }
 
     /** One tenant's lines, for all models. The list is empty if the tenant used none. */

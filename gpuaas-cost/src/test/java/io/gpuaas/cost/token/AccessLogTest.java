@@ -10,6 +10,7 @@ import io.gpuaas.allocation.ledger.LedgerFiles;
 import io.gpuaas.allocation.meter.AccessLog;
 import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.allocation.meter.UsageFile;
+import io.gpuaas.metrics.dialect.UsageFormat;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.quantity.GpuTime;
@@ -93,6 +94,13 @@ class AccessLogTest {
 
         assertThat(bill.tenants()).map(line -> line.tokens().output()).containsExactly(5L, 5L, 5L);
         assertThat(bill.findings()).isEmpty();
+    }
+
+    @Test
+    void everyFieldThatACallerCanNameIsAFieldOfTheFormats() {
+        assertThat(UsageFormat.Field.values())
+                .extracting(Enum::name)
+                .containsAll(Stream.of(AccessLog.Field.values()).map(Enum::name).toList());
     }
 
     @Test

@@ -44,23 +44,14 @@ public final class BackstageTemplate {
         template.putObject("metadata").put("name", "gpu-request").put("title", "Request GPUs");
         ObjectNode spec = template.putObject("spec").put("owner", "platform").put("type", "service");
         addForm(spec.putArray("parameters"), catalog);
-        ArrayNode steps = spec.putArray("steps");
         String place = "${{ parameters.team }}/${{ parameters.name }}";
-        steps.addObject()
-                .put("id", "render")
-                .put("name", "Write the request")
-                .put("action", "fetch:template")
-                .putObject("input")
+        step(spec, "render", "Write the request", "fetch:template")
                 .put("url", "./skeleton")
                 .put("targetPath", "requests/" + place)
                 .putObject("values")
                 .put("form", "${{ parameters }}")
                 .put("user", "${{ user.ref }}");
-        steps.addObject()
-                .put("id", "propose")
-                .put("name", "Propose it")
-                .put("action", "publish:github:pull-request")
-                .putObject("input")
+        step(spec, "propose", "Propose it", "publish:github:pull-request")
                 .put("repoUrl", "github.com?owner=" + repository.replace("/", "&repo="))
                 .put("branchName", "gpu/" + place)
                 .put("title", "GPU request " + place)
@@ -107,6 +98,12 @@ public final class BackstageTemplate {
         field(endpoint, "servedModel", "Hugging Face id", "string");
         count(endpoint, "minReplicas", "Fewest replicas");
         count(endpoint, "maxReplicas", "Most replicas");
+    }
+
+    /** Returns the step's input. */
+    private static ObjectNode step(ObjectNode spec, String id, String name, String action) {
+        ObjectNode step = spec.withArrayProperty("steps").addObject();
+        return step.put("id", id).put("name", name).put("action", action).putObject("input");
     }
 
     private static ObjectNode page(ArrayNode pages, String title, String... required) {

@@ -9,12 +9,12 @@ import io.gpuaas.cost.output.Yaml;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
-import java.util.stream.Stream;
 
 /**
  * Tenant limits as policies for one HTTPRoute of Envoy Gateway 1.8.2 or later: API keys, requests a minute and tokens a
@@ -60,8 +60,7 @@ public final class GatewayPolicies {
 
     /** Returns a SecurityPolicy, and a BackendTrafficPolicy if any requests or tokens are limited. */
     public String toYaml() {
-        List<Map<String, String>> target =
-                List.of(Map.of("group", "gateway.networking.k8s.io", "kind", "HTTPRoute", "name", route));
+
         List<Map<String, Object>> rules = rules();
         Map<String, Object> apiKeyAuth = Map.of(
                 "credentialRefs",
@@ -72,24 +71,19 @@ public final class GatewayPolicies {
                 TENANT_HEADER,
                 "sanitize",
                 true);
-        List<HasMetadata> all = new ArrayList<>();
-        all.add(Manifests.object(
-                API, "SecurityPolicy", named("keys"), Map.of("targetRefs", target, "apiKeyAuth", apiKeyAuth)));
-        if (!rules.isEmpty()) {
-            all.add(Manifests.object(
-                    API,
-                    "BackendTrafficPolicy",
-                    named("limits"),
-                    Map.of("targetRefs", target, "rateLimit", Map.of("global", Map.of("rules", rules)))));
-        }
-        return Yaml.printAll(all);
+        HasMetadata keys = policy("SecurityPolicy", "keys", "apiKeyAuth", apiKeyAuth);
+        HasMetadata rates =
+                policy("BackendTrafficPolicy", "limits", "rateLimit", Map.of("global", Map.of("rules", rules)));
+        return Yaml.printAll(rules.isEmpty() ? List.of(keys) : List.of(keys, rates));
     }
 
-    private ObjectMeta named(String suffix) {
-        return new ObjectMetaBuilder()
+    private HasMetadata policy(String kind, String suffix, String field, Map<String, ?> settings) {
+        ObjectMeta metadata = new ObjectMetaBuilder()
                 .withName(route + "-" + suffix)
                 .withNamespace(namespace)
                 .build();
+        Map<String, String> target = Map.of("group", "gateway.networking.k8s.io", "kind", "HTTPRoute", "name", route);
+        return Manifests.object(API, kind, metadata, Map.of("targetRefs", List.of(target), field, settings));
     }
 
     /** Envoy applies every rule that matches, so the default rules must exclude the tenants that have their own. */
@@ -100,8 +94,7 @@ public final class GatewayPolicies {
             others.add(Map.of("name", TENANT_HEADER, "type", "Exact", "value", tenant, "invert", true));
             own.addAll(rules(tenantLimits, List.of(Map.of("name", TENANT_HEADER, "type", "Exact", "value", tenant))));
         });
-        return Stream.concat(rules(limits.usual(), others).stream(), own.stream())
-                .toList();
+        return Lists.concat(rules(limits.usual(), others), own);
     }
 
     /** The rules are {@code shared}, or else each rule of the HTTPRoute would get a separate allowance. */
@@ -117,13 +110,8 @@ public final class GatewayPolicies {
         limits.tokensPerMinute().ifPresent(amount -> {
             Map<String, Object> tokens = rule.apply(amount);
             Map<String, String> total = Map.of("namespace", "io.envoy.ai_gateway", "key", "total");
-            tokens.put(
-                    "cost",
-                    Map.of(
-                            "request",
-                            Map.of("from", "Number", "number", 0),
-                            "response",
-                            Map.of("from", "Metadata", "metadata", total)));
+            Map<String, Object> response = Map.of("from", "Metadata", "metadata", total);
+            tokens.put("cost", Map.of("request", Map.of("from", "Number", "number", 0), "response", response));
             rules.add(tokens);
         });
         return rules;
@@ -131,8 +119,8 @@ public final class GatewayPolicies {
 
     /** The limits that these policies cannot enforce, or that need further setup. */
     public List<Finding> findings() {
-        List<Limits> all = Stream.concat(Stream.of(limits.usual()), limits.byTenant().values().stream())
-                .toList();
+        List<Limits> all =
+                Lists.concat(List.of(limits.usual()), limits.byTenant().values());
         List<Finding> findings = new ArrayList<>();
         if (all.stream().anyMatch(it -> it.concurrency().isPresent())) {
             findings.add(Finding.of(

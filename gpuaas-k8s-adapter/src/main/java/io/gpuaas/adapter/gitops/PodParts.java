@@ -11,7 +11,6 @@ import io.fabric8.kubernetes.api.model.TolerationBuilder;
 import io.gpuaas.cost.request.GpuRequest;
 import io.gpuaas.cost.request.Placement;
 import io.gpuaas.model.text.KubeNames;
-import io.gpuaas.model.text.Logins;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -25,8 +24,8 @@ record PodParts(GpuRequest request, Placement placement) {
     Map<String, String> labels() {
         Map<String, String> labels = new TreeMap<>(
                 Map.of(TEAM, request.team(), QUEUE, placement.queue().name()));
-        if (KubeNames.isLabelValue(Logins.of(request.user()))) {
-            labels.put("user", Logins.of(request.user()));
+        if (KubeNames.isLabelValue(KubeNames.loginOf(request.user()))) {
+            labels.put("user", KubeNames.loginOf(request.user()));
         }
         placement.priorityClass().ifPresent(it -> labels.put("kueue.x-k8s.io/priority-class", it));
         return labels;

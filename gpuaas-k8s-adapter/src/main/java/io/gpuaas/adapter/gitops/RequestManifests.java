@@ -12,10 +12,10 @@ import io.gpuaas.cost.request.Placement;
 import io.gpuaas.metrics.dialect.VllmMetric;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Lists;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** An approved request as a file for a GitOps commit: a Job, or an InferenceService with its ScaledObject. Immutable. */
 public final class RequestManifests {
@@ -26,18 +26,17 @@ public final class RequestManifests {
     private final GpuRequest request;
     private final PodParts pods;
 
-    private RequestManifests(Decision decision, Placement placement) {
-        this.request = decision.request();
+    private RequestManifests(GpuRequest request, Placement placement) {
+        this.request = request;
         this.pods = new PodParts(request, placement);
     }
 
     /** Throws {@link BadInputException} with every reason if the request was refused. */
     public static RequestManifests of(Decision decision) {
-        return new RequestManifests(
-                decision,
-                decision.placement()
-                        .orElseThrow(
-                                () -> new BadInputException(decision.toTable().strip())));
+        if (decision.placement().isEmpty()) {
+            throw new BadInputException(decision.toTable().strip());
+        }
+        return new RequestManifests(decision.request(), decision.placement().get());
     }
 
     /** Such as {@code prod/search/job-fine-tune.yaml}. */
@@ -92,14 +91,13 @@ public final class RequestManifests {
     }
 
     private HasMetadata inferenceService() {
-        List<String> args = Stream.concat(
-                        Stream.of(
-                                "--model_name=" + request.name(),
-                                // vLLM labels its metrics with this name. Without it, vLLM would use the model's id.
-                                "--served-model-name=" + request.name(),
-                                "--model_id=" + request.servedModel().orElseThrow()),
-                        pods.command().stream())
-                .toList();
+        List<String> args = Lists.concat(
+                List.of(
+                        "--model_name=" + request.name(),
+                        // vLLM labels its metrics with this name. Without it, vLLM would use the model's id.
+                        "--served-model-name=" + request.name(),
+                        "--model_id=" + request.servedModel().orElseThrow()),
+                pods.command());
         ObjectNode model = Yaml.toTree(pods.container().withArgs(args).build());
         model.putObject("modelFormat").put("name", "huggingface");
         ObjectNode predictor = Yaml.toTree(
@@ -124,21 +122,19 @@ public final class RequestManifests {
         String prometheus = pods.placement().prometheus().orElseThrow();
         Map<String, String> trigger =
                 Map.of("serverAddress", prometheus, "query", query, "threshold", WAITING_PER_REPLICA);
-        return Manifests.object(
-                "keda.sh/v1alpha1",
-                "ScaledObject",
-                pods.metadata()
-                        .withLabels(Map.of(PodParts.TEAM, request.team()))
-                        .build(),
-                Map.of(
-                        "scaleTargetRef",
-                        Map.of("name", request.name() + "-predictor"),
-                        "minReplicaCount",
-                        request.minReplicas(),
-                        "maxReplicaCount",
-                        request.maxReplicas(),
-                        "triggers",
-                        List.of(Map.of("type", "prometheus", "metadata", trigger))));
+        ObjectMeta metadata = pods.metadata()
+                .withLabels(Map.of(PodParts.TEAM, request.team()))
+                .build();
+        Map<String, Object> spec = Map.of(
+                "scaleTargetRef",
+                Map.of("name", request.name() + "-predictor"),
+                "minReplicaCount",
+                request.minReplicas(),
+                "maxReplicaCount",
+                request.maxReplicas(),
+                "triggers",
+                List.of(Map.of("type", "prometheus", "metadata", trigger)));
+        return Manifests.object("keda.sh/v1alpha1", "ScaledObject", metadata, spec);
     }
 
     @Override

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,14 +49,14 @@ public final class KubeObjects extends HoldingRecords {
     /** The newest timestamp in the objects. A dump does not record when it was taken, but it cannot be earlier. */
     private long newest = ObjectFields.EARLIEST;
 
-    private KubeObjects() {}
+    private KubeObjects(Consumer<Consumer<HasMetadata>> source) {
+        source.accept(this::add);
+        history.assumeAllNodesExist();
+    }
 
     /** Takes fabric8's typed objects, and generic ones for DRA. Other kinds are ignored. */
     public static KubeObjects of(Collection<? extends HasMetadata> objects) {
-        KubeObjects all = new KubeObjects();
-        objects.forEach(all::add);
-        all.history.assumeAllNodesExist();
-        return all;
+        return new KubeObjects(objects::forEach);
     }
 
     /**
@@ -64,10 +65,7 @@ public final class KubeObjects extends HoldingRecords {
      * @throws BadInputException if a file is not such output, or they hold two states of one pod
      */
     public static KubeObjects read(Path... dumps) {
-        KubeObjects all = new KubeObjects();
-        Stream.of(dumps).forEach(file -> Dumps.read(file, all::add));
-        all.history.assumeAllNodesExist();
-        return all;
+        return new KubeObjects(each -> Stream.of(dumps).forEach(file -> Dumps.read(file, each)));
     }
 
     private void add(HasMetadata object) {
@@ -100,11 +98,8 @@ public final class KubeObjects extends HoldingRecords {
     @Internal
     protected Lifecycles lifecycles(Window window, SiteResources site) {
         Span span = Span.of(window);
-        List<NodeHistory> nodes = history
-                .nodes(
-                        List.of(new Span(ObjectFields.EARLIEST, ObjectFields.FOREVER)),
-                        List.of(new Span(ObjectFields.EARLIEST, newest)))
-                .stream()
+        List<Span> always = List.of(new Span(ObjectFields.EARLIEST, ObjectFields.FOREVER));
+        List<NodeHistory> nodes = history.nodes(always, List.of(new Span(ObjectFields.EARLIEST, newest))).stream()
                 .map(node -> node.withOnlyGpus(site))
                 .toList();
         List<DatedFinding> findings = new ArrayList<>();

@@ -1,10 +1,15 @@
 package io.gpuaas.adapter.kubernetes;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.adapter.kubernetes.kueue.KueuePods;
 import io.gpuaas.adapter.kubernetes.kueue.KueueQueues;
 import io.gpuaas.adapter.kubernetes.kueue.ManifestNode;
-import io.gpuaas.adapter.kubernetes.kueue.StepFormats;
 import io.gpuaas.adapter.kubernetes.objects.Dumps;
+import io.gpuaas.allocation.io.Csv;
+import io.gpuaas.allocation.io.Json;
+import io.gpuaas.allocation.io.TextTable;
+import io.gpuaas.allocation.queue.Preemption;
 import io.gpuaas.allocation.queue.QueueState;
 import io.gpuaas.allocation.queue.Workload;
 import io.gpuaas.metrics.dialect.NvidiaNames;
@@ -12,12 +17,15 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.party.Queue;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Simulates a file of Kueue objects and steps, ignoring any expected outcomes in it. Immutable. */
@@ -148,17 +156,71 @@ public final class KueueScenario {
 
     /** Returns what each step changed, and then the last state. */
     public String toTable() {
-        return new StepFormats(actions, states).table() + "\n" + state.toTable();
+
+        TextTable table = TextTable.headed(5, "Step", "Action", "Workload", "Outcome", "");
+        changes().stream().skip(1).forEach(table::addRow);
+        return table + "\n" + state.toTable();
     }
 
     /** Returns {@code steps}, each with {@code admitted}, {@code pending}, {@code preempted} and {@code deactivated}. */
     public String toJson() {
-        return new StepFormats(actions, states).json(findings());
+
+        ObjectNode tree = Json.object();
+        ArrayNode steps = tree.putArray("steps");
+        for (QueueState after : states) {
+            ObjectNode step = steps.addObject();
+            ObjectNode admitted = step.putObject("admitted");
+            after.admitted().forEach((name, it) -> admitted.put(name, it.flavor()));
+            after.pending().stream().map(it -> it.workload().name()).sorted().forEach(step.putArray("pending")::add);
+            ArrayNode preempted = step.putArray("preempted");
+            for (Preemption it : after.preempted()) {
+                preempted
+                        .addObject()
+                        .put("workload", it.workload())
+                        .put("by", it.by())
+                        .put("reason", it.reason().toString());
+            }
+            after.deactivated().forEach(step.putArray("deactivated")::add);
+        }
+        return Json.print(Json.withFindings(tree, findings()));
     }
 
     /** Returns a row for each change. */
     public String toCsv() {
-        return new StepFormats(actions, states).csv();
+
+        return Csv.of(changes().stream()
+                .map(row -> row.stream().map(Csv::text).toList())
+                .toList());
+    }
+
+    /** The headings, and then a row for each change. */
+    private List<List<String>> changes() {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("step", "action", "workload", "outcome", "detail")));
+        Map<String, String> before = Map.of();
+        for (int i = 0; i < states.size(); i++) {
+            QueueState after = states.get(i);
+            List<List<String>> own = new ArrayList<>();
+            Map<String, String> earlier = new HashMap<>(before);
+            Map<String, String> now = new HashMap<>();
+            for (Preemption it : after.preempted()) {
+                own.add(List.of(it.workload(), "preempted", "by " + it.by() + " (" + it.reason() + ")"));
+                earlier.remove(it.workload());
+            }
+            Consumer<List<String>> add = row -> {
+                now.put(row.get(0), row.get(1));
+                if (!row.get(1).equals(earlier.get(row.get(0)))) {
+                    own.add(row);
+                }
+            };
+            after.deactivated().forEach(name -> add.accept(List.of(name, "deactivated", "Its time limit ran out.")));
+            after.admitted().forEach((name, it) -> add.accept(List.of(name, "admitted", it.flavor())));
+            after.pending().forEach(it -> add.accept(List.of(it.workload().name(), "pending", it.message())));
+            for (List<String> row : own.isEmpty() ? List.of(List.of("", "", "")) : own) {
+                rows.add(Lists.concat(List.of(String.valueOf(i + 1), actions.get(i)), row));
+            }
+            before = now;
+        }
+        return rows;
     }
 
     @Override

@@ -3,12 +3,15 @@ package io.gpuaas.adapter.monitoring;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
+import io.gpuaas.metrics.measure.Measures;
+import io.gpuaas.model.value.Lists;
 import java.util.List;
 import java.util.Locale;
 
 /** One panel of the dashboard, as Grafana's JSON has it. */
 record Panel(Kind kind, int width, String title, String description, String unit, List<Query> queries) {
     static final int HEIGHT = 8;
+    static final Measures MEASURES = Measures.standard();
 
     enum Kind {
         STAT,
@@ -19,6 +22,25 @@ record Panel(Kind kind, int width, String title, String description, String unit
 
     /** The legend may name labels, as {@code {{team}}} does. */
     record Query(String promQl, String legend) {}
+
+    Panel(Kind kind, int width, String title, String description, String unit) {
+        this(kind, width, title, description, unit, List.of());
+    }
+
+    Panel querying(String promQl, String legend) {
+        List<Query> more = Lists.concat(queries, List.of(new Query(promQl, legend)));
+        return new Panel(kind, width, title, description, unit, more);
+    }
+
+    /** Takes a rule's maximum by cluster, since in Thanos or Mimir each replica of an HA pair has recorded a copy. */
+    Panel showing(String rule, String labels, String legend) {
+        String by = labels.isEmpty() ? "cluster" : "cluster, " + labels;
+        return querying("max by (" + by + ") (" + MEASURES.named(rule).name() + ")", (legend + " {{cluster}}").strip());
+    }
+
+    Panel byModel(String rule) {
+        return showing(rule, "model_name", "{{model_name}}");
+    }
 
     static ObjectNode dataSource() {
         return Json.object().put("type", "prometheus").put("uid", "${datasource}");

@@ -7,15 +7,11 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.apache.commons.io.function.IOFunction;
 
 /** Reads files that fit in memory, such as rate cards and certificates. */
 public final class SmallFiles {
     private SmallFiles() {}
-
-    /** Reads a file's stream. */
-    public interface Reading<T> {
-        T from(InputStream in) throws IOException;
-    }
 
     /** Reads at most a whole number of mebibytes. The file may be a pipe. */
     public static byte[] read(Path file, int maxMebibytes) {
@@ -23,14 +19,11 @@ public final class SmallFiles {
     }
 
     /** A file that is known to be too large is not opened, so its refusal takes no memory. */
-    public static <T> T read(Path file, int maxMebibytes, Reading<T> reading) {
+    public static <T> T read(Path file, int maxMebibytes, IOFunction<InputStream, T> reading) {
         try {
-            requireSmall(
-                    file.toString(),
-                    Files.isRegularFile(file) ? (int) Math.min(Files.size(file), Integer.MAX_VALUE) : 0,
-                    maxMebibytes);
+            requireSmall(file.toString(), Files.isRegularFile(file) ? Files.size(file) : 0, maxMebibytes);
             try (InputStream in = LimitedInput.inAll(Files.newInputStream(file), maxMebibytes)) {
-                return reading.from(in);
+                return reading.apply(in);
             }
         } catch (LimitedInput.OverLimitException e) {
             throw new BadInputException(file + ": " + e.getMessage(), e);
@@ -39,12 +32,18 @@ public final class SmallFiles {
         } catch (AccessDeniedException e) {
             throw new BadInputException(file + ": permission to read it is denied", e);
         } catch (IOException e) {
-            throw new BadInputException(file + ": it cannot be read: " + e.getMessage(), e);
+            throw unreadable(file, e);
         }
     }
 
-    public static void requireSmall(String name, int size, int maxMebibytes) {
-        if (size > maxMebibytes << 20) {
+    /** The refusal of a file that a reader streams by itself. */
+    public static BadInputException unreadable(Path file, IOException failure) {
+        String cause = failure instanceof NoSuchFileException ? "there is no such file" : failure.getMessage();
+        return new BadInputException(file + ": it cannot be read: " + cause, failure);
+    }
+
+    public static void requireSmall(String name, long size, int maxMebibytes) {
+        if (size > (long) maxMebibytes << 20) {
             throw new BadInputException(name + ": it is over the limit of " + maxMebibytes + " MiB");
         }
     }

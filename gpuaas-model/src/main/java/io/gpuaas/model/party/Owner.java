@@ -42,11 +42,6 @@ public abstract class Owner {
         return of(labels().with(name, value));
     }
 
-    /** Returns this owner with its {@code queue} label set. */
-    public Owner withQueue(Queue queue) {
-        return withLabel("queue", queue.toString());
-    }
-
     @Override
     public String toString() {
         return label("pod")

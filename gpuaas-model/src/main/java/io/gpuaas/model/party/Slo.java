@@ -39,11 +39,6 @@ public abstract class Slo {
     /** The fraction of requests that must keep each limit, such as 0.95. */
     public abstract double quantile();
 
-    /** Whether one request kept both limits, and so counts toward goodput. */
-    public boolean isMetBy(Duration firstToken, Duration perOutputToken) {
-        return firstToken.compareTo(timeToFirstToken()) <= 0 && perOutputToken.compareTo(timePerOutputToken()) <= 0;
-    }
-
     @Override
     public String toString() {
         return "TTFT " + Texts.duration(timeToFirstToken()) + ", TPOT " + Texts.duration(timePerOutputToken())

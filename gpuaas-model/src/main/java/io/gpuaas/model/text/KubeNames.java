@@ -18,6 +18,11 @@ public final class KubeNames {
         return value.matches(LABEL_WORD);
     }
 
+    /** The login that goes on a pod's label. Backstage puts {@code user:default/} in front of it. */
+    public static String loginOf(String user) {
+        return user.replaceFirst("^user:default/", "");
+    }
+
     public static String dnsLabel(String name) {
         return require(isDnsLabel(name), name, "lower-case letters, digits and inner dashes");
     }

@@ -7,7 +7,8 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.OptionalDouble;
-import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The wording that messages and tables share. */
 public final class Texts {
@@ -38,6 +39,16 @@ public final class Texts {
         return stripped.scale() < 0 ? stripped.setScale(0) : stripped;
     }
 
+    /** Rounds half-even to at most so many decimals. */
+    public static BigDecimal rounded(BigDecimal number, int decimals) {
+        return trimmed(number.setScale(decimals, RoundingMode.HALF_EVEN));
+    }
+
+    /** As {@link #grouped}, rounded half-even to exactly so many decimals. */
+    public static String fixed(BigDecimal number, int decimals) {
+        return grouped(number.setScale(decimals, RoundingMode.HALF_EVEN));
+    }
+
     /** Returns "41.2%", or "unknown". */
     public static String percent(OptionalDouble ratio) {
         return ratio.isEmpty()
@@ -52,10 +63,13 @@ public final class Texts {
     }
 
     /** Returns the first few items, and how many more there are. */
-    public static String some(Collection<String> items) {
-        StringJoiner text = new StringJoiner(", ");
-        items.stream().limit(MAX_LISTED).forEach(text::add);
-        return items.size() > MAX_LISTED ? text + " and " + (items.size() - MAX_LISTED) + " more" : text.toString();
+    public static String some(Collection<?> items) {
+        return some(items, String::valueOf);
+    }
+
+    public static <T> String some(Collection<T> items, Function<T, String> name) {
+        String first = items.stream().limit(MAX_LISTED).map(name).collect(Collectors.joining(", "));
+        return items.size() > MAX_LISTED ? first + " and " + (items.size() - MAX_LISTED) + " more" : first;
     }
 
     /** Returns "5m" or "1h30m". */

@@ -48,15 +48,16 @@ final class AssignedCard {
 
     /** A card that the exporter is not reporting may have any layout. */
     boolean mayHold(HolderShare share) {
+        MigProfile profile = share.unit.profile();
         return hasRoomFor(share)
-                && (rows.stream().noneMatch(SampledRow::isObserved)
-                        || (share.unit.profile() == null
-                                ? rows.stream().allMatch(row -> row.cardShare().profile() == null && !row.isUnsized())
-                                : rows.stream()
-                                        .anyMatch(row -> row.isUnsized()
-                                                || areAlike(
-                                                        share.unit.profile(),
-                                                        row.cardShare().profile()))));
+                && (!isObserved()
+                        || (profile == null
+                                ? rows.stream().allMatch(row -> row.profile() == null && !row.isUnsized())
+                                : rows.stream().anyMatch(row -> row.isUnsized() || areAlike(profile, row.profile()))));
+    }
+
+    boolean isObserved() {
+        return rows.stream().anyMatch(SampledRow::isObserved);
     }
 
     /** Whether a profile from a record may be the one that the exporter shows. */
@@ -74,10 +75,8 @@ final class AssignedCard {
         }
         SampledRow found = null;
         for (SampledRow row : rows) {
-            boolean isOthers = share.unit.profile() != null
-                    && share.unit.isExclusive()
-                    && row.cardShare().isHeld();
-            if (row.isMeasured() && Objects.equals(row.cardShare().profile(), share.unit.profile()) && !isOthers) {
+            boolean isOthers = share.unit.profile() != null && share.unit.isExclusive() && row.isHeld();
+            if (row.isMeasured() && Objects.equals(row.profile(), share.unit.profile()) && !isOthers) {
                 if (found != null && share.unit.profile() != null) {
                     return null;
                 }

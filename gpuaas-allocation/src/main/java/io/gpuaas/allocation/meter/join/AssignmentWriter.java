@@ -43,26 +43,22 @@ final class AssignmentWriter {
 
     private final CardAssignment assignment;
     private final NodeView view;
-    private final Card anyCard;
     private final Span span;
     private final boolean namesNoHolders;
     private final Map<Piece, Integer> counts = new LinkedHashMap<>();
 
     /** {@code namesNoHolders} is true if the exporter's pod mapping is known to be off during the span. */
-    AssignmentWriter(CardAssignment assignment, NodeView view, Card anyCard, Span span, boolean namesNoHolders) {
+    AssignmentWriter(CardAssignment assignment, Span span, boolean namesNoHolders) {
         this.assignment = assignment;
-        this.view = view;
-        this.anyCard = anyCard;
+        this.view = assignment.view;
         this.span = span;
         this.namesNoHolders = namesNoHolders;
     }
 
     void write(HoldingTable sampled, RowMerger out) {
-        assignment
-                .cards
-                .values()
-                .forEach(assigned ->
-                        assigned.shares.forEach(share -> hold(share, assigned.card, assigned.activityOf(share))));
+        for (AssignedCard assigned : assignment.cards.values()) {
+            assigned.shares.forEach(share -> hold(share, assigned.card, assigned.activityOf(share)));
+        }
         if (assignment.unplaced.isEmpty() && assignment.unnamedCards() == 0) {
             assignment.cards.values().forEach(this::addVacancy);
         } else {
@@ -95,20 +91,22 @@ final class AssignmentWriter {
     private Collection<Pool> pools() {
         Map<Optional<CardModel>, Pool> pools = new LinkedHashMap<>();
         Function<Optional<CardModel>, Pool> poolOf = model -> pools.computeIfAbsent(
-                model, key -> new Pool(Card.builder().from(anyCard).model(model).build()));
+                model,
+                key -> new Pool(
+                        Card.builder().from(assignment.anyCard).model(model).build()));
         int others = Math.min(
                 assignment.unnamedCards(), view.inventoryAt(span.start()).cardsOfOtherModels());
-        poolOf.apply(anyCard.model()).unnamed += (long) (assignment.unnamedCards() - others) * Share.PARTS_PER_CARD;
+        poolOf.apply(assignment.anyCard.model()).unnamed +=
+                (long) (assignment.unnamedCards() - others) * Share.PARTS_PER_CARD;
         if (others > 0) {
             poolOf.apply(Optional.empty()).unnamed += (long) others * Share.PARTS_PER_CARD;
         }
-        assignment
-                .cards
-                .values()
-                .forEach(assigned -> poolOf.apply(assigned.card.model()).cards.add(assigned));
-        pools.values()
-                .forEach(pool -> pool.room = pool.unnamed
-                        + pool.cards.stream().mapToLong(AssignedCard::room).sum());
+        pools.values().forEach(pool -> pool.room = pool.unnamed);
+        for (AssignedCard assigned : assignment.cards.values()) {
+            Pool pool = poolOf.apply(assigned.card.model());
+            pool.cards.add(assigned);
+            pool.room += assigned.room();
+        }
         return pools.values();
     }
 
@@ -134,11 +132,9 @@ final class AssignmentWriter {
         if (pool.isUsed) {
             boolean areAllSeen =
                     isSeen && pool.cards.stream().allMatch(assigned -> assigned.room() == 0 || isVacancySeen(assigned));
-            addVacancy(
-                    pool.card,
-                    areAllSeen,
-                    pool.room,
-                    pool.cards.stream().mapToLong(AssignedCard::silentParts).sum());
+            long silent =
+                    pool.cards.stream().mapToLong(AssignedCard::silentParts).sum();
+            addVacancy(pool.card, areAllSeen, pool.room, silent);
         } else {
             pool.cards.forEach(this::addVacancy);
             addVacancy(pool.card, isSeen, pool.unnamed);
@@ -195,8 +191,6 @@ final class AssignmentWriter {
         if (view.isRecordedAt(span.start()) || (presence == NodeView.Presence.SEEN && assigned.rows.isEmpty())) {
             return true;
         }
-        return assigned.rows.stream().anyMatch(SampledRow::isObserved)
-                && !namesNoHolders
-                && !view.hidesHoldersAt(span.start());
+        return assigned.isObserved() && !namesNoHolders && !view.hidesHoldersAt(span.start());
     }
 }

@@ -39,7 +39,7 @@ final class CardAssignment {
     final NodeView view;
     final MigShares migShares;
     final long time;
-    private final Card anyCard;
+    final Card anyCard;
 
     CardAssignment(NodeView view, Card anyCard, List<SampledRow> rows, long time, MigShares migShares) {
         this.view = view;
@@ -49,8 +49,8 @@ final class CardAssignment {
         boolean isGone = view.presenceAt(time) == NodeView.Presence.GONE;
         for (SampledRow row : rows) {
             if (!isGone || row.isObserved()) {
-                cardFor(row.cardId(), row.cardShare().card().model()).rows.add(row);
-                if (row.cardShare().isHeld()) {
+                cardFor(row.cardId(), row.card().model()).rows.add(row);
+                if (row.isHeld()) {
                     unmatchedRows.add(row);
                 }
             }
@@ -123,8 +123,7 @@ final class CardAssignment {
 
     private void takeReservations(List<ObservedWorkload> workloads) {
         for (ObservedWorkload workload : workloads) {
-            workload.lifetime
-                    .demand()
+            workload.demand
                     .reservation()
                     .ifPresent(record -> reservations.add(
                             workload,
@@ -173,7 +172,7 @@ final class CardAssignment {
     }
 
     Sizing sizingOf(ObservedWorkload workload) {
-        return workload.sizing(view.inventoryFor(workload.lifetime.demand(), time), migShares);
+        return workload.sizing(view.inventoryFor(workload.demand, time), migShares);
     }
 
     List<SampledRow> takeRowsOf(ObservedWorkload workload) {
@@ -189,9 +188,8 @@ final class CardAssignment {
             if (workload.isNamedBy(row)
                     && (unit.card() == null || unit.card().equals(row.cardId()))
                     && (unit.profile() == null
-                            || row.cardShare().profile() == null
-                            || AssignedCard.areAlike(
-                                    unit.profile(), row.cardShare().profile()))) {
+                            || row.profile() == null
+                            || AssignedCard.areAlike(unit.profile(), row.profile()))) {
                 return unmatchedRows.remove(i);
             }
         }
@@ -201,7 +199,7 @@ final class CardAssignment {
     /** Slurm and unlabelled nodes count a MIG instance as one GPU, so the exporter's profile is used to size it. */
     private DeviceUnit sizedAsSeen(DeviceUnit unit, ObservedWorkload workload, @Nullable SampledRow named) {
         MigProfile seen = named != null
-                ? named.cardShare().profile()
+                ? named.profile()
                 : workload.nearby().isEmpty() ? null : workload.nearby().get(0).profile();
         boolean isOpen = unit.profile() == null
                 ? unit.card() == null && !sizingOf(workload).asksForMig
@@ -221,7 +219,7 @@ final class CardAssignment {
                 workload.owner(),
                 own,
                 time < workload.lifetime.certainUntil() ? HolderShare.Rank.RECORDED : HolderShare.Rank.MAYBE_ENDED,
-                migShares.partsOf(own, view.inventoryFor(workload.lifetime.demand(), time).anyCard));
+                migShares.partsOf(own, view.inventoryFor(workload.demand, time).anyCard));
     }
 
     /** Assigns a holder that only the exporter sizes, capped at {@code replica} of its device. Empty if it has no size. */
@@ -272,12 +270,10 @@ final class CardAssignment {
                 .filter(assigned -> assigned.mayHold(share))
                 .toList();
         List<AssignedCard> inUse = possible.stream()
-                .filter(assigned ->
-                        assigned.rows.stream().anyMatch(row -> row.cardShare().isHeld()))
+                .filter(assigned -> assigned.rows.stream().anyMatch(SampledRow::isHeld))
                 .toList();
         boolean isReplica = !share.unit.isExclusive() && !view.inventoryAt(time).hasVirtualGpus();
-        boolean seesAll =
-                possible.stream().allMatch(assigned -> assigned.rows.stream().anyMatch(SampledRow::isObserved));
+        boolean seesAll = possible.stream().allMatch(AssignedCard::isObserved);
         return isReplica && seesAll && !inUse.isEmpty() ? inUse : possible;
     }
 

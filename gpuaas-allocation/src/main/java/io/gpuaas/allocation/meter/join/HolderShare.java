@@ -5,6 +5,7 @@ import io.gpuaas.allocation.ledger.table.RowOrigin;
 import io.gpuaas.allocation.meter.lifecycle.DeviceUnit;
 import io.gpuaas.metrics.dialect.MigProfiles;
 import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.value.LargestRemainder;
@@ -63,11 +64,9 @@ final class HolderShare {
                     .toList();
             long lost = Math.min(excess, sum(group));
             if (lost > 0) {
-                Iterator<BigDecimal> kept = LargestRemainder.split(
-                                BigDecimal.valueOf(sum(group) - lost),
-                                group.stream()
-                                        .map(share -> BigDecimal.valueOf(share.parts))
-                                        .toList())
+                List<BigDecimal> weights =
+                        group.stream().map(it -> BigDecimal.valueOf(it.parts)).toList();
+                Iterator<BigDecimal> kept = LargestRemainder.split(BigDecimal.valueOf(sum(group) - lost), weights)
                         .iterator();
                 group.forEach(share -> share.parts = kept.next().intValueExact());
                 excess -= lost;
@@ -80,13 +79,12 @@ final class HolderShare {
     }
 
     CardShare cardShare(Card card, @Nullable SampledRow activity, RowOrigin origin) {
-        long ofDevice = unit.profile() == null || MigProfiles.lacksMemory(unit.profile())
-                ? parts
-                : (long) unit.deviceShare().parts() * parts / asked;
+        MigProfile profile = unit.profile() == null || MigProfiles.lacksMemory(unit.profile()) ? null : unit.profile();
+        long ofDevice = profile == null ? parts : (long) unit.deviceShare().parts() * parts / asked;
         return new CardShare(
                 card,
                 isEstimated ? CardShare.State.ESTIMATED : CardShare.State.HELD,
-                unit.profile() == null || MigProfiles.lacksMemory(unit.profile()) ? null : unit.profile(),
+                profile,
                 Share.ofParts(parts),
                 Share.ofParts((int) ofDevice),
                 activity == null ? null : activity.cardShare().activityMetric(),

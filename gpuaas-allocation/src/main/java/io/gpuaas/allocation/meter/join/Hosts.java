@@ -143,10 +143,9 @@ final class Hosts {
 
     private void index(int node) {
         for (Lifetime lifetime : nodes.get(node).lifetimes()) {
-            lifetime.names()
-                    .forEach(name -> lifetimes
-                            .computeIfAbsent(name, key -> new ArrayList<>())
-                            .add(new Placed(node, lifetime)));
+            for (String name : lifetime.names()) {
+                lifetimes.computeIfAbsent(name, key -> new ArrayList<>()).add(new Placed(node, lifetime));
+            }
         }
         nodes.get(node)
                 .allFacts()

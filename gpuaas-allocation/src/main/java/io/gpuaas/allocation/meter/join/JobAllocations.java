@@ -59,11 +59,8 @@ public final class JobAllocations {
                 CardTime time = new CardTime(card, held, (long) share.parts * count);
                 lifetime.findings().forEach((code, span) -> collector.note(code, time.during(span), "", name));
                 if (migShares.isAssumed(unit, card)) {
-                    collector.note(
-                            Finding.Code.MIG_GEOMETRY_ASSUMED,
-                            time,
-                            unit.model().map(String::valueOf).orElse("unnamed"),
-                            "");
+                    String model = unit.model().map(String::valueOf).orElse("unnamed");
+                    collector.note(Finding.Code.MIG_GEOMETRY_ASSUMED, time, model, "");
                 }
             });
         }

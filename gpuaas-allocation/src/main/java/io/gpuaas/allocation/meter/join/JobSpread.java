@@ -134,12 +134,10 @@ final class JobSpread {
     /** How many whole cards are free throughout the span. A node that no exporter reports has no limit. */
     private long roomOn(Place place, Span span) {
         Set<Card> cards = cardsOfNodes.get(place);
-        return cards == null
-                ? Long.MAX_VALUE
-                : cards.size()
-                        - stepsOf(place, span).values().stream()
-                                .max(Long::compare)
-                                .orElse(0L);
+        if (cards == null) {
+            return Long.MAX_VALUE;
+        }
+        return cards.size() - stepsOf(place, span).values().stream().reduce(0L, Math::max);
     }
 
     private SortedMap<Long, Long> stepsOf(Place place, Span span) {
@@ -160,12 +158,10 @@ final class JobSpread {
         placesOf(job).forEach(place -> own.put(place, new ArrayList<>()));
         for (int i = 0; i < places.size(); i++) {
             DeviceUnit unit = lifetime.demand().devices().get(i);
-            own.computeIfAbsent(places.get(i), place -> new ArrayList<>())
-                    .add(
-                            places.get(i).node().isEmpty()
-                                    ? new DeviceUnit(
-                                            null, model.or(unit::model), unit.profile(), unit.deviceShare(), "")
-                                    : unit);
+            if (places.get(i).node().isEmpty()) {
+                unit = new DeviceUnit(null, model.or(unit::model), unit.profile(), unit.deviceShare(), "");
+            }
+            own.computeIfAbsent(places.get(i), place -> new ArrayList<>()).add(unit);
         }
         own.forEach((place, units) -> {
             long whole = units.stream()

@@ -56,7 +56,7 @@ final class NodeAllocator {
         this.cluster = node.anyCard(Optional.empty())
                 .cluster()
                 .or(() -> rows.stream()
-                        .flatMap(row -> row.cardShare().card().cluster().stream())
+                        .flatMap(row -> row.card().cluster().stream())
                         .findFirst());
         this.findings = new NodeFindings(view, settings, collector);
         Map<String, List<SampledRow>> rowsByName = rows.stream().collect(Collectors.groupingBy(SampledRow::holder));
@@ -162,11 +162,11 @@ final class NodeAllocator {
         }
         requireCapacityFor(assignment);
         assignment.assignByElimination();
-        findings.ofAssignment(assignment, assignment.fit(), currentWorkloads, anyCard, span);
+        findings.ofAssignment(assignment, assignment.fit(), currentWorkloads, span);
         boolean namesNoHolders = Span.anyContains(unmapped, span.start());
-        AssignmentWriter writer = new AssignmentWriter(assignment, view, anyCard, span, namesNoHolders);
+        AssignmentWriter writer = new AssignmentWriter(assignment, span, namesNoHolders);
         writer.write(sampled, out);
-        findings.ofUnknownHolders(assignment, writer.unobserved, namesNoHolders, anyCard, span);
+        findings.ofUnknownHolders(assignment, writer.unobserved, namesNoHolders, span);
     }
 
     /** If the node has no known cards, an unsized holder's time would appear in no figure at all. */
@@ -192,8 +192,7 @@ final class NodeAllocator {
                                 .isEmpty())
                 .max(Comparator.comparingLong(lifetime -> lifetime.held().end()));
         if (before.isEmpty()) {
-            return assignment.assignSampled(
-                    row, row.labels(), view.replicaAt(time, row.cardShare().profile()));
+            return assignment.assignSampled(row, row.labels(), view.replicaAt(time, row.profile()));
         }
         Lifetime lifetime = before.get();
         long last = lifetime.held().end() - 1;

@@ -4,7 +4,7 @@ import io.gpuaas.allocation.ledger.table.CardTime;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.allocation.meter.lifecycle.UnsizedResource;
-import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.finding.Finding.Code;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.text.Texts;
@@ -23,7 +23,7 @@ final class NodeFindings {
     /** Activity readings lag their pod, so briefer work with no holder does not prove that pod mapping is off. */
     private static final long MIN_UNMAPPED = Duration.ofMinutes(30).toMillis();
 
-    private record Case(Finding.Code code, Card card, String subject, String who) {}
+    private record Case(Code code, Card card, String subject, String who) {}
 
     private record OpenCase(Span span, List<CardTime> times) {}
 
@@ -41,18 +41,23 @@ final class NodeFindings {
     void ofSampledHolder(SampledRow row, HolderShare share, Card anyCard, Span span) {
         boolean isJob = row.labels().get("pod") == null;
         if (isJob ? settings.hasJobs() : view.presenceAt(span.start()) == NodeView.Presence.SEEN) {
-            disagree("it names a holder that has no record", row.holder(), new CardTime(anyCard, span, share.asked));
+            note(
+                    Code.HOLDERS_DISAGREE,
+                    "it names a holder that has no record",
+                    row.holder(),
+                    new CardTime(anyCard, span, share.asked));
         }
         if (!row.cardShare().deviceShare().equals(Share.WHOLE)
                 && share.asked == row.cardShare().share().parts()
-                && view.replicaAt(span.start(), row.cardShare().profile()).equals(Share.WHOLE)
+                && view.replicaAt(span.start(), row.profile()).equals(Share.WHOLE)
                 && !view.isListedAt(span.start())) {
-            note(Finding.Code.SHARED_CARD, "", "", new CardTime(row.cardShare().card(), span, share.asked));
+            note(Code.SHARED_CARD, "", "", new CardTime(row.card(), span, share.asked));
         }
     }
 
     void ofOverruledRow(SampledRow row, Lifetime record, Card anyCard, Span span) {
-        disagree(
+        note(
+                Code.HOLDERS_DISAGREE,
                 record.held().contains(span.start())
                         ? "it names a holder on other devices than it was given"
                         : "it names a holder that has ended",
@@ -60,33 +65,28 @@ final class NodeFindings {
                 new CardTime(anyCard, span, row.cardShare().parts()));
     }
 
-    void ofAssignment(
-            CardAssignment assignment, List<Card> oversold, List<ObservedWorkload> workloads, Card anyCard, Span span) {
+    void ofAssignment(CardAssignment assignment, List<Card> oversold, List<ObservedWorkload> workloads, Span span) {
+        Card anyCard = assignment.anyCard;
         long time = span.start();
         CardTime node = new CardTime(anyCard, span, assignment.capacity());
         for (Card card : oversold) {
             long own = oversold.contains(anyCard) ? 0 : Share.PARTS_PER_CARD;
-            note(
-                    Finding.Code.OVERSOLD,
-                    "pods' shares",
-                    "",
-                    card.equals(anyCard) ? node : new CardTime(card, span, own));
+            note(Code.OVERSOLD, "pods' shares", "", card.equals(anyCard) ? node : new CardTime(card, span, own));
         }
         long assumed = 0;
         for (String what : view.isListedAt(time) ? view.inventoryAt(time).assumptions : Set.<String>of()) {
-            note(Finding.Code.INVENTORY_ASSUMED, what, "", new CardTime(anyCard, span, node.parts() - assumed));
+            note(Code.INVENTORY_ASSUMED, what, "", new CardTime(anyCard, span, node.parts() - assumed));
             assumed = node.parts();
         }
         boolean missesAPod = workloads.stream()
                 .anyMatch(workload ->
                         !workload.lifetime.labels().complete() && Span.anyContains(workload.lifetime.unseen(), time));
         if ((missesAPod || view.presenceAt(time) == NodeView.Presence.UNSEEN) && view.mayHaveGpus) {
-            note(Finding.Code.LIFECYCLE_GAP, "", "", node);
+            note(Code.LIFECYCLE_GAP, "", "", node);
         }
         boolean seesAllCards = assignment.unnamedCards() == 0
                 && !assignment.cards.isEmpty()
-                && assignment.cards.values().stream()
-                        .allMatch(assigned -> assigned.rows.stream().anyMatch(SampledRow::isObserved));
+                && assignment.cards.values().stream().allMatch(AssignedCard::isObserved);
         for (ObservedWorkload workload : workloads) {
             Sizing sizing = assignment.sizingOf(workload);
             long parts = sizing.units.stream()
@@ -94,11 +94,7 @@ final class NodeFindings {
                     .sum();
             CardTime held = new CardTime(anyCard, span, view.mayHaveGpus ? parts : 0);
             for (String what : sizing.assumptions) {
-                note(
-                        Finding.Code.INVENTORY_ASSUMED,
-                        what,
-                        workload.name,
-                        assumed > 0 ? new CardTime(anyCard, span, 0) : held);
+                note(Code.INVENTORY_ASSUMED, what, workload.name, assumed > 0 ? none(held) : held);
             }
             ofWorkload(workload, sizing, assignment.cards.isEmpty(), held);
             if (seesAllCards) {
@@ -108,8 +104,8 @@ final class NodeFindings {
     }
 
     /** Reports why time was written as unobserved although the node was visible. */
-    void ofUnknownHolders(
-            CardAssignment assignment, Map<Card, Long> unobserved, boolean namesNoHolders, Card anyCard, Span span) {
+    void ofUnknownHolders(CardAssignment assignment, Map<Card, Long> unobserved, boolean namesNoHolders, Span span) {
+        Card anyCard = assignment.anyCard;
         List<CardTime> times = new ArrayList<>();
         unobserved.forEach((card, parts) -> times.add(new CardTime(card, span, parts)));
         // Time in which the records are missing is already reported as a gap.
@@ -128,35 +124,23 @@ final class NodeFindings {
                             .count();
                     own.add(new CardTime(unknown.card(), span, Share.PARTS_PER_CARD / jobs));
                 }
-                note(
-                        new Case(
-                                Finding.Code.NOT_BOOKED,
-                                Objects.requireNonNullElse(unknown.card(), anyCard),
-                                unknown.what().what(),
-                                unknown.who()),
-                        span,
-                        own);
+                Card card = Objects.requireNonNullElse(unknown.card(), anyCard);
+                note(new Case(Code.NOT_BOOKED, card, unknown.what().what(), unknown.who()), span, own);
             }
         }
         times.removeIf(it -> it.card()
                 .id()
                 .map(assignment.cards::get)
-                .filter(assigned -> assigned.rows.stream().noneMatch(SampledRow::isObserved))
+                .filter(assigned -> !assigned.isObserved())
                 .isPresent());
         if (isGap || times.isEmpty()) {
             return;
         }
         if (view.hidesHoldersAt(span.start())) {
-            note(
-                    new Case(
-                            Finding.Code.NOT_BOOKED,
-                            anyCard,
-                            "a shared card, of whose pods the exporter names one at most",
-                            ""),
-                    span,
-                    times);
+            String what = "a shared card, of whose pods the exporter names one at most";
+            note(new Case(Code.NOT_BOOKED, anyCard, what, ""), span, times);
         } else if (namesNoHolders) {
-            note(new Case(Finding.Code.POD_MAPPING_OFF, anyCard, "", ""), span, times);
+            note(new Case(Code.POD_MAPPING_OFF, anyCard, "", ""), span, times);
         }
     }
 
@@ -170,26 +154,22 @@ final class NodeFindings {
         });
         for (UnsizedResource what : sizing.unsized) {
             if (what.kind() == UnsizedResource.Kind.OTHER_MAKER) {
-                note(
-                        Finding.Code.OTHER_ACCELERATORS,
-                        what.what(),
-                        workload.name,
-                        new CardTime(anyCard, held.span(), 0));
+                note(Code.OTHER_ACCELERATORS, what.what(), workload.name, none(held));
             }
         }
         if (view.mayHaveGpus
                 && sizing.units.stream().anyMatch(unit -> settings.migShares().isAssumed(unit, anyCard))) {
             // The exporter's rows already count this time under the same finding.
             note(
-                    Finding.Code.MIG_GEOMETRY_ASSUMED,
+                    Code.MIG_GEOMETRY_ASSUMED,
                     anyCard.model().map(String::valueOf).orElse("unnamed"),
                     "",
-                    lacksExporter ? held : new CardTime(anyCard, held.span(), 0));
+                    lacksExporter ? held : none(held));
         }
         // A node's capacity may appear one scrape after its first pod was bound.
         if (view.node.facts().isPresent() && !isOffered(sizing, time) && !isOffered(sizing, time + settings.maxGap())) {
             note(
-                    Finding.Code.NODE_WITHOUT_GPUS,
+                    Code.NODE_WITHOUT_GPUS,
                     Texts.excerpt(view.node.name())
                             + (view.mayHaveGpus
                                     ? " (billed, and what they hold counts as capacity)"
@@ -201,14 +181,14 @@ final class NodeFindings {
 
     private void ofUnnamed(ObservedWorkload workload, Sizing sizing, CardTime held) {
         if (workload.nearby().isEmpty()
-                && workload.lifetime.demand().fraction().isEmpty()
+                && workload.demand.fraction().isEmpty()
                 && sizing.units.stream().anyMatch(unit -> unit.isExclusive() && unit.card() == null)
                 && !view.inventoryAt(held.span().start()).hasVirtualGpus()) {
-            disagree("it never names a holder that has a record", workload.name, held);
+            note(Code.HOLDERS_DISAGREE, "it never names a holder that has a record", workload.name, held);
             if (!workload.lifetime.labels().complete()
                     && workload.lifetime.held().end() >= settings.now() - settings.maxGap()) {
                 collector.note(
-                        Finding.Code.PROVISIONAL,
+                        Code.PROVISIONAL,
                         held.during(new Span(settings.now() - ObservedWorkload.REACH_MILLIS, Long.MAX_VALUE)),
                         Texts.duration(Duration.ofMillis(ObservedWorkload.REACH_MILLIS)),
                         workload.name);
@@ -216,16 +196,17 @@ final class NodeFindings {
         }
     }
 
+    /** For a case that affects no time, or whose time is counted elsewhere. */
+    private static CardTime none(CardTime time) {
+        return new CardTime(time.card(), time.span(), 0);
+    }
+
     private boolean isOffered(Sizing sizing, long time) {
         return sizing.devices.isEmpty()
                 || (view.isListedAt(time) && view.inventoryAt(time).offersAll(sizing.devices));
     }
 
-    private void disagree(String how, String who, CardTime time) {
-        note(Finding.Code.HOLDERS_DISAGREE, how, who, time);
-    }
-
-    private void note(Finding.Code code, String subject, String who, CardTime time) {
+    private void note(Code code, String subject, String who, CardTime time) {
         note(new Case(code, time.card(), subject, who), time.span(), List.of(time));
     }
 
@@ -249,13 +230,13 @@ final class NodeFindings {
     /** An exporter lags the records by up to a scrape, so cases that brief are dropped or do not block closing a bill. */
     private void close(Case key, OpenCase ended) {
         long length = ended.span().length();
-        Finding.Code code = key.code();
-        if (code == Finding.Code.POD_MAPPING_OFF && length < MIN_UNMAPPED) {
-            code = Finding.Code.UNOWNED_ACTIVITY;
+        Code code = key.code();
+        if (code == Code.POD_MAPPING_OFF && length < MIN_UNMAPPED) {
+            code = Code.UNOWNED_ACTIVITY;
         } else if (key.subject().equals(UnsizedHolders.RESERVED.what()) && length <= settings.maxGap()) {
-            code = Finding.Code.HOLDERS_DISAGREE;
+            code = Code.HOLDERS_DISAGREE;
         }
-        if (key.code() != Finding.Code.HOLDERS_DISAGREE || length > settings.maxGap()) {
+        if (key.code() != Code.HOLDERS_DISAGREE || length > settings.maxGap()) {
             collector.note(code, key.card(), ended.span(), key.subject(), Texts.excerpt(key.who()), ended.times());
         }
     }

@@ -93,6 +93,11 @@ final class NodeInventory {
         return settings.site().meaningOf(resource, node);
     }
 
+    /** The size of one unit of a resource that the site has declared to be memory, or else 0. */
+    long mebibytesPerUnit(String resource) {
+        return meaningOf(resource).map(SiteResources.Meaning::mebibytes).orElse(0L);
+    }
+
     private Optional<Offer> findOffer(String resource) {
         if (meaningOf(resource).isPresent() && schedulerOf(resource).isEmpty()) {
             return declaredOffer(resource);
@@ -116,16 +121,10 @@ final class NodeInventory {
 
     private Offer migOffer(String resource, MigProfile profile) {
         String plain = GpuResources.unshared(resource);
-        long replicas = replicas(new ReplicaCount(
-                resource,
-                units(resource),
-                hasSharedTwin(resource) ? 1 : labels.replicas(plain),
-                hasSharedTwin(resource) ? 0 : labels.count(plain),
-                GpuResources.computeInstanceOf(resource).isPresent() || hasSharedTwin(resource)
-                        ? 0
-                        : seen.countOf(profile),
-                false));
-        return new Offer(profile, replicas);
+        long shown = GpuResources.computeInstanceOf(resource).isPresent() ? 0 : seen.countOf(profile);
+        return offer(
+                profile,
+                new ReplicaCount(resource, units(resource), labels.replicas(plain), labels.count(plain), shown, false));
     }
 
     private Optional<Offer> gpuOffer(String resource) {
@@ -147,17 +146,9 @@ final class NodeInventory {
         long shown = profile.map(seen::countOf).orElse(isMixed ? seen.wholeCards() : seen.cards());
         boolean isVirtual = schedulerOf(resource).isPresent();
         boolean countsOneModel = knownCards.isEmpty() && labels.machineCards() == 0 && !isVirtual;
-        return Optional.of(new Offer(
-                profile.orElse(null),
-                hasSharedTwin(resource)
-                        ? 1
-                        : replicas(new ReplicaCount(
-                                resource,
-                                units(resource),
-                                isVirtual ? 0 : labels.replicas(),
-                                listed,
-                                shown,
-                                countsOneModel))));
+        long labelled = isVirtual ? 0 : labels.replicas();
+        ReplicaCount count = new ReplicaCount(resource, units(resource), labelled, listed, shown, countsOneModel);
+        return Optional.of(offer(profile.orElse(null), count));
     }
 
     /** The card count according to the node's annotations, its cloud machine type or GPU Feature Discovery. */
@@ -167,8 +158,9 @@ final class NodeInventory {
     }
 
     /** If a node offers both NAME and NAME.shared, the plain name counts the devices that are not shared. */
-    private boolean hasSharedTwin(String resource) {
-        return facts.capacity().containsKey(resource + GpuResources.SHARED);
+    private Offer offer(@Nullable MigProfile profile, ReplicaCount count) {
+        boolean hasSharedTwin = facts.capacity().containsKey(count.resource() + GpuResources.SHARED);
+        return new Offer(profile, hasSharedTwin ? 1 : replicas(count));
     }
 
     private long replicas(ReplicaCount count) {
@@ -179,11 +171,8 @@ final class NodeInventory {
         String resource = count.resource();
         Optional<Schedulers.VirtualGpus> scheduler = schedulerOf(resource);
         // A scheduler that offers cores offers 100 for each card.
-        long cardsByCores = scheduler
-                        .map(it -> units(it.cores()))
-                        .filter(it -> it % 100 == 0)
-                        .orElse(0L)
-                / 100;
+        long cores = scheduler.map(it -> units(it.cores())).orElse(0L);
+        long cardsByCores = cores % 100 == 0 ? cores / 100 : 0;
         if (cardsByCores > 0 && count.units() % cardsByCores == 0) {
             return count.units() / cardsByCores;
         }
@@ -303,12 +292,8 @@ final class NodeInventory {
 
     /** Whether the node offers no more units of a resource than its exporter shows devices. */
     boolean isOfWholeDevices(String resource) {
-        return seen.cards() > 0
-                && units(resource)
-                        <= seen.wholeCards()
-                                + seen.instances().values().stream()
-                                        .mapToLong(it -> it)
-                                        .sum();
+        int instances = seen.instances().values().stream().reduce(0, Integer::sum);
+        return seen.cards() > 0 && units(resource) <= seen.wholeCards() + instances;
     }
 
     /** The exporter does not name the pods of virtual GPUs. */

@@ -51,14 +51,10 @@ final class NodeNames<T> {
     }
 
     private Optional<T> only(@Nullable List<Entry<T>> named, String cluster) {
-        List<Entry<T>> all = Objects.requireNonNullElse(named, List.of());
-        List<Entry<T>> same =
-                all.stream().filter(it -> it.cluster().equals(cluster)).toList();
-        List<Entry<T>> possible = same.isEmpty()
-                ? all.stream()
-                        .filter(it -> MeteredPeriod.mayBeOneCluster(it.cluster(), cluster))
-                        .toList()
-                : same;
+        List<Entry<T>> possible = new ArrayList<>(Objects.requireNonNullElse(named, List.of()));
+        boolean hasSame = possible.stream().anyMatch(it -> it.cluster().equals(cluster));
+        possible.removeIf(
+                it -> !(hasSame ? it.cluster().equals(cluster) : MeteredPeriod.mayBeOneCluster(it.cluster(), cluster)));
         return possible.size() == 1 ? Optional.of(possible.get(0).node()) : Optional.empty();
     }
 

@@ -79,16 +79,14 @@ record ObservedCards(
         for (SampledRow row : rows) {
             Span part = row.span().within(used);
             // Rows with no host name were matched through pods, so they may not show all of the node's cards.
-            if (!part.isEmpty() && row.cardShare().card().node().isPresent()) {
+            if (!part.isEmpty() && row.card().node().isPresent()) {
                 ObservedCard card = cards.computeIfAbsent(row.cardId(), id -> new ObservedCard(part));
                 card.scraped = card.scraped.hull(part);
                 double millis = row.isObserved() ? (double) part.length() : 0;
                 card.observed += millis * (double) row.cardShare().parts();
-                if (row.cardShare().profile() != null) {
+                if (row.profile() != null) {
                     card.instances.merge(
-                            row.cardShare().profile(),
-                            millis * (double) row.cardShare().deviceParts(),
-                            Double::sum);
+                            row.profile(), millis * (double) row.cardShare().deviceParts(), Double::sum);
                 }
             }
         }
@@ -104,7 +102,7 @@ record ObservedCards(
         }
         Optional<CardModel> model = rows.stream()
                 .filter(row -> row.span().overlaps(used))
-                .flatMap(row -> row.cardShare().card().model().stream())
+                .flatMap(row -> row.card().model().stream())
                 .min(Comparator.comparing(CardModel::name));
         return new ObservedCards(
                 model, together.size(), whole, instances, !instances.isEmpty() && lacksInstances(rows, used));
@@ -115,25 +113,16 @@ record ObservedCards(
                 .filter(row -> row.span().overlaps(span))
                 .collect(Collectors.groupingBy(SampledRow::cardId))
                 .values()) {
-            List<Span> scraped = Span.joined(
-                    card.stream()
-                            .filter(SampledRow::isObserved)
-                            .map(SampledRow::span)
-                            .toList(),
-                    0);
-            List<Span> partly = Span.joined(
-                    card.stream()
-                            .filter(row -> row.isUnsized() || !row.isObserved())
-                            .map(SampledRow::span)
-                            .toList(),
-                    0);
+            List<Span> scraped =
+                    Span.union(card.stream().filter(SampledRow::isObserved).map(SampledRow::span));
+            List<Span> partly = Span.union(card.stream()
+                    .filter(row -> row.isUnsized() || !row.isObserved())
+                    .map(SampledRow::span));
+            long missing = partly.stream()
+                    .mapToLong(it -> Span.totalLength(it.within(scraped)))
+                    .sum();
             // An instance that is missing for under a quarter of the time is still counted.
-            if (4
-                            * partly.stream()
-                                    .flatMap(it -> it.within(scraped).stream())
-                                    .mapToLong(Span::length)
-                                    .sum()
-                    > Span.totalLength(scraped)) {
+            if (4 * missing > Span.totalLength(scraped)) {
                 return true;
             }
         }

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter.join;
 
+import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.model.hardware.MigProfile;
@@ -42,6 +43,7 @@ final class ObservedWorkload {
     }
 
     final Lifetime lifetime;
+    final GpuDemand demand;
     final String name;
 
     private final List<String> names;
@@ -57,12 +59,13 @@ final class ObservedWorkload {
     ObservedWorkload(Lifetime lifetime, List<SampledRow> rows) {
         this.names = lifetime.names();
         this.lifetime = lifetime;
+        this.demand = lifetime.demand();
         this.name = DcgmDialect.workloadName(lifetime.identity());
         Map<Observation, List<Span>> spans = new LinkedHashMap<>();
         for (SampledRow row : rows) {
             if (row.span().overlaps(lifetime.held()) && lifetime.mayBe(row.labels())) {
                 spans.computeIfAbsent(
-                                new Observation(row.cardId(), row.cardShare().profile(), row.labels(), lifetime.held()),
+                                new Observation(row.cardId(), row.profile(), row.labels(), lifetime.held()),
                                 key -> new ArrayList<>())
                         .add(row.span().within(lifetime.held()));
             }
@@ -144,6 +147,6 @@ final class ObservedWorkload {
     }
 
     Sizing sizing(NodeInventory inventory, MigShares migShares) {
-        return sizings.computeIfAbsent(inventory, key -> new Sizing(lifetime.demand(), key, migShares));
+        return sizings.computeIfAbsent(inventory, key -> new Sizing(demand, key, migShares));
     }
 }

@@ -48,14 +48,10 @@ final class Reservations {
 
     /** The reservation for one of a pod's cards: its group's, or else the only possible one. */
     Optional<Reserved> take(ObservedWorkload workload, int index) {
-        return workload.lifetime
-                .demand()
-                .fraction()
-                .filter(it -> index < it.cards())
-                .flatMap(it -> take(it, index));
-    }
-
-    private Optional<Reserved> take(GpuDemand.Fraction fraction, int index) {
+        GpuDemand.Fraction fraction = workload.demand.fraction().orElse(null);
+        if (fraction == null || index >= fraction.cards()) {
+            return Optional.empty();
+        }
         String group = index < fraction.groups().size() ? fraction.groups().get(index) : "";
         List<Reserved> possible = all.stream()
                 .filter(it -> group.isEmpty()

@@ -4,6 +4,8 @@ import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.Schedulers;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
 import java.util.Arrays;
@@ -12,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A row metered from the exporters. Unless it is held, its holder is "" and its labels are empty. */
 record SampledRow(int row, CardShare cardShare, Span span, String holder, Labels labels) {
@@ -32,6 +35,19 @@ record SampledRow(int row, CardShare cardShare, Span span, String holder, Labels
                 })
                 .sorted(Comparator.comparing(SampledRow::span, Span.BY_START))
                 .toList();
+    }
+
+    Card card() {
+        return cardShare.card();
+    }
+
+    @Nullable
+    MigProfile profile() {
+        return cardShare.profile();
+    }
+
+    boolean isHeld() {
+        return cardShare.isHeld();
     }
 
     String cardId() {

@@ -80,16 +80,13 @@ final class Sizing {
     }
 
     private void addFraction(GpuDemand.Fraction fraction) {
-        Optional<Share> share = fraction.profile() != null
-                ? Optional.of(Share.WHOLE)
-                : fraction.share().parts() > 0 ? Optional.of(fraction.share()) : Optional.empty();
-        if (share.isEmpty() && fraction.mebibytes() == 0) {
+        Share given = fraction.profile() != null ? Share.WHOLE : fraction.share();
+        if (given.parts() == 0 && fraction.mebibytes() == 0) {
             addUnsized("a part of a reserved card that no annotation sizes", UnsizedResource.Kind.PART);
             return;
         }
-        share.or(() -> shareOfMemory(fraction.mebibytes(), null))
-                .ifPresent(it -> units.addAll(
-                        Collections.nCopies(fraction.cards(), DeviceUnit.ofAnyCard(fraction.profile(), it))));
+        Optional<Share> share = given.parts() > 0 ? Optional.of(given) : shareOfMemory(fraction.mebibytes(), null);
+        share.ifPresent(it -> units.addAll(copies(fraction.cards(), DeviceUnit.ofAnyCard(fraction.profile(), it))));
     }
 
     /** A plugin with one resource for memory and one for cores hands out a single part of a card, so the larger counts. */
@@ -97,10 +94,7 @@ final class Sizing {
         List<DeviceUnit> largestPart = List.of();
         for (String resource : resources) {
             Optional<NodeInventory.Offer> offer = inventory.offerOf(resource);
-            long mebibytes = inventory
-                    .meaningOf(resource)
-                    .map(SiteResources.Meaning::mebibytes)
-                    .orElse(0L);
+            long mebibytes = inventory.mebibytesPerUnit(resource);
             if (offer.isPresent() && GpuResources.isDevice(resource)) {
                 DeviceUnit unit = deviceOf(resource, offer.get());
                 units.addAll(peakUnits(container -> copies(container.request(resource), unit)));

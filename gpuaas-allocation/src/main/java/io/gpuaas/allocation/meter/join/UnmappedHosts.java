@@ -74,10 +74,8 @@ final class UnmappedHosts {
     /** An outage's ends are exact, so they replace the whole quarter hours of work around them. */
     private static List<Span> withOutages(List<Span> work, List<Span> outages) {
         List<Span> quarterHours = outages.stream().map(ActivityCells::cellsOf).toList();
-        return Span.joined(
-                Stream.concat(work.stream().flatMap(it -> it.without(quarterHours).stream()), outages.stream())
-                        .toList(),
-                0);
+        return Span.union(
+                Stream.concat(work.stream().flatMap(it -> it.without(quarterHours).stream()), outages.stream()));
     }
 
     /** If any card has a holder, the mapping works, and a busy card without one was used outside the scheduler. */
@@ -88,30 +86,20 @@ final class UnmappedHosts {
             CardShare cardShare = table.cardShareOf(row);
             for (int cell = 0; cardShare.state() == CardShare.State.FREE && cell < table.cellCount(row); cell++) {
                 if (table.work(row, cell) > 0) {
-                    work.merge(
-                            new Cell(
-                                    cardShare.card(),
-                                    ActivityCells.cellStart(table.start(row)) + cell * ActivityCells.CELL_MILLIS),
-                            table.work(row, cell),
-                            Long::sum);
+                    long start = ActivityCells.cellStart(table.start(row)) + cell * ActivityCells.CELL_MILLIS;
+                    work.merge(new Cell(cardShare.card(), start), table.work(row, cell), Long::sum);
                 }
             }
         }
         work.values().removeIf(sum -> sum <= ActivityCells.BUSY_CELL);
-        List<Span> busy = Span.joined(
-                work.keySet().stream()
-                        .map(cell -> new Span(cell.start(), cell.start() + ActivityCells.CELL_MILLIS))
-                        .toList(),
-                0);
+        List<Span> busy = Span.union(
+                work.keySet().stream().map(cell -> new Span(cell.start(), cell.start() + ActivityCells.CELL_MILLIS)));
         if (busy.isEmpty()) {
             return busy;
         }
-        List<Span> held = Span.joined(
-                Arrays.stream(rows)
-                        .filter(row -> table.cardShareOf(row).isHeld())
-                        .mapToObj(table::span)
-                        .toList(),
-                0);
+        List<Span> held = Span.union(Arrays.stream(rows)
+                .filter(row -> table.cardShareOf(row).isHeld())
+                .mapToObj(table::span));
         return busy.stream()
                 .flatMap(span -> span.without(span.within(held)).stream())
                 .toList();

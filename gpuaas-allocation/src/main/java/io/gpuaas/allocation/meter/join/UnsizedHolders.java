@@ -77,20 +77,11 @@ final class UnsizedHolders {
         if (what.isSizedByExporter() && !workload.nearby().isEmpty()) {
             assignAsObserved(workload);
         } else if (!mayBeNoGpu) {
-            int cards = workload.lifetime
-                    .demand()
-                    .fraction()
-                    .map(GpuDemand.Fraction::cards)
-                    .orElse(1);
+            int cards =
+                    workload.demand.fraction().map(GpuDemand.Fraction::cards).orElse(1);
             for (int i = 0; i < cards; i++) {
-                add(
-                        workload.name,
-                        what,
-                        assignment
-                                .reservations
-                                .take(workload, i)
-                                .map(it -> it.card)
-                                .orElse(null));
+                Optional<Reservations.Reserved> reserved = assignment.reservations.take(workload, i);
+                add(workload.name, what, reserved.map(it -> it.card).orElse(null));
             }
         }
     }
@@ -103,11 +94,9 @@ final class UnsizedHolders {
                 .forEach(unit -> {
                     AssignedCard assigned = assignment.cards.get(unit.card());
                     if (assigned != null && assigned.rows.stream().noneMatch(SampledRow::isUnsized)) {
-                        assigned.shares.add(new HolderShare(
-                                workload.owner(),
-                                unit,
-                                HolderShare.Rank.MAYBE_ENDED,
-                                assignment.migShares.partsOf(unit, assigned.card)));
+                        int parts = assignment.migShares.partsOf(unit, assigned.card);
+                        assigned.shares.add(
+                                new HolderShare(workload.owner(), unit, HolderShare.Rank.MAYBE_ENDED, parts));
                     }
                 });
     }
@@ -137,11 +126,8 @@ final class UnsizedHolders {
             if (jobs.size() > 1) {
                 DeviceUnit unit = DeviceUnit.ofAnyCard(
                         cardShare.profile(), DeviceUnit.fraction(job.what().amount(), total));
-                HolderShare share = new HolderShare(
-                        job.workload().owner(),
-                        unit,
-                        HolderShare.Rank.SAMPLED,
-                        assignment.migShares.partsOf(unit, cardShare.card()));
+                int parts = assignment.migShares.partsOf(unit, cardShare.card());
+                HolderShare share = new HolderShare(job.workload().owner(), unit, HolderShare.Rank.SAMPLED, parts);
                 share.named = job.row();
                 share.isEstimated = true;
                 assignment.cardFor(job.row().cardId(), Optional.empty()).shares.add(share);

@@ -10,7 +10,6 @@ import io.gpuaas.model.quantity.Share;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sizes a pod under a virtual GPU scheduler: on each card, the larger of its shares of memory and of cores. */
@@ -27,12 +26,14 @@ final class VirtualGpuSizing {
     private final Sizing sizing;
     private final NodeInventory inventory;
     private final List<Container> containers;
+    private final boolean countsMebibytes;
 
     VirtualGpuSizing(Schedulers.VirtualGpus scheduler, Sizing sizing) {
         this.scheduler = scheduler;
         this.sizing = sizing;
         this.inventory = sizing.inventory;
         this.containers = sizing.demand.containers();
+        this.countsMebibytes = scheduler.mebibytesPerUnit() > 0;
     }
 
     /** Adds the pod's units to the sizing. Returns false if the pod does not use this scheduler. */
@@ -86,7 +87,7 @@ final class VirtualGpuSizing {
         }
         if (memory > 0
                 && memory < MIN_MEBIBYTES
-                && countsMebibytes()
+                && countsMebibytes
                 && shareOfMemory(memory, null)
                         .filter(it -> it.compareTo(MIN_SHARE) < 0)
                         .isPresent()) {
@@ -133,34 +134,23 @@ final class VirtualGpuSizing {
         return Optional.of(Share.WHOLE);
     }
 
-    private boolean countsMebibytes() {
-        return scheduler.mebibytesPerUnit() > 0;
-    }
-
     private long memoryOf(Container container) {
-        long factor = inventory
-                .meaningOf(scheduler.memory())
-                .map(SiteResources.Meaning::mebibytes)
-                .orElse(0L);
+        long factor = inventory.mebibytesPerUnit(scheduler.memory());
         return Math.min(Integer.MAX_VALUE, container.request(scheduler.memory()))
-                * (countsMebibytes() ? (factor > 0 ? factor : scheduler.mebibytesPerUnit()) : 1);
+                * (countsMebibytes ? (factor > 0 ? factor : scheduler.mebibytesPerUnit()) : 1);
     }
 
     /** Whichever runs out first decides how many such pods fit on a card. */
     private Optional<Share> shareOf(Container container, long memory, @Nullable String card, long grantedCores) {
-        long percent = LongStream.of(
-                        grantedCores,
-                        container.request(scheduler.cores()),
-                        container.request(scheduler.memory()) > 0 ? 0 : container.request(scheduler.memoryPercent()))
-                .max()
-                .orElseThrow();
+        long ofMemory = container.request(scheduler.memory()) > 0 ? 0 : container.request(scheduler.memoryPercent());
+        long percent = Math.max(ofMemory, Math.max(grantedCores, container.request(scheduler.cores())));
         return (memory == 0 || percent >= 100 ? Optional.of(Share.NONE) : shareOfMemory(memory, card))
                 .map(share -> Collections.max(List.of(share, DeviceUnit.fraction(percent, 100))));
     }
 
     /** Memory in a site-specific unit can only be compared with the node's capacity in the same unit. */
     private Optional<Share> shareOfMemory(long memory, @Nullable String card) {
-        if (countsMebibytes()) {
+        if (countsMebibytes) {
             return sizing.shareOfMemory(memory, card);
         }
         long total = inventory.registeredMemoryOf(card) > 0

@@ -47,12 +47,9 @@ public record Lifetime(
 
     /** The names that an exporter may use. A Slurm prolog may write an array task's id in either form. */
     public List<String> names() {
+        String name = DcgmDialect.workloadName(identity);
         String job = identity.get(JOB_ID);
-        return Stream.concat(
-                        Stream.of(DcgmDialect.workloadName(identity)),
-                        Stream.ofNullable(job).map(id -> "job " + id))
-                .distinct()
-                .toList();
+        return job == null || name.equals("job " + job) ? List.of(name) : List.of(name, "job " + job);
     }
 
     /** Whether an exporter's series with the same name may belong to this workload. */

@@ -67,12 +67,9 @@ public final class VirtualGpuAnnotations {
     /** The type may be the vendor, a dash and the card's own name, as in {@code NVIDIA-Tesla T4}. */
     private static NodeFacts.KnownCard card(String id, String type, String memory) {
         String name = type.replaceFirst("^NVIDIA-(?=NVIDIA|.* )", "");
-        return new NodeFacts.KnownCard(
-                id,
-                Optional.of(name)
-                        .filter(it -> it.chars().anyMatch(Character::isLetterOrDigit) && !it.equals("NVIDIA"))
-                        .map(CardModel::of),
-                memory.matches("\\d{1,12}") ? Long.parseLong(memory) : 0);
+        boolean namesAModel = name.chars().anyMatch(Character::isLetterOrDigit) && !name.equals("NVIDIA");
+        Optional<CardModel> model = namesAModel ? Optional.of(CardModel.of(name)) : Optional.empty();
+        return new NodeFacts.KnownCard(id, model, memory.matches("\\d{1,12}") ? Long.parseLong(memory) : 0);
     }
 
     /** The grants of each of a pod's containers, in order. */

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter.logs;
 
+import io.gpuaas.metrics.dialect.UsageFormat.Field;
 import io.gpuaas.model.finding.BadInputException;
 import java.util.HashSet;
 import java.util.Set;
@@ -12,11 +13,10 @@ final class ExportPages {
     private String countedIn = "";
 
     void add(String file, RecordValues values, LogFields.Layout layout) {
-        int page = layout.keyOf(UsageField.PAGE);
-        int pages = layout.keyOf(UsageField.PAGE_COUNT);
-        if (page != LogFields.ABSENT && pages != LogFields.ABSENT) {
-            RequestParser.integer(values, page).ifPresent(numbers::add);
-            long stated = RequestParser.integer(values, pages).orElse(0);
+        if (layout.has(Field.PAGE) && layout.has(Field.PAGE_COUNT)) {
+            RequestParser.integer(values, layout.keyOf(Field.PAGE)).ifPresent(numbers::add);
+            long stated = RequestParser.integer(values, layout.keyOf(Field.PAGE_COUNT))
+                    .orElse(0);
             if (stated > count) {
                 count = stated;
                 countedIn = file;

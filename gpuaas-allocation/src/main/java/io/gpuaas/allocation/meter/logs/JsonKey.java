@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.meter.logs;
 
 import com.fasterxml.jackson.core.io.SerializedString;
+import io.gpuaas.metrics.dialect.UsageFormat.Field;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -41,11 +42,11 @@ final class JsonKey {
         this.path = path;
         this.number = fields.register(path);
         this.hasInner = fields.hasAnyUnder(path);
-        this.mayBeJsonText = isOf(UsageField.JSON_TEXT);
-        this.mayHoldRecords = isOf(UsageField.PAGE_RECORDS);
+        this.mayBeJsonText = isOf(Field.JSON_TEXT);
+        this.mayHoldRecords = isOf(Field.PAGE_RECORDS);
     }
 
-    private boolean isOf(UsageField field) {
+    private boolean isOf(Field field) {
         return number != LogFields.ABSENT && fields.namesOf(field).contains(path);
     }
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.async.ByteArrayFeeder;
+import io.gpuaas.metrics.dialect.UsageFormat.Field;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -35,7 +36,7 @@ final class JsonLines {
         this.records = records;
         this.findings = findings;
         this.countKey = Pattern.compile(
-                fields.namesWhere(UsageField::isCount).stream()
+                fields.namesWhere(Field::isCount).stream()
                         .map(name -> Pattern.quote(name.substring(name.lastIndexOf('.') + 1)))
                         .distinct()
                         .collect(Collectors.joining("|", "\\b(", ")[\\\\\"' ]{0,4}[:=]")),

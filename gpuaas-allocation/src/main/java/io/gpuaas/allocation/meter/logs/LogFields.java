@@ -1,5 +1,7 @@
 package io.gpuaas.allocation.meter.logs;
 
+import io.gpuaas.metrics.dialect.UsageFormat;
+import io.gpuaas.metrics.dialect.UsageFormat.Field;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import java.util.BitSet;
@@ -24,7 +26,7 @@ final class LogFields {
 
     /** Which key holds each field, for all records with the same set of keys. */
     static final class Layout {
-        private final int[] keys = new int[UsageField.values().length];
+        private final int[] keys = new int[Field.values().length];
         boolean inputExcludesCache;
         boolean timesAreInUtc;
         boolean textIsJson;
@@ -32,12 +34,16 @@ final class LogFields {
 
         /** The number of the field's key, or {@link #ABSENT}. */
         @SuppressWarnings("EnumOrdinal") // an EnumMap would be slower, and this runs for each field of each record
-        int keyOf(UsageField field) {
+        int keyOf(Field field) {
             return keys[field.ordinal()];
+        }
+
+        boolean has(Field field) {
+            return keyOf(field) != ABSENT;
         }
     }
 
-    private final Map<UsageField, String> given = new EnumMap<>(UsageField.class);
+    private final Map<Field, String> given = new EnumMap<>(Field.class);
     private final Map<String, String> unseen = new TreeMap<>();
     private final List<String> names;
     private final Map<BitSet, Layout> layouts = new HashMap<>();
@@ -46,11 +52,11 @@ final class LogFields {
 
     LogFields(Map<String, String> named) {
         named.forEach((field, name) -> {
-            given.put(UsageField.valueOf(field), normalize(name));
+            given.put(Field.valueOf(field), normalize(name));
             unseen.put(normalize(name), name);
         });
         Set<String> all = new LinkedHashSet<>();
-        Stream.of(UsageField.values()).forEach(field -> all.addAll(namesOf(field)));
+        Stream.of(Field.values()).forEach(field -> all.addAll(namesOf(field)));
         UsageFormat.ALL.forEach(format -> format.marks().forEach(all::addAll));
         this.names = List.copyOf(all);
         this.lastLayout = newLayout(lastKeys);
@@ -80,11 +86,11 @@ final class LogFields {
     }
 
     /** The field's keys in all formats, best first. */
-    List<String> namesOf(UsageField field) {
+    List<String> namesOf(Field field) {
         return namesOf(field, UsageFormat.ALL);
     }
 
-    private List<String> namesOf(UsageField field, List<UsageFormat> formats) {
+    private List<String> namesOf(Field field, List<UsageFormat> formats) {
         return given.containsKey(field)
                 ? List.of(given.get(field))
                 : formats.stream()
@@ -95,8 +101,8 @@ final class LogFields {
     }
 
     /** The keys of all fields that match. */
-    Set<String> namesWhere(Predicate<UsageField> which) {
-        return Stream.of(UsageField.values())
+    Set<String> namesWhere(Predicate<Field> which) {
+        return Stream.of(Field.values())
                 .filter(which)
                 .flatMap(field -> namesOf(field).stream())
                 .collect(Collectors.toSet());
@@ -120,7 +126,7 @@ final class LogFields {
                 .filter(it -> it.fits(present::contains))
                 .toList();
         Layout layout = new Layout();
-        for (UsageField field : UsageField.values()) {
+        for (Field field : Field.values()) {
             Optional<String> name =
                     namesOf(field, formats).stream().filter(present::contains).findFirst();
             layout.keys[field.ordinal()] = name.map(names::indexOf).orElse(ABSENT);
@@ -131,9 +137,9 @@ final class LogFields {
                     .orElse(Set.of());
             layout.hasCounts |= field.isCount() && name.isPresent();
             layout.inputExcludesCache |=
-                    field == UsageField.INPUT && traits.contains(UsageFormat.Trait.INPUT_EXCLUDES_CACHE);
-            layout.textIsJson |= field == UsageField.JSON_TEXT && traits.contains(UsageFormat.Trait.TEXT_IS_JSON);
-            layout.timesAreInUtc |= field == UsageField.TIME && traits.contains(UsageFormat.Trait.TIMES_IN_UTC);
+                    field == Field.INPUT && traits.contains(UsageFormat.Trait.INPUT_EXCLUDES_CACHE);
+            layout.textIsJson |= field == Field.JSON_TEXT && traits.contains(UsageFormat.Trait.TEXT_IS_JSON);
+            layout.timesAreInUtc |= field == Field.TIME && traits.contains(UsageFormat.Trait.TIMES_IN_UTC);
         }
         return layout;
     }

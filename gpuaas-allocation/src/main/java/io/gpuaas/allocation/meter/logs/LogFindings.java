@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.meter.logs;
 
 import io.gpuaas.allocation.ledger.table.DatedFinding;
+import io.gpuaas.metrics.dialect.UsageFormat.Field;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
@@ -167,7 +168,7 @@ final class LogFindings {
         return Finding.of(
                 Finding.Code.NO_TOKENS,
                 inWindow > 0
-                        ? "No record of the logs has any of " + Texts.some(fields.namesOf(UsageField.OUTPUT)) + "."
+                        ? "No record of the logs has any of " + Texts.some(fields.namesOf(Field.OUTPUT)) + "."
                         : "The logs have no usage record from " + window
                                 + (earliest > latest ? "." : ". Theirs are from " + new Span(earliest, latest) + "."),
                 "Check the dates, and " + NAME_FIELDS);

@@ -2,16 +2,17 @@ package io.gpuaas.allocation.meter.logs;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.gpuaas.allocation.io.Sheet;
 import io.gpuaas.allocation.io.TimeColumns;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
-import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.metrics.dialect.UsageFormat;
+import io.gpuaas.metrics.dialect.UsageFormat.Field;
+import io.gpuaas.model.io.SmallFiles;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.LinkedHashSet;
@@ -22,6 +23,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Reads a gateway's JSON or CSV logs, and passes on each request that began in the window once, in batches. */
 public final class LogReader {
@@ -30,7 +32,7 @@ public final class LogReader {
 
     /** The start of an array of records, of an object that is spread over lines, or of a page. */
     private static final Pattern DOCUMENT = Pattern.compile(UsageFormat.ALL.stream()
-            .flatMap(format -> format.keysOf(UsageField.PAGE_RECORDS).stream())
+            .flatMap(format -> format.keysOf(Field.PAGE_RECORDS).stream())
             .collect(Collectors.joining(
                     "|",
                     "\\s*(\\[\\s*(\\[\\s*)?\\{\\s*\"|\\{\\h*\\R\\s*\"|\\{[^\\[{\\n]*\"(",
@@ -78,22 +80,19 @@ public final class LogReader {
 
     private void read(Path path) {
         String name = path.toString().toLowerCase(Locale.ROOT);
-        Sheet.Opener opener = () -> name.endsWith(".gz")
+        IOSupplier<InputStream> opener = () -> name.endsWith(".gz")
                 ? new GZIPInputStream(Files.newInputStream(path), 1 << 16)
                 : Files.newInputStream(path);
         try {
             if (name.matches("(?s).*\\.[ct]sv(\\.gz)?")) {
                 new SheetRecords(opener, fields, zone, needsLatencies, filter).read();
             } else {
-                try (PushbackInputStream in = new PushbackInputStream(opener.open(), HEAD_BYTES)) {
+                try (PushbackInputStream in = new PushbackInputStream(opener.get(), HEAD_BYTES)) {
                     readJson(in);
                 }
             }
         } catch (IOException e) {
-            throw new BadInputException(
-                    path + ": it cannot be read: "
-                            + (e instanceof NoSuchFileException ? "there is no such file" : e.getMessage()),
-                    e);
+            throw SmallFiles.unreadable(path, e);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter.logs;
 
+import io.gpuaas.metrics.dialect.UsageFormat;
 import java.util.Arrays;
 import java.util.BitSet;
 

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter.logs;
 
+import io.gpuaas.metrics.dialect.UsageFormat.Field;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ final class RequestFilter {
     /** Takes any JSON object or CSV row, and returns whether it is a usage record. */
     boolean accept(RecordValues values, RequestParser parser, long line, long element) {
         LogFields.Layout layout = fields.layoutOf(values.keys);
-        boolean hasTime = layout.keyOf(UsageField.TIME) != LogFields.ABSENT;
+        boolean hasTime = layout.has(Field.TIME);
         if (!layout.hasCounts && !(hasTime && namesARequest(layout))) {
             if (hasTime) {
                 findings.readable();
@@ -68,7 +69,7 @@ final class RequestFilter {
         } catch (BadInputException e) {
             if (request.time != LoggedRequest.NO_TIME && !window.contains(request.time)) {
                 findings.readable();
-            } else if (layout.hasCounts || has(layout, UsageField.TENANT) || has(layout, UsageField.JSON_TEXT)) {
+            } else if (layout.hasCounts || layout.has(Field.TENANT) || layout.has(Field.JSON_TEXT)) {
                 findings.damaged(line, element, String.valueOf(e.getMessage()));
             } else {
                 findings.skipped(line, String.valueOf(e.getMessage()));
@@ -85,14 +86,10 @@ final class RequestFilter {
     }
 
     private static boolean namesARequest(LogFields.Layout layout) {
-        return has(layout, UsageField.MODEL)
-                || has(layout, UsageField.MODEL_GROUP)
-                || has(layout, UsageField.TTFT)
-                || (has(layout, UsageField.TENANT) && has(layout, UsageField.JSON_TEXT));
-    }
-
-    private static boolean has(LogFields.Layout layout, UsageField field) {
-        return layout.keyOf(field) != LogFields.ABSENT;
+        return layout.has(Field.MODEL)
+                || layout.has(Field.MODEL_GROUP)
+                || layout.has(Field.TTFT)
+                || (layout.has(Field.TENANT) && layout.has(Field.JSON_TEXT));
     }
 
     /** Takes the object that wraps a page's records. */

@@ -3,6 +3,8 @@ package io.gpuaas.allocation.meter.logs;
 import static io.gpuaas.allocation.meter.logs.LogFields.ABSENT;
 
 import io.gpuaas.allocation.ledger.tokens.HostedServices;
+import io.gpuaas.metrics.dialect.UsageFormat;
+import io.gpuaas.metrics.dialect.UsageFormat.Field;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.text.TypedTime;
@@ -46,21 +48,24 @@ final class RequestParser {
      */
     boolean parse(RecordValues values, LogFields.Layout layout, LoggedRequest request) {
         request.clear();
-        request.time = time(values, layout, layout.keyOf(UsageField.TIME));
-        if (isTrue(values, layout.keyOf(UsageField.RESPONSE_CACHE_HIT))) {
+        request.time = time(values, layout, layout.keyOf(Field.TIME));
+        if (isTrue(values, layout.keyOf(Field.RESPONSE_CACHE_HIT))) {
             return false;
         }
-        int text = layout.keyOf(UsageField.JSON_TEXT);
+        int text = layout.keyOf(Field.JSON_TEXT);
         if (text != ABSENT && (layout.textIsJson || values.type(text) == RecordValues.Type.UNREADABLE)) {
             throw fault(text, "it is not valid JSON");
         }
         readNames(values, layout, request);
         readCounts(values, layout, request);
-        if (request.output == 0 && isNoInference(values, layout.keyOf(UsageField.PATH))) {
+        int path = layout.keyOf(Field.PATH);
+        if (request.output == 0
+                && path != ABSENT
+                && UsageFormat.NO_INFERENCE.matcher(values.text(path)).find()) {
             return false;
         }
-        request.status = status(values, layout.keyOf(UsageField.STATUS));
-        int id = layout.keyOf(UsageField.ID);
+        request.status = status(values, layout.keyOf(Field.STATUS));
+        int id = layout.keyOf(Field.ID);
         request.hasId = id != ABSENT && values.type(id) != RecordValues.Type.UNREADABLE;
         if (request.hasId) {
             request.id.take(values.chars(id), 0, values.length(id));
@@ -75,11 +80,6 @@ final class RequestParser {
             readLatencies(values, layout, request);
         }
         return true;
-    }
-
-    private static boolean isNoInference(RecordValues values, int path) {
-        return path != ABSENT
-                && UsageFormat.NO_INFERENCE.matcher(values.text(path)).find();
     }
 
     private long time(RecordValues values, LogFields.Layout layout, int key) {
@@ -104,13 +104,13 @@ final class RequestParser {
     }
 
     private void readNames(RecordValues values, LogFields.Layout layout, LoggedRequest request) {
-        int model = layout.keyOf(UsageField.MODEL);
-        int group = layout.keyOf(UsageField.MODEL_GROUP);
-        int provider = layout.keyOf(UsageField.PROVIDER);
-        int upstream = layout.keyOf(UsageField.UPSTREAM);
+        int model = layout.keyOf(Field.MODEL);
+        int group = layout.keyOf(Field.MODEL_GROUP);
+        int provider = layout.keyOf(Field.PROVIDER);
+        int upstream = layout.keyOf(Field.UPSTREAM);
         readName(values, model == ABSENT ? group : model, request.model);
         readName(values, group, request.group);
-        readName(values, layout.keyOf(UsageField.TENANT), request.tenant);
+        readName(values, layout.keyOf(Field.TENANT), request.tenant);
         if ((provider != ABSENT || upstream != ABSENT) && !request.model.isEmpty()) {
             if (routes.size() == MAX_ROUTES) {
                 routes.clear();
@@ -134,14 +134,14 @@ final class RequestParser {
     }
 
     private void readCounts(RecordValues values, LogFields.Layout layout, LoggedRequest request) {
-        request.hasInput = layout.keyOf(UsageField.INPUT) != ABSENT;
-        request.hasOutput = layout.keyOf(UsageField.OUTPUT) != ABSENT;
-        request.input = count(values, layout.keyOf(UsageField.INPUT));
-        request.cached = count(values, layout.keyOf(UsageField.CACHED));
-        request.output = count(values, layout.keyOf(UsageField.OUTPUT));
-        int total = layout.keyOf(UsageField.TOTAL);
+        request.hasInput = layout.has(Field.INPUT);
+        request.hasOutput = layout.has(Field.OUTPUT);
+        request.input = count(values, layout.keyOf(Field.INPUT));
+        request.cached = count(values, layout.keyOf(Field.CACHED));
+        request.output = count(values, layout.keyOf(Field.OUTPUT));
+        int total = layout.keyOf(Field.TOTAL);
         if (layout.inputExcludesCache) {
-            request.input += request.cached + count(values, layout.keyOf(UsageField.CACHE_WRITE));
+            request.input += request.cached + count(values, layout.keyOf(Field.CACHE_WRITE));
         } else if (total != ABSENT && request.hasInput != request.hasOutput) {
             long rest = count(values, total) - request.input - request.output;
             if (rest < 0) {
@@ -198,15 +198,15 @@ final class RequestParser {
 
     /** An invalid latency becomes unknown, and does not make the record damaged. */
     private void readLatencies(RecordValues values, LogFields.Layout layout, LoggedRequest request) {
-        double first = millisUntil(values, layout, UsageField.FIRST_TOKEN_TIME, request);
-        double end = millisUntil(values, layout, UsageField.END_TIME, request);
+        double first = millisUntil(values, layout, Field.FIRST_TOKEN_TIME, request);
+        double end = millisUntil(values, layout, Field.END_TIME, request);
         // A response that was not streamed logs its end as the time of its first token.
         boolean isStreamed = first != end || request.output <= 1;
-        request.timeToFirstToken = millis(values, layout.keyOf(UsageField.TTFT), isStreamed ? first : Double.NaN);
-        request.duration = millis(values, layout.keyOf(UsageField.DURATION), end);
+        request.timeToFirstToken = millis(values, layout.keyOf(Field.TTFT), isStreamed ? first : Double.NaN);
+        request.duration = millis(values, layout.keyOf(Field.DURATION), end);
     }
 
-    private double millisUntil(RecordValues values, LogFields.Layout layout, UsageField field, LoggedRequest request) {
+    private double millisUntil(RecordValues values, LogFields.Layout layout, Field field, LoggedRequest request) {
         int key = layout.keyOf(field);
         try {
             return key == ABSENT ? Double.NaN : (double) (time(values, layout, key) - request.time);

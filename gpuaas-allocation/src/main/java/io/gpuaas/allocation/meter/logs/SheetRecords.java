@@ -3,6 +3,7 @@ package io.gpuaas.allocation.meter.logs;
 import io.gpuaas.allocation.io.Row;
 import io.gpuaas.allocation.io.Sheet;
 import io.gpuaas.allocation.io.TimeColumns;
+import io.gpuaas.metrics.dialect.UsageFormat.Field;
 import io.gpuaas.model.finding.BadInputException;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Reads the rows of a CSV log. */
 final class SheetRecords {
@@ -36,11 +38,12 @@ final class SheetRecords {
     /** The previous row's line if it was truncated, otherwise 0. Only the last row may be truncated. */
     private long cutLine;
 
-    SheetRecords(Sheet.Opener opener, LogFields fields, ZoneId zone, boolean needsLatencies, RequestFilter out) {
-        List<String> timeNames = fields.namesOf(UsageField.TIME);
+    SheetRecords(
+            IOSupplier<InputStream> opener, LogFields fields, ZoneId zone, boolean needsLatencies, RequestFilter out) {
+        List<String> timeNames = fields.namesOf(Field.TIME);
         this.sheet = Sheet.open(
                 out.findings.file(),
-                () -> watchingEnd(opener.open()),
+                () -> watchingEnd(opener.get()),
                 new Sheet.Form(
                         header -> Optional.of("a time, such as " + timeNames.get(timeNames.size() > 1 ? 1 : 0))
                                 .filter(it -> Collections.disjoint(header, timeNames)),
@@ -52,7 +55,7 @@ final class SheetRecords {
         this.json = new JsonRecords(fields, requests, out);
         this.values = new RecordValues(fields.size());
         this.keys = sheet.columns().stream().map(new JsonKey(fields)::inner).toList();
-        this.lastBilledColumn = fields.namesWhere(it -> it.isBilled() || it == UsageField.JSON_TEXT).stream()
+        this.lastBilledColumn = fields.namesWhere(it -> it.isBilled() || it == Field.JSON_TEXT).stream()
                 .mapToInt(sheet.columns()::indexOf)
                 .max()
                 .orElseThrow();
@@ -115,11 +118,9 @@ final class SheetRecords {
         }
         try {
             // JSON in a cell has commas and dates, and would be mistaken for a row swallowed by a stray quote.
-            new Row(
-                            sheet,
-                            row.line(),
-                            cells.stream().map(it -> isJson(it) ? "{}" : it).toList())
-                    .requireAligned();
+            List<String> plain =
+                    cells.stream().map(it -> isJson(it) ? "{}" : it).toList();
+            new Row(sheet, row.line(), plain).requireAligned();
         } catch (BadInputException e) {
             out.findings.damaged(row.line(), 0, String.valueOf(e.getMessage()));
             return;

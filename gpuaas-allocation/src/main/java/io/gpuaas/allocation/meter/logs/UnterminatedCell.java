@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter.logs;
 
+import io.gpuaas.metrics.dialect.UsageFormat.Field;
 import io.gpuaas.model.finding.BadInputException;
 import java.util.HashSet;
 import java.util.Set;
@@ -35,7 +36,7 @@ final class UnterminatedCell {
         this.fields = fields;
         this.key = key;
         this.isName =
-                key != LogFields.ABSENT && fields.namesWhere(UsageField::isName).contains(fields.name(key));
+                key != LogFields.ABSENT && fields.namesWhere(Field::isName).contains(fields.name(key));
     }
 
     /** Takes the last cell of each row. */
@@ -51,32 +52,26 @@ final class UnterminatedCell {
     void check(RecordValues values, RequestParser parser, long line, RequestFilter filter) {
         LogFields.Layout layout = fields.layoutOf(values.keys);
         LoggedRequest request = new LoggedRequest();
-        if (key == LogFields.ABSENT || !isRequest(values, layout, parser, request)) {
+        try {
+            if (key == LogFields.ABSENT || !parser.parse(values, layout, request)) {
+                return;
+            }
+        } catch (BadInputException alreadyReported) {
             return;
         }
-        UsageField field = Stream.of(UsageField.values())
+        Field field = Stream.of(Field.values())
                 .filter(it -> layout.keyOf(it) == key)
                 .findFirst()
                 .orElse(null);
-        if (field == UsageField.TIME && isShortEpoch()) {
+        if (field == Field.TIME && isShortEpoch()) {
             filter.findings.perhapsCut(line, fields.name(key), true);
         } else if (field != null && filter.isInWindow(request) && request.isBilled()) {
             if (field.isName() && isStartOfAName()) {
                 filter.findings.perhapsCut(line, fields.name(key), true);
             } else if (field.isCount() && !isWholeCount(field, values, layout, request)) {
-                Counts counts =
-                        field == UsageField.OUTPUT || field == UsageField.TOTAL ? filter.outputs : filter.inputs;
+                Counts counts = field == Field.OUTPUT || field == Field.TOTAL ? filter.outputs : filter.inputs;
                 filter.findings.perhapsCut(line, fields.name(key), !counts.isNegligible(count(values, key)));
             }
-        }
-    }
-
-    private static boolean isRequest(
-            RecordValues values, LogFields.Layout layout, RequestParser parser, LoggedRequest request) {
-        try {
-            return parser.parse(values, layout, request);
-        } catch (BadInputException alreadyReported) {
-            return false;
         }
     }
 
@@ -90,12 +85,11 @@ final class UnterminatedCell {
     }
 
     /** Whether the row itself shows that no digit was lost, or that the count is not needed. */
-    private boolean isWholeCount(
-            UsageField field, RecordValues values, LogFields.Layout layout, LoggedRequest request) {
+    private boolean isWholeCount(Field field, RecordValues values, LogFields.Layout layout, LoggedRequest request) {
         long count = count(values, key);
-        long input = count(values, layout.keyOf(UsageField.INPUT));
-        long output = count(values, layout.keyOf(UsageField.OUTPUT));
-        long total = count(values, layout.keyOf(UsageField.TOTAL));
+        long input = count(values, layout.keyOf(Field.INPUT));
+        long output = count(values, layout.keyOf(Field.OUTPUT));
+        long total = count(values, layout.keyOf(Field.TOTAL));
         return count == 0
                 || switch (field) {
                     case TOTAL -> (input >= 0 && output >= 0) || total == input;

@@ -165,13 +165,10 @@ public final class SacctReader {
     /** The report does not say when a job was suspended, so that time is put at the job's end. */
     private static Map<Finding.Code, Span> findingsOf(JobTimes ran) {
         Span held = ran.span();
+        Span suspended = new Span(held.end() - ran.suspended(), held.end()).within(held);
         return ran.isRunaway()
                 ? Map.of(Finding.Code.RUNAWAY_JOBS, held)
-                : ran.suspended() > 0
-                        ? Map.of(
-                                Finding.Code.SUSPENDED_JOBS,
-                                new Span(held.end() - ran.suspended(), held.end()).within(held))
-                        : Map.of();
+                : ran.suspended() > 0 ? Map.of(Finding.Code.SUSPENDED_JOBS, suspended) : Map.of();
     }
 
     private void requireNoJobOverlapsItself() {
@@ -209,15 +206,13 @@ public final class SacctReader {
         }
         provisional(spans(ran, JobTimes::isRunning)).ifPresent(notes::add);
         List<Span> offByAnHour = spans(ran, JobTimes::isOffByAnHour);
-        offByAnHour.stream()
-                .reduce(Span::hull)
-                .ifPresent(span -> notes.add(DatedFinding.of(
-                        span,
-                        Finding.Code.WRONG_ZONE,
-                        Texts.count(offByAnHour.size(), "job")
-                                + " ended an hour off their elapsed time, which was billed. The report's times may not be in "
-                                + (zone.equals(ZoneOffset.UTC) ? "UTC" : zone) + ".",
-                        ZONE_ADVICE)));
+        if (!offByAnHour.isEmpty()) {
+            String message = Texts.count(offByAnHour.size(), "job")
+                    + " ended an hour off their elapsed time, which was billed. The report's times may not be in "
+                    + (zone.equals(ZoneOffset.UTC) ? "UTC" : zone) + ".";
+            Span hull = offByAnHour.stream().reduce(Span::hull).orElseThrow();
+            notes.add(DatedFinding.of(hull, Finding.Code.WRONG_ZONE, message, ZONE_ADVICE));
+        }
         return notes;
     }
 

@@ -16,15 +16,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads the GPUs in a job's AllocTRES, such as {@code cpu=8,gres/gpu:a100=2,gres/gpu=2}. */
 public final class Tres {
     private static final String GPU = "gres/gpu";
     private static final int MAX_GPUS = 100_000;
 
-    /** Each is a count of parts of a card, and every node sets its own total. */
-    private static final List<String> SHARED = List.of("gres/shard", "gres/mps");
+    /** Shards and MPS each count parts of a card, and every node sets its own total. */
+    private static final List<String> KNOWN = List.of(GPU, "gres/shard", "gres/mps");
 
     private final SiteResources site;
     private final List<String> nodes;
@@ -50,15 +50,10 @@ public final class Tres {
                     entry.substring(0, equals).strip(),
                     entry.substring(equals + 1).strip());
         }
-        tres.add(GPU, text);
-        for (String name : SHARED) {
-            tres.add(name, text);
-        }
-        tres.entries.keySet().stream()
+        Stream<String> others = tres.entries.keySet().stream()
                 .map(key -> key.replaceFirst(":.*", ""))
-                .distinct()
-                .filter(name -> !name.equals(GPU) && !SHARED.contains(name) && tres.isOtherGpu(name))
-                .forEach(name -> tres.add(name, text));
+                .filter(tres::isOtherGpu);
+        Stream.concat(KNOWN.stream(), others).distinct().forEach(name -> tres.add(name, text));
         return GpuDemand.ofDevices(tres.units, tres.unsized);
     }
 
@@ -89,26 +84,20 @@ public final class Tres {
         if (count == 0) {
             return;
         }
+        Map<List<?>, List<String>> alike = new LinkedHashMap<>();
+        for (String node : nodes) {
+            List<?> meanings = List.of(site.meaningOf(name + ":" + type, node), site.meaningOf(name, node));
+            alike.computeIfAbsent(meanings, key -> new ArrayList<>()).add(node);
+        }
         if (count % nodes.size() == 0) {
-            Map<List<?>, List<String>> alike = nodes.stream()
-                    .collect(Collectors.groupingBy(
-                            node -> meanings(name, type, node), LinkedHashMap::new, Collectors.toList()));
-            alike.values()
-                    .forEach(some -> add(name, type, count / nodes.size() * some.size(), some.get(0), some.size()));
-        } else if (nodes.stream()
-                        .map(node -> meanings(name, type, node))
-                        .distinct()
-                        .count()
-                == 1) {
+            int each = count / nodes.size();
+            alike.values().forEach(some -> add(name, type, each * some.size(), some.get(0), some.size()));
+        } else if (alike.size() == 1) {
             add(name, type, count, nodes.get(0), 1);
         } else {
             throw new BadInputException("the resource map gives " + name + " several meanings on its nodes, and its "
                     + count + " do not divide among them");
         }
-    }
-
-    private List<?> meanings(String name, String type, String node) {
-        return List.of(site.meaningOf(name + ":" + type, node), site.meaningOf(name, node));
     }
 
     private void add(String name, String type, int count, String node, int nodeCount) {

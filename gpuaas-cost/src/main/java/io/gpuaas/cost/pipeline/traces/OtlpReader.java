@@ -9,12 +9,12 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.io.SmallFiles;
 import io.gpuaas.model.text.Texts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,6 +27,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IORunnable;
 
 /** Streams files of OTLP JSON: one document, or one on each line. Prompts and other attributes are skipped unread. */
 public final class OtlpReader {
@@ -45,14 +47,6 @@ public final class OtlpReader {
                     .maxDocumentLength(MAX_BYTES)
                     .build())
             .build();
-
-    private interface Item {
-        void read() throws IOException;
-    }
-
-    private interface Field {
-        void read(String name) throws IOException;
-    }
 
     /** A span's fields while it is parsed. Protobuf's JSON omits those that are zero or empty. */
     private static final class ParsedSpan {
@@ -95,10 +89,7 @@ public final class OtlpReader {
                 }
                 requireRoom(file, bytes);
             } catch (IOException e) {
-                throw new BadInputException(
-                        file + ": it cannot be read: "
-                                + (e instanceof NoSuchFileException ? "there is no such file" : e.getMessage()),
-                        e);
+                throw SmallFiles.unreadable(file, e);
             }
         }
         return traces;
@@ -153,27 +144,20 @@ public final class OtlpReader {
     /** The resource may come after its spans, so they are buffered until the end. */
     private void readResource() throws IOException {
         List<ParsedSpan> parsed = new ArrayList<>();
+        IORunnable readSpans = () -> items("spans", () -> parsed.add(readSpan()));
         StringBuilder service = new StringBuilder();
         fields("an item of resourceSpans", name -> {
             switch (name) {
                 case "resource" ->
                     field(name, "attributes", () -> attribute("service.name").ifPresent(service::append));
-                case "scopeSpans" ->
-                    items(
-                            name,
-                            () -> field(
-                                    "an item of scopeSpans",
-                                    "spans",
-                                    () -> items("spans", () -> parsed.add(readSpan()))));
+                case "scopeSpans" -> items(name, () -> field("an item of scopeSpans", "spans", readSpans));
                 default -> refuseMisspelt(name, "scopeSpans");
             }
         });
         for (ParsedSpan it : parsed) {
-            traces.add(
-                    it.trace,
-                    service.toString(),
-                    new TraceSpan(
-                            it.id, it.parent, it.start, it.end, TraceSpan.NO_STAGE, it.name, it.queued, it.failed));
+            TraceSpan span = new TraceSpan(
+                    it.id, it.parent, it.start, it.end, TraceSpan.NO_STAGE, it.name, it.queued, it.failed);
+            traces.add(it.trace, service.toString(), span);
         }
     }
 
@@ -228,8 +212,7 @@ public final class OtlpReader {
                 } else if (name.equals("value")
                         && pair.getOrDefault("key", wanted).equals(wanted)) {
                     // A value that precedes its key could be a huge prompt. The wanted span attribute is a number, so
-                    // skip
-                    // strings.
+                    // strings are skipped.
                     boolean mayBeLong = !pair.containsKey("key") && wanted.equals(SpanNames.TIME_IN_QUEUE);
                     fields(name, type -> {
                         if (json.currentToken().isScalarValue()
@@ -294,33 +277,33 @@ public final class OtlpReader {
         return json.getText();
     }
 
-    private void field(String what, String wanted, Item reader) throws IOException {
+    private void field(String what, String wanted, IORunnable reader) throws IOException {
         fields(what, name -> {
             if (name.equals(wanted)) {
-                reader.read();
+                reader.run();
             }
         });
     }
 
     /** Passes each non-null field to the reader, and skips whatever the reader does not consume. */
-    private void fields(String what, Field reader) throws IOException {
+    private void fields(String what, IOConsumer<String> reader) throws IOException {
         if (!json.isExpectedStartObjectToken()) {
             throw new BadInputException(what + " must be an object in OTLP JSON");
         }
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             if (json.nextToken() != JsonToken.VALUE_NULL) {
-                reader.read(name);
+                reader.accept(name);
                 json.skipChildren();
             }
         }
     }
 
-    private void items(String what, Item reader) throws IOException {
+    private void items(String what, IORunnable reader) throws IOException {
         if (!json.isExpectedStartArrayToken()) {
             throw new BadInputException(what + " must be a list in OTLP JSON");
         }
         while (json.nextToken() != JsonToken.END_ARRAY) {
-            reader.read();
+            reader.run();
         }
     }
 }

@@ -3,6 +3,7 @@ package io.gpuaas.cost.pipeline.traces;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
@@ -148,15 +149,11 @@ public final class StageConcurrency {
         double[] lengths = IntStream.range(0, (ends.length - 1) / run)
                 .mapToDouble(i -> ends[(i + 1) * run] - ends[i * run])
                 .toArray();
+        DoubleStream changes = IntStream.range(1, lengths.length)
+                .mapToDouble(i -> Math.pow((lengths[i] - lengths[i - 1]) / (lengths[i] + lengths[i - 1]), 2));
         return lengths.length < 2 * MIN_CASES
                 ? 1
-                : 2.0
-                        * run
-                        * IntStream.range(1, lengths.length)
-                                .mapToDouble(
-                                        i -> Math.pow((lengths[i] - lengths[i - 1]) / (lengths[i] + lengths[i - 1]), 2))
-                                .average()
-                                .orElseThrow();
+                : 2.0 * run * changes.average().orElseThrow();
     }
 
     /** How many of these visits are open as each delayed request starts, including its own. */

@@ -139,7 +139,7 @@ public final class TracedRequests {
     }
 
     private String namesOf(IntStream indexes) {
-        return Texts.some(indexes.mapToObj(it -> stages.get(it).toString()).toList());
+        return Texts.some(indexes.mapToObj(stages::get).toList());
     }
 
     private void note(int cases, Finding.Code code, String message, String advice) {

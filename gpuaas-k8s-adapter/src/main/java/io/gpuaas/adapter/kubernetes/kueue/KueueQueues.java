@@ -173,25 +173,22 @@ public final class KueueQueues {
         List<Quota> quotas = new ArrayList<>();
         Set<String> grouped = new HashSet<>();
         for (ManifestNode group : object.at("spec", "resourceGroups").items()) {
+            ManifestNode resources =
+                    known(object, group, "coveredResources", "flavors").at("coveredResources");
             Set<String> covered =
-                    known(object, group, "coveredResources", "flavors").at("coveredResources").items().stream()
-                            .map(ManifestNode::text)
-                            .collect(Collectors.toSet());
+                    resources.items().stream().map(ManifestNode::text).collect(Collectors.toSet());
             if (!Collections.disjoint(grouped, covered)) {
-                throw group.at("coveredResources").error("a resource may be in only one group");
+                throw resources.error("a resource may be in only one group");
             }
             grouped.addAll(covered);
             for (ManifestNode flavor : group.at("flavors").items()) {
                 String name =
                         known(object, flavor, "name", "resources").at("name").text();
                 List<Quota> own = flavor.at("resources").items().stream()
-                        .map(it -> quota(
-                                name, known(object, it, "name", "nominalQuota", "borrowingLimit", "lendingLimit")))
+                        .map(it -> known(object, it, "name", "nominalQuota", "borrowingLimit", "lendingLimit"))
+                        .map(it -> quota(name, it))
                         .toList();
-                if (!own.stream()
-                        .map(Quota::resource)
-                        .collect(Collectors.toSet())
-                        .equals(covered)) {
+                if (!covered.equals(own.stream().map(Quota::resource).collect(Collectors.toSet()))) {
                     throw flavor.at("resources").error("they must be the group's coveredResources");
                 }
                 if (quotas.stream().anyMatch(it -> it.flavor().equals(name))) {

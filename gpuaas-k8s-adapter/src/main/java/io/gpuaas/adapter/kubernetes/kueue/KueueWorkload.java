@@ -15,7 +15,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
@@ -51,12 +50,11 @@ public final class KueueWorkload {
                 .reduce(created, BinaryOperator.maxBy(Comparator.naturalOrder()));
         started = since.apply("Admitted");
         finished = since.apply("Finished");
-        wasEvicted = conditions.containsKey("Evicted");
-        isTimedOut = since.apply("Evicted").isPresent()
-                && Objects.requireNonNull(conditions.get("Evicted"))
-                        .at("reason")
-                        .text("")
-                        .contains("MaximumExecutionTime");
+        ManifestNode eviction = conditions.get("Evicted");
+        wasEvicted = eviction != null;
+        boolean isEvicted = since.apply("Evicted").isPresent();
+        isTimedOut =
+                eviction != null && isEvicted && eviction.at("reason").text("").contains("MaximumExecutionTime");
         whole = object.withLocation(() -> workload(object, Map.of(), 0));
 
         // A finished workload keeps status.admission, and an evicted one holds quota until it has stopped.
@@ -70,7 +68,7 @@ public final class KueueWorkload {
                         object.at("status", "admission", "clusterQueue").text(),
                         usage(object, reclaimable),
                         time,
-                        !isActive || since.apply("Evicted").isPresent()));
+                        !isActive || isEvicted));
         int ran = isActive
                 ? object.at("status")
                         .either("accumulatedPastExecutionTimeSeconds", "accumulatedPastExexcutionTimeSeconds")
@@ -162,13 +160,10 @@ public final class KueueWorkload {
                     BigDecimal.valueOf(Math.max(0, Math.min(count, asked - reclaimable.getOrDefault(nameOf(pods), 0))));
             Map<String, BigDecimal> each =
                     perPod(pods.at("resourceUsage"), count).orElse(Map.of());
-            pods.at("flavors")
-                    .map(ManifestNode::text)
-                    .forEach((resource, flavor) -> usage.computeIfAbsent(flavor, it -> new TreeMap<>())
-                            .merge(
-                                    resource,
-                                    each.getOrDefault(resource, BigDecimal.ZERO).multiply(left),
-                                    BigDecimal::add));
+            pods.at("flavors").map(ManifestNode::text).forEach((resource, flavor) -> {
+                BigDecimal amount = each.getOrDefault(resource, BigDecimal.ZERO).multiply(left);
+                usage.computeIfAbsent(flavor, it -> new TreeMap<>()).merge(resource, amount, BigDecimal::add);
+            });
         }
         return usage;
     }

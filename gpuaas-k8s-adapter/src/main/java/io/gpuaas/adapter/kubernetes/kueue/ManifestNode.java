@@ -24,11 +24,9 @@ public record ManifestNode(JsonNode node, String owner, String path) {
     public static ManifestNode of(JsonNode object) {
         ManifestNode top = new ManifestNode(object, "An object", "");
         String namespace = top.at("metadata", "namespace").text("");
-        return new ManifestNode(
-                object,
-                Texts.excerpt(top.kind() + " " + (namespace.isEmpty() ? "" : namespace + "/")
-                        + top.at("metadata", "name").text("")),
-                "");
+        String owner = top.kind() + " " + (namespace.isEmpty() ? "" : namespace + "/")
+                + top.at("metadata", "name").text("");
+        return new ManifestNode(object, Texts.excerpt(owner), "");
     }
 
     public String kind() {

@@ -10,12 +10,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 
 /** The devices that ResourceClaims gave to pods. They are kept by pod, since a claim is deallocated when its pod ends. */
 final class DraClaims {
@@ -40,11 +40,7 @@ final class DraClaims {
             // Admin access only monitors a device that other pods hold.
             if (result.path("driver").asText().equals(NvidiaNames.DRA_DRIVER)
                     && !result.path("adminAccess").asBoolean()) {
-                Map<String, Long> consumed = new HashMap<>();
-                result.path("consumedCapacity")
-                        .properties()
-                        .forEach(it -> consumed.put(
-                                it.getKey(), ObjectFields.amount(it.getValue().asText())));
+                Map<String, Long> consumed = ObjectFields.amounts(result.path("consumedCapacity"), JsonNode::asText);
                 results.add(new Result(
                         result.path("pool").asText(),
                         result.path("device").asText(),
@@ -79,22 +75,17 @@ final class DraClaims {
                     .ifPresent(claim -> own.putIfAbsent(name, claim.results()));
         }
         List<DeviceUnit> units = new ArrayList<>();
-        Set<String> unknown = new TreeSet<>();
+        Set<UnsizedResource> unknown = new LinkedHashSet<>();
         if (mayBeGpus && own.size() < new HashSet<>(pod.claims()).size()) {
-            unknown.add("a DRA claim that is gone or not listed");
+            unknown.add(UnsizedResource.of("a DRA claim that is gone or not listed", UnsizedResource.Kind.DEVICE));
         }
+        UnsizedResource unlisted =
+                UnsizedResource.of("a DRA device that no ResourceSlice lists", UnsizedResource.Kind.DEVICE);
         own.values().stream()
                 .flatMap(List::stream)
                 .forEach(result -> devices.find(result.pool(), result.device())
-                        .ifPresentOrElse(
-                                device -> units.add(unitOf(result, device)),
-                                () -> unknown.add("a DRA device that no ResourceSlice lists")));
-        return pod.demand()
-                .withDevices(
-                        units,
-                        unknown.stream()
-                                .map(what -> UnsizedResource.of(what, UnsizedResource.Kind.DEVICE))
-                                .toList());
+                        .ifPresentOrElse(device -> units.add(unitOf(result, device)), () -> unknown.add(unlisted)));
+        return pod.demand().withDevices(units, List.copyOf(unknown));
     }
 
     /** The share of a partial claim is the largest fraction that it consumes of any of the device's capacities. */

@@ -54,11 +54,10 @@ final class DraDevices {
             return Optional.empty();
         }
         Map<String, Device> devices = new TreeMap<>();
-        spec.path("devices")
-                .forEach(it -> device(
-                                it.has("basic") ? it.get("basic") : it,
-                                it.path("name").asText())
-                        .ifPresent(device -> devices.put(it.path("name").asText(), device)));
+        for (JsonNode listed : spec.path("devices")) {
+            String id = listed.path("name").asText();
+            device(listed.has("basic") ? listed.get("basic") : listed, id).ifPresent(it -> devices.put(id, it));
+        }
         String pool = spec.path("pool").path("name").asText();
         devices.values().stream()
                 .filter(device -> !device.card().isEmpty() && device.profile() == null)
@@ -89,36 +88,24 @@ final class DraDevices {
     }
 
     private static Optional<Device> device(JsonNode device, String name) {
-        Map<String, Long> capacity = new HashMap<>();
-        device.path("capacity")
-                .properties()
-                .forEach(it -> capacity.put(
-                        it.getKey(),
-                        ObjectFields.amount(it.getValue().path("value").asText("0"))));
+        Map<String, Long> capacity = ObjectFields.amounts(
+                device.path("capacity"), it -> it.path("value").asText("0"));
         String address = attribute(device, PCI_ADDRESS)
                 .or(() -> attribute(device, "pciBusID"))
                 .orElse(name)
                 .toLowerCase(Locale.ROOT);
         Optional<String> model = attribute(device, "productName");
         if (attribute(device, "type").filter("vfio"::equals).isPresent()) {
-            return Optional.of(new Device(
-                    "",
-                    address,
-                    model.map(it -> CardModel.of(PCI_NAME.matcher(it).replaceFirst("NVIDIA $1"))),
-                    null,
-                    capacity));
+            Optional<CardModel> named =
+                    model.map(it -> CardModel.of(PCI_NAME.matcher(it).replaceFirst("NVIDIA $1")));
+            return Optional.of(new Device("", address, named, null, capacity));
         }
         Optional<String> profile = attribute(device, "profile");
+        MigProfile parsed = profile.flatMap(MigProfiles::parse).orElse(null);
         // An instance whose profile cannot be read is left out, so a claim on it is unsized.
         return attribute(device, profile.isPresent() ? "parentUUID" : "uuid")
-                .filter(card ->
-                        profile.isEmpty() || profile.flatMap(MigProfiles::parse).isPresent())
-                .map(card -> new Device(
-                        card,
-                        address,
-                        model.map(CardModel::of),
-                        profile.map(MigProfile::of).orElse(null),
-                        capacity));
+                .filter(card -> profile.isEmpty() || parsed != null)
+                .map(card -> new Device(card, address, model.map(CardModel::of), parsed, capacity));
     }
 
     private Device resolvePassthrough(String pool, Device device) {

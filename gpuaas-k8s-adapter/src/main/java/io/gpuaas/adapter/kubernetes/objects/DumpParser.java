@@ -17,6 +17,7 @@ import io.gpuaas.model.io.TextFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
+import java.io.Reader;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -48,20 +49,15 @@ final class DumpParser extends JsonParserDelegate {
         PushbackInputStream in = new PushbackInputStream(file, HEAD_BYTES);
         byte[] head = in.readNBytes(HEAD_BYTES);
         in.unread(head);
-        LoaderOptions yaml = new LoaderOptions();
-        yaml.setCodePointLimit(Integer.MAX_VALUE);
-        return new DumpParser(
-                JSON_START.matcher(new String(head, UTF_8)).lookingAt()
-                        ? JsonFactory.builder()
-                                .streamReadConstraints(LIMITS)
-                                .build()
-                                .createParser(TextFiles.reader(in))
-                        : YAMLFactory.builder()
-                                .loaderOptions(yaml)
-                                .streamReadConstraints(LIMITS)
-                                .build()
-                                .createParser(TextFiles.reader(LimitedInput.perLine(in, MAX_YAML_LINE_MEBIBYTES))),
-                maxTokensPerObject);
+        if (JSON_START.matcher(new String(head, UTF_8)).lookingAt()) {
+            JsonFactory json = new JsonFactory().setStreamReadConstraints(LIMITS);
+            return new DumpParser(json.createParser(TextFiles.reader(in)), maxTokensPerObject);
+        }
+        LoaderOptions options = new LoaderOptions();
+        options.setCodePointLimit(Integer.MAX_VALUE);
+        JsonFactory yaml = YAMLFactory.builder().loaderOptions(options).build().setStreamReadConstraints(LIMITS);
+        Reader text = TextFiles.reader(LimitedInput.perLine(in, MAX_YAML_LINE_MEBIBYTES));
+        return new DumpParser(yaml.createParser(text), maxTokensPerObject);
     }
 
     void beginObject() {

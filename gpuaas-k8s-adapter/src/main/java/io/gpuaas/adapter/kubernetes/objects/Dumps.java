@@ -22,6 +22,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IOFunction;
 
 /** Reads what {@code kubectl get -o json} or {@code -o yaml} prints: objects, lists of them, or several of either. */
 public final class Dumps {
@@ -39,20 +41,12 @@ public final class Dumps {
             Map.entry(ObjectHistory.CLAIM, GenericKubernetesResource.class),
             Map.entry(ObjectHistory.SLICE, GenericKubernetesResource.class));
 
-    private interface Reading {
-        void from(DumpParser parser) throws IOException;
-    }
-
-    private interface ObjectConsumer {
-        void take(ObjectNode object) throws IOException;
-    }
-
     private static final String FORM = "what kubectl get -o json or -o yaml prints";
 
-    private final ObjectConsumer out;
+    private final IOConsumer<ObjectNode> out;
     private int count;
 
-    private Dumps(ObjectConsumer out) {
+    private Dumps(IOConsumer<ObjectNode> out) {
         this.out = out;
     }
 
@@ -73,14 +67,9 @@ public final class Dumps {
         readEach(file, resources, out::accept);
     }
 
-    private static void readEach(Path file, String resources, ObjectConsumer out) {
-        Dumps dumps = new Dumps(out);
-        parse(file, MAX_MEBIBYTES, MAX_TOKENS_PER_OBJECT, FORM, parser -> {
-            while (parser.nextToken() != null) {
-                dumps.readDocument(parser);
-            }
-        });
-        if (dumps.count == 0) {
+    private static void readEach(Path file, String resources, IOConsumer<ObjectNode> out) {
+        IOFunction<DumpParser, Integer> reading = new Dumps(out)::readAll;
+        if (SmallFiles.read(file, MAX_MEBIBYTES, in -> parse(file, in, MAX_TOKENS_PER_OBJECT, FORM, reading)) == 0) {
             throw new BadInputException(file + ": it has no Kubernetes object. Save the output of kubectl get "
                     + resources + " -A -o json.");
         }
@@ -88,29 +77,26 @@ public final class Dumps {
 
     /** Reads a file that holds exactly one JSON or YAML object. {@code form} names the expected content in errors. */
     public static JsonNode readDocument(Path file, int maxMebibytes, String form) {
+        return SmallFiles.read(
+                file, maxMebibytes, in -> parse(file, in, MAX_TOKENS_PER_DOCUMENT, form, Dumps::onlyObject));
+    }
+
+    private static JsonNode onlyObject(DumpParser parser) throws IOException {
         List<JsonNode> documents = new ArrayList<>();
-        parse(file, maxMebibytes, MAX_TOKENS_PER_DOCUMENT, form, parser -> {
-            while (parser.nextToken() != null) {
-                documents.add(MAPPER.readTree(parser));
-            }
-            documents.removeIf(it -> it.isValueNode() && it.asText("").isEmpty());
-            if (documents.size() != 1 || !documents.get(0).isObject()) {
-                throw new IOException("it is not one object");
-            }
-        });
+        while (parser.nextToken() != null) {
+            documents.add(MAPPER.readTree(parser));
+        }
+        documents.removeIf(it -> it.isValueNode() && it.asText("").isEmpty());
+        if (documents.size() != 1 || !documents.get(0).isObject()) {
+            throw new IOException("it is not one object");
+        }
         return documents.get(0);
     }
 
-    private static void parse(Path file, int maxMebibytes, int maxTokens, String form, Reading reading) {
-        Path unused = SmallFiles.read(file, maxMebibytes, in -> {
-            parse(file, in, maxTokens, form, reading);
-            return file;
-        });
-    }
-
-    private static void parse(Path file, InputStream in, int maxTokens, String form, Reading reading) {
+    private static <T> T parse(
+            Path file, InputStream in, int maxTokens, String form, IOFunction<DumpParser, T> reading) {
         try (DumpParser parser = DumpParser.open(in, maxTokens)) {
-            reading.from(parser);
+            return reading.apply(parser);
         } catch (BadInputException e) {
             throw new BadInputException(file + ": " + e.getMessage(), e);
         } catch (IOException | IllegalArgumentException e) {
@@ -124,6 +110,14 @@ public final class Dumps {
             throw new BadInputException(
                     file + place + ": this is not " + form + ": " + Texts.excerpt(String.valueOf(cause)), e);
         }
+    }
+
+    /** Returns how many objects and lists there were. */
+    private int readAll(DumpParser parser) throws IOException {
+        while (parser.nextToken() != null) {
+            readDocument(parser);
+        }
+        return count;
     }
 
     private void readDocument(DumpParser parser) throws IOException {
@@ -166,6 +160,6 @@ public final class Dumps {
             throw new IOException("an object has no kind");
         }
         count++;
-        out.take(fields.put("kind", kind));
+        out.accept(fields.put("kind", kind));
     }
 }

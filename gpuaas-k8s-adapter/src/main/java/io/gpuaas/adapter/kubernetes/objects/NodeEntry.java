@@ -71,17 +71,13 @@ final class NodeEntry {
     }
 
     NodeHistory history(String name, List<Span> watched, List<Lifetime> lifetimes) {
-        return new NodeHistory(
-                "",
-                name,
-                Optional.of(facts == null ? ValueHistory.of(NodeFacts.NONE) : facts.copy()),
-                periods.stream()
-                        .flatMap(period -> period.within(watched).stream())
-                        .toList(),
-                periods.stream()
-                        .flatMap(period -> period.without(watched).stream())
-                        .toList(),
-                watched,
-                lifetimes);
+        List<Span> seen = new ArrayList<>();
+        List<Span> unseen = new ArrayList<>();
+        for (Span period : periods) {
+            seen.addAll(period.within(watched));
+            unseen.addAll(period.without(watched));
+        }
+        ValueHistory<NodeFacts> copy = facts == null ? ValueHistory.of(NodeFacts.NONE) : facts.copy();
+        return new NodeHistory("", name, Optional.of(copy), seen, unseen, watched, lifetimes);
     }
 }

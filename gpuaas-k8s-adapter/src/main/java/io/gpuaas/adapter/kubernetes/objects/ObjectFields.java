@@ -1,5 +1,6 @@
 package io.gpuaas.adapter.kubernetes.objects;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -11,11 +12,13 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.OffsetDateTime;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -99,6 +102,13 @@ public final class ObjectFields {
                     }
                 }));
         amounts.values().removeIf(amount -> amount <= 0);
+        return amounts;
+    }
+
+    /** The amounts of a JSON object's fields, by name. */
+    static Map<String, Long> amounts(JsonNode fields, Function<JsonNode, String> quantity) {
+        Map<String, Long> amounts = new HashMap<>();
+        fields.properties().forEach(it -> amounts.put(it.getKey(), amount(quantity.apply(it.getValue()))));
         return amounts;
     }
 

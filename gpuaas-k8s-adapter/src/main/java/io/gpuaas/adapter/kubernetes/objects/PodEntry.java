@@ -38,21 +38,16 @@ final class PodEntry {
         if (endedAt == ObjectFields.FOREVER) {
             labels.change(time, pod.labels());
             if (pod.isFinished()) {
-                endedAt = Math.max(
-                        boundAt,
-                        Math.min(
-                                time,
-                                pod.finishedAt()
-                                        .map(it -> Math.max(it, seenAt - ROUNDING_MILLIS))
-                                        .orElse(Math.max(seenAt, confirmedUntil))));
+                long end = pod.finishedAt()
+                        .map(it -> Math.max(it, seenAt - ROUNDING_MILLIS))
+                        .orElse(Math.max(seenAt, confirmedUntil));
+                endedAt = Math.max(boundAt, Math.min(time, end));
             }
             // Keep the original fraction: editing a running pod's annotations does not change what it has on the card.
-            latest = latest.demand()
-                            .fraction()
-                            .filter(it -> !it.groups().isEmpty())
-                            .isPresent()
-                    ? pod.withDemand(latest.demand())
-                    : pod;
+            GpuDemand before = latest.demand();
+            boolean hasCard =
+                    before.fraction().filter(it -> !it.groups().isEmpty()).isPresent();
+            latest = hasCard ? pod.withDemand(before) : pod;
         }
         seenAt = time;
     }

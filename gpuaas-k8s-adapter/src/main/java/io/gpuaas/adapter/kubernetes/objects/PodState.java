@@ -11,6 +11,7 @@ import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
 import io.gpuaas.allocation.meter.lifecycle.VirtualGpuAnnotations;
 import io.gpuaas.metrics.dialect.Schedulers;
 import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.value.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -54,22 +55,18 @@ public record PodState(
         // The default scheduler ignores GPU fraction annotations.
         boolean mayHaveFraction =
                 !"default-scheduler".equals(spec.getSchedulerName()) || FractionAnnotations.hasGroup(labels);
+        Labels ofFractions = mayHaveFraction ? annotations : Labels.of();
+        String name = ObjectFields.name(pod);
         return new PodState(
                 namespace,
-                ObjectFields.name(pod),
+                name,
                 ObjectFields.text(ObjectFields.metadata(pod).getUid()),
                 ObjectFields.text(spec.getNodeName()),
                 labels,
                 boundAt(pod, status),
                 isFinished,
                 isFinished ? finishedAt(status) : Optional.empty(),
-                FractionAnnotations.demandOf(
-                        namespace,
-                        ObjectFields.name(pod),
-                        containers,
-                        labels,
-                        mayHaveFraction ? annotations : Labels.of(),
-                        true),
+                FractionAnnotations.demandOf(namespace, name, containers, labels, ofFractions, true),
                 claims(spec, status));
     }
 
@@ -100,11 +97,9 @@ public record PodState(
                 .filter(it -> !allHaveEndTime && !"PodScheduled".equals(it.getType()))
                 .filter(it -> "DisruptionTarget".equals(it.getType()) || !"True".equals(it.getStatus()))
                 .flatMap(it -> ObjectFields.time(it.getLastTransitionTime()).stream());
-        return Stream.concat(
-                        Stream.concat(main.stream(), ObjectFields.list(status.getInitContainerStatuses()).stream())
-                                .flatMap(it -> finishedAt(it).stream()),
-                        ofConditions)
-                .max(Long::compare);
+        Stream<Long> ofContainers = Lists.concat(main, ObjectFields.list(status.getInitContainerStatuses())).stream()
+                .flatMap(it -> finishedAt(it).stream());
+        return Stream.concat(ofContainers, ofConditions).max(Long::compare);
     }
 
     private static Optional<Long> finishedAt(ContainerStatus container) {
@@ -117,32 +112,23 @@ public record PodState(
     /** Newer releases of HAMi list the init containers too, before the others. */
     private static List<Container> containers(PodSpec spec, List<List<Container.Grant>> grants) {
         int inits = ObjectFields.list(spec.getInitContainers()).size();
+        var all = Lists.concat(ObjectFields.list(spec.getInitContainers()), ObjectFields.list(spec.getContainers()));
         List<Container> containers = new ArrayList<>();
-        int all = inits + ObjectFields.list(spec.getContainers()).size();
-        Stream.concat(
-                        ObjectFields.list(spec.getInitContainers()).stream(),
-                        ObjectFields.list(spec.getContainers()).stream())
-                .forEach(container -> {
-                    boolean isInit = containers.size() < inits;
-                    int index = containers.size() - (grants.size() >= all ? 0 : inits);
-                    // The API server fills in a request from its limit, and a manifest may give only that.
-                    Map<String, Long> requests = new TreeMap<>();
-                    Optional.ofNullable(container.getResources()).ifPresent(resources -> {
-                        requests.putAll(ObjectFields.extendedResources(resources.getLimits()));
-                        requests.putAll(ObjectFields.extendedResources(resources.getRequests()));
-                    });
-                    containers.add(new Container(
-                            ObjectFields.text(container.getName()),
-                            !isInit
-                                    ? Container.Kind.MAIN
-                                    : "Always".equals(container.getRestartPolicy())
-                                            ? Container.Kind.SIDECAR
-                                            : Container.Kind.INIT,
-                            requests,
-                            index >= 0 && index < grants.size() && !requests.isEmpty()
-                                    ? grants.get(index)
-                                    : List.of()));
-                });
+        for (var container : all) {
+            Container.Kind kind = containers.size() >= inits
+                    ? Container.Kind.MAIN
+                    : "Always".equals(container.getRestartPolicy()) ? Container.Kind.SIDECAR : Container.Kind.INIT;
+            // The API server fills in a request from its limit, and a manifest may give only that.
+            Map<String, Long> requests = new TreeMap<>();
+            Optional.ofNullable(container.getResources()).ifPresent(resources -> {
+                requests.putAll(ObjectFields.extendedResources(resources.getLimits()));
+                requests.putAll(ObjectFields.extendedResources(resources.getRequests()));
+            });
+            int index = containers.size() - (grants.size() >= all.size() ? 0 : inits);
+            boolean hasGrants = index >= 0 && index < grants.size() && !requests.isEmpty();
+            containers.add(new Container(
+                    ObjectFields.text(container.getName()), kind, requests, hasGrants ? grants.get(index) : List.of()));
+        }
         return containers;
     }
 

@@ -87,11 +87,8 @@ public final class Exporters implements AutoCloseable {
                 .mapToInt(ContainerPort::getContainerPort)
                 .findFirst()
                 .orElse(DEFAULT_PORT);
-        found.put(
-                ObjectHistory.keyOf(pod),
-                new Target(
-                        "http://" + (address.contains(":") ? "[" + address + "]" : address) + ":" + port,
-                        pod.getSpec().getNodeName()));
+        String url = "http://" + (address.contains(":") ? "[" + address + "]" : address) + ":" + port;
+        found.put(ObjectHistory.keyOf(pod), new Target(url, pod.getSpec().getNodeName()));
     }
 
     synchronized void deleted(HasMetadata object) {
@@ -149,14 +146,10 @@ public final class Exporters implements AutoCloseable {
 
     synchronized SampleSource samples() {
         RecordedSamples samples = new RecordedSamples(clock);
-        readings.values().stream()
-                .flatMap(Deque::stream)
-                .forEach(reading -> reading.samples()
-                        .forEach(sample -> samples.add(
-                                sample.metric(),
-                                sample.labels(),
-                                Instant.ofEpochMilli(reading.time()),
-                                sample.value())));
+        readings.values().stream().flatMap(Deque::stream).forEach(reading -> {
+            Instant time = Instant.ofEpochMilli(reading.time());
+            reading.samples().forEach(it -> samples.add(it.metric(), it.labels(), time, it.value()));
+        });
         return samples;
     }
 

@@ -3,13 +3,13 @@ package io.gpuaas.adapter.kubernetes.recorder;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.io.WriteFailure;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.io.function.Uncheck;
 
 /** Stops two recorders from writing one cluster to one folder. The OS releases the lock if the process dies. */
 public final class FolderLock implements AutoCloseable {
@@ -55,9 +55,7 @@ public final class FolderLock implements AutoCloseable {
     @Override
     public void close() {
         try {
-            channel.close();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            Uncheck.run(channel::close);
         } finally {
             HELD.remove(file);
         }

@@ -69,24 +69,16 @@ public final class RecorderMeter {
 
     private LedgerData meter(Span span) {
         List<NodeHistory> nodes = watch.nodes();
-        Ledger ledger = meter.read(
-                exporters.samples(),
-                new HoldingRecords() {
-                    @Override
-                    protected Lifecycles lifecycles(Window window, SiteResources site) {
-                        return new Lifecycles(
-                                nodes.stream()
-                                        .map(node -> node.withOnlyGpus(site))
-                                        .toList(),
-                                List.of(),
-                                List.of(span),
-                                Set.of(""),
-                                Map.of(),
-                                List.of(),
-                                Lifecycles.Kind.LIVE_OBJECTS);
-                    }
-                },
-                span.toWindow());
+        HoldingRecords records = new HoldingRecords() {
+            @Override
+            protected Lifecycles lifecycles(Window window, SiteResources site) {
+                List<NodeHistory> own =
+                        nodes.stream().map(node -> node.withOnlyGpus(site)).toList();
+                return new Lifecycles(
+                        own, List.of(), List.of(span), Set.of(""), Map.of(), List.of(), Lifecycles.Kind.LIVE_OBJECTS);
+            }
+        };
+        Ledger ledger = meter.read(exporters.samples(), records, span.toWindow());
         LedgerData all = (cluster.isEmpty() ? ledger : ledger.withCluster(cluster)).data();
         // Nothing here is provisional, since an exporter that was not scraped cannot be read later.
         return new LedgerData(
