@@ -1,4 +1,5 @@
 package io.gpuaas.benchmarks;
+import io.gpuaas.metrics.series.LabelMatcher;
 
 import io.airlift.compress.snappy.SnappyCompressor;
 import io.gpuaas.metrics.series.Selector;
@@ -20,16 +21,27 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /**
- * Times {@code gpuaas bill} on a month of 512 GPUs in a heap of 256 MB, whole process: against draining two gauges' raw
- * chunks, and against billing again from saved ledgers at new prices.
+ * Times whole processes on a month of 512 GPUs. The bill runs in 256 MB, against draining the raw chunks of only what it
+ * needs. The bill from saved ledgers and the reviews, in 512 MB, run against that bill.
  *
  * <p>The argument is a folder for Prometheus's data.
  */
 public final class FleetBenchmark {
-    private static final int ROUNDS = 7;
-    private static final String HEAP = "-Xmx256m";
+private static final int ROUNDS = Integer.getInteger("rounds", 3);
+private static final String HEAP = "-Xmx256m";
+private static final String REVIEW_HEAP = "-Xmx512m";
 
-    private FleetBenchmark() {}
+/** Here the names of GPU pods alone begin so. A real cluster has no such shortcut, and the meter does not use it. */
+private static final LabelMatcher GPU_PODS = LabelMatcher.parse("pod=~job-.*");
+
+private static final List<Selector> NEEDED = List.of(
+Selector.of("kube_pod_status_phase", GPU_PODS),
+Selector.of("DCGM_FI_PROF_SM_ACTIVE"),
+Selector.of("DCGM_FI_DEV_GPU_UTIL"),
+Selector.of("kube_pod_container_resource_requests", LabelMatcher.parse("resource=nvidia_com_gpu")),
+Selector.of("kube_pod_labels", GPU_PODS));
+
+private FleetBenchmark() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
         if (args.length != 1) {
@@ -43,45 +55,44 @@ public final class FleetBenchmark {
                     + Files.writeString(
                             month.folder.resolve("new.yaml"), Cluster.rateCard().replace("2.10", "1.93"));
             // These are untimed, and warm the page cache.
-            drain(month);
-            month.run(HEAP, "meter", server, "--out=" + ledgers);
-            month.run(HEAP, "bill", server, newPrices, "--format=json");
-            Map<String, BigDecimal> repriced = month.billed();
-            double[] drain = new double[ROUNDS];
-            double[] bill = new double[ROUNDS];
-            double[] again = new double[ROUNDS];
-            for (int round = 0; round < ROUNDS; round++) {
-                drain[round] = drain(month);
-                bill[round] = month.bill(HEAP, "auto");
-                again[round] = month.run(HEAP, "bill", "--ledger=" + ledgers, newPrices, "--format=json");
-                month.requireBill(repriced);
-            }
-            Timings.report("draining two gauges", drain, drain);
-            Timings.report("bill --prometheus", bill, drain);
-            Timings.report("bill --ledger, against that", again, bill);
-        }
-    }
+drain(month);
+month.run(REVIEW_HEAP, "meter", server, "--out=" + ledgers);
+month.run(HEAP, "bill", server, newPrices, "--format=json");
+Map<String, BigDecimal> repriced = month.billed();
+String page = "--out=" + month.folder.resolve("report.html");
+Timings timings = new Timings();
+for (int round = 0; round < ROUNDS; round++) {
+timings.add("drain", drain(month));
+timings.add("bill", month.bill(HEAP));
+timings.add("bill --ledger", month.run(HEAP, "bill", "--ledger=" + ledgers, newPrices, "--format=json"));
+month.requireBill(repriced);
+timings.add("explain", month.runOnServer(REVIEW_HEAP, "explain", List.of()));
+timings.add("report --by pod", month.runOnServer(REVIEW_HEAP, "report", List.of("--by=pod", page)));
+}
+timings.report("drain", "bill");
+timings.report("bill", "bill --ledger", "explain", "report --by pod");
+}
+}
 
-    /** Both gauges at once, each in one request, with the bytes thrown away. */
-    private static double drain(StoredMonth month) throws InterruptedException {
-        long start = Timings.start();
-        long least = Stream.of("DCGM_FI_PROF_SM_ACTIVE", "DCGM_FI_DEV_GPU_UTIL")
-                .map(gauge ->
-                        CompletableFuture.supplyAsync(() -> drain(month, gauge), task -> new Thread(task).start()))
-                .toList()
-                .stream()
-                .mapToLong(CompletableFuture::join)
-                .min()
-                .orElseThrow();
-        if (least < month.cluster.pods()) {
-            throw new IllegalStateException("A gauge gave only " + least + " bytes");
-        }
-        return Timings.secondsSince(start);
-    }
+/** All five at once, each in one request, with the bytes thrown away. */
+private static double drain(StoredMonth month) throws InterruptedException {
+long start = Timings.start();
+long least = NEEDED.stream()
+.map(series -> CompletableFuture.supplyAsync(() -> drain(month, series), task -> new Thread(task).start()))
+.toList()
+.stream()
+.mapToLong(CompletableFuture::join)
+.min()
+.orElseThrow();
+if (least < month.cluster.pods()) {
+throw new IllegalStateException("A metric gave only " + least + " bytes");
+}
+return Timings.secondsSince(start);
+}
 
-    private static long drain(StoredMonth month, String gauge) {
+private static long drain(StoredMonth month, Selector series) {
         byte[] query = ReadQuery.request(
-                List.of(new ReadQuery(Selector.of(gauge), Window.of(Cluster.START, month.cluster.end()))));
+                List.of(new ReadQuery(series, Window.of(Cluster.START, month.cluster.end()))));
         SnappyCompressor snappy = new SnappyCompressor();
         byte[] packed = new byte[snappy.maxCompressedLength(query.length)];
         try {

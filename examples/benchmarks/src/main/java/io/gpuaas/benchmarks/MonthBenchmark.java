@@ -14,7 +14,8 @@ import java.util.List;
  * <p>The argument is a folder for Prometheus's data.
  */
 public final class MonthBenchmark {
-    private static final int ROUNDS = 9;
+    private static final int ROUNDS = Integer.getInteger("rounds", 7);
+private static final String SAMPLING = "three query_range calls";
     private static final List<String> SAMPLING_QUERIES = List.of(
             "count by (namespace, pod) (DCGM_FI_DEV_GPU_UTIL{pod!=\"\"})",
             "avg by (namespace, pod) (DCGM_FI_PROF_SM_ACTIVE{pod!=\"\"})",
@@ -30,19 +31,16 @@ public final class MonthBenchmark {
         try (StoredMonth month = new StoredMonth(Path.of(args[0]), 8)) {
             // An untimed round warms the page cache for both, and lets the launcher do its one-off work.
             sample(month);
-            month.bill("", "auto");
-            double[] sampling = new double[ROUNDS];
-            double[] remote = new double[ROUNDS];
-            double[] range = new double[ROUNDS];
-            for (int round = 0; round < ROUNDS; round++) {
-                sampling[round] = sample(month);
-                remote[round] = month.bill("", "auto");
-                range[round] = month.bill("", "range");
-            }
-            Timings.report("three query_range calls", sampling, sampling);
-            Timings.report("gpuaas bill", remote, sampling);
-            Timings.report("gpuaas bill --read range", range, sampling);
-        }
+            month.bill("");
+Timings timings = new Timings();
+for (int round = 0; round < ROUNDS; round++) {
+timings.add(SAMPLING, sample(month));
+timings.add("bill", month.bill(""));
+timings.add("bill --dcgm-only", month.bill("", "--dcgm-only"));
+timings.add("bill --read range", month.bill("", "--read=range"));
+}
+timings.report(SAMPLING, "bill", "bill --dcgm-only", "bill --read range");
+}
     }
 
     /** Only fetches: a script would still have to start, and to parse the answers. */

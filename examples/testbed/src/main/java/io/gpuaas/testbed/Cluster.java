@@ -108,18 +108,30 @@ public final class Cluster {
                 .sum();
     }
 
-    /** Hands over all samples in order of time, a node's four hours at once, as Prometheus can take them. */
-    public void emit(Consumer<List<Series>> batches) {
-        long step = Duration.ofHours(4).toMillis();
-        for (long from = START.toEpochMilli() - MARGIN; from < end.toEpochMilli() + MARGIN; from += step) {
-            for (Host host : hosts) {
-                batches.accept(Exporter.scrape(host, from, from + step));
-            }
-        }
-    }
+    /** Hands over the exporters' samples in order of time, a node's four hours at once, as Prometheus can take them. */
+public void emit(Consumer<List<Series>> batches) {
+emit(batches, false);
+}
 
+private void emit(Consumer<List<Series>> batches, boolean withKubeState) {
+long step = Duration.ofHours(4).toMillis();
+for (long from = START.toEpochMilli() - MARGIN; from < end.toEpochMilli() + MARGIN; from += step) {
+for (Host host : hosts) {
+List<Series> batch = Exporter.scrape(host, from, from + step);
+if (withKubeState) {
+new KubeState(from, from + step, batch::add).add(host);
+}
+batches.accept(batch);
+}
+}
+}
 
-    /** Hands over the exporters' samples in a period. */
+/** Hands over kube-state-metrics' samples too. */
+public void emitJoined(Consumer<List<Series>> batches) {
+emit(batches, true);
+}
+
+/** Hands over the exporters' samples in a period. */
     public void emit(long from, long to, Consumer<Series> out) {
         hosts.forEach(host -> Exporter.scrape(host, from, to).forEach(out));
     }

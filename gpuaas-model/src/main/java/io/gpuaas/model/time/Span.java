@@ -89,10 +89,16 @@ int last = joined.size() - 1;
 
     /** The parts of this span that lie in the others. */
     public List<Span> within(List<Span> others) {
-        return others.stream().filter(this::overlaps).map(this::within).toList();
-    }
+        List<Span> parts = new ArrayList<>(1);
+for (Span other : others) {
+if (overlaps(other)) {
+parts.add(within(other));
+}
+}
+return parts;
+}
 
-    /** The parts of this span that lie in none of the others. */
+/** The parts of this span that lie in none of the others. */
     public List<Span> without(Collection<Span> others) {
         List<Span> rest = new ArrayList<>();
         long from = start;

@@ -57,7 +57,9 @@ final class AssignmentWriter {
 
     void write(HoldingTable sampled, RowMerger out) {
         for (AssignedCard assigned : assignment.cards.values()) {
-            assigned.shares.forEach(share -> hold(share, assigned.card, assigned.activityOf(share)));
+            for (HolderShare share : assigned.shares) {
+hold(share, assigned.card, assigned.activityOf(share));
+}
         }
         if (assignment.unplaced.isEmpty() && assignment.unnamedCards() == 0) {
             assignment.cards.values().forEach(this::addVacancy);
@@ -152,9 +154,11 @@ final class AssignmentWriter {
         // one.
         long silent = view.isRecordedAt(span.start()) ? 0 : assigned.silentParts();
         List<@Nullable SampledRow> used = new ArrayList<>();
-        assigned.shares.stream()
-                .filter(share -> share.parts > 0)
-                .forEach(share -> used.add(share.named != null ? share.named : assigned.activityOf(share)));
+        for (HolderShare share : assigned.shares) {
+if (share.parts > 0) {
+used.add(share.named != null ? share.named : assigned.activityOf(share));
+}
+}
         for (SampledRow row : assigned.rows) {
             boolean isIdleDevice =
                     row.cardShare().state() == CardShare.State.FREE && !used.contains(row) && !used.contains(null);

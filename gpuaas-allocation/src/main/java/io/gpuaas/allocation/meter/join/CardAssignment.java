@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.meter.join;
+import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
+import io.gpuaas.allocation.meter.lifecycle.UnsizedResource;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.meter.lifecycle.DeviceUnit;
@@ -57,9 +59,11 @@ final class CardAssignment {
         }
         NodeInventory inventory = view.inventoryAt(time);
         if (view.isListedAt(time)) {
-            inventory.knownCards.stream()
-                    .filter(card -> !card.id().isEmpty())
-                    .forEach(card -> cardFor(card.id(), card.model()));
+            for (NodeFacts.KnownCard card : inventory.knownCards) {
+if (!card.id().isEmpty()) {
+cardFor(card.id(), card.model());
+}
+}
         }
         this.listedCards = view.isListedAt(time) ? inventory.cards : 0;
     }
@@ -73,7 +77,12 @@ final class CardAssignment {
         return Math.max(0, listedCards - cards.size());
     }
 
-    long capacity() {
+    /** Whether the exporter is reporting every card of the node. */
+boolean observesAllCards() {
+return unnamedCards() == 0 && !cards.isEmpty() && cards.values().stream().allMatch(AssignedCard::isObserved);
+}
+
+long capacity() {
         return (long) (cards.size() + unnamedCards()) * Share.PARTS_PER_CARD;
     }
 
@@ -96,7 +105,9 @@ final class CardAssignment {
                 unsized.add(workload.name, VirtualGpuSizing.DEFAULT_MEMORY, null);
             } else {
                 assignUnits(workload, sharers, waiting);
-                sizingOf(workload).unsized.forEach(what -> unsized.assign(workload, what, namesHolders));
+                for (UnsizedResource what : sizingOf(workload).unsized) {
+unsized.assign(workload, what, namesHolders);
+}
             }
         }
         waiting.forEach((share, workload) -> workload.nearby().stream()
@@ -123,12 +134,9 @@ final class CardAssignment {
 
     private void takeReservations(List<ObservedWorkload> workloads) {
         for (ObservedWorkload workload : workloads) {
-            workload.demand
-                    .reservation()
-                    .ifPresent(record -> reservations.add(
-                            workload,
-                            record,
-                            takeRowsOf(workload).stream().findFirst().orElse(null)));
+            if (workload.demand.reservation().isPresent()) {
+reservations.add(workload, workload.demand.reservation().get(), takeRowsOf(workload).stream().findFirst().orElse(null));
+}
         }
         for (Iterator<SampledRow> rows = unmatchedRows.iterator(); rows.hasNext(); ) {
             SampledRow row = rows.next();
@@ -172,7 +180,7 @@ final class CardAssignment {
     }
 
     Sizing sizingOf(ObservedWorkload workload) {
-        return workload.sizing(view.inventoryFor(workload.demand, time), migShares);
+        return workload.sizing(view, time);
     }
 
     List<SampledRow> takeRowsOf(ObservedWorkload workload) {
@@ -219,7 +227,7 @@ final class CardAssignment {
                 workload.owner(),
                 own,
                 time < workload.lifetime.certainUntil() ? HolderShare.Rank.RECORDED : HolderShare.Rank.MAYBE_ENDED,
-                migShares.partsOf(own, view.inventoryFor(workload.demand, time).anyCard));
+                migShares.partsOf(own, sizingOf(workload).inventory.anyCard));
     }
 
     /** Assigns a holder that only the exporter sizes, capped at {@code replica} of its device. Empty if it has no size. */

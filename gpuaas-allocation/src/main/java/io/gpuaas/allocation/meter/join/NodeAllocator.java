@@ -66,12 +66,10 @@ final class NodeAllocator {
                             .computeIfAbsent(name, key -> new ArrayList<>())
                             .add(lifetime));
             if (lifetime.held().overlaps(settings.window())) {
-                workloads.add(new ObservedWorkload(
-                        lifetime,
-                        lifetime.names().stream()
-                                .flatMap(name -> rowsByName.getOrDefault(name, List.of()).stream())
-                                .toList()));
-            }
+                List<SampledRow> named = new ArrayList<>();
+lifetime.names().forEach(name -> named.addAll(rowsByName.getOrDefault(name, List.of())));
+workloads.add(new ObservedWorkload(lifetime, named));
+}
         }
         workloads.sort(Comparator.comparingLong(
                         (ObservedWorkload workload) -> workload.lifetime.held().start())
@@ -113,7 +111,7 @@ final class NodeAllocator {
         Stream.of(unmapped, silences)
                 .flatMap(List::stream)
                 .forEach(span -> edges.add(span.start()).add(span.end()));
-        workloads.forEach(workload -> workload.edges().forEach(edges::add));
+        workloads.forEach(workload -> workload.forEachEdge(edges));
         for (SampledRow row : rows) {
             edges.add(row.span().start()).add(row.span().end());
             for (Lifetime lifetime : lifetimesByName.getOrDefault(row.holder(), List.of())) {
@@ -126,14 +124,10 @@ final class NodeAllocator {
                 }
             }
         }
-        return edges.build()
-                .filter(edge -> edge >= window.start() && edge <= window.end())
-                .sorted()
-                .distinct()
-                .toArray();
-    }
+        return Times.within(window, edges);
+}
 
-    private void write(
+private void write(
             Span span,
             List<SampledRow> currentRows,
             List<ObservedWorkload> currentWorkloads,
@@ -147,12 +141,8 @@ final class NodeAllocator {
                         .build());
         CardAssignment assignment = new CardAssignment(view, anyCard, currentRows, span.start(), settings.migShares());
         for (SampledRow row : assignment.assignRecorded(view.mayHaveGpus ? currentWorkloads : List.of())) {
-            Optional<Lifetime> record = lifetimesByName.getOrDefault(row.holder(), List.of()).stream()
-                    .filter(lifetime -> lifetime.mayBe(row.labels()))
-                    .filter(lifetime -> lifetime.held().contains(span.start())
-                            || Span.anyContains(lifetime.overrulesExporter(), span.start()))
-                    .max(Comparator.comparingLong(lifetime -> lifetime.held().end()));
-            if (record.isPresent()) {
+            Optional<Lifetime> record = overrulingRecord(row, span.start());
+if (record.isPresent()) {
                 findings.ofOverruledRow(row, record.get(), anyCard, span);
             } else if (row.isObserved() || row.labels().get("pod") == null || !view.isRecordedAt(span.start())) {
                 // An estimated row may span two pods with one name, so it is skipped where the records list every pod.
@@ -169,7 +159,20 @@ final class NodeAllocator {
         findings.ofUnknownHolders(assignment, writer.unobserved, namesNoHolders, span);
     }
 
-    /** If the node has no known cards, an unsized holder's time would appear in no figure at all. */
+    /** Of the records that overrule what a row says of its holder, the one that ends last. */
+private Optional<Lifetime> overrulingRecord(SampledRow row, long time) {
+Lifetime last = null;
+for (Lifetime lifetime : lifetimesByName.getOrDefault(row.holder(), List.of())) {
+if ((lifetime.held().contains(time) || Span.anyContains(lifetime.overrulesExporter(), time))
+&& lifetime.mayBe(row.labels())
+&& (last == null || lifetime.held().end() > last.held().end())) {
+last = lifetime;
+}
+}
+return Optional.ofNullable(last);
+}
+
+/** If the node has no known cards, an unsized holder's time would appear in no figure at all. */
     private void requireCapacityFor(CardAssignment assignment) {
         if (assignment.capacity() == 0 && settings.kind() != Lifecycles.Kind.LIVE_OBJECTS) {
             for (UnsizedHolders.Holder unknown : assignment.unsized.all) {
@@ -196,7 +199,7 @@ final class NodeAllocator {
         }
         Lifetime lifetime = before.get();
         long last = lifetime.held().end() - 1;
-        Sizing sizing = new Sizing(lifetime.demand(), view.inventoryFor(lifetime.demand(), last), settings.migShares());
+        Sizing sizing = view.inventoryFor(lifetime.demand(), last).sizingOf(lifetime.demand());
         long parts = Sizing.partsOf(sizing.units);
         long devices = currentRows.stream()
                 .filter(other -> other.holder().equals(row.holder()))

@@ -78,26 +78,21 @@ final class NodeFindings {
             note(Code.INVENTORY_ASSUMED, what, "", new CardTime(anyCard, span, node.parts() - assumed));
             assumed = node.parts();
         }
-        boolean missesAPod = workloads.stream()
-                .anyMatch(workload ->
-                        !workload.lifetime.labels().complete() && Span.anyContains(workload.lifetime.unseen(), time));
-        if ((missesAPod || view.presenceAt(time) == NodeView.Presence.UNSEEN) && view.mayHaveGpus) {
+        boolean missesAPod = false;
+for (ObservedWorkload workload : workloads) {
+missesAPod |= !workload.lifetime.labels().complete() && Span.anyContains(workload.lifetime.unseen(), time);
+}
+if ((missesAPod || view.presenceAt(time) == NodeView.Presence.UNSEEN) && view.mayHaveGpus) {
             note(Code.LIFECYCLE_GAP, "", "", node);
         }
-        boolean seesAllCards = assignment.unnamedCards() == 0
-                && !assignment.cards.isEmpty()
-                && assignment.cards.values().stream().allMatch(AssignedCard::isObserved);
         for (ObservedWorkload workload : workloads) {
-            Sizing sizing = assignment.sizingOf(workload);
-            long parts = sizing.units.stream()
-                    .mapToLong(unit -> settings.migShares().partsOf(unit, sizing.inventory.anyCard))
-                    .sum();
-            CardTime held = new CardTime(anyCard, span, view.mayHaveGpus ? parts : 0);
-            for (String what : sizing.assumptions) {
+Sizing sizing = assignment.sizingOf(workload);
+CardTime held = new CardTime(anyCard, span, view.mayHaveGpus ? sizing.parts : 0);
+for (String what : sizing.assumptions) {
                 note(Code.INVENTORY_ASSUMED, what, workload.name, assumed > 0 ? none(held) : held);
             }
             ofWorkload(workload, sizing, assignment.cards.isEmpty(), held);
-            if (seesAllCards) {
+            if (workload.nearby().isEmpty() && assignment.observesAllCards()) {
                 ofUnnamed(workload, sizing, held);
             }
         }
@@ -105,8 +100,11 @@ final class NodeFindings {
 
     /** Reports why time was written as unobserved although the node was visible. */
     void ofUnknownHolders(CardAssignment assignment, Map<Card, Long> unobserved, boolean namesNoHolders, Span span) {
-        Card anyCard = assignment.anyCard;
-        List<CardTime> times = new ArrayList<>();
+        if (unobserved.isEmpty() && assignment.unsized.all.isEmpty()) {
+return;
+}
+Card anyCard = assignment.anyCard;
+List<CardTime> times = new ArrayList<>();
         unobserved.forEach((card, parts) -> times.add(new CardTime(card, span, parts)));
         // Time in which the records are missing is already reported as a gap.
         boolean isGap = view.presenceAt(span.start()) == NodeView.Presence.UNSEEN;
@@ -157,8 +155,7 @@ final class NodeFindings {
                 note(Code.OTHER_ACCELERATORS, what.what(), workload.name, none(held));
             }
         }
-        if (view.mayHaveGpus
-                && sizing.units.stream().anyMatch(unit -> settings.migShares().isAssumed(unit, anyCard))) {
+        if (view.mayHaveGpus && sizing.hasMigUnits && sizing.units.stream().anyMatch(unit -> settings.migShares().isAssumed(unit, anyCard))) {
             // The exporter's rows already count this time under the same finding.
             note(
                     Code.MIG_GEOMETRY_ASSUMED,
@@ -180,8 +177,7 @@ final class NodeFindings {
     }
 
     private void ofUnnamed(ObservedWorkload workload, Sizing sizing, CardTime held) {
-        if (workload.nearby().isEmpty()
-                && workload.demand.fraction().isEmpty()
+        if (workload.demand.fraction().isEmpty()
                 && sizing.units.stream().anyMatch(unit -> unit.isExclusive() && unit.card() == null)
                 && !view.inventoryAt(held.span().start()).hasVirtualGpus()) {
             note(Code.HOLDERS_DISAGREE, "it never names a holder that has a record", workload.name, held);

@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.meter.join;
+import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
+import java.util.HashMap;
 
 import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
 import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
@@ -48,6 +50,7 @@ final class NodeInventory {
     private final LifecycleJoin.Settings settings;
     private final Map<String, Offer> offers = new TreeMap<>();
     private final boolean hasHami;
+private final Map<GpuDemand, Sizing> sizings = new HashMap<>();
 
     NodeInventory(
             NodeHistory node,
@@ -85,7 +88,11 @@ final class NodeInventory {
         this.cards = (int) counted;
     }
 
-    private Stream<String> resources() {
+    Sizing sizingOf(GpuDemand demand) {
+return sizings.computeIfAbsent(demand, it -> new Sizing(it, this, settings.migShares()));
+}
+
+private Stream<String> resources() {
         return facts.capacity().keySet().stream().sorted();
     }
 

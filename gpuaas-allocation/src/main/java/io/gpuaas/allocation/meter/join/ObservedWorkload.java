@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.meter.join;
+import java.util.function.LongConsumer;
+import java.util.stream.LongStream;
 
 import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
@@ -49,10 +51,15 @@ final class ObservedWorkload {
     private final List<String> names;
 
     private final List<Observation> observations = new ArrayList<>();
-    private final NavigableSet<Long> edges = new TreeSet<>();
-    private final Map<NodeInventory, Sizing> sizings = new HashMap<>(2);
-    private List<Observation> nearby = List.of();
+    private final long[] edges;
+private List<Observation> nearby = List.of();
     private Labels owner = Labels.of();
+
+/** The three sets of labels that {@link #owner} was made from. */
+private List<Labels> ownerSources = List.of();
+
+private @Nullable Sizing sizing;
+private @Nullable NodeInventory sizedAt;
     private long steadyUntil = Long.MIN_VALUE;
 
     /** Takes the exporter's rows that have the workload's name. */
@@ -61,79 +68,67 @@ final class ObservedWorkload {
         this.lifetime = lifetime;
         this.demand = lifetime.demand();
         this.name = DcgmDialect.workloadName(lifetime.identity());
-        Map<Observation, List<Span>> spans = new LinkedHashMap<>();
-        for (SampledRow row : rows) {
-            if (row.span().overlaps(lifetime.held()) && lifetime.mayBe(row.labels())) {
-                spans.computeIfAbsent(
-                                new Observation(row.cardId(), row.profile(), row.labels(), lifetime.held()),
-                                key -> new ArrayList<>())
-                        .add(row.span().within(lifetime.held()));
-            }
-        }
-        spans.forEach((seen, times) -> Span.joined(times, REACH_MILLIS).forEach(span -> {
-            observations.add(new Observation(seen.card(), seen.profile(), seen.labels(), span));
-            Collections.addAll(edges, span.start() - REACH_MILLIS, span.start(), span.end(), span.end() + REACH_MILLIS);
-        }));
-        edges.addAll(edgesOf(lifetime));
-        edges.removeIf(
-                edge -> edge < lifetime.held().start() || edge > lifetime.held().end());
-    }
+        List<SampledRow> own = new ArrayList<>(rows);
+own.removeIf(row -> !row.span().overlaps(lifetime.held()) || !lifetime.mayBe(row.labels()));
+LongStream.Builder times = LongStream.builder();
+while (!own.isEmpty()) {
+SampledRow first = own.get(0);
+List<Span> alike = new ArrayList<>();
+own.removeIf(row -> row.showsSameAs(first) && alike.add(row.span().within(lifetime.held())));
+for (Span span : Span.joined(alike, REACH_MILLIS)) {
+observations.add(new Observation(first.cardId(), first.profile(), first.labels(), span));
+times.add(span.start() - REACH_MILLIS).add(span.start()).add(span.end()).add(span.end() + REACH_MILLIS);
+}
+}
+lifetime.forEachChange(times);
+this.edges = Times.within(lifetime.held(), times);
+}
 
-    /** The times at which a workload's record changes. */
-    static NavigableSet<Long> edgesOf(Lifetime lifetime) {
-        Span held = lifetime.held();
-        if (held.isEmpty()) {
-            return new TreeSet<>();
-        }
-        NavigableSet<Long> edges = new TreeSet<>(List.of(held.start(), held.end(), lifetime.certainUntil()));
-        edges.addAll(lifetime.labels().own().changesIn(held));
-        edges.addAll(lifetime.labels().ofNamespace().changesIn(held));
-        Stream.concat(lifetime.unseen().stream(), lifetime.findings().values().stream())
-                .forEach(span -> Collections.addAll(edges, span.start(), span.end()));
-        return edges.subSet(held.start(), true, held.end(), true);
-    }
+/** The times at which its record or its observations change. */
+void forEachEdge(LongConsumer out) {
+for (long edge : edges) {
+out.accept(edge);
+}
+}
 
-    Set<Long> edges() {
-        return edges;
-    }
+/** Moves on to a later time within the workload's lifetime. */
+void advanceTo(long time) {
+if (time >= steadyUntil) {
+steadyUntil = Times.after(edges, time);
+nearby = new ArrayList<>(observations);
+nearby.removeIf(it -> !it.span().widened(REACH_MILLIS, REACH_MILLIS).contains(time));
+if (nearby.size() > 1) {
+nearby.sort(Comparator.comparingLong((Observation it) -> it.distance(time))
+.thenComparingLong(it -> -it.span().start())
+.thenComparing(Observation::card));
+}
+Labels sampled = nearby.isEmpty() || lifetime.labels().complete() ? Labels.of() : nearby.get(0).labels();
+List<Labels> sources = List.of(lifetime.labels().own().at(time), sampled, lifetime.labels().ofNamespace().at(time));
+owner = sources.equals(ownerSources) ? owner : ownerAt(lifetime, time, sampled);
+ownerSources = sources;
+}
+}
 
-    /** Moves on to a later time within the workload's lifetime. */
-    void advanceTo(long time) {
-        if (time >= steadyUntil) {
-            steadyUntil = Objects.requireNonNullElse(edges.higher(time), Long.MAX_VALUE);
-            nearby = observations.stream()
-                    .filter(it -> it.span().widened(REACH_MILLIS, REACH_MILLIS).contains(time))
-                    .sorted(Comparator.comparingLong((Observation it) -> it.distance(time))
-                            .thenComparingLong(it -> -it.span().start())
-                            .thenComparing(Observation::card))
-                    .toList();
-            Labels sampled = nearby.isEmpty() || lifetime.labels().complete()
-                    ? Labels.of()
-                    : nearby.get(0).labels();
-            owner = ownerAt(lifetime, time, sampled);
-        }
-    }
-
-    /** The workload's recorded labels win, then those that only the exporter has, then its namespace's. */
+/** The workload's recorded labels win, then those that only the exporter has, then its namespace's. */
     static Labels ownerAt(Lifetime lifetime, long time, Labels sampled) {
         Labels own = LabelNames.orElse(lifetime.labels().own().at(time), sampled);
-        Map<String, String> all = new TreeMap<>(
-                LabelNames.orElse(own, lifetime.labels().ofNamespace().at(time)).asMap());
-        all.putAll(lifetime.identity().asMap());
-        if (!lifetime.demand().onlyContainer().isEmpty()) {
-            all.put("container", lifetime.demand().onlyContainer());
-        }
-        QUEUE_LABELS.stream()
-                .map(all::get)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .ifPresent(queue -> all.put(
-                        "queue",
-                        Queue.of(all.getOrDefault("namespace", ""), queue).toString()));
-        return Labels.of(all);
-    }
+        Labels all = LabelNames.orElse(own, lifetime.labels().ofNamespace().at(time));
+Labels identity = lifetime.identity();
+for (int i = 0; i < identity.size(); i++) {
+all = all.with(identity.name(i), identity.value(i));
+}
+String container = lifetime.demand().onlyContainer();
+all = container.isEmpty() ? all : all.with("container", container);
+for (String label : QUEUE_LABELS) {
+String queue = all.get(label);
+if (queue != null) {
+return all.with("queue", Queue.of(all.getOrEmpty("namespace"), queue).toString());
+}
+}
+return all;
+}
 
-    Labels owner() {
+Labels owner() {
         return owner;
     }
 
@@ -146,7 +141,13 @@ final class ObservedWorkload {
         return names.contains(row.holder()) && lifetime.mayBe(row.labels());
     }
 
-    Sizing sizing(NodeInventory inventory, MigShares migShares) {
-        return sizings.computeIfAbsent(inventory, key -> new Sizing(demand, key, migShares));
-    }
+    /** Its size on the node at a time. That changes only with the node's inventory. */
+Sizing sizing(NodeView view, long time) {
+NodeInventory now = view.inventoryAt(time);
+if (sizing == null || !now.equals(sizedAt)) {
+sizing = view.inventoryFor(demand, time).sizingOf(demand);
+sizedAt = now;
+}
+return sizing;
+}
 }

@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.meter.join;
+import io.gpuaas.model.time.Span;
+import java.util.stream.LongStream;
 
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
@@ -22,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  * quarter hour, so splitting a row afterwards could only divide it in proportion.
  */
 public final class RowBoundaries {
-    /** For samples that are not joined with lifecycles. */
+    private static final Span ALWAYS = new Span(Long.MIN_VALUE, Long.MAX_VALUE);
+
+/** For samples that are not joined with lifecycles. */
     public static final RowBoundaries NONE = new RowBoundaries(List.of(), List.of(), Long.MAX_VALUE);
 
     private final long[] ofNode;
@@ -34,23 +38,21 @@ public final class RowBoundaries {
     private final long cardsIfWhole;
 
     RowBoundaries(List<Long> nodeEdges, List<Lifetime> lifetimes, long cardsIfWhole) {
-        this.ofNode = sorted(nodeEdges.stream());
-        this.all = sorted(Stream.concat(
-                nodeEdges.stream(),
-                lifetimes.stream().flatMap(lifetime -> ObservedWorkload.edgesOf(lifetime).stream())));
-        this.cardsIfWhole = cardsIfWhole;
-        lifetimes.stream()
-                .filter(lifetime -> lifetime.demand().reservation().isEmpty())
-                .forEach(lifetime -> byName.computeIfAbsent(
-                                DcgmDialect.workloadName(lifetime.identity()), name -> new ArrayList<>(1))
-                        .add(lifetime));
-    }
+        LongStream.Builder ofNode = LongStream.builder();
+LongStream.Builder all = LongStream.builder();
+nodeEdges.forEach(edge -> ofNode.andThen(all).accept(edge));
+for (Lifetime lifetime : lifetimes) {
+lifetime.forEachChange(all);
+if (lifetime.demand().reservation().isEmpty()) {
+byName.computeIfAbsent(DcgmDialect.workloadName(lifetime.identity()), name -> new ArrayList<>(1)).add(lifetime);
+}
+}
+this.ofNode = Times.within(ALWAYS, ofNode);
+this.all = Times.within(ALWAYS, all);
+this.cardsIfWhole = cardsIfWhole;
+}
 
-    private static long[] sorted(Stream<Long> times) {
-        return times.mapToLong(Long::longValue).sorted().distinct().toArray();
-    }
-
-    /** The node's largest capacity of plain GPUs, or {@code Long.MAX_VALUE} if it also offers anything else. */
+/** The node's largest capacity of plain GPUs, or {@code Long.MAX_VALUE} if it also offers anything else. */
     static long cardsIfWhole(NodeHistory node) {
         return node.allFacts()
                 .mapToLong(facts -> facts.cards().isEmpty()
@@ -71,19 +73,12 @@ public final class RowBoundaries {
         if (holder != null && cardsSeen.size() >= cardsIfWhole) {
             for (Lifetime lifetime : byName.getOrDefault(DcgmDialect.workloadName(holder), List.of())) {
                 if (lifetime.held().contains(time) && time < lifetime.certainUntil() && lifetime.mayBe(holder)) {
-                    return Math.min(
-                            next(ofNode, time),
-                            Objects.requireNonNullElse(
-                                    ObservedWorkload.edgesOf(lifetime).higher(time), Long.MAX_VALUE));
-                }
-            }
-        }
-        return next(all, time);
-    }
-
-    private static long next(long[] times, long time) {
-        int found = Arrays.binarySearch(times, time);
-        int next = found >= 0 ? found + 1 : -found - 1;
-        return next < times.length ? times[next] : Long.MAX_VALUE;
-    }
+                    long[] next = {Times.after(ofNode, time)};
+lifetime.forEachChange(change -> next[0] = change > time ? Math.min(next[0], change) : next[0]);
+return next[0];
+}
+}
+}
+return Times.after(all, time);
+}
 }

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.join;
+import java.util.ArrayList;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -17,27 +18,37 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A row metered from the exporters. Unless it is held, its holder is "" and its labels are empty. */
-record SampledRow(int row, CardShare cardShare, Span span, String holder, Labels labels) {
+record SampledRow(int row, CardShare cardShare, Span span, String holder, Labels labels, boolean isReservation) {
 
     static List<SampledRow> of(HoldingTable table, int[] rows) {
-        Map<Integer, Labels> owners = new HashMap<>();
-        return Arrays.stream(rows)
-                .mapToObj(row -> {
-                    Labels labels = owners.computeIfAbsent(
-                            table.owner(row), owner -> Objects.requireNonNullElseGet(table.labels(row), Labels::of));
-                    CardShare cardShare = table.cardShareOf(row);
-                    return new SampledRow(
-                            row,
-                            cardShare,
-                            table.span(row),
-                            cardShare.isHeld() ? DcgmDialect.workloadName(labels) : "",
-                            labels);
-                })
-                .sorted(Comparator.comparing(SampledRow::span, Span.BY_START))
-                .toList();
-    }
+        Map<Integer, SampledRow> byOwner = new HashMap<>();
+List<SampledRow> all = new ArrayList<>(rows.length);
+for (int row : rows) {
+SampledRow first = byOwner.computeIfAbsent(table.owner(row), owner -> of(table, row));
+all.add(first.at(row, table.cardShareOf(row), table.span(row)));
+}
+all.sort(Comparator.comparing(SampledRow::span, Span.BY_START));
+return all;
+}
 
-    Card card() {
+private static SampledRow of(HoldingTable table, int row) {
+Labels labels = Objects.requireNonNullElseGet(table.labels(row), Labels::of);
+CardShare cardShare = table.cardShareOf(row);
+return new SampledRow(row, cardShare, table.span(row), cardShare.isHeld() ? DcgmDialect.workloadName(labels) : "", labels,
+Schedulers.isReservation(labels.getOrEmpty("namespace"), labels.getOrEmpty("pod")));
+}
+
+/** A row of the same holder. */
+SampledRow at(int otherRow, CardShare otherShare, Span otherSpan) {
+return new SampledRow(otherRow, otherShare, otherSpan, holder, labels, isReservation);
+}
+
+/** Whether both rows show one holder, with the same labels, on the same device. */
+boolean showsSameAs(SampledRow other) {
+return labels.equals(other.labels) && cardId().equals(other.cardId()) && Objects.equals(profile(), other.profile());
+}
+
+Card card() {
         return cardShare.card();
     }
 
@@ -59,11 +70,8 @@ record SampledRow(int row, CardShare cardShare, Span span, String holder, Labels
         return cardShare.parts() == 0;
     }
 
-    boolean isReservation() {
-        return Schedulers.isReservation(labels.getOrEmpty("namespace"), labels.getOrEmpty("pod"));
-    }
-
-    boolean isMeasured() {
+    
+boolean isMeasured() {
         return cardShare.activityMetric() != null;
     }
 

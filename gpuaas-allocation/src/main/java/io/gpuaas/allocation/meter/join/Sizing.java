@@ -40,7 +40,12 @@ final class Sizing {
     /** Whether it gets all of a card's memory only because it requests none and no grant is known. */
     boolean hasDefaultMemory;
 
-    final GpuDemand demand;
+    /** The parts of cards that its units take. */
+long parts;
+
+boolean hasMigUnits;
+
+final GpuDemand demand;
     final NodeInventory inventory;
 
     Sizing(GpuDemand demand, NodeInventory inventory, MigShares migShares) {
@@ -68,10 +73,12 @@ final class Sizing {
             DeviceUnit unit = all.next();
             migShares.sized(unit, inventory.anyCard).ifPresentOrElse(all::set, () -> {
                 all.remove();
-                addUnsized("the MIG profile " + unit.profile(), UnsizedResource.Kind.PART);
-            });
-        }
-    }
+                addUnsized("the MIG profile " + unit.profile(), UnsizedResource.Kind.PART); }); }
+for (DeviceUnit unit : units) {
+parts += migShares.partsOf(unit, inventory.anyCard);
+hasMigUnits |= unit.profile() != null;
+}
+}
 
     void addUnsized(String what, UnsizedResource.Kind kind) {
         if (!unsized.contains(UnsizedResource.of(what, kind))) {

@@ -94,8 +94,13 @@ public record GpuDemand(
 
     /** The name of the only container that requests GPUs, or "" if there is not exactly one. */
     public String onlyContainer() {
-        List<Container> wanting =
-                containers.stream().filter(Container::wantsGpus).toList();
-        return wanting.size() == 1 ? wanting.get(0).name() : "";
-    }
+        Container only = null;
+for (Container container : containers) {
+if (container.wantsGpus() && only != null) {
+return "";
+}
+only = container.wantsGpus() ? container : only;
+}
+return only == null ? "" : only.name();
+}
 }

@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.meter.lifecycle;
+import io.gpuaas.model.value.Lists;
+import java.util.function.LongConsumer;
 
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.model.finding.Finding;
@@ -42,17 +44,38 @@ public record Lifetime(
      * since otherwise another pod may have had the same name.
      */
     public static List<Span> overrulesExporter(Span listed, Span around, List<Span> watched) {
-        return Span.union(Stream.concat(Stream.of(listed), around.within(watched).stream()));
+        return List.copyOf(Span.joined(Lists.concat(List.of(listed), around.within(watched)), 0));
     }
 
-    /** The names that an exporter may use. A Slurm prolog may write an array task's id in either form. */
+    /** Passes on each time at which this record changes while it holds something, in no order. */
+public void forEachChange(LongConsumer out) {
+if (held.isEmpty()) {
+return;
+}
+LongConsumer whileHeld = time -> {
+if (time >= held.start() && time <= held.end()) {
+out.accept(time);
+}
+};
+out.accept(held.start());
+out.accept(held.end());
+whileHeld.accept(certainUntil);
+labels.own().changesIn(held).forEach(out::accept);
+labels.ofNamespace().changesIn(held).forEach(out::accept);
+for (Span span : findings.isEmpty() ? unseen : Lists.concat(unseen, List.copyOf(findings.values()))) {
+whileHeld.accept(span.start());
+whileHeld.accept(span.end());
+}
+}
+
+/** The names that an exporter may use. A Slurm prolog may write an array task's id in either form. */
     public List<String> names() {
         String name = DcgmDialect.workloadName(identity);
-        String job = identity.get(JOB_ID);
-        return job == null || name.equals("job " + job) ? List.of(name) : List.of(name, "job " + job);
-    }
+String job = identity.get(JOB_ID);
+return job == null || name.equals("job " + job) ? List.of(name) : List.of(name, "job " + job);
+}
 
-    /** Whether an exporter's series with the same name may belong to this workload. */
+/** Whether an exporter's series with the same name may belong to this workload. */
     public boolean mayBe(Labels series) {
         String uid = series.get(DcgmDialect.POD_UID_LABEL);
         String own = identity.get(DcgmDialect.POD_UID_LABEL);

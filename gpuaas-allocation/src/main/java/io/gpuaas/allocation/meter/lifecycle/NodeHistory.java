@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.meter.lifecycle;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
 
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
@@ -47,11 +49,13 @@ public record NodeHistory(
         Predicate<String> mayBeGpus = resource -> known.computeIfAbsent(resource, it -> site.mayBeGpus(it, name));
         Predicate<String> isBilled = mayBeGpus.and(resource -> !site.isOfOtherMaker(resource, name));
         Optional<ValueHistory<NodeFacts>> gpuFacts = facts.map(all -> all.map(it -> it.keeping(isBilled)));
-        List<Lifetime> withGpus = lifetimes.stream()
-                .map(lifetime -> lifetime.with(lifetime.demand().keeping(mayBeGpus)))
-                .filter(lifetime -> !lifetime.demand().isEmpty())
-                .toList();
-        return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, withGpus);
+        List<Lifetime> withGpus = new ArrayList<>(lifetimes.size());
+IdentityHashMap<GpuDemand, Optional<GpuDemand>> kept = new IdentityHashMap<>();
+for (Lifetime lifetime : lifetimes) {
+kept.computeIfAbsent(lifetime.demand(), demand -> Optional.of(demand.keeping(mayBeGpus)).filter(it -> !it.isEmpty()))
+.ifPresent(demand -> withGpus.add(lifetime.with(demand)));
+}
+return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, withGpus);
     }
 
     /** Every version of the node's facts, in time order. */

@@ -42,8 +42,7 @@ public final class ValueHistory<T> {
         return values.navigableKeySet().tailSet(values.firstKey(), false);
     }
 
-    public Set<Long> changesIn(Span span) {
-        return values.navigableKeySet()
+    public Set<Long> changesIn(Span span) { return values.size() == 1 ? Set.of() : values.navigableKeySet()
                 .subSet(Math.min(span.end(), Math.max(span.start(), values.firstKey() + 1)), span.end());
     }
 

@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.meter.samples;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.FindingCollector;
@@ -34,7 +36,12 @@ record SampledExporters(
         Span far)
         implements LifecycleJoin.Exporters {
     @Override
-    public Set<Set<String>> workWithoutHolders(Set<Set<String>> machines) {
+public <T, R> void inOrder(List<T> tasks, Function<T, R> work, Consumer<R> use) {
+series.inOrder(tasks, work, use);
+}
+
+@Override
+public Set<Set<String>> workWithoutHolders(Set<Set<String>> machines) {
         if (machines.isEmpty()) {
             return Set.of();
         }
