@@ -4,7 +4,7 @@ import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.cost.statement.Statement;
 import java.time.Duration;
 
-/** Meters and bills a generated month of 10,000 GPUs and one of 1,000, in turns. Run it with {@code -Xmx1g}. */
+/** Meters and bills a generated month of 10,000 GPUs and one of 1,000, with kube-state-metrics joined, in turns. Run it with {@code -Xmx1g}. */
 public final class ScaleBenchmark {
     private static final int ROUNDS = 3;
 
@@ -27,7 +27,7 @@ public final class ScaleBenchmark {
     private static double nanosASample(int cards) throws InterruptedException {
         GeneratedFleet fleet = new GeneratedFleet(cards, Duration.ofSeconds(30), Duration.ofHours(3));
         long start = Timings.start();
-        Statement bill = fleet.bill(Meter.standard().read(fleet, GeneratedFleet.MONTH));
+        Statement bill = fleet.bill(Meter.standard().read(fleet.joined(),  GeneratedFleet.MONTH));
         double seconds = Timings.secondsSince(start);
         System.out.printf("%,d GPUs, %,d samples: %.1f s, %s%n", cards, fleet.samples(), seconds, bill.billedCost());
         return 1e9 * seconds / (double) fleet.samples();

@@ -1,0 +1,111 @@
+package io.gpuaas.benchmarks;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.series.SeriesSink;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.UUID;
+import io.gpuaas.model.time.Window;
+
+/**
+ * The series of kube-state-metrics for a {@link GeneratedFleet}, made as they are read. The fleet has ten CPU pods to each
+ * GPU pod. A read that would select them fails the benchmark, so they are never made.
+ */
+final class GeneratedKubeState {
+    private static final String CAPACITY = "kube_node_status_capacity";
+    private static final String NODE_LABELS = "kube_node_labels";
+    private static final String REQUESTS = "kube_pod_container_resource_requests";
+    private static final String PHASE = "kube_pod_status_phase";
+    private static final String SCHEDULED = "kube_pod_status_scheduled_time";
+    private static final String COMPLETED = "kube_pod_completion_time";
+    private static final String POD_LABELS = "kube_pod_labels";
+    static final Set<String> METRICS = Set.of(CAPACITY, NODE_LABELS, REQUESTS, PHASE, SCHEDULED, COMPLETED, POD_LABELS);
+
+    private static final long INTERVAL = 30_000;
+    private static final long SCRAPE_OFFSET = 7_000;
+    private static final long KEPT_WHEN_DONE = Duration.ofMinutes(5).toMillis();
+
+    private final GeneratedFleet fleet;
+    private final Selector selector;
+    private final long from;
+    private final long to;
+    private final SeriesSink sink;
+    private final long[] times;
+    private final double[] values;
+
+    GeneratedKubeState(GeneratedFleet fleet, Selector selector, Window window, SeriesSink sink) {
+        this.fleet = fleet;
+        this.selector = selector;
+        this.from = window.start().toEpochMilli();
+        this.to = window.end().toEpochMilli();
+        this.sink = sink;
+        this.times = new long[(int) ((to - from) / INTERVAL) + 2];
+        this.values = new double[times.length];
+    }
+
+    void send() {
+        switch (selector.metric()) {
+            case CAPACITY -> sendNodes(Labels.of("resource", "nvidia_com_gpu"), GeneratedFleet.CARDS_A_NODE);
+            case NODE_LABELS -> sendNodes(Labels.of(
+                    "label_nvidia_com_gpu_count", "" + GeneratedFleet.CARDS_A_NODE,
+                    "label_nvidia_com_gpu_product", GeneratedFleet.MODEL.replace(' ', '-'),
+                    "label_nvidia_com_gpu_replicas", "1"), 1);
+            case REQUESTS -> {
+                if (selector.matchers().stream().allMatch(it -> it.accepts(Labels.of("resource", "cpu")))) {
+                    throw selectsCpuPods();
+                }
+                IntStream.range(0, fleet.cards).forEach(card -> fleet.podsOf(card, from - KEPT_WHEN_DONE, to).forEach(this::sendPod));
+            }
+            default -> {
+                LabelMatcher names = selector.matchers().stream()
+                        .filter(it -> it.name().equals("pod") && it.operator() == LabelMatcher.Operator.MATCHES)
+                        .findFirst()
+                        .orElseThrow(this::selectsCpuPods);
+                Stream.of(names.value().split("\\|", -1)).map(fleet::podNamed).forEach(this::sendPod);
+            }
+        }
+    }
+
+    private IllegalStateException selectsCpuPods() {
+        return new IllegalStateException(selector + " selects the CPU pods");
+    }
+
+    private void sendNodes(Labels labels, int value) {
+        for (int card = 0; card < fleet.cards; card += GeneratedFleet.CARDS_A_NODE) {
+            send(labels.with("node", GeneratedFleet.nodeOf(card)), from, to, to, value);
+        }
+    }
+
+    private void sendPod(GeneratedFleet.Pod pod) {
+        Labels id = Labels.of("namespace", pod.team(), "pod", pod.name(), "uid", new UUID(pod.card(), pod.start()).toString());
+        long deleted = pod.end() + KEPT_WHEN_DONE;
+        switch (selector.metric()) {
+            case REQUESTS -> send(
+                    id.with("container", "main").with("node", GeneratedFleet.nodeOf(pod.card())).with("resource", "nvidia_com_gpu"),
+                    pod.start(), deleted, deleted, 1);
+            case PHASE -> {
+                send(id.with("phase", "Failed"), pod.start(), deleted, deleted, 0);
+                send(id.with("phase", "Succeeded"), pod.start(), pod.end(), deleted, 0);
+            }
+            case SCHEDULED -> send(id, pod.start(), deleted, deleted, (double) pod.start() / 1000);
+            case COMPLETED -> send(id, pod.end(), deleted, deleted, (double) pod.end() / 1000);
+            default -> send(id.with("label_team", pod.team()), pod.start(), deleted, deleted, 1);
+        }
+    }
+
+    /** The value is 1 from {@code oneFrom} on. */
+    private void send(Labels labels, long start, long oneFrom, long end, double value) {
+        long first = Math.max(start, from);
+        int count = 0;
+        for (long time = first + Math.floorMod(SCRAPE_OFFSET - first, INTERVAL); time < Math.min(end, to); time += INTERVAL) {
+            times[count] = time;
+            values[count++] = time < oneFrom ? value : 1;
+        }
+        if (count > 0) {
+            sink.accept(labels.with(Selector.NAME_LABEL, selector.metric()), times, values, count);
+        }
+    }
+}
