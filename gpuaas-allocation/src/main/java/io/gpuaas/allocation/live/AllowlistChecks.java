@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -17,36 +16,33 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Whether kube-state-metrics exposes the labels and annotations that a bill needs. By default it exposes none. */
-record AllowlistChecks(List<DoctorInput> inputs, MeasureSettings settings) {
+record AllowlistChecks(List<DoctorInput> inputs, MeasureSettings settings, List<Finding> findings) {
     private static final String GROUP = KubeMetrics.labelFor(Schedulers.KAI.groupLabel());
     private static final String VALUES =
             " The Helm values for kube-state-metrics or kube-prometheus-stack have the settings (ExporterValues).";
 
-    List<Finding> findings() {
-        return Stream.concat(SchedulerDetection.ALL.stream().map(this::ofScheduler), Stream.of(podLabels()))
-                .flatMap(Optional::stream)
-                .toList();
+    void run() {
+        SchedulerDetection.ALL.forEach(it -> it.in(now()).ifPresent(sign -> checkScheduler(it, sign)));
+        checkPodLabels();
     }
 
     private DoctorInput now() {
         return inputs.get(0);
     }
 
-    private Optional<Finding> ofScheduler(SchedulerDetection scheduler) {
+    private void checkScheduler(SchedulerDetection scheduler, String sign) {
         boolean hasReservations = scheduler.product().reservations().isPresent();
-        return scheduler.in(now()).flatMap(sign -> {
-            List<String> missing = hasReservations ? missingForFractions(scheduler) : missingForVgpus(scheduler);
-            String message = scheduler.product().name() + " runs here, as " + sign + " shows, but nothing was seen of "
-                    + String.join("; ", missing) + ". "
-                    + (hasReservations
-                            ? "Pods that share a card cannot be billed."
-                            : "Shares come from requests alone, which lack the scheduler's defaults and memory factor.");
-            Finding.Code code =
-                    hasReservations ? Finding.Code.FRACTION_METADATA_MISSING : Finding.Code.VGPU_METADATA_MISSING;
-            return missing.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(Finding.of(code, message, advice(scheduler.product())));
-        });
+        List<String> missing = hasReservations ? missingForFractions(scheduler) : missingForVgpus(scheduler);
+        String message = scheduler.product().name() + " runs here, as " + sign + " shows, but nothing was seen of "
+                + String.join("; ", missing) + ". "
+                + (hasReservations
+                        ? "Pods that share a card cannot be billed."
+                        : "Shares come from requests alone, which lack the scheduler's defaults and memory factor.");
+        Finding.Code code =
+                hasReservations ? Finding.Code.FRACTION_METADATA_MISSING : Finding.Code.VGPU_METADATA_MISSING;
+        if (!missing.isEmpty()) {
+            findings.add(Finding.of(code, message, advice(scheduler.product())));
+        }
     }
 
     /** With an allowlist every pod has a series, so a key is reported as missing only if some pod must have it. */
@@ -144,12 +140,12 @@ record AllowlistChecks(List<DoctorInput> inputs, MeasureSettings settings) {
         return keys.isEmpty() ? "" : objects + "=[" + String.join(",", keys) + "]";
     }
 
-    private Optional<Finding> podLabels() {
+    private void checkPodLabels() {
         if (now().has(List.of(KubeMetrics.POD_LABELS))
                 || !now().has(List.of(KubeMetrics.POD_INFO, KubeMetrics.PHASE, KubeMetrics.REQUESTS))) {
-            return Optional.empty();
+            return;
         }
-        return Optional.of(
+        findings.add(
                 Finding.of(
                         Finding.Code.POD_LABELS_MISSING,
                         "kube-state-metrics lists pods, but there is no " + KubeMetrics.POD_LABELS

@@ -6,10 +6,10 @@ import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
-import io.gpuaas.model.value.Lists;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -74,13 +74,17 @@ public final class Doctor {
 
     private Checkup checkup(List<DoctorInput> inputs, RetentionCheck history, String when) {
         DoctorInput now = inputs.get(0);
-        List<Finding> findings = Lists.concat(
-                now.snapshot.cards() == 0 ? List.of(noCards(now, when)) : new HolderChecks(inputs, settings).findings(),
-                history.findings(now),
-                new GaugeChecks(inputs).findings(),
-                new KubeChecks(inputs).findings(),
-                new AllowlistChecks(inputs, settings).findings(),
-                new LabelChecks(now, settings).findings());
+        List<Finding> findings = new ArrayList<>();
+        if (now.snapshot.cards() == 0) {
+            findings.add(noCards(now, when));
+        } else {
+            new HolderChecks(inputs, settings, findings).run();
+        }
+        findings.addAll(history.findings(now));
+        new GaugeChecks(inputs, findings).run();
+        new KubeChecks(inputs, findings).run();
+        new AllowlistChecks(inputs, settings, findings).run();
+        new LabelChecks(now, settings, findings).run();
         return new Checkup(now, history.describe(now), findings);
     }
 

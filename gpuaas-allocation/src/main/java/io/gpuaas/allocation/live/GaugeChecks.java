@@ -10,7 +10,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -21,12 +20,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Whether the cards' activity can be trusted, and is scraped once. */
-record GaugeChecks(List<DoctorInput> inputs) {
+record GaugeChecks(List<DoctorInput> inputs, List<Finding> findings) {
 
-    List<Finding> findings() {
-        return Stream.of(unmetered(), smActiveOff(), stuck(), duplicates())
-                .flatMap(Optional::stream)
-                .toList();
+    void run() {
+        checkMetered();
+        checkSmActive();
+        checkStuck();
+        checkDuplicates();
     }
 
     private SortedMap<String, Card> cardsWithout(Predicate<DcgmSample> isWanted) {
@@ -37,20 +37,20 @@ record GaugeChecks(List<DoctorInput> inputs) {
         return cards;
     }
 
-    private Optional<Finding> unmetered() {
-        return finding(
+    private void checkMetered() {
+        report(
                 cardsWithout(sample -> DcgmGauge.named(sample.metric()).isPresent()),
                 Finding.Code.NO_METERED_GAUGE,
                 "There is no gauge of activity, memory in use or power on %s, so a bill and the rules leave them out.",
                 "Restore the exporter's counters: the Helm values have the whole list (ExporterValues).");
     }
 
-    private Optional<Finding> smActiveOff() {
+    private void checkSmActive() {
         SortedMap<String, Card> cards = cardsWithout(sample -> sample.is(DcgmGauge.SM_ACTIVE));
         boolean canProfile = inputs.get(0).cardSamples.stream()
                 .anyMatch(sample -> sample.is(DcgmGauge.GR_ENGINE_ACTIVE)
                         && cards.containsKey(sample.series().uuid()));
-        return finding(
+        report(
                 cards,
                 Finding.Code.SM_ACTIVE_OFF,
                 "SM_ACTIVE is missing on %s. Idle cost is too low by a lesser gauge, and unknown with none.",
@@ -61,12 +61,12 @@ record GaugeChecks(List<DoctorInput> inputs) {
                                 : " It needs a Volta or newer data-centre card, and the SYS_ADMIN capability."));
     }
 
-    private Optional<Finding> stuck() {
+    private void checkStuck() {
         Map<List<String>, OptionalDouble> now = new HashMap<>();
         inputs.get(0).devices().forEach(device -> now.put(DeviceGauges.idOf(device.series()), device.profiling()));
         Predicate<DeviceGauges> isStuck = device -> device.isContradictedByAnyGauge()
                 && device.profiling().equals(now.get(DeviceGauges.idOf(device.series())));
-        return finding(
+        report(
                 DoctorInput.cardsWhere(inputs, isStuck),
                 Finding.Code.PROFILING_STUCK,
                 "The profiling gauge of %s stands at a value that another gauge contradicts. While it does, a bill takes a whole"
@@ -75,7 +75,7 @@ record GaugeChecks(List<DoctorInput> inputs) {
                         + " and restart the exporter.");
     }
 
-    private Optional<Finding> duplicates() {
+    private void checkDuplicates() {
         SortedMap<String, Card> cards = DoctorInput.cardsWhere(
                 inputs, device -> copiesIn(device).findAny().isPresent());
         SortedSet<String> differences = new TreeSet<>();
@@ -83,7 +83,7 @@ record GaugeChecks(List<DoctorInput> inputs) {
                 .filter(device -> cards.containsKey(device.series().uuid()))
                 .flatMap(GaugeChecks::copiesIn)
                 .forEach(copies -> differences.addAll(labelsThatDiffer(copies)));
-        return finding(
+        report(
                 cards,
                 Finding.Code.DUPLICATE_SCRAPERS,
                 "There are several copies of each series on %s. gpuaas counts them once, but a plain sum or count does not.",
@@ -117,10 +117,9 @@ record GaugeChecks(List<DoctorInput> inputs) {
                 .toList();
     }
 
-    private Optional<Finding> finding(Map<String, Card> cards, Finding.Code code, String message, String advice) {
-        return cards.isEmpty()
-                ? Optional.empty()
-                : Optional.of(
-                        Finding.of(code, message.replace("%s", inputs.get(0).describe(cards)), advice));
+    private void report(Map<String, Card> cards, Finding.Code code, String message, String advice) {
+        if (!cards.isEmpty()) {
+            findings.add(Finding.of(code, message.replace("%s", inputs.get(0).describe(cards)), advice));
+        }
     }
 }

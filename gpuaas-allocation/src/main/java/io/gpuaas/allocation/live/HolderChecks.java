@@ -6,9 +6,7 @@ import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.text.Texts;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -17,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Checks that the cards, their holders and the holders' teams are known, as a bill needs all three. */
-record HolderChecks(List<DoctorInput> inputs, MeasureSettings settings) {
+record HolderChecks(List<DoctorInput> inputs, MeasureSettings settings, List<Finding> findings) {
     private static final String VALUES = " the Helm values have the settings (ExporterValues).";
 
     /** As in the meter: a lower activity may be the last reading of a pod that has just left. */
@@ -26,9 +24,8 @@ record HolderChecks(List<DoctorInput> inputs, MeasureSettings settings) {
     private static final Set<Finding.Code> FROM_THE_METER =
             Set.of(Finding.Code.OVERSOLD, Finding.Code.MIG_GEOMETRY_ASSUMED, Finding.Code.IMPOSSIBLE_VALUE);
 
-    List<Finding> findings() {
+    void run() {
         DoctorInput now = inputs.get(0);
-        List<Finding> findings = new ArrayList<>();
         now.snapshot.findings().stream()
                 .filter(it -> FROM_THE_METER.contains(it.code()))
                 .forEach(findings::add);
@@ -47,11 +44,9 @@ record HolderChecks(List<DoctorInput> inputs, MeasureSettings settings) {
                                     + " on --kubernetes-enable-dra for DRA; and look for processes outside Kubernetes. It cannot see HAMi's pods."));
         }
         // A reservation pod is billed to nobody, so it needs no team.
-        noTeam(now.snapshot.holders().stream()
-                        .filter(holder -> !SchedulerDetection.isAnyReservation(holder.name()))
-                        .toList())
-                .ifPresent(findings::add);
-        return findings;
+        checkTeams(now.snapshot.holders().stream()
+                .filter(holder -> !SchedulerDetection.isAnyReservation(holder.name()))
+                .toList());
     }
 
     static SortedSet<String> names(Stream<Holder> holders) {
@@ -86,15 +81,15 @@ record HolderChecks(List<DoctorInput> inputs, MeasureSettings settings) {
                         + (hasPods || isBusy ? "" : " If that is done, examine it again while a job runs."));
     }
 
-    private Optional<Finding> noTeam(List<Holder> holders) {
+    private void checkTeams(List<Holder> holders) {
         SortedSet<String> without =
                 names(holders.stream().filter(holder -> holder.team().isEmpty()));
         int all = names(holders.stream()).size();
         String label = settings.teamLabel();
         if (without.isEmpty()) {
-            return Optional.empty();
+            return;
         }
-        return Optional.of(Finding.of(
+        findings.add(Finding.of(
                 Finding.Code.NO_TEAM_LABEL,
                 "The label " + label + " is missing from " + without.size() + " of " + Texts.count(all, "holder") + ": "
                         + Texts.some(without)

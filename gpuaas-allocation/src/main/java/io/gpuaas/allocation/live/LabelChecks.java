@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -25,7 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds labels that make a store's index, or its count of series, grow without bound. */
-record LabelChecks(DoctorInput now, MeasureSettings settings) {
+record LabelChecks(DoctorInput now, MeasureSettings settings, List<Finding> findings) {
     /** Kubernetes and its controllers give these a new value for each pod, job or rollout. */
     private static final Pattern PER_POD_LABEL = Pattern.compile(
             ".*(template_hash|revision_hash|controller_uid|kubernetes_io_pod_name|kubernetes_io_job_name|job_key|group_key)");
@@ -34,13 +33,13 @@ record LabelChecks(DoctorInput now, MeasureSettings settings) {
     private static final double NEARLY_ALL = 0.9;
     private static final int MAX_REQUEST_VALUES = 100;
 
-    List<Finding> findings() {
-        return Stream.of(ofPods(), ofRequests(), ofTenants())
-                .flatMap(Optional::stream)
-                .toList();
+    void run() {
+        checkPods();
+        checkRequests();
+        checkTenants();
     }
 
-    private Optional<Finding> ofPods() {
+    private void checkPods() {
         Set<String> expected = new HashSet<>(List.of(
                 "namespace",
                 "pod",
@@ -64,13 +63,13 @@ record LabelChecks(DoctorInput now, MeasureSettings settings) {
         counts.entrySet()
                 .removeIf(label -> !PER_POD_LABEL.matcher(label.getKey()).matches()
                         && label.getValue() < Math.max(MIN_DISTINCT_VALUES, NEARLY_ALL * (double) holders));
-        return finding(
+        report(
                 counts,
                 "The exporter attaches labels that get a new value with each pod or rollout: ",
                 "Attach only the labels that you bill by, with podLabelAllowlistRegex: the Helm values set it (ExporterValues).");
     }
 
-    private Optional<Finding> ofRequests() {
+    private void checkRequests() {
         Set<String> expected = new HashSet<>(VllmMetric.PROCESS_LABELS);
         expected.addAll(List.of("node", settings.tenantLabel(), settings.modelLabel(), "target_model_name"));
         List<String> metrics = Lists.concat(
@@ -79,19 +78,19 @@ record LabelChecks(DoctorInput now, MeasureSettings settings) {
                 GatewayMetrics.ENVOY_TOKENS);
         SortedMap<String, Integer> counts = countValues(now.samples(metrics).map(Sample::labels), expected);
         counts.values().removeIf(values -> values <= MAX_REQUEST_VALUES);
-        return finding(
+        report(
                 counts,
                 "Engine or gateway series have labels with very many values, and each multiplies every histogram: ",
                 "Keep request and user ids in logs. Stop adding these labels; dropping them when scraping would merge series.");
     }
 
-    private Optional<Finding> ofTenants() {
+    private void checkTenants() {
         SortedMap<String, Integer> counts =
                 countValues(now.samples(GatewayMetrics.OUTPUT_TOKENS).map(Sample::labels), Set.of());
         counts.entrySet()
                 .removeIf(label -> !label.getKey().equals(settings.tenantLabel())
                         || label.getValue() < GatewayMetrics.MAX_TENANTS);
-        return finding(
+        report(
                 counts,
                 "The Endpoint Picker counts all tenants after its first " + GatewayMetrics.MAX_TENANTS
                         + " as 'other': ",
@@ -110,12 +109,11 @@ record LabelChecks(DoctorInput now, MeasureSettings settings) {
         return counts;
     }
 
-    private static Optional<Finding> finding(Map<String, Integer> counts, String message, String advice) {
-        List<String> labels = counts.entrySet().stream()
-                .map(label -> label.getKey() + " (" + Texts.count(label.getValue(), "value") + ")")
-                .toList();
-        return labels.isEmpty()
-                ? Optional.empty()
-                : Optional.of(Finding.of(Finding.Code.HIGH_CARDINALITY, message + Texts.some(labels) + ".", advice));
+    private void report(Map<String, Integer> counts, String message, String advice) {
+        if (!counts.isEmpty()) {
+            String labels =
+                    Texts.some(counts.entrySet(), it -> it.getKey() + " (" + Texts.count(it.getValue(), "value") + ")");
+            findings.add(Finding.of(Finding.Code.HIGH_CARDINALITY, message + labels + ".", advice));
+        }
     }
 }

@@ -10,6 +10,7 @@ import io.gpuaas.model.text.TypedTime;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.YearMonth;
+import java.util.Arrays;
 import java.util.Currency;
 import java.util.Locale;
 import java.util.Optional;
@@ -19,6 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Parses numbers, prices, months and enum names as people type them. */
 public final class Typed {
@@ -28,6 +30,12 @@ public final class Typed {
     private static final Pattern MONTH = Pattern.compile("(\\d{4})[-/.](\\d\\d?)|(\\w+)[-/. ]+(\\d{4})");
 
     private static final Pattern AMBIGUOUS_PRICE = Pattern.compile("(?<![\\d.,])[1-9]\\d{0,2}[.,]\\d{3}(?![\\d.,eE])");
+    private static final int MAX_PRICE_CHARS = 48;
+    private static final Pattern WITH_UNIT =
+            Pattern.compile("([A-Za-z]{3}|[A-Z]{0,2}\\p{Sc})?\\h*([-+\\d.,].*?)\\h*([A-Za-z]{3}|\\p{Sc})?");
+    private static final Pattern PLAIN = Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?[01]?\\d)?");
+    private static final Pattern COMMA_GROUPS = Pattern.compile("-?[1-9]\\d{0,2}(,\\d{3})+(\\.\\d+)?");
+    private static final Pattern DECIMAL_COMMA = Pattern.compile("-?(\\d+|[1-9]\\d{0,2}(\\.\\d{3})+),\\d+");
 
     private Typed() {}
 
@@ -42,7 +50,7 @@ public final class Typed {
 
     /** Parses an amount of zero or more. The currency is empty if the file lacks one, which is reported separately. */
     public static Function<String, Money> money(Optional<Currency> currency) {
-        return text -> Money.of(currency.orElse(FALLBACK_CURRENCY), TypedPrice.parse(text, currency.orElse(null)));
+        return text -> Money.of(currency.orElse(FALLBACK_CURRENCY), price(text, currency.orElse(null)));
     }
 
     /** As {@link #money}, for large sums. It refuses 30.000 or 83.333, whose dot could be a decimal or a thousands mark. */
@@ -54,8 +62,7 @@ public final class Typed {
         String digits = text.replaceAll("(?<=\\d)[\\h_'](?=\\d{3})", "");
         if (digits.matches("\\D*[1-9]\\d{0,2}\\.\\d{3}\\D*")
                 && currency.filter(it -> it.getDefaultFractionDigits() >= 3).isEmpty()) {
-            throw new BadInputException("'" + Texts.excerpt(text)
-                    + "' is ambiguous; write thousands with no mark, or round it to the currency's smallest unit");
+            throw new BadInputException("'" + Texts.excerpt(text) + "' is ambiguous; write thousands with no mark, or round it to the currency's smallest unit");
         }
         return digits.matches("\\D*[1-9]\\d{0,2}(\\.\\d{3}){2,}\\D*") ? digits.replace(".", "") : digits;
     }
@@ -84,11 +91,9 @@ public final class Typed {
             if (!text.matches("[-+\\d.,eE\\h_']+") || text.matches("[1-9]\\d{0,2}\\.000")) {
                 throw new BadInputException("no number");
             }
-            return TypedPrice.parse(text.replaceAll("(?<=\\d)[\\h_'](?=\\d{3})", ""), null)
-                    .doubleValue();
+            return price(text.replaceAll("(?<=\\d)[\\h_'](?=\\d{3})", ""), null).doubleValue();
         } catch (BadInputException e) {
-            throw new BadInputException(
-                    "'" + Texts.excerpt(text) + "' is no plain number of zero or more; write it as 1500 or 1.5", e);
+            throw new BadInputException("'" + Texts.excerpt(text) + "' is no plain number of zero or more; write it as 1500 or 1.5", e);
         }
     }
 
@@ -134,8 +139,7 @@ public final class Typed {
                         : "1." + fields.group(3) + "." + fields.group(4);
         TypedTime time = TypedTime.parse(date);
         if (time.date().getDayOfMonth() != 1) {
-            throw new BadInputException(
-                    "'" + Texts.excerpt(text) + "' is within a month; write " + YearMonth.from(time.date()));
+            throw new BadInputException("'" + Texts.excerpt(text) + "' is within a month; write " + YearMonth.from(time.date()));
         }
         return YearMonth.from(time.date());
     }
@@ -146,7 +150,9 @@ public final class Typed {
                 .filter(it -> nameOf(it).equalsIgnoreCase(text.replaceAll("[-_\\h]", "")))
                 .findFirst()
                 .orElseThrow(() -> new BadInputException("'" + Texts.excerpt(text) + "' is none of "
-                        + Stream.of(type.getEnumConstants()).map(Typed::nameOf).collect(Collectors.joining(", "))));
+                                + Stream.of(type.getEnumConstants())
+                                        .map(Typed::nameOf)
+                                        .collect(Collectors.joining(", "))));
     }
 
     /** Returns a constant's name as files spell it, such as {@code onDemand}. */
@@ -154,5 +160,50 @@ public final class Typed {
         return Pattern.compile("_(.)")
                 .matcher(constant.name().toLowerCase(Locale.ROOT))
                 .replaceAll(it -> it.group(1).toUpperCase(Locale.ROOT));
+    }
+
+    /** Refuses a price that could mean two amounts. The currency is null if the file lacks one, which is reported separately. */
+    private static BigDecimal price(String text, @Nullable Currency currency) {
+        Matcher fields = WITH_UNIT.matcher(text);
+        if (text.length() > MAX_PRICE_CHARS || !fields.matches()) {
+            throw noPrice(text);
+        }
+        BigDecimal amount = amountOf(fields.group(2), text);
+        for (String unit : Arrays.asList(fields.group(1), fields.group(3))) {
+            if (unit != null && currency != null && !names(unit, currency)) {
+                throw new BadInputException("'" + text + "' is not in the file's currency, " + currency);
+            }
+        }
+        if (amount.signum() < 0) {
+            throw new BadInputException(text + " is negative; a price must be zero or more");
+        }
+        return amount;
+    }
+
+    private static BigDecimal amountOf(String digits, String text) {
+        if (PLAIN.matcher(digits).matches()) {
+            return new BigDecimal(digits);
+        }
+        boolean grouped = COMMA_GROUPS.matcher(digits).matches();
+        boolean decimal = DECIMAL_COMMA.matcher(digits).matches();
+        String ifGrouped = digits.replace(",", "");
+        String ifDecimal = digits.replace(".", "").replace(',', '.');
+        if (grouped && decimal) {
+            throw new BadInputException(
+                    "'" + text + "' is ambiguous; write " + ifGrouped + " or " + ifDecimal + ", whichever you mean");
+        }
+        if (!grouped && !decimal) {
+            throw noPrice(text);
+        }
+        return new BigDecimal(grouped ? ifGrouped : ifDecimal);
+    }
+
+    private static boolean names(String unit, Currency currency) {
+        return unit.equalsIgnoreCase(currency.getCurrencyCode())
+                || currency.getSymbol(Locale.US).endsWith(unit);
+    }
+
+    private static BadInputException noPrice(String text) {
+        return new BadInputException("'" + Texts.excerpt(text) + "' is no price; write it as 2.50");
     }
 }

@@ -1,6 +1,5 @@
 package io.gpuaas.cost.owning;
 
-import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -23,10 +22,6 @@ record OwnedFleet(
     OwnedFleet with(UnaryOperator<Purchase> change) {
         List<Purchase> changed = purchases.stream().map(change).toList();
         return new OwnedFleet(currency, zone, discountRate, perKwh, changed, expenses);
-    }
-
-    List<CardModel> models() {
-        return purchases.stream().map(Purchase::model).distinct().toList();
     }
 
     BigDecimal hoursIn(YearMonth month) {

@@ -4,6 +4,7 @@ import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
 import java.time.YearMonth;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
@@ -30,6 +31,10 @@ record Purchase(CardModel model, int cards, YearMonth start, Terms terms, BigDec
     }
 
     record Borrowed(Money principal, Loan loan) {}
+
+    static List<CardModel> modelsOf(List<Purchase> purchases) {
+        return purchases.stream().map(Purchase::model).distinct().toList();
+    }
 
     /** The first month out of service. */
     YearMonth end() {

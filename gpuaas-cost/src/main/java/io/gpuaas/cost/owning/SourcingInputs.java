@@ -32,10 +32,7 @@ record SourcingInputs(
 
     static Optional<SourcingInputs> read(
             Fields fields, Optional<Currency> currency, Optional<List<Purchase>> purchases) {
-        List<CardModel> models = purchases.orElse(List.of()).stream()
-                .map(Purchase::model)
-                .distinct()
-                .toList();
+        List<CardModel> models = Purchase.modelsOf(purchases.orElse(List.of()));
         Function<String, CardModel> purchased = text -> TcoFile.purchased(text, purchases);
         Optional<CardModel> model = (models.size() > 1
                         ? fields.required("model", models.get(0).name(), purchased)

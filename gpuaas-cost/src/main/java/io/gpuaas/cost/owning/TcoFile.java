@@ -55,9 +55,7 @@ record TcoFile(OwnedFleet fleet, Optional<SourcingInputs> inputs) {
 
     static CardModel purchased(String text, Optional<List<Purchase>> purchases) {
         CardModel model = CardModel.of(text);
-        if (purchases
-                .filter(all -> all.stream().map(Purchase::model).noneMatch(model::equals))
-                .isPresent()) {
+        if (purchases.isPresent() && !Purchase.modelsOf(purchases.get()).contains(model)) {
             throw new BadInputException("no purchase is of " + Texts.excerpt(text));
         }
         return model;
@@ -94,9 +92,7 @@ record TcoFile(OwnedFleet fleet, Optional<SourcingInputs> inputs) {
         if (expense.basis() == Expense.Basis.ONCE && expense.to().isEmpty()) {
             return;
         }
-        if (expense.from()
-                .flatMap(from -> expense.to().filter(to -> !to.isAfter(from)))
-                .isPresent()) {
+        if (expense.from().isPresent() && !expense.spans(expense.from().get())) {
             throw new BadInputException("to is left out, and must come after from");
         }
         Stream.concat(expense.from().stream(), expense.to().map(to -> to.minusMonths(1)).stream())

@@ -141,7 +141,7 @@ public final class TotalCost {
                     "No electricity is counted.",
                     "Add electricity, unless another cost holds it."));
         }
-        List<String> unmeasured = fleet.models().stream()
+        List<String> unmeasured = accounts.keySet().stream()
                 .filter(model -> power.isPresent() && measured(power, model).isEmpty())
                 .map(model -> Texts.excerpt(model.name()))
                 .toList();

@@ -24,7 +24,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -104,17 +103,15 @@ public final class KueueObjects {
         all.queues.putAll(changes.queues);
         all.workloads.putAll(workloads);
         all.findings.addAll(findings);
-        List<String> added = changes.queues.keySet().stream()
-                .filter(key -> !queues.containsKey(key))
-                .map(key -> Objects.requireNonNull(changes.queues.get(key)).owner())
-                .toList();
+        Map<List<String>, ManifestNode> added = new LinkedHashMap<>(changes.queues);
+        added.keySet().removeAll(queues.keySet());
         if (!added.isEmpty()) {
             all.findings.add(Finding.of(
                     Finding.Code.UNMATCHED_RULE,
-                    "These replace nothing, and are added: " + Texts.some(added) + ".",
+                    "These replace nothing, and are added: " + Texts.some(added.values(), ManifestNode::owner) + ".",
                     "If one was meant to replace another, check its name."));
         }
-        if (changes.workloads.keySet().stream().anyMatch(key -> !workloads.containsKey(key))) {
+        if (!workloads.keySet().containsAll(changes.workloads.keySet())) {
             all.findings.add(Finding.of(
                     Finding.Code.UNMATCHED_RULE,
                     "Workloads among the changes are not applied.",

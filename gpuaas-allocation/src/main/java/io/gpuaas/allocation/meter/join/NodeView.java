@@ -62,15 +62,13 @@ final class NodeView {
                 new Span(Long.MIN_VALUE, Long.MAX_VALUE));
         Map<Span, NodeFacts> periods =
                 node.facts().orElseGet(() -> ValueHistory.of(NodeFacts.NONE)).periods();
-        periods.forEach((span, facts) -> inventories.put(
-                span.start(),
-                new NodeInventory(
-                        node,
-                        labelled(facts, periods.values()),
-                        ObservedCards.of(rows.isEmpty() ? nearestRows : rows, span)
-                                .withSilentCards(once, facts),
-                        hamiPods.stream().anyMatch(span::overlaps),
-                        settings)));
+        periods.forEach((span, facts) -> {
+            ObservedCards seen =
+                    ObservedCards.of(rows.isEmpty() ? nearestRows : rows, span).withSilentCards(once, facts);
+            boolean hasHami = hamiPods.stream().anyMatch(span::overlaps);
+            inventories.put(
+                    span.start(), new NodeInventory(node, labelled(facts, periods.values()), seen, hasHami, settings));
+        });
         this.mayHaveGpus = node.facts().isEmpty()
                 || node.showsGpus()
                 || !rows.isEmpty()

@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.meter.logs;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -54,15 +55,12 @@ final class JsonRecords {
                     readValue(parser, 0);
                 }
             } catch (JsonProcessingException e) {
-                throw new BadInputException(
-                        out.findings.file() + ":" + parser.currentLocation().getLineNr() + ": "
-                                + (e instanceof StreamConstraintsException
-                                        ? "it is over the limit of 32 levels, or of 4 MiB a value"
-                                        : "it is not valid JSON at column "
-                                                + parser.currentLocation().getColumnNr()
-                                                + ", so the records from there on are lost. Export it again")
-                                + ".",
-                        e);
+                JsonLocation place = parser.currentLocation();
+                String problem = e instanceof StreamConstraintsException
+                        ? "it is over the limit of 32 levels, or of 4 MiB a value."
+                        : "it is not valid JSON at column " + place.getColumnNr()
+                                + ", so the records from there on are lost. Export it again.";
+                throw new BadInputException(out.findings.file() + ":" + place.getLineNr() + ": " + problem, e);
             }
         }
     }

@@ -256,7 +256,7 @@ public final class OtlpReader {
         return text;
     }
 
-    /** Returns 0, as if missing, for a time that overflows a long. {@link SpanTimes} checks the others. */
+    /** Returns 0, as if missing, for a time that overflows a long. {@link Traces} checks the others. */
     private long nanos(String name) throws IOException {
         String text = text(name);
         if (!WHOLE_NUMBER.matcher(text).matches()) {

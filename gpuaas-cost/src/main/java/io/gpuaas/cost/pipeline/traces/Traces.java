@@ -2,7 +2,10 @@ package io.gpuaas.cost.pipeline.traces;
 
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -14,6 +17,13 @@ import java.util.TreeSet;
 /** Collects spans by trace, drops duplicates, and assigns each span to its stage. */
 public final class Traces {
     private static final int MAX_NAMES_SHOWN = 8;
+
+    /** September 2001. A monotonic clock stays below it, and so does a time in a coarser unit. */
+    private static final long MIN_NANOS = 1_000_000_000_000_000_000L;
+
+    private static final long MAX_NANOS = Instant.parse("2100-01-01T00:00:00Z").getEpochSecond() * 1_000_000_000;
+    private static final long MAX_NANOS_IN_A_TRACE = Duration.ofDays(1).toNanos();
+    private static final long MAX_NANOS_FROM_MEDIAN = Duration.ofDays(365).toNanos();
 
     final List<StageSpans> stages;
     private final Map<String, Map<Long, TraceSpan>> byId = new TreeMap<>();
@@ -49,17 +59,47 @@ public final class Traces {
         repeated += earlier == null ? 0 : 1;
     }
 
-    /** Clears impossible span times, and returns how many spans had them. */
+    /**
+     * Clears impossible times, such as those of a monotonic or unset clock, and returns how many spans had them. This module
+     * reads no clock, so the other spans define what is far in the past or the future.
+     */
     int clearImpossibleTimes() {
-        SpanTimes times = new SpanTimes(all());
+        long[] starts = all().stream()
+                .flatMap(it -> it.values().stream())
+                .filter(Traces::isPossibleAlone)
+                .mapToLong(TraceSpan::start)
+                .sorted()
+                .toArray();
+        long median = starts.length == 0 ? 0 : starts[(starts.length - 1) / 2];
         int count = 0;
         for (Map<Long, TraceSpan> trace : all()) {
-            for (TraceSpan span : times.impossibleIn(trace.values())) {
+            for (TraceSpan span : impossibleIn(trace.values(), median)) {
                 trace.put(span.id(), span.withoutTimes());
                 count++;
             }
         }
         return count;
+    }
+
+    private static boolean isPossibleAlone(TraceSpan span) {
+        return span.start() >= MIN_NANOS
+                && span.end() >= span.start()
+                && span.end() < MAX_NANOS
+                && span.end() - span.start() <= MAX_NANOS_IN_A_TRACE;
+    }
+
+    /** If a trace's spans lie far apart, the one nearest to the median of all traces is trusted. */
+    private static List<TraceSpan> impossibleIn(Collection<TraceSpan> trace, long median) {
+        long anchor = trace.stream()
+                .filter(Traces::isPossibleAlone)
+                .map(TraceSpan::start)
+                .min(Comparator.comparingLong(it -> Math.abs(it - median)))
+                .orElse(median);
+        return trace.stream()
+                .filter(it -> !isPossibleAlone(it)
+                        || Math.abs(it.start() - anchor) > MAX_NANOS_IN_A_TRACE
+                        || Math.abs(it.start() - median) > MAX_NANOS_FROM_MEDIAN)
+                .toList();
     }
 
     Collection<Map<Long, TraceSpan>> all() {
