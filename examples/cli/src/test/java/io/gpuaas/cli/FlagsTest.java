@@ -56,6 +56,6 @@ class FlagsTest {
         assertThatThrownBy(() -> Flags.number(text)).hasMessageStartingWith(quoted);
         assertThatThrownBy(() -> Flags.duration(text)).hasMessageStartingWith(quoted);
         assertThatThrownBy(() -> Flags.choice(Thread.State.class, text)).hasMessageStartingWith(quoted);
-        Run.of("helm-values --chart " + text).assertFailed(2, quoted);
+        Run.of("helm-values --chart " + text).assertFailed(2, "'a ", "...' is no chart");
     }
 }

@@ -62,7 +62,8 @@ public final class Typed {
         String digits = text.replaceAll("(?<=\\d)[\\h_'](?=\\d{3})", "");
         if (digits.matches("\\D*[1-9]\\d{0,2}\\.\\d{3}\\D*")
                 && currency.filter(it -> it.getDefaultFractionDigits() >= 3).isEmpty()) {
-            throw new BadInputException("'" + Texts.excerpt(text) + "' is ambiguous; write thousands with no mark, or round it to the currency's smallest unit");
+            throw new BadInputException("'" + Texts.excerpt(text)
+                    + "' is ambiguous; write thousands with no mark, or round it to the currency's smallest unit");
         }
         return digits.matches("\\D*[1-9]\\d{0,2}(\\.\\d{3}){2,}\\D*") ? digits.replace(".", "") : digits;
     }
@@ -93,7 +94,8 @@ public final class Typed {
             }
             return price(text.replaceAll("(?<=\\d)[\\h_'](?=\\d{3})", ""), null).doubleValue();
         } catch (BadInputException e) {
-            throw new BadInputException("'" + Texts.excerpt(text) + "' is no plain number of zero or more; write it as 1500 or 1.5", e);
+            throw new BadInputException(
+                    "'" + Texts.excerpt(text) + "' is no plain number of zero or more; write it as 1500 or 1.5", e);
         }
     }
 
@@ -139,7 +141,8 @@ public final class Typed {
                         : "1." + fields.group(3) + "." + fields.group(4);
         TypedTime time = TypedTime.parse(date);
         if (time.date().getDayOfMonth() != 1) {
-            throw new BadInputException("'" + Texts.excerpt(text) + "' is within a month; write " + YearMonth.from(time.date()));
+            throw new BadInputException(
+                    "'" + Texts.excerpt(text) + "' is within a month; write " + YearMonth.from(time.date()));
         }
         return YearMonth.from(time.date());
     }
@@ -150,9 +153,7 @@ public final class Typed {
                 .filter(it -> nameOf(it).equalsIgnoreCase(text.replaceAll("[-_\\h]", "")))
                 .findFirst()
                 .orElseThrow(() -> new BadInputException("'" + Texts.excerpt(text) + "' is none of "
-                                + Stream.of(type.getEnumConstants())
-                                        .map(Typed::nameOf)
-                                        .collect(Collectors.joining(", "))));
+                        + Stream.of(type.getEnumConstants()).map(Typed::nameOf).collect(Collectors.joining(", "))));
     }
 
     /** Returns a constant's name as files spell it, such as {@code onDemand}. */
