@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Replays 100,000 workloads over 100 queues, and compares the time with 10,000 that arrive at the same rate. */
@@ -33,10 +34,11 @@ public final class ReplayBenchmark {
         run(10, 0.85);
         run(1, 0.85);
         run(10, 1.2);
+        runWithoutCheckpoints();
     }
 
-    private static void run(int cohorts, double load) {
-        QueueSet queues = QueueSet.of(IntStream.range(0, QUEUES)
+    private static QueueSet queues(int cohorts) {
+        return QueueSet.of(IntStream.range(0, QUEUES)
                 .mapToObj(i -> ClusterQueue.builder("q" + i)
                         .cohort("c" + i % cohorts)
                         .addQuotas(Quota.gpus("h100", GPUS_A_QUEUE))
@@ -45,32 +47,47 @@ public final class ReplayBenchmark {
                         .reclaimWithinCohort(ClusterQueue.Victims.ANY)
                         .build())
                 .toArray(ClusterQueue[]::new));
+    }
+
+    private static void run(int cohorts, double load) {
+        QueueSet queues = queues(cohorts);
         WorkloadHistory few = history(10_000, load);
         WorkloadHistory many = history(100_000, load);
         QueueFigures figures = Replay.of(many, queues, CHECKPOINTS).total();
+        int fewPreemptions = Replay.of(few, queues, CHECKPOINTS).total().preemptions();
         double[] small = new double[ROUNDS];
         double[] large = new double[ROUNDS];
         for (int round = 0; round < ROUNDS; round++) {
-            small[round] = seconds(few, queues);
-            large[round] = seconds(many, queues);
+            small[round] = seconds(() -> Replay.of(few, queues, CHECKPOINTS));
+            large[round] = seconds(() -> Replay.of(many, queues, CHECKPOINTS));
         }
         Arrays.sort(small);
         Arrays.sort(large);
         System.out.printf(
                 Locale.ROOT,
-                "Cohorts %d, load %.0f%%: %.2f s against %.2f s, %.1f times; %,d preemptions, mean wait %d min%n",
+                "Cohorts %d, load %.0f%%: %.2f s against %.2f s, %.1f times; %,d preemptions against %,d, mean wait %d min%n",
                 cohorts,
                 100 * load,
                 large[ROUNDS / 2],
                 small[ROUNDS / 2],
                 large[ROUNDS / 2] / small[ROUNDS / 2],
                 figures.preemptions(),
+                fewPreemptions,
                 figures.meanWait().orElseThrow().toMinutes());
     }
 
-    private static double seconds(WorkloadHistory history, QueueSet queues) {
+    /** The worst case: each release wakes all the queues, and lost work adds to the load. */
+    private static void runWithoutCheckpoints() {
+        WorkloadHistory few = history(10_000, 1.2);
+        System.out.printf(
+                Locale.ROOT,
+                "Cohorts 1, load 120%%, no checkpoints: %.2f s for 10,000 workloads%n",
+                seconds(() -> Replay.of(few, queues(1))));
+    }
+
+    private static double seconds(Supplier<Replay> replay) {
         long start = System.nanoTime();
-        QueueFigures figures = Replay.of(history, queues, CHECKPOINTS).total();
+        QueueFigures figures = replay.get().total();
         double seconds = (double) (System.nanoTime() - start) / 1e9;
         if (figures.neverAdmitted() > 0) {
             throw new IllegalStateException(figures.toString());
