@@ -65,13 +65,15 @@ public final class DcgmDialect {
     /** Bounds the cache of label layouts, because pods may have arbitrary labels. */
     private static final int MAX_SHAPES = 1024;
 
+    private record Shaped(Labels series, SeriesShape shape) {}
+
     private final ExporterPods exporterPods;
     private final Map<String, Card> latestCards = new ConcurrentHashMap<>();
 
     private final Map<List<String>, SeriesShape> shapes = new ConcurrentHashMap<>();
 
     /** The next series nearly always has the same shape. A race is harmless, as the shape is checked before use. */
-    private SeriesShape latestShape = new SeriesShape(List.of());
+    private Shaped latestShape = new Shaped(Labels.of(), new SeriesShape(List.of()));
 
     private final TargetLabels targetLabels;
 
@@ -188,17 +190,17 @@ public final class DcgmDialect {
     }
 
     private SeriesShape shapeOf(Labels series) {
-        SeriesShape shape = latestShape;
-        if (!shape.fits(series)) {
+        Shaped latest = latestShape;
+        if (!series.hasNamesOf(latest.series())) {
             if (shapes.size() >= MAX_SHAPES) {
                 shapes.clear();
             }
             String[] names = new String[series.size()];
             Arrays.setAll(names, series::name);
-            shape = shapes.computeIfAbsent(List.of(names), SeriesShape::new);
-            latestShape = shape;
+            latest = new Shaped(series, shapes.computeIfAbsent(List.of(names), SeriesShape::new));
+            latestShape = latest;
         }
-        return shape;
+        return latest.shape();
     }
 
     private Card card(String uuid, @Nullable String model, @Nullable String node, @Nullable String cluster) {

@@ -15,6 +15,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,34 +75,46 @@ final class SeriesShape {
 
     /** Sorted label names, each with the index in the series that its value comes from. */
     private static final class LabelIndexes {
-        final String[] names;
-        final int[] indexes;
-        final boolean[] mayBeTargets;
+        /** Only its names count. */
+        final Labels template;
 
-        LabelIndexes(NavigableMap<String, Integer> indexByName) {
+        final int[] indexes;
+
+        /** The positions of the labels that may come from the scrape target. */
+        final int[] mayBeTargets;
+
+        LabelIndexes(NavigableMap<String, Integer> indexByName, List<String> ofSeries) {
             indexByName.values().removeIf(index -> index == ABSENT);
-            this.names = indexByName.keySet().toArray(String[]::new);
+            this.template = Labels.of(indexByName.keySet().stream()
+                    .flatMap(name -> Stream.of(name, "-"))
+                    .toArray(String[]::new));
             this.indexes =
                     indexByName.values().stream().mapToInt(Integer::intValue).toArray();
-            this.mayBeTargets = new boolean[names.length];
-            for (int i = 0; i < names.length; i++) {
-                mayBeTargets[i] = !isFixed(names[i])
-                        && !EXPORTERS_OWN.contains(names[i])
-                        && !indexByName.containsKey(TargetLabels.PREFIX + names[i]);
-            }
+            this.mayBeTargets = IntStream.range(0, indexes.length)
+                    .filter(i -> {
+                        String name = template.name(i);
+                        return indexes[i] != QUEUE
+                                && ofSeries.get(indexes[i]).equals(name)
+                                && !isFixed(name)
+                                && !EXPORTERS_OWN.contains(name)
+                                && !indexByName.containsKey(TargetLabels.PREFIX + name);
+                    })
+                    .toArray();
         }
 
         Labels from(Labels series, String queue, TargetLabels targetLabels) {
-            String[] pairs = new String[2 * names.length];
-            for (int i = 0; i < names.length; i++) {
-                boolean isTargets = indexes[i] != QUEUE
-                        && mayBeTargets[i]
-                        && series.name(indexes[i]).equals(names[i])
-                        && targetLabels.includes(series, names[i]);
-                pairs[2 * i] = isTargets ? TargetLabels.PREFIX + names[i] : names[i];
-                pairs[2 * i + 1] = indexes[i] == QUEUE ? queue : series.value(indexes[i]);
+            String[] values = new String[indexes.length];
+            for (int i = 0; i < values.length; i++) {
+                values[i] = indexes[i] == QUEUE ? queue : series.value(indexes[i]);
             }
-            return Labels.of(pairs);
+            Labels labels = template.withValues(values);
+            for (int i : mayBeTargets) {
+                String name = template.name(i);
+                if (targetLabels.includes(series, name)) {
+                    labels = labels.with(name, "").with(TargetLabels.PREFIX + name, values[i]);
+                }
+            }
+            return labels;
         }
     }
 
@@ -147,7 +160,7 @@ final class SeriesShape {
                 .findFirst()
                 .map(own::get)
                 .orElse(ABSENT);
-        this.withNoPod = new LabelIndexes(own);
+        this.withNoPod = new LabelIndexes(own, names);
         for (PodLabels place : POD_LABELS) {
             // Without pod_namespace beside it, pod_name is one of the pod's Kubernetes labels.
             boolean isOwnLabel =
@@ -204,15 +217,7 @@ final class SeriesShape {
         if (queue != ABSENT) {
             labels.put("queue", QUEUE);
         }
-        return new PodIndexes(name, namespace, container, new LabelIndexes(labels));
-    }
-
-    boolean fits(Labels series) {
-        boolean fits = series.size() == names.size();
-        for (int i = 0; fits && i < names.size(); i++) {
-            fits = names.get(i).equals(series.name(i));
-        }
-        return fits;
+        return new PodIndexes(name, namespace, container, new LabelIndexes(labels, names));
     }
 
     @Nullable

@@ -1,6 +1,7 @@
 package io.gpuaas.model.label;
 
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.value.Internal;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
@@ -12,13 +13,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Names with values, sorted by name. As in Prometheus, a label with an empty value is no label. */
 public final class Labels {
-    private final String[] pairs;
+    /** Shared by the labels that {@link #withValues} makes from these. */
+    private final String[] names;
+
+    private final String[] values;
 
     /** Cached without a lock, as String does: every thread computes the same value. */
     private int hash;
 
-    private Labels(String[] pairs) {
-        this.pairs = pairs;
+    private Labels(String[] names, String[] values) {
+        this.names = names;
+        this.values = values;
     }
 
     /** Takes name, value, name, value and so on. Of two values for one name, the later counts. */
@@ -26,34 +31,40 @@ public final class Labels {
         if (namesAndValues.length % 2 != 0) {
             throw new BadInputException("Labels come in pairs: " + Arrays.toString(namesAndValues));
         }
-        for (int i = 0; i < namesAndValues.length; i += 2) {
-            if (namesAndValues[i + 1].isEmpty() || (i > 0 && namesAndValues[i - 2].compareTo(namesAndValues[i]) >= 0)) {
-                return of(toMap(namesAndValues));
-            }
+        String[] names = new String[namesAndValues.length / 2];
+        String[] values = new String[names.length];
+        boolean isInOrder = true;
+        for (int i = 0; i < names.length; i++) {
+            names[i] = namesAndValues[2 * i];
+            values[i] = namesAndValues[2 * i + 1];
+            isInOrder &= !values[i].isEmpty() && (i == 0 || names[i - 1].compareTo(names[i]) < 0);
         }
-        return new Labels(namesAndValues.clone());
+        return isInOrder ? new Labels(names, values) : of(toMap(names, values));
     }
 
     /** Copies the map, without its empty values. */
     public static Labels of(Map<String, String> labels) {
-        String[] pairs = new String[2 * labels.size()];
+        String[] names = new String[labels.size()];
+        String[] values = new String[names.length];
         int size = 0;
         boolean isSorted = labels instanceof SortedMap<String, String> sorted && sorted.comparator() == null;
         for (Map.Entry<String, String> label : (isSorted ? labels : new TreeMap<>(labels)).entrySet()) {
             if (!label.getValue().isEmpty()) {
-                pairs[size++] = label.getKey();
-                pairs[size++] = label.getValue();
+                names[size] = label.getKey();
+                values[size++] = label.getValue();
             }
         }
-        return new Labels(Arrays.copyOf(pairs, size));
+        return size == names.length
+                ? new Labels(names, values)
+                : new Labels(Arrays.copyOf(names, size), Arrays.copyOf(values, size));
     }
 
     /** Returns the label's value, or null if there is no such label. */
     public @Nullable String get(String name) {
         int length = name.length();
-        for (int i = 0; i < pairs.length; i += 2) {
-            if (pairs[i].length() == length && pairs[i].equals(name)) {
-                return pairs[i + 1];
+        for (int i = 0; i < names.length; i++) {
+            if (names[i].length() == length && names[i].equals(name)) {
+                return values[i];
             }
         }
         return null;
@@ -66,55 +77,80 @@ public final class Labels {
 
     /** Returns these labels with one set, or removed if the value is empty. */
     public Labels with(String name, String value) {
-        int at = 0;
-        while (at < pairs.length && pairs[at].compareTo(name) < 0) {
-            at += 2;
+        int found = Arrays.binarySearch(names, name);
+        int at = found < 0 ? -found - 1 : found;
+        int rest = found < 0 ? at : at + 1;
+        int added = value.isEmpty() ? 0 : 1;
+        return new Labels(splice(names, at, rest, name, added), splice(values, at, rest, value, added));
+    }
+
+    /** Replaces the elements from {@code at} up to {@code rest} with one element, or with none. */
+    private static String[] splice(String[] all, int at, int rest, String element, int added) {
+        String[] changed = Arrays.copyOf(all, at + added + all.length - rest);
+        Arrays.fill(changed, at, at + added, element);
+        System.arraycopy(all, rest, changed, at + added, all.length - rest);
+        return changed;
+    }
+
+    /** Returns these names with the first {@link #size} of other values. It is quicker and smaller than {@link #of}. */
+    @Internal
+    public Labels withValues(String[] others) {
+        String[] copy = new String[names.length];
+        boolean hasEmpty = false;
+        for (int i = 0; i < copy.length; i++) {
+            copy[i] = others[i];
+            hasEmpty |= copy[i].isEmpty();
         }
-        int rest = at < pairs.length && pairs[at].equals(name) ? at + 2 : at;
-        int added = value.isEmpty() ? 0 : 2;
-        String[] changed = Arrays.copyOf(pairs, at + added + pairs.length - rest);
-        System.arraycopy(new String[] {name, value}, 0, changed, at, added);
-        System.arraycopy(pairs, rest, changed, at + added, pairs.length - rest);
-        return new Labels(changed);
+        return hasEmpty ? of(toMap(names, copy)) : new Labels(names, copy);
+    }
+
+    /** Whether the other labels have the same names, whatever their values. */
+    @Internal
+    public boolean hasNamesOf(Labels other) {
+        return Arrays.equals(names, other.names);
     }
 
     /** How many labels there are. */
     public int size() {
-        return pairs.length / 2;
+        return names.length;
     }
 
     /** The name at an index from 0, in the order of the names. */
     public String name(int index) {
-        return pairs[2 * index];
+        return names[index];
     }
 
     /** The value that goes with {@link #name} at the same index. It is never empty. */
     public String value(int index) {
-        return pairs[2 * index + 1];
+        return values[index];
     }
 
     /** Returns a copy that cannot be changed. */
     public SortedMap<String, String> asMap() {
-        return Collections.unmodifiableSortedMap(toMap(pairs));
+        return Collections.unmodifiableSortedMap(toMap(names, values));
     }
 
-    private static SortedMap<String, String> toMap(String[] pairs) {
+    private static SortedMap<String, String> toMap(String[] names, String[] values) {
         SortedMap<String, String> map = new TreeMap<>();
-        for (int i = 0; i < pairs.length; i += 2) {
-            map.put(pairs[i], pairs[i + 1]);
+        for (int i = 0; i < names.length; i++) {
+            map.put(names[i], values[i]);
         }
         return map;
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Labels that && Arrays.equals(pairs, that.pairs);
+        return other instanceof Labels that && hasNamesOf(that) && Arrays.equals(values, that.values);
     }
 
     @Override
     public int hashCode() {
         if (hash == 0) {
-            hash = Arrays.hashCode(pairs);
+            int sum = 1;
+            for (int i = 0; i < names.length; i++) {
+                sum = 31 * (31 * sum + names[i].hashCode()) + values[i].hashCode();
+            }
+            hash = sum;
         }
         return hash;
     }
@@ -122,8 +158,8 @@ public final class Labels {
     @Override
     public String toString() {
         StringJoiner text = new StringJoiner(", ", "{", "}");
-        for (int i = 0; i < pairs.length; i += 2) {
-            text.add(pairs[i] + "=" + pairs[i + 1]);
+        for (int i = 0; i < names.length; i++) {
+            text.add(names[i] + "=" + values[i]);
         }
         return text.toString();
     }
