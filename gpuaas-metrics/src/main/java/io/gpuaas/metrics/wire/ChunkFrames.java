@@ -1,17 +1,15 @@
 package io.gpuaas.metrics.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.gpuaas.metrics.wire.LabelDecoder.CHUNK;
+import static io.gpuaas.metrics.wire.LabelDecoder.LABEL;
 
 import com.google.protobuf.CodedInputStream;
 import io.gpuaas.metrics.series.SeriesSink;
-import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
@@ -27,22 +25,13 @@ public final class ChunkFrames {
     // Protobuf tags: the field number, shifted, and 0 for a number or 2 for bytes.
     private static final int SERIES = 1 << 3 | 2;
     private static final int QUERY_INDEX = 2 << 3;
-    private static final int LABEL = 1 << 3 | 2;
-    private static final int CHUNK = 2 << 3 | 2;
-    private static final int LABEL_NAME = 1 << 3 | 2;
-    private static final int LABEL_VALUE = 2 << 3 | 2;
     private static final int CHUNK_TYPE = 3 << 3;
     private static final int CHUNK_DATA = 4 << 3 | 2;
-
-    private record Label(String name, String value) {}
 
     private final InputStream in;
     private final SampleBuffer samples;
     private final CRC32C checksum = new CRC32C();
-    private final DecodeCache<Label> labels = new DecodeCache<>(this::decodeLabel);
-    private final DecodeCache<String> names =
-            new DecodeCache<>((bytes, offset, size) -> new String(bytes, offset, size, UTF_8));
-    private final List<String> namesAndValues = new ArrayList<>();
+    private final LabelDecoder labels = new LabelDecoder();
     private ByteBuffer frame = ByteBuffer.allocate(1 << 16);
     private long[] words = new long[frame.capacity() / Long.BYTES];
     private int length;
@@ -122,55 +111,19 @@ public final class ChunkFrames {
     }
 
     private void decodeSeries(CodedInputStream fields) throws IOException {
-        namesAndValues.clear();
-        boolean begun = false;
-        for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
-            if (tag == LABEL) {
-                if (begun) {
-                    throw new IOException("a series has a label after its samples");
-                }
-                int size = skipBytes(fields);
-                Label label = labels.decode(bytes(), fields.getTotalBytesRead() - size, size);
-                QueryResult.requireRoomForALabel(namesAndValues);
-                namesAndValues.add(label.name());
-                namesAndValues.add(label.value());
-            } else if (tag == CHUNK) {
-                if (!begun) {
-                    samples.begin(Labels.of(namesAndValues.toArray(new String[namesAndValues.size()])));
-                    begun = true;
-                }
+        samples.begin(labels.decode(fields, bytes()));
+        for (int tag = fields.getLastTag(); tag != 0; tag = fields.readTag()) {
+            if (tag == CHUNK) {
                 int outer = fields.pushLimit(fields.readRawVarint32());
                 decodeChunk(fields);
                 fields.popLimit(outer);
+            } else if (tag == LABEL) {
+                throw new IOException("a series has a label after its samples");
             } else {
                 fields.skipField(tag);
             }
         }
         samples.flush();
-    }
-
-    private Label decodeLabel(byte[] bytes, int offset, int length) throws IOException {
-        CodedInputStream fields = CodedInputStream.newInstance(bytes, offset, length);
-        String name = "";
-        String value = "";
-        for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
-            switch (tag) {
-                case LABEL_NAME -> {
-                    int size = skipBytes(fields);
-                    name = names.decode(bytes, offset + fields.getTotalBytesRead() - size, size);
-                }
-                case LABEL_VALUE -> value = fields.readString();
-                default -> fields.skipField(tag);
-            }
-        }
-        return new Label(name, value);
-    }
-
-    /** Skips a bytes field, which the caller reads in place, and returns its size. */
-    private static int skipBytes(CodedInputStream fields) throws IOException {
-        int size = fields.readRawVarint32();
-        fields.skipRawBytes(size);
-        return size;
     }
 
     private void decodeChunk(CodedInputStream fields) throws IOException {
@@ -181,8 +134,9 @@ public final class ChunkFrames {
             switch (tag) {
                 case CHUNK_TYPE -> type = fields.readEnum();
                 case CHUNK_DATA -> {
-                    size = skipBytes(fields);
-                    offset = fields.getTotalBytesRead() - size;
+                    size = fields.readRawVarint32();
+                    offset = fields.getTotalBytesRead();
+                    fields.skipRawBytes(size);
                 }
                 default -> fields.skipField(tag);
             }

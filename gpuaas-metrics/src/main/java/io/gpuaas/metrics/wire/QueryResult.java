@@ -93,15 +93,15 @@ final class QueryResult {
         List<String> namesAndValues = new ArrayList<>();
         for (String name = nextField(json); !name.isEmpty(); name = nextField(json)) {
             expect(json.currentToken(), JsonToken.VALUE_STRING);
-            requireRoomForALabel(namesAndValues);
+            requireRoomForALabel(namesAndValues.size() / 2);
             namesAndValues.add(name);
             namesAndValues.add(json.getText());
         }
         return Labels.of(namesAndValues.toArray(new String[0]));
     }
 
-    static void requireRoomForALabel(List<String> namesAndValues) throws IOException {
-        if (namesAndValues.size() == 2 * MAX_LABELS) {
+    static void requireRoomForALabel(int labels) throws IOException {
+        if (labels == MAX_LABELS) {
             throw new IOException("a series is over the limit of " + MAX_LABELS + " labels");
         }
     }

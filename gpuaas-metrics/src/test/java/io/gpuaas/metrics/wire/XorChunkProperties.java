@@ -32,8 +32,11 @@ class XorChunkProperties {
     /** How a sample may differ from the one before. A chunk's {@link Style} decides which parts apply. */
     private record Change(long flips, int staleOdds, int spacingOdds, long spacing) {}
 
-    /** Values change in their low {@code width} bits, and about one sample in {@code rarity} changes the spacing. */
-    private record Style(long firstTime, long firstStep, double firstValue, int width, int rarity) {}
+    /**
+     * About one value in {@code calm} changes, in its low {@code width} bits, and about one sample in {@code rarity}
+     * changes the spacing.
+     */
+    private record Style(long firstTime, long firstStep, double firstValue, int width, int rarity, int calm) {}
 
     /** A chunk that begins {@code offset} bytes into its frame. */
     private record Chunk(int offset, List<Sample> samples) {}
@@ -99,9 +102,10 @@ class XorChunkProperties {
         Arbitrary<Style> style = Combinators.combine(
                         uniform(0, END - 1).shrinkTowards(START),
                         uniform(1, 59_999),
-                        Arbitraries.of(0.0, 0.5),
+                        Arbitraries.of(0.0, 0.5, 100.0),
                         uniform(1, 64).map(Long::intValue),
-                        uniform(2, 61).map(Long::intValue))
+                        uniform(2, 61).map(Long::intValue),
+                        Arbitraries.of(1, 1, 20, 10_000))
                 .as(Style::new);
         return Combinators.combine(changes, style, Arbitraries.integers().between(0, 8))
                 .as((all, its, offset) -> new Chunk(offset, samples(its, all)))
@@ -120,8 +124,9 @@ class XorChunkProperties {
         long step = style.firstStep();
         long bits = Double.doubleToLongBits(style.firstValue());
         for (Change change : changes) {
-            bits = Double.doubleToLongBits(Double.longBitsToDouble(bits ^ (change.flips() >>> (64 - style.width()))));
-            samples.add(new Sample(time, change.staleOdds() % (2 * style.rarity()) == 1 ? STALE : bits));
+            long flips = change.staleOdds() % style.calm() == 0 ? change.flips() >>> (64 - style.width()) : 0;
+            bits = Double.doubleToLongBits(Double.longBitsToDouble(bits ^ flips));
+            samples.add(new Sample(time, change.staleOdds() % (8 * style.rarity()) == 1 ? STALE : bits));
             step += samples.size() > 1 && change.spacingOdds() % style.rarity() == 0 ? change.spacing() : 0;
             time += step;
         }
