@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter.samples;
 
+import io.gpuaas.metrics.dialect.DcgmSeries;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.label.Labels;
@@ -17,6 +18,14 @@ import org.jspecify.annotations.Nullable;
  * @param findings the findings that apply while this layout lasts, each with its subject
  */
 record CardLayout(Card card, List<Device> devices, Share rest, Map<Finding.Code, String> findings) {
+    /** Nearly every scrape is this simple: one series, of a card without MIG. */
+    static CardLayout ofWholeCard(DcgmSeries series) {
+        List<Device.Holder> holders = series.isHeld()
+                ? List.of(new Device.Holder(series.holder(), series.labels(), Share.WHOLE, Share.WHOLE))
+                : List.of();
+        return new CardLayout(series.card(), List.of(new Device("", null, Share.WHOLE, holders)), Share.NONE, Map.of());
+    }
+
     /** A faster equals: consecutive layouts nearly always differ in their first holder. */
     @SuppressWarnings("ReferenceEquality") // only a shortcut
     boolean isSameAs(CardLayout other) {

@@ -89,31 +89,51 @@ final class CardRowWriter {
                 }
                 cells.extend(times[++scrape], PackedActivity.activity(reading));
                 at += devices;
-                // Sum in locals while scrapes stay in this cell, on this gauge, and are not the row's first activity.
-                int idle = reading - PackedActivity.activity(reading);
-                int maxActivity = cells.maxActivityBeforeFirst();
-                long cellEnd = Math.min(until, cells.cellEnd());
-                long time = times[scrape];
-                long work = 0;
-                while (scrape < last) {
-                    long next = times[scrape + 1];
-                    int activity = readings[at] - idle;
-                    if (next > cellEnd || next - time > maxGap || (activity | maxActivity - activity) < 0) {
-                        break;
-                    }
-                    work += (next - time) * activity;
-                    time = next;
-                    scrape++;
-                    at += devices;
-                }
-                if (time > cells.end()) {
-                    cells.extendBy(time, work);
-                }
+                int summed = sumCell(run, scrape, last, at, reading, until, maxGap, cells);
+                scrape += summed;
+                at += summed * devices;
             }
             last = scrape;
         }
         end = times[last];
         return last - run.shift;
+    }
+
+    /**
+     * Sums in locals the scrapes that stay in the current cell, have the gauge of the previous reading, and are not the
+     * row's first activity. Returns their count.
+     */
+    private int sumCell(
+            CardTimeline.Run run,
+            int first,
+            int last,
+            int at,
+            int previous,
+            long until,
+            long maxGap,
+            ActivityCells cells) {
+        long[] times = run.times;
+        int[] readings = run.readings;
+        int devices = open.length;
+        int idle = previous - PackedActivity.activity(previous);
+        int maxActivity = cells.maxActivityBeforeFirst();
+        long cellEnd = Math.min(until, cells.cellEnd());
+        long time = times[first];
+        long work = 0;
+        int scrape = first;
+        for (; scrape < last; scrape++, at += devices) {
+            long next = times[scrape + 1];
+            int activity = readings[at] - idle;
+            if (next > cellEnd || next - time > maxGap || (activity | maxActivity - activity) < 0) {
+                break;
+            }
+            work += (next - time) * activity;
+            time = next;
+        }
+        if (scrape > first) {
+            cells.extendBy(time, work);
+        }
+        return scrape - first;
     }
 
     /** Writes the unfinished rows. */

@@ -32,9 +32,11 @@ final class DuplicateSeries {
         this.maxGap = maxGap;
         List<SeriesSlice> running = new ArrayList<>();
         for (SeriesSlice slice : slices) {
-            running.removeIf(other -> other.last() < slice.first());
-            for (SeriesSlice other : running) {
-                if (differOnlyInLabels(slice.series, other.series)
+            for (int i = running.size() - 1; i >= 0; i--) {
+                SeriesSlice other = running.get(i);
+                if (other.last() < slice.first()) {
+                    running.remove(i);
+                } else if (differOnlyInLabels(slice.series, other.series)
                         && (interleave(slice, other) || interleave(other, slice))) {
                     merge(slice.series.labels(), other.series.labels(), replicaLabels);
                 }

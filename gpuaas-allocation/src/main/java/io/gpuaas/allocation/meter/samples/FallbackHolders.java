@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.FutureTask;
+import java.util.function.Predicate;
 
 /**
  * Finds the cards whose holders may be named only on a fallback gauge, as when one exporter reports {@code SM_ACTIVE} and
@@ -53,21 +54,18 @@ final class FallbackHolders {
 
     /** The times when a card shows a free device that another gauge may show as held. */
     List<Span> timesToRead(String card, CardTimeline timeline, long maxGap) {
-        List<CardTimeline.Run> free = timeline.runs().stream()
-                .filter(run -> run.layout.devices().stream()
-                        .anyMatch(device -> device.holders().isEmpty()))
-                .toList();
-        boolean mayBeHeld = !free.isEmpty()
+        List<CardTimeline.Run> runs = timeline.runs();
+        Predicate<CardTimeline.Run> showsFree = run -> run.layout.devices().stream()
+                .anyMatch(device -> device.holders().isEmpty());
+        boolean mayBeHeld = runs.stream().anyMatch(showsFree)
                 && (answer(ofOtherScrapers).contains(card)
-                        || (free.size() == timeline.runs().size()
+                        || (runs.stream().allMatch(showsFree)
                                 && answer(namedOnlyByFallback).contains(card)));
         return !mayBeHeld
                 ? List.of()
-                : Span.joined(
-                        free.stream()
-                                .map(run -> new Span(run.time(run.from), run.time(run.to - 1) + maxGap))
-                                .toList(),
-                        0);
+                : Span.union(runs.stream()
+                        .filter(showsFree)
+                        .map(run -> new Span(run.time(run.from), run.time(run.to - 1) + maxGap)));
     }
 
     private static Set<String> answer(FutureTask<Set<String>> task) {

@@ -30,12 +30,19 @@ final class PackedActivity {
         }
         int rank = (BEST_RANK - gauge.ordinal()) << RANK_SHIFT;
         double scale = (double) ActivityCells.FULL_ACTIVITY / gauge.fullScale();
-        boolean allPossible = true;
+        // Doubles from 0 up sort as their bits do, so one sign bit shows whether any value is out of range.
+        long maxBits = Double.doubleToRawLongBits(ActivityCells.FULL_ACTIVITY);
+        long outOfRange = 0;
         for (int i = 0; i < count; i++) {
             double activity = values[i] * scale;
-            if (activity >= 0 && activity <= ActivityCells.FULL_ACTIVITY) {
-                readings[from + i] = rank | (int) (activity + 0.5);
-            } else {
+            long bits = Double.doubleToRawLongBits(activity);
+            outOfRange |= bits | (maxBits - bits);
+            readings[from + i] = rank | (int) (activity + 0.5);
+        }
+        boolean allPossible = true;
+        for (int i = 0; outOfRange < 0 && i < count; i++) {
+            double activity = values[i] * scale;
+            if (!(activity >= 0 && activity <= ActivityCells.FULL_ACTIVITY)) {
                 readings[from + i] =
                         activity > 0 && activity <= MAX_TO_CLAMP ? rank | ActivityCells.FULL_ACTIVITY : NONE;
                 allPossible = false;

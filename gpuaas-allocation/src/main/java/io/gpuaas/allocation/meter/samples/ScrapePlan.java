@@ -47,19 +47,12 @@ final class ScrapePlan {
         this.spanningSeries = new ArrayList<>(spanningSeries);
         deviceOf = new int[members.size() + spanningSeries.size()];
         DcgmSeries first = members.get(0).slice.series;
-        layout = deviceOf.length == 1 && first.instance().isEmpty() ? wholeCard(first) : combine(migShares);
+        layout =
+                deviceOf.length == 1 && first.instance().isEmpty() ? CardLayout.ofWholeCard(first) : combine(migShares);
     }
 
     boolean isFor(List<SliceCursor> otherMembers, List<SliceCursor> otherSpanningSeries) {
         return members.equals(otherMembers) && spanningSeries.equals(otherSpanningSeries);
-    }
-
-    /** A fast path: nearly every scrape is this simple, and a plan is built for every pod. */
-    private static CardLayout wholeCard(DcgmSeries series) {
-        List<Device.Holder> holders = series.isHeld()
-                ? List.of(new Device.Holder(series.holder(), series.labels(), Share.WHOLE, Share.WHOLE))
-                : List.of();
-        return new CardLayout(series.card(), List.of(new Device("", null, Share.WHOLE, holders)), Share.NONE, Map.of());
     }
 
     private CardLayout combine(MigShares migShares) {

@@ -36,34 +36,81 @@ final class ScrapeTargets implements TargetLabels {
     private final SourceIndex sourceIndex;
     private final Window indexed;
     private final Window around;
-    private final Map<List<String>, FutureTask<Set<String>>> answers = new ConcurrentHashMap<>();
+    private final boolean hasUp;
+    private final boolean hasRequests;
+    private final Lookup renamingTargets = new Lookup(this::targetsThatRenamedPods);
+    private final Lookup daemons = new Lookup(this::daemonPods);
+    private final Map<String, Map<String, JobLabel>> labelsByJob = new ConcurrentHashMap<>();
+    private final Map<List<String>, Lookup> answers = new ConcurrentHashMap<>();
 
     ScrapeTargets(SampleReader reader, SourceIndex sourceIndex, Span indexed, Span far) {
         this.reader = reader;
         this.sourceIndex = sourceIndex;
         this.indexed = indexed.toWindow();
         this.around = far.toWindow();
+        this.hasUp = sourceIndex.metrics().contains(UP);
+        this.hasRequests = sourceIndex.metrics().containsAll(List.of(KubeMetrics.POD_INFO, KubeMetrics.REQUESTS));
     }
 
-    private Set<String> cached(List<String> question, Callable<Set<String>> answer) {
-        FutureTask<Set<String>> task = answers.computeIfAbsent(question, key -> new FutureTask<>(answer));
-        task.run();
-        return Futures.await(task);
+    /** A lookup that is made when it is first needed, and only once. */
+    private static final class Lookup extends FutureTask<Set<String>> {
+        Lookup(Callable<Set<String>> lookup) {
+            super(lookup);
+        }
+
+        Set<String> answer() {
+            run();
+            return Futures.await(this);
+        }
+    }
+
+    /** The lookups about one label of one job. Every series asks them, so they are found together. */
+    private final class JobLabel {
+        final boolean mayBeOnCapacity;
+        final Lookup ofNoPod;
+        final Lookup targetsWithout;
+        final Lookup onUp;
+        final Lookup onCapacity;
+        final Lookup onGauges;
+        final Lookup gaugesWith;
+
+        JobLabel(String job, String name) {
+            mayBeOnCapacity = sourceIndex.metrics().contains(KubeMetrics.CAPACITY) && TargetLabels.namesAPayer(name);
+            ofNoPod = new Lookup(() -> reader.labelValues(name, ofNoPod(job, name), around));
+            targetsWithout = new Lookup(() -> targetsWithout(job, name));
+            onUp = new Lookup(() -> reader.labelValues(name, List.of(Selector.of(UP, ofJob(job))), around));
+            onCapacity = shared(
+                    List.of("capacity", name),
+                    () -> reader.labelValues(name, List.of(Selector.of(KubeMetrics.CAPACITY)), around));
+            onGauges = shared(List.of("gauges", name), () -> reader.labelValues(name, sourceIndex.bestGauge(), around));
+            gaugesWith = shared(
+                    List.of("stored", name),
+                    () -> reader.labelValues(
+                            Selector.NAME_LABEL, sourceIndex.selectors(List.of(present(name))), around));
+        }
+    }
+
+    private Lookup shared(List<String> question, Callable<Set<String>> answer) {
+        return answers.computeIfAbsent(question, key -> new Lookup(answer));
+    }
+
+    private JobLabel jobLabel(Labels series, String name) {
+        String job = series.getOrEmpty("job");
+        Map<String, JobLabel> ofJob = labelsByJob.computeIfAbsent(job, key -> new ConcurrentHashMap<>());
+        JobLabel known = ofJob.get(name);
+        return known != null ? known : ofJob.computeIfAbsent(name, key -> new JobLabel(job, name));
     }
 
     /** A target label is also on free cards, or has made Prometheus rename a pod's label, or is on {@code up}. */
     @Override
     public boolean includes(Labels series, String name) {
-        String job = series.getOrEmpty("job");
-        boolean isSomeTargets = cached(
-                        List.of("values", job, name), () -> reader.labelValues(name, ofNoPod(job, name), around))
-                .contains(series.get(name));
-        return (isSomeTargets
-                        && !cached(List.of("without", job, name), () -> targetsWithout(job, name))
-                                .contains(series.getOrEmpty("instance")))
-                || isOnUp(series, name)
-                || isOnEveryTarget(series, name)
-                || isExternal(series, name);
+        JobLabel label = jobLabel(series, name);
+        String value = series.getOrEmpty(name);
+        return (label.ofNoPod.answer().contains(value)
+                        && !label.targetsWithout.answer().contains(series.getOrEmpty("instance")))
+                || (hasUp && isOnUp(label, series, name))
+                || isOnEveryTarget(label, value)
+                || isExternal(label, name, value);
     }
 
     /** Selects the series on which a label of this name cannot come from a pod. */
@@ -88,49 +135,39 @@ final class ScrapeTargets implements TargetLabels {
     }
 
     /** Node capacity series have no pod labels, so a value that is there and on all gauges comes from the scraper. */
-    private boolean isOnEveryTarget(Labels series, String name) {
-        return sourceIndex.metrics().contains(KubeMetrics.CAPACITY)
-                && TargetLabels.namesAPayer(name)
-                && cached(
-                                List.of("capacity", name),
-                                () -> reader.labelValues(name, List.of(Selector.of(KubeMetrics.CAPACITY)), around))
-                        .contains(series.get(name))
-                && cached(List.of("gauges", name), () -> reader.labelValues(name, sourceIndex.bestGauge(), around))
-                        .equals(Set.of(series.getOrEmpty(name)));
+    private static boolean isOnEveryTarget(JobLabel label, String value) {
+        return label.mayBeOnCapacity
+                && label.onCapacity.answer().contains(value)
+                && label.onGauges.answer().equals(Set.of(value));
     }
 
     /** A store that does not report its external labels still leaves them out of its index. */
-    private boolean isExternal(Labels series, String name) {
-        return series.getOrEmpty(name).equals(reader.externalLabels().get(name))
-                || cached(
-                                List.of("stored", name),
-                                () -> reader.labelValues(
-                                        Selector.NAME_LABEL, sourceIndex.selectors(List.of(present(name))), around))
-                        .isEmpty();
+    private boolean isExternal(JobLabel label, String name, String value) {
+        return value.equals(reader.externalLabels().get(name))
+                || label.gaugesWith.answer().isEmpty();
     }
 
     /** The same job may scrape the workloads too, so the target's address must match this series. */
-    private boolean isOnUp(Labels series, String name) {
-        String job = series.getOrEmpty("job");
+    private boolean isOnUp(JobLabel label, Labels series, String name) {
         String value = series.getOrEmpty(name);
-        Selector up = Selector.of(UP, ofJob(job));
-        if (!sourceIndex.metrics().contains(UP)
-                || !cached(List.of(UP, job, name), () -> reader.labelValues(name, List.of(up), around))
-                        .contains(value)) {
+        if (!label.onUp.answer().contains(value)) {
             return false;
         }
-        Set<String> addresses = cached(
-                List.of(UP, job, name, value),
-                () -> reader.labelValues("instance", List.of(up.and(List.of(equal(name, value)))), around));
+        String job = series.getOrEmpty("job");
+        Set<String> addresses = shared(
+                        List.of(UP, job, name, value),
+                        () -> reader.labelValues(
+                                "instance", List.of(Selector.of(UP, ofJob(job), equal(name, value))), around))
+                .answer();
         return addresses.isEmpty() || addresses.contains(series.get("instance"));
     }
 
     /** Whether a series' {@code pod} label names the exporter's own pod. */
     boolean isTarget(Labels series) {
         String pod = series.getOrEmpty(DcgmDialect.POD_LABEL);
-        return cached(List.of("renamed"), this::targetsThatRenamedPods).contains(pod)
-                || isOnUp(series, DcgmDialect.POD_LABEL)
-                || (series.get(DcgmDialect.CLAIM_LABEL) == null && isDaemonWithoutGpus(pod));
+        return renamingTargets.answer().contains(pod)
+                || (hasUp && isOnUp(jobLabel(series, DcgmDialect.POD_LABEL), series, DcgmDialect.POD_LABEL))
+                || (hasRequests && series.get(DcgmDialect.CLAIM_LABEL) == null && isDaemonWithoutGpus(pod));
     }
 
     /** Where the workload's name was moved to {@code exported_pod}, {@code pod} names the exporter. */
@@ -147,11 +184,10 @@ final class ScrapeTargets implements TargetLabels {
 
     /** The kubelet only maps a card to a pod that requested one, so a daemon with no request is the exporter. */
     private boolean isDaemonWithoutGpus(String pod) {
-        if (!sourceIndex.metrics().containsAll(List.of(KubeMetrics.POD_INFO, KubeMetrics.REQUESTS))) {
-            return false;
-        }
-        return cached(List.of("daemons"), this::daemonPods).contains(pod)
-                && cached(List.of("devices", pod), () -> deviceMetricsOf(pod)).isEmpty();
+        return daemons.answer().contains(pod)
+                && shared(List.of("devices", pod), () -> deviceMetricsOf(pod))
+                        .answer()
+                        .isEmpty();
     }
 
     private Set<String> daemonPods() {

@@ -31,6 +31,10 @@ final class ScrapeTimes {
     }
 
     private final List<? extends Piece> pieces;
+    private long shortestStep;
+
+    /** Negative until the steps are measured. */
+    private long longestStep = -1;
 
     /** There must be at least one piece, and none may be empty. */
     ScrapeTimes(List<? extends Piece> pieces) {
@@ -84,21 +88,39 @@ final class ScrapeTimes {
 
     /** The shortest time between two scrapes, or {@code Long.MAX_VALUE} if there is only one scrape. */
     long shortestStep() {
+        measureSteps();
+        return shortestStep;
+    }
+
+    private void measureSteps() {
+        if (longestStep >= 0) {
+            return;
+        }
         long shortest = Long.MAX_VALUE;
+        long longest = 0;
         long previous = first();
         for (Piece piece : pieces) {
             long[] times = piece.times;
             for (int i = Math.max(1, piece.from) + piece.shift, end = piece.to + piece.shift; i < end; i++) {
-                if (times[i] - previous < shortest) {
-                    shortest = times[i] - previous;
+                long step = times[i] - previous;
+                if (step < shortest) {
+                    shortest = step;
                 }
-                previous = times[i];
+                if (step > longest) {
+                    longest = step;
+                }
+                previous += step;
             }
         }
-        return shortest;
+        shortestStep = shortest;
+        longestStep = longest;
     }
 
     void visitStepsLongerThan(long usual, StepVisitor visitor) {
+        // With one scraper the steps were just measured, and most cards have missed no scrape.
+        if (longestStep >= 0 && longestStep <= usual) {
+            return;
+        }
         long previous = first();
         for (Piece piece : pieces) {
             long[] times = piece.times;

@@ -89,8 +89,9 @@ final class SeriesSlice {
         }
     }
 
+    /** Joins two or more pieces of one series. */
     static SeriesSlice join(List<SeriesSlice> pieces, ReadBuffers buffers) {
-        boolean follow = pieces.size() > 1;
+        boolean follow = true;
         for (int i = 0; i < pieces.size() && follow; i++) {
             follow = pieces.get(i).impossible.length == 0
                     && (i == 0 || pieces.get(i - 1).last() < pieces.get(i).first());

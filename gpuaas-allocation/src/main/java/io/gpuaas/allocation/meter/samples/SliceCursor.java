@@ -18,6 +18,8 @@ final class SliceCursor implements Comparable<SliceCursor> {
     @Nullable
     ScrapePlan lastPlan;
 
+    private @Nullable CardLayout wholeCard;
+
     SliceCursor(SeriesSlice slice, CardScraper scraper, int order) {
         this.slice = slice;
         this.scraper = scraper;
@@ -28,6 +30,14 @@ final class SliceCursor implements Comparable<SliceCursor> {
 
     long time() {
         return time;
+    }
+
+    /** The layout of a scrape that has only this series, on a card without MIG. */
+    CardLayout wholeCard() {
+        if (wholeCard == null) {
+            wholeCard = CardLayout.ofWholeCard(slice.series);
+        }
+        return wholeCard;
     }
 
     /** The index of the first sample at or after a later time. That is usually near, so the search gallops from here. */

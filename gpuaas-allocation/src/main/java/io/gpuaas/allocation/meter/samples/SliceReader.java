@@ -262,11 +262,13 @@ final class SliceReader {
                 if (changed.remove(card)) {
                     List<SeriesSlice> whole = new ArrayList<>(all.size());
                     for (List<SeriesSlice> pieces : all.values()) {
-                        SeriesSlice joined = SeriesSlice.join(pieces, buffers);
-                        // Keep the joined series, since a fallback gauge may cause another merge of this card.
-                        pieces.clear();
-                        pieces.add(joined);
-                        whole.add(joined);
+                        if (pieces.size() > 1) {
+                            SeriesSlice joined = SeriesSlice.join(pieces, buffers);
+                            // Keep the joined series, since a fallback gauge may cause another merge of this card.
+                            pieces.clear();
+                            pieces.add(joined);
+                        }
+                        whole.add(pieces.get(0));
                     }
                     timelines.put(card, TimelineMerger.merge(card, whole, migShares, settings.maxGap(), buffers));
                 }

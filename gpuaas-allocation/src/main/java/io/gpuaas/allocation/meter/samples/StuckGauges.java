@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +30,10 @@ final class StuckGauges {
     /** Devices with no holder and no work are checked only {@code withFreeDevices}: lifecycle records may name a holder. */
     StuckGauges(CardTimeline timeline, Span read, boolean withFreeDevices) {
         this.timeline = timeline;
+        Function<String, List<Span>> steadyTimes = instance -> steadyTimes(instance, read, withFreeDevices);
         for (CardTimeline.Run run : timeline.runs()) {
             for (Device device : run.layout.devices()) {
-                unchecked.computeIfAbsent(device.instance(), id -> steadyTimes(id, read, withFreeDevices));
+                unchecked.computeIfAbsent(device.instance(), steadyTimes);
             }
         }
     }
@@ -63,11 +65,12 @@ final class StuckGauges {
             if (device >= 0 && !run.layout.devices().get(device).holders().isEmpty()) {
                 held.add(new Span(run.time(run.from), run.time(run.to - 1) + 1));
             }
-            for (int scrape = run.from, at = run.readingsOf(scrape) + device;
-                    scrape < run.to;
-                    scrape++, at += devices) {
-                int reading = device >= 0 ? run.readings[at] : PackedActivity.NONE;
-                long time = run.time(scrape);
+            long[] times = run.times;
+            int[] readings = run.readings;
+            int at = run.readingsOf(run.from) + device;
+            for (int i = run.from + run.shift, end = run.to + run.shift; i < end; i++, at += devices) {
+                int reading = device >= 0 ? readings[at] : PackedActivity.NONE;
+                long time = times[i];
                 if (reading != value) {
                     if (time - since >= ActivityCells.CELL_MILLIS) {
                         add(steady, value, new Span(since, time), withFreeDevices ? null : held);

@@ -2,9 +2,11 @@ package io.gpuaas.allocation.meter.samples;
 
 import io.gpuaas.allocation.meter.join.MigShares;
 import io.gpuaas.metrics.dialect.DcgmGauge;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +25,11 @@ final class TimelineMerger {
 
     private final MigShares migShares;
     private final long maxGap;
+
+    /** The series that have begun, and the next one to begin. Leaving out the later ones keeps the queue short. */
     private final PriorityQueue<SliceCursor> waiting = new PriorityQueue<>();
+
+    private final Deque<SliceCursor> later;
     private final Map<String, CardScraper> scrapers = new HashMap<>();
     private final List<CardTimeline.Run> runs = new ArrayList<>();
 
@@ -54,6 +60,7 @@ final class TimelineMerger {
         this.out = buffers.pageOf(card);
         this.migShares = migShares;
         this.maxGap = maxGap;
+        this.later = new ArrayDeque<>(slices.size());
         long end = Long.MIN_VALUE;
         int sideBySide = 1;
         DuplicateSeries copies = new DuplicateSeries(slices, maxGap);
@@ -63,8 +70,9 @@ final class TimelineMerger {
             sideBySide += slice.first() == end ? 1 : 0;
             end = slice.first();
             CardScraper scraper = scrapers.computeIfAbsent(copies.scraperOf(slice.series), newScraper);
-            waiting.add(new SliceCursor(slice, scraper, waiting.size()));
+            later.add(new SliceCursor(slice, scraper, later.size()));
         }
+        waiting.add(later.remove());
         this.likelyScrapes = samples / sideBySide;
     }
 
@@ -102,19 +110,21 @@ final class TimelineMerger {
         SliceCursor lead = gatherNextScrape();
         // Whether a spanning series is near enough to count may differ from one scrape to the next.
         int count = hasSeriesInBetween ? 1 : scrapesAlike(lead);
-        ScrapePlan plan = lead.lastPlan;
-        if (plan == null || !plan.isFor(members, spanningSeries)) {
-            plan = new ScrapePlan(members, spanningSeries, migShares);
-            lead.lastPlan = plan;
-        }
-        boolean isAlone = members.size() == 1 && plan.layout.devices().size() == 1 && plan.deviceOf[0] == 0;
-        if (isAlone && !hasSeriesInBetween) {
-            SeriesSlice slice = lead.slice;
-            runs.add(new CardTimeline.Run(
-                    plan.layout, slice.times, lead.at, slice.readings, lead.at, scrapeCount, scrapeCount + count));
-            growing = null;
+        if (members.size() == 1
+                && !hasSeriesInBetween
+                && lead.slice.series.instance().isEmpty()) {
+            useInPlace(lead, lead.wholeCard(), count);
         } else {
-            copy(plan, count);
+            ScrapePlan plan = lead.lastPlan;
+            if (plan == null || !plan.isFor(members, spanningSeries)) {
+                plan = new ScrapePlan(members, spanningSeries, migShares);
+                lead.lastPlan = plan;
+            }
+            if (members.size() == 1 && !hasSeriesInBetween) {
+                useInPlace(lead, plan.layout, count);
+            } else {
+                copy(plan, count);
+            }
         }
         for (int i = 0; i < members.size(); i++) {
             advance(members.get(i), count);
@@ -126,10 +136,10 @@ final class TimelineMerger {
         members.clear();
         spanningSeries.clear();
         hasSeriesInBetween = false;
-        SliceCursor lead = waiting.remove();
+        SliceCursor lead = takeEarliest();
         members.add(lead);
         while (!waiting.isEmpty() && waiting.element().time() == lead.time()) {
-            members.add(waiting.remove());
+            members.add(takeEarliest());
         }
         for (int i = 0; i < begun.size(); i++) {
             SliceCursor other = begun.get(i);
@@ -141,6 +151,14 @@ final class TimelineMerger {
             }
         }
         return lead;
+    }
+
+    private SliceCursor takeEarliest() {
+        SliceCursor earliest = waiting.remove();
+        if (earliest.at == earliest.slice.from && !later.isEmpty()) {
+            waiting.add(later.remove());
+        }
+        return earliest;
     }
 
     /** How many consecutive scrapes are made of exactly the current members. */
@@ -159,6 +177,13 @@ final class TimelineMerger {
             count = differ < 0 ? count : differ;
         }
         return count;
+    }
+
+    private void useInPlace(SliceCursor only, CardLayout layout, int count) {
+        SeriesSlice slice = only.slice;
+        runs.add(new CardTimeline.Run(
+                layout, slice.times, only.at, slice.readings, only.at, scrapeCount, scrapeCount + count));
+        growing = null;
     }
 
     private void copy(ScrapePlan plan, int count) {
