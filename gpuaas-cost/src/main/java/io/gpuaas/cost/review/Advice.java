@@ -47,7 +47,7 @@ public final class Advice {
 
     /** Allocation (A), utilization (U) and effective utilization (E) in the reviewed window. */
     public Ratios before() {
-        return Ratios.of(review.ledger.usage());
+        return Ratios.of(review.usage);
     }
 
     /**

@@ -140,7 +140,7 @@ record CheckEvaluator(Review review) {
         LedgerData data = review.ledger.data();
         Span window = Span.of(data.window());
         UnaryOperator<String> asNamed = UnaryOperator.identity();
-        Map<String, ModelTokens> models =
+        Map<String, ModelTokens> models = data.table().tokens().isEmpty() ? Map.of() :
                 ModelTokens.of(data.table(), window, new ServedModels(data.table(), window, asNamed), asNamed);
         Map<String, Double> gaps = new TreeMap<>();
         models.forEach((model, tokens) -> tokens.engine()
@@ -173,7 +173,7 @@ record CheckEvaluator(Review review) {
     }
 
     private CheckLine owned(Check check) {
-        double held = review.ledger.usage().allocated().hours().doubleValue();
+        double held = review.usage.allocated().hours().doubleValue();
         double teamless =
                 review.ledger.where("team", "").usage().allocated().hours().doubleValue();
         boolean worksUnowned = review.findings.stream().anyMatch(it -> it.code() == Finding.Code.UNOWNED_ACTIVITY);

@@ -1,4 +1,5 @@
 package io.gpuaas.cost.review;
+import io.gpuaas.cost.token.ModelLine;
 
 import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.ledger.Ledger;
@@ -108,7 +109,7 @@ public final class Report {
      * @throws BadInputException if it is no such file, or its window is not over when this one begins
      */
     public Report withFollowUp(Path earlier) {
-        FollowUp read = FollowUp.read(earlier, review.ledger.window(), Ratios.of(review.ledger.usage()));
+        FollowUp read = FollowUp.read(earlier, review.ledger.window(), Ratios.of(review.usage));
         return new Report(review, by, conditions, policy, versus, Optional.of(read));
     }
 
@@ -157,14 +158,15 @@ public final class Report {
                 : chargebacks.get(0).statement();
         Optional<CauseBreakdown> explanation = isExact ? Optional.of(narrowed) : Optional.empty();
         RankedChanges advice = review.rankChanges();
-        TokenStatement tokens = TokenStatement.of(review.ledger, review.rates);
+        Optional<TokenStatement> tokens = tokens();
+        List<ModelLine> models = tokens.map(TokenStatement::models).orElse(List.of());
         boolean isWhole = conditions.isEmpty();
         ReviewScope scope = isWhole ? ReviewScope.all(review.diagnosis) : ReviewScope.of(review.diagnosis, explanation);
         List<Finding> findings = new ArrayList<>(statement.findings());
         chargebacks.forEach(it -> findings.addAll(it.findings()));
         findings.addAll(advice.findings());
         // A fleet that serves no model is not at fault, and the models section already says so.
-        tokens.findings().stream()
+        tokens.stream().flatMap(it -> it.findings().stream())
                 .filter(it -> it.code() != Finding.Code.NO_TOKENS)
                 .forEach(findings::add);
         return new ReportData(
@@ -178,19 +180,28 @@ public final class Report {
                 scope.jobs(),
                 scope.training(
                         review.training().jobs().stream().map(Report::forPage).toList()),
-                isWhole ? tokens.models() : scope.models(tokens),
+                isWhole ? models : scope.models(models),
                 isWhole ? advice.changes() : scope.changes(advice.changes()),
                 !isWhole && scope.leavesOut(advice.changes(), !ledger.isNarrowedToHolders()),
                 onceEach(findings),
                 isWhole ? Optional.of(fleet(advice, tokens)) : Optional.empty());
     }
 
-    private ReportData.Fleet fleet(RankedChanges advice, TokenStatement tokens) {
+    /** With no model it would only repeat the ledger's findings, unless {@link Ledger#during} changed their figures. */
+    private Optional<TokenStatement> tokens() {
+        Ledger ledger = review.ledger;
+        return review.diagnosis.mayServeModels()
+                        || !Ledger.of(ledger.data()).findings().equals(ledger.findings())
+                ? Optional.of(TokenStatement.of(ledger, review.rates))
+                : Optional.empty();
+    }
+
+    private ReportData.Fleet fleet(RankedChanges advice, Optional<TokenStatement> tokens) {
         return new ReportData.Fleet(
-                Ratios.of(review.ledger.usage()).all(),
+                Ratios.of(review.usage).all(),
                 advice.promised(),
                 review.scorecard().lines().stream().map(Report::forPage).toList(),
-                tokens.tenants(),
+                tokens.map(TokenStatement::tenants).orElse(List.of()),
                 followUp.map(it -> new ReportData.Progress(
                         it.advised(),
                         it.before().all(),

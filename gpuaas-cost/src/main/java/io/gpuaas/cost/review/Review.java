@@ -1,4 +1,6 @@
 package io.gpuaas.cost.review;
+import org.jspecify.annotations.Nullable;
+import io.gpuaas.allocation.ledger.Usage;
 
 import io.gpuaas.allocation.cause.Threshold;
 import io.gpuaas.allocation.cause.rules.Diagnosis;
@@ -48,6 +50,7 @@ import java.util.stream.Collectors;
  */
 public final class Review {
     final Ledger ledger;
+    final Usage usage;
     final RateCard rates;
     private final Thresholds thresholds;
     final Optional<WorkloadHistory> history;
@@ -58,6 +61,9 @@ public final class Review {
     final CauseBreakdown causes;
     final List<Finding> findings;
 
+    /** Cached, as it is a copy of the ledger. If two threads race, both make the same one. */
+    private volatile @Nullable Ledger withJobs;
+
     private Review(Builder builder, Optional<SampleReader> reader) {
         this.ledger = builder.ledger;
         this.rates = builder.rates;
@@ -66,24 +72,15 @@ public final class Review {
         this.queues = builder.queues;
         this.attested = Map.copyOf(builder.attested);
         // Bill first, so that a missing rate fails before the signals are read, which may take minutes.
-        List<Finding> found = new ArrayList<>(Statement.of(ledger, rates).findings());
-        LedgerData data = ledger.data();
-        Window window = ledger.window();
-        this.diagnosis = new Diagnosis(data, reader, history, thresholds);
-        NavigableSet<Long> priceChanges = rates.rates().stream()
-                .flatMap(rate -> rate.start(window.zone()).stream())
-                .map(Instant::toEpochMilli)
-                .collect(Collectors.toCollection(TreeSet::new));
-        Ledger reasons = Ledger.of(new LedgerData(
-                diagnosis.byReason(priceChanges),
-                window,
-                data.periods(),
-                new FindingCollector(Span.of(window)),
-                List.of()));
-        noteMissingSignals(found);
+        Statement bill = Statement.of(ledger, rates);
+        this.usage = bill.usage();
+        List<Finding> found = new ArrayList<>(bill.findings());
+        this.diagnosis = new Diagnosis(ledger.data(), reader, history, thresholds);
+        
+noteMissingSignals(found);
         history.ifPresent(it -> found.addAll(it.findings()));
         this.findings = FindingTable.largestFirst(found);
-        this.causes = new CauseBreakdown(diagnosis, rates, findings, reasons, List.of());
+        this.causes = CauseBreakdown.of(diagnosis, ledger.data(), rates, findings);
     }
 
     /** Reviews a ledger with no signals, which can identify only work, start-up, parked time and daily load patterns. */
@@ -117,14 +114,20 @@ public final class Review {
     }
 
     RankedChanges rankChanges() {
-        return new RankedChanges(new AdviceInput(ledger, rates, diagnosis, thresholds, history, queues, causes));
+        return new RankedChanges(new AdviceInput(ledger, usage, rates, diagnosis, thresholds, history, queues, causes));
     }
 
     /** The ledger, with a job label for each holder if {@code job} is among the dimensions. */
     Ledger ledgerFor(List<String> dimensions) {
-        return dimensions.stream().anyMatch(JobLabels.JOB::equalsIgnoreCase)
-                ? JobLabels.addTo(ledger.data(), diagnosis.jobs())
-                : ledger;
+        if (dimensions.stream().noneMatch(JobLabels.JOB::equalsIgnoreCase)) {
+            return ledger;
+        }
+        Ledger known = withJobs;
+        if (known == null) {
+            known = JobLabels.addTo(ledger.data(), diagnosis.jobs());
+            withJobs = known;
+        }
+        return known;
     }
 
     private void noteMissingSignals(List<Finding> findings) {
@@ -144,7 +147,7 @@ public final class Review {
 
     @Override
     public String toString() {
-        return "Review " + ledger.window() + ": " + ledger.usage();
+        return "Review " + ledger.window() + ": " + usage;
     }
 
     /** Adds optional inputs to a review. */

@@ -20,6 +20,10 @@ final class ActivityPatterns {
 
     static void find(Holders holders, Thresholds thresholds) {
         for (Job job : holders.jobs) {
+            if (job.model().isEmpty() && !job.isDeployment && !mayLastADay(job)) {
+                continue;
+            }
+
             QuarterHourMeans profiled = job.activityBy(false);
             QuarterHourMeans gpuUtil = job.activityBy(true);
             job.offPeakBelow = offPeakBelow(profiled, thresholds);
@@ -37,7 +41,16 @@ final class ActivityPatterns {
                 .values()
                 .forEach(alike -> alike.forEach(job -> job.hasDuplicate = alike.stream()
                         .anyMatch(other -> !other.equals(job)
-                                && job.activity.cells().anyMatch(cell -> other.cards.at(cell) > 0))));
+                                && job.activity().cells().anyMatch(cell -> other.cards().at(cell) > 0))));
+    }
+
+    /** Only a service has off-peak hours, and it takes a day of cells to know one by its load. */
+    private static boolean mayLastADay(Job job) {
+        long millis = 0;
+        for (CardOccupancy occupancy : job.occupancies) {
+            millis += occupancy.span.length() + 2 * QuarterHourMeans.MILLIS;
+        }
+        return millis >= Span.DAY;
     }
 
     private static double offPeakBelow(QuarterHourMeans activity, Thresholds thresholds) {

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.cause.rules;
+import java.util.Collections;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.ledger.table.ActivityCells;
@@ -14,6 +15,8 @@ import java.util.function.Predicate;
 
 /** One pod's continuous time on one card, and the card's gauge readings in that time. */
 public final class CardOccupancy {
+    private static final long[] NO_TIME = {};
+
     final Pod pod;
     final List<Integer> rows = new ArrayList<>(1);
     final QuarterHourMeans activity = new QuarterHourMeans();
@@ -23,8 +26,11 @@ public final class CardOccupancy {
     final QuarterHourMeans util = new QuarterHourMeans();
     final QuarterHourMeans dram = new QuarterHourMeans();
     final Dips dips = new Dips();
-    final Map<Reason, Long> millis = new EnumMap<>(Reason.class);
+    
     private final CardShare cardShare;
+
+        /** Its time by reason, as {@link TimeByReason#drain} packs it. */
+    long[] millis = NO_TIME;
 
     Span span;
     long firstActivity = ActivityCells.NEVER;
@@ -48,7 +54,7 @@ public final class CardOccupancy {
     }
 
     public List<Integer> rows() {
-        return List.copyOf(rows);
+        return Collections.unmodifiableList(rows);
     }
 
     public CardShare cardShare() {
@@ -87,8 +93,8 @@ public final class CardOccupancy {
 
     public double gpuHours(Predicate<Reason> reasons) {
         long sum = 0;
-        for (Map.Entry<Reason, Long> part : millis.entrySet()) {
-            sum += reasons.test(part.getKey()) ? part.getValue() : 0;
+        for (long part : millis) {
+            sum += reasons.test(TimeByReason.reasonOf(part)) ? TimeByReason.millisOf(part) : 0;
         }
         return cards() * (double) sum / 3_600_000;
     }
@@ -105,16 +111,32 @@ public final class CardOccupancy {
     }
 
     boolean isFromGpuUtil(long cell) {
-        return 2 * fromGpuUtil.total(cell) * QuarterHourMeans.MILLIS
-                > (double) QuarterHourMeans.spanOf(cell).within(span).length();
+        double share = fromGpuUtil.total(cell);
+        return share > 0
+                && 2 * share * QuarterHourMeans.MILLIS
+                        > (double) QuarterHourMeans.spanOf(cell).within(span).length();
     }
 
-    /**
+    
+/**
      * Whether the cell's activity comes from a stuck gauge. The meter does not correct the quarter hour in which a
      * gauge sticks or recovers, and earlier releases corrected none.
      */
     boolean isContradicted(long cell) {
-        return !isFromGpuUtil(cell) && DcgmGauge.isStuck(activity.mean(cell), util.mean(cell));
+        double gpuUtil = util.mean(cell);
+        return !Double.isNaN(gpuUtil) && DcgmGauge.isStuck(activity.mean(cell), gpuUtil) && !isFromGpuUtil(cell);
+    }
+
+    /** Whether three cells in a row are contradicted. */
+    boolean isContradicted() {
+        int inARow = 0;
+        long end = util.isEmpty() ? Long.MIN_VALUE : span.end();
+        for (long cell = QuarterHourMeans.cellAt(span.start());
+                cell < end && inARow < 3;
+                cell += QuarterHourMeans.MILLIS) {
+            inARow = isContradicted(cell) ? inARow + 1 : 0;
+        }
+        return inARow == 3;
     }
 
     /** Whether the pod had a whole card to itself and barely used it. */

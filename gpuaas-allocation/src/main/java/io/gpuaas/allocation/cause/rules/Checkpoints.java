@@ -16,13 +16,16 @@ final class Checkpoints {
     private Checkpoints() {}
 
     static void find(Job job) {
+        if (job.occupancies().allMatch(occupancy -> occupancy.dips.all().isEmpty())) {
+            return;
+        }
         StepFunction.Sum dipping = new StepFunction.Sum();
         job.occupancies().forEach(occupancy -> {
             long parts = occupancy.cardShare().parts();
             occupancy.dips.all().forEach(dip -> dipping.add(dip.span(), parts));
         });
         StepFunction mostDip = StepFunction.combine(
-                List.of(dipping.build(), job.cards), at -> at[0] > 0 && at[0] >= MIN_DIPPING_SHARE * at[1] ? 1 : 0);
+                List.of(dipping.build(), job.cards()), at -> at[0] > 0 && at[0] >= MIN_DIPPING_SHARE * at[1] ? 1 : 0);
         // Nodes are scraped at different moments, so one dip may appear briefly interrupted.
         List<Span> together = Span.joined(mostDip.spans(), Duration.ofMinutes(1).toMillis());
         List<Span> regular = regular(together);

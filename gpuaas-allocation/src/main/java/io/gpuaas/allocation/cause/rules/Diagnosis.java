@@ -15,6 +15,7 @@ import io.gpuaas.model.time.Span;
 import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.function.ObjLongConsumer;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
@@ -29,13 +30,8 @@ import java.util.stream.Stream;
  * the reason for each inactive millisecond, so the parts always sum to the capacity.
  */
 public final class Diagnosis {
-    /** The labels that {@link #byReason} adds to each owner. The last is a job's index in {@link #jobs}. */
-    public static final String CAUSE = "gpuaas_cause";
-
-    public static final String REASON = "gpuaas_reason";
-    public static final String JOB = "gpuaas_job";
-
-    /** The metric names of each signal that could explain low activity. */
+    
+/** The metric names of each signal that could explain low activity. */
     private static final List<List<String>> EXPLAINING = List.of(
             DcgmGauge.GPU_UTIL.names(),
             DcgmField.DRAM_ACTIVE.names(),
@@ -45,7 +41,8 @@ public final class Diagnosis {
 
     private final HoldingTable table;
     private final Span window;
-    private final Holders holders;
+    private final List<Job> jobs;
+    private final boolean mayServeModels;
     private final HeldTime held;
     private final ClusterSignals cluster;
     private final FreeTime free;
@@ -58,7 +55,9 @@ public final class Diagnosis {
         this.table = data.table();
         this.window = Span.of(data.window());
         this.reader = samples.map(it -> new SlicedReader(it, window, metrics()));
-        this.holders = new Holders(table, window);
+        Holders holders = new Holders(table, window);
+        this.jobs = holders.jobs;
+        this.mayServeModels = holders.mayServeModels();
         this.held = new HeldTime(table, thresholds);
         this.cluster = new ClusterSignals(table.cardShares().stream()
                 .filter(cardShare -> cardShare.origin().hasCapacity())
@@ -74,7 +73,7 @@ public final class Diagnosis {
         ActivityPatterns.find(holders, thresholds);
         holders.jobs.forEach(new Startups(window, thresholds)::find);
         holders.occupancies.forEach(new ParkedTime(window, thresholds)::find);
-        holders.occupancies.forEach(this::sumByReason);
+        sumByReason(holders.occupancies);
         signals.ifPresent(it -> {
             it.readLinks();
             it.readMemory();
@@ -91,17 +90,25 @@ public final class Diagnosis {
         return Lists.concat(DcgmGauge.allNames(), fields, TrainMetrics.ALL, KubeMetrics.SIGNALS);
     }
 
-    private void sumByReason(CardOccupancy occupancy) {
+    private void sumByReason(List<CardOccupancy> occupancies) {
         TimeByReason byReason = new TimeByReason();
-        occupancy.rows.forEach(row -> held.split(occupancy, row, table.span(row).within(window), byReason));
-        occupancy.millis.putAll(byReason.parts());
+        for (CardOccupancy occupancy : occupancies) {
+            occupancy.rows.forEach(row -> held.split(occupancy, row, table.span(row).within(window), byReason));
+            occupancy.millis = byReason.drain();
+        }
     }
 
     public List<Job> jobs() {
-        return holders.jobs;
+        return jobs;
     }
 
-    public CardFaults faults() {
+    /** False if the ledger has no tokens, and no holder is labelled with a model. */
+    public boolean mayServeModels() {
+        return mayServeModels;
+    }
+
+    
+public CardFaults faults() {
         return faults;
     }
 
@@ -129,57 +136,32 @@ public final class Diagnosis {
                 .reduce(GpuTime::plus);
     }
 
-    /**
-     * Returns a table in which every row is held, and labelled with its reason and any owner. A row's reasons are laid
-     * end to end between the cuts, so only sums from one cut to another are meaningful. MIG profiles are dropped, so
-     * that all time is priced as a share of its card.
-     */
-    public HoldingTable byReason(NavigableSet<Long> cuts) {
-        HoldingTable out = new HoldingTable();
-        for (int index = 0; index < jobs().size(); index++) {
-            Job job = jobs().get(index);
-            String name = job.name().name();
-            String number = String.valueOf(index);
-            job.occupancies().forEach(occupancy -> {
-                for (int row : occupancy.rows) {
-                    Labels owner = named(Objects.requireNonNull(table.labels(row)), name, number);
-                    write(out, row, owner, cuts, (span, byReason) -> held.split(occupancy, row, span, byReason));
-                }
-            });
-        }
-        IntStream.range(0, table.rows())
-                .filter(row -> table.owner(row) == HoldingTable.NOBODY)
-                .forEach(row -> write(out, row, Labels.of(), cuts, (span, byReason) -> {
-                    if (table.cardShareOf(row).state() == CardShare.State.FREE) {
-                        free.split(row, span, byReason);
-                    } else {
-                        byReason.add(span.length());
-                        byReason.assignRest(Reason.UNOBSERVED);
-                    }
-                }));
-        return out;
-    }
-
-    private static Labels named(Labels owner, String job, String number) {
-        return (owner.get("job") == null ? owner.with("job", job) : owner).with(JOB, number);
-    }
-
-    private void write(
-            HoldingTable out, int row, Labels owner, NavigableSet<Long> cuts, BiConsumer<Span, TimeByReason> splitter) {
-        CardShare cardShare = table.cardShareOf(row);
-        CardShare plain = cardShare.unmeasured(CardShare.State.HELD, null, cardShare.share(), cardShare.share());
-        Span whole = table.span(row).within(window);
-        for (long start = whole.start(); start < whole.end(); ) {
+    /** Gives the milliseconds of each reason in a part of one of an occupancy's rows. */
+    public void split(CardOccupancy occupancy, int row, Span part, ObjLongConsumer<Reason> sink) {
+        // The links are read after the occupancies are summed, and change a reason.
+        if (part.covers(occupancy.span) && !occupancy.pod.job().talksOverPcie) {
+            unpack(occupancy.millis, sink);
+        } else {
             TimeByReason byReason = new TimeByReason();
-            splitter.accept(
-                    new Span(start, Objects.requireNonNullElse(cuts.higher(start), whole.end())).within(whole),
-                    byReason);
-            for (Map.Entry<Reason, Long> part : byReason.parts().entrySet()) {
-                Labels labels = owner.with(CAUSE, part.getKey().cause().name())
-                        .with(REASON, part.getKey().name());
-                out.add(plain, labels, start, start + part.getValue());
-                start += part.getValue();
-            }
+            held.split(occupancy, row, part, byReason);
+            unpack(byReason.drain(), sink);
+        }
+    }
+
+    /** Gives the milliseconds of each reason in a part of a row that nobody held. */
+    public void splitUnheld(int row, Span part, ObjLongConsumer<Reason> sink) {
+        if (table.cardShareOf(row).state() == CardShare.State.FREE) {
+            TimeByReason byReason = new TimeByReason();
+            free.split(row, part, byReason);
+            unpack(byReason.drain(), sink);
+        } else {
+            sink.accept(Reason.UNOBSERVED, part.length());
+        }
+    }
+
+    private static void unpack(long[] parts, ObjLongConsumer<Reason> sink) {
+        for (long part : parts) {
+            sink.accept(TimeByReason.reasonOf(part), TimeByReason.millisOf(part));
         }
     }
 }

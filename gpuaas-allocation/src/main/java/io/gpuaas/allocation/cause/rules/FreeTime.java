@@ -40,6 +40,9 @@ final class FreeTime {
 
     private final HoldingTable table;
     private final ClusterSignals signals;
+    /** Whether any signal could explain free time. */
+    private final boolean hasSignals;
+
     private final Map<String, List<Span>> broken = new HashMap<>();
     private final Map<Bin, Parts> bins = new HashMap<>();
 
@@ -55,7 +58,21 @@ final class FreeTime {
     FreeTime(HoldingTable table, Span window, Holders holders, ClusterSignals signals) {
         this.table = table;
         this.signals = signals;
-        findBrokenCards(holders, window);
+                findBrokenCards(holders, window);
+        this.hasSignals = !(broken.isEmpty()
+                && signals.down.isEmpty()
+                && signals.capacity.isEmpty()
+                && signals.unscheduled.isEmpty()
+                && signals.queuedParts.isEmpty()
+                && signals.queuedWorkloads.isEmpty());
+        if (hasSignals) {
+            findParts(window, holders);
+        }
+    }
+
+    private void findParts(Span window, Holders holders) {
+        List<Bin> binsOfShares = table.cardShares().stream().map(FreeTime::binOf).toList();
+
         table.cardShares()
                 .forEach(cardShare -> models.computeIfAbsent(cardShare.cluster(), it -> new HashSet<>())
                         .add(cardShare.card().model()));
@@ -68,7 +85,7 @@ final class FreeTime {
         Map<List<String>, StepFunction.Sum> cards = new HashMap<>();
         for (int row = 0; row < table.rows(); row++) {
             CardShare cardShare = table.cardShareOf(row);
-            Bin bin = binOf(cardShare);
+            Bin bin = binsOfShares.get(table.cardShare(row));
             Span span = table.span(row).within(window);
             List<String> node = List.of(bin.cluster(), bin.node());
             if (signals.capacity.containsKey(node)) {
@@ -212,21 +229,26 @@ final class FreeTime {
     }
 
     void split(int row, Span span, TimeByReason byReason) {
-        CardShare cardShare = table.cardShareOf(row);
+        double work = table.cardShareOf(row).activityMetric() == null ? 0 : table.activeMillis(row, span);
+        byReason.add(span.length());
+        byReason.assign(Reason.WORK_UNOWNED, work);
+        if (hasSignals) {
+            explain(table.cardShareOf(row), span, 1 - work / (double) span.length(), byReason);
+        }
+        byReason.assignRest(signals.knowsWaiting ? Reason.NO_DEMAND : Reason.NO_DEMAND_UNCHECKED);
+    }
+
+    private void explain(CardShare cardShare, Span span, double inactive, TimeByReason byReason) {
         Bin bin = binOf(cardShare);
         Parts parts = Objects.requireNonNull(bins.get(bin));
         List<Span> healthy = span.without(brokenTimes(cardShare));
-        double work = cardShare.activityMetric() == null ? 0 : table.activeMillis(row, span);
-        double inactive = 1 - work / (double) span.length();
         ToDoubleFunction<StepFunction> millis = steps ->
                 inactive * healthy.stream().mapToDouble(steps::integral).sum();
-        byReason.add(span.length());
-        byReason.assign(Reason.WORK_UNOWNED, work);
-        byReason.assign(Reason.XID, inactive * (double) (span.length() - Span.totalLength(healthy)));
+        
+byReason.assign(Reason.XID, inactive * (double) (span.length() - Span.totalLength(healthy)));
         byReason.assign(Reason.NODE_DOWN, millis.applyAsDouble(parts.down()));
         byReason.assign(Reason.UNHEALTHY, millis.applyAsDouble(parts.unhealthy()));
         byReason.assign(Reason.NO_FIT, millis.applyAsDouble(parts.unfit()));
         byReason.assign(quotaReason(bin.cluster()), millis.applyAsDouble(wanted.getOrDefault(bin, StepFunction.ZERO)));
-        byReason.assignRest(signals.knowsWaiting ? Reason.NO_DEMAND : Reason.NO_DEMAND_UNCHECKED);
     }
 }

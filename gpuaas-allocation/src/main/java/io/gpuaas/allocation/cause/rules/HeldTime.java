@@ -28,13 +28,14 @@ record HeldTime(HoldingTable table, Thresholds thresholds) {
         }
         Span starting = new Span(occupancy.span.start(), occupancy.startupEnd);
         boolean isFromGpuUtil = Holders.isFromGpuUtil(table.cardShareOf(row));
+        Span whole = table.span(row);
         double worked = 0;
         long assigned = 0;
-        for (long cell = ActivityCells.cellStart(span.start()); cell < span.end(); cell += QuarterHourMeans.MILLIS) {
+        for (long cell = QuarterHourMeans.cellAt(span.start()); cell < span.end(); cell += QuarterHourMeans.MILLIS) {
             Span piece = QuarterHourMeans.spanOf(cell).within(span);
             byReason.add(piece.length());
             // Rounded as a running sum, so that a month of cells is off by at most a millisecond.
-            worked += table.activeMillis(row, piece);
+            worked += Holders.activeMillis(table, row, whole, piece);
             long work = Math.min(piece.length(), Math.round(worked) - assigned);
             assigned += work;
             Span rest = new Span(starting.end(), piece.end()).within(piece);
@@ -54,7 +55,9 @@ record HeldTime(HoldingTable table, Thresholds thresholds) {
             }
             byReason.assign(Reason.PENDING, pending);
             byReason.assign(occupancy.hasReadyTime ? Reason.BEFORE_READY : Reason.BEFORE_ACTIVITY, early - pending);
-            for (Dips.Dip dip : checkpointsIn(occupancy, rest)) {
+            List<Dips.Dip> dips = checkpointsIn(occupancy, rest);
+            for (int i = 0; i < dips.size(); i++) {
+                Dips.Dip dip = dips.get(i);
                 byReason.assign(Reason.DIPS, (double) dip.span().within(rest).length() * (1 - dip.activity()));
             }
             byReason.assign(Reason.HANG, hung);
@@ -64,6 +67,9 @@ record HeldTime(HoldingTable table, Thresholds thresholds) {
     }
 
     private static double overlap(List<Span> spans, Span piece) {
+        if (spans.isEmpty()) {
+            return 0;
+        }
         double millis = 0;
         for (int i = firstEndingAfter(spans, Function.identity(), piece.start());
                 i < spans.size() && spans.get(i).start() < piece.end();
@@ -75,6 +81,9 @@ record HeldTime(HoldingTable table, Thresholds thresholds) {
 
     private static List<Dips.Dip> checkpointsIn(CardOccupancy occupancy, Span piece) {
         List<Dips.Dip> all = occupancy.checkpoints;
+        if (all.isEmpty()) {
+            return all;
+        }
         int first = firstEndingAfter(all, Dips.Dip::span, piece.start());
         int last = first;
         while (last < all.size() && all.get(last).span().start() < piece.end()) {
@@ -102,8 +111,9 @@ record HeldTime(HoldingTable table, Thresholds thresholds) {
         Span whole = QuarterHourMeans.spanOf(cell).within(occupancy.span);
         Span rest = new Span(starting.end(), whole.end()).within(whole);
         double left = (double) rest.length() - overlap(job.hangs, rest);
-        for (Dips.Dip dip : checkpointsIn(occupancy, rest)) {
-            left -= (double) dip.span().within(rest).length();
+        List<Dips.Dip> dips = checkpointsIn(occupancy, rest);
+        for (int i = 0; i < dips.size(); i++) {
+            left -= (double) dips.get(i).span().within(rest).length();
         }
         if (left < (double) MIN_EVIDENCE_MILLIS
                 && !Double.isNaN(occupancy.activity.mean(cell + QuarterHourMeans.MILLIS))) {

@@ -33,7 +33,7 @@ record HolderSignals(SlicedReader reader, CardGauges gauges, Holders holders) {
                 (occupancy, from, to, value) -> occupancy.util.add(from, to, value / 100));
         // Profiling gauges get stuck together, so none is trusted where the ledger fell back to GPU_UTIL.
         gauges.read(DcgmField.DRAM_ACTIVE.names(), holders.occupancies, (occupancy, from, to, value) -> {
-            if (!occupancy.isFromGpuUtil(ActivityCells.cellStart(from))) {
+            if (!occupancy.isFromGpuUtil(QuarterHourMeans.cellAt(from))) {
                 occupancy.dram.add(from, to, value);
             }
         });
@@ -45,7 +45,7 @@ record HolderSignals(SlicedReader reader, CardGauges gauges, Holders holders) {
                                     && gauge.name().equals(mainGauge(table, occupancy)))
                             .toList(),
                     (occupancy, from, to, value) -> {
-                        if (gauge == DcgmGauge.GPU_UTIL || !occupancy.isFromGpuUtil(ActivityCells.cellStart(from))) {
+                        if (gauge == DcgmGauge.GPU_UTIL || !occupancy.isFromGpuUtil(QuarterHourMeans.cellAt(from))) {
                             occupancy.dips.hold(from, to, Math.min(1, value / gauge.fullScale()));
                         }
                     });

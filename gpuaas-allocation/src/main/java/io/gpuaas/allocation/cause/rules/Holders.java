@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.cause.rules;
+import io.gpuaas.model.text.LabelNames;
+import java.util.Arrays;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.CardShare;
@@ -42,43 +44,91 @@ final class Holders {
     final List<Job> jobs = new ArrayList<>();
     private final HoldingTable table;
     private final Span window;
-    private final Map<List<Object>, Pod> pods = new LinkedHashMap<>();
+    private final List<Pod> pods = new ArrayList<>();
+
+    /** Only series are looked up by name, so these two are filled on first use. */
     private final Map<String, List<Pod>> podsByName = new HashMap<>();
+
     private final Map<String, List<Job>> jobsByName = new HashMap<>();
 
     Holders(HoldingTable table, Span window) {
         this.table = table;
         this.window = window;
-        Map<List<Object>, CardOccupancy> latest = new HashMap<>();
-        IntStream.range(0, table.rows())
-                .filter(row -> table.owner(row) != HoldingTable.NOBODY
-                        && table.span(row).overlaps(window))
-                .boxed()
-                .sorted(Comparator.comparingLong(table::start))
-                .forEach(row -> add(row, latest));
+        Map<String, Map<Object, Pod>> known = new HashMap<>();
+        Map<Pod, Map<List<Object>, CardOccupancy>> latest = new HashMap<>();
+        for (int row : heldRowsByStart()) {
+            String cluster = table.cardShareOf(row).cluster();
+            Labels owner = Objects.requireNonNull(table.labels(row));
+            Pod pod = known.computeIfAbsent(cluster, it -> new HashMap<>())
+                    .computeIfAbsent(
+                            owner.get("pod") == null ? owner : DcgmDialect.workloadName(owner),
+                            it -> new Pod(cluster, owner));
+            if (pod.occupancies.isEmpty()) {
+                pods.add(pod);
+                begin(pod, row);
+            } else {
+                add(pod, row, latest.computeIfAbsent(pod, it -> placesOf(it.occupancies.get(0))));
+            }
+        }
+        occupancies.forEach(this::readActivity);
     }
 
-    private void add(int row, Map<List<Object>, CardOccupancy> latest) {
-        CardShare cardShare = table.cardShareOf(row);
+    /** Rows that start together keep their order. */
+    private int[] heldRowsByStart() {
+        int[] rows = IntStream.range(0, table.rows())
+                .filter(row -> table.owner(row) != HoldingTable.NOBODY
+                        && table.span(row).overlaps(window))
+                .toArray();
+        long[] starts = Arrays.stream(rows).mapToLong(table::start).toArray();
+        return IntStream.range(0, rows.length)
+                .boxed()
+                .sorted((one, other) -> Long.compare(starts[one], starts[other]))
+                .mapToInt(i -> rows[i])
+                .toArray();
+    }
+
+    private CardOccupancy begin(Pod pod, int row) {
+        CardOccupancy occupancy = new CardOccupancy(pod, table.cardShareOf(row), table.span(row).within(window));
+        occupancy.rows.add(row);
+        occupancies.add(occupancy);
+        pod.occupancies.add(occupancy);
+        return occupancy;
+    }
+
+    private static List<Object> placeOf(CardShare cardShare, int index) {
+        return List.of(cardShare.card(), Optional.ofNullable(cardShare.profile()), cardShare.parts(), index);
+    }
+
+    private static Map<List<Object>, CardOccupancy> placesOf(CardOccupancy first) {
+        return new HashMap<>(Map.of(placeOf(first.cardShare(), 0), first));
+    }
+
+    /** Adds a further row of a pod, given its latest occupancy of each place. */
+    private void add(Pod pod, int row, Map<List<Object>, CardOccupancy> latest) {
         Span span = table.span(row).within(window);
-        Pod pod = podOf(cardShare.cluster(), Objects.requireNonNull(table.labels(row)));
-        List<Object> place =
-                List.of(pod, cardShare.card(), Optional.ofNullable(cardShare.profile()), cardShare.parts());
+        List<Object> place = placeOf(table.cardShareOf(row), 0);
         CardOccupancy occupancy = latest.get(place);
         // Overlapping rows are on two MIG instances or unidentified cards, each with its own activity.
-        for (int other = 0; occupancy != null && occupancy.span.end() > span.start(); other++) {
-            place = List.of(pod, cardShare.card(), Optional.ofNullable(cardShare.profile()), cardShare.parts(), other);
+        for (int other = 1; occupancy != null && occupancy.span.end() > span.start(); other++) {
+            place = placeOf(table.cardShareOf(row), other);
             occupancy = latest.get(place);
         }
         if (occupancy == null || span.start() - occupancy.span.end() > MAX_OCCUPANCY_GAP_MILLIS) {
-            occupancy = new CardOccupancy(pod, cardShare, span);
-            occupancies.add(occupancy);
-            pod.occupancies.add(occupancy);
-            latest.put(place, occupancy);
+            latest.put(place, begin(pod, row));
+        } else {
+            occupancy.rows.add(row);
+            occupancy.span = occupancy.span.hull(span);
         }
-        occupancy.rows.add(row);
-        occupancy.span = occupancy.span.hull(span);
-        if (cardShare.activityMetric() != null) {
+    }
+
+    private void readActivity(CardOccupancy occupancy) {
+        for (int row : occupancy.rows) {
+            CardShare cardShare = table.cardShareOf(row);
+            if (cardShare.activityMetric() == null) {
+                continue;
+            }
+            Span whole = table.span(row);
+            Span span = whole.within(window);
             if (isFromGpuUtil(cardShare)) {
                 occupancy.fromGpuUtil.add(span, 1);
             }
@@ -86,29 +136,34 @@ final class Holders {
                 occupancy.firstActivity =
                         Math.min(occupancy.firstActivity, Math.max(span.start(), table.firstActivity(row)));
             }
-            for (long cell = ActivityCells.cellStart(span.start());
-                    cell < span.end();
-                    cell += QuarterHourMeans.MILLIS) {
+            if (occupancy.activity.isEmpty()) {
+                occupancy.activity.reserve(occupancy.span);
+            }
+            for (long cell = QuarterHourMeans.cellAt(span.start()); cell < span.end(); cell += QuarterHourMeans.MILLIS) {
                 Span piece = QuarterHourMeans.spanOf(cell).within(span);
-                occupancy.activity.add(piece, table.activeMillis(row, piece) / (double) piece.length());
+                occupancy.activity.add(piece, activeMillis(table, row, whole, piece) / (double) piece.length());
             }
         }
     }
 
-    static boolean isFromGpuUtil(CardShare cardShare) {
+    /** As {@link HoldingTable#activeMillis} for a piece of one cell, but faster if it is all that the row has there. */
+    static double activeMillis(HoldingTable table, int row, Span ofRow, Span piece) {
+        long cell = QuarterHourMeans.cellAt(piece.start());
+        if (piece.start() > Math.max(cell, ofRow.start())
+                || piece.end() < Math.min(cell + QuarterHourMeans.MILLIS, ofRow.end())) {
+            return table.activeMillis(row, piece);
+        }
+        int index = QuarterHourMeans.cellsIn(cell + QuarterHourMeans.MILLIS - 1 - ofRow.start());
+        return (double) table.work(row, index) / ActivityCells.FULL_ACTIVITY;
+    }
+
+    
+static boolean isFromGpuUtil(CardShare cardShare) {
         return DcgmGauge.GPU_UTIL.name().equals(cardShare.activityMetric());
     }
 
-    private Pod podOf(String cluster, Labels owner) {
-        String name = owner.getOrEmpty("pod");
-        return pods.computeIfAbsent(List.of(cluster, name.isEmpty() ? owner : DcgmDialect.workloadName(owner)), key -> {
-            Pod pod = new Pod(cluster, owner);
-            podsByName.computeIfAbsent(name, it -> new ArrayList<>(1)).add(pod);
-            return pod;
-        });
-    }
-
-    private static boolean mayBeIn(Labels series, String cluster, String namespace) {
+    
+private static boolean mayBeIn(Labels series, String cluster, String namespace) {
         String named = ExportedLabels.ownValue(series, "namespace");
         return (named.isEmpty() || namespace.isEmpty() || named.equals(namespace))
                 && MeteredPeriod.mayBeOneCluster(cluster, series.getOrEmpty("cluster"));
@@ -120,6 +175,10 @@ final class Holders {
     }
 
     Optional<Pod> podOf(Labels series) {
+        if (podsByName.isEmpty()) {
+            pods.forEach(pod -> podsByName.computeIfAbsent(pod.labels.getOrEmpty("pod"), it -> new ArrayList<>(1)).add(pod));
+        }
+
         String name = ExportedLabels.ownValue(series, "pod");
         return name.isEmpty()
                 ? Optional.empty()
@@ -129,6 +188,11 @@ final class Holders {
 
     /** The job of the series' pod, or else the job that its {@code job} label names. */
     Optional<Job> jobOf(Labels series) {
+        if (jobsByName.isEmpty()) {
+            jobs.forEach(job -> jobsByName.computeIfAbsent(job.name().name(), it -> new ArrayList<>(1)).add(job));
+            jobsByName.put("", List.of());
+        }
+
         return podOf(series)
                 .map(Pod::job)
                 .or(() -> only(jobsByName.getOrDefault(ExportedLabels.ownValue(series, "job"), List.of()).stream()
@@ -136,39 +200,47 @@ final class Holders {
     }
 
     Set<String> namespacesOf(Predicate<Pod> wanted) {
-        return pods.values().stream()
+        return pods.stream()
                 .filter(wanted)
                 .map(pod -> pod.labels.getOrEmpty("namespace"))
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
+    /** Whether the ledger has tokens, or labels a holder with the model that it serves. */
+    boolean mayServeModels() {
+        return !table.tokens().isEmpty()
+                || table.owners().labelNames().stream()
+                        .anyMatch(name -> LabelNames.areAlike(name, ServedModels.MODEL_LABEL));
+    }
+
     /** Call this after {@link TrainingSignals#nameJobs}. */
     void formJobs() {
-        ServedModels servedModels = new ServedModels(table, window, UnaryOperator.identity());
-        Map<List<Object>, Job> byName = new LinkedHashMap<>();
-        Map<List<Object>, Long> alike =
-                pods.values().stream().collect(Collectors.groupingBy(Holders::gangOf, Collectors.counting()));
-        for (Pod pod : pods.values()) {
-            Optional<String> model = servedModels.modelOf(pod.cluster, pod.labels);
+        Optional<ServedModels> servedModels = mayServeModels()
+                ? Optional.of(new ServedModels(table, window, UnaryOperator.identity()))
+                : Optional.empty();
+        List<Gang> gangs = gangs();
+        Map<List<Object>, Job> byName = new HashMap<>(2 * pods.size());
+        for (int i = 0; i < pods.size(); i++) {
+            Pod pod = pods.get(i);
+            Optional<String> model = servedModels.flatMap(it -> it.modelOf(pod.cluster, pod.labels));
             Optional<String> deployment = ServedModels.deploymentOf(pod.labels.getOrEmpty("pod"));
-            JobName name = nameOf(pod, model.or(() -> deployment), alike);
+            JobName name = nameOf(pod, model.or(() -> deployment), gangs.get(i));
             // Unnamed holders have only their team in common, so each is its own job.
             Object apart = name.name().isEmpty() ? pod : model;
-            pod.join(byName.computeIfAbsent(
-                    List.of(pod.cluster, name, apart), key -> new Job(name, pod.cluster, model)));
-            pod.job().isDeployment |= deployment.isPresent();
-            pod.job().startedWithOthers |= !name.name().isEmpty() && alike.getOrDefault(gangOf(pod), 0L) > 1;
+            Job job = byName.computeIfAbsent(List.of(pod.cluster, name, apart), key -> new Job(name, pod.cluster, model));
+            if (job.pods.isEmpty()) {
+                jobs.add(job);
+            }
+            pod.join(job);
+            job.isDeployment |= deployment.isPresent();
+            job.startedWithOthers |= !name.name().isEmpty() && gangs.get(i).size > 1;
         }
-        jobs.addAll(byName.values());
-        for (Job job : jobs) {
-            jobsByName
-                    .computeIfAbsent(job.name().name(), it -> new ArrayList<>(1))
-                    .add(job);
-            sum(job);
-        }
-        jobsByName.remove("");
+        servedModels.ifPresent(this::readTokens);
+    }
 
-        // An engine's counters each have rows of their own, which overlap.
+    private void readTokens(ServedModels servedModels) {
+        
+// An engine's counters each have rows of their own, which overlap.
         Map<Pod, StepFunction.Sum> scraped = new LinkedHashMap<>();
         table.tokens()
                 .forEach(rows -> rows.forEach(
@@ -185,8 +257,8 @@ final class Holders {
                 .forEach(span -> pod.job().engines.add(span, 1)));
     }
 
-    private JobName nameOf(Pod pod, Optional<String> service, Map<List<Object>, Long> alike) {
-        JobName name = JobName.of(pod.labels);
+    private JobName nameOf(Pod pod, Optional<String> service, Gang gang) {
+        JobName name = gang.name;
         String own = pod.labels.getOrEmpty("pod");
         if (service.isPresent() && pod.reportedJob.isEmpty()) {
             return name.named("", service.get());
@@ -198,31 +270,42 @@ final class Holders {
                 ? name.named("", pod.reportedJob)
                 : JobName.isOfAJob(own)
                                 || (pod.occupancies.get(0).span.start() > window.start()
-                                        && alike.getOrDefault(gangOf(pod), 0L) > 1)
+                                        && gang.size > 1)
                         ? name
                         : name.named("", own);
-    }
-
-    private static void sum(Job job) {
-        StepFunction.Sum cards = new StepFunction.Sum();
-        job.occupancies().forEach(occupancy -> {
-            cards.add(occupancy.span, occupancy.cardShare().parts());
-            occupancy.activity.cells().forEach(cell -> occupancy.addTo(job.activity, cell));
-        });
-        job.peakActivity = Job.peakOf(job.activity);
-        job.cards = cards.build();
-        job.maxCards = job.cards.most() / Share.PARTS_PER_CARD;
     }
 
     /**
      * Pods whose names differ only in a number may be ranks if they begin and end in the same quarter hours. They count
      * as one job only if they began inside the window.
      */
-    private static List<Object> gangOf(Pod pod) {
-        return List.of(pod.cluster, JobName.of(pod.labels), ActivityCells.cellsOf(pod.occupancies.get(0).span));
+    private static final class Gang {
+        final JobName name;
+        int size;
+
+        Gang(JobName name) {
+            this.name = name;
+        }
     }
 
-    private Optional<Pod> engineOf(TokenKey key) {
+    /** Each pod's gang. */
+    private List<Gang> gangs() {
+        Map<List<Object>, Gang> known = new HashMap<>(2 * pods.size());
+        List<Gang> gangs = new ArrayList<>(pods.size());
+        for (Pod pod : pods) {
+            JobName name = JobName.of(pod.labels);
+            Span cells = ActivityCells.cellsOf(pod.occupancies.get(0).span);
+            // A span's own hash code is the same for many spans of whole cells.
+            Gang gang = known.computeIfAbsent(
+                    List.of(cells.start(), pod.cluster, name, cells.length()), it -> new Gang(name));
+            gang.size++;
+            gangs.add(gang);
+        }
+        return gangs;
+    }
+
+    
+private Optional<Pod> engineOf(TokenKey key) {
         if (key.source() != TokenKey.Source.ENGINE || key.role().equals(TokenKey.NEARBY)) {
             return Optional.empty();
         }

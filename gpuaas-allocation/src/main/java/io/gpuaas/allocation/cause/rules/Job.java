@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.cause.rules;
+import org.jspecify.annotations.Nullable;
 
 import io.gpuaas.allocation.ledger.table.ExactSum;
 import io.gpuaas.allocation.ledger.tokens.ServedModels;
@@ -23,8 +24,9 @@ public final class Job {
     public record Straggling(String rank, String pod, Span span, double slowdown, List<CardOccupancy> cards) {}
 
     final List<Pod> pods = new ArrayList<>(1);
+    final List<CardOccupancy> occupancies = new ArrayList<>(1);
     final List<Rank> ranks = new ArrayList<>(0);
-    final QuarterHourMeans activity = new QuarterHourMeans();
+    
     final QuarterHourMeans waitRatio = new QuarterHourMeans();
     final QuarterHourMeans checkpointSeconds = new QuarterHourMeans();
     final QuarterHourMeans tokens = new QuarterHourMeans();
@@ -34,12 +36,16 @@ public final class Job {
     private final String cluster;
     private final Optional<String> model;
 
-    StepFunction cards = StepFunction.ZERO;
+    /** Few jobs need these two, so they are summed on first use. Threads that race get the same values. */
+    private volatile @Nullable QuarterHourMeans activity;
+
+    private volatile @Nullable StepFunction cards;
+
     StepFunction straggled = StepFunction.ZERO;
-    double maxCards;
+    
     List<Span> hangs = List.of();
     List<Span> checkpoints = List.of();
-    double peakActivity = Double.NaN;
+    
     double offPeakBelow = Double.NaN;
     double offPeakBelowGpuUtil = Double.NaN;
     boolean reportsTraining;
@@ -74,10 +80,13 @@ public final class Job {
     }
 
     public Optional<String> label(String label) {
-        return pods.stream()
-                .map(pod -> pod.labels.get(label))
-                .filter(Objects::nonNull)
-                .findFirst();
+        for (Pod pod : pods) {
+            String value = pod.labels.get(label);
+            if (value != null) {
+                return Optional.of(value);
+            }
+        }
+        return Optional.empty();
     }
 
     public String cluster() {
@@ -90,31 +99,44 @@ public final class Job {
     }
 
     public Stream<CardOccupancy> occupancies() {
-        return pods.stream().flatMap(pod -> pod.occupancies.stream());
+        return occupancies.stream();
     }
 
     public GpuTime gpuTime() {
         ExactSum sum = new ExactSum();
-        occupancies().forEach(it -> {
-            long parts = it.cardShare().parts();
-            it.millis.values().forEach(millis -> sum.addProduct(millis, parts));
-        });
+        for (CardOccupancy occupancy : occupancies) {
+            for (long part : occupancy.millis) {
+                sum.addProduct(TimeByReason.millisOf(part), occupancy.cardShare().parts());
+            }
+        }
         return GpuTime.ofPartMillis(sum.value());
     }
 
     public double gpuHours(Predicate<Reason> reasons) {
-        return occupancies()
-                .mapToDouble(occupancy -> occupancy.gpuHours(reasons))
-                .sum();
+        return occupancies.size() == 1
+                ? occupancies.get(0).gpuHours(reasons)
+                : occupancies().mapToDouble(it -> it.gpuHours(reasons)).sum();
     }
 
     /** The mean number of cards that it held in the span. */
     public double cards(Span span) {
-        return cards.integral(span) / Share.PARTS_PER_CARD / (double) span.length();
+        return cards().integral(span) / Share.PARTS_PER_CARD / (double) span.length();
+    }
+
+    /** The card parts that it held over time. */
+    StepFunction cards() {
+        StepFunction known = cards;
+        if (known == null) {
+            StepFunction.Sum sum = new StepFunction.Sum();
+            occupancies.forEach(it -> sum.add(it.span, it.cardShare().parts()));
+            known = sum.build();
+            cards = known;
+        }
+        return known;
     }
 
     boolean isSingleCard() {
-        return maxCards <= 1;
+        return occupancies.size() == 1 ? occupancies.get(0).cards() <= 1 : cards().most() <= Share.PARTS_PER_CARD;
     }
 
     /** Whether it reports training metrics, or has several cards or pods and does not look like a service. */
@@ -138,14 +160,20 @@ public final class Job {
     }
 
     public QuarterHourMeans activity() {
-        return activity;
+        QuarterHourMeans known = activity;
+        if (known == null) {
+            QuarterHourMeans mean = new QuarterHourMeans();
+            occupancies.forEach(it -> it.activity.cells().forEach(cell -> it.addTo(mean, cell)));
+            known = mean;
+            activity = known;
+        }
+        return known;
     }
 
     /** The activity measured by GPU_UTIL, or by a profiling gauge. GPU_UTIL reads higher, so they do not compare. */
     QuarterHourMeans activityBy(boolean isGpuUtil) {
-        if (occupancies()
-                .allMatch(occupancy -> occupancy.fromGpuUtil.cells().findAny().isEmpty())) {
-            return isGpuUtil ? new QuarterHourMeans() : activity;
+        if (occupancies().allMatch(occupancy -> occupancy.fromGpuUtil.isEmpty())) {
+            return isGpuUtil ? new QuarterHourMeans() : activity();
         }
         QuarterHourMeans part = new QuarterHourMeans();
         occupancies()
@@ -159,7 +187,8 @@ public final class Job {
 
     /** Whether most of its activity comes from GPU_UTIL, which counts a waiting rank as busy. */
     public boolean isMostlyFromGpuUtil() {
-        return 2 * activityBy(true).cells().count() > activity.cells().count();
+        QuarterHourMeans gpuUtil = activityBy(true);
+        return !gpuUtil.isEmpty() && 2 * gpuUtil.cells().count() > activity().cells().count();
     }
 
     /**
@@ -167,26 +196,22 @@ public final class Job {
      * have corrected that.
      */
     public boolean isContradicted() {
-        long step = QuarterHourMeans.MILLIS;
-        return occupancies()
-                .anyMatch(it -> it.activity
-                        .cells()
-                        .anyMatch(cell ->
-                                LongStream.of(cell - step, cell, cell + step).allMatch(it::isContradicted)));
+        return occupancies().anyMatch(CardOccupancy::isContradicted);
     }
 
-    static double peakOf(QuarterHourMeans activity) {
+    
+static double peakOf(QuarterHourMeans activity) {
         return activity.quantileOfMeans(0.95);
     }
 
     public double peakActivity() {
-        return peakActivity;
+        return peakOf(activity());
     }
 
     /** The p95 of its SM activity or of its DRAM activity, whichever is higher. */
     public double peakLoad() {
         DoubleStream dram = occupancies().flatMapToDouble(it -> it.dram.cells().mapToDouble(it.dram::mean));
-        return DoubleStream.of(peakActivity, QuarterHourMeans.quantile(dram, 0.95))
+        return DoubleStream.of(peakActivity(), QuarterHourMeans.quantile(dram, 0.95))
                 .filter(Double::isFinite)
                 .max()
                 .orElse(Double.NaN);

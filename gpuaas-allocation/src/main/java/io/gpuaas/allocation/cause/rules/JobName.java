@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.cause.rules;
+import java.util.Set;
 
 import io.gpuaas.model.label.Labels;
 import java.util.List;
@@ -17,32 +18,67 @@ public record JobName(String namespace, String team, String label, String name) 
             "hpc_job",
             "job");
 
-    private static final Pattern OF_A_JOB = Pattern.compile(
-            ".*(-(master|worker|launcher)-\\d{1,6}(-[a-z0-9]{5})?|-(\\d{1,6}|head|worker)-[a-z0-9]{5})");
-
-    private static final Pattern REPLICA = Pattern.compile(
-            "(?:-(?:master|worker|launcher))?-\\d{1,6}(?:-[a-z0-9]{5})?$|-(?:head|worker)-[a-z0-9]{5}$");
+    private static final Set<String> ROLES = Set.of("master", "worker", "launcher");
 
     public static JobName of(Labels owner) {
         String namespace = owner.getOrEmpty("namespace");
         String team = owner.getOrEmpty("team");
-        return LABELS.stream()
-                .filter(label -> owner.get(label) != null)
-                .findFirst()
-                .map(label -> new JobName(namespace, team, label, owner.getOrEmpty(label)))
-                .orElseGet(() -> new JobName(namespace, team, "", stemOf(owner.getOrEmpty("pod"))));
+        for (String label : LABELS) {
+            String name = owner.get(label);
+            if (name != null) {
+                return new JobName(namespace, team, label, name);
+            }
+        }
+        return new JobName(namespace, team, "", stemOf(owner.getOrEmpty("pod")));
     }
 
     public static String stemOf(String pod) {
-        return REPLICA.matcher(pod).replaceFirst("");
+        return pod.substring(0, suffixStart(pod));
     }
 
     /** Whether a pod's name has a job operator's suffix. A bare number is not enough: unrelated pods have those too. */
     public static boolean isOfAJob(String pod) {
-        return OF_A_JOB.matcher(pod).matches();
+        return suffixStart(pod) < pod.lastIndexOf('-');
     }
 
-    JobName named(String otherLabel, String otherName) {
+    /**
+     * Where a replica's suffix begins, or the name's end if it has none. It is a number, with or without a role before
+     * it and a hash after it, or else {@code head} or {@code worker} and a hash. A regular expression is ten times
+     * slower, and this runs for every pod.
+     */
+    private static int suffixStart(String pod) {
+        int last = pod.lastIndexOf('-');
+        int second = pod.lastIndexOf('-', last - 1);
+        String end = last < 0 ? "" : pod.substring(last + 1);
+        String middle = second < 0 ? "" : pod.substring(second + 1, last);
+        boolean isHash = end.length() == 5 && isMadeOf(end, 'z');
+        if (isHash && isNumber(middle)) {
+            int third = pod.lastIndexOf('-', second - 1);
+            return third >= 0 && ROLES.contains(pod.substring(third + 1, second)) ? third : second;
+        }
+        if ((isHash && (middle.equals("head") || middle.equals("worker"))) || (isNumber(end) && ROLES.contains(middle))) {
+            return second;
+        }
+        return isNumber(end) ? last : pod.length();
+    }
+
+    private static boolean isNumber(String word) {
+        return !word.isEmpty() && word.length() <= 6 && isMadeOf(word, '9');
+    }
+
+    /** Whether a word has only digits and lower-case letters, up to the highest. */
+    private static boolean isMadeOf(String word, char highest) {
+        for (int i = 0; i < word.length(); i++) {
+            char letter = word.charAt(i);
+            if (letter < '0' || letter > highest || (letter > '9' && letter < 'a')) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    
+JobName named(String otherLabel, String otherName) {
         return new JobName(namespace, team, otherLabel, otherName);
     }
 

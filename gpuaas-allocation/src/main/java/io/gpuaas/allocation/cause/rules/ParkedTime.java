@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.cause.rules;
+import java.util.ArrayList;
 
 import io.gpuaas.allocation.cause.Threshold;
 import io.gpuaas.allocation.ledger.table.ActivityCells;
@@ -14,7 +15,7 @@ record ParkedTime(Span window, Thresholds thresholds) {
 
     void find(CardOccupancy occupancy) {
         Span running = new Span(occupancy.runningSince, occupancy.span.end());
-        occupancy.parked = running.without(occupancy.pending).stream()
+        occupancy.parked = occupancy.pending.isEmpty() ? parkedIn(occupancy, running) : running.without(occupancy.pending).stream()
                 .flatMap(span -> parkedIn(occupancy, span).stream())
                 .toList();
         if (mayHaveBeenPending(occupancy)) {
@@ -48,14 +49,23 @@ record ParkedTime(Span window, Thresholds thresholds) {
     }
 
     private List<Span> parkedIn(CardOccupancy occupancy, Span span) {
+        
+        List<Span> quiet = new ArrayList<>();
+        for (long cell = QuarterHourMeans.cellAt(span.start()); cell < span.end(); cell += QuarterHourMeans.MILLIS) {
+            if (occupancy.activity.mean(cell) <= maxQuietActivity()
+                    && !occupancy.isContradicted(cell)
+                    && !(occupancy.util.mean(cell) >= thresholds.of(Threshold.HIGH_UTIL))) {
+                quiet.add(QuarterHourMeans.spanOf(cell).within(span));
+            }
+        }
+        if (quiet.isEmpty()
+                || quiet.get(quiet.size() - 1).end() - quiet.get(0).start()
+                        < thresholds.millis(Threshold.PARKED_MINUTES)) {
+            return List.of();
+        }
         double maxMean = thresholds.of(Threshold.PARKED_ACTIVITY);
-        List<Span> quiet = QuarterHourMeans.in(span)
-                .filter(cell -> occupancy.activity.mean(cell) <= maxQuietActivity()
-                        && !occupancy.isContradicted(cell)
-                        && !(occupancy.util.mean(cell) >= thresholds.of(Threshold.HIGH_UTIL)))
-                .mapToObj(cell -> QuarterHourMeans.spanOf(cell).within(span))
-                .toList();
-        // Cells are floats, so a mean exactly at the threshold may round to just above it.
+        
+// Cells are floats, so a mean exactly at the threshold may round to just above it.
         Predicate<Span> isParked = run -> run.length() >= thresholds.millis(Threshold.PARKED_MINUTES)
                 && QuarterHourMeans.in(run)
                                 .mapToDouble(occupancy.activity::mean)

@@ -37,6 +37,7 @@ final class Pod {
     void join(Job joined) {
         job = joined;
         joined.pods.add(this);
+        joined.occupancies.addAll(occupancies);
     }
 
     double throttled(long cell) {

@@ -12,10 +12,13 @@ import java.util.stream.LongStream;
 public final class QuarterHourMeans {
     public static final long MILLIS = ActivityCells.CELL_MILLIS;
 
+        private static final float[] NONE = {};
+
     private long first;
 
+
     /** For each cell, the sum of value x weight x milliseconds, then that of weight x milliseconds. */
-    private float[] sums = {};
+    private float[] sums = NONE;
 
     void add(Span span, double value) {
         add(span.start(), span.end(), value, 1);
@@ -27,9 +30,10 @@ public final class QuarterHourMeans {
 
     /** A value that is not a number adds nothing. */
     public void add(long from, long to, double value, double weight) {
-        for (long cell = ActivityCells.cellStart(from);
-                cell < to && from < to && !Double.isNaN(value);
-                cell += MILLIS) {
+        if (from >= to || Double.isNaN(value)) {
+            return;
+        }
+        for (long cell = cellAt(from); cell < to; cell += MILLIS) {
             double weighted = weight * (double) (Math.min(to, cell + MILLIS) - Math.max(from, cell));
             int at = roomFor(cell);
             sums[at] += (float) (value * weighted);
@@ -37,7 +41,14 @@ public final class QuarterHourMeans {
         }
     }
 
-    private int roomFor(long cell) {
+    /** Makes room for the cells of a span at once, before anything is added. */
+    void reserve(Span span) {
+        first = cellAt(span.start());
+        sums = new float[indexOf(cellAt(span.end() - 1)) + 2];
+    }
+
+    
+private int roomFor(long cell) {
         if (sums.length == 0) {
             first = cell;
         }
@@ -55,18 +66,40 @@ public final class QuarterHourMeans {
     }
 
     private int indexOf(long cell) {
-        return (int) (2 * ((cell - first) / MILLIS));
+        return 2 * cellsIn(cell - first);
     }
 
-    /** NaN for a cell with no values, so that every comparison is false. */
+    /** Rounds towards zero. A double is exact for any time, and divides much faster until the JVM has warmed up. */
+    static int cellsIn(long millis) {
+        return (int) ((double) millis / MILLIS);
+    }
+
+    /** The cell that contains a time. */
+    public static long cellAt(long time) {
+        long cell = cellsIn(time) * MILLIS;
+        return cell > time ? cell - MILLIS : cell;
+    }
+
+    /** Whether no cell has a value. */
+    boolean isEmpty() {
+        for (int at = 1; at < sums.length; at += 2) {
+            if (sums[at] > 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    
+/** NaN for a cell with no values, so that every comparison is false. */
     public double mean(long cell) {
-        int at = indexOf(cell);
+        int at = sums.length == 0 ? -1 : indexOf(cell);
         return at < 0 || at >= sums.length ? Double.NaN : (double) sums[at] / sums[at + 1];
     }
 
     /** The sum of the values added to a cell, averaged over the whole quarter hour. */
     public double total(long cell) {
-        int at = indexOf(cell);
+        int at = sums.length == 0 ? -1 : indexOf(cell);
         return at < 0 || at >= sums.length ? 0 : (double) sums[at] / MILLIS;
     }
 
@@ -107,7 +140,7 @@ public final class QuarterHourMeans {
     /** The cells that a span touches. */
     public static LongStream in(Span span) {
         return LongStream.iterate(
-                ActivityCells.cellStart(span.start()), cell -> cell < span.end(), cell -> cell + MILLIS);
+                cellAt(span.start()), cell -> cell < span.end(), cell -> cell + MILLIS);
     }
 
     /** By nearest rank. It is NaN if there are no values. */

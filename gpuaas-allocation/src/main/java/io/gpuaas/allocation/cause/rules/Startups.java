@@ -12,13 +12,17 @@ import java.util.Optional;
 record Startups(Span window, Thresholds thresholds) {
     void find(Job job) {
         for (Pod pod : job.pods) {
-            List<Span> pending = pendingTimes(pod);
-            pod.occupancies.forEach(occupancy -> occupancy.pending = occupancy.span.within(pending));
+            if (!pod.phases.isEmpty()) {
+                List<Span> pending = pendingTimes(pod);
+                pod.occupancies.forEach(occupancy -> occupancy.pending = occupancy.span.within(pending));
+            }
         }
-        boolean isGang = job.isTraining() && job.pods.size() > 1;
-        List<Span> ofJob = Span.union(job.occupancies().flatMap(occupancy -> occupancy.pending.stream()));
-        job.occupancies().forEach(occupancy -> {
-            occupancy.runningSince = runningSince(occupancy, isGang ? occupancy.span.within(ofJob) : occupancy.pending);
+        boolean isGang = job.pods.size() > 1 && job.isTraining();
+        List<Span> ofJob =
+                isGang ? Span.union(job.occupancies().flatMap(occupancy -> occupancy.pending.stream())) : List.of();
+        job.occupancies.forEach(occupancy -> {
+            
+occupancy.runningSince = runningSince(occupancy, isGang ? occupancy.span.within(ofJob) : occupancy.pending);
             Optional<Long> ready = readyTime(occupancy);
             occupancy.hasReadyTime = ready.isPresent();
             occupancy.startupEnd = Math.max(
@@ -65,6 +69,9 @@ record Startups(Span window, Thresholds thresholds) {
      * that was ready before this occupancy has no start-up in it.
      */
     private static Optional<Long> readyTime(CardOccupancy occupancy) {
+        if (occupancy.pod.readyTimes.isEmpty()) {
+            return Optional.empty();
+        }
         long nameFreeSince = occupancy.pod.occupancies.stream()
                 .mapToLong(other -> other.span.end())
                 .filter(end -> end <= occupancy.span.start())

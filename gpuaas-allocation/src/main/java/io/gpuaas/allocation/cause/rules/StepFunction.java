@@ -15,11 +15,13 @@ public final class StepFunction {
     private final long[] times;
     private final double[] values;
     private final double[] integrals;
+    private final double most;
 
     private StepFunction(long[] times, double[] values) {
         this.times = times;
         this.values = values;
         this.integrals = new double[times.length];
+        this.most = Arrays.stream(values).max().orElse(0);
         for (int i = 1; i < times.length; i++) {
             integrals[i] = integrals[i - 1] + values[i - 1] * (double) (times[i] - times[i - 1]);
         }
@@ -110,7 +112,7 @@ public final class StepFunction {
     }
 
     public double most() {
-        return Arrays.stream(values).max().orElse(0);
+        return most;
     }
 
     /** The times in which it is above 0. */

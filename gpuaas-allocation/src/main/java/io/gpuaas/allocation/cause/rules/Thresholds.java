@@ -1,15 +1,25 @@
 package io.gpuaas.allocation.cause.rules;
+import java.util.stream.Stream;
 
 import io.gpuaas.allocation.cause.Threshold;
 import java.util.Map;
 
 /** The thresholds in force. */
-public record Thresholds(Map<Threshold, Double> changed) {
-    double of(Threshold threshold) {
-        return changed.getOrDefault(threshold, threshold.usual());
+public final class Thresholds {
+    private final double[] values;
+
+    public Thresholds(Map<Threshold, Double> changed) {
+        this.values = Stream.of(Threshold.values())
+                .mapToDouble(it -> changed.getOrDefault(it, it.usual()))
+                .toArray();
     }
 
-    public long millis(Threshold minutes) {
+    double of(Threshold threshold) {
+        return values[threshold.ordinal()];
+    }
+
+    
+public long millis(Threshold minutes) {
         return Math.round(of(minutes) * 60_000);
     }
 }

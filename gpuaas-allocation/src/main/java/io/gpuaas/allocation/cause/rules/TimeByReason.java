@@ -5,7 +5,13 @@ import java.util.Map;
 
 /** Distributes whole milliseconds among reasons. No reason gets more than is left, so the parts sum exactly. */
 final class TimeByReason {
-    private final Map<Reason, Long> parts = new EnumMap<>(Reason.class);
+    private static final Reason[] REASONS = Reason.values();
+
+    private final long[] parts = new long[REASONS.length];
+
+    /** A bit for each reason that has time. */
+    private long used;
+
     private long left;
 
     /** Adds time to distribute. */
@@ -14,18 +20,35 @@ final class TimeByReason {
     }
 
     void assign(Reason reason, double millis) {
-        long assigned = Math.max(0, Math.min(left, Math.round(millis)));
+        long assigned = millis > 0 ? Math.min(left, Math.round(millis)) : 0;
         if (assigned > 0) {
-            parts.merge(reason, assigned, Long::sum);
+            parts[reason.ordinal()] += assigned;
+            used |= 1L << reason.ordinal();
             left -= assigned;
         }
     }
 
-    void assignRest(Reason reason) {
+    
+void assignRest(Reason reason) {
         assign(reason, (double) left);
     }
 
-    Map<Reason, Long> parts() {
-        return parts;
+    /** Takes out the reasons that have time, in order, each packed with its milliseconds in one long. */
+    long[] drain() {
+        long[] packed = new long[Long.bitCount(used)];
+        for (int i = 0; i < packed.length; i++, used &= used - 1) {
+            int reason = Long.numberOfTrailingZeros(used);
+            packed[i] = parts[reason] << Byte.SIZE | reason;
+            parts[reason] = 0;
+        }
+        return packed;
+    }
+
+    static Reason reasonOf(long packed) {
+        return REASONS[(byte) packed];
+    }
+
+    static long millisOf(long packed) {
+        return packed >> Byte.SIZE;
     }
 }

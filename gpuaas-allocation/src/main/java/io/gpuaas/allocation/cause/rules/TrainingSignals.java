@@ -125,7 +125,7 @@ record TrainingSignals(SlicedReader reader, Holders holders, Thresholds threshol
             double stepMillis = 1000 * job.stepSeconds();
             StepFunction ranks = Objects.requireNonNull(scraped.get(job)).build();
             StepFunction allStand = StepFunction.combine(
-                    List.of(standing.build(), ranks, job.cards),
+                    List.of(standing.build(), ranks, job.cards()),
                     at -> at[0] > 0 && at[0] == at[1] && at[2] > 0 ? 1 : 0);
             job.hangs = allStand.spans().stream()
                     .map(it -> it.widened(1, 0))
@@ -139,10 +139,10 @@ record TrainingSignals(SlicedReader reader, Holders holders, Thresholds threshol
     /** Whether the job kept most of its activity, as it does when it evaluates or seldom reports its steps. */
     private static boolean workedOn(Job job, Span span) {
         double profiledPeak = Job.peakOf(job.activityBy(false));
-        double peak = profiledPeak >= MIN_WORKING_ACTIVITY ? profiledPeak : job.peakActivity;
+        double peak = profiledPeak >= MIN_WORKING_ACTIVITY ? profiledPeak : job.peakActivity();
         List<Span> spinning = profiledPeak >= MIN_WORKING_ACTIVITY ? gpuUtilWithin(job, span) : List.of();
         double lost = QuarterHourMeans.in(span)
-                .mapToDouble(cell -> (peak - (Span.anyContains(spinning, cell) ? 0 : job.activity.mean(cell)))
+                .mapToDouble(cell -> (peak - (Span.anyContains(spinning, cell) ? 0 : job.activity().mean(cell)))
                         * QuarterHourMeans.MILLIS)
                 .sum();
         return peak >= MIN_WORKING_ACTIVITY && lost < peak * (double) span.length() / 2;

@@ -1,4 +1,5 @@
 package io.gpuaas.cost.review.advice;
+import io.gpuaas.allocation.ledger.Usage;
 
 import io.gpuaas.allocation.cause.rules.Diagnosis;
 import io.gpuaas.allocation.cause.rules.Thresholds;
@@ -12,6 +13,7 @@ import java.util.Optional;
 /** What the advisers work from. The history and the queues are needed only for advice on quota. */
 public record AdviceInput(
         Ledger ledger,
+        Usage usage,
         RateCard rates,
         Diagnosis diagnosis,
         Thresholds thresholds,

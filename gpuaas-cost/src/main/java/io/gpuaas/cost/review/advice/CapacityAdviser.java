@@ -43,7 +43,7 @@ record CapacityAdviser(AdviceInput input, List<Proposal> others) {
 
     List<Recommendation> changes() {
         Window window = input.ledger().window();
-        if (input.ledger().usage().capacity().isEmpty() || window.duration().compareTo(MIN_WINDOW) < 0) {
+        if (input.usage().capacity().isEmpty() || window.duration().compareTo(MIN_WINDOW) < 0) {
             return List.of();
         }
         return input.ledger().by("model").keySet().stream()

@@ -29,7 +29,7 @@ public final class RankedChanges {
 
     public RankedChanges(AdviceInput input) {
         this.input = input;
-        this.usage = input.ledger().usage();
+        this.usage = input.usage();
         List<Finding> found = new ArrayList<>(input.causes().findings());
         Proposal.Pricer pricer = new Proposal.Pricer(input);
         List<Proposal> freeing = new ArrayList<>(new ServingAdviser(input, pricer).proposals());

@@ -1,4 +1,10 @@
 package io.gpuaas.cost.review.explanation;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import io.gpuaas.allocation.ledger.table.HoldingTable;
+import java.util.Set;
+import io.gpuaas.model.value.Lists;
+import io.gpuaas.allocation.ledger.table.LedgerData;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.cause.rules.Diagnosis;
@@ -21,6 +27,7 @@ import io.gpuaas.model.time.Window;
 import io.gpuaas.model.value.LargestRemainder;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -38,32 +45,47 @@ import java.util.stream.Stream;
 public final class CauseBreakdown {
     private static final int DECIMALS = 9;
 
-    private final Diagnosis diagnosis;
+    private record Condition(String dimension, List<String> values) {}
+
+    private final ReasonTable reasons;
     private final RateCard rates;
     private final List<Finding> findings;
-    private final Ledger reasons;
-    private final List<String> scope;
-    private final Statement priced;
+    private final List<Condition> conditions;
+    private final RowIndex.Groups kept;
+    private final Optional<GpuTime> capacity;
+    private final boolean isNarrowedToHolders;
+    private final CauseCosts priced;
+    private final List<CauseCosts.Sum> lines;
     private final List<CauseTotal> causes;
 
     /** Whether time was allocated, but none of it has an activity reading. */
     private final boolean isUnmeasured;
 
-    /** Takes the ledger of {@link Diagnosis#byReason}, and the conditions that narrowed it, such as {@code team=search}. */
-    public CauseBreakdown(
-            Diagnosis diagnosis, RateCard rates, List<Finding> findings, Ledger reasons, List<String> scope) {
-        this.diagnosis = diagnosis;
+    /** The causes of all the data, which must be what was diagnosed. */
+    public static CauseBreakdown of(Diagnosis diagnosis, LedgerData data, RateCard rates, List<Finding> findings) {
+        ReasonTable reasons = new ReasonTable(diagnosis, data, rates);
+        return new CauseBreakdown(reasons, rates, findings, List.of(), RowIndex.of(reasons, List.of()));
+    }
+
+    private CauseBreakdown(
+            ReasonTable reasons, RateCard rates, List<Finding> findings, List<Condition> conditions, RowIndex index) {
+        this.reasons = reasons;
         this.rates = rates;
         this.findings = findings;
-        this.reasons = reasons;
-        this.scope = scope;
-        this.priced = Statement.of(reasons, rates, Diagnosis.CAUSE, Diagnosis.REASON);
-        this.isUnmeasured = !timeOf(Reason::isUnmeasured).isZero()
+        this.conditions = conditions;
+        Ledger view = viewOf(index, conditions);
+        this.kept = index.groups(view, List.of());
+        this.capacity = view.usage().capacity();
+        this.isNarrowedToHolders = view.isNarrowedToHolders();
+        this.priced = new CauseCosts(reasons, kept, any -> true, true);
+        this.lines = priced.sums();
+        
+this.isUnmeasured = !timeOf(Reason::isUnmeasured).isZero()
                 && timeOf(it -> it.isIdle() || it.cause() == Cause.WORK).isZero();
         List<Cause> known = Stream.of(Cause.values()).filter(this::isKnown).toList();
         List<GpuTime> times =
                 known.stream().map(cause -> timeOf(it -> it.cause() == cause)).toList();
-        CauseEvidence evidence = new CauseEvidence(diagnosis, reasons);
+        CauseEvidence evidence = new CauseEvidence(reasons, kept);
         Optional<List<BigDecimal>> points =
                 capacity().filter(it -> !it.isZero()).map(it -> inUnitsOf(it, 100, times));
         this.causes = IntStream.range(0, known.size())
@@ -77,9 +99,17 @@ public final class CauseBreakdown {
                 .toList();
     }
 
+    private static Ledger viewOf(RowIndex index, List<Condition> conditions) {
+        Ledger view = index.ledger();
+        for (Condition condition : conditions) {
+            view = view.where(condition.dimension, condition.values.toArray(String[]::new));
+        }
+        return view;
+    }
+
     private boolean isKnown(Cause cause) {
         return cause.isUnheld()
-                ? capacity().isPresent() && !reasons.isNarrowedToHolders()
+                ? capacity().isPresent() && !isNarrowedToHolders
                 : !isUnmeasured
                         || cause == Cause.UNEXPLAINED
                         || !timeOf(it -> it.cause() == cause).isZero();
@@ -100,33 +130,32 @@ public final class CauseBreakdown {
                 .toList();
     }
 
-    private List<Line> linesOf(Predicate<Reason> wanted) {
-        return priced.lines().stream()
-                .filter(line -> wanted.test(reasonOf(line.key())))
-                .toList();
+    private List<CauseCosts.Sum> linesOf(Predicate<Reason> wanted) {
+        return lines.stream().filter(line -> wanted.test(line.reason)).toList();
     }
 
     public GpuTime timeOf(Predicate<Reason> wanted) {
-        return Sums.time(linesOf(wanted), Line::gpuTime);
+        return Sums.time(linesOf(wanted), CauseCosts.Sum::gpuTime);
     }
 
     private Money costOf(Predicate<Reason> wanted) {
-        return Sums.of(currency(), linesOf(wanted), Line::cost);
+        return Sums.of(currency(), linesOf(wanted), priced::costOf);
     }
 
     public Window window() {
-        return reasons.window();
+        return reasons.data.window();
     }
 
     public Currency currency() {
-        return priced.currency();
+        return rates.currency();
     }
 
     public Optional<GpuTime> capacity() {
-        return priced.usage().capacity();
+        return capacity;
     }
 
-    public List<CauseTotal> causes() {
+    
+public List<CauseTotal> causes() {
         return causes;
     }
 
@@ -139,30 +168,35 @@ public final class CauseBreakdown {
     }
 
     public CauseBreakdown where(String dimension, String... values) {
-        Ledger kept = reasons.where(requireTimeless(dimension), values);
-        noMatch(kept).ifPresent(it -> {
-            throw new BadInputException(it.message() + " " + it.advice().replaceAll(", gpuaas_\\w+", ""));
+        return narrowed(requireTimeless(dimension), values).orElseThrow(() -> {
+            // The advice may list every label.
+            Finding it = noMatch(RowIndex.ofAllLabels(reasons).ledger().where(dimension, values))
+                    .orElseThrow();
+            return new BadInputException(it.message() + " " + it.advice().replace(", " + RowIndex.INDEX, ""));
         });
-        List<String> narrower = new ArrayList<>(scope);
-        narrower.add(dimension + "=" + String.join(",", values));
-        return new CauseBreakdown(diagnosis, rates, findings, kept, narrower);
-    }
-
-    /** As {@link #by}, with each cause split further by {@link Reason}. */
-    public List<CauseTotal> byReasonWithin(List<String> dimensions) {
-        return by(
-                Stream.concat(Stream.of(Diagnosis.REASON), dimensions.stream()).toArray(String[]::new));
     }
 
     /** As {@link #where}, but empty if the causes lack that dimension or those values. */
     public Optional<CauseBreakdown> whereIfPossible(String dimension, String... values) {
-        return hasDimension(dimension)
-                        && noMatch(reasons.where(dimension, values)).isEmpty()
-                ? Optional.of(where(dimension, values))
-                : Optional.empty();
+        return hasDimension(dimension) ? narrowed(dimension, values) : Optional.empty();
     }
 
-    /** The finding that says that a value given to {@link Ledger#where} matched nothing. */
+    private Optional<CauseBreakdown> narrowed(String dimension, String... values) {
+        List<Condition> narrower = Lists.concat(conditions, List.of(new Condition(dimension, List.of(values))));
+        RowIndex index = indexFor(List.of(dimension));
+        return noMatch(index.ledger().where(dimension, values)).isPresent()
+                ? Optional.empty()
+                : Optional.of(new CauseBreakdown(reasons, rates, findings, narrower, index));
+    }
+
+    private RowIndex indexFor(List<String> dimensions) {
+        return RowIndex.of(
+                reasons,
+                Lists.concat(conditions.stream().map(Condition::dimension).toList(), dimensions));
+    }
+
+    
+/** The finding that says that a value given to {@link Ledger#where} matched nothing. */
     public static Optional<Finding> noMatch(Ledger narrowed) {
         return narrowed.findings().stream()
                 .filter(it -> it.code() == Finding.Code.NO_MATCH)
@@ -182,47 +216,78 @@ public final class CauseBreakdown {
         return dimension;
     }
 
+    private CauseCosts costsBy(List<String> dimensions, boolean isByReason) {
+        dimensions.forEach(CauseBreakdown::requireTimeless);
+        // A statement of nothing refuses the groupings that any statement would.
+        Statement.of(RowIndex.ledgerOf(new HoldingTable(), reasons.data), rates, dimensions.toArray(String[]::new));
+        return new CauseCosts(reasons, groupsBy(dimensions), any -> true, isByReason);
+    }
+
+    private RowIndex.Groups groupsBy(List<String> dimensions) {
+        RowIndex index = indexFor(dimensions);
+        return index.groups(viewOf(index, conditions), dimensions);
+    }
+
+    /** A line for each group and cause. There may be several for each pod, so each is made when it is asked for. */
     public List<CauseTotal> by(String... dimensions) {
-        String[] names = Stream.concat(
-                        Stream.of(Diagnosis.CAUSE), Stream.of(dimensions).map(CauseBreakdown::requireTimeless))
-                .toArray(String[]::new);
-        Optional<GpuTime> whole = capacity();
-        return Statement.of(reasons, rates, names).lines().stream()
-                .filter(line -> isKnown(causeOf(line)))
-                .sorted(Comparator.comparing(
-                                (Line line) -> line.key().values().subList(1, names.length).stream()
-                                        .map(value -> value == null ? "\uffff" : value)
-                                        .toArray(String[]::new),
-                                Arrays::compare)
-                        .thenComparing(CauseBreakdown::causeOf))
-                .map(line -> new CauseTotal(
-                        Keys.from(List.of(dimensions), Keys.of(line.key())),
-                        causeOf(line),
-                        line.gpuTime(),
-                        whole.map(it ->
-                                inUnitsOf(it, 100, List.of(line.gpuTime())).get(0)),
-                        line.cost(),
-                        List.of()))
+        CauseCosts costs = costsBy(List.of(dimensions), false);
+        Set<Cause> known = causes.stream().map(CauseTotal::cause).collect(Collectors.toSet());
+        List<CauseCosts.Sum> sums = costs.sums().stream()
+                .filter(it -> known.contains(it.reason.cause()))
                 .toList();
+        return new AbstractList<>() {
+            @Override
+            public CauseTotal get(int index) {
+                GpuTime time = sums.get(index).gpuTime();
+                return totalOf(costs, sums.get(index), capacity.map(it -> pointsOf(time, it)));
+            }
+
+            @Override
+            public int size() {
+                return sums.size();
+            }
+        };
     }
 
-    private static Cause causeOf(Line line) {
-        return Cause.valueOf(line.key().get(Diagnosis.CAUSE).orElseThrow());
+    private static BigDecimal pointsOf(GpuTime time, GpuTime whole) {
+        return Texts.trimmed(new BigDecimal(time.partMillis())
+                .movePointRight(2)
+                .divide(new BigDecimal(whole.partMillis()), DECIMALS, RoundingMode.HALF_EVEN));
     }
 
-    public Optional<Money> idleCost() {
+    private static CauseTotal totalOf(CauseCosts costs, CauseCosts.Sum sum, Optional<BigDecimal> points) {
+        return new CauseTotal(
+                costs.keyOf(sum), sum.reason.cause(), sum.gpuTime(), points, costs.costOf(sum), List.of());
+    }
+
+    /** Gives each group's lines by reason, without points. */
+    public void forEachGroup(List<String> dimensions, BiConsumer<Key, Map<Reason, CauseTotal>> visitor) {
+        CauseCosts costs = costsBy(dimensions, true);
+        List<CauseCosts.Sum> sums = costs.sums();
+        for (int next = 0; next < sums.size(); ) {
+            CauseCosts.Sum first = sums.get(next);
+            Map<Reason, CauseTotal> own = new EnumMap<>(Reason.class);
+            for (; next < sums.size() && sums.get(next).group == first.group; next++) {
+                own.put(sums.get(next).reason, totalOf(costs, sums.get(next), Optional.empty()));
+            }
+            visitor.accept(costs.keyOf(first), own);
+        }
+    }
+
+    
+public Optional<Money> idleCost() {
         return Optional.of(costOf(Reason::isIdle)).filter(it -> !isUnmeasured);
     }
 
     public Optional<Money> queueingCost() {
-        return diagnosis.queued().filter(it -> scope.isEmpty()).flatMap(it -> atMeanRate(it.hours()));
+        return reasons.diagnosis.queued().filter(it -> conditions.isEmpty()).flatMap(it -> atMeanRate(it.hours()));
     }
 
     /** Prices GPU-hours at the mean rate of all the time here. Empty if there is no time. */
     public Optional<Money> atMeanRate(BigDecimal gpuHours) {
-        return Optional.of(priced.usage().allocated().hours())
+        return Optional.of(timeOf(any -> true).hours())
                 .filter(all -> all.signum() > 0)
-                .map(all -> Sums.divided(priced.billedCost().times(gpuHours), all, DECIMALS)
+                .map(all -> Sums.divided(costOf(any -> true).times(gpuHours), all, DECIMALS)
                         .rounded());
     }
 
@@ -235,27 +300,48 @@ public final class CauseBreakdown {
         return findings;
     }
 
+    /** The conditions that narrowed it, such as {@code team=search}. */
     List<String> scope() {
-        return scope;
+        return conditions.stream()
+                .map(it -> it.dimension + "=" + String.join(",", it.values))
+                .toList();
     }
 
-    /** Each job's cost by cause, at whole-card rates. There may be a job for each pod, so select few. */
+    /** The GPU-hours here of each of the {@link Diagnosis#jobs}. */
+    public double[] hoursByJob() {
+        double[] hours = new double[reasons.diagnosis.jobs().size()];
+        for (int entry = 0; entry < reasons.size(); entry++) {
+            int job = jobOf(reasons.row(entry));
+            if (job != ReasonTable.NO_JOB) {
+                hours[job] += reasons.gpuHours(entry);
+            }
+        }
+        return hours;
+    }
+
+    private int jobOf(int row) {
+        return kept.ofRows()[row] == RowIndex.LEFT_OUT ? ReasonTable.NO_JOB : reasons.jobOf(row);
+    }
+
+    /** Some jobs' costs by cause, at whole-card rates. */
     public Map<Job, Map<Cause, Money>> costsByJob(Predicate<Job> jobs, Predicate<Reason> which) {
-        List<Job> all = diagnosis.jobs();
-        Stream<String> names = Stream.of(Reason.values()).filter(which).map(Reason::name);
-        IntStream indexes = IntStream.range(0, all.size()).filter(i -> jobs.test(all.get(i)));
-        Ledger wanted = reasons.where(Diagnosis.REASON, names.toArray(String[]::new))
-                .where(Diagnosis.JOB, indexes.mapToObj(String::valueOf).toArray(String[]::new));
-        Statement bill = Statement.of(wanted, rates, Diagnosis.CAUSE, Diagnosis.JOB);
+        List<Job> all = reasons.diagnosis.jobs();
+        List<Key> keys = IntStream.range(0, all.size())
+                .filter(i -> jobs.test(all.get(i)))
+                .mapToObj(i -> Keys.from(List.of(RowIndex.INDEX), Map.of(RowIndex.INDEX, String.valueOf(i))))
+                .sorted()
+                .toList();
+        int[] ofJobs = new int[all.size()];
+        Arrays.fill(ofJobs, RowIndex.LEFT_OUT);
+        IntStream.range(0, keys.size()).forEach(group -> ofJobs[RowIndex.indexIn(keys.get(group))] = group);
+        int[] ofRows = new int[reasons.table.rows()];
+        Arrays.setAll(ofRows, row -> jobOf(row) == ReasonTable.NO_JOB ? RowIndex.LEFT_OUT : ofJobs[jobOf(row)]);
+        CauseCosts bill = new CauseCosts(reasons, new RowIndex.Groups(keys, ofRows), which, false);
         Map<Job, Map<Cause, Money>> costs = new HashMap<>();
-        for (Line line : bill.lines()) {
-            Job job = all.get(Integer.parseInt(line.key().get(Diagnosis.JOB).orElseThrow()));
-            costs.computeIfAbsent(job, it -> new EnumMap<>(Cause.class)).put(causeOf(line), line.cost());
+        for (CauseCosts.Sum sum : bill.sums()) {
+            costs.computeIfAbsent(all.get(RowIndex.indexIn(bill.keyOf(sum))), it -> new EnumMap<>(Cause.class))
+                    .put(sum.reason.cause(), bill.costOf(sum));
         }
         return costs;
-    }
-
-    public static Reason reasonOf(Key key) {
-        return Reason.valueOf(key.get(Diagnosis.REASON).orElseThrow());
     }
 }

@@ -1,4 +1,5 @@
 package io.gpuaas.cost.review.explanation;
+import java.util.stream.IntStream;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -23,11 +24,22 @@ import java.util.stream.Stream;
 
 /** An explanation as a table, JSON and CSV. */
 public record ExplanationFormats(CauseBreakdown explanation, List<String> by) {
-    private Rows rows(List<String> dimensions, List<CauseTotal> lines) {
-        Rows rows = new Rows(dimensions, "cause", "recoverable", "points", "gpuHours", "cost");
-        List<BigDecimal> hours = CauseBreakdown.inUnitsOf(
+    /** A fleet has several lines for each pod, so JSON and CSV are made from this many at a time. */
+    private static final int BATCH = 1000;
+
+    private static List<BigDecimal> hoursOf(List<CauseTotal> lines) {
+        return CauseBreakdown.inUnitsOf(
                 GpuTime.ofHours(1), 1, lines.stream().map(CauseTotal::gpuTime).toList());
-        for (int i = 0; i < lines.size(); i++) {
+    }
+
+    private static Rows rows(List<String> dimensions, List<CauseTotal> lines) {
+        return rows(dimensions, lines, hoursOf(lines));
+    }
+
+    private static Rows rows(List<String> dimensions, List<CauseTotal> lines, List<BigDecimal> hours) {
+        Rows rows = new Rows(dimensions, "cause", "recoverable", "points", "gpuHours", "cost");
+        
+for (int i = 0; i < lines.size(); i++) {
             CauseTotal line = lines.get(i);
             rows.add(
                     Keys.of(line.key()),
@@ -40,11 +52,21 @@ public record ExplanationFormats(CauseBreakdown explanation, List<String> by) {
         return rows;
     }
 
-    private Rows groups() {
-        return rows(by, explanation.by(by.toArray(String[]::new)));
+    private List<CauseTotal> groups() {
+        return explanation.by(by.toArray(String[]::new));
     }
 
-    private GpuTime total() {
+    private Stream<Rows> batches(List<CauseTotal> lines) {
+        List<BigDecimal> hours = hoursOf(lines);
+        return IntStream.iterate(0, from -> from < lines.size(), from -> from + BATCH)
+                .mapToObj(from -> {
+                    int to = Math.min(lines.size(), from + BATCH);
+                    return rows(by, lines.subList(from, to), hours.subList(from, to));
+                });
+    }
+
+    
+private GpuTime total() {
         return Sums.time(explanation.causes(), CauseTotal::gpuTime);
     }
 
@@ -90,7 +112,7 @@ public record ExplanationFormats(CauseBreakdown explanation, List<String> by) {
         }
         String findingsText = FindingTable.format(explanation.findings());
         return text
-                + (by.isEmpty() ? "" : "\n" + groups().table())
+                + (by.isEmpty() ? "" : "\n" + rows(by, groups()).table())
                 + findingsText
                 + (findingsText.isEmpty() || explanation.scope().isEmpty()
                         ? ""
@@ -129,12 +151,19 @@ public record ExplanationFormats(CauseBreakdown explanation, List<String> by) {
                 .put("queueing", explanation.queueingCost().map(Money::amount).orElse(null))
                 .put("coldStart", explanation.coldStartCost().map(Money::amount).orElse(null));
         if (!by.isEmpty()) {
-            groups().putIn(tree, "lines");
+            tree.putPOJO(
+                    "lines",
+                    batches(groups())
+                            .flatMap(it -> Json.each(it.putIn(Json.object(), "lines").path("lines")))
+                            .iterator());
         }
         return Json.print(Json.withFindings(tree, explanation.findings()));
     }
 
     public String csv() {
-        return (by.isEmpty() ? rows(List.of(), explanation.causes()) : groups()).csv(explanation.currency());
+        String header = rows(by, List.of()).csv(explanation.currency());
+        return batches(by.isEmpty() ? explanation.causes() : groups())
+                .map(it -> it.csv(explanation.currency()).substring(header.length()))
+                .collect(Collectors.joining("", header, ""));
     }
 }

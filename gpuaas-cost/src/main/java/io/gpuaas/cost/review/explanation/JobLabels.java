@@ -18,9 +18,10 @@ public final class JobLabels {
     public static Ledger addTo(LedgerData data, List<Job> jobs) {
         HoldingTable table = data.table();
         String[] names = new String[table.rows()];
-        jobs.forEach(job -> job.occupancies()
-                .flatMap(occupancy -> occupancy.rows().stream())
-                .forEach(row -> names[row] = job.name().name()));
+        for (Job job : jobs) {
+            String name = job.name().name();
+            job.occupancies().forEach(occupancy -> occupancy.rows().forEach(row -> names[row] = name));
+        }
         HoldingTable named = new HoldingTable();
         for (int row = 0; row < table.rows(); row++) {
             Labels owner = table.labels(row);

@@ -1,4 +1,6 @@
 package io.gpuaas.cost.review.page;
+import java.util.ArrayList;
+import io.gpuaas.allocation.ledger.Key;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.cause.rules.Reason;
@@ -24,33 +26,35 @@ record IdleSummary(Optional<Money> cost, Optional<Cause> mainCause) {
         if (!dimensions.stream().allMatch(CauseBreakdown::hasDimension)) {
             return Optional.empty();
         }
-        Map<Map<String, String>, List<CauseTotal>> groups = data.explanation().stream()
-                .flatMap(it -> it.byReasonWithin(dimensions).stream())
-                .filter(it -> !it.cause().isUnheld() && CauseBreakdown.reasonOf(it.key()) != Reason.WORK_UNOWNED)
-                .collect(Collectors.groupingBy(it -> Keys.narrowed(Keys.of(it.key()), dimensions)));
+        Map<Key, Line> lines = new HashMap<>();
+        data.statement().lines().forEach(line -> lines.put(line.key(), line));
         Map<Line, IdleSummary> all = new HashMap<>();
-        for (Line line : data.statement().lines()) {
-            List<CauseTotal> own = groups.getOrDefault(Keys.of(line.key()), List.of());
-            // Under a policy, jobs come only from labels, but the causes give every holder a job. The groups may then
-            // differ.
-            if (!Sums.time(own, CauseTotal::gpuTime).equals(line.usage().allocated())) {
-                return Optional.empty();
+        data.explanation().ifPresent(it -> it.forEachGroup(dimensions, (key, own) -> {
+            own.keySet().removeIf(reason -> reason.cause().isUnheld() || reason == Reason.WORK_UNOWNED);
+            Line line = lines.get(key);
+            if (line != null && Sums.time(own.values(), CauseTotal::gpuTime).equals(line.gpuTime())) {
+                all.put(line, of(own, line));
             }
-            all.put(line, of(own, line));
-        }
-        return Optional.of(all);
+        }));
+        // Under a policy, jobs come only from labels, but the causes give every holder a job. The groups may then
+        // differ.
+        return Optional.of(all).filter(it -> it.size() == lines.size());
     }
 
-    private static IdleSummary of(List<CauseTotal> lines, Line billed) {
-        List<CauseTotal> idle = lines.stream()
-                .filter(it -> CauseBreakdown.reasonOf(it.key()).isIdle())
-                .toList();
-        boolean isUnmeasured = idle.isEmpty() && lines.stream().noneMatch(it -> it.cause() == Cause.WORK);
+    private static IdleSummary of(Map<Reason, CauseTotal> lines, Line billed) {
+        List<CauseTotal> idle = new ArrayList<>();
         Map<Cause, Money> costs = new EnumMap<>(Cause.class);
-        idle.stream()
-                .filter(it -> it.cause().isRecoverable())
-                .forEach(it -> costs.merge(it.cause(), it.cost(), Money::plus));
-        Money cost = Sums.of(billed.cost().currency(), idle, CauseTotal::cost);
+        lines.forEach((reason, line) -> {
+            if (reason.isIdle()) {
+                idle.add(line);
+                if (line.cause().isRecoverable()) {
+                    costs.merge(line.cause(), line.cost(), Money::plus);
+                }
+            }
+        });
+        boolean isUnmeasured = idle.isEmpty() && lines.values().stream().noneMatch(it -> it.cause() == Cause.WORK);
+        
+Money cost = Sums.of(billed.cost().currency(), idle, CauseTotal::cost);
         // Each cause is rounded separately. If only rounding separates their sum from the bill's figure, show the
         // bill's.
         BigDecimal rounding =

@@ -103,22 +103,19 @@ record JobsSection(ReportData data) {
         HeatStrip(TimeAxis axis) {
             Span window = Span.of(axis.window());
             this.axis = axis;
-            this.first = cellOf(window.start());
+            this.first = QuarterHourMeans.cellAt(window.start());
             this.step = axis.step().toMillis();
             this.held = new double[(int) ((window.end() - first + step - 1) / step)];
             this.measured = new double[held.length];
             this.active = new double[held.length];
         }
 
-        private static long cellOf(long time) {
-            return time - Math.floorMod(time, QuarterHourMeans.MILLIS);
-        }
-
-        void add(CardOccupancy occupancy) {
-            for (long cell = cellOf(occupancy.span().start());
+        
+void add(CardOccupancy occupancy) {
+            for (long cell = QuarterHourMeans.cellAt(occupancy.span().start());
                     cell < occupancy.span().end();
                     cell += QuarterHourMeans.MILLIS) {
-                int at = (int) ((cell - first) / step);
+                int at = (int) ((double) (cell - first) / (double) step);
                 double time = occupancy.cards()
                         * (double) new Span(cell, cell + QuarterHourMeans.MILLIS)
                                 .within(occupancy.span())

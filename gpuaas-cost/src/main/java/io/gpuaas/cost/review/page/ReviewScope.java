@@ -31,14 +31,9 @@ public record ReviewScope(List<Job> jobs, List<Job> others) {
 
     public static ReviewScope of(Diagnosis diagnosis, Optional<CauseBreakdown> part) {
         List<Job> all = diagnosis.jobs();
-        double[] hours = new double[all.size()];
-        part.stream()
-                .flatMap(it -> it.by(Diagnosis.JOB).stream())
-                .forEach(line -> line.key()
-                        .get(Diagnosis.JOB)
-                        .ifPresent(index -> hours[Integer.parseInt(index)] +=
-                                line.gpuTime().hours().doubleValue()));
-        return new ReviewScope(
+        double[] hours = part.map(CauseBreakdown::hoursByJob).orElseGet(() -> new double[all.size()]);
+        
+return new ReviewScope(
                 IntStream.range(0, hours.length)
                         .filter(i -> hours[i] > 0)
                         .mapToObj(all::get)
@@ -83,9 +78,9 @@ public record ReviewScope(List<Job> jobs, List<Job> others) {
         return jobs.stream().map(name).anyMatch(Optional.of(subject)::equals);
     }
 
-    public List<ModelLine> models(TokenStatement tokens) {
+    public List<ModelLine> models(List<ModelLine> all) {
         Set<String> models = own(Job::model);
-        return tokens.models().stream()
+        return all.stream()
                 .filter(it -> models.contains(it.model()))
                 .toList();
     }
