@@ -99,24 +99,25 @@ record CheckEvaluator(Review review) {
                                 + " of the measured time that was held. The limit is 2%.");
     }
 
-    private static boolean isQueued(Job job) {
-        return Stream.of("queue", "partition", "hpc_job")
-                .anyMatch(label -> job.label(label).isPresent());
-    }
-
-    private CheckLine queued(Check check) {
+    
+private CheckLine queued(Check check) {
         // A mostly parked holder of several cards is probably a notebook, not training.
         Predicate<Job> trains =
                 job -> job.isTraining() && JobQueries.hoursOf(job, Cause.PARKED) < JobQueries.hoursOf(job) / 2;
         double training = hours(trains, any -> true);
-        if (training == 0 || review.diagnosis.jobs().stream().noneMatch(CheckEvaluator::isQueued)) {
+        List<String> labels = Stream.of("queue", "partition", "hpc_job")
+                .filter(review.ledger.dimensions()::contains)
+                .toList();
+        Predicate<Job> isQueued =
+                job -> labels.stream().anyMatch(label -> job.label(label).isPresent());
+        if (training == 0 || review.diagnosis.jobs().stream().noneMatch(isQueued)) {
             return unknown(
                     check,
                     training == 0
                             ? "No training was seen."
                             : "No holder has a queue label. Expose Kueue's labels on pods.");
         }
-        Predicate<Job> unqueued = trains.and(job -> !isQueued(job));
+        Predicate<Job> unqueued = trains.and(isQueued.negate());
         double outside = hours(unqueued, any -> true);
         return CheckLine.of(
                 check,
@@ -128,9 +129,9 @@ record CheckEvaluator(Review review) {
     private String namesOf(Predicate<Job> wanted) {
         List<String> names = review.diagnosis.jobs().stream()
                 .filter(wanted)
-                .sorted(Comparator.comparingDouble((Job job) -> JobQueries.hoursOf(job))
-                        .reversed())
-                .map(job -> Texts.excerpt(JobQueries.nameOf(job)))
+                .map(job -> Map.entry(Texts.excerpt(JobQueries.nameOf(job)), JobQueries.hoursOf(job)))
+                .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+                .map(Map.Entry::getKey)
                 .filter(name -> !name.isEmpty())
                 .toList();
         return names.isEmpty() ? "" : ": " + Texts.some(names);
@@ -183,7 +184,7 @@ record CheckEvaluator(Review review) {
                         check,
                         teamless <= MAX_MISSING * held && !worksUnowned,
                         Phrases.hours(teamless) + " of " + Phrases.number(held) + " held had no team"
-                                + namesOf(job -> job.label("team").isEmpty() && teamless > 0) + "."
+                                + namesOf(job -> teamless > 0 && job.label("team").isEmpty()) + "."
                                 + (worksUnowned ? " Some cards worked while nobody was seen to hold them." : ""));
     }
 }

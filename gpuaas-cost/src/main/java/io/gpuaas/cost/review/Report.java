@@ -160,6 +160,8 @@ public final class Report {
         RankedChanges advice = review.rankChanges();
         Optional<TokenStatement> tokens = tokens();
         List<ModelLine> models = tokens.map(TokenStatement::models).orElse(List.of());
+        List<ReportData.TrainingJob> training =
+                review.training().jobs().stream().map(Report::forPage).toList();
         boolean isWhole = conditions.isEmpty();
         ReviewScope scope = isWhole ? ReviewScope.all(review.diagnosis) : ReviewScope.of(review.diagnosis, explanation);
         List<Finding> findings = new ArrayList<>(statement.findings());
@@ -178,8 +180,7 @@ public final class Report {
                 chargebacks,
                 explanation,
                 scope.jobs(),
-                scope.training(
-                        review.training().jobs().stream().map(Report::forPage).toList()),
+                isWhole ? training : scope.training(training),
                 isWhole ? models : scope.models(models),
                 isWhole ? advice.changes() : scope.changes(advice.changes()),
                 !isWhole && scope.leavesOut(advice.changes(), !ledger.isNarrowedToHolders()),

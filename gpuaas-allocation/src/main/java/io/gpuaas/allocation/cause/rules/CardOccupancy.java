@@ -106,8 +106,8 @@ public final class CardOccupancy {
 
     /** Adds one cell's activity to a mean of several cards. */
     void addTo(QuarterHourMeans mean, long cell) {
-        Span piece = QuarterHourMeans.spanOf(cell).within(span);
-        mean.add(piece.start(), piece.end(), activity.mean(cell), cards());
+        long end = Math.min(cell + QuarterHourMeans.MILLIS, span.end());
+        mean.add(Math.max(cell, span.start()), end, activity.mean(cell), cards());
     }
 
     boolean isFromGpuUtil(long cell) {
@@ -143,9 +143,9 @@ public final class CardOccupancy {
     public boolean mightShare() {
         return cardShare.parts() == Share.PARTS_PER_CARD
                 && cardShare.profile() == null
-                && pod.job().isSingleCard()
                 && pod.job().model().isEmpty()
                 && activity.mean() < 0.1
-                && gpuHours(it -> it.cause() == Cause.PARKED) >= gpuHours(it -> true) / 2;
+                && gpuHours(it -> it.cause() == Cause.PARKED) >= gpuHours(it -> true) / 2
+ && pod.job().isSingleCard();
     }
 }

@@ -20,7 +20,7 @@ final class Dips {
 
     record Dip(Span span, double activity) {}
 
-    private final List<Dip> found = new ArrayList<>(0);
+    private List<Dip> found = List.of();
     private double level;
     private long since = ActivityCells.NEVER;
     private long lastEnd = Long.MIN_VALUE;
@@ -40,7 +40,8 @@ final class Dips {
         }
         if (since != ActivityCells.NEVER && work < MAX_MEAN_RATIO * level * (double) (from - since)) {
             if (since - MIN_APART_MILLIS >= lastEnd) {
-                found.add(new Dip(new Span(since, from), work / (double) (from - since)));
+                found = found.isEmpty() ? new ArrayList<>(1) : found;
+ found.add(new Dip(new Span(since, from), work / (double) (from - since)));
             }
             lastEnd = from;
         }

@@ -55,6 +55,7 @@ final class Holders {
         this.table = table;
         this.window = window;
         Map<String, Map<Object, Pod>> known = new HashMap<>();
+        Map<String, String> values = new HashMap<>();
         Map<Pod, Map<List<Object>, CardOccupancy>> latest = new HashMap<>();
         for (int row : heldRowsByStart()) {
             String cluster = table.cardShareOf(row).cluster();
@@ -62,7 +63,7 @@ final class Holders {
             Pod pod = known.computeIfAbsent(cluster, it -> new HashMap<>())
                     .computeIfAbsent(
                             owner.get("pod") == null ? owner : DcgmDialect.workloadName(owner),
-                            it -> new Pod(cluster, owner));
+                            it -> new Pod(cluster, sharing(owner, values)));
             if (pod.occupancies.isEmpty()) {
                 pods.add(pod);
                 begin(pod, row);
@@ -71,6 +72,17 @@ final class Holders {
             }
         }
         occupancies.forEach(this::readActivity);
+    }
+
+    /** Most values but the name are those of many pods, and are then kept once. */
+    private static Labels sharing(Labels owner, Map<String, String> values) {
+        String[] pairs = new String[2 * owner.size()];
+        for (int i = 0; i < owner.size(); i++) {
+            pairs[2 * i] = owner.name(i);
+            pairs[2 * i + 1] =
+                    owner.name(i).equals("pod") ? owner.value(i) : values.computeIfAbsent(owner.value(i), it -> it);
+        }
+        return Labels.of(pairs);
     }
 
     /** Rows that start together keep their order. */
@@ -140,20 +152,20 @@ final class Holders {
                 occupancy.activity.reserve(occupancy.span);
             }
             for (long cell = QuarterHourMeans.cellAt(span.start()); cell < span.end(); cell += QuarterHourMeans.MILLIS) {
-                Span piece = QuarterHourMeans.spanOf(cell).within(span);
-                occupancy.activity.add(piece, activeMillis(table, row, whole, piece) / (double) piece.length());
+                long from = Math.max(cell, span.start());
+                long to = Math.min(cell + QuarterHourMeans.MILLIS, span.end());
+                occupancy.activity.add(from, to, activeMillis(table, row, whole, cell, from, to) / (double) (to - from));
             }
         }
     }
 
     /** As {@link HoldingTable#activeMillis} for a piece of one cell, but faster if it is all that the row has there. */
-    static double activeMillis(HoldingTable table, int row, Span ofRow, Span piece) {
-        long cell = QuarterHourMeans.cellAt(piece.start());
-        if (piece.start() > Math.max(cell, ofRow.start())
-                || piece.end() < Math.min(cell + QuarterHourMeans.MILLIS, ofRow.end())) {
-            return table.activeMillis(row, piece);
+    static double activeMillis(HoldingTable table, int row, Span ofRow, long cell, long from, long to) {
+        if (from > Math.max(cell, ofRow.start()) || to < Math.min(cell + QuarterHourMeans.MILLIS, ofRow.end())) {
+            return table.activeMillis(row, new Span(from, to));
         }
-        int index = QuarterHourMeans.cellsIn(cell + QuarterHourMeans.MILLIS - 1 - ofRow.start());
+        
+int index = QuarterHourMeans.cellsIn(cell + QuarterHourMeans.MILLIS - 1 - ofRow.start());
         return (double) table.work(row, index) / ActivityCells.FULL_ACTIVITY;
     }
 

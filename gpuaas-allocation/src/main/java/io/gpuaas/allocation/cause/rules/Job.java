@@ -142,7 +142,7 @@ public final class Job {
     /** Whether it reports training metrics, or has several cards or pods and does not look like a service. */
     public boolean isTraining() {
         return reportsTraining
-                || (model.isEmpty() && !isDeployment && !followsTheDay && (!isSingleCard() || startedWithOthers));
+                || (model.isEmpty() && !isDeployment && !followsTheDay && (startedWithOthers || !isSingleCard()));
     }
 
     /** Whether it is a single pod with no sign of a job or service controller. */
@@ -163,7 +163,13 @@ public final class Job {
         QuarterHourMeans known = activity;
         if (known == null) {
             QuarterHourMeans mean = new QuarterHourMeans();
-            occupancies.forEach(it -> it.activity.cells().forEach(cell -> it.addTo(mean, cell)));
+            for (CardOccupancy occupancy : occupancies) {
+                for (long cell = QuarterHourMeans.cellAt(occupancy.span.start());
+                        cell < occupancy.span.end();
+                        cell += QuarterHourMeans.MILLIS) {
+                    occupancy.addTo(mean, cell);
+                }
+            }
             known = mean;
             activity = known;
         }

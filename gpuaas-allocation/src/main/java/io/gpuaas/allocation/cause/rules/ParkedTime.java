@@ -29,10 +29,10 @@ record ParkedTime(Span window, Thresholds thresholds) {
      * that existed at the window's start and is also parked later.
      */
     private boolean mayHaveBeenPending(CardOccupancy occupancy) {
-        if (!occupancy.lacksPhase()
-                || occupancy.hasReadyTime
+        if (occupancy.hasReadyTime
                 || occupancy.firstActivity == ActivityCells.NEVER
-                || occupancy.firstActivity <= occupancy.startupEnd) {
+                || occupancy.firstActivity <= occupancy.startupEnd
+ || !occupancy.lacksPhase()) {
             return false;
         }
         Span later = new Span(occupancy.firstActivity, occupancy.span.end());

@@ -22,13 +22,19 @@ record Startups(Span window, Thresholds thresholds) {
                 isGang ? Span.union(job.occupancies().flatMap(occupancy -> occupancy.pending.stream())) : List.of();
         job.occupancies.forEach(occupancy -> {
             
-occupancy.runningSince = runningSince(occupancy, isGang ? occupancy.span.within(ofJob) : occupancy.pending);
+occupancy.runningSince = runningSince(occupancy, isGang ? during(occupancy.span, ofJob) : occupancy.pending);
             Optional<Long> ready = readyTime(occupancy);
             occupancy.hasReadyTime = ready.isPresent();
             occupancy.startupEnd = Math.max(
                     occupancy.runningSince,
                     ready.orElseGet(() -> endOfStartup(occupancy, job.reportsTraining || isGang)));
         });
+    }
+
+    /** A job may have thousands of pods, and each was Pending once. */
+    private static List<Span> during(Span span, List<Span> waits) {
+        List<Span> near = HeldTime.overlapping(waits, it -> it, span.start(), span.end());
+        return near.isEmpty() ? near : span.within(near);
     }
 
     /** Pending is a pod's first phase, so it is extended back over time in which kube-state-metrics was not scraped. */

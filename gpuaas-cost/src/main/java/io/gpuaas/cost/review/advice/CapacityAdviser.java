@@ -1,4 +1,6 @@
 package io.gpuaas.cost.review.advice;
+import java.util.Arrays;
+import io.gpuaas.allocation.ledger.table.ExactSum;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.cause.rules.QuarterHourMeans;
@@ -53,7 +55,7 @@ record CapacityAdviser(AdviceInput input, List<Proposal> others) {
     }
 
     private Optional<Recommendation> change(String model) {
-        Ledger own = input.ledger().where("model", model);
+        Window window = input.ledger().window();
         CauseBreakdown causes = input.causes().where("model", model);
         double capacity = causes.capacity().orElseThrow().hours().doubleValue();
         ToDoubleFunction<Set<Cause>> part =
@@ -69,12 +71,12 @@ record CapacityAdviser(AdviceInput input, List<Proposal> others) {
         Money left =
                 now.minus(Sums.of(now.currency(), freeing, it -> it.change().saving()));
         List<CapacityLine> plans =
-                CapacityPlan.of(demand(own, model, freeing), input.rates()).lines();
+                CapacityPlan.of(demand(model, freeing), input.rates()).lines();
         if (plans.isEmpty()) {
             return Optional.empty();
         }
         CapacityLine plan = plans.get(plans.size() - 1);
-        double hours = (double) own.window().duration().toMillis() / 3_600_000;
+        double hours = (double) window.duration().toMillis() / 3_600_000;
         long peak = plan.reserve() + plan.rent();
         double kept = plan.cost().isPresent()
                 ? (double) plan.reserve() * hours + plan.rentedGpuTime().hours().doubleValue()
@@ -86,7 +88,7 @@ record CapacityAdviser(AdviceInput input, List<Proposal> others) {
                 || !Proposal.Pricer.isWorthIt(
                         capacity * saving.amount().doubleValue() / now.amount().doubleValue(),
                         capacity,
-                        own.window())) {
+                        window)) {
             return Optional.empty();
         }
         String summary = plan.cost().isPresent()
@@ -121,12 +123,15 @@ record CapacityAdviser(AdviceInput input, List<Proposal> others) {
     }
 
     /** A ledger of what would be held in each quarter hour after the other changes. */
-    private static Ledger demand(Ledger own, String model, List<Proposal> freeing) {
+    private Ledger demand(String model, List<Proposal> freeing) {
+ Window window = input.ledger().window();
         HoldingTable table = new HoldingTable();
         Card card = Card.builder().model(CardModel.of(model)).build();
-        own.overTime(Duration.ofMillis(QuarterHourMeans.MILLIS)).forEach((step, usage) -> {
-            Span span = Span.of(step);
-            double held = usage.allocated().partMillis().doubleValue()
+        long start = Span.of(window).start();
+        for (ExactSum allocated : allocatedByQuarterHour(card.model())) {
+            Span span = new Span(start, start + QuarterHourMeans.MILLIS).within(Span.of(window));
+            start = span.end();
+            double held = allocated.value().doubleValue()
                     - freeing.stream()
                             .mapToDouble(it -> it.freed().integral(span))
                             .sum();
@@ -136,8 +141,30 @@ record CapacityAdviser(AdviceInput input, List<Proposal> others) {
                             Math.max(0, Math.round(held / (double) span.length())),
                             RowOrigin.USAGE)
                     .forEach(cardShare -> table.add(cardShare, Labels.of(), span.start(), span.end()));
-        });
+        }
         return Ledger.of(LedgerData.of(
-                table, own.window(), MeteredPeriod.Kind.USAGE, new FindingCollector(Span.of(own.window())), List.of()));
+                table, window, MeteredPeriod.Kind.USAGE, new FindingCollector(Span.of(window)), List.of()));
+    }
+
+    /** {@link Ledger#overTime} would also sum the activity, which takes most of its time. */
+    private ExactSum[] allocatedByQuarterHour(Optional<CardModel> model) {
+        HoldingTable table = input.ledger().data().table();
+        Span window = Span.of(input.ledger().window());
+        long step = QuarterHourMeans.MILLIS;
+        ExactSum[] sums = new ExactSum[(int) ((window.length() + step - 1) / step)];
+        Arrays.setAll(sums, i -> new ExactSum());
+        for (int row = 0; row < table.rows(); row++) {
+            CardShare cardShare = table.cardShareOf(row);
+            if (table.owner(row) != HoldingTable.NOBODY && cardShare.card().model().equals(model)) {
+                Span span = table.span(row).within(window);
+                int at = (int) ((span.start() - window.start()) / step);
+                for (long from = span.start(); from < span.end(); at++) {
+                    long to = Math.min(span.end(), window.start() + (at + 1) * step);
+                    sums[at].addProduct(to - from, cardShare.parts());
+                    from = to;
+                }
+            }
+        }
+        return sums;
     }
 }

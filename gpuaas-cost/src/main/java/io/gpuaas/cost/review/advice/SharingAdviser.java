@@ -1,4 +1,5 @@
 package io.gpuaas.cost.review.advice;
+import java.util.HashMap;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.cause.rules.CardOccupancy;
@@ -38,6 +39,9 @@ final class SharingAdviser {
     /** The nodes that earlier proposals already use, by cluster and name. */
     private final Set<List<String>> taken = new HashSet<>();
 
+    /** By cluster and model. Each takes a pass over the ledger, and many teams may ask for it. */
+    private final Map<List<String>, Map<String, Integer>> fleets = new HashMap<>();
+
     SharingAdviser(AdviceInput input, Proposal.Pricer pricer) {
         this.input = input;
         this.pricer = pricer;
@@ -57,7 +61,8 @@ final class SharingAdviser {
                 .mapToDouble(CardOccupancy::maxMebibytes)
                 .max()
                 .orElseThrow();
-        Optional<MigPlacement> instance = JobQueries.cardModelOf(jobs.get(0)).flatMap(CardModel::migGeometry).stream()
+        Optional<CardModel> model = JobQueries.cardModelOf(jobs.get(0));
+ Optional<MigPlacement> instance = model.flatMap(CardModel::migGeometry).stream()
                 .flatMap(it -> it.placements().stream())
                 .filter(it -> it.starts().size() > 1 && memory <= it.profile().memoryGb() * MEBIBYTES_PER_PROFILE_GB)
                 .max(Comparator.comparingInt(it -> it.starts().size()));
@@ -72,7 +77,9 @@ final class SharingAdviser {
         if (ways < 2) {
             return Optional.empty();
         }
-        Map<String, Integer> cardsOfNodes = cardsByNode(jobs.get(0));
+        Map<String, Integer> cardsOfNodes = fleets.computeIfAbsent(
+                List.of(jobs.get(0).cluster(), model.map(CardModel::name).orElse("")),
+                it -> cardsByNode(it.get(0), it.get(1)));
         Map<String, Integer> nodes =
                 pickNodes(jobs.get(0), cardsOfNodes, (int) Math.ceil(holders.most() / ways), instance.isPresent());
         int cards = nodes.values().stream().mapToInt(it -> it).sum();
@@ -138,12 +145,11 @@ final class SharingAdviser {
         return new Proposal(change, proposal.model(), proposal.freed(), proposal.jobs());
     }
 
-    private Map<String, Integer> cardsByNode(Job job) {
+    private Map<String, Integer> cardsByNode(String cluster, String model) {
         Map<String, Integer> cards = new TreeMap<>();
         double millis = (double) input.ledger().window().duration().toMillis();
         input.ledger()
-                .where("cluster", job.cluster())
-                .where("model", JobQueries.cardModelOf(job).map(CardModel::name).orElse(""))
+                .where("cluster", cluster).where("model", model)
                 .by("node")
                 .forEach((key, usage) -> {
                     Optional<Double> mean =

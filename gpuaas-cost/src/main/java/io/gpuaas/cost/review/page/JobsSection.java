@@ -112,15 +112,14 @@ record JobsSection(ReportData data) {
 
         
 void add(CardOccupancy occupancy) {
-            for (long cell = QuarterHourMeans.cellAt(occupancy.span().start());
-                    cell < occupancy.span().end();
-                    cell += QuarterHourMeans.MILLIS) {
+            Span span = occupancy.span();
+            double cards = occupancy.cards();
+            for (long cell = QuarterHourMeans.cellAt(span.start()); cell < span.end(); cell += QuarterHourMeans.MILLIS) {
                 int at = (int) ((double) (cell - first) / (double) step);
-                double time = occupancy.cards()
-                        * (double) new Span(cell, cell + QuarterHourMeans.MILLIS)
-                                .within(occupancy.span())
-                                .length();
-                double activity = occupancy.activity().mean(cell);
+                double time = cards
+                        * (double) (Math.min(cell + QuarterHourMeans.MILLIS, span.end()) - Math.max(cell, span.start()));
+                
+double activity = occupancy.activity().mean(cell);
                 held[at] += time;
                 if (!Double.isNaN(activity)) {
                     measured[at] += time;
