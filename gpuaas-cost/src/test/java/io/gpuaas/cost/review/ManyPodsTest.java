@@ -61,7 +61,7 @@ class ManyPodsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"pod", "team,pod", "node,team", "Team,model,card"})
+    @ValueSource(strings = {"pod", "team,pod", "node,team", "Team,model,card", "POD"})
     void causesAreRoundedAsAStatementIs(String by) {
         for (long seed = 0; seed < 5; seed++) {
             Ledger ledger = ledgerOf(60, seed);

@@ -20,16 +20,18 @@ public final class CardOccupancy {
     final Pod pod;
     final List<Integer> rows = new ArrayList<>(1);
     final QuarterHourMeans activity = new QuarterHourMeans();
-    /** Each cell's total is the fraction of it in which the ledger's activity comes from GPU_UTIL. */
-    final QuarterHourMeans fromGpuUtil = new QuarterHourMeans();
-
-    final QuarterHourMeans util = new QuarterHourMeans();
-    final QuarterHourMeans dram = new QuarterHourMeans();
-    final Dips dips = new Dips();
     
-    private final CardShare cardShare;
+private final CardShare cardShare;
+    
 
-        /** Its time by reason, as {@link TimeByReason#drain} packs it. */
+        /** Each cell's total is the fraction of it in which the ledger's activity comes from GPU_UTIL. */
+    QuarterHourMeans fromGpuUtil = QuarterHourMeans.NONE;
+
+    QuarterHourMeans util = QuarterHourMeans.NONE;
+    QuarterHourMeans dram = QuarterHourMeans.NONE;
+    Dips dips = Dips.NONE;
+
+    /** Its time by reason, as {@link TimeByReason#drain} packs it. */
     long[] millis = NO_TIME;
 
     Span span;
@@ -51,6 +53,19 @@ public final class CardOccupancy {
         this.pod = pod;
         this.cardShare = cardShare;
         this.span = span;
+    }
+
+    void beforeSignals() {
+        util = new QuarterHourMeans();
+        dram = new QuarterHourMeans();
+        dips = new Dips();
+    }
+
+    /** By then the checkpoints have been found among the dips. */
+    void afterSignals() {
+        util = util.orNone();
+        dram = dram.orNone();
+        dips = Dips.NONE;
     }
 
     public List<Integer> rows() {

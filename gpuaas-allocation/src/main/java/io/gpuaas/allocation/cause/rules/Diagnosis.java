@@ -68,8 +68,12 @@ public final class Diagnosis {
         holders.formJobs();
         training.ifPresent(TrainingSignals::read);
         Optional<HolderSignals> signals = reader.map(it -> new HolderSignals(it, new CardGauges(it), holders));
-        signals.ifPresent(it -> it.read(table));
-        holders.jobs.forEach(Checkpoints::find);
+        signals.ifPresent(it -> {
+            holders.pods.forEach(Pod::beforeSignals);
+            it.read(table);
+            holders.jobs.forEach(Checkpoints::find);
+            holders.pods.forEach(Pod::afterSignals);
+        });
         ActivityPatterns.find(holders, thresholds);
         holders.jobs.forEach(new Startups(window, thresholds)::find);
         holders.occupancies.forEach(new ParkedTime(window, thresholds)::find);

@@ -20,6 +20,9 @@ final class Dips {
 
     record Dip(Span span, double activity) {}
 
+    /** Stands in for those of all cards whose gauges are not being read. */
+    static final Dips NONE = new Dips();
+
     private List<Dip> found = List.of();
     private double level;
     private long since = ActivityCells.NEVER;

@@ -44,7 +44,7 @@ final class Holders {
     final List<Job> jobs = new ArrayList<>();
     private final HoldingTable table;
     private final Span window;
-    private final List<Pod> pods = new ArrayList<>();
+    final List<Pod> pods = new ArrayList<>();
 
     /** Only series are looked up by name, so these two are filled on first use. */
     private final Map<String, List<Pod>> podsByName = new HashMap<>();
@@ -142,6 +142,7 @@ final class Holders {
             Span whole = table.span(row);
             Span span = whole.within(window);
             if (isFromGpuUtil(cardShare)) {
+                occupancy.fromGpuUtil = occupancy.fromGpuUtil.isEmpty() ? new QuarterHourMeans() : occupancy.fromGpuUtil;
                 occupancy.fromGpuUtil.add(span, 1);
             }
             if (table.firstActivity(row) < span.end()) {
@@ -251,6 +252,10 @@ private static boolean mayBeIn(Labels series, String cluster, String namespace) 
     }
 
     private void readTokens(ServedModels servedModels) {
+        for (Job job : jobs) {
+            job.tokens = new QuarterHourMeans();
+            job.engines = new QuarterHourMeans();
+        }
         
 // An engine's counters each have rows of their own, which overlap.
         Map<Pod, StepFunction.Sum> scraped = new LinkedHashMap<>();

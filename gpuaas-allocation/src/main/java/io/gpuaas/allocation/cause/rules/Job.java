@@ -29,8 +29,7 @@ public final class Job {
     
     final QuarterHourMeans waitRatio = new QuarterHourMeans();
     final QuarterHourMeans checkpointSeconds = new QuarterHourMeans();
-    final QuarterHourMeans tokens = new QuarterHourMeans();
-    final QuarterHourMeans engines = new QuarterHourMeans();
+    
     final List<Straggling> stragglers = new ArrayList<>(0);
     private final JobName name;
     private final String cluster;
@@ -41,7 +40,9 @@ public final class Job {
 
     private volatile @Nullable StepFunction cards;
 
-    StepFunction straggled = StepFunction.ZERO;
+    QuarterHourMeans tokens = QuarterHourMeans.NONE;
+ QuarterHourMeans engines = QuarterHourMeans.NONE;
+ StepFunction straggled = StepFunction.ZERO;
     
     List<Span> hangs = List.of();
     List<Span> checkpoints = List.of();

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.cause.rules;
+import java.util.Collections;
 
 import io.gpuaas.model.label.Labels;
 import java.util.ArrayList;
@@ -13,12 +14,12 @@ final class Pod {
     final String cluster;
     final Labels labels;
     final List<CardOccupancy> occupancies = new ArrayList<>(1);
-    final QuarterHourMeans periods = new QuarterHourMeans();
-    final QuarterHourMeans throttledPeriods = new QuarterHourMeans();
-    final NavigableSet<Long> readyTimes = new TreeSet<>();
+    QuarterHourMeans periods = QuarterHourMeans.NONE;
+    QuarterHourMeans throttledPeriods = QuarterHourMeans.NONE;
+    NavigableSet<Long> readyTimes = Collections.emptyNavigableSet();
 
     /** For each pod that had this name: 1 while it was Pending, and 0 in any other phase. */
-    final List<ValueRuns.Run> phases = new ArrayList<>(0);
+    List<ValueRuns.Run> phases = List.of();
 
     /** The job that its training metrics name. */
     String reportedJob = "";
@@ -28,6 +29,23 @@ final class Pod {
     Pod(String cluster, Labels labels) {
         this.cluster = cluster;
         this.labels = labels;
+    }
+
+    /** Makes room for what {@link HolderSignals} reads. Until then, a pod has only shared empty values. */
+    void beforeSignals() {
+        periods = new QuarterHourMeans();
+        throttledPeriods = new QuarterHourMeans();
+        readyTimes = job().model().isPresent() ? new TreeSet<>() : readyTimes;
+        phases = new ArrayList<>(0);
+        occupancies.forEach(CardOccupancy::beforeSignals);
+    }
+
+    /** Gives back the room that stayed empty. */
+    void afterSignals() {
+        periods = periods.orNone();
+        throttledPeriods = throttledPeriods.orNone();
+        phases = List.copyOf(phases);
+        occupancies.forEach(CardOccupancy::afterSignals);
     }
 
     Job job() {

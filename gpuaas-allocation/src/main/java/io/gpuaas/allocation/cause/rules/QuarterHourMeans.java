@@ -12,13 +12,19 @@ import java.util.stream.LongStream;
 public final class QuarterHourMeans {
     public static final long MILLIS = ActivityCells.CELL_MILLIS;
 
-        private static final float[] NONE = {};
+        private static final float[] NO_SUMS = {};
+
+    /** Stands in for all that have no values, since most signals of most pods have none. It takes none. */
+    static final QuarterHourMeans NONE = new QuarterHourMeans();
 
     private long first;
 
 
     /** For each cell, the sum of value x weight x milliseconds, then that of weight x milliseconds. */
-    private float[] sums = NONE;
+    private float[] sums = NO_SUMS;
+
+    /** The index in the sums at which the last value was added. */
+    private int latest;
 
     void add(Span span, double value) {
         add(span.start(), span.end(), value, 1);
@@ -33,15 +39,25 @@ public final class QuarterHourMeans {
         if (from >= to || Double.isNaN(value)) {
             return;
         }
-        for (long cell = cellAt(from); cell < to; cell += MILLIS) {
-            double weighted = weight * (double) (Math.min(to, cell + MILLIS) - Math.max(from, cell));
-            int at = roomFor(cell);
-            sums[at] += (float) (value * weighted);
-            sums[at + 1] += (float) weighted;
+        // Samples come in order, so most lie in the cell of the last one.
+        long cell = first + latest / 2 * MILLIS;
+        if (sums.length > 0 && from >= cell && to <= cell + MILLIS) {
+            addToLatest(value, weight * (double) (to - from));
+            return;
+        }
+        for (cell = cellAt(from); cell < to; cell += MILLIS) {
+            latest = roomFor(cell);
+            addToLatest(value, weight * (double) (Math.min(to, cell + MILLIS) - Math.max(from, cell)));
         }
     }
 
-    /** Makes room for the cells of a span at once, before anything is added. */
+    private void addToLatest(double value, double weighted) {
+        sums[latest] += (float) (value * weighted);
+        sums[latest + 1] += (float) weighted;
+    }
+
+    
+/** Makes room for the cells of a span at once, before anything is added. */
     void reserve(Span span) {
         first = cellAt(span.start());
         sums = new float[indexOf(cellAt(span.end() - 1)) + 2];
@@ -50,6 +66,9 @@ public final class QuarterHourMeans {
     
 private int roomFor(long cell) {
         if (sums.length == 0) {
+            if (equals(NONE)) {
+                throw new IllegalStateException("No values were expected");
+            }
             first = cell;
         }
         int at = indexOf(cell);
@@ -78,6 +97,11 @@ private int roomFor(long cell) {
     public static long cellAt(long time) {
         long cell = cellsIn(time) * MILLIS;
         return cell > time ? cell - MILLIS : cell;
+    }
+
+    /** Itself, or {@link #NONE} if nothing was added. */
+    QuarterHourMeans orNone() {
+        return sums.length == 0 ? NONE : this;
     }
 
     /** Whether no cell has a value. */

@@ -224,8 +224,10 @@ public List<CauseTotal> causes() {
     }
 
     private RowIndex.Groups groupsBy(List<String> dimensions) {
-        RowIndex index = indexFor(dimensions);
-        return index.groups(viewOf(index, conditions), dimensions);
+        return LabelGroups.of(reasons, kept, dimensions).orElseGet(() -> {
+            RowIndex index = indexFor(dimensions);
+            return index.groups(viewOf(index, conditions), dimensions);
+        });
     }
 
     /** A line for each group and cause. There may be several for each pod, so each is made when it is asked for. */

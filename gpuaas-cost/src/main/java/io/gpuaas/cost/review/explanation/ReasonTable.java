@@ -1,4 +1,5 @@
 package io.gpuaas.cost.review.explanation;
+import java.util.List;
 import java.util.Arrays;
 import java.util.function.ObjLongConsumer;
 import java.math.BigDecimal;
@@ -114,6 +115,10 @@ final class ReasonTable {
     /** An index in {@link Diagnosis#jobs}, or {@link #NO_JOB}. */
     int jobOf(int row) {
         return jobsOfRows[row];
+    }
+
+    List<String> jobNames() {
+        return diagnosis.jobs().stream().map(it -> it.name().name()).toList();
     }
 
     double gpuHours(int entry) {

@@ -39,19 +39,24 @@ final class RowIndex {
 
     private final ReasonTable reasons;
     private final List<String> labels;
-    private final boolean hasJob;
+    
     private final int[] holdersOfRows;
     private final int holders;
     private final Ledger ledger;
 
     /** Indexes the rows by their cards, and by the labels that these dimensions may mean. */
     static RowIndex of(ReasonTable reasons, Collection<String> dimensions) {
+        return new RowIndex(reasons, mayBeMeantBy(dimensions));
+    }
+
+    /** Whether a label is some spelling of a dimension, as a holder's own or as its scrape target's. */
+    static Predicate<String> mayBeMeantBy(Collection<String> dimensions) {
         Set<String> names = dimensions.stream()
                 .map(it -> it.replaceFirst("^label:", ""))
                 .flatMap(it -> Stream.of(it, TargetLabels.PREFIX + it))
                 .map(LabelNames::folded)
                 .collect(Collectors.toSet());
-        return new RowIndex(reasons, label -> names.contains(LabelNames.folded(label)));
+        return label -> names.contains(LabelNames.folded(label));
     }
 
     static RowIndex ofAllLabels(ReasonTable reasons) {
@@ -63,10 +68,9 @@ final class RowIndex {
         Span window = Span.of(reasons.data.window());
         this.reasons = reasons;
         this.labels = table.owners().labelNames().stream().filter(isWanted).toList();
-        this.hasJob = isWanted.test(JobLabels.JOB);
+        boolean hasJob = isWanted.test(JobLabels.JOB);
         this.holdersOfRows = new int[table.rows()];
-        List<String> jobs = hasJob
-                ? reasons.diagnosis.jobs().stream().map(it -> it.name().name()).toList()
+        List<String> jobs = hasJob ? reasons.jobNames()
                 : List.of();
         Map<List<Object>, Holder> known = new LinkedHashMap<>();
         for (int row = 0; row < table.rows(); row++) {
