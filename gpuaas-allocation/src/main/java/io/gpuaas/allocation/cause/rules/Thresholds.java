@@ -14,6 +14,7 @@ public final class Thresholds {
                 .toArray();
     }
 
+    @SuppressWarnings("EnumOrdinal") // a map would be slower, and this runs for each quarter hour of each card
     double of(Threshold threshold) {
         return values[threshold.ordinal()];
     }

@@ -9,7 +9,7 @@ final class TimeByReason {
 
     private final long[] parts = new long[REASONS.length];
 
-    /** A bit for each reason that has time. */
+    /** A bit for each reason that has time. There are fewer than 64. */
     private long used;
 
     private long left;
@@ -19,6 +19,7 @@ final class TimeByReason {
         left += millis;
     }
 
+    @SuppressWarnings("EnumOrdinal") // an EnumMap would box, and this runs for each quarter hour of each card
     void assign(Reason reason, double millis) {
         long assigned = millis > 0 ? Math.min(left, Math.round(millis)) : 0;
         if (assigned > 0) {

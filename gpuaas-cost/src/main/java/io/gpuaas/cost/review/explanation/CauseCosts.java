@@ -51,7 +51,7 @@ final class CauseCosts {
         }
 
         private void add(long millis, long parts, BigDecimal price) {
-            if (!price.equals(perHour)) {
+            if (price.compareTo(perHour) != 0) {
                 base = base.add(perHour.subtract(price).multiply(new BigDecimal(time.value())));
                 perHour = price;
             }

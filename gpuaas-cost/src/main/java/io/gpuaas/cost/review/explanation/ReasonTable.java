@@ -58,6 +58,7 @@ final class ReasonTable {
         this.byPrice = sortedByPrice();
     }
 
+    @SuppressWarnings("EnumOrdinal") // a byte for each entry
     private ObjLongConsumer<Reason> adder(int row, int price) {
         return (reason, time) -> {
             if (size == rows.length) {

@@ -35,6 +35,7 @@ final class RowIndex {
     static final int LEFT_OUT = -1;
 
     /** Each row's group, as an index in the sorted keys. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
     record Groups(List<Key> keys, int[] ofRows) {}
 
     private final ReasonTable reasons;
