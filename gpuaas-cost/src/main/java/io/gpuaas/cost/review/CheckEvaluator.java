@@ -99,8 +99,7 @@ record CheckEvaluator(Review review) {
                                 + " of the measured time that was held. The limit is 2%.");
     }
 
-    
-private CheckLine queued(Check check) {
+    private CheckLine queued(Check check) {
         // A mostly parked holder of several cards is probably a notebook, not training.
         Predicate<Job> trains =
                 job -> job.isTraining() && JobQueries.hoursOf(job, Cause.PARKED) < JobQueries.hoursOf(job) / 2;
@@ -141,8 +140,9 @@ private CheckLine queued(Check check) {
         LedgerData data = review.ledger.data();
         Span window = Span.of(data.window());
         UnaryOperator<String> asNamed = UnaryOperator.identity();
-        Map<String, ModelTokens> models = data.table().tokens().isEmpty() ? Map.of() :
-                ModelTokens.of(data.table(), window, new ServedModels(data.table(), window, asNamed), asNamed);
+        Map<String, ModelTokens> models = data.table().tokens().isEmpty()
+                ? Map.of()
+                : ModelTokens.of(data.table(), window, new ServedModels(data.table(), window, asNamed), asNamed);
         Map<String, Double> gaps = new TreeMap<>();
         models.forEach((model, tokens) -> tokens.engine()
                 .filter(it -> it.output() > 0)
@@ -184,7 +184,8 @@ private CheckLine queued(Check check) {
                         check,
                         teamless <= MAX_MISSING * held && !worksUnowned,
                         Phrases.hours(teamless) + " of " + Phrases.number(held) + " held had no team"
-                                + namesOf(job -> teamless > 0 && job.label("team").isEmpty()) + "."
+                                + namesOf(
+                                        job -> teamless > 0 && job.label("team").isEmpty()) + "."
                                 + (worksUnowned ? " Some cards worked while nobody was seen to hold them." : ""));
     }
 }

@@ -1,5 +1,4 @@
 package io.gpuaas.cost.review;
-import io.gpuaas.cost.token.ModelLine;
 
 import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.ledger.Ledger;
@@ -11,6 +10,7 @@ import io.gpuaas.cost.review.explanation.JobLabels;
 import io.gpuaas.cost.review.page.ReportData;
 import io.gpuaas.cost.review.page.ReviewScope;
 import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.cost.token.ModelLine;
 import io.gpuaas.cost.token.TokenStatement;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
@@ -168,7 +168,8 @@ public final class Report {
         chargebacks.forEach(it -> findings.addAll(it.findings()));
         findings.addAll(advice.findings());
         // A fleet that serves no model is not at fault, and the models section already says so.
-        tokens.stream().flatMap(it -> it.findings().stream())
+        tokens.stream()
+                .flatMap(it -> it.findings().stream())
                 .filter(it -> it.code() != Finding.Code.NO_TOKENS)
                 .forEach(findings::add);
         return new ReportData(

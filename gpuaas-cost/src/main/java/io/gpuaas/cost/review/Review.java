@@ -1,14 +1,11 @@
 package io.gpuaas.cost.review;
-import org.jspecify.annotations.Nullable;
-import io.gpuaas.allocation.ledger.Usage;
 
 import io.gpuaas.allocation.cause.Threshold;
 import io.gpuaas.allocation.cause.rules.Diagnosis;
 import io.gpuaas.allocation.cause.rules.Thresholds;
 import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.ledger.Ledger;
-import io.gpuaas.allocation.ledger.table.FindingCollector;
-import io.gpuaas.allocation.ledger.table.LedgerData;
+import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.WorkloadHistory;
 import io.gpuaas.cost.amount.Require;
@@ -26,17 +23,12 @@ import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
-import io.gpuaas.model.time.Span;
-import io.gpuaas.model.time.Window;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reviews a ledger with its prices and related metrics, which it reads once: where the time went, how healthy training
@@ -76,8 +68,8 @@ public final class Review {
         this.usage = bill.usage();
         List<Finding> found = new ArrayList<>(bill.findings());
         this.diagnosis = new Diagnosis(ledger.data(), reader, history, thresholds);
-        
-noteMissingSignals(found);
+
+        noteMissingSignals(found);
         history.ifPresent(it -> found.addAll(it.findings()));
         this.findings = FindingTable.largestFirst(found);
         this.causes = CauseBreakdown.of(diagnosis, ledger.data(), rates, findings);

@@ -1,27 +1,27 @@
 package io.gpuaas.cost.review;
-import io.gpuaas.allocation.ledger.table.ActivityCells;
-import java.math.BigDecimal;
-import io.gpuaas.model.hardware.Card;
-import io.gpuaas.model.hardware.CardModel;
-import io.gpuaas.allocation.ledger.table.CardShare;
-import io.gpuaas.allocation.ledger.table.FindingCollector;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
-import io.gpuaas.allocation.io.Json;
-import io.gpuaas.model.label.Labels;
-import io.gpuaas.allocation.ledger.Ledger;
-import io.gpuaas.allocation.ledger.table.LedgerData;
-import java.util.List;
-import io.gpuaas.allocation.ledger.table.MeteredPeriod;
-import io.gpuaas.cost.rate.Rate;
-import io.gpuaas.cost.rate.RateCard;
-import io.gpuaas.model.quantity.Share;
-import io.gpuaas.model.time.Span;
-import io.gpuaas.cost.statement.Statement;
-import io.gpuaas.model.time.Window;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gpuaas.allocation.io.Json;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.ledger.table.ActivityCells;
+import io.gpuaas.allocation.ledger.table.CardShare;
+import io.gpuaas.allocation.ledger.table.FindingCollector;
+import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.ledger.table.LedgerData;
+import io.gpuaas.allocation.ledger.table.MeteredPeriod;
+import io.gpuaas.cost.rate.Rate;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.time.Span;
+import io.gpuaas.model.time.Window;
+import java.math.BigDecimal;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,11 +77,14 @@ class ManyPodsTest {
     private static void assertAgree(Explanation explanation, Ledger ledger, String by) {
         assertThat(explanation.by(by.split(",")))
                 .map(it -> it.cause() + " " + it.key().values() + " " + it.gpuTime() + " " + it.cost())
-                .containsExactlyInAnyOrderElementsOf(Statement.of(ledger, RATES, ("kind," + by).split(",")).lines().stream()
-                        .map(it -> it.key().values().get(0) + " "
-                                + it.key().values().subList(1, it.key().values().size()) + " " + it.gpuTime() + " "
-                                + it.cost())
-                        .toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        Statement.of(ledger, RATES, ("kind," + by).split(",")).lines().stream()
+                                .map(it -> it.key().values().get(0) + " "
+                                        + it.key()
+                                                .values()
+                                                .subList(1, it.key().values().size()) + " " + it.gpuTime() + " "
+                                        + it.cost())
+                                .toList());
     }
 
     @Test

@@ -41,7 +41,9 @@ final class ActivityPatterns {
                 .values()
                 .forEach(alike -> alike.forEach(job -> job.hasDuplicate = alike.stream()
                         .anyMatch(other -> !other.equals(job)
-                                && job.activity().cells().anyMatch(cell -> other.cards().at(cell) > 0))));
+                                && job.activity()
+                                        .cells()
+                                        .anyMatch(cell -> other.cards().at(cell) > 0))));
     }
 
     /** Only a service has off-peak hours, and it takes a day of cells to know one by its load. */

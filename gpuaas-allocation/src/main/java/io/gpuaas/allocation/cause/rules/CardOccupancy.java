@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.cause.rules;
-import java.util.Collections;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.ledger.table.ActivityCells;
@@ -8,9 +7,8 @@ import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 
 /** One pod's continuous time on one card, and the card's gauge readings in that time. */
@@ -20,11 +18,10 @@ public final class CardOccupancy {
     final Pod pod;
     final List<Integer> rows = new ArrayList<>(1);
     final QuarterHourMeans activity = new QuarterHourMeans();
-    
-private final CardShare cardShare;
-    
 
-        /** Each cell's total is the fraction of it in which the ledger's activity comes from GPU_UTIL. */
+    private final CardShare cardShare;
+
+    /** Each cell's total is the fraction of it in which the ledger's activity comes from GPU_UTIL. */
     QuarterHourMeans fromGpuUtil = QuarterHourMeans.NONE;
 
     QuarterHourMeans util = QuarterHourMeans.NONE;
@@ -132,8 +129,7 @@ private final CardShare cardShare;
                         > (double) QuarterHourMeans.spanOf(cell).within(span).length();
     }
 
-    
-/**
+    /**
      * Whether the cell's activity comes from a stuck gauge. The meter does not correct the quarter hour in which a
      * gauge sticks or recovers, and earlier releases corrected none.
      */
@@ -161,6 +157,6 @@ private final CardShare cardShare;
                 && pod.job().model().isEmpty()
                 && activity.mean() < 0.1
                 && gpuHours(it -> it.cause() == Cause.PARKED) >= gpuHours(it -> true) / 2
- && pod.job().isSingleCard();
+                && pod.job().isSingleCard();
     }
 }

@@ -9,20 +9,14 @@ import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.dialect.TrainMetrics;
 import io.gpuaas.metrics.series.SampleReader;
-import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.function.ObjLongConsumer;
-import java.util.Map;
-import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiConsumer;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -30,8 +24,8 @@ import java.util.stream.Stream;
  * the reason for each inactive millisecond, so the parts always sum to the capacity.
  */
 public final class Diagnosis {
-    
-/** The metric names of each signal that could explain low activity. */
+
+    /** The metric names of each signal that could explain low activity. */
     private static final List<List<String>> EXPLAINING = List.of(
             DcgmGauge.GPU_UTIL.names(),
             DcgmField.DRAM_ACTIVE.names(),
@@ -97,7 +91,8 @@ public final class Diagnosis {
     private void sumByReason(List<CardOccupancy> occupancies) {
         TimeByReason byReason = new TimeByReason();
         for (CardOccupancy occupancy : occupancies) {
-            occupancy.rows.forEach(row -> held.split(occupancy, row, table.span(row).within(window), byReason));
+            occupancy.rows.forEach(
+                    row -> held.split(occupancy, row, table.span(row).within(window), byReason));
             occupancy.millis = byReason.drain();
         }
     }
@@ -111,8 +106,7 @@ public final class Diagnosis {
         return mayServeModels;
     }
 
-    
-public CardFaults faults() {
+    public CardFaults faults() {
         return faults;
     }
 

@@ -44,7 +44,7 @@ final class Dips {
         if (since != ActivityCells.NEVER && work < MAX_MEAN_RATIO * level * (double) (from - since)) {
             if (since - MIN_APART_MILLIS >= lastEnd) {
                 found = found.isEmpty() ? new ArrayList<>(1) : found;
- found.add(new Dip(new Span(since, from), work / (double) (from - since)));
+                found.add(new Dip(new Span(since, from), work / (double) (from - since)));
             }
             lastEnd = from;
         }

@@ -58,7 +58,7 @@ final class FreeTime {
     FreeTime(HoldingTable table, Span window, Holders holders, ClusterSignals signals) {
         this.table = table;
         this.signals = signals;
-                findBrokenCards(holders, window);
+        findBrokenCards(holders, window);
         this.hasSignals = !(broken.isEmpty()
                 && signals.down.isEmpty()
                 && signals.capacity.isEmpty()
@@ -71,7 +71,8 @@ final class FreeTime {
     }
 
     private void findParts(Span window, Holders holders) {
-        List<Bin> binsOfShares = table.cardShares().stream().map(FreeTime::binOf).toList();
+        List<Bin> binsOfShares =
+                table.cardShares().stream().map(FreeTime::binOf).toList();
 
         table.cardShares()
                 .forEach(cardShare -> models.computeIfAbsent(cardShare.cluster(), it -> new HashSet<>())
@@ -244,8 +245,8 @@ final class FreeTime {
         List<Span> healthy = span.without(brokenTimes(cardShare));
         ToDoubleFunction<StepFunction> millis = steps ->
                 inactive * healthy.stream().mapToDouble(steps::integral).sum();
-        
-byReason.assign(Reason.XID, inactive * (double) (span.length() - Span.totalLength(healthy)));
+
+        byReason.assign(Reason.XID, inactive * (double) (span.length() - Span.totalLength(healthy)));
         byReason.assign(Reason.NODE_DOWN, millis.applyAsDouble(parts.down()));
         byReason.assign(Reason.UNHEALTHY, millis.applyAsDouble(parts.unhealthy()));
         byReason.assign(Reason.NO_FIT, millis.applyAsDouble(parts.unfit()));

@@ -102,8 +102,7 @@ record HeldTime(HoldingTable table, Thresholds thresholds) {
         return items.subList(first, last);
     }
 
-    
-/** A binary search. The spans must be sorted and disjoint. */
+    /** A binary search. The spans must be sorted and disjoint. */
     private static <T> int firstEndingAfter(List<T> items, Function<T, Span> spanOf, long time) {
         int low = 0;
         for (int high = items.size(); low < high; ) {
@@ -126,8 +125,8 @@ record HeldTime(HoldingTable table, Thresholds thresholds) {
         for (int i = 0; i < dips.size(); i++) {
             left -= overlap(dips.get(i).span(), started, to);
         }
-        
-if (left < (double) MIN_EVIDENCE_MILLIS
+
+        if (left < (double) MIN_EVIDENCE_MILLIS
                 && !Double.isNaN(occupancy.activity.mean(cell + QuarterHourMeans.MILLIS))) {
             return ruleFor(occupancy, cell + QuarterHourMeans.MILLIS, 1);
         }

@@ -1,7 +1,6 @@
 package io.gpuaas.allocation.cause.rules;
 
 import io.gpuaas.allocation.cause.Cause;
-import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.metrics.dialect.DcgmField;
 import io.gpuaas.metrics.dialect.DcgmGauge;

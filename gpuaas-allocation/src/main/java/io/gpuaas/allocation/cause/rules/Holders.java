@@ -1,6 +1,4 @@
 package io.gpuaas.allocation.cause.rules;
-import io.gpuaas.model.text.LabelNames;
-import java.util.Arrays;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.CardShare;
@@ -13,11 +11,11 @@ import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.ExportedLabels;
 import io.gpuaas.model.label.Labels;
-import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.text.LabelNames;
 import io.gpuaas.model.time.Span;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -100,7 +98,8 @@ final class Holders {
     }
 
     private CardOccupancy begin(Pod pod, int row) {
-        CardOccupancy occupancy = new CardOccupancy(pod, table.cardShareOf(row), table.span(row).within(window));
+        CardOccupancy occupancy =
+                new CardOccupancy(pod, table.cardShareOf(row), table.span(row).within(window));
         occupancy.rows.add(row);
         occupancies.add(occupancy);
         pod.occupancies.add(occupancy);
@@ -142,7 +141,8 @@ final class Holders {
             Span whole = table.span(row);
             Span span = whole.within(window);
             if (isFromGpuUtil(cardShare)) {
-                occupancy.fromGpuUtil = occupancy.fromGpuUtil.isEmpty() ? new QuarterHourMeans() : occupancy.fromGpuUtil;
+                occupancy.fromGpuUtil =
+                        occupancy.fromGpuUtil.isEmpty() ? new QuarterHourMeans() : occupancy.fromGpuUtil;
                 occupancy.fromGpuUtil.add(span, 1);
             }
             if (table.firstActivity(row) < span.end()) {
@@ -152,10 +152,13 @@ final class Holders {
             if (occupancy.activity.isEmpty()) {
                 occupancy.activity.reserve(occupancy.span);
             }
-            for (long cell = QuarterHourMeans.cellAt(span.start()); cell < span.end(); cell += QuarterHourMeans.MILLIS) {
+            for (long cell = QuarterHourMeans.cellAt(span.start());
+                    cell < span.end();
+                    cell += QuarterHourMeans.MILLIS) {
                 long from = Math.max(cell, span.start());
                 long to = Math.min(cell + QuarterHourMeans.MILLIS, span.end());
-                occupancy.activity.add(from, to, activeMillis(table, row, whole, cell, from, to) / (double) (to - from));
+                occupancy.activity.add(
+                        from, to, activeMillis(table, row, whole, cell, from, to) / (double) (to - from));
             }
         }
     }
@@ -165,18 +168,16 @@ final class Holders {
         if (from > Math.max(cell, ofRow.start()) || to < Math.min(cell + QuarterHourMeans.MILLIS, ofRow.end())) {
             return table.activeMillis(row, new Span(from, to));
         }
-        
-int index = QuarterHourMeans.cellsIn(cell + QuarterHourMeans.MILLIS - 1 - ofRow.start());
+
+        int index = QuarterHourMeans.cellsIn(cell + QuarterHourMeans.MILLIS - 1 - ofRow.start());
         return (double) table.work(row, index) / ActivityCells.FULL_ACTIVITY;
     }
 
-    
-static boolean isFromGpuUtil(CardShare cardShare) {
+    static boolean isFromGpuUtil(CardShare cardShare) {
         return DcgmGauge.GPU_UTIL.name().equals(cardShare.activityMetric());
     }
 
-    
-private static boolean mayBeIn(Labels series, String cluster, String namespace) {
+    private static boolean mayBeIn(Labels series, String cluster, String namespace) {
         String named = ExportedLabels.ownValue(series, "namespace");
         return (named.isEmpty() || namespace.isEmpty() || named.equals(namespace))
                 && MeteredPeriod.mayBeOneCluster(cluster, series.getOrEmpty("cluster"));
@@ -189,7 +190,9 @@ private static boolean mayBeIn(Labels series, String cluster, String namespace) 
 
     Optional<Pod> podOf(Labels series) {
         if (podsByName.isEmpty()) {
-            pods.forEach(pod -> podsByName.computeIfAbsent(pod.labels.getOrEmpty("pod"), it -> new ArrayList<>(1)).add(pod));
+            pods.forEach(pod -> podsByName
+                    .computeIfAbsent(pod.labels.getOrEmpty("pod"), it -> new ArrayList<>(1))
+                    .add(pod));
         }
 
         String name = ExportedLabels.ownValue(series, "pod");
@@ -202,7 +205,9 @@ private static boolean mayBeIn(Labels series, String cluster, String namespace) 
     /** The job of the series' pod, or else the job that its {@code job} label names. */
     Optional<Job> jobOf(Labels series) {
         if (jobsByName.isEmpty()) {
-            jobs.forEach(job -> jobsByName.computeIfAbsent(job.name().name(), it -> new ArrayList<>(1)).add(job));
+            jobs.forEach(job -> jobsByName
+                    .computeIfAbsent(job.name().name(), it -> new ArrayList<>(1))
+                    .add(job));
             jobsByName.put("", List.of());
         }
 
@@ -240,7 +245,8 @@ private static boolean mayBeIn(Labels series, String cluster, String namespace) 
             JobName name = nameOf(pod, model.or(() -> deployment), gangs.get(i));
             // Unnamed holders have only their team in common, so each is its own job.
             Object apart = name.name().isEmpty() ? pod : model;
-            Job job = byName.computeIfAbsent(List.of(pod.cluster, name, apart), key -> new Job(name, pod.cluster, model));
+            Job job =
+                    byName.computeIfAbsent(List.of(pod.cluster, name, apart), key -> new Job(name, pod.cluster, model));
             if (job.pods.isEmpty()) {
                 jobs.add(job);
             }
@@ -256,8 +262,8 @@ private static boolean mayBeIn(Labels series, String cluster, String namespace) 
             job.tokens = new QuarterHourMeans();
             job.engines = new QuarterHourMeans();
         }
-        
-// An engine's counters each have rows of their own, which overlap.
+
+        // An engine's counters each have rows of their own, which overlap.
         Map<Pod, StepFunction.Sum> scraped = new LinkedHashMap<>();
         table.tokens()
                 .forEach(rows -> rows.forEach(
@@ -285,9 +291,7 @@ private static boolean mayBeIn(Labels series, String cluster, String namespace) 
         }
         return !pod.reportedJob.isEmpty()
                 ? name.named("", pod.reportedJob)
-                : JobName.isOfAJob(own)
-                                || (pod.occupancies.get(0).span.start() > window.start()
-                                        && gang.size > 1)
+                : JobName.isOfAJob(own) || (pod.occupancies.get(0).span.start() > window.start() && gang.size > 1)
                         ? name
                         : name.named("", own);
     }
@@ -321,8 +325,7 @@ private static boolean mayBeIn(Labels series, String cluster, String namespace) 
         return gangs;
     }
 
-    
-private Optional<Pod> engineOf(TokenKey key) {
+    private Optional<Pod> engineOf(TokenKey key) {
         if (key.source() != TokenKey.Source.ENGINE || key.role().equals(TokenKey.NEARBY)) {
             return Optional.empty();
         }

@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.cause.rules;
-import org.jspecify.annotations.Nullable;
 
 import io.gpuaas.allocation.ledger.table.ExactSum;
 import io.gpuaas.allocation.ledger.tokens.ServedModels;
@@ -8,12 +7,11 @@ import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.DoubleStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Pods that work together: the ranks of a job, or one team's replicas of a model. */
 public final class Job {
@@ -26,10 +24,10 @@ public final class Job {
     final List<Pod> pods = new ArrayList<>(1);
     final List<CardOccupancy> occupancies = new ArrayList<>(1);
     final List<Rank> ranks = new ArrayList<>(0);
-    
+
     final QuarterHourMeans waitRatio = new QuarterHourMeans();
     final QuarterHourMeans checkpointSeconds = new QuarterHourMeans();
-    
+
     final List<Straggling> stragglers = new ArrayList<>(0);
     private final JobName name;
     private final String cluster;
@@ -41,12 +39,12 @@ public final class Job {
     private volatile @Nullable StepFunction cards;
 
     QuarterHourMeans tokens = QuarterHourMeans.NONE;
- QuarterHourMeans engines = QuarterHourMeans.NONE;
- StepFunction straggled = StepFunction.ZERO;
-    
+    QuarterHourMeans engines = QuarterHourMeans.NONE;
+    StepFunction straggled = StepFunction.ZERO;
+
     List<Span> hangs = List.of();
     List<Span> checkpoints = List.of();
-    
+
     double offPeakBelow = Double.NaN;
     double offPeakBelowGpuUtil = Double.NaN;
     boolean reportsTraining;
@@ -107,7 +105,8 @@ public final class Job {
         ExactSum sum = new ExactSum();
         for (CardOccupancy occupancy : occupancies) {
             for (long part : occupancy.millis) {
-                sum.addProduct(TimeByReason.millisOf(part), occupancy.cardShare().parts());
+                sum.addProduct(
+                        TimeByReason.millisOf(part), occupancy.cardShare().parts());
             }
         }
         return GpuTime.ofPartMillis(sum.value());
@@ -195,7 +194,8 @@ public final class Job {
     /** Whether most of its activity comes from GPU_UTIL, which counts a waiting rank as busy. */
     public boolean isMostlyFromGpuUtil() {
         QuarterHourMeans gpuUtil = activityBy(true);
-        return !gpuUtil.isEmpty() && 2 * gpuUtil.cells().count() > activity().cells().count();
+        return !gpuUtil.isEmpty()
+                && 2 * gpuUtil.cells().count() > activity().cells().count();
     }
 
     /**
@@ -206,8 +206,7 @@ public final class Job {
         return occupancies().anyMatch(CardOccupancy::isContradicted);
     }
 
-    
-static double peakOf(QuarterHourMeans activity) {
+    static double peakOf(QuarterHourMeans activity) {
         return activity.quantileOfMeans(0.95);
     }
 

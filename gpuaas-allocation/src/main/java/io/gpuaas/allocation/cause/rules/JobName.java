@@ -1,9 +1,8 @@
 package io.gpuaas.allocation.cause.rules;
-import java.util.Set;
 
 import io.gpuaas.model.label.Labels;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Set;
 
 /** Identifies the job that some pods belong to. The label is empty if the name comes from the pods' names. */
 public record JobName(String namespace, String team, String label, String name) {
@@ -56,7 +55,8 @@ public record JobName(String namespace, String team, String label, String name) 
             int third = pod.lastIndexOf('-', second - 1);
             return third >= 0 && ROLES.contains(pod.substring(third + 1, second)) ? third : second;
         }
-        if ((isHash && (middle.equals("head") || middle.equals("worker"))) || (isNumber(end) && ROLES.contains(middle))) {
+        if ((isHash && (middle.equals("head") || middle.equals("worker")))
+                || (isNumber(end) && ROLES.contains(middle))) {
             return second;
         }
         return isNumber(end) ? last : pod.length();
@@ -77,8 +77,7 @@ public record JobName(String namespace, String team, String label, String name) 
         return true;
     }
 
-    
-JobName named(String otherLabel, String otherName) {
+    JobName named(String otherLabel, String otherName) {
         return new JobName(namespace, team, otherLabel, otherName);
     }
 

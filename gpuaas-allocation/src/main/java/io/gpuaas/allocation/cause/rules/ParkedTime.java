@@ -1,9 +1,9 @@
 package io.gpuaas.allocation.cause.rules;
-import java.util.ArrayList;
 
 import io.gpuaas.allocation.cause.Threshold;
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.model.time.Span;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -15,9 +15,11 @@ record ParkedTime(Span window, Thresholds thresholds) {
 
     void find(CardOccupancy occupancy) {
         Span running = new Span(occupancy.runningSince, occupancy.span.end());
-        occupancy.parked = occupancy.pending.isEmpty() ? parkedIn(occupancy, running) : running.without(occupancy.pending).stream()
-                .flatMap(span -> parkedIn(occupancy, span).stream())
-                .toList();
+        occupancy.parked = occupancy.pending.isEmpty()
+                ? parkedIn(occupancy, running)
+                : running.without(occupancy.pending).stream()
+                        .flatMap(span -> parkedIn(occupancy, span).stream())
+                        .toList();
         if (mayHaveBeenPending(occupancy)) {
             occupancy.mayHaveBeenPending = true;
             occupancy.parked = parkedIn(occupancy, new Span(occupancy.firstActivity, occupancy.span.end()));
@@ -32,7 +34,7 @@ record ParkedTime(Span window, Thresholds thresholds) {
         if (occupancy.hasReadyTime
                 || occupancy.firstActivity == ActivityCells.NEVER
                 || occupancy.firstActivity <= occupancy.startupEnd
- || !occupancy.lacksPhase()) {
+                || !occupancy.lacksPhase()) {
             return false;
         }
         Span later = new Span(occupancy.firstActivity, occupancy.span.end());
@@ -49,7 +51,7 @@ record ParkedTime(Span window, Thresholds thresholds) {
     }
 
     private List<Span> parkedIn(CardOccupancy occupancy, Span span) {
-        
+
         List<Span> quiet = new ArrayList<>();
         for (long cell = QuarterHourMeans.cellAt(span.start()); cell < span.end(); cell += QuarterHourMeans.MILLIS) {
             if (occupancy.activity.mean(cell) <= maxQuietActivity()
@@ -64,8 +66,8 @@ record ParkedTime(Span window, Thresholds thresholds) {
             return List.of();
         }
         double maxMean = thresholds.of(Threshold.PARKED_ACTIVITY);
-        
-// Cells are floats, so a mean exactly at the threshold may round to just above it.
+
+        // Cells are floats, so a mean exactly at the threshold may round to just above it.
         Predicate<Span> isParked = run -> run.length() >= thresholds.millis(Threshold.PARKED_MINUTES)
                 && QuarterHourMeans.in(run)
                                 .mapToDouble(occupancy.activity::mean)

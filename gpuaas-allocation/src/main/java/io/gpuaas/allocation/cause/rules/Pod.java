@@ -1,8 +1,8 @@
 package io.gpuaas.allocation.cause.rules;
-import java.util.Collections;
 
 import io.gpuaas.model.label.Labels;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;

@@ -12,13 +12,12 @@ import java.util.stream.LongStream;
 public final class QuarterHourMeans {
     public static final long MILLIS = ActivityCells.CELL_MILLIS;
 
-        private static final float[] NO_SUMS = {};
+    private static final float[] NO_SUMS = {};
 
     /** Stands in for all that have no values, since most signals of most pods have none. It takes none. */
     static final QuarterHourMeans NONE = new QuarterHourMeans();
 
     private long first;
-
 
     /** For each cell, the sum of value x weight x milliseconds, then that of weight x milliseconds. */
     private float[] sums = NO_SUMS;
@@ -56,15 +55,13 @@ public final class QuarterHourMeans {
         sums[latest + 1] += (float) weighted;
     }
 
-    
-/** Makes room for the cells of a span at once, before anything is added. */
+    /** Makes room for the cells of a span at once, before anything is added. */
     void reserve(Span span) {
         first = cellAt(span.start());
         sums = new float[indexOf(cellAt(span.end() - 1)) + 2];
     }
 
-    
-private int roomFor(long cell) {
+    private int roomFor(long cell) {
         if (sums.length == 0) {
             if (equals(NONE)) {
                 throw new IllegalStateException("No values were expected");
@@ -114,8 +111,7 @@ private int roomFor(long cell) {
         return true;
     }
 
-    
-/** NaN for a cell with no values, so that every comparison is false. */
+    /** NaN for a cell with no values, so that every comparison is false. */
     public double mean(long cell) {
         int at = sums.length == 0 ? -1 : indexOf(cell);
         return at < 0 || at >= sums.length ? Double.NaN : (double) sums[at] / sums[at + 1];
@@ -163,8 +159,7 @@ private int roomFor(long cell) {
 
     /** The cells that a span touches. */
     public static LongStream in(Span span) {
-        return LongStream.iterate(
-                cellAt(span.start()), cell -> cell < span.end(), cell -> cell + MILLIS);
+        return LongStream.iterate(cellAt(span.start()), cell -> cell < span.end(), cell -> cell + MILLIS);
     }
 
     /** By nearest rank. It is NaN if there are no values. */

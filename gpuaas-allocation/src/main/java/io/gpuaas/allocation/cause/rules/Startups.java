@@ -21,8 +21,8 @@ record Startups(Span window, Thresholds thresholds) {
         List<Span> ofJob =
                 isGang ? Span.union(job.occupancies().flatMap(occupancy -> occupancy.pending.stream())) : List.of();
         job.occupancies.forEach(occupancy -> {
-            
-occupancy.runningSince = runningSince(occupancy, isGang ? during(occupancy.span, ofJob) : occupancy.pending);
+            occupancy.runningSince =
+                    runningSince(occupancy, isGang ? during(occupancy.span, ofJob) : occupancy.pending);
             Optional<Long> ready = readyTime(occupancy);
             occupancy.hasReadyTime = ready.isPresent();
             occupancy.startupEnd = Math.max(

@@ -1,8 +1,8 @@
 package io.gpuaas.allocation.cause.rules;
-import java.util.stream.Stream;
 
 import io.gpuaas.allocation.cause.Threshold;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The thresholds in force. */
 public final class Thresholds {
@@ -19,8 +19,7 @@ public final class Thresholds {
         return values[threshold.ordinal()];
     }
 
-    
-public long millis(Threshold minutes) {
+    public long millis(Threshold minutes) {
         return Math.round(of(minutes) * 60_000);
     }
 }

@@ -1,8 +1,5 @@
 package io.gpuaas.allocation.cause.rules;
 
-import java.util.EnumMap;
-import java.util.Map;
-
 /** Distributes whole milliseconds among reasons. No reason gets more than is left, so the parts sum exactly. */
 final class TimeByReason {
     private static final Reason[] REASONS = Reason.values();
@@ -29,8 +26,7 @@ final class TimeByReason {
         }
     }
 
-    
-void assignRest(Reason reason) {
+    void assignRest(Reason reason) {
         assign(reason, (double) left);
     }
 

@@ -142,7 +142,10 @@ record TrainingSignals(SlicedReader reader, Holders holders, Thresholds threshol
         double peak = profiledPeak >= MIN_WORKING_ACTIVITY ? profiledPeak : job.peakActivity();
         List<Span> spinning = profiledPeak >= MIN_WORKING_ACTIVITY ? gpuUtilWithin(job, span) : List.of();
         double lost = QuarterHourMeans.in(span)
-                .mapToDouble(cell -> (peak - (Span.anyContains(spinning, cell) ? 0 : job.activity().mean(cell)))
+                .mapToDouble(cell -> (peak
+                                - (Span.anyContains(spinning, cell)
+                                        ? 0
+                                        : job.activity().mean(cell)))
                         * QuarterHourMeans.MILLIS)
                 .sum();
         return peak >= MIN_WORKING_ACTIVITY && lost < peak * (double) span.length() / 2;

@@ -1,9 +1,9 @@
 package io.gpuaas.cost.review.advice;
-import io.gpuaas.allocation.ledger.Usage;
 
 import io.gpuaas.allocation.cause.rules.Diagnosis;
 import io.gpuaas.allocation.cause.rules.Thresholds;
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.WorkloadHistory;
 import io.gpuaas.cost.rate.RateCard;

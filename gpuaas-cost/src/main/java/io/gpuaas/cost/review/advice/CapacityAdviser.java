@@ -1,11 +1,10 @@
 package io.gpuaas.cost.review.advice;
-import java.util.Arrays;
-import io.gpuaas.allocation.ledger.table.ExactSum;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.cause.rules.QuarterHourMeans;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.CardShare;
+import io.gpuaas.allocation.ledger.table.ExactSum;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
@@ -27,6 +26,7 @@ import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -86,9 +86,7 @@ record CapacityAdviser(AdviceInput input, List<Proposal> others) {
         Money saving = left.minus(planned);
         if (saving.amount().signum() <= 0
                 || !Proposal.Pricer.isWorthIt(
-                        capacity * saving.amount().doubleValue() / now.amount().doubleValue(),
-                        capacity,
-                        window)) {
+                        capacity * saving.amount().doubleValue() / now.amount().doubleValue(), capacity, window)) {
             return Optional.empty();
         }
         String summary = plan.cost().isPresent()
@@ -124,7 +122,7 @@ record CapacityAdviser(AdviceInput input, List<Proposal> others) {
 
     /** A ledger of what would be held in each quarter hour after the other changes. */
     private Ledger demand(String model, List<Proposal> freeing) {
- Window window = input.ledger().window();
+        Window window = input.ledger().window();
         HoldingTable table = new HoldingTable();
         Card card = Card.builder().model(CardModel.of(model)).build();
         long start = Span.of(window).start();
@@ -155,7 +153,8 @@ record CapacityAdviser(AdviceInput input, List<Proposal> others) {
         Arrays.setAll(sums, i -> new ExactSum());
         for (int row = 0; row < table.rows(); row++) {
             CardShare cardShare = table.cardShareOf(row);
-            if (table.owner(row) != HoldingTable.NOBODY && cardShare.card().model().equals(model)) {
+            if (table.owner(row) != HoldingTable.NOBODY
+                    && cardShare.card().model().equals(model)) {
                 Span span = table.span(row).within(window);
                 int at = (int) ((span.start() - window.start()) / step);
                 for (long from = span.start(); from < span.end(); at++) {

@@ -1,5 +1,4 @@
 package io.gpuaas.cost.review.advice;
-import java.util.HashMap;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.cause.rules.CardOccupancy;
@@ -15,6 +14,7 @@ import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -62,7 +62,7 @@ final class SharingAdviser {
                 .max()
                 .orElseThrow();
         Optional<CardModel> model = JobQueries.cardModelOf(jobs.get(0));
- Optional<MigPlacement> instance = model.flatMap(CardModel::migGeometry).stream()
+        Optional<MigPlacement> instance = model.flatMap(CardModel::migGeometry).stream()
                 .flatMap(it -> it.placements().stream())
                 .filter(it -> it.starts().size() > 1 && memory <= it.profile().memoryGb() * MEBIBYTES_PER_PROFILE_GB)
                 .max(Comparator.comparingInt(it -> it.starts().size()));
@@ -149,7 +149,8 @@ final class SharingAdviser {
         Map<String, Integer> cards = new TreeMap<>();
         double millis = (double) input.ledger().window().duration().toMillis();
         input.ledger()
-                .where("cluster", cluster).where("model", model)
+                .where("cluster", cluster)
+                .where("model", model)
                 .by("node")
                 .forEach((key, usage) -> {
                     Optional<Double> mean =

@@ -1,26 +1,27 @@
 package io.gpuaas.cost.review.explanation;
+
+import io.gpuaas.allocation.ledger.table.CardShare;
+import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.ledger.table.LedgerData;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.statement.Line;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.time.Span;
+import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.BitSet;
-import io.gpuaas.model.hardware.Card;
-import io.gpuaas.allocation.ledger.table.CardShare;
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import io.gpuaas.model.label.Labels;
-import io.gpuaas.cost.statement.Line;
-import java.util.function.ObjIntConsumer;
-import io.gpuaas.model.quantity.Share;
-import io.gpuaas.cost.statement.Statement;
-import java.math.BigDecimal;
 import java.util.Currency;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
-import java.time.Instant;
-import io.gpuaas.allocation.ledger.table.LedgerData;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import io.gpuaas.cost.rate.RateCard;
-import io.gpuaas.model.time.Span;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /** The whole-card price of each row of a ledger, between one price change and the next. Immutable. */
 final class CardPrices {
@@ -52,7 +53,9 @@ final class CardPrices {
         BitSet[] present = new BitSet[ids.length];
         Arrays.setAll(present, period -> new BitSet());
         for (int row = 0; row < table.rows(); row++) {
-            for (int period = periodAt(table.start(row)); period < ids.length && edges[period] < table.end(row); period++) {
+            for (int period = periodAt(table.start(row));
+                    period < ids.length && edges[period] < table.end(row);
+                    period++) {
                 present[period].set(table.cardShare(row));
             }
         }
@@ -83,7 +86,8 @@ final class CardPrices {
             sample.add(whole, Labels.of(RowIndex.INDEX, String.valueOf(i)), span.start(), span.end());
         }
         Map<Integer, BigDecimal> perHour = new HashMap<>();
-        for (Line line : Statement.of(RowIndex.ledgerOf(sample, period), rates, RowIndex.INDEX).lines()) {
+        for (Line line : Statement.of(RowIndex.ledgerOf(sample, period), rates, RowIndex.INDEX)
+                .lines()) {
             BigDecimal price = line.charges().get(0).rate().perHour().amount();
             alike.get(RowIndex.indexIn(line.key())).forEach(id -> perHour.put(id, price));
         }

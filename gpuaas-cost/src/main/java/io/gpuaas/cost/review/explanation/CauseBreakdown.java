@@ -1,10 +1,4 @@
 package io.gpuaas.cost.review.explanation;
-import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
-import java.util.Set;
-import io.gpuaas.model.value.Lists;
-import io.gpuaas.allocation.ledger.table.LedgerData;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.cause.rules.Diagnosis;
@@ -12,11 +6,12 @@ import io.gpuaas.allocation.cause.rules.Job;
 import io.gpuaas.allocation.cause.rules.Reason;
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.rate.RateCard;
-import io.gpuaas.cost.statement.Line;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
@@ -25,19 +20,21 @@ import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import io.gpuaas.model.value.LargestRemainder;
+import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.AbstractList;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.Currency;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -79,8 +76,8 @@ public final class CauseBreakdown {
         this.isNarrowedToHolders = view.isNarrowedToHolders();
         this.priced = new CauseCosts(reasons, kept, any -> true, true);
         this.lines = priced.sums();
-        
-this.isUnmeasured = !timeOf(Reason::isUnmeasured).isZero()
+
+        this.isUnmeasured = !timeOf(Reason::isUnmeasured).isZero()
                 && timeOf(it -> it.isIdle() || it.cause() == Cause.WORK).isZero();
         List<Cause> known = Stream.of(Cause.values()).filter(this::isKnown).toList();
         List<GpuTime> times =
@@ -154,8 +151,7 @@ this.isUnmeasured = !timeOf(Reason::isUnmeasured).isZero()
         return capacity;
     }
 
-    
-public List<CauseTotal> causes() {
+    public List<CauseTotal> causes() {
         return causes;
     }
 
@@ -195,8 +191,7 @@ public List<CauseTotal> causes() {
                 Lists.concat(conditions.stream().map(Condition::dimension).toList(), dimensions));
     }
 
-    
-/** The finding that says that a value given to {@link Ledger#where} matched nothing. */
+    /** The finding that says that a value given to {@link Ledger#where} matched nothing. */
     public static Optional<Finding> noMatch(Ledger narrowed) {
         return narrowed.findings().stream()
                 .filter(it -> it.code() == Finding.Code.NO_MATCH)
@@ -276,8 +271,7 @@ public List<CauseTotal> causes() {
         }
     }
 
-    
-public Optional<Money> idleCost() {
+    public Optional<Money> idleCost() {
         return Optional.of(costOf(Reason::isIdle)).filter(it -> !isUnmeasured);
     }
 

@@ -1,27 +1,28 @@
 package io.gpuaas.cost.review.explanation;
-import java.util.ArrayList;
+
+import io.gpuaas.allocation.cause.rules.Reason;
+import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.allocation.ledger.table.ExactSum;
+import io.gpuaas.cost.amount.Sums;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.value.LargestRemainder;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Currency;
 import java.util.EnumMap;
-import io.gpuaas.allocation.ledger.table.ExactSum;
-import java.util.function.Function;
-import io.gpuaas.model.quantity.GpuTime;
-import java.util.stream.IntStream;
-import io.gpuaas.allocation.ledger.Key;
-import io.gpuaas.model.value.LargestRemainder;
 import java.util.List;
 import java.util.Map;
-import io.gpuaas.model.quantity.Money;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.util.function.Predicate;
-import io.gpuaas.allocation.cause.rules.Reason;
-import java.math.RoundingMode;
 import java.util.SortedMap;
-import java.util.stream.Stream;
-import io.gpuaas.cost.amount.Sums;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The time and cost of each group and cause, or reason. It rounds as a statement does: the total, then the causes, the
@@ -96,7 +97,10 @@ final class CauseCosts {
                     sum = new Sum(reason, group, reasons.perHour(entry));
                     own[group] = sum;
                 }
-                sum.add(reasons.millis(entry), reasons.table.cardShareOf(reasons.row(entry)).parts(), reasons.perHour(entry));
+                sum.add(
+                        reasons.millis(entry),
+                        reasons.table.cardShareOf(reasons.row(entry)).parts(),
+                        reasons.perHour(entry));
             }
         }
         byName.values().forEach(own -> Stream.of(own).filter(Objects::nonNull).forEach(sums::add));
@@ -121,10 +125,14 @@ final class CauseCosts {
         }
         Function<Sum, @Nullable Object> level = levels.get(0);
         int[] edges = IntStream.rangeClosed(0, sums.size())
-                .filter(i -> i == 0 || i == sums.size() || !Objects.equals(level.apply(sums.get(i - 1)), level.apply(sums.get(i))))
+                .filter(i -> i == 0
+                        || i == sums.size()
+                        || !Objects.equals(level.apply(sums.get(i - 1)), level.apply(sums.get(i))))
                 .toArray();
         List<BigDecimal> runs = IntStream.range(1, edges.length)
-                .mapToObj(i -> exact.subList(edges[i - 1], edges[i]).stream().reduce(BigDecimal::add).orElseThrow())
+                .mapToObj(i -> exact.subList(edges[i - 1], edges[i]).stream()
+                        .reduce(BigDecimal::add)
+                        .orElseThrow())
                 .toList();
         List<BigDecimal> shares = LargestRemainder.round(total, runs, HOUR);
         for (int i = 0; i < shares.size(); i++) {

@@ -1,16 +1,13 @@
 package io.gpuaas.cost.review.explanation;
-import java.util.Comparator;
-import java.util.HashMap;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.cause.rules.Diagnosis;
 import io.gpuaas.allocation.cause.rules.Reason;
-import io.gpuaas.allocation.ledger.Ledger;
-import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.text.Texts;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -77,7 +74,9 @@ final class CauseEvidence {
     }
 
     private String nameOf(Place place) {
-        return place.job == ReasonTable.NO_JOB ? place.node : JobQueries.nameOf(diagnosis.jobs().get(place.job));
+        return place.job == ReasonTable.NO_JOB
+                ? place.node
+                : JobQueries.nameOf(diagnosis.jobs().get(place.job));
     }
 
     /** The named places with most hours, the earlier first in a tie. */
@@ -103,8 +102,7 @@ final class CauseEvidence {
                 + (most.isEmpty() ? "" : (times.size() > MAX_NAMED ? " Most in " : " In ") + most + ".");
     }
 
-    
-private String remedy() {
+    private String remedy() {
         return diagnosis.lacking().isEmpty()
                 ? "; a profiler would tell"
                 : "; these were not there, and might tell: " + String.join(", ", diagnosis.lacking());

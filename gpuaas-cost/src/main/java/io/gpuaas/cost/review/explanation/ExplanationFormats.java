@@ -1,5 +1,4 @@
 package io.gpuaas.cost.review.explanation;
-import java.util.stream.IntStream;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An explanation as a table, JSON and CSV. */
@@ -38,8 +38,8 @@ public record ExplanationFormats(CauseBreakdown explanation, List<String> by) {
 
     private static Rows rows(List<String> dimensions, List<CauseTotal> lines, List<BigDecimal> hours) {
         Rows rows = new Rows(dimensions, "cause", "recoverable", "points", "gpuHours", "cost");
-        
-for (int i = 0; i < lines.size(); i++) {
+
+        for (int i = 0; i < lines.size(); i++) {
             CauseTotal line = lines.get(i);
             rows.add(
                     Keys.of(line.key()),
@@ -65,8 +65,7 @@ for (int i = 0; i < lines.size(); i++) {
                 });
     }
 
-    
-private GpuTime total() {
+    private GpuTime total() {
         return Sums.time(explanation.causes(), CauseTotal::gpuTime);
     }
 
@@ -154,7 +153,8 @@ private GpuTime total() {
             tree.putPOJO(
                     "lines",
                     batches(groups())
-                            .flatMap(it -> Json.each(it.putIn(Json.object(), "lines").path("lines")))
+                            .flatMap(it ->
+                                    Json.each(it.putIn(Json.object(), "lines").path("lines")))
                             .iterator());
         }
         return Json.print(Json.withFindings(tree, explanation.findings()));

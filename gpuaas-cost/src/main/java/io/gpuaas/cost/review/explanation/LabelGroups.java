@@ -1,17 +1,18 @@
 package io.gpuaas.cost.review.explanation;
+
+import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.allocation.ledger.table.HoldingTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
-import java.util.stream.IntStream;
-import io.gpuaas.allocation.ledger.Key;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Groups rows by labels that have just one spelling. For many groups that takes far less than a {@link RowIndex}. */
 final class LabelGroups {
@@ -23,7 +24,8 @@ final class LabelGroups {
     static Optional<RowIndex.Groups> of(ReasonTable reasons, RowIndex.Groups kept, List<String> dimensions) {
         Set<String> labels = new HashSet<>(reasons.table.owners().labelNames());
         labels.add(JobLabels.JOB);
-        Set<String> builtIn = RowIndex.ledgerOf(new HoldingTable(), reasons.data).dimensions();
+        Set<String> builtIn =
+                RowIndex.ledgerOf(new HoldingTable(), reasons.data).dimensions();
         boolean arePlain = !dimensions.isEmpty()
                 && dimensions.stream()
                         .allMatch(name -> !builtIn.contains(name)

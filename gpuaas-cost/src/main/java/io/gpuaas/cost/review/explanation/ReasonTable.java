@@ -1,16 +1,17 @@
 package io.gpuaas.cost.review.explanation;
-import java.util.List;
-import java.util.Arrays;
-import java.util.function.ObjLongConsumer;
-import java.math.BigDecimal;
-import io.gpuaas.allocation.ledger.table.CardShare;
+
 import io.gpuaas.allocation.cause.rules.Diagnosis;
+import io.gpuaas.allocation.cause.rules.Reason;
+import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
-import java.util.stream.IntStream;
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.cost.rate.RateCard;
-import io.gpuaas.allocation.cause.rules.Reason;
 import io.gpuaas.model.quantity.Share;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.IntStream;
 
 /**
  * A ledger's time by reason, in columns. An entry is the time of one row that has one reason and one price. Each job's

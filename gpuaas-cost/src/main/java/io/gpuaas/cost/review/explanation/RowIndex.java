@@ -1,26 +1,27 @@
 package io.gpuaas.cost.review.explanation;
-import java.util.ArrayList;
-import java.util.Arrays;
+
+import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.CardShare;
-import java.util.Collection;
-import java.util.stream.Collectors;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
-import io.gpuaas.allocation.ledger.Key;
-import io.gpuaas.model.text.LabelNames;
-import io.gpuaas.model.label.Labels;
-import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.LedgerData;
+import io.gpuaas.metrics.dialect.TargetLabels;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.text.LabelNames;
+import io.gpuaas.model.time.Span;
+import io.gpuaas.model.value.Lists;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.gpuaas.model.value.Lists;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Predicate;
 import java.util.Set;
-import io.gpuaas.model.time.Span;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.gpuaas.metrics.dialect.TargetLabels;
 
 /**
  * Finds which rows of a ledger meet some conditions, and which group each is in. A ledger knows how dimensions and
@@ -40,7 +41,7 @@ final class RowIndex {
 
     private final ReasonTable reasons;
     private final List<String> labels;
-    
+
     private final int[] holdersOfRows;
     private final int holders;
     private final Ledger ledger;
@@ -71,8 +72,7 @@ final class RowIndex {
         this.labels = table.owners().labelNames().stream().filter(isWanted).toList();
         boolean hasJob = isWanted.test(JobLabels.JOB);
         this.holdersOfRows = new int[table.rows()];
-        List<String> jobs = hasJob ? reasons.jobNames()
-                : List.of();
+        List<String> jobs = hasJob ? reasons.jobNames() : List.of();
         Map<List<Object>, Holder> known = new LinkedHashMap<>();
         for (int row = 0; row < table.rows(); row++) {
             long millis = table.span(row).within(window).length();
@@ -139,7 +139,8 @@ final class RowIndex {
 
     /** The value of {@link #INDEX}, which must be the key's last dimension. */
     static int indexIn(Key key) {
-        return Integer.parseInt(Objects.requireNonNull(key.values().get(key.values().size() - 1)));
+        return Integer.parseInt(
+                Objects.requireNonNull(key.values().get(key.values().size() - 1)));
     }
 
     Ledger ledger() {

@@ -1,22 +1,20 @@
 package io.gpuaas.cost.review.page;
-import java.util.ArrayList;
-import io.gpuaas.allocation.ledger.Key;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.cause.rules.Reason;
+import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.review.explanation.CauseBreakdown;
 import io.gpuaas.cost.review.explanation.CauseTotal;
 import io.gpuaas.cost.statement.Line;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** A group's idle cost, and its costliest recoverable cause. */
 record IdleSummary(Optional<Money> cost, Optional<Cause> mainCause) {
@@ -29,13 +27,15 @@ record IdleSummary(Optional<Money> cost, Optional<Cause> mainCause) {
         Map<Key, Line> lines = new HashMap<>();
         data.statement().lines().forEach(line -> lines.put(line.key(), line));
         Map<Line, IdleSummary> all = new HashMap<>();
-        data.explanation().ifPresent(it -> it.forEachGroup(dimensions, (key, own) -> {
-            own.keySet().removeIf(reason -> reason.cause().isUnheld() || reason == Reason.WORK_UNOWNED);
-            Line line = lines.get(key);
-            if (line != null && Sums.time(own.values(), CauseTotal::gpuTime).equals(line.gpuTime())) {
-                all.put(line, of(own, line));
-            }
-        }));
+        data.explanation()
+                .ifPresent(it -> it.forEachGroup(dimensions, (key, own) -> {
+                    own.keySet().removeIf(reason -> reason.cause().isUnheld() || reason == Reason.WORK_UNOWNED);
+                    Line line = lines.get(key);
+                    if (line != null
+                            && Sums.time(own.values(), CauseTotal::gpuTime).equals(line.gpuTime())) {
+                        all.put(line, of(own, line));
+                    }
+                }));
         // Under a policy, jobs come only from labels, but the causes give every holder a job. The groups may then
         // differ.
         return Optional.of(all).filter(it -> it.size() == lines.size());
@@ -53,8 +53,8 @@ record IdleSummary(Optional<Money> cost, Optional<Cause> mainCause) {
             }
         });
         boolean isUnmeasured = idle.isEmpty() && lines.values().stream().noneMatch(it -> it.cause() == Cause.WORK);
-        
-Money cost = Sums.of(billed.cost().currency(), idle, CauseTotal::cost);
+
+        Money cost = Sums.of(billed.cost().currency(), idle, CauseTotal::cost);
         // Each cause is rounded separately. If only rounding separates their sum from the bill's figure, show the
         // bill's.
         BigDecimal rounding =

@@ -110,16 +110,18 @@ record JobsSection(ReportData data) {
             this.active = new double[held.length];
         }
 
-        
-void add(CardOccupancy occupancy) {
+        void add(CardOccupancy occupancy) {
             Span span = occupancy.span();
             double cards = occupancy.cards();
-            for (long cell = QuarterHourMeans.cellAt(span.start()); cell < span.end(); cell += QuarterHourMeans.MILLIS) {
+            for (long cell = QuarterHourMeans.cellAt(span.start());
+                    cell < span.end();
+                    cell += QuarterHourMeans.MILLIS) {
                 int at = (int) ((double) (cell - first) / (double) step);
                 double time = cards
-                        * (double) (Math.min(cell + QuarterHourMeans.MILLIS, span.end()) - Math.max(cell, span.start()));
-                
-double activity = occupancy.activity().mean(cell);
+                        * (double)
+                                (Math.min(cell + QuarterHourMeans.MILLIS, span.end()) - Math.max(cell, span.start()));
+
+                double activity = occupancy.activity().mean(cell);
                 held[at] += time;
                 if (!Double.isNaN(activity)) {
                     measured[at] += time;

@@ -8,7 +8,6 @@ import io.gpuaas.cost.review.explanation.CauseBreakdown;
 import io.gpuaas.cost.review.explanation.JobQueries;
 import io.gpuaas.cost.review.page.ReportData.TrainingJob;
 import io.gpuaas.cost.token.ModelLine;
-import io.gpuaas.cost.token.TokenStatement;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -32,8 +31,8 @@ public record ReviewScope(List<Job> jobs, List<Job> others) {
     public static ReviewScope of(Diagnosis diagnosis, Optional<CauseBreakdown> part) {
         List<Job> all = diagnosis.jobs();
         double[] hours = part.map(CauseBreakdown::hoursByJob).orElseGet(() -> new double[all.size()]);
-        
-return new ReviewScope(
+
+        return new ReviewScope(
                 IntStream.range(0, hours.length)
                         .filter(i -> hours[i] > 0)
                         .mapToObj(all::get)
@@ -80,9 +79,7 @@ return new ReviewScope(
 
     public List<ModelLine> models(List<ModelLine> all) {
         Set<String> models = own(Job::model);
-        return all.stream()
-                .filter(it -> models.contains(it.model()))
-                .toList();
+        return all.stream().filter(it -> models.contains(it.model())).toList();
     }
 
     /** Matches the team too, since two teams may have jobs of the same name. */
