@@ -99,24 +99,24 @@ record CheckEvaluator(Review review) {
                                 + " of the measured time that was held. The limit is 2%.");
     }
 
-    private static boolean isQueued(Job job) {
-        return Stream.of("queue", "partition", "hpc_job")
-                .anyMatch(label -> job.label(label).isPresent());
-    }
-
     private CheckLine queued(Check check) {
         // A mostly parked holder of several cards is probably a notebook, not training.
         Predicate<Job> trains =
                 job -> job.isTraining() && JobQueries.hoursOf(job, Cause.PARKED) < JobQueries.hoursOf(job) / 2;
         double training = hours(trains, any -> true);
-        if (training == 0 || review.diagnosis.jobs().stream().noneMatch(CheckEvaluator::isQueued)) {
+        List<String> labels = Stream.of("queue", "partition", "hpc_job")
+                .filter(review.ledger.dimensions()::contains)
+                .toList();
+        Predicate<Job> isQueued =
+                job -> labels.stream().anyMatch(label -> job.label(label).isPresent());
+        if (training == 0 || review.diagnosis.jobs().stream().noneMatch(isQueued)) {
             return unknown(
                     check,
                     training == 0
                             ? "No training was seen."
                             : "No holder has a queue label. Expose Kueue's labels on pods.");
         }
-        Predicate<Job> unqueued = trains.and(job -> !isQueued(job));
+        Predicate<Job> unqueued = trains.and(isQueued.negate());
         double outside = hours(unqueued, any -> true);
         return CheckLine.of(
                 check,
@@ -128,9 +128,9 @@ record CheckEvaluator(Review review) {
     private String namesOf(Predicate<Job> wanted) {
         List<String> names = review.diagnosis.jobs().stream()
                 .filter(wanted)
-                .sorted(Comparator.comparingDouble((Job job) -> JobQueries.hoursOf(job))
-                        .reversed())
-                .map(job -> Texts.excerpt(JobQueries.nameOf(job)))
+                .map(job -> Map.entry(Texts.excerpt(JobQueries.nameOf(job)), JobQueries.hoursOf(job)))
+                .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+                .map(Map.Entry::getKey)
                 .filter(name -> !name.isEmpty())
                 .toList();
         return names.isEmpty() ? "" : ": " + Texts.some(names);
@@ -140,8 +140,9 @@ record CheckEvaluator(Review review) {
         LedgerData data = review.ledger.data();
         Span window = Span.of(data.window());
         UnaryOperator<String> asNamed = UnaryOperator.identity();
-        Map<String, ModelTokens> models =
-                ModelTokens.of(data.table(), window, new ServedModels(data.table(), window, asNamed), asNamed);
+        Map<String, ModelTokens> models = data.table().tokens().isEmpty()
+                ? Map.of()
+                : ModelTokens.of(data.table(), window, new ServedModels(data.table(), window, asNamed), asNamed);
         Map<String, Double> gaps = new TreeMap<>();
         models.forEach((model, tokens) -> tokens.engine()
                 .filter(it -> it.output() > 0)
@@ -173,7 +174,7 @@ record CheckEvaluator(Review review) {
     }
 
     private CheckLine owned(Check check) {
-        double held = review.ledger.usage().allocated().hours().doubleValue();
+        double held = review.usage.allocated().hours().doubleValue();
         double teamless =
                 review.ledger.where("team", "").usage().allocated().hours().doubleValue();
         boolean worksUnowned = review.findings.stream().anyMatch(it -> it.code() == Finding.Code.UNOWNED_ACTIVITY);
@@ -183,7 +184,8 @@ record CheckEvaluator(Review review) {
                         check,
                         teamless <= MAX_MISSING * held && !worksUnowned,
                         Phrases.hours(teamless) + " of " + Phrases.number(held) + " held had no team"
-                                + namesOf(job -> job.label("team").isEmpty() && teamless > 0) + "."
+                                + namesOf(
+                                        job -> teamless > 0 && job.label("team").isEmpty()) + "."
                                 + (worksUnowned ? " Some cards worked while nobody was seen to hold them." : ""));
     }
 }

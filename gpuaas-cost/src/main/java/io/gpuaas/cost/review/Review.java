@@ -5,8 +5,7 @@ import io.gpuaas.allocation.cause.rules.Diagnosis;
 import io.gpuaas.allocation.cause.rules.Thresholds;
 import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.ledger.Ledger;
-import io.gpuaas.allocation.ledger.table.FindingCollector;
-import io.gpuaas.allocation.ledger.table.LedgerData;
+import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.WorkloadHistory;
 import io.gpuaas.cost.amount.Require;
@@ -24,17 +23,12 @@ import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
-import io.gpuaas.model.time.Span;
-import io.gpuaas.model.time.Window;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reviews a ledger with its prices and related metrics, which it reads once: where the time went, how healthy training
@@ -48,6 +42,7 @@ import java.util.stream.Collectors;
  */
 public final class Review {
     final Ledger ledger;
+    final Usage usage;
     final RateCard rates;
     private final Thresholds thresholds;
     final Optional<WorkloadHistory> history;
@@ -58,6 +53,9 @@ public final class Review {
     final CauseBreakdown causes;
     final List<Finding> findings;
 
+    /** Cached, as it is a copy of the ledger. If two threads race, both make the same one. */
+    private volatile @Nullable Ledger withJobs;
+
     private Review(Builder builder, Optional<SampleReader> reader) {
         this.ledger = builder.ledger;
         this.rates = builder.rates;
@@ -66,24 +64,15 @@ public final class Review {
         this.queues = builder.queues;
         this.attested = Map.copyOf(builder.attested);
         // Bill first, so that a missing rate fails before the signals are read, which may take minutes.
-        List<Finding> found = new ArrayList<>(Statement.of(ledger, rates).findings());
-        LedgerData data = ledger.data();
-        Window window = ledger.window();
-        this.diagnosis = new Diagnosis(data, reader, history, thresholds);
-        NavigableSet<Long> priceChanges = rates.rates().stream()
-                .flatMap(rate -> rate.start(window.zone()).stream())
-                .map(Instant::toEpochMilli)
-                .collect(Collectors.toCollection(TreeSet::new));
-        Ledger reasons = Ledger.of(new LedgerData(
-                diagnosis.byReason(priceChanges),
-                window,
-                data.periods(),
-                new FindingCollector(Span.of(window)),
-                List.of()));
+        Statement bill = Statement.of(ledger, rates);
+        this.usage = bill.usage();
+        List<Finding> found = new ArrayList<>(bill.findings());
+        this.diagnosis = new Diagnosis(ledger.data(), reader, history, thresholds);
+
         noteMissingSignals(found);
         history.ifPresent(it -> found.addAll(it.findings()));
         this.findings = FindingTable.largestFirst(found);
-        this.causes = new CauseBreakdown(diagnosis, rates, findings, reasons, List.of());
+        this.causes = CauseBreakdown.of(diagnosis, ledger.data(), rates, findings);
     }
 
     /** Reviews a ledger with no signals, which can identify only work, start-up, parked time and daily load patterns. */
@@ -117,14 +106,20 @@ public final class Review {
     }
 
     RankedChanges rankChanges() {
-        return new RankedChanges(new AdviceInput(ledger, rates, diagnosis, thresholds, history, queues, causes));
+        return new RankedChanges(new AdviceInput(ledger, usage, rates, diagnosis, thresholds, history, queues, causes));
     }
 
     /** The ledger, with a job label for each holder if {@code job} is among the dimensions. */
     Ledger ledgerFor(List<String> dimensions) {
-        return dimensions.stream().anyMatch(JobLabels.JOB::equalsIgnoreCase)
-                ? JobLabels.addTo(ledger.data(), diagnosis.jobs())
-                : ledger;
+        if (dimensions.stream().noneMatch(JobLabels.JOB::equalsIgnoreCase)) {
+            return ledger;
+        }
+        Ledger known = withJobs;
+        if (known == null) {
+            known = JobLabels.addTo(ledger.data(), diagnosis.jobs());
+            withJobs = known;
+        }
+        return known;
     }
 
     private void noteMissingSignals(List<Finding> findings) {
@@ -144,7 +139,7 @@ public final class Review {
 
     @Override
     public String toString() {
-        return "Review " + ledger.window() + ": " + ledger.usage();
+        return "Review " + ledger.window() + ": " + usage;
     }
 
     /** Adds optional inputs to a review. */

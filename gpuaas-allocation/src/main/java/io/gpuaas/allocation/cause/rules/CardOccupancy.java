@@ -7,24 +7,29 @@ import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 
 /** One pod's continuous time on one card, and the card's gauge readings in that time. */
 public final class CardOccupancy {
+    private static final long[] NO_TIME = {};
+
     final Pod pod;
     final List<Integer> rows = new ArrayList<>(1);
     final QuarterHourMeans activity = new QuarterHourMeans();
-    /** Each cell's total is the fraction of it in which the ledger's activity comes from GPU_UTIL. */
-    final QuarterHourMeans fromGpuUtil = new QuarterHourMeans();
 
-    final QuarterHourMeans util = new QuarterHourMeans();
-    final QuarterHourMeans dram = new QuarterHourMeans();
-    final Dips dips = new Dips();
-    final Map<Reason, Long> millis = new EnumMap<>(Reason.class);
     private final CardShare cardShare;
+
+    /** Each cell's total is the fraction of it in which the ledger's activity comes from GPU_UTIL. */
+    QuarterHourMeans fromGpuUtil = QuarterHourMeans.NONE;
+
+    QuarterHourMeans util = QuarterHourMeans.NONE;
+    QuarterHourMeans dram = QuarterHourMeans.NONE;
+    Dips dips = Dips.NONE;
+
+    /** Its time by reason, as {@link TimeByReason#drain} packs it. */
+    long[] millis = NO_TIME;
 
     Span span;
     long firstActivity = ActivityCells.NEVER;
@@ -47,8 +52,21 @@ public final class CardOccupancy {
         this.span = span;
     }
 
+    void beforeSignals() {
+        util = new QuarterHourMeans();
+        dram = new QuarterHourMeans();
+        dips = new Dips();
+    }
+
+    /** By then the checkpoints have been found among the dips. */
+    void afterSignals() {
+        util = util.orNone();
+        dram = dram.orNone();
+        dips = Dips.NONE;
+    }
+
     public List<Integer> rows() {
-        return List.copyOf(rows);
+        return Collections.unmodifiableList(rows);
     }
 
     public CardShare cardShare() {
@@ -87,8 +105,8 @@ public final class CardOccupancy {
 
     public double gpuHours(Predicate<Reason> reasons) {
         long sum = 0;
-        for (Map.Entry<Reason, Long> part : millis.entrySet()) {
-            sum += reasons.test(part.getKey()) ? part.getValue() : 0;
+        for (long part : millis) {
+            sum += reasons.test(TimeByReason.reasonOf(part)) ? TimeByReason.millisOf(part) : 0;
         }
         return cards() * (double) sum / 3_600_000;
     }
@@ -100,13 +118,15 @@ public final class CardOccupancy {
 
     /** Adds one cell's activity to a mean of several cards. */
     void addTo(QuarterHourMeans mean, long cell) {
-        Span piece = QuarterHourMeans.spanOf(cell).within(span);
-        mean.add(piece.start(), piece.end(), activity.mean(cell), cards());
+        long end = Math.min(cell + QuarterHourMeans.MILLIS, span.end());
+        mean.add(Math.max(cell, span.start()), end, activity.mean(cell), cards());
     }
 
     boolean isFromGpuUtil(long cell) {
-        return 2 * fromGpuUtil.total(cell) * QuarterHourMeans.MILLIS
-                > (double) QuarterHourMeans.spanOf(cell).within(span).length();
+        double share = fromGpuUtil.total(cell);
+        return share > 0
+                && 2 * share * QuarterHourMeans.MILLIS
+                        > (double) QuarterHourMeans.spanOf(cell).within(span).length();
     }
 
     /**
@@ -114,16 +134,29 @@ public final class CardOccupancy {
      * gauge sticks or recovers, and earlier releases corrected none.
      */
     boolean isContradicted(long cell) {
-        return !isFromGpuUtil(cell) && DcgmGauge.isStuck(activity.mean(cell), util.mean(cell));
+        double gpuUtil = util.mean(cell);
+        return !Double.isNaN(gpuUtil) && DcgmGauge.isStuck(activity.mean(cell), gpuUtil) && !isFromGpuUtil(cell);
+    }
+
+    /** Whether three cells in a row are contradicted. */
+    boolean isContradicted() {
+        int inARow = 0;
+        long end = util.isEmpty() ? Long.MIN_VALUE : span.end();
+        for (long cell = QuarterHourMeans.cellAt(span.start());
+                cell < end && inARow < 3;
+                cell += QuarterHourMeans.MILLIS) {
+            inARow = isContradicted(cell) ? inARow + 1 : 0;
+        }
+        return inARow == 3;
     }
 
     /** Whether the pod had a whole card to itself and barely used it. */
     public boolean mightShare() {
         return cardShare.parts() == Share.PARTS_PER_CARD
                 && cardShare.profile() == null
-                && pod.job().isSingleCard()
                 && pod.job().model().isEmpty()
                 && activity.mean() < 0.1
-                && gpuHours(it -> it.cause() == Cause.PARKED) >= gpuHours(it -> true) / 2;
+                && gpuHours(it -> it.cause() == Cause.PARKED) >= gpuHours(it -> true) / 2
+                && pod.job().isSingleCard();
     }
 }

@@ -3,6 +3,7 @@ package io.gpuaas.allocation.cause.rules;
 import io.gpuaas.allocation.cause.Threshold;
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.model.time.Span;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -14,9 +15,11 @@ record ParkedTime(Span window, Thresholds thresholds) {
 
     void find(CardOccupancy occupancy) {
         Span running = new Span(occupancy.runningSince, occupancy.span.end());
-        occupancy.parked = running.without(occupancy.pending).stream()
-                .flatMap(span -> parkedIn(occupancy, span).stream())
-                .toList();
+        occupancy.parked = occupancy.pending.isEmpty()
+                ? parkedIn(occupancy, running)
+                : running.without(occupancy.pending).stream()
+                        .flatMap(span -> parkedIn(occupancy, span).stream())
+                        .toList();
         if (mayHaveBeenPending(occupancy)) {
             occupancy.mayHaveBeenPending = true;
             occupancy.parked = parkedIn(occupancy, new Span(occupancy.firstActivity, occupancy.span.end()));
@@ -28,10 +31,10 @@ record ParkedTime(Span window, Thresholds thresholds) {
      * that existed at the window's start and is also parked later.
      */
     private boolean mayHaveBeenPending(CardOccupancy occupancy) {
-        if (!occupancy.lacksPhase()
-                || occupancy.hasReadyTime
+        if (occupancy.hasReadyTime
                 || occupancy.firstActivity == ActivityCells.NEVER
-                || occupancy.firstActivity <= occupancy.startupEnd) {
+                || occupancy.firstActivity <= occupancy.startupEnd
+                || !occupancy.lacksPhase()) {
             return false;
         }
         Span later = new Span(occupancy.firstActivity, occupancy.span.end());
@@ -48,13 +51,22 @@ record ParkedTime(Span window, Thresholds thresholds) {
     }
 
     private List<Span> parkedIn(CardOccupancy occupancy, Span span) {
+
+        List<Span> quiet = new ArrayList<>();
+        for (long cell = QuarterHourMeans.cellAt(span.start()); cell < span.end(); cell += QuarterHourMeans.MILLIS) {
+            if (occupancy.activity.mean(cell) <= maxQuietActivity()
+                    && !occupancy.isContradicted(cell)
+                    && !(occupancy.util.mean(cell) >= thresholds.of(Threshold.HIGH_UTIL))) {
+                quiet.add(QuarterHourMeans.spanOf(cell).within(span));
+            }
+        }
+        if (quiet.isEmpty()
+                || quiet.get(quiet.size() - 1).end() - quiet.get(0).start()
+                        < thresholds.millis(Threshold.PARKED_MINUTES)) {
+            return List.of();
+        }
         double maxMean = thresholds.of(Threshold.PARKED_ACTIVITY);
-        List<Span> quiet = QuarterHourMeans.in(span)
-                .filter(cell -> occupancy.activity.mean(cell) <= maxQuietActivity()
-                        && !occupancy.isContradicted(cell)
-                        && !(occupancy.util.mean(cell) >= thresholds.of(Threshold.HIGH_UTIL)))
-                .mapToObj(cell -> QuarterHourMeans.spanOf(cell).within(span))
-                .toList();
+
         // Cells are floats, so a mean exactly at the threshold may round to just above it.
         Predicate<Span> isParked = run -> run.length() >= thresholds.millis(Threshold.PARKED_MINUTES)
                 && QuarterHourMeans.in(run)

@@ -12,10 +12,18 @@ import java.util.stream.LongStream;
 public final class QuarterHourMeans {
     public static final long MILLIS = ActivityCells.CELL_MILLIS;
 
+    private static final float[] NO_SUMS = {};
+
+    /** Stands in for all that have no values, since most signals of most pods have none. It takes none. */
+    static final QuarterHourMeans NONE = new QuarterHourMeans();
+
     private long first;
 
     /** For each cell, the sum of value x weight x milliseconds, then that of weight x milliseconds. */
-    private float[] sums = {};
+    private float[] sums = NO_SUMS;
+
+    /** The index in the sums at which the last value was added. */
+    private int latest;
 
     void add(Span span, double value) {
         add(span.start(), span.end(), value, 1);
@@ -27,18 +35,37 @@ public final class QuarterHourMeans {
 
     /** A value that is not a number adds nothing. */
     public void add(long from, long to, double value, double weight) {
-        for (long cell = ActivityCells.cellStart(from);
-                cell < to && from < to && !Double.isNaN(value);
-                cell += MILLIS) {
-            double weighted = weight * (double) (Math.min(to, cell + MILLIS) - Math.max(from, cell));
-            int at = roomFor(cell);
-            sums[at] += (float) (value * weighted);
-            sums[at + 1] += (float) weighted;
+        if (from >= to || Double.isNaN(value)) {
+            return;
         }
+        // Samples come in order, so most lie in the cell of the last one.
+        long cell = first + latest / 2 * MILLIS;
+        if (sums.length > 0 && from >= cell && to <= cell + MILLIS) {
+            addToLatest(value, weight * (double) (to - from));
+            return;
+        }
+        for (cell = cellAt(from); cell < to; cell += MILLIS) {
+            latest = roomFor(cell);
+            addToLatest(value, weight * (double) (Math.min(to, cell + MILLIS) - Math.max(from, cell)));
+        }
+    }
+
+    private void addToLatest(double value, double weighted) {
+        sums[latest] += (float) (value * weighted);
+        sums[latest + 1] += (float) weighted;
+    }
+
+    /** Makes room for the cells of a span at once, before anything is added. */
+    void reserve(Span span) {
+        first = cellAt(span.start());
+        sums = new float[indexOf(cellAt(span.end() - 1)) + 2];
     }
 
     private int roomFor(long cell) {
         if (sums.length == 0) {
+            if (equals(NONE)) {
+                throw new IllegalStateException("No values were expected");
+            }
             first = cell;
         }
         int at = indexOf(cell);
@@ -55,18 +82,44 @@ public final class QuarterHourMeans {
     }
 
     private int indexOf(long cell) {
-        return (int) (2 * ((cell - first) / MILLIS));
+        return 2 * cellsIn(cell - first);
+    }
+
+    /** Rounds towards zero. A double is exact for any time, and divides much faster until the JVM has warmed up. */
+    static int cellsIn(long millis) {
+        return (int) ((double) millis / MILLIS);
+    }
+
+    /** The cell that contains a time. */
+    public static long cellAt(long time) {
+        long cell = cellsIn(time) * MILLIS;
+        return cell > time ? cell - MILLIS : cell;
+    }
+
+    /** Itself, or {@link #NONE} if nothing was added. */
+    QuarterHourMeans orNone() {
+        return sums.length == 0 ? NONE : this;
+    }
+
+    /** Whether no cell has a value. */
+    boolean isEmpty() {
+        for (int at = 1; at < sums.length; at += 2) {
+            if (sums[at] > 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** NaN for a cell with no values, so that every comparison is false. */
     public double mean(long cell) {
-        int at = indexOf(cell);
+        int at = sums.length == 0 ? -1 : indexOf(cell);
         return at < 0 || at >= sums.length ? Double.NaN : (double) sums[at] / sums[at + 1];
     }
 
     /** The sum of the values added to a cell, averaged over the whole quarter hour. */
     public double total(long cell) {
-        int at = indexOf(cell);
+        int at = sums.length == 0 ? -1 : indexOf(cell);
         return at < 0 || at >= sums.length ? 0 : (double) sums[at] / MILLIS;
     }
 
@@ -106,8 +159,7 @@ public final class QuarterHourMeans {
 
     /** The cells that a span touches. */
     public static LongStream in(Span span) {
-        return LongStream.iterate(
-                ActivityCells.cellStart(span.start()), cell -> cell < span.end(), cell -> cell + MILLIS);
+        return LongStream.iterate(cellAt(span.start()), cell -> cell < span.end(), cell -> cell + MILLIS);
     }
 
     /** By nearest rank. It is NaN if there are no values. */

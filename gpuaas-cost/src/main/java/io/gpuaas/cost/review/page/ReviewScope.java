@@ -8,7 +8,6 @@ import io.gpuaas.cost.review.explanation.CauseBreakdown;
 import io.gpuaas.cost.review.explanation.JobQueries;
 import io.gpuaas.cost.review.page.ReportData.TrainingJob;
 import io.gpuaas.cost.token.ModelLine;
-import io.gpuaas.cost.token.TokenStatement;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -31,13 +30,8 @@ public record ReviewScope(List<Job> jobs, List<Job> others) {
 
     public static ReviewScope of(Diagnosis diagnosis, Optional<CauseBreakdown> part) {
         List<Job> all = diagnosis.jobs();
-        double[] hours = new double[all.size()];
-        part.stream()
-                .flatMap(it -> it.by(Diagnosis.JOB).stream())
-                .forEach(line -> line.key()
-                        .get(Diagnosis.JOB)
-                        .ifPresent(index -> hours[Integer.parseInt(index)] +=
-                                line.gpuTime().hours().doubleValue()));
+        double[] hours = part.map(CauseBreakdown::hoursByJob).orElseGet(() -> new double[all.size()]);
+
         return new ReviewScope(
                 IntStream.range(0, hours.length)
                         .filter(i -> hours[i] > 0)
@@ -83,11 +77,9 @@ public record ReviewScope(List<Job> jobs, List<Job> others) {
         return jobs.stream().map(name).anyMatch(Optional.of(subject)::equals);
     }
 
-    public List<ModelLine> models(TokenStatement tokens) {
+    public List<ModelLine> models(List<ModelLine> all) {
         Set<String> models = own(Job::model);
-        return tokens.models().stream()
-                .filter(it -> models.contains(it.model()))
-                .toList();
+        return all.stream().filter(it -> models.contains(it.model())).toList();
     }
 
     /** Matches the team too, since two teams may have jobs of the same name. */
