@@ -25,4 +25,11 @@ final class CapacitySums {
             (cardShare.isHeld() ? held : unobserved).addProduct(to - from, cardShare.parts());
         }
     }
+
+    void add(CapacitySums other) {
+        lacksCapacity |= other.lacksCapacity;
+        held.add(other.held);
+        free.add(other.free);
+        unobserved.add(other.unobserved);
+    }
 }

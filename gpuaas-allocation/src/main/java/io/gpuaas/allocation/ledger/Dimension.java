@@ -67,10 +67,11 @@ sealed interface Dimension {
         }
     }
 
-    static Dimension named(String name, HoldingTable table) {
+    static Dimension named(String name, Tables tables) {
         if (name.isBlank()) {
             throw new BadInputException("A dimension needs a name, such as team");
         }
+        HoldingTable table = tables.outline.table();
         Set<String> labels = table.owners().labelNames();
         return switch (labels.contains(name) ? name : name.toLowerCase(Locale.ROOT)) {
             case "card" -> new OfCardShare(cardShare -> cardShare.card().id(), UnaryOperator.identity(), false);
@@ -85,7 +86,7 @@ sealed interface Dimension {
             case "hour" -> time(ChronoUnit.HOURS, "uuuu-MM-dd'T'HH:mmXXX");
             case "day" -> time(ChronoUnit.DAYS, "uuuu-MM-dd");
             case "month" -> time(ChronoUnit.MONTHS, "uuuu-MM");
-            default -> label(name.startsWith(LABEL_PREFIX) ? name.substring(LABEL_PREFIX.length()) : name, table);
+            default -> label(name.startsWith(LABEL_PREFIX) ? name.substring(LABEL_PREFIX.length()) : name, tables);
         };
     }
 
@@ -94,16 +95,16 @@ sealed interface Dimension {
     }
 
     /** Falls back to the scrape target's label of that name, unless the label names a payer. */
-    private static Dimension label(String name, HoldingTable table) {
-        OfOwner own = spelled(name, table.owners().labelNames());
-        OfOwner target = spelled(TargetLabels.PREFIX + name, table.owners().labelNames());
-        if (target.spellings().isEmpty() || TargetLabels.namesAPayer(name)) {
+    private static Dimension label(String name, Tables tables) {
+        Set<String> labels = tables.outline.table().owners().labelNames();
+        OfOwner own = spelled(name, labels);
+        OfOwner target = spelled(TargetLabels.PREFIX + name, labels);
+if (target.spellings().isEmpty() || TargetLabels.namesAPayer(name)) {
             return own;
         }
         // Ledgers before format 3 store a target's label without the prefix. Shared values reveal that.
         boolean areOne = own.spellings().isEmpty()
-                || (!hasOwnerWithBoth(own, target, table)
-                        && !Collections.disjoint(valuesOf(own, table), valuesOf(target, table)));
+                || (tables.all().noneMatch(table -> hasOwnerWithBoth(own, target, table)) && tables.valuesOf(own).anyMatch(tables.valuesOf(target).collect(Collectors.toSet())::contains));
         return areOne ? new OfOwner(Lists.concat(own.spellings(), target.spellings())) : own;
     }
 
@@ -112,14 +113,8 @@ sealed interface Dimension {
                 .anyMatch(owner -> one.valueOf(owner, table) != null && other.valueOf(owner, table) != null);
     }
 
-    private static Set<String> valuesOf(OfOwner label, HoldingTable table) {
-        return IntStream.range(0, table.owners().size())
-                .mapToObj(owner -> label.valueOf(owner, table))
-                .filter(Objects::nonNull)
-                .collect(Collectors.toSet());
-    }
-
-    private static OfOwner spelled(String name, Set<String> labels) {
+    
+private static OfOwner spelled(String name, Set<String> labels) {
         return new OfOwner(labels.stream()
                 .filter(label -> LabelNames.areAlike(label, name))
                 .sorted(Comparator.comparing((String label) -> !label.equals(name))

@@ -24,7 +24,9 @@ final class FindingMessages {
     private FindingMessages() {}
 
     /** The findings in order, each with the GPU time that it affects if that is known. */
-    static Map<Finding, Optional<AffectedTime>> of(LedgerData data, Supplier<Usage> totals) {
+    static Map<Finding, Optional<AffectedTime>> of(Tables tables, Supplier<Usage> totals) {
+        LedgerData data = tables.outline;
+        Span window = Span.of(data.window());
         Map<Finding, Optional<AffectedTime>> findings = new LinkedHashMap<>();
         BiConsumer<Finding, Optional<AffectedTime>> add = (finding, time) -> findings.put(
                 time.map(it -> finding.withGpuHours(CardTime.sum(it.stream()).hours()))
@@ -36,10 +38,10 @@ final class FindingMessages {
                         .computeIfAbsent(note.finding(), finding -> new ArrayList<>())
                         .add(note.span()));
         notes.forEach((code, alike) ->
-                collapsed(alike).forEach((finding, spans) -> add.accept(finding, AffectedTime.of(code, spans, data))));
+                collapsed(alike).forEach((finding, spans) -> add.accept(finding, AffectedTime.of(code, spans, window, tables::all))));
         for (FindingCases cases : data.collector().byCode()) {
             Wording wording = describe(cases, data.collector().hasTimes(), totals);
-            add.accept(Finding.of(cases.code(), wording.message(), wording.advice()), AffectedTime.of(cases, data));
+            add.accept(Finding.of(cases.code(), wording.message(), wording.advice()), AffectedTime.of(cases, window, tables::all));
         }
         return findings;
     }

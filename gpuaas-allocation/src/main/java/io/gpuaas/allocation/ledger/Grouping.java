@@ -1,99 +1,140 @@
 package io.gpuaas.allocation.ledger;
-
-import io.gpuaas.allocation.ledger.table.CardShare;
 import java.util.ArrayList;
+import io.gpuaas.allocation.ledger.table.CardShare;
+import java.util.Collections;
 import java.util.HashMap;
+import io.gpuaas.allocation.ledger.table.HoldingTable;
+import java.util.stream.IntStream;
+import java.util.function.IntUnaryOperator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.SortedMap;
+import io.gpuaas.model.time.Span;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+
+import io.gpuaas.allocation.ledger.Dimension.Condition;
 
 /**
- * Sums a scan by some dimensions. A group's key has four parts. The card and period parts select the pool of capacity
- * that the group is measured against. The profile and owner parts only select holders within that pool.
+ * Sums rows by some dimensions, between each two of some times. A group's key has four parts. The card and period parts
+ * select the pool of capacity that the group is measured against. The profile and owner parts only select holders
+ * within that pool.
  */
 final class Grouping {
-    private final RowScan scan;
-    private final CardShare[] cardShares;
     private final List<Dimension> dimensions;
+    private final List<Condition> conditions;
+    private final Periods cuts;
+    private final Periods allPeriods;
     private final KeyPart cards;
     private final KeyPart periods;
     private final KeyPart profiles;
     private final KeyPart owners;
-    private final Map<Long, PoolSums> pools = new HashMap<>();
+
+    /** The pools of the time from each cut to the next. */
+    private final List<Map<Long, PoolSums>> poolsByCut;
 
     /** Rows come card by card, so most are in the same pool as the previous row. */
     private @Nullable PoolSums latestPool;
 
-    private long latestPoolId;
+    private int latestPeriod;
 
     /** A cache of groups, indexed by the low bits of the owner part. Most rows belong to one of a few groups. */
     private final @Nullable GroupSums[] recent = new GroupSums[256];
 
     /** The capacity that has the same card and period parts, and the groups of holders on it. */
-    private record PoolSums(int cardShare, int period, CapacitySums capacity, Map<Long, GroupSums> groups) {}
-
-    private record GroupSums(long poolId, long id, int cardShare, int owner, UsageSums usage) {}
-
-    Grouping(RowScan scan, List<Dimension> dimensions) {
-        this.scan = scan;
-        this.cardShares = scan.cardShares.toArray(CardShare[]::new);
-        this.dimensions = dimensions;
-
-        this.cards = new KeyPart(cardShares.length, it -> it instanceof Dimension.OfCardShare && !it.picksHolders());
-        this.profiles = new KeyPart(cardShares.length, it -> it instanceof Dimension.OfCardShare && it.picksHolders());
-        this.periods = new KeyPart(scan.periods.count(), Dimension.OfTime.class::isInstance);
-        this.owners = new KeyPart(scan.table.owners().size(), Dimension.OfOwner.class::isInstance);
+    private record PoolSums(int cards, int period, CapacitySums capacity, Map<Long, GroupSums> groups) {
+        PoolSums(int cards, int period, boolean lacksCapacity) {
+            this(cards, period, new CapacitySums(lacksCapacity), new HashMap<>());
+        }
     }
 
-    /** With {@code ofHoldersOnly}, as when a dimension or a condition selects holders, free time forms no group. */
-    SortedMap<Key, Usage> sum(List<String> names, boolean ofHoldersOnly) {
-        scan.visitAll(this::add);
+    private record GroupSums(PoolSums pool, int profile, int owner, UsageSums usage) {
+        GroupSums plus(GroupSums other) {
+            return new GroupSums(pool, profile, owner, usage.plus(other.usage));
+        }
+    }
+
+    Grouping(List<Dimension> dimensions, List<Condition> conditions, Periods cuts) {
+        this.dimensions = dimensions;
+        this.conditions = conditions;
+        this.cuts = cuts;
+        this.allPeriods = cuts.cutFor(dimensions, conditions);
+        this.cards = new KeyPart(it -> it instanceof Dimension.OfCardShare && !it.picksHolders());
+        this.profiles = new KeyPart(it -> it instanceof Dimension.OfCardShare && it.picksHolders());
+        this.periods = new KeyPart(Dimension.OfTime.class::isInstance);
+        this.owners = new KeyPart(Dimension.OfOwner.class::isInstance);
+        this.poolsByCut = Stream.<Map<Long, PoolSums>>generate(HashMap::new).limit(cuts.count()).toList();
+    }
+
+    /**
+     * The groups from one cut to another. With {@code ofHoldersOnly}, as when a dimension or a condition selects
+     * holders, free time forms no group.
+     */
+    SortedMap<Key, Usage> sum(Span span, List<String> names, boolean ofHoldersOnly, boolean lacksCapacity) {
+        Map<Long, PoolSums> pools = new HashMap<>();
+        for (Map<Long, PoolSums> part : poolsByCut.subList(cuts.indexOf(span.start()), cuts.indexOf(span.end()))) {
+            part.forEach((id, pool) -> {
+                PoolSums all = pools.computeIfAbsent(id, it -> new PoolSums(pool.cards(), pool.period(), lacksCapacity));
+                all.capacity().add(pool.capacity());
+                pool.groups().forEach((groupId, group) -> all.groups().merge(groupId, group, GroupSums::plus));
+            });
+        }
         SortedMap<Key, Usage> groups = new TreeMap<>();
-        for (PoolSums sums : pools.values()) {
-            for (GroupSums group : sums.groups().values()) {
+        for (PoolSums pool : pools.values()) {
+            for (GroupSums group : pool.groups().values()) {
                 groups.put(
-                        key(names, group.cardShare(), sums.period(), group.owner()),
-                        new Usage(group.usage(), sums.capacity(), ofHoldersOnly));
+                        key(names, pool, group.profile(), group.owner()),
+                        new Usage(group.usage(), pool.capacity(), ofHoldersOnly));
             }
-            if (sums.groups().isEmpty() && (!ofHoldersOnly || names.isEmpty())) {
-                groups.put(
-                        key(names, sums.cardShare(), sums.period(), 0),
-                        new Usage(new UsageSums(), sums.capacity(), ofHoldersOnly));
+            if (pool.groups().isEmpty() && (!ofHoldersOnly || names.isEmpty())) {
+                groups.put(key(names, pool, 0, 0), new Usage(new UsageSums(), pool.capacity(), ofHoldersOnly));
             }
         }
         return groups;
     }
 
-    private void add(int row, int period, long from, long to, boolean counted) {
-        int cardShareId = scan.table.cardShare(row);
-        CardShare cardShare = cardShares[cardShareId];
-        long poolId = pair(cards.id(cardShareId), periods.id(period));
-        PoolSums sums = latestPool;
-        if (sums == null || poolId != latestPoolId) {
-            sums = pools.computeIfAbsent(
-                    poolId,
-                    id -> new PoolSums(cardShareId, period, new CapacitySums(scan.lacksCapacity), new HashMap<>()));
-            latestPool = sums;
-            latestPoolId = poolId;
-        }
-        sums.capacity().add(scan.table, row, cardShare, from, to);
-        if (counted) {
-            int owner = scan.table.owner(row);
-            int ownerId = owners.id(owner);
-            int profileId = profiles.id(cardShareId);
-            GroupSums group = recent[ownerId & (recent.length - 1)];
-            if (group == null || group.poolId() != poolId || group.id() != pair(profileId, ownerId)) {
-                long groupId = pair(profileId, ownerId);
-                group = sums.groups()
-                        .computeIfAbsent(groupId, id -> new GroupSums(poolId, id, cardShareId, owner, new UsageSums()));
-                recent[ownerId & (recent.length - 1)] = group;
+    void add(HoldingTable table) {
+        RowScan scan = new RowScan(table, allPeriods, conditions);
+        CardShare[] cardShares = scan.cardShares.toArray(CardShare[]::new);
+        IntUnaryOperator cardIds = cards.idsIn(scan, cardShares.length);
+        IntUnaryOperator profileIds = profiles.idsIn(scan, cardShares.length);
+        IntUnaryOperator periodIds = periods.idsIn(scan, allPeriods.count());
+        IntUnaryOperator ownerIds = owners.idsIn(scan, table.owners().size());
+        scan.visitAll((row, period, from, to, counted) -> {
+            int cardShare = table.cardShare(row);
+            PoolSums pool = pool(cardIds.applyAsInt(cardShare), period, periodIds.applyAsInt(period));
+            pool.capacity().add(table, row, cardShares[cardShare], from, to);
+            if (counted) {
+                group(pool, profileIds.applyAsInt(cardShare), ownerIds.applyAsInt(table.owner(row)))
+                        .usage()
+                        .add(table, row, cardShares[cardShare], from, to);
             }
-            group.usage().add(scan.table, row, cardShare, from, to);
+        });
+    }
+
+    private PoolSums pool(int cardsId, int period, int periodId) {
+        PoolSums pool = latestPool;
+        if (pool == null || pool.cards() != cardsId || latestPeriod != period) {
+            pool = poolsByCut
+                    .get(cuts.indexOf(allPeriods.start(period)))
+                    .computeIfAbsent(pair(cardsId, periodId), id -> new PoolSums(cardsId, periodId, false));
+            latestPool = pool;
+            latestPeriod = period;
         }
+        return pool;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a pool's sums are its own
+    private GroupSums group(PoolSums pool, int profile, int owner) {
+        GroupSums group = recent[owner & (recent.length - 1)];
+        if (group == null || group.pool() != pool || group.profile() != profile || group.owner() != owner) {
+            group = pool.groups()
+                    .computeIfAbsent(pair(profile, owner), id -> new GroupSums(pool, profile, owner, new UsageSums()));
+            recent[owner & (recent.length - 1)] = group;
+        }
+        return group;
     }
 
     /** Multiplying by an odd number keeps pairs distinct and spreads their hash codes, unlike a plain shift. */
@@ -101,44 +142,71 @@ final class Grouping {
         return ((long) high << 32 | low) * 0x9e3779b97f4a7c15L;
     }
 
-    private Key key(List<String> names, int cardShare, int period, int owner) {
-        List<@Nullable String> values = new ArrayList<>(dimensions.size());
-        for (Dimension dimension : dimensions) {
-            int index = dimension instanceof Dimension.OfCardShare
-                    ? cardShare
-                    : dimension instanceof Dimension.OfTime ? period : owner;
-            values.add(scan.value(dimension, index));
-        }
+    private Key key(List<String> names, PoolSums pool, int profile, int owner) {
+        List<@Nullable String> values = new ArrayList<>(Collections.nCopies(names.size(), ""));
+        cards.putValues(pool.cards(), values);
+        periods.putValues(pool.period(), values);
+        profiles.putValues(profile, values);
+        owners.putValues(owner, values);
         return new Key(names, values);
     }
 
     /** Numbers the distinct values that card shares, periods or owners have for some of the dimensions. */
     private final class KeyPart {
-        private final List<Dimension> own;
-        private final int[] idsPlusOne;
-        private final Map<List<@Nullable Object>, Integer> ids = new HashMap<>();
+        private final int[] positions;
+        private final Map<List<@Nullable String>, Integer> ids = new HashMap<>();
+        private final List<List<@Nullable String>> valuesById = new ArrayList<>();
 
-        KeyPart(int size, Predicate<Dimension> isOwn) {
-            this.own = dimensions.stream().filter(isOwn).toList();
-            this.idsPlusOne = new int[own.isEmpty() ? 0 : size];
+        KeyPart(Predicate<Dimension> isOwn) {
+            this.positions = IntStream.range(0, dimensions.size())
+                    .filter(i -> isOwn.test(dimensions.get(i)))
+                    .toArray();
         }
 
-        int id(int index) {
-            if (idsPlusOne.length == 0) {
-                return 0;
-            }
-            if (idsPlusOne[index] == 0) {
-                List<@Nullable Object> values = new ArrayList<>(own.size());
-                for (Dimension dimension : own) {
-                    // Comparing value ids avoids creating a string for each pod.
-                    values.add(
-                            dimension instanceof Dimension.OfOwner label
-                                    ? (Object) scan.valueId(label, index)
-                                    : scan.value(dimension, index));
+        /** Gives the id for the index of a card share, period or owner in one table. */
+        IntUnaryOperator idsIn(RowScan scan, int count) {
+            int[] idsPlusOne = new int[positions.length == 0 ? 0 : count];
+            Map<List<Integer>, Integer> byValueIds = new HashMap<>();
+            return index -> {
+                if (idsPlusOne.length > 0 && idsPlusOne[index] == 0) {
+                    idsPlusOne[index] = 1 + find(scan, index, byValueIds);
                 }
-                idsPlusOne[index] = Objects.requireNonNullElse(ids.putIfAbsent(values, ids.size() + 1), ids.size());
+                return idsPlusOne.length == 0 ? 0 : idsPlusOne[index] - 1;
+            };
+        }
+
+        /** Comparing value ids avoids creating a string for each pod. */
+        private int find(RowScan scan, int index, Map<List<Integer>, Integer> byValueIds) {
+            List<Integer> valueIds = new ArrayList<>(positions.length);
+            for (int position : positions) {
+                if (dimensions.get(position) instanceof Dimension.OfOwner label) {
+                    valueIds.add(scan.valueId(label, index));
+                }
             }
-            return idsPlusOne[index] - 1;
+            Integer id = byValueIds.get(valueIds);
+            if (id == null || valueIds.isEmpty()) {
+                id = idOf(scan, index);
+                byValueIds.put(valueIds, id);
+            }
+            return id;
+        }
+
+        private int idOf(RowScan scan, int index) {
+            List<@Nullable String> values = new ArrayList<>(positions.length);
+            for (int position : positions) {
+                values.add(scan.value(dimensions.get(position), index));
+            }
+            Integer id = ids.putIfAbsent(values, ids.size());
+            if (id == null) {
+                valuesById.add(values);
+            }
+            return id == null ? ids.size() - 1 : id;
+        }
+
+        void putValues(int id, List<@Nullable String> key) {
+            for (int i = 0; i < positions.length; i++) {
+                key.set(positions[i], valuesById.get(id).get(i));
+            }
         }
     }
 }

@@ -1,4 +1,12 @@
 package io.gpuaas.allocation.ledger;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import java.time.Instant;
+import io.gpuaas.allocation.ledger.table.MeteredPeriod;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import io.gpuaas.model.time.Span;
 
 import io.gpuaas.allocation.ledger.Dimension.Condition;
 import io.gpuaas.allocation.ledger.file.DaySplitter;
@@ -41,29 +49,34 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ledger {
 
-    private final LedgerData data;
-    private final HoldingTable table;
+    private final Tables tables;
     private final Window window;
     private final Map<Finding, Optional<AffectedTime>> findings;
     private final List<Condition> conditions;
+    private final @Nullable Subtotals subtotals;
 
     private Ledger(
-            LedgerData data, Window window, Map<Finding, Optional<AffectedTime>> findings, List<Condition> conditions) {
-        this.data = data;
-        this.table = data.table();
+            Tables tables, Window window, Map<Finding, Optional<AffectedTime>> findings, List<Condition> conditions, @Nullable Subtotals subtotals) {
+        this.tables = tables;
         this.window = window;
         this.findings = findings;
         this.conditions = conditions;
+        this.subtotals = subtotals;
     }
 
     /** Wraps the data that a meter has produced. */
     @Internal
     public static Ledger of(LedgerData data) {
-        Ledger withoutFindings = new Ledger(data, data.window(), Map.of(), List.of());
-        return new Ledger(data, data.window(), FindingMessages.of(data, withoutFindings::usage), List.of());
+        return of(Tables.inMemory(data));
     }
 
-    /** The GPU time that a finding affects. Like the finding, it is not narrowed by {@link #where}. */
+    static Ledger of(Tables tables) {
+        Window window = tables.outline.window();
+        Ledger withoutFindings = new Ledger(tables, window, Map.of(), List.of(), null);
+        return new Ledger(tables, window, FindingMessages.of(tables, withoutFindings::usage), List.of(), null);
+    }
+
+/** The GPU time that a finding affects. Like the finding, it is not narrowed by {@link #where}. */
     @Internal
     public Optional<AffectedTime> timeAffectedBy(Finding finding) {
         return findings.getOrDefault(finding, Optional.empty());
@@ -72,12 +85,18 @@ public final class Ledger {
     /** The underlying data. It rejects a ledger narrowed by {@link #where}, which is not a complete record. */
     @Internal
     public LedgerData data() {
+        requireNotNarrowed();
+        LedgerData outline = tables.outline;
+        return new LedgerData(tables.whole(), window, outline.periods(), outline.collector(), outline.notes());
+    }
+
+    private void requireNotNarrowed() {
         if (!conditions.isEmpty()) {
             throw new BadInputException(
                     "This ledger is narrowed by " + conditions.get(0).name()
                             + ", so it is not the whole record of its time. Do this first, and narrow afterwards.");
         }
-        return new LedgerData(table, window, data.periods(), data.collector(), data.notes());
+        
     }
 
     /**
@@ -103,7 +122,8 @@ public final class Ledger {
 
     /** Adds the map's labels to the holders, as they applied at each time. A holder's own labels take precedence. */
     public Ledger withOwners(OwnershipMap owners) {
-        return of(data().with(owners.applyTo(table, window.zone())));
+        requireNotNarrowed();
+        return of(tables.map(table -> owners.applyTo(table, window.zone()), Span.of(window)));
     }
 
     /** The time that this ledger covers. Its zone sets when days and months begin. */
@@ -115,11 +135,11 @@ public final class Ledger {
     public List<Finding> findings() {
         List<Finding> all = new ArrayList<>(findings.keySet());
         for (Condition condition : conditions) {
-            Set<String> known = scan(List.of(), List.of()).values(condition.dimension());
-            condition.values().stream()
-                    .filter(value -> value != null && !known.contains(value))
-                    .sorted()
-                    .forEach(value -> all.add(Finding.of(
+            // Only a value that is missing needs the list of all, which for pods is long.
+            Set<String> found = valuesOf(condition.dimension()).filter(condition.values()::contains).collect(Collectors.toSet());
+            List<String> missing = condition.values().stream().filter(value -> value != null && !found.contains(value)).sorted().toList();
+            Set<String> known = missing.isEmpty() ? found : valuesOf(condition.dimension()).collect(Collectors.toCollection(TreeSet::new));
+            missing.forEach(value -> all.add(Finding.of(
                             Finding.Code.NO_MATCH,
                             "Nothing in " + window + " has " + condition.name() + "=" + value + ".",
                             known.isEmpty()
@@ -129,7 +149,19 @@ public final class Ledger {
         return List.copyOf(all);
     }
 
-    /** Whether a scrape gap was still open when this was metered, so that metering again may change the figures. */
+    /** The values of a dimension, with repeats, ignoring the conditions. */
+    private Stream<String> valuesOf(Dimension dimension) {
+        if (dimension instanceof Dimension.OfCardShare ofCardShare) {
+            return tables.outline.table().cardShares().stream().flatMap(it -> ofCardShare.value().apply(it).stream());
+        }
+        if (dimension instanceof Dimension.OfTime ofTime) {
+            Periods periods = periods(List.of());
+            return IntStream.range(0, periods.count()).mapToObj(period -> periods.name(period, ofTime));
+        }
+        return tables.valuesOf((Dimension.OfOwner) dimension);
+    }
+
+/** Whether a scrape gap was still open when this was metered, so that metering again may change the figures. */
     public boolean isProvisional() {
         return findings.keySet().stream().anyMatch(finding -> finding.code() == Finding.Code.PROVISIONAL);
     }
@@ -152,7 +184,7 @@ public final class Ledger {
     /** The built-in dimensions, and every label that an owner has. */
     public SortedSet<String> dimensions() {
         SortedSet<String> names = new TreeSet<>(Dimension.BUILT_IN);
-        for (String label : table.owners().labelNames()) {
+        for (String label : tables.outline.table().owners().labelNames()) {
             names.add(Dimension.BUILT_IN.contains(label) ? Dimension.LABEL_PREFIX + label : label);
         }
         return Collections.unmodifiableSortedSet(names);
@@ -160,7 +192,7 @@ public final class Ledger {
 
     /** Keeps the time that has one of these values for the dimension. The empty string matches a missing value. */
     public Ledger where(String dimension, String... values) {
-        Dimension resolved = Dimension.named(dimension, table);
+        Dimension resolved = tables.dimension(dimension);
         UnaryOperator<String> spelling =
                 resolved instanceof Dimension.OfCardShare it ? it.spelling() : UnaryOperator.identity();
         Set<@Nullable String> kept = new HashSet<>();
@@ -168,7 +200,7 @@ public final class Ledger {
             kept.add(value.isEmpty() ? null : spelling.apply(value));
         }
         List<Condition> narrower = Lists.concat(conditions, List.of(new Condition(dimension, resolved, kept)));
-        return new Ledger(data, window, findings, narrower);
+        return new Ledger(tables, window, findings, narrower, null);
     }
 
     /** Narrows the window, and keeps this ledger's zone. It rejects time outside the current window. */
@@ -176,48 +208,72 @@ public final class Ledger {
         if (part.start().isBefore(window.start()) || part.end().isAfter(window.end())) {
             throw new BadInputException("This ledger covers " + window + ", which does not hold all of " + part);
         }
-        return new Ledger(data, part.withZone(window.zone()), findings, conditions);
+        return new Ledger(tables, part.withZone(window.zone()), findings, conditions, subtotals);
     }
 
     /** The totals of everything in this ledger. */
     public Usage usage() {
         SortedMap<Key, Usage> all = by();
         return all.isEmpty()
-                ? new Usage(new UsageSums(), new CapacitySums(scan(List.of(), List.of()).lacksCapacity), false)
+                ? new Usage(new UsageSums(), new CapacitySums(lacksCapacity(List.of())), false)
                 : all.values().iterator().next();
     }
 
     /** Groups by the dimensions. If one of them describes holders, as a label does, only held time forms groups. */
     public SortedMap<Key, Usage> by(String... dimensions) {
         List<String> names = List.of(dimensions);
-        List<Dimension> resolved =
-                names.stream().map(name -> Dimension.named(name, table)).toList();
+        List<Dimension> resolved = tables.dimensions(names);
         boolean ofHoldersOnly = isNarrowedToHolders() || resolved.stream().anyMatch(Dimension::picksHolders);
-        RowScan scan = scan(resolved, List.of());
-        return Collections.unmodifiableSortedMap(new Grouping(scan, resolved).sum(names, ofHoldersOnly));
+        return Collections.unmodifiableSortedMap(
+                subtotalsAt(List.of()).by(names).sum(Span.of(window), names, ofHoldersOnly, lacksCapacity(resolved)));
     }
 
-    /** The totals for each step from the window's start, in order, including steps in which nothing was held. */
+    /**
+     * Returns the same ledger, which keeps its sums between these times. {@link #by} then reads the rows once for all
+     * the windows that begin and end at them, and once in all for these lists of dimensions.
+     */
+    @Internal
+    public Ledger withSubtotals(List<Instant> times, List<List<String>> groupings) {
+        Subtotals kept = subtotalsAt(times);
+        kept.prepare(groupings);
+        return new Ledger(tables, window, findings, conditions, kept);
+    }
+
+    private Subtotals subtotalsAt(List<Instant> times) {
+        Periods cuts = Periods.of(window, times.stream().mapToLong(Instant::toEpochMilli));
+        return subtotals != null && subtotals.areCutAtAll(cuts) ? subtotals : new Subtotals(tables, conditions, cuts);
+    }
+
+    /** Whether the view includes a source that lists only jobs, so that capacity is unknown even when no job ran. */
+    private boolean lacksCapacity(List<Dimension> groupedBy) {
+        return tables.outline.periods().stream()
+                        .anyMatch(it -> (it.kind() == MeteredPeriod.Kind.SACCT || it.kind() == MeteredPeriod.Kind.USAGE)
+                                && it.span().overlaps(Span.of(window)))
+                && Stream.concat(conditions.stream().map(Condition::dimension), groupedBy.stream())
+                        .noneMatch(it -> it instanceof Dimension.OfCardShare && !it.picksHolders());
+    }
+
+/** The totals for each step from the window's start, in order, including steps in which nothing was held. */
     public Map<Window, Usage> overTime(Duration step) {
         if (step.toMillis() <= 0) {
             throw new BadInputException("A step must be a millisecond or more, not " + step);
         }
-        Periods steps = Periods.of(window, List.of(step), List.of());
+        Periods steps = Periods.of(window, step);
         List<UsageSums> heldSums =
                 Stream.generate(UsageSums::new).limit(steps.count()).toList();
-        RowScan scan = scan(List.of(), List.of(step));
-        List<CapacitySums> capacitySums = Stream.generate(() -> new CapacitySums(scan.lacksCapacity))
+        boolean lacksCapacity = lacksCapacity(List.of());
+        List<CapacitySums> capacitySums = Stream.generate(() -> new CapacitySums(lacksCapacity))
                 .limit(steps.count())
                 .toList();
-        scan.visitAll((row, period, from, to, counted) -> {
-            CardShare cardShare = scan.cardShares.get(table.cardShare(row));
+        scans(steps.cutFor(List.of(), conditions)).forEach(scan -> scan.visitAll((row, period, from, to, counted) -> {
+            CardShare cardShare = scan.table.cardShareOf(row);
             int index = steps.indexOf(from);
-            capacitySums.get(index).add(table, row, cardShare, from, to);
+            capacitySums.get(index).add(scan.table, row, cardShare, from, to);
             if (counted) {
-                heldSums.get(index).add(table, row, cardShare, from, to);
+                heldSums.get(index).add(scan.table, row, cardShare, from, to);
             }
-        });
-        Map<Window, Usage> series = new LinkedHashMap<>();
+        }));
+Map<Window, Usage> series = new LinkedHashMap<>();
         for (int i = 0; i < steps.count(); i++) {
             series.put(
                     steps.window(steps.start(i), steps.end(i)),
@@ -228,14 +284,48 @@ public final class Ledger {
 
     /** The holdings, clipped to this ledger's window, in no defined order. The stream creates them lazily. */
     public Stream<Holding> holdings() {
-        return scan(List.of(), List.of()).holdings();
+        return new RowScan(tables.whole(), periods(List.of()), conditions).holdings();
     }
 
-    private RowScan scan(List<Dimension> groupedBy, List<Duration> steps) {
-        return new RowScan(data, window, conditions, groupedBy, steps);
+    /** Gives the holdings of each group of {@link #by}. The first call reads the rows, once for all groups. */
+    @Internal
+    public Function<Key, Stream<Holding>> holdingsBy(List<String> dimensions) {
+        List<Dimension> resolved = tables.dimensions(dimensions);
+        return new GroupedHoldings(dimensions, resolved, () -> new RowScan(tables.whole(), periods(resolved), conditions))::of;
     }
 
-    @Override
+    /**
+     * Visits the held time of many views in one pass. For the share that is held, the visitor gives what takes the
+     * holding's values for the dimensions, and its time in each view that keeps some. A holding may come in pieces.
+     *
+     * @param views by any name; each must be narrowed from this ledger
+     */
+    @Internal
+    public <T> void visitHeld(
+            Map<T, Ledger> views, List<String> dimensions, Function<CardShare, BiConsumer<Key, Map<T, Span>>> visitor) {
+        List<ViewIndex.View<T>> all = new ArrayList<>();
+        views.forEach((name, view) -> all.add(new ViewIndex.View<>(
+                name, Span.of(view.window), view.conditions.subList(conditions.size(), view.conditions.size()))));
+        ViewIndex<T> index = new ViewIndex<>(all);
+        List<Dimension> resolved = tables.dimensions(dimensions);
+        List<Condition> ofViews = all.stream().flatMap(it -> it.conditions().stream()).toList();
+        all.stream()
+                .map(ViewIndex.View::span)
+                .reduce(Span::hull)
+                .ifPresent(span -> scans(during(span.toWindow()).periods(resolved).cutFor(List.of(), ofViews))
+                        .forEach(scan -> index.visitAll(scan, (row, period, times) -> visitor.apply(scan.table.cardShareOf(row))
+                                .accept(scan.key(dimensions, resolved, row, period), times))));
+    }
+
+    private Periods periods(List<Dimension> groupedBy) {
+        return Periods.of(window, LongStream.empty()).cutFor(groupedBy, conditions);
+    }
+
+    private Stream<RowScan> scans(Periods periods) {
+        return tables.during(periods.span()).map(table -> new RowScan(table, periods, conditions));
+    }
+
+@Override
     public String toString() {
         return "Ledger " + window + ": " + usage();
     }

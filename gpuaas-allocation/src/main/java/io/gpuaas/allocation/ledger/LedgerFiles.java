@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.ledger;
+import io.gpuaas.allocation.ledger.table.LedgerData;
 
 import io.gpuaas.allocation.ledger.file.SavedDays;
 import io.gpuaas.allocation.ledger.file.StepwiseTopUp;
@@ -23,6 +24,9 @@ import java.util.stream.Stream;
  * }</pre>
  */
 public final class LedgerFiles {
+    /** The part of the heap that a ledger's rows may take. The rest is for what is calculated from them. */
+    private static final double MAX_OF_HEAP = 0.6;
+
     private LedgerFiles() {}
 
     /**
@@ -55,17 +59,27 @@ public final class LedgerFiles {
      * Reads a window from files, and from folders with their subfolders. It decodes days on up to three threads, which
      * end before it returns.
      *
+     * <p>A ledger that would fill most of the heap leaves its holdings in the files, and reads them again, on such
+     * threads, for each bill or sum. That fails with a {@link SourceException} if one of the files has changed.
+     * Listing its holdings, merging it or explaining it still takes the memory for all of them.
+     *
      * @throws SourceException if part of the window is missing, if one cluster or source has a hole, if a
      *     {@link #topUp} left part of the window unfinished, or if the thread is interrupted
      * @throws BadInputException if a file is damaged or of a newer format, or two conflict; the message names them
      */
     public static Ledger read(Window window, Path... paths) {
-        return Ledger.of(savedDays(paths).read(window, false));
+        return read(window, false, Runtime.getRuntime().maxMemory(), paths);
     }
 
     /** Like {@link #read}, but missing time gives a finding instead of an exception. */
     public static Ledger readAvailable(Window window, Path... paths) {
-        return Ledger.of(savedDays(paths).read(window, true));
+        return read(window, true, Runtime.getRuntime().maxMemory(), paths);
+    }
+
+    static Ledger read(Window window, boolean allowPartial, long heap, Path... paths) {
+        SavedDays days = savedDays(paths);
+        LedgerData data = days.read(window, allowPartial, (long) (MAX_OF_HEAP * (double) heap));
+        return Ledger.of(days.hasLeftOutRows() ? Tables.inFiles(data, days) : Tables.inMemory(data));
     }
 
     /** The end, in epoch milliseconds, of the last saved period of a cluster's cards. */

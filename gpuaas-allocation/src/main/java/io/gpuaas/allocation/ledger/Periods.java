@@ -1,4 +1,9 @@
 package io.gpuaas.allocation.ledger;
+import io.gpuaas.allocation.ledger.Dimension.Condition;
+import io.gpuaas.model.time.Span;
+import java.util.stream.Stream;
+import java.util.List;
+import java.util.stream.LongStream;
 
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.time.Window;
@@ -18,28 +23,44 @@ import java.util.function.LongUnaryOperator;
 record Periods(long[] edges, ZoneId zone) {
     private static final int MAX_PERIODS = 1_000_000;
 
-    /** Cuts at each multiple of the steps from the window's start, and wherever one of the calendar units begins. */
-    static Periods of(Window window, Collection<Duration> steps, Collection<ChronoUnit> units) {
-        NavigableSet<Long> edges = new TreeSet<>();
-        cut(window, time -> Long.MAX_VALUE, edges);
-        steps.forEach(step -> cut(window, time -> time + step.toMillis(), edges));
-        units.forEach(unit ->
-                cut(window, time -> next(Instant.ofEpochMilli(time).atZone(window.zone()), unit), edges));
-        return new Periods(edges.stream().mapToLong(Long::longValue).toArray(), window.zone());
+    /** Cuts at those of these times that lie in the window. */
+    static Periods of(Window window, LongStream times) {
+        Span span = Span.of(window);
+        return new Periods(
+                LongStream.concat(LongStream.of(span.start(), span.end()), times.filter(span::contains))
+                        .sorted()
+                        .distinct()
+                        .toArray(),
+                window.zone());
     }
 
-    private static void cut(Window window, LongUnaryOperator next, NavigableSet<Long> edges) {
-        long end = window.end().toEpochMilli();
-        for (long time = window.start().toEpochMilli(); time < end; time = next.applyAsLong(time)) {
-            edges.add(time);
-            if (edges.size() > MAX_PERIODS) {
-                throw new BadInputException("That cuts " + window + " into over a million periods; take longer ones");
-            }
+    /** Cuts at each multiple of a step from the window's start. */
+    static Periods of(Window window, Duration step) {
+        return of(window, times(window, time -> time + step.toMillis()));
+    }
+
+    /** Cuts these further, wherever the value of a dimension or of a condition may change. */
+    Periods cutFor(List<Dimension> dimensions, List<Condition> conditions) {
+        Window window = window(edges[0], edges[count()]);
+        LongStream starts = Stream.concat(dimensions.stream(), conditions.stream().map(Condition::dimension))
+                .flatMap(it -> it instanceof Dimension.OfTime ofTime ? Stream.of(ofTime.unit()) : Stream.empty())
+                .distinct()
+                .flatMapToLong(unit -> times(window, time -> next(Instant.ofEpochMilli(time).atZone(zone), unit)));
+        return of(window, LongStream.concat(Arrays.stream(edges), starts));
+    }
+
+private static LongStream times(Window window, LongUnaryOperator next) {
+        Span span = Span.of(window);
+        long[] times = LongStream.iterate(span.start(), time -> time < span.end(), next)
+                .limit(MAX_PERIODS + 1)
+                .toArray();
+        if (times.length > MAX_PERIODS) {
+            throw new BadInputException("That cuts " + window + " into over a million periods; take longer ones");
         }
-        edges.add(end);
+        return Arrays.stream(times);
     }
 
-    private static long next(ZonedDateTime time, ChronoUnit unit) {
+private static long next(ZonedDateTime time, ChronoUnit unit) {
         ZonedDateTime next = switch (unit) {
             case MONTHS -> time.toLocalDate().withDayOfMonth(1).plusMonths(1).atStartOfDay(time.getZone());
             case DAYS -> time.toLocalDate().plusDays(1).atStartOfDay(time.getZone());
@@ -51,6 +72,14 @@ record Periods(long[] edges, ZoneId zone) {
 
     int count() {
         return edges.length - 1;
+    }
+
+    Span span() {
+        return new Span(edges[0], edges[count()]);
+    }
+
+    boolean isCutAt(long time) {
+        return Arrays.binarySearch(edges, time) >= 0;
     }
 
     long start(int period) {

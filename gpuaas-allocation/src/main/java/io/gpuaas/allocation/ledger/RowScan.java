@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One pass over the rows and times that a ledger's conditions keep. The results of the conditions are cached. */
+/** One pass over the rows and times of a table that a ledger's conditions keep. The results of the conditions are cached. */
 final class RowScan {
     /** Receives the part of a row that lies in one period. */
     interface Visitor {
@@ -42,29 +42,12 @@ final class RowScan {
     private final byte[] owners;
     private final Span within;
 
-    /** Whether the view includes a source that lists only jobs, so that capacity is unknown even when no job ran. */
-    final boolean lacksCapacity;
-
-    RowScan(
-            LedgerData data,
-            Window window,
-            List<Condition> conditions,
-            List<Dimension> groupedBy,
-            List<Duration> steps) {
-        this.table = data.table();
-        this.within = Span.of(window);
-        this.lacksCapacity = data.periods().stream()
-                        .anyMatch(it -> (it.kind() == MeteredPeriod.Kind.SACCT || it.kind() == MeteredPeriod.Kind.USAGE)
-                                && it.span().overlaps(Span.of(window)))
-                && Stream.concat(conditions.stream().map(Condition::dimension), groupedBy.stream())
-                        .noneMatch(it -> it instanceof Dimension.OfCardShare && !it.picksHolders());
+    RowScan(HoldingTable table, Periods periods, List<Condition> conditions) {
+        this.table = table;
+        this.periods = periods;
+        this.within = periods.span();
         this.cardShares = table.cardShares();
-        List<ChronoUnit> units = new ArrayList<>();
-        Stream.concat(conditions.stream().map(Condition::dimension), groupedBy.stream())
-                .filter(Dimension.OfTime.class::isInstance)
-                .forEach(dimension -> units.add(((Dimension.OfTime) dimension).unit()));
-        this.periods = Periods.of(window, steps, units);
-        this.cardShareLeftOut = new boolean[cardShares.size()];
+this.cardShareLeftOut = new boolean[cardShares.size()];
         this.holdersLeftOut = new boolean[cardShares.size()];
         this.periodLeftOut = new boolean[periods.count()];
         this.owners = new byte[table.owners().size()];
@@ -106,19 +89,23 @@ final class RowScan {
         return id;
     }
 
-    /** Every value of the dimension in the table, ignoring the conditions. */
-    NavigableSet<String> values(Dimension dimension) {
-        int count = dimension instanceof Dimension.OfCardShare
-                ? cardShares.size()
-                : dimension instanceof Dimension.OfTime ? periods.count() : owners.length;
-        NavigableSet<String> values = new TreeSet<>();
-        for (int i = 0; i < count; i++) {
-            Optional.ofNullable(value(dimension, i)).ifPresent(values::add);
-        }
-        return values;
+    /** The value of a dimension for the part of a held row that lies in a period. */
+    @Nullable
+    String value(Dimension dimension, int row, int period) {
+        return value(
+                dimension,
+                dimension instanceof Dimension.OfCardShare
+                        ? table.cardShare(row)
+                        : dimension instanceof Dimension.OfTime ? period : table.owner(row));
     }
 
-    void visitAll(Visitor visitor) {
+    Key key(List<String> names, List<Dimension> dimensions, int row, int period) {
+        List<@Nullable String> values = new ArrayList<>(dimensions.size());
+        dimensions.forEach(dimension -> values.add(value(dimension, row, period)));
+        return new Key(names, values);
+    }
+
+void visitAll(Visitor visitor) {
         for (int row = 0; row < table.rows(); row++) {
             visit(row, visitor);
         }
@@ -166,12 +153,15 @@ final class RowScan {
                 .boxed()
                 .mapMulti((index, out) -> visit(index, (row, period, from, to, counted) -> {
                     if (counted) {
-                        out.accept(holding(row, from, to));
+                        out.accept(holding(row, period));
                     }
                 }));
     }
 
-    private Holding holding(int row, long from, long to) {
+    /** The part of a held row that lies in a period. */
+    Holding holding(int row, int period) {
+        long from = Math.max(table.start(row), periods.start(period));
+        long to = Math.min(table.end(row), periods.end(period));
         CardShare cardShare = cardShares.get(table.cardShare(row));
         UsageSums sums = new UsageSums();
         sums.add(table, row, cardShare, from, to);

@@ -40,4 +40,20 @@ final class UsageSums {
         }
         return metric.equals(other) ? metric : MIXED;
     }
+
+    void add(UsageSums other) {
+        time.add(other.time);
+        estimated.add(other.estimated);
+        deviceTime.add(other.deviceTime);
+        measured.add(other.measured);
+        work.add(other.work);
+        metric = combine(metric, other.metric);
+    }
+
+    UsageSums plus(UsageSums other) {
+        UsageSums both = new UsageSums();
+        both.add(this);
+        both.add(other);
+        return both;
+    }
 }

@@ -80,11 +80,9 @@ record CostSharing(List<PayerCell> cells, String payerLabel, LineBuilder posting
         }
     }
 
-    /** Gives one payer a fixed amount. */
-    void credit(String payer, Entry credit) {
-        List<PayerCell> own =
-                cells.stream().filter(cell -> cell.payer().equals(payer)).toList();
-        if (own.isEmpty()) {
+    /** Gives one payer, whose cells these are, a fixed amount. */
+    void credit(String payer, List<PayerCell> own, Entry credit) {
+if (own.isEmpty()) {
             noteUnmatched(
                     "The credit '" + Texts.excerpt(credit.description()) + "' goes to " + Texts.excerpt(payer)
                             + ", who held nothing.",

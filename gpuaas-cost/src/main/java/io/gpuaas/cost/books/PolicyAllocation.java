@@ -1,4 +1,5 @@
 package io.gpuaas.cost.books;
+import java.util.stream.Collectors;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.amount.Sums;
@@ -98,16 +99,19 @@ final class PolicyAllocation {
 
     private void bookFixedCredits() {
         Window window = statement.window();
+        Map<String, List<PayerCell>> byPayer = payers.stream().collect(Collectors.groupingBy(PayerCell::payer));
         for (Credit credit : policy.credits()) {
-            credit.amount()
-                    .filter(it -> window.overlap(credit.window(window.zone())).isPresent())
-                    .ifPresent(amount -> costSharing.credit(
-                            credit.payer().orElseThrow(),
-                            Entry.named(Entry.Kind.CREDIT, credit.reason(), Sums.negated(amount))));
+            if (credit.amount().isPresent() && window.overlap(credit.window(window.zone())).isPresent()) {
+                String payer = credit.payer().orElseThrow();
+                costSharing.credit(
+                        payer,
+                        byPayer.getOrDefault(payer, List.of()),
+                        Entry.named(Entry.Kind.CREDIT, credit.reason(), Sums.negated(credit.amount().get())));
+            }
         }
     }
 
-    private void checkLabels(List<PayerCell> cells) {
+private void checkLabels(List<PayerCell> cells) {
         SortedSet<String> unseen = new TreeSet<>(policy.platformNamespaces());
         cells.forEach(cell -> unseen.remove(cell.key().getOrDefault("namespace", "")));
         if (!unseen.isEmpty()) {

@@ -1,4 +1,17 @@
 package io.gpuaas.cost.books;
+import java.util.Arrays;
+import java.util.BitSet;
+import io.gpuaas.cost.statement.Charge;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.model.value.Lists;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import io.gpuaas.model.time.Span;
+import java.util.TreeMap;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.amount.Sums;
@@ -26,69 +39,126 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Works out what credited time cost. It reads each moment once, so time that two credits cover is given back once. */
+/**
+ * Works out what credited time cost, in one pass over the ledger. Time is cut into stretches wherever a credit begins
+ * or ends, and a holding's time in a stretch goes to the first credit that covers it.
+ */
 final class TimeCredits {
-    private final Ledger ledger;
+    /** The time in one stretch that has the same values for the lines' dimensions and those that its credits name. */
+    private record Cell(int stretch, Key key, int credit) {}
+
     private final RateCard rates;
     private final CostPolicy policy;
     private final List<String> dimensions;
-    private final Map<Credit, Window> credits = new LinkedHashMap<>();
+    private final List<Credit> credits = new ArrayList<>();
+    private final long[] cuts;
+    private final List<List<String>> dimensionsOfStretches;
 
-    /** By payer and line, and then by credit. */
+    /** By payer and line, and then by credit. Ties for a cent go to the credit that came first in time. */
     private final Map<Map<String, String>, Map<Credit, BigDecimal>> costs = new LinkedHashMap<>();
 
     TimeCredits(Ledger ledger, RateCard rates, CostPolicy policy, List<String> dimensions) {
-        this.ledger = ledger;
         this.rates = rates;
         this.policy = policy;
         this.dimensions = Stream.concat(dimensions.stream(), Stream.of(policy.payer()))
                 .distinct()
                 .toList();
-        Window window = ledger.window();
-        policy.credits().stream()
-                .filter(credit -> credit.amount().isEmpty())
-                .forEach(credit ->
-                        window.overlap(credit.window(window.zone())).ifPresent(it -> credits.put(credit, it)));
-        List<Instant> cuts = credits.values().stream()
-                .flatMap(it -> Stream.of(it.start(), it.end()))
-                .distinct()
-                .sorted()
-                .toList();
-        IntStream.range(1, cuts.size()).forEach(i -> price(Window.of(cuts.get(i - 1), cuts.get(i))));
-    }
-
-    private void price(Window part) {
-        List<Credit> inForce = credits.entrySet().stream()
-                .filter(it -> it.getValue().overlap(part).isPresent())
-                .map(Map.Entry::getKey)
-                .toList();
-        if (inForce.isEmpty()) {
-            return;
+        Map<Integer, Ledger> views = new LinkedHashMap<>();
+        for (Credit credit : policy.credits()) {
+            Optional<Window> time = ledger.window().overlap(credit.window(ledger.window().zone()));
+            if (credit.amount().isEmpty() && time.isPresent()) {
+                views.put(credits.size(), narrowed(ledger.during(time.get()), credit));
+                credits.add(credit);
+            }
         }
-        String[] named = inForce.stream()
-                .flatMap(it -> it.conditions().keySet().stream())
-                .toArray(String[]::new);
-        Statement statement = Statement.of(ledger.during(part), rates, PayerCell.dimensions(dimensions, policy, named));
-        for (PayerCell cell : PayerCell.of(statement, policy)) {
-            inForce.stream()
-                    .filter(credit -> !cell.isPlatform() && covers(credit, cell))
-                    .findFirst()
-                    .ifPresent(credit -> costs.computeIfAbsent(
-                                    Keys.narrowed(cell.key(), dimensions), it -> new LinkedHashMap<>())
-                            .merge(credit, cell.unroundedCost(), BigDecimal::add));
+        List<Span> times = views.values().stream().map(it -> Span.of(it.window())).toList();
+        this.cuts = times.stream().flatMapToLong(it -> LongStream.of(it.start(), it.end())).sorted().distinct().toArray();
+        this.dimensionsOfStretches = dimensionsOfStretches(times);
+        List<String> all = dimensionsOfStretches.stream().distinct().flatMap(List::stream).distinct().toList();
+        addCosts(Charge.ofViews(ledger, rates, views, all, this::cellsOf));
+    }
+
+    /** A ledger respells the model or profile that it is asked for, so those are left to {@link #namesDevice}. */
+    private static Ledger narrowed(Ledger ledger, Credit credit) {
+        Ledger view = ledger;
+        for (Map.Entry<String, String> condition : credit.conditions().entrySet()) {
+            if (!condition.getKey().equalsIgnoreCase("model") && !condition.getKey().equalsIgnoreCase("profile")) {
+                view = view.where(condition.getKey(), condition.getValue());
+            }
         }
+        return view;
     }
 
-    private static boolean covers(Credit credit, PayerCell cell) {
-        return credit.conditions().entrySet().stream()
-                .allMatch(it -> Optional.ofNullable(cell.key().get(it.getKey()))
-                        .filter(value -> it.getKey().equalsIgnoreCase("model")
-                                ? CardModel.of(value).equals(CardModel.of(it.getValue()))
-                                : value.equals(it.getValue()))
-                        .isPresent());
+    private static boolean namesDevice(Credit credit, Key key) {
+        for (Map.Entry<String, String> condition : credit.conditions().entrySet()) {
+            String name = condition.getKey();
+            Predicate<String> isNamed = name.equalsIgnoreCase("model")
+                    ? value -> CardModel.of(value).equals(CardModel.of(condition.getValue()))
+                    : condition.getValue()::equals;
+            if (key.get(name).filter(isNamed).isEmpty()) {
+                return false;
+            }
+        }
+        return true;
     }
 
-    /** Credits are shares of a line's rounded cost, so they never exceed it, and crediting all its time refunds exactly that cost. */
+    private List<List<String>> dimensionsOfStretches(List<Span> times) {
+        List<List<String>> all = new ArrayList<>(
+                Collections.nCopies(cuts.length, List.of(PayerCell.dimensions(dimensions, policy))));
+        for (int credit = 0; credit < credits.size(); credit++) {
+            for (int stretch = stretchOf(times.get(credit).start()); cuts[stretch] < times.get(credit).end(); stretch++) {
+                for (String name : credits.get(credit).conditions().keySet()) {
+                    if (!all.get(stretch).contains(name)) {
+                        all.set(stretch, Lists.concat(all.get(stretch), List.of(name)));
+                    }
+                }
+            }
+        }
+        return all;
+    }
+
+    private int stretchOf(long time) {
+        return Math.abs(Arrays.binarySearch(cuts, time) + 1) - 1;
+    }
+
+    private Map<Cell, Span> cellsOf(Key key, Map<Integer, Span> timesByCredit) {
+        Map<Cell, Span> cells = new HashMap<>();
+        if (!policy.platformNamespaces().isEmpty()
+                && policy.platformNamespaces().contains(key.get("namespace").orElse(""))) {
+            return cells;
+        }
+        BitSet taken = new BitSet();
+        new TreeMap<>(timesByCredit).forEach((credit, time) -> {
+            if (namesDevice(credits.get(credit), key)) {
+                for (int i = taken.nextClearBit(stretchOf(time.start())); cuts[i] < time.end(); i = taken.nextClearBit(i)) {
+                    taken.set(i);
+                    cells.put(
+                            new Cell(i, narrowed(key, dimensionsOfStretches.get(i)), credit),
+                            time.within(new Span(cuts[i], cuts[i + 1])));
+                }
+            }
+        });
+        return cells;
+    }
+
+    private static Key narrowed(Key key, List<String> names) {
+        List<@Nullable String> values = new ArrayList<>(names.size());
+        names.forEach(name -> values.add(key.get(name).orElse(null)));
+        return new Key(names, values);
+    }
+
+    private void addCosts(Map<Cell, List<Charge>> charges) {
+        charges.entrySet().stream()
+                .sorted(Map.Entry.comparingByKey(Comparator.comparingInt(Cell::stretch).thenComparing(Cell::key)))
+                .forEach(cell -> costs.computeIfAbsent(
+                                Keys.of(Keys.prefix(cell.getKey().key(), dimensions.size())), it -> new LinkedHashMap<>())
+                        .merge(
+                                credits.get(cell.getKey().credit()),
+                                Sums.total(cell.getValue(), it -> it.cost().amount()),
+                                BigDecimal::add));
+    }
+
+/** Credits are shares of a line's rounded cost, so they never exceed it, and crediting all its time refunds exactly that cost. */
     void post(List<PayerCell> cells, LineBuilder postings, Set<Finding> findings) {
         Map<Map<String, String>, List<PayerCell>> byLine =
                 cells.stream().collect(Collectors.groupingBy(it -> Keys.narrowed(it.key(), dimensions)));
@@ -108,7 +178,7 @@ final class TimeCredits {
                     .forEach(credit -> postings.transfer(
                             key, Entry.named(Entry.Kind.CREDIT, credit.reason(), Sums.negated(amount.next()))));
         });
-        Set<Credit> unused = new LinkedHashSet<>(credits.keySet());
+        Set<Credit> unused = new LinkedHashSet<>(credits);
         costs.values().forEach(byCredit -> unused.removeAll(byCredit.keySet()));
         if (!unused.isEmpty()) {
             findings.add(Finding.of(

@@ -1,4 +1,5 @@
 package io.gpuaas.cost.incident;
+import java.util.function.Supplier;
 
 import io.gpuaas.allocation.ledger.Holding;
 import io.gpuaas.allocation.ledger.Ledger;
@@ -40,25 +41,24 @@ final class CardLosses {
                 .forEach(key -> key.get("card")
                         .filter(cards::contains)
                         .ifPresent(card -> holdings.put(card, new ArrayList<>())));
-        pricing.ledger
-                .holdings()
+        pricing.ledger.where("card", holdings.keySet().toArray(String[]::new)).holdings()
                 .forEach(it -> it.card().id().map(holdings::get).ifPresent(own -> own.add(it)));
         holdings.values()
                 .forEach(own -> own.sort(Comparator.comparing(it -> it.window().start())));
     }
 
-    /** A card's groups of events must be passed in order of time. */
-    Incident of(Optional<String> card, EventGroup group) {
+    /** A card's groups of events must be passed in order of time. Get the incident once all losses are priced. */
+    Supplier<Incident> of(Optional<String> card, EventGroup group) {
         FaultEvent first = group.events().get(0);
         String subject = card.orElse(first.source() + " " + first.busId());
         ImmutableIncident.Builder incident = group.incidentOf(subject, "");
         if (!group.kind().isHardware() || group.kind() == Incident.Kind.NVSWITCH) {
-            return incident.build();
+            return incident::build;
         }
         List<Holding> own = card.map(holdings::get).orElse(null);
         if (own == null) {
             pricing.unknown.add(subject);
-            return incident.build();
+            return incident::build;
         }
         Map<Owner, List<Window>> lost = new LinkedHashMap<>();
         group.events().stream().filter(it -> it.kind().isHardware()).forEach(event -> count(subject, own, event, lost));
@@ -69,7 +69,8 @@ final class CardLosses {
             parts.add(pricing.during(time, whose));
             incident.addCredits(LossPricing.credit(Typed.nameOf(group.kind()) + " of " + subject, time, whose));
         }));
-        return pricing.price(parts, incident).build();
+        parts.forEach(pricing::askFor);
+ return () -> pricing.price(parts, incident).build();
     }
 
     private void count(String card, List<Holding> own, FaultEvent event, Map<Owner, List<Window>> lost) {

@@ -1,4 +1,5 @@
 package io.gpuaas.cost.incident;
+import java.util.function.Supplier;
 
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.ledger.Ledger;
@@ -42,7 +43,7 @@ public final class IncidentReport {
         CardLosses cards = new CardLosses(
                 pricing,
                 scan.events.stream().flatMap(it -> scan.cardOf(it).stream()).collect(Collectors.toSet()));
-        List<Incident> all = new ArrayList<>();
+        List<Supplier<Incident>> all = new ArrayList<>();
         List<FaultEvent> ofJobs =
                 scan.events.stream().filter(it -> it.busId().isEmpty()).toList();
         eventsByCard(scan).forEach((card, own) -> EventGroup.of(own).forEach(it -> all.add(cards.of(card.uuid(), it))));
@@ -52,7 +53,8 @@ public final class IncidentReport {
                 .collect(Collectors.groupingBy(jobs::jobOf))
                 .forEach((job, own) -> EventGroup.of(own)
                         .forEach(group -> all.add(new JobLosses(pricing, jobs, cards).of(job, group))));
-        this.incidents = all.stream()
+        pricing.priceAll();
+ this.incidents = all.stream().map(Supplier::get)
                 .filter(it -> !it.time().isBefore(window.start())
                         || it.kind() == Incident.Kind.HANG
                         || !it.credits().isEmpty())

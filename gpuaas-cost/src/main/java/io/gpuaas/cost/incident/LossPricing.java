@@ -1,4 +1,8 @@
 package io.gpuaas.cost.incident;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.cost.statement.Charge;
+import java.util.LinkedHashMap;
 
 import io.gpuaas.allocation.ledger.Holding;
 import io.gpuaas.allocation.ledger.Ledger;
@@ -13,12 +17,17 @@ import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** Prices the lost parts of a ledger, and records the cards and jobs that the ledger lacks. */
+/**
+ * Prices the lost parts of a ledger, and records the cards and jobs that the ledger lacks. Every part is asked for
+ * first, so that {@link #priceAll} needs one pass.
+ */
 final class LossPricing {
     final Ledger ledger;
     final SortedSet<String> unknown = new TreeSet<>();
 
     private final RateCard rates;
+    private final Map<Ledger, Ledger> wanted = new LinkedHashMap<>();
+    private Map<Ledger, List<Charge>> charges = Map.of();
 
     LossPricing(Ledger ledger, RateCard rates) {
         this.ledger = ledger;
@@ -38,14 +47,30 @@ final class LossPricing {
         return part;
     }
 
-    ImmutableIncident.Builder price(List<Ledger> parts, ImmutableIncident.Builder incident) {
-        List<Statement> bills =
-                parts.stream().map(it -> Statement.of(it, rates)).toList();
-        return incident.cost(Sums.of(rates.currency(), bills, Statement::billedCost))
-                .gpuTime(Sums.time(bills, it -> it.usage().allocated()));
+    void askFor(Ledger part) {
+        wanted.put(part, part);
     }
 
-    static Credit credit(String reason, Window time, Map<String, String> whose) {
+    void priceAll() {
+        charges = Charge.ofViews(ledger, rates, wanted, List.of(), (key, times) -> times);
+    }
+
+    GpuTime allocated(Ledger part) {
+        return Sums.time(charges.getOrDefault(part, List.of()), Charge::gpuTime);
+    }
+
+    /** A part that names no holder is all of a card's time, and its bill is rounded together with the free time. */
+    private Money cost(Ledger part) {
+        return part.isNarrowedToHolders()
+                ? Charge.total(charges.getOrDefault(part, List.of()), rates.currency())
+                : Statement.of(part, rates).billedCost();
+    }
+
+    ImmutableIncident.Builder price(List<Ledger> parts, ImmutableIncident.Builder incident) {
+        return incident.cost(Sums.of(rates.currency(), parts, this::cost)).gpuTime(Sums.time(parts, this::allocated));
+    }
+
+static Credit credit(String reason, Window time, Map<String, String> whose) {
         Credit credit =
                 Credit.forTime(reason, time.start().toString(), time.end().toString());
         for (Map.Entry<String, String> condition : whose.entrySet()) {

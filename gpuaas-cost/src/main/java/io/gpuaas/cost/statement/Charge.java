@@ -1,4 +1,12 @@
 package io.gpuaas.cost.statement;
+import java.util.function.BiFunction;
+import java.util.Currency;
+import io.gpuaas.model.value.Internal;
+import io.gpuaas.allocation.ledger.Key;
+import io.gpuaas.allocation.ledger.Ledger;
+import java.util.Map;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.time.Span;
 
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.cost.amount.Sums;
@@ -45,12 +53,47 @@ public final class Charge {
     private final Window window;
     private final List<Usage> usages;
     private final GpuTime gpuTime;
+    private final GpuTime quantity;
 
     Charge(Parts parts, Function<Usage, GpuTime> time) {
         this.item = parts.item;
         this.window = Objects.requireNonNull(parts.window);
         this.usages = parts.usages;
         this.gpuTime = sum(time);
+        this.quantity = item.rate().profile().isPresent() ? sum(Usage::deviceTime) : gpuTime;
+    }
+
+    /** A charge that is on no line, and so has no activity. */
+    Charge(Item item, Window window, GpuTime gpuTime, GpuTime deviceTime) {
+        this.item = item;
+        this.window = window;
+        this.usages = List.of();
+        this.gpuTime = gpuTime;
+        this.quantity = item.rate().profile().isPresent() ? deviceTime : gpuTime;
+    }
+
+    /**
+     * Prices the held time of many views in one pass, where a statement for each would take a pass each.
+     *
+     * @param views as for {@link Ledger#visitHeld}
+     * @param groups from a holding's values for the dimensions and its time in each view, to its time in each group
+     */
+    @Internal
+    public static <T, G> Map<G, List<Charge>> ofViews(
+            Ledger ledger,
+            RateCard rates,
+            Map<T, Ledger> views,
+            List<String> dimensions,
+            BiFunction<Key, Map<T, Span>, Map<G, Span>> groups) {
+        ViewPricing<G> pricing = new ViewPricing<>(rates, ledger.window());
+        ledger.visitHeld(views, dimensions, share -> (key, times) -> pricing.add(share, groups.apply(key, times)));
+        return pricing.charges();
+    }
+
+    /** The exact sum of some charges, rounded half-even to the currency's smallest unit. */
+    @Internal
+    public static Money total(List<Charge> charges, Currency currency) {
+        return ExactAmount.ofCharges(charges).rounded(currency);
     }
 
     /** The cards' pool. Empty if they are in none of the rate card's pools. */
@@ -85,7 +128,7 @@ public final class Charge {
 
     /** The hours that the rate multiplies: instance-hours for a profile's rate, and otherwise GPU-hours. */
     public BigDecimal hours() {
-        return quantity().hours();
+        return quantity.hours();
     }
 
     /** The hours times the rate, to nine decimals. Only lines are rounded to the cent. */
@@ -94,18 +137,15 @@ public final class Charge {
     }
 
     ExactAmount exact() {
-        return ExactAmount.of(rate(), quantity());
+        return ExactAmount.of(rate(), quantity);
     }
 
     GpuTime sum(Function<Usage, GpuTime> part) {
         return Sums.time(usages, part);
     }
 
-    private GpuTime quantity() {
-        return rate().profile().isPresent() ? sum(Usage::deviceTime) : gpuTime();
-    }
-
-    /** Returns the calculation, such as {@code 20 GPU-hours x USD 2.50 = USD 50.00 (NVIDIA L4 at USD 2.50)}. */
+    
+/** Returns the calculation, such as {@code 20 GPU-hours x USD 2.50 = USD 50.00 (NVIDIA L4 at USD 2.50)}. */
     @Override
     public String toString() {
         String held = profile().map(it -> it + " on ").orElse("")

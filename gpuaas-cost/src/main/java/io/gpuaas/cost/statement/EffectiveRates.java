@@ -106,6 +106,13 @@ final class EffectiveRates {
                 .filter(Optional::isPresent);
     }
 
+    /** What some time is charged as. Empty if it has no price. */
+    Optional<Charge.Item> item(Optional<CardModel> model, Optional<MigProfile> profile, Optional<NodePool> pool, Instant time) {
+        return profile.flatMap(it -> ofInstance(model, it, pool, time))
+                .or(() -> ofCard(model, pool, time))
+                .map(rate -> new Charge.Item(model, profile, pool, rate));
+    }
+
     /** The price of a card-hour. If there is none, {@link #requireAllPriced} throws later. */
     Optional<Rate> ofCard(Optional<CardModel> model, Optional<NodePool> pool, Instant time) {
         Priced priced = new Priced(model, Optional.empty(), Optional.empty());
@@ -132,7 +139,7 @@ final class EffectiveRates {
     }
 
     /** The price of an instance-hour, if the profile has one. A profile with a suffix such as +me falls back to the plain one. */
-    Optional<Rate> ofInstance(Optional<CardModel> model, MigProfile held, Optional<NodePool> pool, Instant time) {
+    private Optional<Rate> ofInstance(Optional<CardModel> model, MigProfile held, Optional<NodePool> pool, Instant time) {
         MigProfile profile = MigProfiles.canonical(model, held);
         heldProfiles.add(List.of(model, profile.withoutSuffix()));
         Optional<Rate> rate = Stream.concat(scopesOf(pool), Stream.of(Optional.empty()))

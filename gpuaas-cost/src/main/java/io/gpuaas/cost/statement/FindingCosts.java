@@ -65,7 +65,7 @@ final class FindingCosts {
     static Finding ofCharges(Finding finding, Stream<Charge> charges, Currency currency) {
         List<Charge> all = charges.toList();
         return finding.withGpuHours(Sums.time(all, Charge::gpuTime).hours())
-                .withCost(ExactAmount.ofCharges(all).rounded(currency).amount());
+                .withCost(Charge.total(all, currency).amount());
     }
 
     /** Gives a finding the hours and cost of these lines. There must be at least one. */

@@ -1,4 +1,5 @@
 package io.gpuaas.cost.statement;
+import java.util.function.Function;
 
 import io.gpuaas.allocation.ledger.Holding;
 import io.gpuaas.allocation.ledger.Key;
@@ -15,15 +16,15 @@ import java.util.stream.Stream;
 
 /** What one group of holders owes, and why. */
 public final class Line {
-    private final Ledger ledger;
+    private final Function<Key, Stream<Holding>> holdings;
     private final Key key;
     private final Usage usage;
     private final List<Charge> charges;
     private final Money cost;
     private final Optional<Money> idleCost;
 
-    Line(Ledger ledger, Key key, Usage usage, List<Charge> charges, Money cost) {
-        this.ledger = ledger;
+    Line(Function<Key, Stream<Holding>> holdings, Key key, Usage usage, List<Charge> charges, Money cost) {
+        this.holdings = holdings;
         this.key = key;
         this.usage = usage;
         this.charges = charges;
@@ -61,16 +62,12 @@ public final class Line {
         return charges;
     }
 
-    /** The holdings that this line bills. Each call reads the whole ledger, so for many lines group {@link Ledger#holdings}. */
+    /** The holdings that this line bills. The first call reads the ledger, once for all the statement's lines. */
     public Stream<Holding> holdings() {
-        Ledger own = ledger;
-        for (String dimension : key.dimensions()) {
-            own = own.where(dimension, key.get(dimension).orElse(""));
-        }
-        return own.holdings();
+        return holdings.apply(key);
     }
 
-    /** Returns the calculation in a few lines: hours and rates, rounding, estimated time and idle cost. */
+/** Returns the calculation in a few lines: hours and rates, rounding, estimated time and idle cost. */
     public String explain() {
         StringJoiner text = new StringJoiner("\n  ", "", "\n").add(toString());
         charges.forEach(charge -> text.add(charge.toString()));

@@ -28,9 +28,13 @@ import org.jspecify.annotations.Nullable;
 final class Pricing {
     private final EffectiveRates rates;
     private final List<String> dimensions;
-    private final List<String> placeDimensions;
+    private final List<String> fleetDimensions;
+ private final List<String> holderDimensions;
     private final ZoneId zone;
     private final SortedMap<Key, Map<Charge.Item, Charge.Parts>> groups = new TreeMap<>();
+
+    /** The ledger, with every sum that a statement needs from one pass. */
+    final Ledger summed;
 
     /** The allocated time at whole-card rates, ignoring MIG profile prices. */
     ExactAmount shares = ExactAmount.ZERO;
@@ -41,11 +45,16 @@ final class Pricing {
     Pricing(Ledger ledger, EffectiveRates rates, List<String> dimensions) {
         this.rates = rates;
         this.dimensions = dimensions;
-        this.placeDimensions = rates.hasPools() ? List.of("model", "cluster", "node") : List.of("model");
+        List<String> places = rates.hasPools() ? List.of("model", "cluster", "node") : List.of("model");
+        this.fleetDimensions = Stream.concat(dimensions.stream().filter("day"::equals), places.stream()).toList();
+        this.holderDimensions = Stream.of(dimensions, places, List.of("profile")).flatMap(List::stream).toList();
         this.zone = ledger.window().zone();
+        this.summed = ledger.withSubtotals(
+                rates.periods().stream().map(Window::start).toList(),
+                List.of(List.of(), dimensions, fleetDimensions, holderDimensions));
         for (Window period : rates.periods()) {
-            Ledger part = ledger.during(period);
-            priceFleet(part);
+            Ledger part = summed.during(period);
+priceFleet(part);
             priceHolders(part);
         }
         rates.requireAllPriced();
@@ -53,10 +62,8 @@ final class Pricing {
 
     private void priceFleet(Ledger part) {
         Map<List<Object>, Charge.Parts> items = new LinkedHashMap<>();
-        String[] by = Stream.concat(dimensions.stream().filter("day"::equals), placeDimensions.stream())
-                .toArray(String[]::new);
-        part.by(by)
-                .forEach((key, usage) -> item(
+        part.by(fleetDimensions.toArray(String[]::new))
+.forEach((key, usage) -> item(
                                 key, Optional.empty(), part.window().start())
                         .ifPresent(item -> {
                             Window window = windowOf(key, part.window());
@@ -74,10 +81,8 @@ final class Pricing {
 
     private void priceHolders(Ledger part) {
         int size = dimensions.size();
-        String[] finer = Stream.of(dimensions, placeDimensions, List.of("profile"))
-                .flatMap(List::stream)
-                .toArray(String[]::new);
-        Map<List<@Nullable String>, Optional<Charge.Item>> items = new HashMap<>();
+        String[] finer = holderDimensions.toArray(String[]::new);
+Map<List<@Nullable String>, Optional<Charge.Item>> items = new HashMap<>();
         Instant start = part.window().start();
         part.by(finer)
                 .forEach((key, usage) -> items.computeIfAbsent(
@@ -94,12 +99,10 @@ final class Pricing {
         Optional<NodePool> pool = rates.hasPools()
                 ? rates.poolOf(key.get("cluster").orElse(""), key.get("node").orElse(""))
                 : Optional.empty();
-        return profile.flatMap(it -> rates.ofInstance(model, it, pool, time))
-                .or(() -> rates.ofCard(model, pool, time))
-                .map(rate -> new Charge.Item(model, profile, pool, rate));
-    }
+        return rates.item(model, profile, pool, time);
+}
 
-    private Window windowOf(Key key, Window period) {
+private Window windowOf(Key key, Window period) {
         Optional<Window> own = Optional.empty();
         if (key.dimensions().contains("hour")) {
             own = key.get("hour")

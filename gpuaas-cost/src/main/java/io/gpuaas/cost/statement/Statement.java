@@ -1,4 +1,6 @@
 package io.gpuaas.cost.statement;
+import java.util.function.Function;
+import io.gpuaas.allocation.ledger.Holding;
 
 import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.ledger.Key;
@@ -43,10 +45,9 @@ public final class Statement {
     private Statement(Ledger ledger, RateCard rates, List<String> dimensions) {
         this.ledger = ledger;
         this.dimensions = dimensions;
-        this.usage = ledger.usage();
-
         EffectiveRates effective = new EffectiveRates(rates, ledger.window());
         Pricing pricing = new Pricing(ledger, effective, dimensions);
+        this.usage = pricing.summed.usage();
         SortedMap<Key, List<Charge>> charges = pricing.charges();
         SortedMap<Key, ExactAmount> exact = new TreeMap<>();
         charges.forEach((key, own) -> exact.put(key, ExactAmount.ofCharges(own)));
@@ -60,10 +61,11 @@ public final class Statement {
 
         Map<Key, Money> costs = Rounding.ofLines(totals.billed(), exact);
         List<Line> billedLines = new ArrayList<>();
-        ledger.by(dimensions.toArray(String[]::new)).forEach((key, own) -> {
+        Function<Key, Stream<Holding>> holdings = ledger.holdingsBy(dimensions);
+        pricing.summed.by(dimensions.toArray(String[]::new)).forEach((key, own) -> {
             List<Charge> ownCharges = charges.get(key);
             if (ownCharges != null) {
-                billedLines.add(new Line(ledger, key, own, ownCharges, Objects.requireNonNull(costs.get(key))));
+                billedLines.add(new Line(holdings, key, own, ownCharges, Objects.requireNonNull(costs.get(key))));
             }
         });
         this.lines = List.copyOf(billedLines);

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.ledger.file;
 
+import java.util.function.IntConsumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuaas.model.finding.BadInputException;
@@ -53,6 +54,11 @@ final class DayFile {
     }
 
     static List<LedgerPart> read(Path file) {
+        return read(file, checksum -> {});
+    }
+
+    /** Also tells the file's checksum, by which a later read can know that it is the same. */
+    static List<LedgerPart> read(Path file, IntConsumer takeChecksum) {
         byte[] bytes = SmallFiles.read(file, MAX_MEBIBYTES);
         Matcher line = FIRST_LINE.matcher(
                 new String(bytes, 0, Math.min(bytes.length, MAX_FIRST_LINE_BYTES), StandardCharsets.ISO_8859_1));
@@ -67,6 +73,7 @@ final class DayFile {
         if (end < line.end() || checksum(bytes, end) != ByteBuffer.wrap(bytes).getInt(end)) {
             throw damaged(file, "its checksum is wrong");
         }
+        takeChecksum.accept(ByteBuffer.wrap(bytes).getInt(end));
         try (InputStream body =
                 new InflaterInputStream(new ByteArrayInputStream(bytes, line.end(), end - line.end()))) {
             requireSmallUnpacked(bytes, line.end(), end);

@@ -1,4 +1,7 @@
 package io.gpuaas.allocation.ledger.file;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
 
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
@@ -17,9 +20,13 @@ final class DayParts {
             .thenComparing(LedgerPart::span, Span.BY_START);
 
     private List<LedgerPart> parts = new ArrayList<>();
+    private final Set<String> cardIds = new HashSet<>();
 
     /** The subject, such as "The ledgers", and the advice go into the error message if the parts conflict. */
     void add(LedgerPart incoming, String subject, String advice) {
+        Set<String> incomingIds = incoming.cardIds();
+        boolean hasKnownCards = !Collections.disjoint(cardIds, incomingIds);
+        cardIds.addAll(incomingIds);
         List<LedgerPart> kept = new ArrayList<>();
         List<Span> taken = new ArrayList<>();
         List<LedgerPart> otherNodes = new ArrayList<>();
@@ -27,7 +34,7 @@ final class DayParts {
             if (!old.span().overlaps(incoming.span())) {
                 kept.add(old);
             } else if (!old.isOfSameGpus(incoming)) {
-                PartConflicts.countedTwice(old, incoming).ifPresent(what -> {
+                PartConflicts.countedTwice(old, incoming, hasKnownCards).ifPresent(what -> {
                     throw new BadInputException(subject + " would count GPU time twice: " + what + ". " + advice);
                 });
                 kept.add(old);

@@ -155,7 +155,7 @@ record LedgerPart(MeteredPeriod period, HoldingTable table, List<FindingCases> f
         return places;
     }
 
-    private Set<String> cardIds() {
+    Set<String> cardIds() {
         return cards().flatMap(card -> card.id().stream()).collect(Collectors.toSet());
     }
 

@@ -141,14 +141,20 @@ final class PartConflicts {
                         + Texts.excerpt(cell.card().toString()));
     }
 
-    /** Finds a card or a Slurm job that is in both parts at once, although their clusters or sources differ. */
-    static Optional<String> countedTwice(LedgerPart first, LedgerPart second) {
+    /**
+     * Finds a card or a Slurm job that is in both parts at once, although their clusters or sources differ.
+     *
+     * @param mayShareCards false if no card id is in both, which spares comparing the rows of every two clusters
+     */
+    static Optional<String> countedTwice(LedgerPart first, LedgerPart second, boolean mayShareCards) {
+        boolean mayBeOneCluster = MeteredPeriod.mayBeOneCluster(first.period().cluster(), second.period().cluster());
         // Job ids are unique only within a Slurm cluster, and the exporter may use another name for that cluster.
         boolean areJobsOfOneCluster = first.period().kind() != second.period().kind()
-                && (MeteredPeriod.mayBeOneCluster(
-                                first.period().cluster(), second.period().cluster())
-                        || !Collections.disjoint(first.places(), second.places()));
-        Map<String, Span> seen = identities(first, second, areJobsOfOneCluster);
+                && (mayBeOneCluster || !Collections.disjoint(first.places(), second.places()));
+        if (!mayShareCards && !mayBeOneCluster && !areJobsOfOneCluster) {
+            return Optional.empty();
+        }
+Map<String, Span> seen = identities(first, second, areJobsOfOneCluster);
         long maxOverlap =
                 Math.min(MAX_MOVE_MILLIS, first.span().within(second.span()).length() / 2);
         return identities(second, first, areJobsOfOneCluster).entrySet().stream()

@@ -12,7 +12,7 @@ import java.util.function.LongFunction;
 /** Reads days ahead on other threads, while the caller consumes them in order. No thread outlives the call. */
 final class ReadAhead {
     /** Consuming a day takes about half as long as reading it, so more threads would only wait and use memory. */
-    private static final int MAX_DAYS_AHEAD = 3;
+    static final int MAX_DAYS_AHEAD = 3;
 
     private record Reading<T>(Thread thread, FutureTask<T> result) {}
 

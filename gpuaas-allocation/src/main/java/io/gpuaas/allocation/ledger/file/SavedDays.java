@@ -1,4 +1,9 @@
 package io.gpuaas.allocation.ledger.file;
+import java.util.function.Consumer;
+import io.gpuaas.allocation.ledger.table.HoldingTable;
+import java.util.LongSummaryStatistics;
+import java.util.function.Function;
+import java.util.concurrent.ConcurrentHashMap;
 
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
@@ -37,6 +42,8 @@ public final class SavedDays {
     private final Map<String, NavigableSet<Long>> daysOfClusters = new TreeMap<>();
     private final List<UnfinishedMarker> unfinished = new ArrayList<>();
     private final Set<Path> emptyPeriodFiles = new TreeSet<>();
+    private final Map<Path, Integer> firstChecksums = new ConcurrentHashMap<>();
+    private boolean hasLeftOutRows;
 
     public SavedDays(List<Path> paths) {
         for (Path file : paths.stream().flatMap(SavedDays::filesUnder).toList()) {
@@ -88,9 +95,13 @@ public final class SavedDays {
     }
 
     DayParts day(long epochDay) {
+        return day(epochDay, DayFile::read);
+    }
+
+    private DayParts day(long epochDay, Function<Path, List<LedgerPart>> reader) {
         List<Map.Entry<Path, LedgerPart>> parts = new ArrayList<>();
         for (Path file : files.getOrDefault(epochDay, Set.of())) {
-            for (LedgerPart part : DayFile.read(file)) {
+            for (LedgerPart part : reader.apply(file)) {
                 if (part.span().firstDay() != epochDay) {
                     throw new BadInputException(file + ": it holds "
                             + LocalDate.ofEpochDay(part.span().firstDay())
@@ -129,16 +140,23 @@ public final class SavedDays {
         return OptionalLong.empty();
     }
 
-    public LedgerData read(Window window, boolean allowPartial) {
+    /** If the rows would take more than {@code maxBytes} of memory, the table is only their outline. */
+    public LedgerData read(Window window, boolean allowPartial, long maxBytes) {
         Span span = Span.of(window);
         PartMerger merger = new PartMerger(span);
         SharedClusters shared = new SharedClusters(span, files.navigableKeySet(), day -> day(day).parts());
-        ReadAhead.forEach(
-                files.subMap(span.firstDay(), true, span.lastDay(), true).keySet(), day -> day(day).parts(), parts -> {
-                    merger.add(parts);
-                    shared.add(parts);
-                });
-        if (merger.periods().isEmpty()) {
+        LongSummaryStatistics bytesADay = new LongSummaryStatistics();
+        int daysInMemory = daysOf(span).size() + ReadAhead.MAX_DAYS_AHEAD;
+        forEachDay(span, parts -> {
+            bytesADay.accept(parts.stream().mapToLong(it -> it.table().bytes()).sum());
+            if (!hasLeftOutRows && bytesADay.getAverage() * daysInMemory > (double) maxBytes) {
+                hasLeftOutRows = true;
+                merger.leaveOutRows();
+            }
+            merger.add(parts);
+            shared.add(parts);
+        });
+if (merger.periods().isEmpty()) {
             throw new SourceException("The ledgers have nothing for " + window + ". Their days, in UTC, are from "
                     + LocalDate.ofEpochDay(files.firstKey()) + " to " + LocalDate.ofEpochDay(files.lastKey()) + ".");
         }
@@ -152,5 +170,40 @@ public final class SavedDays {
             missing.requireNone();
         }
         return merger.finish(window, missing.notes());
+    }
+
+    /** Whether {@link #read} returned only an outline. */
+    public boolean hasLeftOutRows() {
+        return hasLeftOutRows;
+    }
+
+    /** Reads again the rows of a window, on the days that a part of it touches. A holding has a row for each day. */
+    public void forEachTable(Span window, Span part, Consumer<HoldingTable> action) {
+        forEachDay(part.within(window), day -> PartMerger.tablesOf(day, window).forEach(action));
+    }
+
+    /** Reads again the rows of a window, into one table. */
+    public HoldingTable table(Span window) {
+        PartMerger merger = new PartMerger(window);
+        forEachDay(window, merger::add);
+        return merger.finishRows();
+    }
+
+    private Set<Long> daysOf(Span span) {
+        return files.subMap(span.firstDay(), true, span.lastDay(), true).keySet();
+    }
+
+    private void forEachDay(Span span, Consumer<List<LedgerPart>> action) {
+        ReadAhead.forEach(daysOf(span), day -> day(day, this::readUnchanged).parts(), action);
+    }
+
+    /** Figures from two versions of a file would not add up. */
+    private List<LedgerPart> readUnchanged(Path file) {
+        return DayFile.read(file, checksum -> {
+            if (firstChecksums.computeIfAbsent(file, it -> checksum) != checksum) {
+                throw new SourceException(file + ": it changed while its ledger, which is too large to keep in memory,"
+                        + " was in use. Read the ledgers again.");
+            }
+        });
     }
 }

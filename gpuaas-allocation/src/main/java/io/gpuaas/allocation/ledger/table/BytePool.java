@@ -102,4 +102,9 @@ final class BytePool {
     int size() {
         return size;
     }
+
+    /** About how much memory the strings and their index take. */
+    long bytes() {
+        return starts[size] + (long) Integer.BYTES * size + 2L * Long.BYTES * indexed;
+    }
 }

@@ -20,7 +20,15 @@ public final class ExactSum {
         }
     }
 
+    public void add(ExactSum other) {
+        low += other.low;
+        high += other.high + (Long.compareUnsigned(low, other.low) < 0 ? 1 : 0);
+    }
+
     public BigInteger value() {
+        if (high == 0 && low >= 0) {
+            return BigInteger.valueOf(low);
+        }
         byte[] bytes = new byte[2 * Long.BYTES];
         ByteBuffer.wrap(bytes).putLong(high).putLong(low);
         return new BigInteger(bytes);

@@ -79,6 +79,17 @@ public final class HoldingTable {
         firstCells.add(cells.size());
     }
 
+    /** Adds another table's card shares and the names of its labels, but no row or owner. */
+    public void addOutlineOf(HoldingTable other) {
+        other.cardShares.forEach(this::idOf);
+        owners.addNamesOf(other.owners);
+    }
+
+    /** About how much memory the rows, their cells and their owners take. */
+    public long bytes() {
+        return Long.BYTES * (5L * rows() + cells.size()) + owners.bytes();
+    }
+
     public void addTokens(List<TokenRows> more) {
         tokens.addAll(more);
     }

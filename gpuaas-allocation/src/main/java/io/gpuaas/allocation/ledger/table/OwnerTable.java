@@ -119,6 +119,19 @@ public final class OwnerTable {
         };
     }
 
+    void addNamesOf(OwnerTable other) {
+        names.addAll(other.names);
+    }
+
+    long bytes() {
+        return values.bytes() + owners.bytes() + (long) Long.BYTES * firstOwners.size();
+    }
+
+    /** One more than the highest {@link #valueId}. */
+    public int valueCount() {
+        return values.size();
+    }
+
     public int size() {
         return owners.size();
     }

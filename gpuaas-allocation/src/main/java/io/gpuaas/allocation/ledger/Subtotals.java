@@ -1,0 +1,43 @@
+package io.gpuaas.allocation.ledger;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+import io.gpuaas.allocation.ledger.Dimension.Condition;
+
+/** A view's sums between each two of some times. They answer for any window from one of those times to another. */
+final class Subtotals {
+    private final Tables tables;
+    private final List<Condition> conditions;
+    private final Periods cuts;
+    private final Map<List<String>, Grouping> groupings = new HashMap<>();
+
+    Subtotals(Tables tables, List<Condition> conditions, Periods cuts) {
+        this.tables = tables;
+        this.conditions = conditions;
+        this.cuts = cuts;
+    }
+
+    boolean areCutAtAll(Periods wanted) {
+        return Arrays.stream(wanted.edges()).allMatch(cuts::isCutAt);
+    }
+
+    /** Sums by each of these lists of dimensions, in one pass, unless that was done before. */
+    synchronized void prepare(List<List<String>> wanted) {
+        Map<List<String>, Grouping> added = new HashMap<>();
+        wanted.stream()
+                .filter(names -> !groupings.containsKey(names))
+                .forEach(names -> added.put(names, new Grouping(tables.dimensions(names), conditions, cuts)));
+        if (!added.isEmpty()) {
+            tables.during(cuts.span()).forEach(table -> added.values().forEach(it -> it.add(table)));
+            groupings.putAll(added);
+        }
+    }
+
+    synchronized Grouping by(List<String> names) {
+        prepare(List.of(names));
+        return Objects.requireNonNull(groupings.get(names));
+    }
+}
