@@ -77,13 +77,14 @@ public final class CreditBenchmark {
         LedgerFiles.write(CLUSTER.ledger(MONTH), days);
         Supplier<Ledger> saved = () -> LedgerFiles.read(MONTH, days);
         Ledger ledger = saved.get();
-        List<Planned> many = credits(1000);
-        List<Planned> some = credits(100);
+        List<Planned> many = credits(1000, 100);
+        List<Planned> some = credits(100, 100);
         compare("1,000 credits, from saved days", bill(saved, many), bill(saved, List.of()));
         compare("1,000 credits, in memory", bill(() -> ledger, many), bill(() -> ledger, List.of()));
+        compare("The same, none for a team or the fleet", bill(() -> ledger, credits(1000, 95)), bill(() -> ledger, List.of()));
         compare("Budgets with 100, from saved days", budgets(saved, some), budgets(saved, List.of()));
         compare("Budgets with 100, in memory", budgets(() -> ledger, some), budgets(() -> ledger, List.of()));
-        compare("1,000 incidents, against 10", incidents(ledger, 1000, folder), incidents(ledger, 10, folder));
+        compare("8,400 incidents, against 840", incidents(ledger, 8400, folder), incidents(ledger, 840, folder));
         compare("720 prices, against one", prices(ledger, 720), prices(ledger, 1));
         compare("Holdings of 840 lines, against one", holdings(ledger, "card"), holdings(ledger));
     }
@@ -100,8 +101,9 @@ public final class CreditBenchmark {
                 name, Timings.median(with), Timings.median(without), Timings.median(with) / Timings.median(without));
     }
 
-    /** Credits of up to six hours. Of each hundred, one is for the fleet, four for a team, and the rest for a node, card or pod. */
-    private static List<Planned> credits(int count) {
+    /** Credits of up to six hours. Of a hundred kinds, the first 95 are for a pod, card or node, four for a team, and the last for the fleet.
+*/
+    private static List<Planned> credits(int count, int kinds) {
         SplittableRandom random = new SplittableRandom(count);
         List<Planned> all = new ArrayList<>();
         for (int i = 0; i < count; i++) {
@@ -111,7 +113,7 @@ public final class CreditBenchmark {
             int run = PlannedCluster.run(card, from);
             String team = PlannedCluster.team(card, run);
             Credit credit = Credit.forTime("Fault " + i, at(from).toString(), at(to).toString());
-            int kind = i % 100;
+            int kind = i % kinds;
             if (kind == 99) {
                 all.add(new Planned(credit, from, to, (c, r) -> true));
             } else if (kind >= 95) {
@@ -184,7 +186,7 @@ public final class CreditBenchmark {
         List<String> lines = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             int card = i % CLUSTER.cards();
-            Instant time = at(PlannedCluster.start(card, i / 5) + PlannedCluster.HELD - 30);
+            Instant time = at(PlannedCluster.start(card, i / CLUSTER.cards() * 20) + PlannedCluster.HELD - 30);
             String prefix = time + " " + CLUSTER.node(card) + " kernel: NVRM: ";
             String bus = "PCI:0000:1" + card % 8 + ":00";
             lines.add(prefix + "GPU at " + bus + ": " + CLUSTER.uuid(card));

@@ -1,4 +1,5 @@
 package io.gpuaas.cost.books;
+import java.util.IdentityHashMap;
 import java.util.Arrays;
 import java.util.BitSet;
 import io.gpuaas.cost.statement.Charge;
@@ -45,7 +46,31 @@ import java.util.stream.Stream;
  */
 final class TimeCredits {
     /** The time in one stretch that has the same values for the lines' dimensions and those that its credits name. */
-    private record Cell(int stretch, Key key, int credit) {}
+    private record Cell(int stretch, Key key, int credit, int hash) {
+        static final Comparator<Cell> IN_ORDER = Comparator.comparingInt(Cell::stretch).thenComparing(Cell::key);
+
+        /** A credit for a whole fleet has many cells, and each is looked up several times. */
+        Cell(int stretch, Key key, int credit) {
+            this(stretch, key, credit, 0x9e3779b9 * stretch + key.hashCode());
+        }
+
+        @Override
+        public int hashCode() {
+            return hash;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Cell that && stretch == that.stretch && key.equals(that.key);
+        }
+    }
+
+    /** What a credit covers of one line, and the first of those cells. */
+    private record Covered(Cell first, BigDecimal cost) {
+        Covered plus(Covered other) {
+            return new Covered(Cell.IN_ORDER.compare(first, other.first) < 0 ? first : other.first, cost.add(other.cost));
+        }
+    }
 
     private final RateCard rates;
     private final CostPolicy policy;
@@ -128,12 +153,13 @@ final class TimeCredits {
             return cells;
         }
         BitSet taken = new BitSet();
+        Map<List<String>, Key> keys = new HashMap<>();
         new TreeMap<>(timesByCredit).forEach((credit, time) -> {
             if (namesDevice(credits.get(credit), key)) {
                 for (int i = taken.nextClearBit(stretchOf(time.start())); cuts[i] < time.end(); i = taken.nextClearBit(i)) {
                     taken.set(i);
                     cells.put(
-                            new Cell(i, narrowed(key, dimensionsOfStretches.get(i)), credit),
+                            new Cell(i, keys.computeIfAbsent(dimensionsOfStretches.get(i), it -> narrowed(key, it)), credit),
                             time.within(new Span(cuts[i], cuts[i + 1])));
                 }
             }
@@ -148,14 +174,13 @@ final class TimeCredits {
     }
 
     private void addCosts(Map<Cell, List<Charge>> charges) {
-        charges.entrySet().stream()
-                .sorted(Map.Entry.comparingByKey(Comparator.comparingInt(Cell::stretch).thenComparing(Cell::key)))
-                .forEach(cell -> costs.computeIfAbsent(
-                                Keys.of(Keys.prefix(cell.getKey().key(), dimensions.size())), it -> new LinkedHashMap<>())
-                        .merge(
-                                credits.get(cell.getKey().credit()),
-                                Sums.total(cell.getValue(), it -> it.cost().amount()),
-                                BigDecimal::add));
+        Map<Key, Map<Integer, Covered>> byLine = new HashMap<>();
+        charges.forEach((cell, own) -> own.forEach(charge -> byLine.computeIfAbsent(Keys.prefix(cell.key(), dimensions.size()), it -> new HashMap<>())
+                .merge(cell.credit(), new Covered(cell, charge.cost().amount()), Covered::plus)));
+        byLine.forEach((line, byCredit) -> byCredit.values().stream()
+                .sorted(Comparator.comparing(Covered::first, Cell.IN_ORDER))
+                .forEach(it -> costs.computeIfAbsent(Keys.of(line), key -> new LinkedHashMap<>())
+                        .put(credits.get(it.first().credit()), it.cost())));
     }
 
 /** Credits are shares of a line's rounded cost, so they never exceed it, and crediting all its time refunds exactly that cost. */

@@ -1,4 +1,5 @@
 package io.gpuaas.cost.budget;
+import java.util.ArrayList;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.books.Chargeback;
@@ -38,15 +39,27 @@ final class Spending {
     private final CostPolicy policy;
     private final Window period;
     private final Window soFar;
+ private final Window recent;
     private final Map<Window, Billed> billedByWindow = new HashMap<>();
 
     /** The ledger must start with the period, and end within it. */
     Spending(Ledger ledger, RateCard rates, CostPolicy policy, Window period) {
-        this.ledger = ledger;
+        
         this.rates = rates;
         this.policy = policy;
         this.period = period;
         this.soFar = ledger.window();
+        this.recent = Window.of(soFar.end().minus(RECENT), soFar.end()).overlap(soFar).orElseThrow();
+        // With pools, sums are by node too, and those of every day could take more memory than the ledger.
+        this.ledger = rates.pools().isEmpty() ? ledger.withSubtotals(cuts(), List.of()) : ledger;
+    }
+
+    /** Every time at which a window that is billed here, or a price within it, may begin or end. */
+    private List<Instant> cuts() {
+        List<Instant> cuts = new ArrayList<>(List.of(recent.start()));
+        LocalDate.ofInstant(soFar.start(), period.zone()).datesUntil(dayBefore(soFar.end())).forEach(day -> cuts.add(endOf(day)));
+        rates.rates().forEach(rate -> rate.start(soFar.zone()).filter(it -> it.isAfter(soFar.start()) && it.isBefore(soFar.end())).ifPresent(cuts::add));
+        return cuts;
     }
 
     private Billed during(Window window) {
@@ -78,8 +91,6 @@ final class Spending {
     }
 
     BudgetLine of(Budget budget) {
-        Window recent =
-                Window.of(soFar.end().minus(RECENT), soFar.end()).overlap(soFar).orElseThrow();
         BigDecimal spent = used(budget, soFar, PayerLine::cost);
         BigDecimal burnt = used(budget, recent, line -> line.cost().minus(line.cost(Entry.Kind.CREDIT)));
         BigDecimal recentMillis = BigDecimal.valueOf(recent.duration().toMillis());

@@ -26,9 +26,7 @@ final class ViewPricing<G> {
     private record Priced(Optional<CardModel> model, Optional<MigProfile> profile, Optional<NodePool> pool) {}
 
     /** An item is numbered, since its own hash code is slow. */
-    private record Account<G>(G group, int item) {}
-
-    private record Times(ExactSum ofCards, ExactSum ofDevices) {}
+    private record Times(int item, ExactSum ofCards, ExactSum ofDevices) {}
 
     private static final int UNPRICED = -1;
 
@@ -37,7 +35,7 @@ final class ViewPricing<G> {
     private final long[] periodEnds;
     private final Map<Priced, IntUnaryOperator> itemsByPeriod = new HashMap<>();
     private final Map<Charge.Item, Integer> itemIds = new LinkedHashMap<>();
-    private final Map<Account<G>, Times> accounts = new LinkedHashMap<>();
+    private final Map<G, List<Times>> accounts = new LinkedHashMap<>();
 
     ViewPricing(RateCard card, Window window) {
         this.rates = new EffectiveRates(card, window);
@@ -51,15 +49,26 @@ final class ViewPricing<G> {
         IntUnaryOperator items = itemsByPeriod.computeIfAbsent(
                 new Priced(card.model(), Optional.ofNullable(share.profile()), pool), this::itemsOf);
         times.forEach((group, span) -> {
-            int period = Math.abs(Arrays.binarySearch(periodEnds, span.start()) + 1);
+            List<Times> account = accounts.computeIfAbsent(group, it -> new ArrayList<>(1));
+ int period = Math.abs(Arrays.binarySearch(periodEnds, span.start()) + 1);
             for (long from = span.start(); from < span.end(); from = periodEnds[period++]) {
                 long millis = Math.min(span.end(), periodEnds[period]) - from;
-                Times sums = accounts.computeIfAbsent(
-                        new Account<>(group, items.applyAsInt(period)), it -> new Times(new ExactSum(), new ExactSum()));
-                sums.ofCards().addProduct(millis, share.parts());
+                Times sums = timesOf(items.applyAsInt(period), account);
+sums.ofCards().addProduct(millis, share.parts());
                 sums.ofDevices().addProduct(millis, share.deviceParts());
             }
         });
+    }
+
+    private static Times timesOf(int item, List<Times> account) {
+        for (Times times : account) {
+            if (times.item() == item) {
+                return times;
+            }
+        }
+        Times times = new Times(item, new ExactSum(), new ExactSum());
+        account.add(times);
+        return times;
     }
 
     /** Looks up only the periods that are asked for, since the others may have no price. */
@@ -76,12 +85,12 @@ final class ViewPricing<G> {
         rates.requireAllPriced();
         List<Charge.Item> items = List.copyOf(itemIds.keySet());
         Map<G, List<Charge>> charges = new LinkedHashMap<>();
-        accounts.forEach((account, sums) -> charges.computeIfAbsent(account.group(), it -> new ArrayList<>(1))
+        accounts.forEach((group, account) -> account.forEach(sums -> charges.computeIfAbsent(group, it -> new ArrayList<>(1))
                 .add(new Charge(
-                        items.get(account.item()),
+                        items.get(sums.item()),
                         window,
                         GpuTime.ofPartMillis(sums.ofCards().value()),
-                        GpuTime.ofPartMillis(sums.ofDevices().value()))));
-        return charges;
+                        GpuTime.ofPartMillis(sums.ofDevices().value())))));
+return charges;
     }
 }
