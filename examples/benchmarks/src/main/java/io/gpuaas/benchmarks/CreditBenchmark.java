@@ -1,37 +1,4 @@
 package io.gpuaas.benchmarks;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.function.BiPredicate;
-import io.gpuaas.cost.budget.Budget;
-import io.gpuaas.cost.budget.BudgetReport;
-import io.gpuaas.cost.books.Chargeback;
-import java.util.stream.Collectors;
-import io.gpuaas.cost.policy.CostPolicy;
-import io.gpuaas.cost.policy.Credit;
-import java.nio.file.Files;
-import io.gpuaas.model.quantity.GpuTime;
-import java.util.HashMap;
-import io.gpuaas.allocation.ledger.Holding;
-import java.io.IOException;
-import io.gpuaas.cost.incident.IncidentReport;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import io.gpuaas.allocation.ledger.Ledger;
-import io.gpuaas.allocation.ledger.LedgerFiles;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.function.Predicate;
-import io.gpuaas.cost.rate.Rate;
-import io.gpuaas.cost.rate.RateCard;
-import io.gpuaas.model.time.Span;
-import java.util.SplittableRandom;
-import io.gpuaas.cost.statement.Statement;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 
 import static io.gpuaas.benchmarks.PlannedCluster.MINUTES;
 import static io.gpuaas.benchmarks.PlannedCluster.MONTH;
@@ -40,8 +7,38 @@ import static io.gpuaas.benchmarks.PlannedCluster.TEAMS;
 import static io.gpuaas.benchmarks.PlannedCluster.at;
 import static io.gpuaas.benchmarks.PlannedCluster.costOf;
 
-import io.gpuaas.cost.books.Entry;
+import io.gpuaas.allocation.ledger.Holding;
+import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.ledger.LedgerFiles;
+import io.gpuaas.cost.books.Chargeback;
+import io.gpuaas.cost.budget.Budget;
+import io.gpuaas.cost.budget.BudgetReport;
+import io.gpuaas.cost.incident.IncidentReport;
+import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.policy.Credit;
+import io.gpuaas.cost.rate.Rate;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.time.Span;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * Times work that has many items on a month of 200,000 holdings, against the same with none or few. The argument is a
@@ -50,7 +47,6 @@ import java.util.BitSet;
 public final class CreditBenchmark {
     private static final PlannedCluster CLUSTER = new PlannedCluster(0, 840);
     private static final int ROUNDS = 15;
-    
 
     /** A credit, and the cards and minutes that it covers. */
     private record Planned(Credit credit, int from, int to, BiPredicate<Integer, Integer> coversCardAndRun) {}
@@ -81,7 +77,10 @@ public final class CreditBenchmark {
         List<Planned> some = credits(100, 100);
         compare("1,000 credits, from saved days", bill(saved, many), bill(saved, List.of()));
         compare("1,000 credits, in memory", bill(() -> ledger, many), bill(() -> ledger, List.of()));
-        compare("The same, none for a team or the fleet", bill(() -> ledger, credits(1000, 95)), bill(() -> ledger, List.of()));
+        compare(
+                "The same, none for a team or the fleet",
+                bill(() -> ledger, credits(1000, 95)),
+                bill(() -> ledger, List.of()));
         compare("Budgets with 100, from saved days", budgets(saved, some), budgets(saved, List.of()));
         compare("Budgets with 100, in memory", budgets(() -> ledger, some), budgets(() -> ledger, List.of()));
         compare("8,400 incidents, against 840", incidents(ledger, 8400, folder), incidents(ledger, 840, folder));
@@ -102,7 +101,7 @@ public final class CreditBenchmark {
     }
 
     /** Credits of up to six hours. Of a hundred kinds, the first 95 are for a pod, card or node, four for a team, and the last for the fleet.
-*/
+     */
     private static List<Planned> credits(int count, int kinds) {
         SplittableRandom random = new SplittableRandom(count);
         List<Planned> all = new ArrayList<>();
@@ -117,13 +116,20 @@ public final class CreditBenchmark {
             if (kind == 99) {
                 all.add(new Planned(credit, from, to, (c, r) -> true));
             } else if (kind >= 95) {
-                all.add(new Planned(credit.where("team", team), from, to, (c, r) -> PlannedCluster.team(c, r).equals(team)));
+                all.add(new Planned(
+                        credit.where("team", team),
+                        from,
+                        to,
+                        (c, r) -> PlannedCluster.team(c, r).equals(team)));
             } else if (kind >= 75) {
                 all.add(new Planned(credit.where("node", CLUSTER.node(card)), from, to, (c, r) -> c / 8 == card / 8));
             } else if (kind >= 40) {
                 all.add(new Planned(credit.where("card", CLUSTER.uuid(card)), from, to, (c, r) -> c == card));
             } else {
-                Credit ofPod = credit.where("card", CLUSTER.uuid(card)).where("team", team).where("namespace", team).where("pod", CLUSTER.pod(card, run));
+                Credit ofPod = credit.where("card", CLUSTER.uuid(card))
+                        .where("team", team)
+                        .where("namespace", team)
+                        .where("pod", CLUSTER.pod(card, run));
                 all.add(new Planned(ofPod, from, to, (c, r) -> c == card && r == run));
             }
         }
@@ -152,7 +158,9 @@ public final class CreditBenchmark {
             }
             for (int run = -1; PlannedCluster.start(card, run) < MINUTES; run++) {
                 Span held = PlannedCluster.heldMinutes(card, run);
-                long owed = LongStream.range(held.start(), held.end()).filter(minute -> !credited.get((int) minute)).count();
+                long owed = LongStream.range(held.start(), held.end())
+                        .filter(minute -> !credited.get((int) minute))
+                        .count();
                 minutes.merge(PlannedCluster.team(card, run), owed, Long::sum);
             }
         }
@@ -164,7 +172,8 @@ public final class CreditBenchmark {
         Map<String, Long> owed = minutesOwed(credits);
         return new Work<>(
                 () -> Chargeback.of(ledger.get(), RATES, policy),
-                bill -> owed.keySet().stream().allMatch(team -> bill.line(team).cost().equals(costOf(owed.get(team)))));
+                bill -> owed.keySet().stream()
+                        .allMatch(team -> bill.line(team).cost().equals(costOf(owed.get(team)))));
     }
 
     /** The budgets run out on every day of the month, so each day has to be billed. */
@@ -178,7 +187,11 @@ public final class CreditBenchmark {
                 () -> BudgetReport.of(ledger.get(), RATES, policy, MONTH, budgets),
                 report -> report.lines().stream()
                         .allMatch(line -> line.runsOut().isPresent()
-                                && line.spent().compareTo(costOf(owed.getOrDefault(line.budget().payer(), 0L)).amount()) == 0));
+                                && line.spent()
+                                                .compareTo(costOf(owed.getOrDefault(
+                                                                line.budget().payer(), 0L))
+                                                        .amount())
+                                        == 0));
     }
 
     /** Each card fails half an hour before one of its pods ends. */
@@ -195,7 +208,10 @@ public final class CreditBenchmark {
         List<Path> logs = List.of(Files.write(folder.resolve(count + ".log"), lines));
         return new Work<>(
                 () -> IncidentReport.read(ledger, RATES, logs),
-                report -> report.incidents().stream().filter(it -> it.cost().equals(Optional.of(costOf(30)))).count() == count);
+                report -> report.incidents().stream()
+                                .filter(it -> it.cost().equals(Optional.of(costOf(30))))
+                                .count()
+                        == count);
     }
 
     /** Each price lasts as long, and they are all the same. */
@@ -203,7 +219,8 @@ public final class CreditBenchmark {
         RateCard rates = RateCard.of(
                 List.of(),
                 IntStream.range(0, count)
-                        .mapToObj(i -> Rate.ofAnyModel("USD 3").withStart(at(i * (MINUTES / count)).toString()))
+                        .mapToObj(i -> Rate.ofAnyModel("USD 3")
+                                .withStart(at(i * (MINUTES / count)).toString()))
                         .toList());
         return new Work<>(
                 () -> Statement.of(ledger, rates, "team"),
@@ -212,10 +229,16 @@ public final class CreditBenchmark {
 
     /** A statement keeps what its first line found, so each round has a new one. */
     private static Work<Boolean> holdings(Ledger ledger, String... by) {
-        Iterator<Statement> bills = Stream.generate(() -> Statement.of(ledger, RATES, by)).limit(ROUNDS).toList().iterator();
+        Iterator<Statement> bills = Stream.generate(() -> Statement.of(ledger, RATES, by))
+                .limit(ROUNDS)
+                .toList()
+                .iterator();
         return new Work<>(
                 () -> bills.next().lines().stream()
-                        .allMatch(line -> line.holdings().map(Holding::gpuTime).reduce(GpuTime.ZERO, GpuTime::plus).equals(line.gpuTime())),
-Boolean::booleanValue);
+                        .allMatch(line -> line.holdings()
+                                .map(Holding::gpuTime)
+                                .reduce(GpuTime.ZERO, GpuTime::plus)
+                                .equals(line.gpuTime())),
+                Boolean::booleanValue);
     }
 }

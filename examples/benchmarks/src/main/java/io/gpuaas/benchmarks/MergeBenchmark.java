@@ -1,15 +1,14 @@
 package io.gpuaas.benchmarks;
-import java.util.HashMap;
-import java.util.Map;
-import io.gpuaas.cost.statement.Statement;
-import io.gpuaas.model.time.Window;
 
 import io.gpuaas.allocation.ledger.LedgerFiles;
+import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.time.Window;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -73,8 +72,10 @@ public final class MergeBenchmark {
         Map<String, Long> minutes = new HashMap<>();
         for (int card = 0; card < clusters.get(0).cards(); card++) {
             for (int run = -1; PlannedCluster.start(card, run) < PlannedCluster.MINUTES; run++) {
-                minutes.merge(PlannedCluster.team(card, run), PlannedCluster.heldMinutes(card, run).length() * clusters.size(),
-Long::sum);
+                minutes.merge(
+                        PlannedCluster.team(card, run),
+                        PlannedCluster.heldMinutes(card, run).length() * clusters.size(),
+                        Long::sum);
             }
         }
         minutes.forEach((team, held) -> {

@@ -1,14 +1,4 @@
 package io.gpuaas.benchmarks;
-import io.gpuaas.model.hardware.Card;
-import io.gpuaas.model.hardware.CardModel;
-import java.time.Duration;
-import java.time.Instant;
-import io.gpuaas.model.label.Labels;
-import io.gpuaas.model.quantity.Money;
-import io.gpuaas.cost.rate.RateCard;
-import io.gpuaas.model.quantity.Share;
-import io.gpuaas.model.time.Span;
-import io.gpuaas.model.time.Window;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.ActivityCells;
@@ -17,7 +7,17 @@ import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.time.Span;
+import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
@@ -75,7 +75,7 @@ record PlannedCluster(int number, int cards) {
         return new Span(start(card, run), start(card, run) + HELD).within(new Span(0, MINUTES));
     }
 
-static String team(int card, int run) {
+    static String team(int card, int run) {
         return "team-" + Math.floorMod(card + run, TEAMS);
     }
 

@@ -10,7 +10,6 @@ import io.gpuaas.model.text.LabelNames;
 import io.gpuaas.model.value.Lists;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -99,12 +98,14 @@ sealed interface Dimension {
         Set<String> labels = tables.outline.table().owners().labelNames();
         OfOwner own = spelled(name, labels);
         OfOwner target = spelled(TargetLabels.PREFIX + name, labels);
-if (target.spellings().isEmpty() || TargetLabels.namesAPayer(name)) {
+        if (target.spellings().isEmpty() || TargetLabels.namesAPayer(name)) {
             return own;
         }
         // Ledgers before format 3 store a target's label without the prefix. Shared values reveal that.
         boolean areOne = own.spellings().isEmpty()
-                || (tables.all().noneMatch(table -> hasOwnerWithBoth(own, target, table)) && tables.valuesOf(own).anyMatch(tables.valuesOf(target).collect(Collectors.toSet())::contains));
+                || (tables.all().noneMatch(table -> hasOwnerWithBoth(own, target, table))
+                        && tables.valuesOf(own)
+                                .anyMatch(tables.valuesOf(target).collect(Collectors.toSet())::contains));
         return areOne ? new OfOwner(Lists.concat(own.spellings(), target.spellings())) : own;
     }
 
@@ -113,8 +114,7 @@ if (target.spellings().isEmpty() || TargetLabels.namesAPayer(name)) {
                 .anyMatch(owner -> one.valueOf(owner, table) != null && other.valueOf(owner, table) != null);
     }
 
-    
-private static OfOwner spelled(String name, Set<String> labels) {
+    private static OfOwner spelled(String name, Set<String> labels) {
         return new OfOwner(labels.stream()
                 .filter(label -> LabelNames.areAlike(label, name))
                 .sorted(Comparator.comparing((String label) -> !label.equals(name))

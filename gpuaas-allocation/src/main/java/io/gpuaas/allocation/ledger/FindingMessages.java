@@ -37,11 +37,13 @@ final class FindingMessages {
                 .forEach(note -> notes.computeIfAbsent(note.finding().code(), code -> new LinkedHashMap<>())
                         .computeIfAbsent(note.finding(), finding -> new ArrayList<>())
                         .add(note.span()));
-        notes.forEach((code, alike) ->
-                collapsed(alike).forEach((finding, spans) -> add.accept(finding, AffectedTime.of(code, spans, window, tables::all))));
+        notes.forEach((code, alike) -> collapsed(alike)
+                .forEach((finding, spans) -> add.accept(finding, AffectedTime.of(code, spans, window, tables::all))));
         for (FindingCases cases : data.collector().byCode()) {
             Wording wording = describe(cases, data.collector().hasTimes(), totals);
-            add.accept(Finding.of(cases.code(), wording.message(), wording.advice()), AffectedTime.of(cases, window, tables::all));
+            add.accept(
+                    Finding.of(cases.code(), wording.message(), wording.advice()),
+                    AffectedTime.of(cases, window, tables::all));
         }
         return findings;
     }

@@ -1,13 +1,14 @@
 package io.gpuaas.allocation.ledger;
+
 import java.util.Arrays;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A view's holdings by group. The first group that is asked for sorts the rows into all of them, in one pass. */
 final class GroupedHoldings {
@@ -43,7 +44,9 @@ final class GroupedHoldings {
             index = new Index(
                     scan,
                     groups.entrySet().stream()
-                            .collect(Collectors.toMap(Map.Entry::getKey, it -> it.getValue().build().toArray())));
+                            .collect(Collectors.toMap(
+                                    Map.Entry::getKey,
+                                    it -> it.getValue().build().toArray())));
         }
         return index;
     }

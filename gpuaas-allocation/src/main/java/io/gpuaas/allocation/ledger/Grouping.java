@@ -1,21 +1,21 @@
 package io.gpuaas.allocation.ledger;
-import java.util.ArrayList;
-import io.gpuaas.allocation.ledger.table.CardShare;
-import java.util.Collections;
-import java.util.HashMap;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
-import java.util.stream.IntStream;
-import java.util.function.IntUnaryOperator;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.util.SortedMap;
-import io.gpuaas.model.time.Span;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 
 import io.gpuaas.allocation.ledger.Dimension.Condition;
+import io.gpuaas.allocation.ledger.table.CardShare;
+import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.model.time.Span;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sums rows by some dimensions, between each two of some times. A group's key has four parts. The card and period parts
@@ -65,7 +65,9 @@ final class Grouping {
         this.profiles = new KeyPart(it -> it instanceof Dimension.OfCardShare && it.picksHolders());
         this.periods = new KeyPart(Dimension.OfTime.class::isInstance);
         this.owners = new KeyPart(Dimension.OfOwner.class::isInstance);
-        this.poolsByCut = Stream.<Map<Long, PoolSums>>generate(HashMap::new).limit(cuts.count()).toList();
+        this.poolsByCut = Stream.<Map<Long, PoolSums>>generate(HashMap::new)
+                .limit(cuts.count())
+                .toList();
     }
 
     /**
@@ -76,7 +78,8 @@ final class Grouping {
         Map<Long, PoolSums> pools = new HashMap<>();
         for (Map<Long, PoolSums> part : poolsByCut.subList(cuts.indexOf(span.start()), cuts.indexOf(span.end()))) {
             part.forEach((id, pool) -> {
-                PoolSums all = pools.computeIfAbsent(id, it -> new PoolSums(pool.cards(), pool.period(), lacksCapacity));
+                PoolSums all =
+                        pools.computeIfAbsent(id, it -> new PoolSums(pool.cards(), pool.period(), lacksCapacity));
                 all.capacity().add(pool.capacity());
                 pool.groups().forEach((groupId, group) -> all.groups().merge(groupId, group, GroupSums::plus));
             });

@@ -1,26 +1,20 @@
 package io.gpuaas.allocation.ledger;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
-import java.util.stream.LongStream;
-import java.time.Instant;
-import io.gpuaas.allocation.ledger.table.MeteredPeriod;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import io.gpuaas.model.time.Span;
 
 import io.gpuaas.allocation.ledger.Dimension.Condition;
 import io.gpuaas.allocation.ledger.file.DaySplitter;
 import io.gpuaas.allocation.ledger.table.AffectedTime;
 import io.gpuaas.allocation.ledger.table.CardShare;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
+import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
 import io.gpuaas.model.value.Internal;
 import io.gpuaas.model.value.Lists;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -32,7 +26,12 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +55,11 @@ public final class Ledger {
     private final @Nullable Subtotals subtotals;
 
     private Ledger(
-            Tables tables, Window window, Map<Finding, Optional<AffectedTime>> findings, List<Condition> conditions, @Nullable Subtotals subtotals) {
+            Tables tables,
+            Window window,
+            Map<Finding, Optional<AffectedTime>> findings,
+            List<Condition> conditions,
+            @Nullable Subtotals subtotals) {
         this.tables = tables;
         this.window = window;
         this.findings = findings;
@@ -76,7 +79,7 @@ public final class Ledger {
         return new Ledger(tables, window, FindingMessages.of(tables, withoutFindings::usage), List.of(), null);
     }
 
-/** The GPU time that a finding affects. Like the finding, it is not narrowed by {@link #where}. */
+    /** The GPU time that a finding affects. Like the finding, it is not narrowed by {@link #where}. */
     @Internal
     public Optional<AffectedTime> timeAffectedBy(Finding finding) {
         return findings.getOrDefault(finding, Optional.empty());
@@ -96,7 +99,6 @@ public final class Ledger {
                     "This ledger is narrowed by " + conditions.get(0).name()
                             + ", so it is not the whole record of its time. Do this first, and narrow afterwards.");
         }
-        
     }
 
     /**
@@ -136,15 +138,22 @@ public final class Ledger {
         List<Finding> all = new ArrayList<>(findings.keySet());
         for (Condition condition : conditions) {
             // Only a value that is missing needs the list of all, which for pods is long.
-            Set<String> found = valuesOf(condition.dimension()).filter(condition.values()::contains).collect(Collectors.toSet());
-            List<String> missing = condition.values().stream().filter(value -> value != null && !found.contains(value)).sorted().toList();
-            Set<String> known = missing.isEmpty() ? found : valuesOf(condition.dimension()).collect(Collectors.toCollection(TreeSet::new));
+            Set<String> found = valuesOf(condition.dimension())
+                    .filter(condition.values()::contains)
+                    .collect(Collectors.toSet());
+            List<String> missing = condition.values().stream()
+                    .filter(value -> value != null && !found.contains(value))
+                    .sorted()
+                    .toList();
+            Set<String> known = missing.isEmpty()
+                    ? found
+                    : valuesOf(condition.dimension()).collect(Collectors.toCollection(TreeSet::new));
             missing.forEach(value -> all.add(Finding.of(
-                            Finding.Code.NO_MATCH,
-                            "Nothing in " + window + " has " + condition.name() + "=" + value + ".",
-                            known.isEmpty()
-                                    ? "The names are: " + String.join(", ", dimensions()) + "."
-                                    : "The values are: " + Texts.some(known) + ".")));
+                    Finding.Code.NO_MATCH,
+                    "Nothing in " + window + " has " + condition.name() + "=" + value + ".",
+                    known.isEmpty()
+                            ? "The names are: " + String.join(", ", dimensions()) + "."
+                            : "The values are: " + Texts.some(known) + ".")));
         }
         return List.copyOf(all);
     }
@@ -161,7 +170,7 @@ public final class Ledger {
         return tables.valuesOf((Dimension.OfOwner) dimension);
     }
 
-/** Whether a scrape gap was still open when this was metered, so that metering again may change the figures. */
+    /** Whether a scrape gap was still open when this was metered, so that metering again may change the figures. */
     public boolean isProvisional() {
         return findings.keySet().stream().anyMatch(finding -> finding.code() == Finding.Code.PROVISIONAL);
     }
@@ -253,7 +262,7 @@ public final class Ledger {
                         .noneMatch(it -> it instanceof Dimension.OfCardShare && !it.picksHolders());
     }
 
-/** The totals for each step from the window's start, in order, including steps in which nothing was held. */
+    /** The totals for each step from the window's start, in order, including steps in which nothing was held. */
     public Map<Window, Usage> overTime(Duration step) {
         if (step.toMillis() <= 0) {
             throw new BadInputException("A step must be a millisecond or more, not " + step);
@@ -265,15 +274,16 @@ public final class Ledger {
         List<CapacitySums> capacitySums = Stream.generate(() -> new CapacitySums(lacksCapacity))
                 .limit(steps.count())
                 .toList();
-        scans(steps.cutFor(List.of(), conditions)).forEach(scan -> scan.visitAll((row, period, from, to, counted) -> {
-            CardShare cardShare = scan.table.cardShareOf(row);
-            int index = steps.indexOf(from);
-            capacitySums.get(index).add(scan.table, row, cardShare, from, to);
-            if (counted) {
-                heldSums.get(index).add(scan.table, row, cardShare, from, to);
-            }
-        }));
-Map<Window, Usage> series = new LinkedHashMap<>();
+        scans(steps.cutFor(List.of(), conditions))
+                .forEach(scan -> scan.visitAll((row, period, from, to, counted) -> {
+                    CardShare cardShare = scan.table.cardShareOf(row);
+                    int index = steps.indexOf(from);
+                    capacitySums.get(index).add(scan.table, row, cardShare, from, to);
+                    if (counted) {
+                        heldSums.get(index).add(scan.table, row, cardShare, from, to);
+                    }
+                }));
+        Map<Window, Usage> series = new LinkedHashMap<>();
         for (int i = 0; i < steps.count(); i++) {
             series.put(
                     steps.window(steps.start(i), steps.end(i)),
@@ -291,7 +301,8 @@ Map<Window, Usage> series = new LinkedHashMap<>();
     @Internal
     public Function<Key, Stream<Holding>> holdingsBy(List<String> dimensions) {
         List<Dimension> resolved = tables.dimensions(dimensions);
-        return new GroupedHoldings(dimensions, resolved, () -> new RowScan(tables.whole(), periods(resolved), conditions))::of;
+        return new GroupedHoldings(
+                dimensions, resolved, () -> new RowScan(tables.whole(), periods(resolved), conditions))::of;
     }
 
     /**
@@ -308,13 +319,17 @@ Map<Window, Usage> series = new LinkedHashMap<>();
                 name, Span.of(view.window), view.conditions.subList(conditions.size(), view.conditions.size()))));
         ViewIndex<T> index = new ViewIndex<>(all);
         List<Dimension> resolved = tables.dimensions(dimensions);
-        List<Condition> ofViews = all.stream().flatMap(it -> it.conditions().stream()).toList();
+        List<Condition> ofViews =
+                all.stream().flatMap(it -> it.conditions().stream()).toList();
         all.stream()
                 .map(ViewIndex.View::span)
                 .reduce(Span::hull)
-                .ifPresent(span -> scans(during(span.toWindow()).periods(resolved).cutFor(List.of(), ofViews))
-                        .forEach(scan -> index.visitAll(scan, (row, period, times) -> visitor.apply(scan.table.cardShareOf(row))
-                                .accept(scan.key(dimensions, resolved, row, period), times))));
+                .ifPresent(span -> scans(
+                                during(span.toWindow()).periods(resolved).cutFor(List.of(), ofViews))
+                        .forEach(scan -> index.visitAll(
+                                scan,
+                                (row, period, times) -> visitor.apply(scan.table.cardShareOf(row))
+                                        .accept(scan.key(dimensions, resolved, row, period), times))));
     }
 
     private Periods periods(List<Dimension> groupedBy) {
@@ -325,7 +340,7 @@ Map<Window, Usage> series = new LinkedHashMap<>();
         return tables.during(periods.span()).map(table -> new RowScan(table, periods, conditions));
     }
 
-@Override
+    @Override
     public String toString() {
         return "Ledger " + window + ": " + usage();
     }

@@ -1,9 +1,9 @@
 package io.gpuaas.allocation.ledger;
-import io.gpuaas.allocation.ledger.table.LedgerData;
 
 import io.gpuaas.allocation.ledger.file.SavedDays;
 import io.gpuaas.allocation.ledger.file.StepwiseTopUp;
 import io.gpuaas.allocation.ledger.file.TopUp;
+import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.text.Texts;

@@ -1,11 +1,8 @@
 package io.gpuaas.allocation.ledger;
-import io.gpuaas.allocation.ledger.Dimension.Condition;
-import io.gpuaas.model.time.Span;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.stream.LongStream;
 
+import io.gpuaas.allocation.ledger.Dimension.Condition;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,10 +10,10 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.NavigableSet;
-import java.util.TreeSet;
+import java.util.List;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** A window cut into adjoining periods. */
 @SuppressWarnings("ArrayRecordComponent") // never compared
@@ -42,14 +39,16 @@ record Periods(long[] edges, ZoneId zone) {
     /** Cuts these further, wherever the value of a dimension or of a condition may change. */
     Periods cutFor(List<Dimension> dimensions, List<Condition> conditions) {
         Window window = window(edges[0], edges[count()]);
-        LongStream starts = Stream.concat(dimensions.stream(), conditions.stream().map(Condition::dimension))
+        LongStream starts = Stream.concat(
+                        dimensions.stream(), conditions.stream().map(Condition::dimension))
                 .flatMap(it -> it instanceof Dimension.OfTime ofTime ? Stream.of(ofTime.unit()) : Stream.empty())
                 .distinct()
-                .flatMapToLong(unit -> times(window, time -> next(Instant.ofEpochMilli(time).atZone(zone), unit)));
+                .flatMapToLong(unit ->
+                        times(window, time -> next(Instant.ofEpochMilli(time).atZone(zone), unit)));
         return of(window, LongStream.concat(Arrays.stream(edges), starts));
     }
 
-private static LongStream times(Window window, LongUnaryOperator next) {
+    private static LongStream times(Window window, LongUnaryOperator next) {
         Span span = Span.of(window);
         long[] times = LongStream.iterate(span.start(), time -> time < span.end(), next)
                 .limit(MAX_PERIODS + 1)
@@ -60,7 +59,7 @@ private static LongStream times(Window window, LongUnaryOperator next) {
         return Arrays.stream(times);
     }
 
-private static long next(ZonedDateTime time, ChronoUnit unit) {
+    private static long next(ZonedDateTime time, ChronoUnit unit) {
         ZonedDateTime next = switch (unit) {
             case MONTHS -> time.toLocalDate().withDayOfMonth(1).plusMonths(1).atStartOfDay(time.getZone());
             case DAYS -> time.toLocalDate().plusDays(1).atStartOfDay(time.getZone());

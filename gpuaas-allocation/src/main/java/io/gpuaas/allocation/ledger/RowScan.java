@@ -3,19 +3,12 @@ package io.gpuaas.allocation.ledger;
 import io.gpuaas.allocation.ledger.Dimension.Condition;
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
-import io.gpuaas.allocation.ledger.table.LedgerData;
-import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.model.party.Owner;
 import io.gpuaas.model.time.Span;
-import io.gpuaas.model.time.Window;
-import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +40,7 @@ final class RowScan {
         this.periods = periods;
         this.within = periods.span();
         this.cardShares = table.cardShares();
-this.cardShareLeftOut = new boolean[cardShares.size()];
+        this.cardShareLeftOut = new boolean[cardShares.size()];
         this.holdersLeftOut = new boolean[cardShares.size()];
         this.periodLeftOut = new boolean[periods.count()];
         this.owners = new byte[table.owners().size()];
@@ -105,7 +98,7 @@ this.cardShareLeftOut = new boolean[cardShares.size()];
         return new Key(names, values);
     }
 
-void visitAll(Visitor visitor) {
+    void visitAll(Visitor visitor) {
         for (int row = 0; row < table.rows(); row++) {
             visit(row, visitor);
         }

@@ -1,11 +1,11 @@
 package io.gpuaas.allocation.ledger;
+
+import io.gpuaas.allocation.ledger.Dimension.Condition;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-
-import io.gpuaas.allocation.ledger.Dimension.Condition;
 
 /** A view's sums between each two of some times. They answer for any window from one of those times to another. */
 final class Subtotals {

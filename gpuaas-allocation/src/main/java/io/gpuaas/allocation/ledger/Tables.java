@@ -1,18 +1,19 @@
 package io.gpuaas.allocation.ledger;
+
+import io.gpuaas.allocation.ledger.file.SavedDays;
+import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.ledger.table.LedgerData;
+import io.gpuaas.model.time.Span;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
-import java.util.stream.IntStream;
-import io.gpuaas.allocation.ledger.table.LedgerData;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.gpuaas.allocation.ledger.file.SavedDays;
-import io.gpuaas.model.time.Span;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of a ledger and of all its views: one table in memory, or, if that would not fit, a table for each cluster
@@ -27,7 +28,8 @@ final class Tables {
     private final Map<String, Dimension> dimensions = new ConcurrentHashMap<>();
     private volatile @Nullable HoldingTable whole;
 
-    private Tables(LedgerData outline, Function<Span, Stream<HoldingTable>> readDays, Supplier<HoldingTable> readWhole) {
+    private Tables(
+            LedgerData outline, Function<Span, Stream<HoldingTable>> readDays, Supplier<HoldingTable> readWhole) {
         this.outline = outline;
         this.readDays = readDays;
         this.readWhole = readWhole;

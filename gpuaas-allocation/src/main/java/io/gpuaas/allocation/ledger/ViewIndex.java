@@ -1,20 +1,20 @@
 package io.gpuaas.allocation.ledger;
+
+import io.gpuaas.allocation.ledger.Dimension.Condition;
+import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import io.gpuaas.model.time.Span;
-
-import io.gpuaas.allocation.ledger.Dimension.Condition;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds which of many views keep a held row, without trying each. A view is filed under the values of one of its
@@ -30,10 +30,14 @@ final class ViewIndex<T> {
     ViewIndex(List<View<T>> views) {
         Map<Dimension, Set<@Nullable String>> named = new HashMap<>();
         views.forEach(view -> view.conditions()
-                .forEach(it -> named.computeIfAbsent(it.dimension(), key -> new HashSet<>()).addAll(it.values())));
+                .forEach(it -> named.computeIfAbsent(it.dimension(), key -> new HashSet<>())
+                        .addAll(it.values())));
         // The dimension with the most values tells views apart best.
-        Comparator<Condition> telling = Comparator.comparing(it -> named.getOrDefault(it.dimension(), Set.of()).size());
-        for (View<T> view : views.stream().sorted(Comparator.comparing(View::span, Span.BY_START)).toList()) {
+        Comparator<Condition> telling = Comparator.comparing(
+                it -> named.getOrDefault(it.dimension(), Set.of()).size());
+        for (View<T> view : views.stream()
+                .sorted(Comparator.comparing(View::span, Span.BY_START))
+                .toList()) {
             view.conditions().stream()
                     .filter(it -> !(it.dimension() instanceof Dimension.OfTime))
                     .max(telling)
@@ -42,8 +46,12 @@ final class ViewIndex<T> {
     }
 
     private void file(View<T> view, Condition condition) {
-        Map<@Nullable String, Timeline<T>> timelines = byValue.computeIfAbsent(condition.dimension(), it -> new HashMap<>());
-        condition.values().forEach(value -> timelines.computeIfAbsent(value, it -> new Timeline<>()).add(view));
+        Map<@Nullable String, Timeline<T>> timelines =
+                byValue.computeIfAbsent(condition.dimension(), it -> new HashMap<>());
+        condition
+                .values()
+                .forEach(value ->
+                        timelines.computeIfAbsent(value, it -> new Timeline<>()).add(view));
     }
 
     /** Takes the part of a row in one period, and its time in each view that keeps some. */
@@ -85,7 +93,8 @@ final class ViewIndex<T> {
     }
 
     /** Finds the views filed under a row's value. It looks up each card share or value of a label only once. */
-    private IntFunction<Timeline<T>> lookup(RowScan scan, Dimension dimension, Map<@Nullable String, Timeline<T>> timelines) {
+    private IntFunction<Timeline<T>> lookup(
+            RowScan scan, Dimension dimension, Map<@Nullable String, Timeline<T>> timelines) {
         HoldingTable table = scan.table;
         int count = dimension instanceof Dimension.OfOwner ? table.owners().valueCount() + 1 : scan.cardShares.size();
         List<@Nullable Timeline<T>> known = new ArrayList<>(Collections.<@Nullable Timeline<T>>nCopies(count, null));
@@ -119,7 +128,9 @@ final class ViewIndex<T> {
         void addOverlapping(long from, long to, List<View<T>> found) {
             // Any index of an equal reach will do, since views that end at the start do not overlap.
             int first = Arrays.binarySearch(reaches, 0, views.size(), from);
-            for (int i = first < 0 ? -first - 1 : first; i < views.size() && views.get(i).span().start() < to; i++) {
+            for (int i = first < 0 ? -first - 1 : first;
+                    i < views.size() && views.get(i).span().start() < to;
+                    i++) {
                 if (views.get(i).span().end() > from) {
                     found.add(views.get(i));
                 }

@@ -1,28 +1,28 @@
 package io.gpuaas.allocation.ledger;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import io.gpuaas.allocation.meter.Scrapes;
-import io.gpuaas.model.finding.SourceException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.gpuaas.model.time.Window;
 
 import static io.gpuaas.allocation.meter.Scrapes.minutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpuaas.allocation.meter.Scrapes;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.time.Window;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A ledger that is too large for the heap stays in its files, and must answer as one in memory does. */
 class LargeLedgerTest {
     private static final int DAY = 1440;
     private static final Window WINDOW = minutes(7, 3 * DAY - 11);
 
-    private final Scrapes east = new Scrapes()
-            .add("pod=a namespace=x", -10, DAY + 100)
-            .add("pod=b namespace=y", DAY + 400, 3 * DAY + 10);
+    private final Scrapes east =
+            new Scrapes().add("pod=a namespace=x", -10, DAY + 100).add("pod=b namespace=y", DAY + 400, 3 * DAY + 10);
 
     @TempDir
     Path folder;
@@ -69,12 +69,15 @@ class LargeLedgerTest {
 
     @Test
     void subtotalsAnswerAsScansDo() {
-        Ledger summed = inFiles().withSubtotals(List.of(Scrapes.at(50), Scrapes.at(DAY + 409)), List.of(List.of("pod")));
+        Ledger summed =
+                inFiles().withSubtotals(List.of(Scrapes.at(50), Scrapes.at(DAY + 409)), List.of(List.of("pod")));
         Ledger plain = LedgerFiles.read(WINDOW, folder);
 
         for (Window part : List.of(WINDOW, minutes(50, DAY + 409), minutes(7, DAY + 409), minutes(51, DAY))) {
-            assertThat(summed.during(part).by("pod")).isEqualTo(plain.during(part).by("pod"));
-            assertThat(summed.during(part).by("day")).isEqualTo(plain.during(part).by("day"));
+            assertThat(summed.during(part).by("pod"))
+                    .isEqualTo(plain.during(part).by("pod"));
+            assertThat(summed.during(part).by("day"))
+                    .isEqualTo(plain.during(part).by("day"));
         }
     }
 
@@ -82,7 +85,8 @@ class LargeLedgerTest {
     void aFileThatChangesMeanwhileIsRefused() throws IOException {
         Ledger ledger = inFiles();
         Files.delete(folder.resolve("2026-09-02.east.ledger"));
-        LedgerFiles.write(new Scrapes().add("pod=c", -10, 3 * DAY).meter(DAY, 2 * DAY).withCluster("east"), folder);
+        LedgerFiles.write(
+                new Scrapes().add("pod=c", -10, 3 * DAY).meter(DAY, 2 * DAY).withCluster("east"), folder);
 
         assertThatThrownBy(ledger::usage)
                 .isInstanceOf(SourceException.class)

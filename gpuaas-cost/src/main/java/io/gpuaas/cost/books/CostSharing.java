@@ -82,7 +82,7 @@ record CostSharing(List<PayerCell> cells, String payerLabel, LineBuilder posting
 
     /** Gives one payer, whose cells these are, a fixed amount. */
     void credit(String payer, List<PayerCell> own, Entry credit) {
-if (own.isEmpty()) {
+        if (own.isEmpty()) {
             noteUnmatched(
                     "The credit '" + Texts.excerpt(credit.description()) + "' goes to " + Texts.excerpt(payer)
                             + ", who held nothing.",

@@ -1,5 +1,4 @@
 package io.gpuaas.cost.books;
-import java.util.stream.Collectors;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.amount.Sums;
@@ -23,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Applies a policy by double entry: every cost is booked once, and sharing and credits only move it. */
@@ -101,17 +101,21 @@ final class PolicyAllocation {
         Window window = statement.window();
         Map<String, List<PayerCell>> byPayer = payers.stream().collect(Collectors.groupingBy(PayerCell::payer));
         for (Credit credit : policy.credits()) {
-            if (credit.amount().isPresent() && window.overlap(credit.window(window.zone())).isPresent()) {
+            if (credit.amount().isPresent()
+                    && window.overlap(credit.window(window.zone())).isPresent()) {
                 String payer = credit.payer().orElseThrow();
                 costSharing.credit(
                         payer,
                         byPayer.getOrDefault(payer, List.of()),
-                        Entry.named(Entry.Kind.CREDIT, credit.reason(), Sums.negated(credit.amount().get())));
+                        Entry.named(
+                                Entry.Kind.CREDIT,
+                                credit.reason(),
+                                Sums.negated(credit.amount().get())));
             }
         }
     }
 
-private void checkLabels(List<PayerCell> cells) {
+    private void checkLabels(List<PayerCell> cells) {
         SortedSet<String> unseen = new TreeSet<>(policy.platformNamespaces());
         cells.forEach(cell -> unseen.remove(cell.key().getOrDefault("namespace", "")));
         if (!unseen.isEmpty()) {

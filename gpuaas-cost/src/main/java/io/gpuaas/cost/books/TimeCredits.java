@@ -1,34 +1,27 @@
 package io.gpuaas.cost.books;
-import java.util.IdentityHashMap;
-import java.util.Arrays;
-import java.util.BitSet;
-import io.gpuaas.cost.statement.Charge;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
-import io.gpuaas.allocation.ledger.Key;
-import io.gpuaas.model.value.Lists;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import io.gpuaas.model.time.Span;
-import java.util.TreeMap;
 
+import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.policy.Credit;
 import io.gpuaas.cost.rate.RateCard;
-import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.cost.statement.Charge;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
-import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -36,9 +29,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out what credited time cost, in one pass over the ledger. Time is cut into stretches wherever a credit begins
@@ -47,7 +43,8 @@ import java.util.stream.Stream;
 final class TimeCredits {
     /** The time in one stretch that has the same values for the lines' dimensions and those that its credits name. */
     private record Cell(int stretch, Key key, int credit, int hash) {
-        static final Comparator<Cell> IN_ORDER = Comparator.comparingInt(Cell::stretch).thenComparing(Cell::key);
+        static final Comparator<Cell> IN_ORDER =
+                Comparator.comparingInt(Cell::stretch).thenComparing(Cell::key);
 
         /** A credit for a whole fleet has many cells, and each is looked up several times. */
         Cell(int stretch, Key key, int credit) {
@@ -68,7 +65,8 @@ final class TimeCredits {
     /** What a credit covers of one line, and the first of those cells. */
     private record Covered(Cell first, BigDecimal cost) {
         Covered plus(Covered other) {
-            return new Covered(Cell.IN_ORDER.compare(first, other.first) < 0 ? first : other.first, cost.add(other.cost));
+            return new Covered(
+                    Cell.IN_ORDER.compare(first, other.first) < 0 ? first : other.first, cost.add(other.cost));
         }
     }
 
@@ -90,16 +88,26 @@ final class TimeCredits {
                 .toList();
         Map<Integer, Ledger> views = new LinkedHashMap<>();
         for (Credit credit : policy.credits()) {
-            Optional<Window> time = ledger.window().overlap(credit.window(ledger.window().zone()));
+            Optional<Window> time =
+                    ledger.window().overlap(credit.window(ledger.window().zone()));
             if (credit.amount().isEmpty() && time.isPresent()) {
                 views.put(credits.size(), narrowed(ledger.during(time.get()), credit));
                 credits.add(credit);
             }
         }
-        List<Span> times = views.values().stream().map(it -> Span.of(it.window())).toList();
-        this.cuts = times.stream().flatMapToLong(it -> LongStream.of(it.start(), it.end())).sorted().distinct().toArray();
+        List<Span> times =
+                views.values().stream().map(it -> Span.of(it.window())).toList();
+        this.cuts = times.stream()
+                .flatMapToLong(it -> LongStream.of(it.start(), it.end()))
+                .sorted()
+                .distinct()
+                .toArray();
         this.dimensionsOfStretches = dimensionsOfStretches(times);
-        List<String> all = dimensionsOfStretches.stream().distinct().flatMap(List::stream).distinct().toList();
+        List<String> all = dimensionsOfStretches.stream()
+                .distinct()
+                .flatMap(List::stream)
+                .distinct()
+                .toList();
         addCosts(Charge.ofViews(ledger, rates, views, all, this::cellsOf));
     }
 
@@ -107,7 +115,8 @@ final class TimeCredits {
     private static Ledger narrowed(Ledger ledger, Credit credit) {
         Ledger view = ledger;
         for (Map.Entry<String, String> condition : credit.conditions().entrySet()) {
-            if (!condition.getKey().equalsIgnoreCase("model") && !condition.getKey().equalsIgnoreCase("profile")) {
+            if (!condition.getKey().equalsIgnoreCase("model")
+                    && !condition.getKey().equalsIgnoreCase("profile")) {
                 view = view.where(condition.getKey(), condition.getValue());
             }
         }
@@ -128,10 +137,12 @@ final class TimeCredits {
     }
 
     private List<List<String>> dimensionsOfStretches(List<Span> times) {
-        List<List<String>> all = new ArrayList<>(
-                Collections.nCopies(cuts.length, List.of(PayerCell.dimensions(dimensions, policy))));
+        List<List<String>> all =
+                new ArrayList<>(Collections.nCopies(cuts.length, List.of(PayerCell.dimensions(dimensions, policy))));
         for (int credit = 0; credit < credits.size(); credit++) {
-            for (int stretch = stretchOf(times.get(credit).start()); cuts[stretch] < times.get(credit).end(); stretch++) {
+            for (int stretch = stretchOf(times.get(credit).start());
+                    cuts[stretch] < times.get(credit).end();
+                    stretch++) {
                 for (String name : credits.get(credit).conditions().keySet()) {
                     if (!all.get(stretch).contains(name)) {
                         all.set(stretch, Lists.concat(all.get(stretch), List.of(name)));
@@ -156,10 +167,15 @@ final class TimeCredits {
         Map<List<String>, Key> keys = new HashMap<>();
         new TreeMap<>(timesByCredit).forEach((credit, time) -> {
             if (namesDevice(credits.get(credit), key)) {
-                for (int i = taken.nextClearBit(stretchOf(time.start())); cuts[i] < time.end(); i = taken.nextClearBit(i)) {
+                for (int i = taken.nextClearBit(stretchOf(time.start()));
+                        cuts[i] < time.end();
+                        i = taken.nextClearBit(i)) {
                     taken.set(i);
                     cells.put(
-                            new Cell(i, keys.computeIfAbsent(dimensionsOfStretches.get(i), it -> narrowed(key, it)), credit),
+                            new Cell(
+                                    i,
+                                    keys.computeIfAbsent(dimensionsOfStretches.get(i), it -> narrowed(key, it)),
+                                    credit),
                             time.within(new Span(cuts[i], cuts[i + 1])));
                 }
             }
@@ -175,15 +191,16 @@ final class TimeCredits {
 
     private void addCosts(Map<Cell, List<Charge>> charges) {
         Map<Key, Map<Integer, Covered>> byLine = new HashMap<>();
-        charges.forEach((cell, own) -> own.forEach(charge -> byLine.computeIfAbsent(Keys.prefix(cell.key(), dimensions.size()), it -> new HashMap<>())
-                .merge(cell.credit(), new Covered(cell, charge.cost().amount()), Covered::plus)));
+        charges.forEach((cell, own) -> own.forEach(
+                charge -> byLine.computeIfAbsent(Keys.prefix(cell.key(), dimensions.size()), it -> new HashMap<>())
+                        .merge(cell.credit(), new Covered(cell, charge.cost().amount()), Covered::plus)));
         byLine.forEach((line, byCredit) -> byCredit.values().stream()
                 .sorted(Comparator.comparing(Covered::first, Cell.IN_ORDER))
                 .forEach(it -> costs.computeIfAbsent(Keys.of(line), key -> new LinkedHashMap<>())
                         .put(credits.get(it.first().credit()), it.cost())));
     }
 
-/** Credits are shares of a line's rounded cost, so they never exceed it, and crediting all its time refunds exactly that cost. */
+    /** Credits are shares of a line's rounded cost, so they never exceed it, and crediting all its time refunds exactly that cost. */
     void post(List<PayerCell> cells, LineBuilder postings, Set<Finding> findings) {
         Map<Map<String, String>, List<PayerCell>> byLine =
                 cells.stream().collect(Collectors.groupingBy(it -> Keys.narrowed(it.key(), dimensions)));

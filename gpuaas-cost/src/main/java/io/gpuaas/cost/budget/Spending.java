@@ -1,5 +1,4 @@
 package io.gpuaas.cost.budget;
-import java.util.ArrayList;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.books.Chargeback;
@@ -18,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,17 +39,18 @@ final class Spending {
     private final CostPolicy policy;
     private final Window period;
     private final Window soFar;
- private final Window recent;
+    private final Window recent;
     private final Map<Window, Billed> billedByWindow = new HashMap<>();
 
     /** The ledger must start with the period, and end within it. */
     Spending(Ledger ledger, RateCard rates, CostPolicy policy, Window period) {
-        
+
         this.rates = rates;
         this.policy = policy;
         this.period = period;
         this.soFar = ledger.window();
-        this.recent = Window.of(soFar.end().minus(RECENT), soFar.end()).overlap(soFar).orElseThrow();
+        this.recent =
+                Window.of(soFar.end().minus(RECENT), soFar.end()).overlap(soFar).orElseThrow();
         // With pools, sums are by node too, and those of every day could take more memory than the ledger.
         this.ledger = rates.pools().isEmpty() ? ledger.withSubtotals(cuts(), List.of()) : ledger;
     }
@@ -57,8 +58,13 @@ final class Spending {
     /** Every time at which a window that is billed here, or a price within it, may begin or end. */
     private List<Instant> cuts() {
         List<Instant> cuts = new ArrayList<>(List.of(recent.start()));
-        LocalDate.ofInstant(soFar.start(), period.zone()).datesUntil(dayBefore(soFar.end())).forEach(day -> cuts.add(endOf(day)));
-        rates.rates().forEach(rate -> rate.start(soFar.zone()).filter(it -> it.isAfter(soFar.start()) && it.isBefore(soFar.end())).ifPresent(cuts::add));
+        LocalDate.ofInstant(soFar.start(), period.zone())
+                .datesUntil(dayBefore(soFar.end()))
+                .forEach(day -> cuts.add(endOf(day)));
+        rates.rates()
+                .forEach(rate -> rate.start(soFar.zone())
+                        .filter(it -> it.isAfter(soFar.start()) && it.isBefore(soFar.end()))
+                        .ifPresent(cuts::add));
         return cuts;
     }
 

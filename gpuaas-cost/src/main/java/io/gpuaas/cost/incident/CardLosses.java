@@ -1,5 +1,4 @@
 package io.gpuaas.cost.incident;
-import java.util.function.Supplier;
 
 import io.gpuaas.allocation.ledger.Holding;
 import io.gpuaas.allocation.ledger.Ledger;
@@ -20,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 
 /** Calculates the allocated time that card faults wasted. Each moment of each holder counts once. */
 final class CardLosses {
@@ -41,7 +41,9 @@ final class CardLosses {
                 .forEach(key -> key.get("card")
                         .filter(cards::contains)
                         .ifPresent(card -> holdings.put(card, new ArrayList<>())));
-        pricing.ledger.where("card", holdings.keySet().toArray(String[]::new)).holdings()
+        pricing.ledger
+                .where("card", holdings.keySet().toArray(String[]::new))
+                .holdings()
                 .forEach(it -> it.card().id().map(holdings::get).ifPresent(own -> own.add(it)));
         holdings.values()
                 .forEach(own -> own.sort(Comparator.comparing(it -> it.window().start())));
@@ -70,7 +72,7 @@ final class CardLosses {
             incident.addCredits(LossPricing.credit(Typed.nameOf(group.kind()) + " of " + subject, time, whose));
         }));
         parts.forEach(pricing::askFor);
- return () -> pricing.price(parts, incident).build();
+        return () -> pricing.price(parts, incident).build();
     }
 
     private void count(String card, List<Holding> own, FaultEvent event, Map<Owner, List<Window>> lost) {

@@ -1,5 +1,4 @@
 package io.gpuaas.cost.incident;
-import java.util.function.Supplier;
 
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.ledger.Ledger;
@@ -21,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -54,7 +54,8 @@ public final class IncidentReport {
                 .forEach((job, own) -> EventGroup.of(own)
                         .forEach(group -> all.add(new JobLosses(pricing, jobs, cards).of(job, group))));
         pricing.priceAll();
- this.incidents = all.stream().map(Supplier::get)
+        this.incidents = all.stream()
+                .map(Supplier::get)
                 .filter(it -> !it.time().isBefore(window.start())
                         || it.kind() == Incident.Kind.HANG
                         || !it.credits().isEmpty())

@@ -1,5 +1,4 @@
 package io.gpuaas.cost.incident;
-import java.util.function.Supplier;
 
 import io.gpuaas.allocation.cause.rules.JobName;
 import io.gpuaas.allocation.ledger.Holding;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Calculates the allocated time that hung jobs wasted. */
@@ -53,7 +53,9 @@ record JobLosses(LossPricing pricing, JobLookup jobs, CardLosses cards) {
                 incident.addAllCredits(
                         mayBeAlone && pricing.allocated(all).equals(pricing.allocated(own))
                                 ? List.of(whole)
-                                : Stream.of(values).map(value -> whole.where(label, value)).toList());
+                                : Stream.of(values)
+                                        .map(value -> whole.where(label, value))
+                                        .toList());
             });
             return pricing.price(List.of(own), incident).build();
         };

@@ -1,17 +1,17 @@
 package io.gpuaas.cost.incident;
-import io.gpuaas.model.quantity.GpuTime;
-import io.gpuaas.model.quantity.Money;
-import io.gpuaas.cost.statement.Charge;
-import java.util.LinkedHashMap;
 
 import io.gpuaas.allocation.ledger.Holding;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.policy.Credit;
 import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.statement.Charge;
 import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
@@ -70,7 +70,7 @@ final class LossPricing {
         return incident.cost(Sums.of(rates.currency(), parts, this::cost)).gpuTime(Sums.time(parts, this::allocated));
     }
 
-static Credit credit(String reason, Window time, Map<String, String> whose) {
+    static Credit credit(String reason, Window time, Map<String, String> whose) {
         Credit credit =
                 Credit.forTime(reason, time.start().toString(), time.end().toString());
         for (Map.Entry<String, String> condition : whose.entrySet()) {

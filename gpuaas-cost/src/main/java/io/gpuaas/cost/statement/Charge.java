@@ -1,29 +1,29 @@
 package io.gpuaas.cost.statement;
-import java.util.function.BiFunction;
-import java.util.Currency;
-import io.gpuaas.model.value.Internal;
+
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
-import java.util.Map;
-import io.gpuaas.cost.rate.RateCard;
-import io.gpuaas.model.time.Span;
-
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.rate.NodePool;
 import io.gpuaas.cost.rate.Rate;
+import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Internal;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Currency;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -144,8 +144,7 @@ public final class Charge {
         return Sums.time(usages, part);
     }
 
-    
-/** Returns the calculation, such as {@code 20 GPU-hours x USD 2.50 = USD 50.00 (NVIDIA L4 at USD 2.50)}. */
+    /** Returns the calculation, such as {@code 20 GPU-hours x USD 2.50 = USD 50.00 (NVIDIA L4 at USD 2.50)}. */
     @Override
     public String toString() {
         String held = profile().map(it -> it + " on ").orElse("")

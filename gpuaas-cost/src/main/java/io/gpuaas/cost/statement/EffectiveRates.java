@@ -107,7 +107,8 @@ final class EffectiveRates {
     }
 
     /** What some time is charged as. Empty if it has no price. */
-    Optional<Charge.Item> item(Optional<CardModel> model, Optional<MigProfile> profile, Optional<NodePool> pool, Instant time) {
+    Optional<Charge.Item> item(
+            Optional<CardModel> model, Optional<MigProfile> profile, Optional<NodePool> pool, Instant time) {
         return profile.flatMap(it -> ofInstance(model, it, pool, time))
                 .or(() -> ofCard(model, pool, time))
                 .map(rate -> new Charge.Item(model, profile, pool, rate));
@@ -139,7 +140,8 @@ final class EffectiveRates {
     }
 
     /** The price of an instance-hour, if the profile has one. A profile with a suffix such as +me falls back to the plain one. */
-    private Optional<Rate> ofInstance(Optional<CardModel> model, MigProfile held, Optional<NodePool> pool, Instant time) {
+    private Optional<Rate> ofInstance(
+            Optional<CardModel> model, MigProfile held, Optional<NodePool> pool, Instant time) {
         MigProfile profile = MigProfiles.canonical(model, held);
         heldProfiles.add(List.of(model, profile.withoutSuffix()));
         Optional<Rate> rate = Stream.concat(scopesOf(pool), Stream.of(Optional.empty()))

@@ -1,9 +1,7 @@
 package io.gpuaas.cost.statement;
-import java.util.function.Function;
 
 import io.gpuaas.allocation.ledger.Holding;
 import io.gpuaas.allocation.ledger.Key;
-import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.quantity.GpuTime;
@@ -12,6 +10,7 @@ import io.gpuaas.model.text.Texts;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What one group of holders owes, and why. */
@@ -67,7 +66,7 @@ public final class Line {
         return holdings.apply(key);
     }
 
-/** Returns the calculation in a few lines: hours and rates, rounding, estimated time and idle cost. */
+    /** Returns the calculation in a few lines: hours and rates, rounding, estimated time and idle cost. */
     public String explain() {
         StringJoiner text = new StringJoiner("\n  ", "", "\n").add(toString());
         charges.forEach(charge -> text.add(charge.toString()));

@@ -29,7 +29,7 @@ final class Pricing {
     private final EffectiveRates rates;
     private final List<String> dimensions;
     private final List<String> fleetDimensions;
- private final List<String> holderDimensions;
+    private final List<String> holderDimensions;
     private final ZoneId zone;
     private final SortedMap<Key, Map<Charge.Item, Charge.Parts>> groups = new TreeMap<>();
 
@@ -46,15 +46,18 @@ final class Pricing {
         this.rates = rates;
         this.dimensions = dimensions;
         List<String> places = rates.hasPools() ? List.of("model", "cluster", "node") : List.of("model");
-        this.fleetDimensions = Stream.concat(dimensions.stream().filter("day"::equals), places.stream()).toList();
-        this.holderDimensions = Stream.of(dimensions, places, List.of("profile")).flatMap(List::stream).toList();
+        this.fleetDimensions = Stream.concat(dimensions.stream().filter("day"::equals), places.stream())
+                .toList();
+        this.holderDimensions = Stream.of(dimensions, places, List.of("profile"))
+                .flatMap(List::stream)
+                .toList();
         this.zone = ledger.window().zone();
         this.summed = ledger.withSubtotals(
                 rates.periods().stream().map(Window::start).toList(),
                 List.of(List.of(), dimensions, fleetDimensions, holderDimensions));
         for (Window period : rates.periods()) {
             Ledger part = summed.during(period);
-priceFleet(part);
+            priceFleet(part);
             priceHolders(part);
         }
         rates.requireAllPriced();
@@ -63,7 +66,7 @@ priceFleet(part);
     private void priceFleet(Ledger part) {
         Map<List<Object>, Charge.Parts> items = new LinkedHashMap<>();
         part.by(fleetDimensions.toArray(String[]::new))
-.forEach((key, usage) -> item(
+                .forEach((key, usage) -> item(
                                 key, Optional.empty(), part.window().start())
                         .ifPresent(item -> {
                             Window window = windowOf(key, part.window());
@@ -82,7 +85,7 @@ priceFleet(part);
     private void priceHolders(Ledger part) {
         int size = dimensions.size();
         String[] finer = holderDimensions.toArray(String[]::new);
-Map<List<@Nullable String>, Optional<Charge.Item>> items = new HashMap<>();
+        Map<List<@Nullable String>, Optional<Charge.Item>> items = new HashMap<>();
         Instant start = part.window().start();
         part.by(finer)
                 .forEach((key, usage) -> items.computeIfAbsent(
@@ -100,9 +103,9 @@ Map<List<@Nullable String>, Optional<Charge.Item>> items = new HashMap<>();
                 ? rates.poolOf(key.get("cluster").orElse(""), key.get("node").orElse(""))
                 : Optional.empty();
         return rates.item(model, profile, pool, time);
-}
+    }
 
-private Window windowOf(Key key, Window period) {
+    private Window windowOf(Key key, Window period) {
         Optional<Window> own = Optional.empty();
         if (key.dimensions().contains("hour")) {
             own = key.get("hour")

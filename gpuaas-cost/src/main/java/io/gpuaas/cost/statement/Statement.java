@@ -1,8 +1,7 @@
 package io.gpuaas.cost.statement;
-import java.util.function.Function;
-import io.gpuaas.allocation.ledger.Holding;
 
 import io.gpuaas.allocation.io.FindingTable;
+import io.gpuaas.allocation.ledger.Holding;
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.Usage;
@@ -21,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**

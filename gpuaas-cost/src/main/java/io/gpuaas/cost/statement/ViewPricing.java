@@ -1,24 +1,25 @@
 package io.gpuaas.cost.statement;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.gpuaas.model.hardware.Card;
-import io.gpuaas.model.hardware.CardModel;
+
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.ExactSum;
-import java.util.function.Function;
+import io.gpuaas.cost.rate.NodePool;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.GpuTime;
-import java.util.HashMap;
+import io.gpuaas.model.time.Span;
+import io.gpuaas.model.time.Window;
 import java.time.Instant;
-import java.util.function.IntUnaryOperator;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.gpuaas.model.hardware.MigProfile;
-import io.gpuaas.cost.rate.NodePool;
 import java.util.Optional;
-import io.gpuaas.cost.rate.RateCard;
-import io.gpuaas.model.time.Span;
-import io.gpuaas.model.time.Window;
+import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 
 /** Prices pieces of held time exactly, by group. See {@link Charge#ofViews}. */
 final class ViewPricing<G> {
@@ -40,21 +41,24 @@ final class ViewPricing<G> {
     ViewPricing(RateCard card, Window window) {
         this.rates = new EffectiveRates(card, window);
         this.window = window;
-        this.periodEnds = rates.periods().stream().mapToLong(it -> it.end().toEpochMilli()).toArray();
+        this.periodEnds = rates.periods().stream()
+                .mapToLong(it -> it.end().toEpochMilli())
+                .toArray();
     }
 
     void add(CardShare share, Map<G, Span> times) {
         Card card = share.card();
-        Optional<NodePool> pool = rates.hasPools() ? rates.poolOf(share.cluster(), card.node().orElse("")) : Optional.empty();
+        Optional<NodePool> pool =
+                rates.hasPools() ? rates.poolOf(share.cluster(), card.node().orElse("")) : Optional.empty();
         IntUnaryOperator items = itemsByPeriod.computeIfAbsent(
                 new Priced(card.model(), Optional.ofNullable(share.profile()), pool), this::itemsOf);
         times.forEach((group, span) -> {
             List<Times> account = accounts.computeIfAbsent(group, it -> new ArrayList<>(1));
- int period = Math.abs(Arrays.binarySearch(periodEnds, span.start()) + 1);
+            int period = Math.abs(Arrays.binarySearch(periodEnds, span.start()) + 1);
             for (long from = span.start(); from < span.end(); from = periodEnds[period++]) {
                 long millis = Math.min(span.end(), periodEnds[period]) - from;
                 Times sums = timesOf(items.applyAsInt(period), account);
-sums.ofCards().addProduct(millis, share.parts());
+                sums.ofCards().addProduct(millis, share.parts());
                 sums.ofDevices().addProduct(millis, share.deviceParts());
             }
         });
@@ -85,12 +89,13 @@ sums.ofCards().addProduct(millis, share.parts());
         rates.requireAllPriced();
         List<Charge.Item> items = List.copyOf(itemIds.keySet());
         Map<G, List<Charge>> charges = new LinkedHashMap<>();
-        accounts.forEach((group, account) -> account.forEach(sums -> charges.computeIfAbsent(group, it -> new ArrayList<>(1))
-                .add(new Charge(
-                        items.get(sums.item()),
-                        window,
-                        GpuTime.ofPartMillis(sums.ofCards().value()),
-                        GpuTime.ofPartMillis(sums.ofDevices().value())))));
-return charges;
+        accounts.forEach((group, account) ->
+                account.forEach(sums -> charges.computeIfAbsent(group, it -> new ArrayList<>(1))
+                        .add(new Charge(
+                                items.get(sums.item()),
+                                window,
+                                GpuTime.ofPartMillis(sums.ofCards().value()),
+                                GpuTime.ofPartMillis(sums.ofDevices().value())))));
+        return charges;
     }
 }

@@ -1,21 +1,21 @@
 package io.gpuaas.cost.books;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuaas.cost.fixture.Fixture;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.policy.Credit;
+import io.gpuaas.cost.rate.Rate;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.time.Window;
 import java.time.Duration;
-import io.gpuaas.cost.fixture.Fixture;
-import net.jqwik.api.ForAll;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import io.gpuaas.cost.rate.Rate;
-import io.gpuaas.cost.rate.RateCard;
 import java.util.Set;
-import io.gpuaas.model.time.Window;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
+import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 class TimeCreditsProperties {
@@ -32,7 +32,10 @@ class TimeCreditsProperties {
         Random random = new Random(seed);
         Fixture fleet = Fixture.withCards(CARDS, "H100").during(DAY);
         for (int team = 0; team < CARDS; team++) {
-            fleet = fleet.team("t" + team).labelled("namespace", "n" + team % 2).holds(1).forHours(24);
+            fleet = fleet.team("t" + team)
+                    .labelled("namespace", "n" + team % 2)
+                    .holds(1)
+                    .forHours(24);
         }
         CostPolicy policy = CostPolicy.standard();
         Set<List<Integer>> taken = new HashSet<>();
@@ -55,14 +58,16 @@ class TimeCreditsProperties {
             }
         }
         RateCard rates = RateCard.of(
-                List.of(), List.of(Rate.ofAnyModel("USD 1"), Rate.ofAnyModel("USD 2").withStart(hour(12))));
+                List.of(),
+                List.of(Rate.ofAnyModel("USD 1"), Rate.ofAnyModel("USD 2").withStart(hour(12))));
 
         Map<String, Integer> credited = new HashMap<>();
         for (PayerLine line : Chargeback.of(fleet.ledger(), rates, policy).lines()) {
             line.entries().stream()
                     .filter(it -> it.kind() == Entry.Kind.CREDIT)
                     .forEach(it -> credited.put(
-                            line.labels().get("team") + " " + it.description(), it.amount().amount().intValueExact()));
+                            line.labels().get("team") + " " + it.description(),
+                            it.amount().amount().intValueExact()));
         }
 
         assertThat(credited).isEqualTo(expected);

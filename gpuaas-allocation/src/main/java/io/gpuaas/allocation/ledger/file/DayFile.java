@@ -1,6 +1,5 @@
 package io.gpuaas.allocation.ledger.file;
 
-import java.util.function.IntConsumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuaas.model.finding.BadInputException;
@@ -17,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;

@@ -1,16 +1,16 @@
 package io.gpuaas.allocation.ledger.file;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.Set;
 
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The reconciled parts of one day. No two of them cover the same GPUs at the same time. */
 final class DayParts {

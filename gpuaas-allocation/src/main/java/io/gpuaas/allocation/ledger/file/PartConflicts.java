@@ -147,14 +147,15 @@ final class PartConflicts {
      * @param mayShareCards false if no card id is in both, which spares comparing the rows of every two clusters
      */
     static Optional<String> countedTwice(LedgerPart first, LedgerPart second, boolean mayShareCards) {
-        boolean mayBeOneCluster = MeteredPeriod.mayBeOneCluster(first.period().cluster(), second.period().cluster());
+        boolean mayBeOneCluster = MeteredPeriod.mayBeOneCluster(
+                first.period().cluster(), second.period().cluster());
         // Job ids are unique only within a Slurm cluster, and the exporter may use another name for that cluster.
         boolean areJobsOfOneCluster = first.period().kind() != second.period().kind()
                 && (mayBeOneCluster || !Collections.disjoint(first.places(), second.places()));
         if (!mayShareCards && !mayBeOneCluster && !areJobsOfOneCluster) {
             return Optional.empty();
         }
-Map<String, Span> seen = identities(first, second, areJobsOfOneCluster);
+        Map<String, Span> seen = identities(first, second, areJobsOfOneCluster);
         long maxOverlap =
                 Math.min(MAX_MOVE_MILLIS, first.span().within(second.span()).length() / 2);
         return identities(second, first, areJobsOfOneCluster).entrySet().stream()

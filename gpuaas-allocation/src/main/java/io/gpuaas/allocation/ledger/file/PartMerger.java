@@ -1,9 +1,4 @@
 package io.gpuaas.allocation.ledger.file;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.HashSet;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
@@ -16,11 +11,16 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Joins parts into one ledger. A holding that spans several parts becomes one row again. */
 final class PartMerger {
@@ -48,7 +48,8 @@ final class PartMerger {
         Map<List<Object>, List<LedgerPart>> bySource = day.stream()
                 .filter(part -> part.span().overlaps(window))
                 .map(part -> part.during(part.span().within(window)))
-                .collect(Collectors.groupingBy(part -> List.of(part.period().cluster(), part.period().kind())));
+                .collect(Collectors.groupingBy(
+                        part -> List.of(part.period().cluster(), part.period().kind())));
         for (List<LedgerPart> parts : bySource.values()) {
             if (parts.size() == 1 && !hasRowsToJoin(parts.get(0))) {
                 tables.add(parts.get(0).table());
@@ -128,7 +129,7 @@ final class PartMerger {
         return table;
     }
 
-List<MeteredPeriod> periods() {
+    List<MeteredPeriod> periods() {
         return periods;
     }
 

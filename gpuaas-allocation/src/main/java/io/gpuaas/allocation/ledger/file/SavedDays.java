@@ -1,10 +1,6 @@
 package io.gpuaas.allocation.ledger.file;
-import java.util.function.Consumer;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
-import java.util.LongSummaryStatistics;
-import java.util.function.Function;
-import java.util.concurrent.ConcurrentHashMap;
 
+import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.model.finding.BadInputException;
@@ -21,6 +17,7 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
@@ -29,6 +26,9 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** An index of the ledger files under some paths, by day. It opens only the requested days and their neighbours. */
@@ -156,7 +156,7 @@ public final class SavedDays {
             merger.add(parts);
             shared.add(parts);
         });
-if (merger.periods().isEmpty()) {
+        if (merger.periods().isEmpty()) {
             throw new SourceException("The ledgers have nothing for " + window + ". Their days, in UTC, are from "
                     + LocalDate.ofEpochDay(files.firstKey()) + " to " + LocalDate.ofEpochDay(files.lastKey()) + ".");
         }

@@ -1,11 +1,11 @@
 package io.gpuaas.allocation.ledger.table;
-import java.util.function.Supplier;
 
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.time.Span;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -25,7 +25,8 @@ public interface AffectedTime {
     }
 
     /** For findings about a whole source during these spans. Empty for missing data, whose amount is unknown. */
-    static Optional<AffectedTime> of(Finding.Code code, List<Span> spans, Span window, Supplier<Stream<HoldingTable>> tables) {
+    static Optional<AffectedTime> of(
+            Finding.Code code, List<Span> spans, Span window, Supplier<Stream<HoldingTable>> tables) {
         List<Span> times = window.within(Span.joined(spans, 0));
         return switch (code) {
             case PROVISIONAL, PARTLY_MATCHED, LIFECYCLES_UNUSED -> Optional.of(rows(tables, times, cardShare -> true));
@@ -37,7 +38,8 @@ public interface AffectedTime {
         };
     }
 
-    private static AffectedTime rows(Supplier<Stream<HoldingTable>> tables, List<Span> spans, Predicate<CardShare> which) {
+    private static AffectedTime rows(
+            Supplier<Stream<HoldingTable>> tables, List<Span> spans, Predicate<CardShare> which) {
         return () -> tables.get()
                 .flatMap(table -> IntStream.range(0, table.rows())
                         .filter(row -> which.test(table.cardShareOf(row)))
