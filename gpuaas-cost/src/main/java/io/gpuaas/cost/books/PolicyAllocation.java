@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Applies a policy by double entry: every cost is booked once, and sharing and credits only move it. */
@@ -98,12 +99,19 @@ final class PolicyAllocation {
 
     private void bookFixedCredits() {
         Window window = statement.window();
+        Map<String, List<PayerCell>> byPayer = payers.stream().collect(Collectors.groupingBy(PayerCell::payer));
         for (Credit credit : policy.credits()) {
-            credit.amount()
-                    .filter(it -> window.overlap(credit.window(window.zone())).isPresent())
-                    .ifPresent(amount -> costSharing.credit(
-                            credit.payer().orElseThrow(),
-                            Entry.named(Entry.Kind.CREDIT, credit.reason(), Sums.negated(amount))));
+            if (credit.amount().isPresent()
+                    && window.overlap(credit.window(window.zone())).isPresent()) {
+                String payer = credit.payer().orElseThrow();
+                costSharing.credit(
+                        payer,
+                        byPayer.getOrDefault(payer, List.of()),
+                        Entry.named(
+                                Entry.Kind.CREDIT,
+                                credit.reason(),
+                                Sums.negated(credit.amount().get())));
+            }
         }
     }
 

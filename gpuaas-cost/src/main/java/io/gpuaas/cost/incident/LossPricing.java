@@ -5,20 +5,29 @@ import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.policy.Credit;
 import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.cost.statement.Charge;
 import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** Prices the lost parts of a ledger, and records the cards and jobs that the ledger lacks. */
+/**
+ * Prices the lost parts of a ledger, and records the cards and jobs that the ledger lacks. Every part is asked for
+ * first, so that {@link #priceAll} needs one pass.
+ */
 final class LossPricing {
     final Ledger ledger;
     final SortedSet<String> unknown = new TreeSet<>();
 
     private final RateCard rates;
+    private final Map<Ledger, Ledger> wanted = new LinkedHashMap<>();
+    private Map<Ledger, List<Charge>> charges = Map.of();
 
     LossPricing(Ledger ledger, RateCard rates) {
         this.ledger = ledger;
@@ -38,11 +47,27 @@ final class LossPricing {
         return part;
     }
 
+    void askFor(Ledger part) {
+        wanted.put(part, part);
+    }
+
+    void priceAll() {
+        charges = Charge.ofViews(ledger, rates, wanted, List.of(), (key, times) -> times);
+    }
+
+    GpuTime allocated(Ledger part) {
+        return Sums.time(charges.getOrDefault(part, List.of()), Charge::gpuTime);
+    }
+
+    /** A part that names no holder is all of a card's time, and its bill is rounded together with the free time. */
+    private Money cost(Ledger part) {
+        return part.isNarrowedToHolders()
+                ? Charge.total(charges.getOrDefault(part, List.of()), rates.currency())
+                : Statement.of(part, rates).billedCost();
+    }
+
     ImmutableIncident.Builder price(List<Ledger> parts, ImmutableIncident.Builder incident) {
-        List<Statement> bills =
-                parts.stream().map(it -> Statement.of(it, rates)).toList();
-        return incident.cost(Sums.of(rates.currency(), bills, Statement::billedCost))
-                .gpuTime(Sums.time(bills, it -> it.usage().allocated()));
+        return incident.cost(Sums.of(rates.currency(), parts, this::cost)).gpuTime(Sums.time(parts, this::allocated));
     }
 
     static Credit credit(String reason, Window time, Map<String, String> whose) {
