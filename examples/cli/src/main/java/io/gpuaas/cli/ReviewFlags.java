@@ -71,7 +71,8 @@ final class ReviewFlags {
         Optional.ofNullable(signals == null ? flags.prometheus.url : signals)
                 .map(url -> flags.prometheus.at(url, flags.fleet.matchers()))
                 .ifPresent(store -> settings.add(review -> review.signals(store)));
-        Review.Builder review = Review.builder(source.read(time, serving, command), rates);
+        Optional.ofNullable(flags.meter.maxGap).ifPresent(gap -> settings.add(review -> review.maxGap(gap)));
+Review.Builder review = Review.builder(source.read(time, serving, command), rates);
         settings.forEach(setting -> setting.accept(review));
         return review.build();
     }

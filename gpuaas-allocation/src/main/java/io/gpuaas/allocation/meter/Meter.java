@@ -148,7 +148,6 @@ public final class Meter {
 
     /** Changes the meter's settings. */
     public static final class Builder {
-        private static final Duration MAX_DURATION = Duration.ofDays(366);
 
         
 
@@ -170,7 +169,7 @@ public final class Meter {
 
         /** The longest time between two scrapes of a card that is not treated as a gap. The default is 5 minutes. */
         public Builder maxGap(Duration maxGap) {
-            this.maxGap = checked("The longest gap", maxGap);
+            this.maxGap = Gaps.checked("The longest gap", maxGap);
             return this;
         }
 
@@ -179,7 +178,7 @@ public final class Meter {
          * something such as its scrape target shows that it was still there. A value set here replaces both limits.
          */
         public Builder maxSilence(Duration maxSilence) {
-            this.maxSilence = checked("The longest silence", maxSilence);
+            this.maxSilence = Gaps.checked("The longest silence", maxSilence);
             this.maxOutage = maxSilence;
             return this;
         }
@@ -232,7 +231,7 @@ public final class Meter {
 
         /** How much time one read covers. By default it follows from the number of cards. It changes no figure. */
         public Builder slice(Duration slice) {
-            this.slice = checked("A slice", slice);
+            this.slice = Gaps.checked("A slice", slice);
             return this;
         }
 
@@ -268,11 +267,5 @@ public final class Meter {
             return new Meter(settings, progress);
         }
 
-        private static Duration checked(String what, Duration duration) {
-            if (duration.compareTo(Duration.ofSeconds(1)) < 0 || duration.compareTo(MAX_DURATION) > 0) {
-                throw new BadInputException(what + " must be from a second to a year, not " + Texts.duration(duration));
-            }
-            return duration;
-        }
     }
 }

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter;
+import io.gpuaas.metrics.stream.Gaps;
 import io.gpuaas.metrics.stream.Samples;
 import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.time.Span;
@@ -54,7 +55,7 @@ public final class PowerUse {
     public static PowerUse read(SampleSource source, Window window) {
         PowerUse power = new PowerUse();
         try (SampleReader reader = source.open()) {
-            SeriesReader series = SeriesReader.of(reader, DcgmGauge.POWER_USAGE.names(), window);
+            SeriesReader series = SeriesReader.of(reader, Gaps.DEFAULT, DcgmGauge.POWER_USAGE.names(), window);
 Span span = Span.of(window);
 for (long start = span.start(); start < span.end(); start += SLICE) {
 stepsByCard(series, new Span(start, start + SLICE).within(span)).values().forEach(power::add);

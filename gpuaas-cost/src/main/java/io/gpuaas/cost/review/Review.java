@@ -1,4 +1,6 @@
 package io.gpuaas.cost.review;
+import java.time.Duration;
+import io.gpuaas.metrics.stream.Gaps;
 
 import io.gpuaas.allocation.cause.Threshold;
 import io.gpuaas.allocation.cause.rules.Diagnosis;
@@ -67,7 +69,7 @@ public final class Review {
         Statement bill = Statement.of(ledger, rates);
         this.usage = bill.usage();
         List<Finding> found = new ArrayList<>(bill.findings());
-        this.diagnosis = new Diagnosis(ledger.data(), reader, history, thresholds);
+        this.diagnosis = new Diagnosis(ledger.data(), reader, builder.gaps, history, thresholds);
 
         noteMissingSignals(found);
         history.ifPresent(it -> found.addAll(it.findings()));
@@ -149,6 +151,7 @@ public final class Review {
         private final Map<Threshold, Double> thresholds = new EnumMap<>(Threshold.class);
         private final Map<Check, CheckLine> attested = new EnumMap<>(Check.class);
         private Optional<SampleSource> signals = Optional.empty();
+private Gaps gaps = Gaps.DEFAULT;
         private Optional<WorkloadHistory> history = Optional.empty();
         private Optional<QueueSet> queues = Optional.empty();
 
@@ -163,7 +166,13 @@ public final class Review {
             return this;
         }
 
-        /** The workloads as they were submitted. Their recorded waits give the queueing cost and the time to first GPU. */
+        /** The longest time between two scrapes of a signal that is no gap. Give it the meter's; the default is 5 minutes. */
+public Builder maxGap(Duration maxGap) {
+this.gaps = gaps.withMaxGap(maxGap);
+return this;
+}
+
+/** The workloads as they were submitted. Their recorded waits give the queueing cost and the time to first GPU. */
         public Builder history(WorkloadHistory workloads) {
             this.history = Optional.of(workloads);
             return this;

@@ -67,10 +67,10 @@ public final class KubeDialect {
         return (renamesNodes ? EXPORTED : "") + "node";
     }
 
-    /** The label that names a pod's own namespace. */
-    public String namespaceLabel() {
-        return (renamesPods ? EXPORTED : "") + "namespace";
-    }
+    /** Selects at least the series for which {@link #node} is "". */
+public List<LabelMatcher> onNoNode() {
+return List.of(LabelMatcher.of(nodeLabel(), LabelMatcher.Operator.EQUAL, ""));
+}
 
     /** Picks dcgm-exporter's own pods. */
     public List<LabelMatcher> ofExporters() {

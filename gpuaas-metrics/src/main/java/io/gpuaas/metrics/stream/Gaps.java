@@ -1,4 +1,6 @@
 package io.gpuaas.metrics.stream;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.text.Texts;
 import java.time.Duration;
 import io.gpuaas.model.time.Span;
 
@@ -12,4 +14,20 @@ public record Gaps(long maxGap, long maxSilence, long maxOutage) {
 
     /** The scrape interval of a series whose own cannot be measured. It is dcgm-exporter's default. */
     public static final long DEFAULT_INTERVAL = 30_000;
+
+
+    private static final Duration MAX_DURATION = Duration.ofDays(366);
+
+    /** Refuses a limit that the user gave, unless it is from a second to a year. */
+    public static Duration checked(String what, Duration duration) {
+        if (duration.compareTo(Duration.ofSeconds(1)) < 0 || duration.compareTo(MAX_DURATION) > 0) {
+            throw new BadInputException(what + " must be from a second to a year, not " + Texts.duration(duration));
+        }
+        return duration;
+    }
+
+    public Gaps withMaxGap(Duration limit) {
+        return new Gaps(checked("The longest gap", limit).toMillis(), maxSilence, maxOutage);
+    }
+
 }

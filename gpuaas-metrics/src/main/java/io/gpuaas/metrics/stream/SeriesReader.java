@@ -1,4 +1,5 @@
 package io.gpuaas.metrics.stream;
+import java.util.Set;
 import java.util.HashMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -77,8 +78,9 @@ public final class SeriesReader {
     }
 
     /** Asks the store's index which of the wanted metrics exist, which is faster than reading one that does not. */
-    public static SeriesReader of(SampleReader store, List<String> wanted, Window window) {
-        return of(store, store.labelValues(Selector.NAME_LABEL, wanted.stream().map(Selector::of).toList(), window)::contains);
+    public static SeriesReader of(SampleReader store, Gaps gaps, List<String> wanted, Window window) {
+Set<String> names = store.labelValues(Selector.NAME_LABEL, wanted.stream().map(Selector::of).toList(), window);
+return new SeriesReader(store, gaps, names::contains, Optional.empty());
     }
 
     public SampleReader store() {
@@ -190,19 +192,18 @@ public <K> Map<K, List<Span>> scraped(List<Selector> selectors, Span span, Funct
     /**
      * Gives each key's listener its values from zero up, in order, on this thread. Series with one key are copies, and the
      * higher sample at a time wins. Series with no key are dropped.
+     *
+     * @param selectorsOf what to read in a slice; it may be called on any thread
      */
     public <K> void follow(
-            List<Selector> selectors, Span span, Function<Labels, Optional<K>> keyOf, Function<K, Listener> listenerOf) {
-        if (selectors.stream().map(Selector::metric).noneMatch(metrics)) {
-            return;
-        }
+            Function<Span, List<Selector>> selectorsOf, Span span, Function<Labels, Optional<K>> keyOf, Function<K, Listener> listenerOf) {
         Map<K, HeldValue> held = new LinkedHashMap<>();
         inSlices(
                 span.widened(gaps.maxGap(), gaps.maxGap()),
                 3 * HOUR,
                 SAMPLES_PER_SLICE,
                 slice -> {
-                    Map<Labels, Samples> all = samples(selectors, slice);
+                    Map<Labels, Samples> all = samples(selectorsOf.apply(slice), slice);
                     return new Slice<>(slice, all, all.values().stream().mapToLong(Samples::size).sum());
                 },
                 all -> {

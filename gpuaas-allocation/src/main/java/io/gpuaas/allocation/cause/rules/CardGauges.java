@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.cause.rules;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmField;
@@ -23,16 +24,16 @@ import java.util.stream.Collectors;
 /** Reads a dcgm-exporter gauge for some occupancies, clipped to the span of each. */
 final class CardGauges {
     /** The most values in one regular expression, which keeps it within any store's limits. */
-    static final int MAX_MATCHER_VALUES = 256;
+    private static final int MAX_MATCHER_VALUES = 256;
 
     interface Sink {
         void hold(CardOccupancy occupancy, long from, long to, double value);
     }
 
-    private final SlicedReader reader;
+    private final Signals reader;
     private final DcgmDialect dialect = new DcgmDialect(new ExporterPods(series -> false, pod -> false));
 
-    CardGauges(SlicedReader reader) {
+    CardGauges(Signals reader) {
         this.reader = reader;
     }
 
@@ -82,7 +83,7 @@ final class CardGauges {
     }
 
     /** Sends each sample of a device to the occupancies that overlap it. */
-    private static final class Router implements SlicedReader.Listener {
+    private static final class Router implements SeriesReader.Listener {
         private final Deque<CardOccupancy> coming;
         private final List<CardOccupancy> present = new ArrayList<>(1);
         private final Sink sink;

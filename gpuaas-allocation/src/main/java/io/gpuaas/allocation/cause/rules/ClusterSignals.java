@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.cause.rules;
+import io.gpuaas.metrics.series.Selector;
 
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.allocation.queue.WorkloadHistory;
@@ -68,19 +69,21 @@ final class ClusterSignals {
 
     /** Reads a metric's runs of equal values. Each key is the cluster, followed by the values of the labels. */
     private Map<List<String>, ValueRuns> runs(
-            SlicedReader reader,
+            Signals reader,
             String metric,
             List<LabelMatcher> matchers,
             Function<Labels, Optional<List<String>>> labels,
             Supplier<ValueRuns> runs) {
         Map<List<String>, ValueRuns> all = new HashMap<>();
-        Function<Labels, Optional<List<String>>> keyOf = series -> clusterOf(series)
-                .flatMap(cluster -> labels.apply(series).map(values -> Lists.concat(List.of(cluster), values)));
-        reader.follow(List.of(metric), matchers, keyOf, key -> all.computeIfAbsent(key, it -> runs.get()));
-        return all;
-    }
+        reader.follow(List.of(metric), matchers, keyOf(labels), key -> all.computeIfAbsent(key, it -> runs.get()));
+return all;
+}
 
-    private static Function<Labels, Optional<List<String>>> by(String... labels) {
+private Function<Labels, Optional<List<String>>> keyOf(Function<Labels, Optional<List<String>>> labels) {
+return series -> clusterOf(series).flatMap(cluster -> labels.apply(series).map(values -> Lists.concat(List.of(cluster), values)));
+}
+
+private static Function<Labels, Optional<List<String>>> by(String... labels) {
         return series -> Optional.of(Stream.of(labels)
                 .map(label -> ExportedLabels.ownValue(series, label))
                 .toList());
@@ -91,7 +94,7 @@ final class ClusterSignals {
         runs.all().forEach(run -> sum.add(run.span(), Math.round(amount.applyAsDouble(run.value()))));
     }
 
-    void read(SlicedReader reader, CardGauges gauges) {
+    void read(Signals reader, CardGauges gauges) {
         knowsWaiting |= reader.has(List.of(KubeMetrics.KUEUE_PENDING, KubeMetrics.KUEUE_ASKED));
         readQueues(reader);
         if (reader.has(List.of(KubeMetrics.REQUESTS))) {
@@ -110,7 +113,7 @@ final class ClusterSignals {
                 xids.put(card, runs.all().stream().map(ValueRuns.Run::span).toList()));
     }
 
-    private void readQueues(SlicedReader reader) {
+    private void readQueues(Signals reader) {
         List<LabelMatcher> gpus = List.of(KubeMetrics.KUEUE_GPUS);
         runs(reader, KubeMetrics.KUEUE_ASKED, gpus, by("cluster_queue", "resource"), ValueRuns::aboveZero)
                 .forEach((key, runs) -> add(queuedParts, key.get(0), runs, cards -> cards * Share.PARTS_PER_CARD));
@@ -125,12 +128,11 @@ final class ClusterSignals {
     }
 
     /** A pod that ended before it was scheduled keeps its series until it is deleted. */
-    private void readUnscheduled(SlicedReader reader) {
+    private void readUnscheduled(Signals reader) {
         KubeDialect dialect = reader.kubeDialect();
-        Map<List<String>, ValueRuns> requests = runs(
+Map<List<String>, ValueRuns> requests = runs(
                 reader,
-                KubeMetrics.REQUESTS,
-                List.of(KubeMetrics.GPUS),
+                KubeMetrics.REQUESTS, Lists.concat(List.of(KubeMetrics.GPUS), dialect.onNoNode()),
                 series -> by("namespace", "pod", "resource", "container")
                         .apply(series)
                         .filter(it -> dialect.node(series).isEmpty()),
@@ -141,14 +143,14 @@ final class ClusterSignals {
         }
         Map<List<String>, StepFunction.Sum> asked = new HashMap<>();
         requests.forEach((key, runs) -> add(asked, key.subList(0, 4), runs, count -> count));
-        Set<List<String>> pods =
-                asked.keySet().stream().map(key -> key.subList(1, 3)).collect(Collectors.toSet());
-        Map<List<String>, StepFunction.Sum> ended = new HashMap<>();
-        Function<Labels, Optional<List<String>>> byPod =
-                by("namespace", "pod").andThen(it -> it.filter(pods::contains));
-        runs(reader, KubeMetrics.PHASE, List.of(KubeMetrics.FINISHED), byPod, ValueRuns::aboveZero)
-                .forEach((key, runs) -> add(ended, key, runs, phase -> 1));
-        asked.forEach((key, sum) -> {
+        Map<String, Span> pods = new HashMap<>();
+requests.forEach((key, runs) -> runs.all().forEach(run -> pods.merge(key.get(2), run.span(), Span::hull)));
+Map<List<String>, ValueRuns> finished = new HashMap<>();
+reader.followPods(Selector.of(KubeMetrics.PHASE, KubeMetrics.FINISHED), pods, keyOf(by("namespace", "pod")),
+key -> finished.computeIfAbsent(key, it -> ValueRuns.aboveZero()));
+Map<List<String>, StepFunction.Sum> ended = new HashMap<>();
+finished.forEach((key, runs) -> add(ended, key, runs, phase -> 1));
+asked.forEach((key, sum) -> {
             StepFunction count = StepFunction.combine(
                     List.of(sum.build(), built(ended, key.subList(0, 3))), at -> at[1] > 0 ? 0 : at[0]);
             for (Span span : count.spans()) {
@@ -160,7 +162,7 @@ final class ClusterSignals {
         });
     }
 
-    private void readNodes(SlicedReader reader) {
+    private void readNodes(Signals reader) {
         runs(reader, KubeMetrics.CORDONED, List.of(), by("node"), ValueRuns::aboveZero)
                 .forEach((key, runs) -> add(down, key, runs, it -> 1));
         Supplier<ValueRuns> notReady = () -> new ValueRuns(ready -> ready == 0, 0);

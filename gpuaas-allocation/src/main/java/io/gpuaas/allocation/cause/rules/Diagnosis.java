@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.cause.rules;
+import io.gpuaas.metrics.stream.SeriesReader;
+import io.gpuaas.metrics.stream.Gaps;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -41,14 +43,14 @@ public final class Diagnosis {
     private final ClusterSignals cluster;
     private final FreeTime free;
     private final CardFaults faults = new CardFaults();
-    private final Optional<SlicedReader> reader;
+    private final Optional<Signals> reader;
 
     /** The reader is not used after the constructor returns. */
     public Diagnosis(
-            LedgerData data, Optional<SampleReader> samples, Optional<WorkloadHistory> history, Thresholds thresholds) {
+            LedgerData data, Optional<SampleReader> samples, Gaps gaps, Optional<WorkloadHistory> history, Thresholds thresholds) {
         this.table = data.table();
         this.window = Span.of(data.window());
-        this.reader = samples.map(it -> new SlicedReader(it, window, metrics()));
+        this.reader = samples.map(it -> new Signals(SeriesReader.of(it, gaps, metrics(), data.window()), window));
         Holders holders = new Holders(table, window);
         this.jobs = holders.jobs;
         this.mayServeModels = holders.mayServeModels();

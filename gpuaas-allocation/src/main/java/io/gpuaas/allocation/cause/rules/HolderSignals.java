@@ -1,4 +1,7 @@
 package io.gpuaas.allocation.cause.rules;
+import io.gpuaas.metrics.series.Selector;
+import java.util.function.Predicate;
+import io.gpuaas.model.time.Span;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -21,7 +24,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the gauges of holders' cards and pods. A gauge that matters for only some holders is read only for those. */
-record HolderSignals(SlicedReader reader, CardGauges gauges, Holders holders) {
+record HolderSignals(Signals reader, CardGauges gauges, Holders holders) {
     private static final double BUSY_PCIE_BYTES_PER_SECOND = 1e9;
     private static final LabelMatcher PENDING = LabelMatcher.of("phase", LabelMatcher.Operator.EQUAL, "Pending");
 
@@ -49,12 +52,11 @@ record HolderSignals(SlicedReader reader, CardGauges gauges, Holders holders) {
                         }
                     });
         }
-        List<LabelMatcher> namespaces = naming("namespace", holders.namespacesOf(pod -> true));
-        readCounter(KubeMetrics.THROTTLED_PERIODS, namespaces, pod -> pod.throttledPeriods);
-        readCounter(KubeMetrics.CPU_PERIODS, namespaces, pod -> pod.periods);
-        readReadyTimes();
-        readPhases();
-    }
+        readCounter(KubeMetrics.THROTTLED_PERIODS, pod -> pod.throttledPeriods);
+readCounter(KubeMetrics.CPU_PERIODS, pod -> pod.periods);
+readReadyTimes();
+readPhases();
+}
 
     private static @Nullable String mainGauge(HoldingTable table, CardOccupancy occupancy) {
         return table.cardShareOf(Collections.max(
@@ -63,52 +65,42 @@ record HolderSignals(SlicedReader reader, CardGauges gauges, Holders holders) {
                 .activityMetric();
     }
 
-    private static List<LabelMatcher> naming(String label, Set<String> values) {
-        return values.isEmpty() || values.size() > CardGauges.MAX_MATCHER_VALUES || values.contains("")
-                ? List.of()
-                : List.of(LabelMatcher.anyOf(label, values));
-    }
+    /** The time in which each pod's name held cards. It is empty if the store lacks the metric. */
+private Map<String, Span> podsFor(String metric, Predicate<Pod> wanted) {
+Map<String, Span> spans = new HashMap<>();
+for (CardOccupancy occupancy : reader.has(List.of(metric)) ? holders.occupancies : List.<CardOccupancy>of()) {
+if (!occupancy.podName().isEmpty() && wanted.test(occupancy.pod)) {
+spans.merge(occupancy.podName(), occupancy.span, Span::hull);
+}
+}
+return spans;
+}
 
-    /** Duplicate series and the pod's own cgroup inflate both counters equally, so their ratio is unaffected. */
-    private void readCounter(String metric, List<LabelMatcher> matchers, Function<Pod, QuarterHourMeans> cellsOf) {
-        reader.follow(
-                List.of(metric),
-                matchers,
+/** Duplicate series and the pod's own cgroup inflate both counters equally, so their ratio is unaffected. */
+    private void readCounter(String metric,  Function<Pod, QuarterHourMeans> cellsOf) {
+        reader.followPods(Selector.of(metric), podsFor(metric, pod -> true),
                 series -> holders.podOf(series).map(pod -> Map.entry(pod, series)),
                 key -> (from, to, value, next) ->
-                        cellsOf.apply(key.getKey()).add(from, to, SlicedReader.rate(from, to, value, next)));
+                        cellsOf.apply(key.getKey()).add(from, to, Signals.rate(from, to, value, next)));
     }
 
     private void readPhases() {
-        Set<String> namespaces = holders.namespacesOf(pod -> pod.labels.get("pod") != null);
-        if (!namespaces.isEmpty() && reader.has(List.of(KubeMetrics.PHASE))) {
-            List<LabelMatcher> matchers =
-                    new ArrayList<>(naming(reader.kubeDialect().namespaceLabel(), namespaces));
-            matchers.add(PENDING);
-            Map<Map.Entry<Pod, String>, ValueRuns> lives = new HashMap<>();
-            reader.follow(
-                    List.of(KubeMetrics.PHASE),
-                    matchers,
-                    series -> holders.podOf(series).map(pod -> Map.entry(pod, ExportedLabels.ownValue(series, "uid"))),
-                    life -> lives.computeIfAbsent(life, it -> new ValueRuns(any -> true, 0)));
-            lives.forEach((life, runs) -> life.getKey().phases.addAll(runs.all()));
-        }
-    }
+Map<Map.Entry<Pod, String>, ValueRuns> lives = new HashMap<>();
+reader.followPods(Selector.of(KubeMetrics.PHASE, PENDING), podsFor(KubeMetrics.PHASE, pod -> true),
+series -> holders.podOf(series).map(pod -> Map.entry(pod, ExportedLabels.ownValue(series, "uid"))),
+life -> lives.computeIfAbsent(life, it -> new ValueRuns(any -> true, 0)));
+lives.forEach((life, runs) -> life.getKey().phases.addAll(runs.all()));
+}
 
-    /** Only for model servers, because a training pod is ready long before its gang is. */
+/** Only for model servers, because a training pod is ready long before its gang is. */
     private void readReadyTimes() {
-        Set<String> namespaces = holders.namespacesOf(pod -> pod.job().model().isPresent());
-        if (!namespaces.isEmpty() && reader.has(List.of(KubeMetrics.READY_AT))) {
-            reader.follow(
-                    List.of(KubeMetrics.READY_AT),
-                    naming(reader.kubeDialect().namespaceLabel(), namespaces),
-                    series -> holders.podOf(series)
-                            .filter(pod -> pod.job().model().isPresent()),
-                    pod -> (from, to, seconds, next) -> pod.readyTimes.add(Math.round(seconds * 1000)));
-        }
-    }
+Predicate<Pod> servesAModel = pod -> pod.job().model().isPresent();
+reader.followPods(Selector.of(KubeMetrics.READY_AT), podsFor(KubeMetrics.READY_AT, servesAModel),
+series -> holders.podOf(series).filter(servesAModel),
+pod -> (from, to, seconds, next) -> pod.readyTimes.add(Math.round(seconds * 1000)));
+}
 
-    /** Finds jobs that communicate over PCIe, among those that could use NVLink: with several cards on one node. */
+/** Finds jobs that communicate over PCIe, among those that could use NVLink: with several cards on one node. */
     void readLinks() {
         List<CardOccupancy> waiting = holders.jobs.stream()
                 .filter(job -> job.gpuHours(it -> it.cause() == Cause.COMMUNICATION) > 0)

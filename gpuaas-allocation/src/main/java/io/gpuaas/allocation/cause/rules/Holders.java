@@ -217,14 +217,8 @@ final class Holders {
                         .filter(job -> mayBeIn(series, job.cluster(), job.name().namespace()))));
     }
 
-    Set<String> namespacesOf(Predicate<Pod> wanted) {
-        return pods.stream()
-                .filter(wanted)
-                .map(pod -> pod.labels.getOrEmpty("namespace"))
-                .collect(Collectors.toCollection(TreeSet::new));
-    }
-
-    /** Whether the ledger has tokens, or labels a holder with the model that it serves. */
+    
+/** Whether the ledger has tokens, or labels a holder with the model that it serves. */
     boolean mayServeModels() {
         return !table.tokens().isEmpty()
                 || table.owners().labelNames().stream()

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.cause.rules;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.cause.Threshold;
 import io.gpuaas.metrics.dialect.ExportedLabels;
@@ -16,7 +17,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Reads jobs' training metrics, and finds their slow ranks and hangs. */
-record TrainingSignals(SlicedReader reader, Holders holders, Thresholds thresholds) {
+record TrainingSignals(Signals reader, Holders holders, Thresholds thresholds) {
     private static final int MIN_HANG_STEPS = 5;
     private static final double MIN_WORKING_ACTIVITY = 0.1;
 
@@ -58,7 +59,7 @@ record TrainingSignals(SlicedReader reader, Holders holders, Thresholds threshol
         });
     }
 
-    private void follow(List<String> names, Function<RankKey, SlicedReader.Listener> listenerOf) {
+    private void follow(List<String> names, Function<RankKey, SeriesReader.Listener> listenerOf) {
         reader.follow(names, List.of(), this::keyOf, listenerOf);
     }
 
@@ -87,7 +88,7 @@ record TrainingSignals(SlicedReader reader, Holders holders, Thresholds threshol
         Map<RankKey, QuarterHourMeans> rates = new LinkedHashMap<>();
         follow(List.of(counter), key -> {
             QuarterHourMeans own = rates.computeIfAbsent(key, it -> new QuarterHourMeans());
-            return (from, to, value, next) -> own.add(from, to, SlicedReader.rate(from, to, value, next));
+            return (from, to, value, next) -> own.add(from, to, Signals.rate(from, to, value, next));
         });
         return rates;
     }

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.cause.rules;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
@@ -6,7 +7,7 @@ import java.util.List;
 import java.util.function.DoublePredicate;
 
 /** Stores a gauge as runs: continuous periods with one value. */
-final class ValueRuns implements SlicedReader.Listener {
+final class ValueRuns implements SeriesReader.Listener {
     record Run(Span span, double value) {}
 
     private final DoublePredicate isKept;

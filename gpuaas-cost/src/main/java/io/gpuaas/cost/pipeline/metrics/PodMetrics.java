@@ -1,4 +1,5 @@
 package io.gpuaas.cost.pipeline.metrics;
+import io.gpuaas.metrics.stream.Gaps;
 import io.gpuaas.model.value.Lists;
 import io.gpuaas.metrics.stream.SeriesReader;
 
@@ -46,7 +47,7 @@ public final class PodMetrics {
     private final Map<Container, StagePods> owners = new HashMap<>();
 
     private PodMetrics(SampleReader reader, Window window) {
-        this.reader = SeriesReader.of(reader, Lists.concat(List.of(USAGE, PERIODS, THROTTLED), DcgmGauge.allNames()), window);
+        this.reader = SeriesReader.of(reader, Gaps.DEFAULT, Lists.concat(List.of(USAGE, PERIODS, THROTTLED), DcgmGauge.allNames()), window);
 }
 
     /** A stage that names no pods gets an empty load. */
