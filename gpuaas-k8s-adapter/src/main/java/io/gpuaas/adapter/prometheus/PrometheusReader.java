@@ -1,4 +1,5 @@
 package io.gpuaas.adapter.prometheus;
+import java.util.stream.Collectors;
 
 import io.gpuaas.adapter.concurrent.WorkerThreads;
 import io.gpuaas.metrics.dialect.DcgmDialect;
@@ -178,6 +179,12 @@ final class PrometheusReader implements SampleReader {
 
     @Override
     public Set<String> labelValues(String label, List<Selector> selectors, Window window) {
+if (label.equals(Selector.NAME_LABEL) && matchers.isEmpty() && selectors.stream().allMatch(it -> it.matchers().isEmpty()) && configuration().hidesStaleMarkers()) {
+// Prometheus lists all names at once, but walks its whole index for each selector. Other stores may cut a long list.
+Set<String> names = valuesOf(label, List.of(), window);
+names.retainAll(selectors.stream().map(Selector::metric).collect(Collectors.toSet()));
+return names;
+}
         return valuesOf(
                 label,
                 selectors.stream().map(selector -> selector.and(matchers)).toList(),

@@ -39,7 +39,8 @@ final class ScrapeTargets implements TargetLabels {
     private final boolean hasUp;
     private final boolean hasRequests;
     private final Lookup renamingTargets = new Lookup(this::targetsThatRenamedPods);
-    private final Lookup daemons = new Lookup(this::daemonPods);
+    private final Lookup namespacesOfDaemons = new Lookup(() -> ofDaemons("namespace", ".+"));
+private final Lookup daemons = new Lookup(() -> ofDaemons("pod", DAEMON_POD));
     private final Map<String, Map<String, JobLabel>> labelsByJob = new ConcurrentHashMap<>();
     private final Map<List<String>, Lookup> answers = new ConcurrentHashMap<>();
 
@@ -167,7 +168,7 @@ final class ScrapeTargets implements TargetLabels {
         String pod = series.getOrEmpty(DcgmDialect.POD_LABEL);
         return renamingTargets.answer().contains(pod)
                 || (hasUp && isOnUp(jobLabel(series, DcgmDialect.POD_LABEL), series, DcgmDialect.POD_LABEL))
-                || (hasRequests && series.get(DcgmDialect.CLAIM_LABEL) == null && isDaemonWithoutGpus(pod));
+                || (hasRequests && series.get(DcgmDialect.CLAIM_LABEL) == null && mayBeDaemon(series) && isDaemonWithoutGpus(pod));
     }
 
     /** Where the workload's name was moved to {@code exported_pod}, {@code pod} names the exporter. */
@@ -190,17 +191,23 @@ final class ScrapeTargets implements TargetLabels {
                         .isEmpty();
     }
 
-    private Set<String> daemonPods() {
-        LabelMatcher kind = LabelMatcher.of("created_by_kind", LabelMatcher.Operator.MATCHES, "DaemonSet|");
-        Set<String> pods = new HashSet<>();
-        for (String label : KubeMetrics.placesOf("pod")) {
-            LabelMatcher name = LabelMatcher.of(label, LabelMatcher.Operator.MATCHES, DAEMON_POD);
-            pods.addAll(reader.labelValues(label, List.of(Selector.of(KubeMetrics.POD_INFO, kind, name)), around));
-        }
-        return pods;
-    }
+    /** Listing pods makes Prometheus walk the name of every pod, and the namespaces of workloads seldom have a daemon. */
+private boolean mayBeDaemon(Labels series) {
+String namespace = series.get("namespace");
+return namespace == null || namespacesOfDaemons.answer().contains(namespace) || isExternal(jobLabel(series, "namespace"), "namespace", namespace);
+}
 
-    private Set<String> deviceMetricsOf(String pod) {
+private Set<String> ofDaemons(String name, String pattern) {
+LabelMatcher kind = LabelMatcher.of("created_by_kind", LabelMatcher.Operator.MATCHES, "DaemonSet|");
+Set<String> values = new HashSet<>();
+for (String label : KubeMetrics.placesOf(name)) {
+LabelMatcher value = LabelMatcher.of(label, LabelMatcher.Operator.MATCHES, pattern);
+values.addAll(reader.labelValues(label, List.of(Selector.of(KubeMetrics.POD_INFO, kind, value)), around));
+}
+return values;
+}
+
+private Set<String> deviceMetricsOf(String pod) {
         List<Selector> devices = new ArrayList<>();
         for (String label : KubeMetrics.placesOf("pod")) {
             devices.add(Selector.of(KubeMetrics.REQUESTS, equal(label, pod), KubeMetrics.EXTENDED));
