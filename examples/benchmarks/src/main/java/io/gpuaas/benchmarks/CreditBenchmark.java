@@ -172,8 +172,8 @@ public final class CreditBenchmark {
         Map<String, Long> owed = minutesOwed(credits);
         return new Work<>(
                 () -> Chargeback.of(ledger.get(), RATES, policy),
-                bill -> owed.keySet().stream()
-                        .allMatch(team -> bill.line(team).cost().equals(costOf(owed.get(team)))));
+                bill -> owed.entrySet().stream()
+                        .allMatch(it -> bill.line(it.getKey()).cost().equals(costOf(it.getValue()))));
     }
 
     /** The budgets run out on every day of the month, so each day has to be billed. */
