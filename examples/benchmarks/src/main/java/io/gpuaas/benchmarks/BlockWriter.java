@@ -1,4 +1,5 @@
 package io.gpuaas.benchmarks;
+import io.gpuaas.cost.document.Fields;
 import java.util.zip.CRC32C;
 import java.util.ArrayList;
 import java.io.ByteArrayOutputStream;
@@ -35,11 +36,8 @@ final class BlockWriter {
     /** {@code labels} are name, value, name, value and so on. */
     private record Stored(List<String> labels, List<Chunk> chunks) {}
 
-    private interface Fields {
-        void writeTo(CodedOutputStream out) throws IOException;
-    }
-
-    private final Map<String, String> symbols = new HashMap<>();
+    
+private final Map<String, String> symbols = new HashMap<>();
     private final List<Stored> all = new ArrayList<>();
 
     void add(Series series) {
@@ -108,7 +106,7 @@ final class BlockWriter {
                         .computeIfAbsent(i < 0 ? "" : series.labels().get(i + 1), value -> IntStream.builder())
                         .add((int) (index.position / 16));
             }
-            index.writeRecord(0, encode(out -> {
+            index.writeRecord(0, FrameWriter.message(out -> {
                 out.writeUInt32NoTag(series.labels().size() / 2);
                 for (String symbol : series.labels()) {
                     out.writeUInt32NoTag(Objects.requireNonNull(ids.get(symbol)));
@@ -146,7 +144,7 @@ final class BlockWriter {
 
     /** Returns the place of the table of their offsets, which follows them. */
     private static long writePostings(Map<String, Map<String, IntStream.Builder>> postings, Output index) throws IOException {
-        byte[] offsets = encode(out -> {
+        byte[] offsets = FrameWriter.message(out -> {
             for (Map.Entry<String, Map<String, IntStream.Builder>> name : new TreeMap<>(postings).entrySet()) {
                 for (Map.Entry<String, IntStream.Builder> value : new TreeMap<>(name.getValue()).entrySet()) {
                     index.align(4);
@@ -168,15 +166,8 @@ final class BlockWriter {
         return place;
     }
 
-    private static byte[] encode(Fields fields) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        CodedOutputStream out = CodedOutputStream.newInstance(bytes, 128);
-        fields.writeTo(out);
-        out.flush();
-        return bytes.toByteArray();
-    }
-
-    private static final class Output implements AutoCloseable {
+    
+private static final class Output implements AutoCloseable {
         private final OutputStream out;
         private long position;
 
@@ -201,12 +192,12 @@ final class BlockWriter {
         }
 
         void writeRecord(int uncountedBytes, byte[] bytes) throws IOException {
-            write(encode(length -> length.writeUInt32NoTag(bytes.length - uncountedBytes)));
+            write(FrameWriter.message(length -> length.writeUInt32NoTag(bytes.length - uncountedBytes)));
             writeChecked(bytes);
         }
 
-        void writeTable(int count, Fields entries) throws IOException {
-            byte[] table = encode(fields -> {
+        void writeTable(int count, FrameWriter.Fields entries) throws IOException {
+            byte[] table = FrameWriter.message(fields -> {
                 fields.writeFixed32NoTag(Integer.reverseBytes(count));
                 entries.writeTo(fields);
             });

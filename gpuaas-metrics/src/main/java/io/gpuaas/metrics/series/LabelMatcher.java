@@ -16,8 +16,8 @@ import org.immutables.value.Value;
 public abstract class LabelMatcher {
     private static final String NAME = "[a-zA-Z_][a-zA-Z0-9_]*";
     private static final Pattern VALID_NAME = Pattern.compile(NAME);
-    private static final Pattern SPECIAL = Pattern.compile("[\\\\.+*?()|\\[\\]{}^$]");
-    private static final Pattern TYPED = Pattern.compile("(" + NAME + ") *(=~|!~|!=|=) *(.*)", Pattern.DOTALL);
+    private static final String SPECIAL = "\\.+*?()|[]{}^$";
+private static final Pattern TYPED = Pattern.compile("(" + NAME + ") *(=~|!~|!=|=) *(.*)", Pattern.DOTALL);
 
     LabelMatcher() {}
 
@@ -113,12 +113,17 @@ public abstract class LabelMatcher {
     }
 
     private static String alternatives(Collection<String> values) {
-        return values.stream()
-                .map(value -> SPECIAL.matcher(value).replaceAll("\\\\$0"))
-                .collect(Collectors.joining("|"));
-    }
+        StringBuilder regex = new StringBuilder();
+for (String value : values) {
+for (int i = 0; i < value.length(); i++) {
+regex.append(SPECIAL.indexOf(value.charAt(i)) < 0 ? "" : "\\").append(value.charAt(i));
+}
+regex.append('|');
+}
+return regex.substring(0, Math.max(0, regex.length() - 1));
+}
 
-    /** The label that is tested. */
+/** The label that is tested. */
     public abstract String name();
 
     /** How the label is compared with the {@link #value}. */

@@ -54,7 +54,12 @@ public record SampleRun<T>(int series, T value, long first, long last, long seco
         return last + (third != NONE ? interval() : second != NONE ? Math.min(interval(), defaultInterval) : defaultInterval);
     }
 
-    public boolean isIn(Span span) {
+    /** From its first sample to just after its last. */
+public Span span() {
+return new Span(first, last + 1);
+}
+
+public boolean isIn(Span span) {
         return first < span.end() && last >= span.start();
     }
 }

@@ -1,4 +1,6 @@
 package io.gpuaas.metrics.stream;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.HashMap;
 import java.util.ArrayDeque;
@@ -97,7 +99,9 @@ return new SeriesReader(store, gaps, names::contains, Optional.empty());
 
     /** Matchers that select the series with one of these values between them, each short enough for any store. */
     public static List<LabelMatcher> anyOf(String label, Collection<String> values) {
-        return inBatches(new TreeSet<>(values), value -> value, value -> 0).stream()
+        List<String> sorted = new ArrayList<>(new LinkedHashSet<>(values));
+Collections.sort(sorted);
+return inBatches(sorted, value -> value, value -> 0).stream()
                 .map(batch -> LabelMatcher.anyOf(label, batch))
                 .toList();
     }
@@ -116,7 +120,7 @@ return new SeriesReader(store, gaps, names::contains, Optional.empty());
             batches.get(batches.size() - 1).add(item);
             String text = name.apply(item);
             // In PromQL a dot is escaped twice.
-            bytes += 1 + text.length() + 2L * (text.length() - text.replace(".", "").length());
+            bytes += 1 + text.replace(".", "\\\\.").length();
             count += samples.applyAsLong(item);
         }
         return batches;

@@ -47,7 +47,8 @@ final class NodeView {
     final boolean mayHaveGpus;
 
     private final NavigableMap<Long, NodeInventory> inventories = new TreeMap<>();
-    private final Map<String, Card> cards = new HashMap<>();
+    private final @Nullable NodeInventory onlyInventory;
+private final Map<String, Card> cards = new HashMap<>();
 
     NodeView(NodeHistory node, List<SampledRow> rows, List<SampledRow> nearestRows, LifecycleJoin.Settings settings) {
         this.node = node;
@@ -69,7 +70,8 @@ final class NodeView {
             inventories.put(
                     span.start(), new NodeInventory(node, labelled(facts, periods.values()), seen, hasHami, settings));
         });
-        this.mayHaveGpus = node.facts().isEmpty()
+        this.onlyInventory = inventories.size() == 1 ? inventories.firstEntry().getValue() : null;
+this.mayHaveGpus = node.facts().isEmpty()
                 || node.showsGpus()
                 || !rows.isEmpty()
                 || inventories.values().stream().anyMatch(it -> it.model.isPresent());
@@ -122,15 +124,14 @@ final class NodeView {
                 && inventoryAt(time).hidesHolders();
     }
 
-    NodeInventory inventoryAt(long time) {
-        return Objects.requireNonNull(inventories.floorEntry(time)).getValue();
+    NodeInventory inventoryAt(long time) { return onlyInventory != null ? onlyInventory : Objects.requireNonNull(inventories.floorEntry(time)).getValue();
     }
 
     /** A node offers nothing while its device plugin restarts, so its pods are sized by the nearest inventory that fits. */
     NodeInventory inventoryFor(GpuDemand demand, long time) {
-        if (inventories.size() == 1) {
-            return inventoryAt(time);
-        }
+        if (onlyInventory != null) {
+return onlyInventory;
+}
         List<String> devices =
                 demand.resources().stream().filter(GpuResources::isDevice).toList();
         return Stream.concat(
@@ -150,11 +151,12 @@ final class NodeView {
     /** Reuses one object per card, since this is called for every span. */
     Card card(Card anyCard, String id, Optional<CardModel> model) {
         Card known = cards.get(id);
-        if (known == null || !known.model().equals(model.or(anyCard::model))) {
+        Optional<CardModel> own = model.isPresent() ? model : anyCard.model();
+if (known == null || !known.model().equals(own)) {
             known = Card.builder()
                     .from(anyCard)
                     .id(id)
-                    .model(model.or(anyCard::model))
+                    .model(own)
                     .build();
             cards.put(id, known);
         }

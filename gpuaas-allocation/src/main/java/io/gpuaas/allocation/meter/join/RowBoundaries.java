@@ -31,7 +31,11 @@ public final class RowBoundaries {
 
     private final long[] ofNode;
     private final long[] all;
-    private final Map<String, List<Lifetime>> byName = new HashMap<>();
+    private final List<Lifetime> lifetimes;
+
+/** The hash of each lifetime's name in the high half, and its index in the low. A map would be a third of its size. */
+private final long[] byName;
+
     private final Set<String> cardsSeen = new HashSet<>();
 
     /** The node's capacity. Once the exporter has shown this many cards, none of them is shared. */
@@ -41,12 +45,13 @@ public final class RowBoundaries {
         LongStream.Builder ofNode = LongStream.builder();
 LongStream.Builder all = LongStream.builder();
 nodeEdges.forEach(edge -> ofNode.andThen(all).accept(edge));
-for (Lifetime lifetime : lifetimes) {
-lifetime.forEachChange(all);
-if (lifetime.demand().reservation().isEmpty()) {
-byName.computeIfAbsent(DcgmDialect.workloadName(lifetime.identity()), name -> new ArrayList<>(1)).add(lifetime);
+this.lifetimes = lifetimes;
+this.byName = new long[lifetimes.size()];
+for (int i = 0; i < byName.length; i++) {
+lifetimes.get(i).forEachChange(all);
+byName[i] = (long) DcgmDialect.workloadName(lifetimes.get(i).identity()).hashCode() << Integer.SIZE | i;
 }
-}
+Arrays.sort(byName);
 this.ofNode = Times.within(ALWAYS, ofNode);
 this.all = Times.within(ALWAYS, all);
 this.cardsIfWhole = cardsIfWhole;
@@ -71,9 +76,13 @@ this.cardsIfWhole = cardsIfWhole;
     /** The next boundary. {@code holder} is the card's only holder, or null. Other pods do not affect an exclusive card. */
     public long after(long time, @Nullable Labels holder) {
         if (holder != null && cardsSeen.size() >= cardsIfWhole) {
-            for (Lifetime lifetime : byName.getOrDefault(DcgmDialect.workloadName(holder), List.of())) {
-                if (lifetime.held().contains(time) && time < lifetime.certainUntil() && lifetime.mayBe(holder)) {
-                    long[] next = {Times.after(ofNode, time)};
+            String name = DcgmDialect.workloadName(holder);
+int found = Arrays.binarySearch(byName, (long) name.hashCode() << Integer.SIZE);
+for (int at = found >= 0 ? found : -found - 1; at < byName.length && byName[at] >> Integer.SIZE == name.hashCode(); at++) {
+Lifetime lifetime = lifetimes.get((int) byName[at]);
+if (lifetime.held().contains(time) && time < lifetime.certainUntil() && lifetime.mayBe(holder)
+&& lifetime.demand().reservation().isEmpty() && DcgmDialect.workloadName(lifetime.identity()).equals(name)) {
+long[] next = {Times.after(ofNode, time)};
 lifetime.forEachChange(change -> next[0] = change > time ? Math.min(next[0], change) : next[0]);
 return next[0];
 }

@@ -8,7 +8,18 @@ import io.gpuaas.metrics.stream.SampleRuns;
 
 /** A pod that may hold GPUs: where and when it was listed, and what it asked for. */
 final class ListedPod {
-    record Key(String namespace, String name, String uid) {}
+    /** Its methods are hand-written, because a record's own are slow until the JVM has warmed up. */
+record Key(String namespace, String name, String uid) {
+@Override
+public boolean equals(@Nullable Object other) {
+return other instanceof Key that && name.equals(that.name) && uid.equals(that.uid) && namespace.equals(that.namespace);
+}
+
+@Override
+public int hashCode() {
+return 31 * name.hashCode() + uid.hashCode();
+}
+}
 
     record Request(String node, String container, boolean isInit, String resource, long amount) {
         /** Records where and when a pod ran that requests no GPU. */

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.kube;
+import java.util.Collections;
 import io.gpuaas.metrics.stream.SampleRun;
 import java.util.HashSet;
 import java.util.Set;
@@ -74,7 +75,16 @@ this.labels = new SampleRuns<>(setting.gaps());
 
 /** Without a UID these may be the series of several pods, of which only some have that time. */
 boolean lacksScheduledTime() {
-return key.uid().isEmpty() || listing.requests.all().stream().anyMatch(run -> latest(scheduledAt, new Span(run.first(), run.last() + 1)).isEmpty());
+boolean lacks = key.uid().isEmpty();
+for (SampleRun<?> run : listing.requests.all()) {
+lacks |= latest(scheduledAt, run.span()).isEmpty();
+}
+return lacks;
+}
+
+/** A pod that has succeeded never fails, but another with its name may. */
+boolean mayHaveFailed() {
+return key.uid().isEmpty() || finishedRuns().isEmpty();
 }
 
 boolean mayHaveFinished() {
@@ -90,19 +100,24 @@ return listing.requests.all().stream().anyMatch(run -> run.value().isInit());
             ValueHistory<Labels> namespaceLabels,
             List<SampleRun<Granted>> grants,
             BiConsumer<String, Lifetime> out) {
-        Map<String, List<SampleRun<ListedPod.Request>>> byNode = listing.requests.all().stream()
-                .collect(Collectors.groupingBy(run -> run.value().node(), TreeMap::new, Collectors.toList()));
-        byNode.forEach((node, runs) -> {
-            long earliest = Long.MIN_VALUE;
-            for (List<ScrapedPeriod> life :
-                    lives(setting.scraped(runs))) {
-                out.accept(node, lifetime(life, earliest, runs, demands, namespaceLabels, grants));
-                earliest = life.get(life.size() - 1).until();
-            }
-        });
-    }
+        List<SampleRun<ListedPod.Request>> rest = listing.requests.all();
+while (!rest.isEmpty()) {
+String node = rest.get(0).value().node();
+List<SampleRun<ListedPod.Request>> runs = new ArrayList<>(1);
+List<SampleRun<ListedPod.Request>> elsewhere = new ArrayList<>(0);
+for (SampleRun<ListedPod.Request> run : rest) {
+(run.value().node().equals(node) ? runs : elsewhere).add(run);
+}
+long earliest = Long.MIN_VALUE;
+for (List<ScrapedPeriod> life : lives(setting.scraped(runs))) {
+out.accept(node, lifetime(life, earliest, runs, demands, namespaceLabels, grants));
+earliest = life.get(life.size() - 1).until();
+}
+rest = elsewhere;
+}
+}
 
-    /** Without a UID, a name that returns after finishing, or after being seen to be gone, is a new pod. */
+/** Without a UID, a name that returns after finishing, or after being seen to be gone, is a new pod. */
     private List<List<ScrapedPeriod>> lives(List<ScrapedPeriod> scraped) {
         boolean hasUid = !key.uid().isEmpty();
         List<ScrapedPeriod> finishes =
@@ -132,12 +147,15 @@ return listing.requests.all().stream().anyMatch(run -> run.value().isInit());
 
     /** A completion time also appears when only some containers have ended, so it is used only if phases are missing. */
     private List<? extends SampleRun<?>> finishedRuns() {
-        return setting.hasPhases()
-                ? isFinished.all().stream().filter(SampleRun::value).toList()
-                : completedAt.all();
-    }
+        if (!setting.hasPhases()) {
+return completedAt.all();
+}
+List<SampleRun<Boolean>> finished = new ArrayList<>(isFinished.all());
+finished.removeIf(run -> !run.value());
+return finished;
+}
 
-    private Lifetime lifetime(
+private Lifetime lifetime(
             List<ScrapedPeriod> life,
             long earliest,
             List<SampleRun<ListedPod.Request>> runs, PodDemands demands, ValueHistory<Labels> namespaceLabels,
@@ -145,18 +163,16 @@ return listing.requests.all().stream().anyMatch(run -> run.value().isInit());
         ScrapedPeriod last = life.get(life.size() - 1);
         Span listed = new Span(life.get(0).first(), last.until());
         long start = Math.max(earliest, startOf(listed));
-        OptionalLong seenFinished = finishedRuns().stream()
-                .filter(run -> run.isIn(listed))
-                .mapToLong(SampleRun::first)
-                .min();
-        long end = seenFinished.isPresent()
+        List<? extends SampleRun<?>> finished = runsIn(finishedRuns(), listed);
+OptionalLong seenFinished = finished.isEmpty() ? OptionalLong.empty() : OptionalLong.of(finished.get(0).first());
+long end = seenFinished.isPresent()
                 ? Math.max(start, endOf(life, listed, seenFinished.getAsLong(), start))
                 : listed.end();
-        List<Span> unseen = new Span(start, end)
-                .without(ScrapedPeriod.spans(life)).stream()
-                        .filter(gap -> gap.start() != start || listed.start() - start > setting.gaps().maxGap())
-                        .toList();
-        // A force-deleted pod may keep running, so only a finished pod is sure to have released its GPUs.
+        List<Span> unseen = new Span(start, end).without(ScrapedPeriod.spans(life));
+if (!unseen.isEmpty() && unseen.get(0).start() == start && listed.start() - start <= setting.gaps().maxGap()) {
+unseen.remove(0);
+}
+// A force-deleted pod may keep running, so only a finished pod is sure to have released its GPUs.
         long overrulesUntil = seenFinished.isPresent() ? listed.end() + setting.gaps().maxSilence() : end + setting.gaps().maxGap();
         List<SampleRun<Labels>> ownLabels = runsIn(labels.all(), listed);
 return new Lifetime(
@@ -165,8 +181,7 @@ return new Lifetime(
                 seenFinished.isEmpty()
                         ? last.last()
                         : latest(completedAt, listed).isPresent() ? end : seenRunning(seenFinished.getAsLong(), start),
-                unseen,
-                Lifetime.overrulesExporter(
+                List.copyOf(unseen), Lifetime.overrulesExporter(
                         new Span(start, listed.end()),
                         new Span(start - setting.gaps().maxGap(), overrulesUntil),
                         setting.watched()),
@@ -175,15 +190,21 @@ demands.of(key, new PodDemands.Spec(valuesIn(runs, listed), sidecars, valuesIn(g
                 Map.of());
     }
 
-    private static <T> List<SampleRun<T>> runsIn(List<SampleRun<T>> runs, Span listed) {
-List<SampleRun<T>> within = new ArrayList<>(runs);
-within.removeIf(run -> !run.isIn(listed));
+    private static <R extends SampleRun<?>> List<R> runsIn(List<R> runs, Span listed) {
+List<R> within = new ArrayList<>(runs.size());
+for (R run : runs) {
+if (run.isIn(listed)) {
+within.add(run);
+}
+}
 return within;
 }
 
 private static <T> List<T> valuesIn(List<SampleRun<T>> runs, Span listed) {
 List<T> values = new ArrayList<>(runs.size());
-runsIn(runs, listed).forEach(run -> values.add(run.value()));
+for (SampleRun<T> run : runsIn(runs, listed)) {
+values.add(run.value());
+}
 return values;
 }
 
@@ -229,19 +250,15 @@ return first;
     }
 
     private long seenRunning(long seenFinished, long start) {
-        return isFinished.all().stream()
-                .filter(run -> !run.value() && run.last() < seenFinished)
-                .mapToLong(SampleRun::last)
-                .max()
-                .orElse(start);
-    }
+        long last = Long.MIN_VALUE;
+for (SampleRun<Boolean> run : isFinished.all()) {
+last = !run.value() && run.last() < seenFinished ? Math.max(last, run.last()) : last;
+}
+return last == Long.MIN_VALUE ? start : last;
+}
 
-    private static Optional<Long> latest(SampleRuns<Long> times, Span listed) {
-        return times.all().stream()
-                .filter(run -> run.isIn(listed))
-                .map(SampleRun::value)
-                .max(Comparator.naturalOrder());
-    }
-
-    
+private static Optional<Long> latest(SampleRuns<Long> times, Span listed) {
+List<Long> values = valuesIn(times.all(), listed);
+return values.isEmpty() ? Optional.empty() : Optional.of(Collections.max(values));
+}
 }

@@ -27,20 +27,23 @@ record PodStatusReader(KubeSeries series, String cluster, PodSeries.Setting sett
         series.reader.inOrder(batches, this::read, batch -> batch.forEach(use));
     }
 
-    /** Its two final phases are the most that one request reads of a pod. */
+    
     private long samplesOf(ListedPod pod) {
         long millis = 0;
         for (SampleRun<?> run : pod.requests.all()) {
             millis += run.last() - run.first();
         }
-        return 2 * millis / setting.defaultInterval();
+        return millis / setting.defaultInterval();
     }
 
     private Collection<PodSeries> read(List<ListedPod> batch) {
         Map<ListedPod.Key, PodSeries> pods = new LinkedHashMap<>();
-        batch.forEach(pod -> pods.put(pod.key, new PodSeries(pod, setting)));
+        batch.sort(Comparator.comparing(pod -> pod.key.name()));
+batch.forEach(pod -> pods.put(pod.key, new PodSeries(pod, setting)));
         batch.clear();
-        read(pods, pod -> true, Selector.of(KubeMetrics.PHASE, KubeMetrics.FINISHED), (pod, labels, run) -> pod.isFinished.add(run.as(run.value() > 0)));
+        PodSink phase = (pod, labels, run) -> pod.isFinished.add(run.as(run.value() > 0));
+read(pods, pod -> true, Selector.of(KubeMetrics.PHASE, KubeMetrics.SUCCEEDED), phase);
+read(pods, PodSeries::mayHaveFailed, Selector.of(KubeMetrics.PHASE, KubeMetrics.FAILED), phase);
         readTimes(pods, pod -> true, KubeMetrics.SCHEDULED_AT, pod -> pod.scheduledAt);
         readTimes(pods, PodSeries::lacksScheduledTime, KubeMetrics.STARTED_AT, pod -> pod.startedAt);
         readTimes(pods, PodSeries::mayHaveFinished, KubeMetrics.COMPLETED_AT, pod -> pod.completedAt);
@@ -67,15 +70,17 @@ record PodStatusReader(KubeSeries series, String cluster, PodSeries.Setting sett
             return;
         }
         List<String> names = new ArrayList<>();
-        List<Span> listed = new ArrayList<>();
-        long margin = setting.gaps().maxGap();
-        pods.forEach((key, pod) -> {
-            if (which.test(pod)) {
-                names.add(key.name());
-                pod.listing.requests.all().forEach(run -> listed.add(new Span(run.first() - margin, run.last() + margin)));
-            }
-        });
-        series.readNamed(selector, "pod", names, Span.joined(listed, Span.DAY), (labels, run) -> {
+List<Span> listed = new ArrayList<>();
+long margin = setting.gaps().maxGap();
+for (PodSeries pod : pods.values()) {
+if (which.test(pod)) {
+names.add(pod.listing.key.name());
+for (SampleRun<?> run : pod.listing.requests.all()) {
+listed.add(run.span().widened(margin, margin));
+}
+}
+}
+series.readNamed(selector, "pod", names, Span.joined(listed, Span.DAY), (labels, run) -> {
             PodSeries pod = pods.get(series.keyOf(labels));
             if (pod != null && labels.getOrEmpty("cluster").equals(cluster)) {
                 sink.accept(pod, labels, run);

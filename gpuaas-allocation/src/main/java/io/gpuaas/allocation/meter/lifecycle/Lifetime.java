@@ -35,8 +35,12 @@ public record Lifetime(
 
     public static final String JOB_ID = "job";
 
-    public static Labels pod(String namespace, String name, String uid) {
-        return Labels.of("namespace", namespace, "pod", name, DcgmDialect.POD_UID_LABEL, uid);
+    /** Pods share its array of names. */
+private static final Labels POD = Labels.of("namespace", "-", "pod", "-", DcgmDialect.POD_UID_LABEL, "-");
+
+public static Labels pod(String namespace, String name, String uid) {
+        return 
+POD.withValues(new String[] {namespace, name, uid});
     }
 
     /**
