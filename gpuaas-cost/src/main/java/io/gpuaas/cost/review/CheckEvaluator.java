@@ -105,7 +105,7 @@ record CheckEvaluator(Review review) {
                 job -> job.isTraining() && JobQueries.hoursOf(job, Cause.PARKED) < JobQueries.hoursOf(job) / 2;
         double training = hours(trains, any -> true);
         List<String> labels = Stream.of("queue", "partition", "hpc_job")
-                .filter(review.ledger.dimensions()::contains)
+                .filter(label -> review.ledger.dimensions().contains(label))
                 .toList();
         Predicate<Job> isQueued =
                 job -> labels.stream().anyMatch(label -> job.label(label).isPresent());
