@@ -40,12 +40,12 @@ public final class Usage {
     Usage(UsageSums held, CapacitySums all, boolean ofHoldersOnly) {
         allocated = held.time.value();
         estimated = held.estimated.value();
-        deviceTime = held.deviceTime.value();
-        measured = held.measured.value();
+        deviceTime = orAllocated(held.deviceTime.value());
+measured = orAllocated(held.measured.value());
         work = held.work.value();
         unallocated = all.free.time.value();
         unobserved = all.unobserved.value();
-        capacity = all.held.value().add(unallocated).add(unobserved);
+        capacity = orAllocated(all.held.value().add(unallocated).add(unobserved));
         lacksCapacity = all.lacksCapacity;
         unownedWork = ofHoldersOnly ? BigInteger.ZERO : all.free.work.value();
         metric = ofHoldersOnly ? held.metric : UsageSums.combine(held.metric, all.free.metric);
@@ -56,7 +56,12 @@ public final class Usage {
         return ofFleet(capacity);
     }
 
-    private Optional<GpuTime> ofFleet(BigInteger time) {
+    /** These are mostly equal, and a bill by pod has two usages for each pod. */
+private BigInteger orAllocated(BigInteger time) {
+return time.equals(allocated) ? allocated : time;
+}
+
+private Optional<GpuTime> ofFleet(BigInteger time) {
         return lacksCapacity ? Optional.empty() : Optional.of(GpuTime.ofPartMillis(time));
     }
 

@@ -48,7 +48,7 @@ class ManyPodsTest {
                     .model(CardModel.of(random.nextBoolean() ? "NVIDIA L4" : "Tesla T4"))
                     .build();
             Share share = Share.ofParts(Share.PARTS_PER_CARD / (1 + random.nextInt(3)));
-            ActivityCells cells = new ActivityCells(Span.of(DAYS).start() + random.nextInt(3) * 12 * HOUR);
+            ActivityCells cells = new ActivityCells(Span.of(DAYS).start() + random.nextInt(3) * 12L * HOUR);
             cells.extend(cells.start() + (13 + random.nextInt(3)) * HOUR, 0);
             table.add(
                     new CardShare(card, CardShare.State.HELD, null, share, share, isParked ? "SM_ACTIVE" : null),

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.join;
+import java.util.Objects;
 
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -78,6 +79,7 @@ workloads.add(new ObservedWorkload(lifetime, named));
 
     void write(HoldingTable sampled, HoldingTable table) {
         RowMerger out = new RowMerger(table);
+WholeCardWriter wholeCards = new WholeCardWriter(view, sampled, out);
         List<SampledRow> currentRows = new ArrayList<>();
         List<ObservedWorkload> currentWorkloads = new ArrayList<>();
         int nextRow = 0;
@@ -94,13 +96,17 @@ workloads.add(new ObservedWorkload(lifetime, named));
             }
             currentRows.removeIf(row -> row.span().end() <= span.start());
             currentWorkloads.removeIf(workload -> workload.lifetime.held().end() <= span.start());
-            currentWorkloads.forEach(workload -> workload.advanceTo(span.start()));
-            if (!Span.anyContains(silences, span.start())) {
-                write(span, currentRows, currentWorkloads, sampled, out);
-            }
-            out.settle(span.end());
-        }
-        out.finish();
+            for (ObservedWorkload workload : currentWorkloads) {
+workload.advanceTo(span.start());
+}
+if (!Span.anyContains(silences, span.start()) && !writeWholeCards(span, currentRows, currentWorkloads, wholeCards)) {
+wholeCards.flush();
+write(span, currentRows, currentWorkloads, sampled, out);
+out.settle(span.end());
+}
+}
+wholeCards.flush();
+out.finish();
         findings.finish();
     }
 
@@ -127,19 +133,32 @@ workloads.add(new ObservedWorkload(lifetime, named));
         return Times.within(window, edges);
 }
 
-private void write(
-            Span span,
-            List<SampledRow> currentRows,
-            List<ObservedWorkload> currentWorkloads,
-            HoldingTable sampled,
-            RowMerger out) {
-        Card anyCard = anyCards.computeIfAbsent(
-                view.modelAt(span.start()),
-                model -> Card.builder()
-                        .from(view.node.anyCard(model))
-                        .cluster(cluster)
-                        .build());
-        CardAssignment assignment = new CardAssignment(view, anyCard, currentRows, span.start(), settings.migShares());
+/** Returns false, with nothing written, unless the shortcut applies and the records overrule every other holder. */
+private boolean writeWholeCards(Span span, List<SampledRow> currentRows, List<ObservedWorkload> currentWorkloads, WholeCardWriter writer) {
+Optional<List<SampledRow>> unmatched = writer.assign(span.start(), currentRows, currentWorkloads);
+if (unmatched.isEmpty()) {
+return false;
+}
+for (SampledRow row : unmatched.get()) {
+if (overrulingRecord(row, span.start()).isEmpty()) {
+return false;
+}
+}
+Card anyCard = anyCardAt(span.start());
+for (SampledRow row : unmatched.get()) {
+findings.ofOverruledRow(row, overrulingRecord(row, span.start()).orElseThrow(), anyCard, span);
+}
+writer.extend(span, currentRows, anyCard);
+return true;
+}
+
+private Card anyCardAt(long time) {
+return anyCards.computeIfAbsent(view.modelAt(time), model -> Card.builder().from(view.node.anyCard(model)).cluster(cluster).build());
+}
+
+private void write(Span span, List<SampledRow> currentRows, List<ObservedWorkload> currentWorkloads, HoldingTable sampled, RowMerger out) {
+Card anyCard = anyCardAt(span.start());
+CardAssignment assignment = new CardAssignment(view, anyCard, currentRows, span.start(), settings.migShares());
         for (SampledRow row : assignment.assignRecorded(view.mayHaveGpus ? currentWorkloads : List.of())) {
             Optional<Lifetime> record = overrulingRecord(row, span.start());
 if (record.isPresent()) {

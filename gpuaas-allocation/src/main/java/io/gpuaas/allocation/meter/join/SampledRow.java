@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.join;
+import io.gpuaas.model.quantity.Share;
 import java.util.ArrayList;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
@@ -71,6 +72,11 @@ Card card() {
     }
 
     
+/** Whether it is a scrape of an undivided card, with one workload on it or none. */
+boolean isWholeCard() {
+return isObserved() && profile() == null && cardShare.parts() == Share.PARTS_PER_CARD && !isReservation;
+}
+
 boolean isMeasured() {
         return cardShare.activityMetric() != null;
     }

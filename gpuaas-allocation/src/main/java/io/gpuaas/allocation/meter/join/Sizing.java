@@ -45,6 +45,9 @@ long parts;
 
 boolean hasMigUnits;
 
+/** Whether it is some of the whole cards that the node offers, and nothing about it is in doubt. */
+boolean isWholeCards;
+
 final GpuDemand demand;
     final NodeInventory inventory;
 
@@ -78,6 +81,8 @@ for (DeviceUnit unit : units) {
 parts += migShares.partsOf(unit, inventory.anyCard);
 hasMigUnits |= unit.profile() != null;
 }
+isWholeCards = !units.isEmpty() && units.stream().allMatch(DeviceUnit.ofAnyCard(null, Share.WHOLE)::equals)
+&& unsized.isEmpty() && assumptions.isEmpty() && !hasDefaultMemory && demand.fraction().isEmpty() && inventory.offersAll(devices);
 }
 
     void addUnsized(String what, UnsizedResource.Kind kind) {

@@ -1,4 +1,9 @@
 package io.gpuaas.allocation.meter.kube;
+import io.gpuaas.metrics.series.SampleSource;
+import java.util.Set;
+import io.gpuaas.allocation.meter.Sources;
+import java.util.TreeSet;
+import io.gpuaas.model.time.Window;
 
 import static io.gpuaas.allocation.meter.KubeScrapes.H100;
 import static io.gpuaas.allocation.meter.Scrapes.codes;
@@ -357,4 +362,35 @@ class KubeStateTest {
 
         assertThat(Scrapes.heldBy("a", missing.meter(0, 60))).isEqualTo(Scrapes.gpuMinutes(3));
     }
+
+
+    @Test
+    void theSeriesOfPodsWithoutGpusAreNotRead() {
+        kube.node("n", "gpu=1", H100 + " gpu_count=1")
+                .pod("train", "n", "gpu=1", 0, 30, 40)
+                .podLabels("train", "team=a", 0, 40)
+                .pod("web", "n", "", 0, 30, 40)
+                .podLabels("web", "team=b", 0, 40);
+        Set<String> sent = new TreeSet<>();
+        SampleSource watched = Sources.altering(kube.dcgm.samples, sink -> (labels, times, values, count) -> {
+            sent.add(labels.getOrEmpty("pod"));
+            sink.accept(labels, times, values, count);
+        });
+
+        Ledger ledger = Meter.standard().read(watched, Window.of(Scrapes.at(0), Scrapes.at(60)));
+
+        assertThat(ledger.where("team", "a").usage().allocated()).isEqualTo(gpuMinutes(30));
+        assertThat(sent).containsExactly("", "train");
+    }
+
+    @Test
+    void aMetricThatAloneHasItsPodLabelRenamedIsStillFound() {
+        kube.copies = labels -> List.of(labels.get("phase") == null
+                ? labels
+                : labels.with("exported_pod", labels.getOrEmpty("pod")).with("pod", "kube-state-metrics-0"));
+        kube.node("n", "gpu=1", H100 + " gpu_count=1").pod("train", "n", "gpu=1", 0, 30, 50);
+
+        assertThat(kube.meter(0, 60).usage().allocated()).isEqualTo(gpuMinutes(30));
+    }
+
 }
