@@ -43,12 +43,12 @@ class SeriesReaderTest {
     private void piece(Labels series, double... samples) {
         pieces.add(sink -> {
             int[] kept = IntStream.range(0, samples.length / 2)
-                    .filter(i -> Span.of(asked).contains((long) samples[2 * i] * MINUTE))
+                    .filter(i -> Span.of(asked).contains(Math.round(samples[2 * i] * MINUTE)))
                     .toArray();
             if (kept.length > 0) {
                 sink.accept(
                         series,
-                        IntStream.of(kept).mapToLong(i -> (long) samples[2 * i] * MINUTE).toArray(),
+                        IntStream.of(kept).mapToLong(i -> Math.round(samples[2 * i] * MINUTE)).toArray(),
                         IntStream.of(kept).mapToDouble(i -> samples[2 * i + 1]).toArray(),
                         kept.length);
             }
