@@ -1,27 +1,25 @@
 package io.gpuaas.benchmarks;
-import io.gpuaas.cost.document.Fields;
-import java.util.zip.CRC32C;
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.TreeMap;
-import java.util.TreeSet;
 
 import com.google.protobuf.CodedOutputStream;
 import io.gpuaas.testbed.Series;
 import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
 
 /**
  * Writes one block of Prometheus's storage, in the format of its tsdb/docs/format. Remote write would take hours over
@@ -36,8 +34,7 @@ final class BlockWriter {
     /** {@code labels} are name, value, name, value and so on. */
     private record Stored(List<String> labels, List<Chunk> chunks) {}
 
-    
-private final Map<String, String> symbols = new HashMap<>();
+    private final Map<String, String> symbols = new HashMap<>();
     private final List<Stored> all = new ArrayList<>();
 
     void add(Series series) {
@@ -67,12 +64,11 @@ private final Map<String, String> symbols = new HashMap<>();
         try (Output index = new Output(chunks.resolveSibling("index"));
                 Output segment = new Output(chunks.resolve("000001"))) {
             index.write(ByteBuffer.allocate(5).putInt(0xBAAAD700).put((byte) 2).array());
-            segment.write(ByteBuffer.allocate(8).putInt(0x85BD40DD).put((byte) 1).array());
+            segment.write(
+                    ByteBuffer.allocate(8).putInt(0x85BD40DD).put((byte) 1).array());
             writeIndex(index, segment);
         }
-        Files.writeString(
-                chunks.resolveSibling("meta.json"),
-                """
+        Files.writeString(chunks.resolveSibling("meta.json"), """
                 {"ulid": "%s", "minTime": %d, "maxTime": %d, "stats": {"numSeries": %d},
                  "compaction": {"level": 4, "sources": ["%1$s"]}, "version": 1}
                 """.formatted(id, from, to, all.size()));
@@ -117,7 +113,12 @@ private final Map<String, String> symbols = new HashMap<>();
         long postingsAt = index.position;
         long offsetsAt = writePostings(postings, index);
         index.writeChecked(ByteBuffer.allocate(48)
-                .putLong(symbolsAt).putLong(seriesAt).putLong(0).putLong(0).putLong(postingsAt).putLong(offsetsAt)
+                .putLong(symbolsAt)
+                .putLong(seriesAt)
+                .putLong(0)
+                .putLong(0)
+                .putLong(postingsAt)
+                .putLong(offsetsAt)
                 .array());
     }
 
@@ -138,12 +139,18 @@ private final Map<String, String> symbols = new HashMap<>();
             }
             lastPlace = segment.position;
             // The first byte names the encoding, and is not part of the length.
-            segment.writeRecord(1, ByteBuffer.allocate(1 + chunk.data().remaining()).put((byte) 1).put(chunk.data()).array());
+            segment.writeRecord(
+                    1,
+                    ByteBuffer.allocate(1 + chunk.data().remaining())
+                            .put((byte) 1)
+                            .put(chunk.data())
+                            .array());
         }
     }
 
     /** Returns the place of the table of their offsets, which follows them. */
-    private static long writePostings(Map<String, Map<String, IntStream.Builder>> postings, Output index) throws IOException {
+    private static long writePostings(Map<String, Map<String, IntStream.Builder>> postings, Output index)
+            throws IOException {
         byte[] offsets = FrameWriter.message(out -> {
             for (Map.Entry<String, Map<String, IntStream.Builder>> name : new TreeMap<>(postings).entrySet()) {
                 for (Map.Entry<String, IntStream.Builder> value : new TreeMap<>(name.getValue()).entrySet()) {
@@ -166,8 +173,7 @@ private final Map<String, String> symbols = new HashMap<>();
         return place;
     }
 
-    
-private static final class Output implements AutoCloseable {
+    private static final class Output implements AutoCloseable {
         private final OutputStream out;
         private long position;
 
@@ -188,7 +194,9 @@ private static final class Output implements AutoCloseable {
             CRC32C checksum = new CRC32C();
             checksum.update(bytes);
             write(bytes);
-            write(ByteBuffer.allocate(Integer.BYTES).putInt((int) checksum.getValue()).array());
+            write(ByteBuffer.allocate(Integer.BYTES)
+                    .putInt((int) checksum.getValue())
+                    .array());
         }
 
         void writeRecord(int uncountedBytes, byte[] bytes) throws IOException {

@@ -1,7 +1,7 @@
 package io.gpuaas.benchmarks;
-import io.gpuaas.metrics.series.LabelMatcher;
 
 import io.airlift.compress.snappy.SnappyCompressor;
+import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.wire.ReadQuery;
 import io.gpuaas.model.time.Window;
@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 
 /**
  * Times whole processes on a month of 512 GPUs. The bill runs in 256 MB, against draining the raw chunks of only what it
@@ -27,21 +26,21 @@ import java.util.stream.Stream;
  * <p>The argument is a folder for Prometheus's data.
  */
 public final class FleetBenchmark {
-private static final int ROUNDS = Integer.getInteger("rounds", 3);
-private static final String HEAP = "-Xmx256m";
-private static final String REVIEW_HEAP = "-Xmx512m";
+    private static final int ROUNDS = Integer.getInteger("rounds", 3);
+    private static final String HEAP = "-Xmx256m";
+    private static final String REVIEW_HEAP = "-Xmx512m";
 
-/** Here the names of GPU pods alone begin so. A real cluster has no such shortcut, and the meter does not use it. */
-private static final LabelMatcher GPU_PODS = LabelMatcher.parse("pod=~job-.*");
+    /** Here the names of GPU pods alone begin so. A real cluster has no such shortcut, and the meter does not use it. */
+    private static final LabelMatcher GPU_PODS = LabelMatcher.parse("pod=~job-.*");
 
-private static final List<Selector> NEEDED = List.of(
-Selector.of("kube_pod_status_phase", GPU_PODS),
-Selector.of("DCGM_FI_PROF_SM_ACTIVE"),
-Selector.of("DCGM_FI_DEV_GPU_UTIL"),
-Selector.of("kube_pod_container_resource_requests", LabelMatcher.parse("resource=nvidia_com_gpu")),
-Selector.of("kube_pod_labels", GPU_PODS));
+    private static final List<Selector> NEEDED = List.of(
+            Selector.of("kube_pod_status_phase", GPU_PODS),
+            Selector.of("DCGM_FI_PROF_SM_ACTIVE"),
+            Selector.of("DCGM_FI_DEV_GPU_UTIL"),
+            Selector.of("kube_pod_container_resource_requests", LabelMatcher.parse("resource=nvidia_com_gpu")),
+            Selector.of("kube_pod_labels", GPU_PODS));
 
-private FleetBenchmark() {}
+    private FleetBenchmark() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
         if (args.length != 1) {
@@ -55,44 +54,45 @@ private FleetBenchmark() {}
                     + Files.writeString(
                             month.folder.resolve("new.yaml"), Cluster.rateCard().replace("2.10", "1.93"));
             // These are untimed, and warm the page cache.
-drain(month);
-month.run(REVIEW_HEAP, "meter", server, "--out=" + ledgers);
-month.run(HEAP, "bill", server, newPrices, "--format=json");
-Map<String, BigDecimal> repriced = month.billed();
-String page = "--out=" + month.folder.resolve("report.html");
-Timings timings = new Timings();
-for (int round = 0; round < ROUNDS; round++) {
-timings.add("drain", drain(month));
-timings.add("bill", month.bill(HEAP));
-timings.add("bill --ledger", month.run(HEAP, "bill", "--ledger=" + ledgers, newPrices, "--format=json"));
-month.requireBill(repriced);
-timings.add("explain", month.runOnServer(REVIEW_HEAP, "explain", List.of()));
-timings.add("report --by pod", month.runOnServer(REVIEW_HEAP, "report", List.of("--by=pod", page)));
-}
-timings.report("drain", "bill");
-timings.report("bill", "bill --ledger", "explain", "report --by pod");
-}
-}
+            drain(month);
+            month.run(REVIEW_HEAP, "meter", server, "--out=" + ledgers);
+            month.run(HEAP, "bill", server, newPrices, "--format=json");
+            Map<String, BigDecimal> repriced = month.billed();
+            String page = "--out=" + month.folder.resolve("report.html");
+            Timings timings = new Timings();
+            for (int round = 0; round < ROUNDS; round++) {
+                timings.add("drain", drain(month));
+                timings.add("bill", month.bill(HEAP));
+                timings.add(
+                        "bill --ledger", month.run(HEAP, "bill", "--ledger=" + ledgers, newPrices, "--format=json"));
+                month.requireBill(repriced);
+                timings.add("explain", month.runOnServer(REVIEW_HEAP, "explain", List.of()));
+                timings.add("report --by pod", month.runOnServer(REVIEW_HEAP, "report", List.of("--by=pod", page)));
+            }
+            timings.report("drain", "bill");
+            timings.report("bill", "bill --ledger", "explain", "report --by pod");
+        }
+    }
 
-/** All five at once, each in one request, with the bytes thrown away. */
-private static double drain(StoredMonth month) throws InterruptedException {
-long start = Timings.start();
-long least = NEEDED.stream()
-.map(series -> CompletableFuture.supplyAsync(() -> drain(month, series), task -> new Thread(task).start()))
-.toList()
-.stream()
-.mapToLong(CompletableFuture::join)
-.min()
-.orElseThrow();
-if (least < month.cluster.pods()) {
-throw new IllegalStateException("A metric gave only " + least + " bytes");
-}
-return Timings.secondsSince(start);
-}
+    /** All five at once, each in one request, with the bytes thrown away. */
+    private static double drain(StoredMonth month) throws InterruptedException {
+        long start = Timings.start();
+        long least = NEEDED.stream()
+                .map(series ->
+                        CompletableFuture.supplyAsync(() -> drain(month, series), task -> new Thread(task).start()))
+                .toList()
+                .stream()
+                .mapToLong(CompletableFuture::join)
+                .min()
+                .orElseThrow();
+        if (least < month.cluster.pods()) {
+            throw new IllegalStateException("A metric gave only " + least + " bytes");
+        }
+        return Timings.secondsSince(start);
+    }
 
-private static long drain(StoredMonth month, Selector series) {
-        byte[] query = ReadQuery.request(
-                List.of(new ReadQuery(series, Window.of(Cluster.START, month.cluster.end()))));
+    private static long drain(StoredMonth month, Selector series) {
+        byte[] query = ReadQuery.request(List.of(new ReadQuery(series, Window.of(Cluster.START, month.cluster.end()))));
         SnappyCompressor snappy = new SnappyCompressor();
         byte[] packed = new byte[snappy.maxCompressedLength(query.length)];
         try {

@@ -7,13 +7,11 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.zip.CRC32C;
 
 /** Writes series as Prometheus streams them: a frame each, with XOR chunks of 120 samples. */
 final class FrameWriter implements SeriesSink {
-    
 
     private final ByteArrayOutputStream stream = new ByteArrayOutputStream();
 
@@ -53,7 +51,8 @@ final class FrameWriter implements SeriesSink {
                     out.writeInt64(1, times[from]);
                     out.writeInt64(2, times[to - 1]);
                     out.writeEnum(3, 1);
-                    out.writeByteArray(4, XorEncoder.chunk(i -> times[i], i -> Double.doubleToLongBits(values[i]), from, to));
+                    out.writeByteArray(
+                            4, XorEncoder.chunk(i -> times[i], i -> Double.doubleToLongBits(values[i]), from, to));
                 }));
             }
         })));
@@ -65,6 +64,4 @@ final class FrameWriter implements SeriesSink {
                 .array());
         stream.writeBytes(frame);
     }
-
-    
 }

@@ -1,5 +1,4 @@
 package io.gpuaas.benchmarks;
-import java.util.ArrayList;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.rate.RateCard;
@@ -15,6 +14,7 @@ import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,9 +32,9 @@ final class GeneratedFleet implements SampleSource {
     static final String GAUGE = "DCGM_FI_PROF_SM_ACTIVE";
 
     static final String MODEL = "NVIDIA H100 80GB HBM3";
-static final int CARDS_A_NODE = 8;
+    static final int CARDS_A_NODE = 8;
 
-private static final long START = MONTH.start().toEpochMilli();
+    private static final long START = MONTH.start().toEpochMilli();
     private static final long FREE = Duration.ofMinutes(10).toMillis();
     private static final int TEAMS = 40;
     private static final int ENDINGS = 256;
@@ -56,40 +56,45 @@ private static final long START = MONTH.start().toEpochMilli();
 
     record Pod(int card, String name, String team, long start, long end) {}
 
-/** The pods of a card whose cycles lie partly in a period. */
-List<Pod> podsOf(int card, long from, long to) {
-List<Pod> pods = new ArrayList<>();
-for (long run = Math.floorDiv(from - originOf(card), cycle); originOf(card) + run * cycle < to; run++) {
-pods.add(podOf(card, run));
-}
-return pods;
-}
+    /** The pods of a card whose cycles lie partly in a period. */
+    List<Pod> podsOf(int card, long from, long to) {
+        List<Pod> pods = new ArrayList<>();
+        for (long run = Math.floorDiv(from - originOf(card), cycle); originOf(card) + run * cycle < to; run++) {
+            pods.add(podOf(card, run));
+        }
+        return pods;
+    }
 
-private long originOf(int card) {
-return START + card * 7L % (cycle / 60_000) * 60_000;
-}
+    private long originOf(int card) {
+        return START + card * 7L % (cycle / 60_000) * 60_000;
+    }
 
-private Pod podOf(int card, long run) {
-long start = originOf(card) + run * cycle;
-return new Pod(card, "job-" + card + "-" + (run + 1000), "team-" + Math.floorMod(card + run, TEAMS), start, start + cycle - FREE);
-}
+    private Pod podOf(int card, long run) {
+        long start = originOf(card) + run * cycle;
+        return new Pod(
+                card,
+                "job-" + card + "-" + (run + 1000),
+                "team-" + Math.floorMod(card + run, TEAMS),
+                start,
+                start + cycle - FREE);
+    }
 
-Pod podNamed(String name) {
-String[] parts = name.split("-", -1);
-return podOf(Integer.parseInt(parts[1]), Long.parseLong(parts[2]) - 1000);
-}
+    Pod podNamed(String name) {
+        String[] parts = name.split("-", -1);
+        return podOf(Integer.parseInt(parts[1]), Long.parseLong(parts[2]) - 1000);
+    }
 
-static String nodeOf(int card) {
-return "node-" + card / CARDS_A_NODE;
-}
+    static String nodeOf(int card) {
+        return "node-" + card / CARDS_A_NODE;
+    }
 
-/** The same fleet with kube-state-metrics beside its exporters. */
-SampleSource joined() {
-return () -> open(GeneratedKubeState.METRICS);
-}
+    /** The same fleet with kube-state-metrics beside its exporters. */
+    SampleSource joined() {
+        return () -> open(GeneratedKubeState.METRICS);
+    }
 
-/** The samples of its one gauge. */
-long samples() {
+    /** The samples of its one gauge. */
+    long samples() {
         return cards * (MONTH.duration().toMillis() / interval);
     }
 
@@ -118,20 +123,20 @@ long samples() {
     }
 
     @Override
-public SampleReader open() {
-return open(Set.of());
-}
+    public SampleReader open() {
+        return open(Set.of());
+    }
 
-private SampleReader open(Set<String> kubeState) {
+    private SampleReader open(Set<String> kubeState) {
         Map<Selector, int[]> index = new HashMap<>();
         return new SampleReader() {
             @Override
             public void read(Selector selector, Window window, SeriesSink sink) {
                 if (kubeState.contains(selector.metric())) {
-new GeneratedKubeState(GeneratedFleet.this, selector, window, sink).send();
-return;
-}
-Series held = new Series(window);
+                    new GeneratedKubeState(GeneratedFleet.this, selector, window, sink).send();
+                    return;
+                }
+                Series held = new Series(window);
                 Series free = new Series(window);
                 for (int card : index.computeIfAbsent(selector, GeneratedFleet.this::cardsOf)) {
                     send(card, window, held, free, sink);
@@ -146,7 +151,11 @@ Series held = new Series(window);
                     return Set.of();
                 }
                 return switch (label) {
-                    case Selector.NAME_LABEL -> selectors.stream().map(Selector::metric).filter(name -> name.equals(GAUGE) || kubeState.contains(name)).collect(Collectors.toSet());
+                    case Selector.NAME_LABEL ->
+                        selectors.stream()
+                                .map(Selector::metric)
+                                .filter(name -> name.equals(GAUGE) || kubeState.contains(name))
+                                .collect(Collectors.toSet());
                     case "UUID" ->
                         IntStream.range(0, cards).mapToObj(GeneratedFleet::uuid).collect(Collectors.toSet());
                     default -> Set.of();
@@ -162,13 +171,25 @@ Series held = new Series(window);
 
     /** As in a store, all of a card's free time is one series. */
     private void send(int card, Window window, Series held, Series free, SeriesSink sink) {
-        Labels ofCard = Labels.of("Hostname", nodeOf(card), "UUID", uuid(card), "__name__", GAUGE, "gpu", "" + card % CARDS_A_NODE, "modelName", MODEL);
-for (Pod pod : podsOf(card, window.start().toEpochMilli(), window.end().toEpochMilli())) {
-held.scrape(pod.start(), pod.end(), true);
-held.sendTo(sink, ofCard.with("namespace", pod.team()).with("pod", pod.name()).with("team", pod.team()));
-free.scrape(pod.end(), pod.end() + FREE, false);
-}
-free.sendTo(sink, ofCard);
+        Labels ofCard = Labels.of(
+                "Hostname",
+                nodeOf(card),
+                "UUID",
+                uuid(card),
+                "__name__",
+                GAUGE,
+                "gpu",
+                "" + card % CARDS_A_NODE,
+                "modelName",
+                MODEL);
+        for (Pod pod : podsOf(card, window.start().toEpochMilli(), window.end().toEpochMilli())) {
+            held.scrape(pod.start(), pod.end(), true);
+            held.sendTo(
+                    sink,
+                    ofCard.with("namespace", pod.team()).with("pod", pod.name()).with("team", pod.team()));
+            free.scrape(pod.end(), pod.end() + FREE, false);
+        }
+        free.sendTo(sink, ofCard);
     }
 
     /** The samples of one series in the window that is read. */

@@ -1,14 +1,15 @@
 package io.gpuaas.benchmarks;
-import java.time.Duration;
-import java.util.stream.IntStream;
+
 import io.gpuaas.metrics.series.LabelMatcher;
-import io.gpuaas.model.label.Labels;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.series.SeriesSink;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.UUID;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
+import java.time.Duration;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The series of kube-state-metrics for a {@link GeneratedFleet}, made as they are read. The fleet has ten CPU pods to each
@@ -49,15 +50,23 @@ final class GeneratedKubeState {
     void send() {
         switch (selector.metric()) {
             case CAPACITY -> sendNodes(Labels.of("resource", "nvidia_com_gpu"), GeneratedFleet.CARDS_A_NODE);
-            case NODE_LABELS -> sendNodes(Labels.of(
-                    "label_nvidia_com_gpu_count", "" + GeneratedFleet.CARDS_A_NODE,
-                    "label_nvidia_com_gpu_product", GeneratedFleet.MODEL.replace(' ', '-'),
-                    "label_nvidia_com_gpu_replicas", "1"), 1);
+            case NODE_LABELS ->
+                sendNodes(
+                        Labels.of(
+                                "label_nvidia_com_gpu_count",
+                                "" + GeneratedFleet.CARDS_A_NODE,
+                                "label_nvidia_com_gpu_product",
+                                GeneratedFleet.MODEL.replace(' ', '-'),
+                                "label_nvidia_com_gpu_replicas",
+                                "1"),
+                        1);
             case REQUESTS -> {
                 if (selector.matchers().stream().allMatch(it -> it.accepts(Labels.of("resource", "cpu")))) {
                     throw selectsCpuPods();
                 }
-                IntStream.range(0, fleet.cards).forEach(card -> fleet.podsOf(card, from - KEPT_WHEN_DONE, to).forEach(this::sendPod));
+                IntStream.range(0, fleet.cards)
+                        .forEach(card ->
+                                fleet.podsOf(card, from - KEPT_WHEN_DONE, to).forEach(this::sendPod));
             }
             default -> {
                 LabelMatcher names = selector.matchers().stream()
@@ -80,12 +89,19 @@ final class GeneratedKubeState {
     }
 
     private void sendPod(GeneratedFleet.Pod pod) {
-        Labels id = Labels.of("namespace", pod.team(), "pod", pod.name(), "uid", new UUID(pod.card(), pod.start()).toString());
+        Labels id = Labels.of(
+                "namespace", pod.team(), "pod", pod.name(), "uid", new UUID(pod.card(), pod.start()).toString());
         long deleted = pod.end() + KEPT_WHEN_DONE;
         switch (selector.metric()) {
-            case REQUESTS -> send(
-                    id.with("container", "main").with("node", GeneratedFleet.nodeOf(pod.card())).with("resource", "nvidia_com_gpu"),
-                    pod.start(), deleted, deleted, 1);
+            case REQUESTS ->
+                send(
+                        id.with("container", "main")
+                                .with("node", GeneratedFleet.nodeOf(pod.card()))
+                                .with("resource", "nvidia_com_gpu"),
+                        pod.start(),
+                        deleted,
+                        deleted,
+                        1);
             case PHASE -> {
                 send(id.with("phase", "Failed"), pod.start(), deleted, deleted, 0);
                 send(id.with("phase", "Succeeded"), pod.start(), pod.end(), deleted, 0);
@@ -100,7 +116,9 @@ final class GeneratedKubeState {
     private void send(Labels labels, long start, long oneFrom, long end, double value) {
         long first = Math.max(start, from);
         int count = 0;
-        for (long time = first + Math.floorMod(SCRAPE_OFFSET - first, INTERVAL); time < Math.min(end, to); time += INTERVAL) {
+        for (long time = first + Math.floorMod(SCRAPE_OFFSET - first, INTERVAL);
+                time < Math.min(end, to);
+                time += INTERVAL) {
             times[count] = time;
             values[count++] = time < oneFrom ? value : 1;
         }

@@ -15,7 +15,7 @@ import java.util.List;
  */
 public final class MonthBenchmark {
     private static final int ROUNDS = Integer.getInteger("rounds", 7);
-private static final String SAMPLING = "three query_range calls";
+    private static final String SAMPLING = "three query_range calls";
     private static final List<String> SAMPLING_QUERIES = List.of(
             "count by (namespace, pod) (DCGM_FI_DEV_GPU_UTIL{pod!=\"\"})",
             "avg by (namespace, pod) (DCGM_FI_PROF_SM_ACTIVE{pod!=\"\"})",
@@ -32,15 +32,15 @@ private static final String SAMPLING = "three query_range calls";
             // An untimed round warms the page cache for both, and lets the launcher do its one-off work.
             sample(month);
             month.bill("");
-Timings timings = new Timings();
-for (int round = 0; round < ROUNDS; round++) {
-timings.add(SAMPLING, sample(month));
-timings.add("bill", month.bill(""));
-timings.add("bill --dcgm-only", month.bill("", "--dcgm-only"));
-timings.add("bill --read range", month.bill("", "--read=range"));
-}
-timings.report(SAMPLING, "bill", "bill --dcgm-only", "bill --read range");
-}
+            Timings timings = new Timings();
+            for (int round = 0; round < ROUNDS; round++) {
+                timings.add(SAMPLING, sample(month));
+                timings.add("bill", month.bill(""));
+                timings.add("bill --dcgm-only", month.bill("", "--dcgm-only"));
+                timings.add("bill --read range", month.bill("", "--read=range"));
+            }
+            timings.report(SAMPLING, "bill", "bill --dcgm-only", "bill --read range");
+        }
     }
 
     /** Only fetches: a script would still have to start, and to parse the answers. */

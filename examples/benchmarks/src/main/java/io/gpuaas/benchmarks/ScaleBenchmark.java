@@ -27,7 +27,7 @@ public final class ScaleBenchmark {
     private static double nanosASample(int cards) throws InterruptedException {
         GeneratedFleet fleet = new GeneratedFleet(cards, Duration.ofSeconds(30), Duration.ofHours(3));
         long start = Timings.start();
-        Statement bill = fleet.bill(Meter.standard().read(fleet.joined(),  GeneratedFleet.MONTH));
+        Statement bill = fleet.bill(Meter.standard().read(fleet.joined(), GeneratedFleet.MONTH));
         double seconds = Timings.secondsSince(start);
         System.out.printf("%,d GPUs, %,d samples: %.1f s, %s%n", cards, fleet.samples(), seconds, bill.billedCost());
         return 1e9 * seconds / (double) fleet.samples();

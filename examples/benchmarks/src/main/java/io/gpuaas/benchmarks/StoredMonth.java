@@ -1,8 +1,8 @@
 package io.gpuaas.benchmarks;
-import io.gpuaas.model.value.Lists;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.gpuaas.model.value.Lists;
 import io.gpuaas.testbed.Cluster;
 import io.gpuaas.testbed.Needs;
 import io.gpuaas.testbed.PrometheusServer;
@@ -16,7 +16,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** A seeded month in a real Prometheus, and the launcher run against it. A later run reuses the folder. */
 final class StoredMonth implements AutoCloseable {
@@ -57,7 +56,7 @@ final class StoredMonth implements AutoCloseable {
         }
     }
 
-/** Returns the seconds from starting the launcher to its exit. */
+    /** Returns the seconds from starting the launcher to its exit. */
     double run(String javaOptions, String... words) throws IOException, InterruptedException {
         List<String> command =
                 new ArrayList<>(List.of(Needs.root().resolve("examples/gpuaas").toString()));
@@ -82,12 +81,14 @@ final class StoredMonth implements AutoCloseable {
         return seconds;
     }
 
-    double runOnServer(String javaOptions, String command, List<String> flags) throws IOException, InterruptedException {
-        List<String> words = List.of(command, "--prometheus=" + server.url(), "--prices=" + folder.resolve("prices.yaml"));
+    double runOnServer(String javaOptions, String command, List<String> flags)
+            throws IOException, InterruptedException {
+        List<String> words =
+                List.of(command, "--prometheus=" + server.url(), "--prices=" + folder.resolve("prices.yaml"));
         return run(javaOptions, Lists.concat(words, flags).toArray(String[]::new));
     }
 
-/** What the last run billed each team. */
+    /** What the last run billed each team. */
     Map<String, BigDecimal> billed() throws IOException {
         Map<String, BigDecimal> billed = new HashMap<>();
         new ObjectMapper()

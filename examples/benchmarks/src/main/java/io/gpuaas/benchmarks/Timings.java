@@ -1,32 +1,33 @@
 package io.gpuaas.benchmarks;
-import java.util.stream.DoubleStream;
-import java.util.HashMap;
-import java.util.List;
-import io.gpuaas.model.value.Lists;
-import java.util.Map;
 
+import io.gpuaas.model.value.Lists;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** Times rounds, and prints them beside a baseline. */
 final class Timings {
     private final Map<String, List<Double>> rounds = new HashMap<>();
 
-void add(String name, double seconds) {
-System.out.printf("  %s: %.2f s%n", name, seconds);
-rounds.merge(name, List.of(seconds), Lists::concat);
-}
+    void add(String name, double seconds) {
+        System.out.printf("  %s: %.2f s%n", name, seconds);
+        rounds.merge(name, List.of(seconds), Lists::concat);
+    }
 
-/** Prints the baseline, and the others against it. */
-void report(String baseline, String... others) {
-for (String name : Lists.concat(List.of(baseline), List.of(others))) {
-report(name, secondsOf(name), secondsOf(baseline));
-}
-}
+    /** Prints the baseline, and the others against it. */
+    void report(String baseline, String... others) {
+        for (String name : Lists.concat(List.of(baseline), List.of(others))) {
+            report(name, secondsOf(name), secondsOf(baseline));
+        }
+    }
 
-private double[] secondsOf(String name) {
-return rounds.getOrDefault(name, List.of()).stream().mapToDouble(it -> it).toArray();
-}
+    private double[] secondsOf(String name) {
+        return rounds.getOrDefault(name, List.of()).stream()
+                .mapToDouble(it -> it)
+                .toArray();
+    }
 
     /** Pauses first, so that neither side pays for collecting the garbage that the other left. */
     static long start() throws InterruptedException {

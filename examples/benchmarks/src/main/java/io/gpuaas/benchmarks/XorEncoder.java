@@ -1,6 +1,6 @@
 package io.gpuaas.benchmarks;
-import java.util.Arrays;
 
+import java.util.Arrays;
 import java.util.function.IntToLongFunction;
 
 /** Encodes samples as Prometheus's XOR chunks. */

@@ -136,7 +136,7 @@ final class CloseCommand implements Runnable {
             neededPartial = true;
         }
         if (written.isPresent()) {
-            String flag = neededPartial ? "--allow-partial" : "--allow-ends";
+            String flag = source.source.meter.allowPartial ? "--allow-partial" : "--allow-ends";
             accepted(figures, neededPartial).forEach(it -> say("Accepted by " + flag + ": " + it.message()));
         }
         say(written.map(it -> "Wrote " + books.resolve(it.id() + ".json"))

@@ -72,7 +72,7 @@ final class ReviewFlags {
                 .map(url -> flags.prometheus.at(url, flags.fleet.matchers()))
                 .ifPresent(store -> settings.add(review -> review.signals(store)));
         Optional.ofNullable(flags.meter.maxGap).ifPresent(gap -> settings.add(review -> review.maxGap(gap)));
-Review.Builder review = Review.builder(source.read(time, serving, command), rates);
+        Review.Builder review = Review.builder(source.read(time, serving, command), rates);
         settings.forEach(setting -> setting.accept(review));
         return review.build();
     }

@@ -1,6 +1,6 @@
 package io.gpuaas.testbed;
-import java.math.BigDecimal;
 
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -67,7 +67,8 @@ public final class Cluster {
 
     /** What each team owes when the records of {@link #emitKubeState} say who held a card. "" is no team. */
     public Map<String, BigDecimal> trueJoinedCosts() {
-        return Accountant.billRecorded(hosts, START.toEpochMilli(), end.toEpochMilli()).costs();
+        return Accountant.billRecorded(hosts, START.toEpochMilli(), end.toEpochMilli())
+                .costs();
     }
 
     /**
@@ -109,29 +110,29 @@ public final class Cluster {
     }
 
     /** Hands over the exporters' samples in order of time, a node's four hours at once, as Prometheus can take them. */
-public void emit(Consumer<List<Series>> batches) {
-emit(batches, false);
-}
+    public void emit(Consumer<List<Series>> batches) {
+        emit(batches, false);
+    }
 
-private void emit(Consumer<List<Series>> batches, boolean withKubeState) {
-long step = Duration.ofHours(4).toMillis();
-for (long from = START.toEpochMilli() - MARGIN; from < end.toEpochMilli() + MARGIN; from += step) {
-for (Host host : hosts) {
-List<Series> batch = Exporter.scrape(host, from, from + step);
-if (withKubeState) {
-new KubeState(from, from + step, batch::add).add(host);
-}
-batches.accept(batch);
-}
-}
-}
+    private void emit(Consumer<List<Series>> batches, boolean withKubeState) {
+        long step = Duration.ofHours(4).toMillis();
+        for (long from = START.toEpochMilli() - MARGIN; from < end.toEpochMilli() + MARGIN; from += step) {
+            for (Host host : hosts) {
+                List<Series> batch = Exporter.scrape(host, from, from + step);
+                if (withKubeState) {
+                    new KubeState(from, from + step, batch::add).add(host);
+                }
+                batches.accept(batch);
+            }
+        }
+    }
 
-/** Hands over kube-state-metrics' samples too. */
-public void emitJoined(Consumer<List<Series>> batches) {
-emit(batches, true);
-}
+    /** Hands over kube-state-metrics' samples too. */
+    public void emitJoined(Consumer<List<Series>> batches) {
+        emit(batches, true);
+    }
 
-/** Hands over the exporters' samples in a period. */
+    /** Hands over the exporters' samples in a period. */
     public void emit(long from, long to, Consumer<Series> out) {
         hosts.forEach(host -> Exporter.scrape(host, from, to).forEach(out));
     }
@@ -140,5 +141,4 @@ emit(batches, true);
     public void emitKubeState(long from, long to, Consumer<Series> out) {
         hosts.forEach(new KubeState(from, to, out)::add);
     }
-
 }

@@ -1,6 +1,6 @@
 package io.gpuaas.testbed;
-import java.util.Collection;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
@@ -47,13 +47,13 @@ record Gpu(
         return Math.rint(value * 1e6) / 1e6;
     }
 
-
     /** The pods of a card that is neither divided nor shared. */
     Collection<PodRun> wholeCardRuns() {
-        if (slots.size() > 1 || slots.get(0).isInstance() || slots.get(0).lanes().size() > 1) {
+        if (slots.size() > 1
+                || slots.get(0).isInstance()
+                || slots.get(0).lanes().size() > 1) {
             throw new IllegalStateException(uuid + " is divided or shared");
         }
         return slots.get(0).lanes().get(0).values();
     }
-
 }

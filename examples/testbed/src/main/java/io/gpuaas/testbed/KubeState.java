@@ -1,12 +1,12 @@
 package io.gpuaas.testbed;
-import java.util.UUID;
-import java.util.function.Consumer;
+
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-
+import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.LongToDoubleFunction;
 
 /** The series of kube-state-metrics for hosts of whole cards. Each GPU pod has ten CPU pods beside it, in its namespace. */
@@ -42,7 +42,8 @@ final class KubeState {
         addNode(
                 host.name(),
                 Map.of(
-                        "label_nvidia_com_gpu_product", host.gpus().get(0).model().fullName.replace(' ', '-'),
+                        "label_nvidia_com_gpu_product",
+                                host.gpus().get(0).model().fullName.replace(' ', '-'),
                         "label_nvidia_com_gpu_count", Integer.toString(cards),
                         "label_nvidia_com_gpu_replicas", "1"),
                 cards);
@@ -89,7 +90,12 @@ final class KubeState {
         }
         for (int phase = 0; phase < PHASES.size(); phase++) {
             int own = phase;
-            add("kube_pod_status_phase", id, Map.of("phase", PHASES.get(phase)), bound, deleted,
+            add(
+                    "kube_pod_status_phase",
+                    id,
+                    Map.of("phase", PHASES.get(phase)),
+                    bound,
+                    deleted,
                     time -> own == (time >= ended ? 2 : time >= bound + IMAGE_PULL ? 1 : 0) ? 1 : 0);
         }
         add("kube_pod_status_scheduled_time", id, Map.of(), bound, deleted, time -> (double) bound / 1000);
@@ -105,7 +111,12 @@ final class KubeState {
 
     /** A sample at each scrape from the start up to the end, and a stale marker at the next. */
     private void add(
-            String metric, Map<String, String> id, Map<String, String> more, long start, long end, LongToDoubleFunction value) {
+            String metric,
+            Map<String, String> id,
+            Map<String, String> more,
+            long start,
+            long end,
+            LongToDoubleFunction value) {
         Map<String, String> labels = new HashMap<>(id);
         labels.putAll(more);
         labels.putAll(Map.of("__name__", metric, "job", "kube-state-metrics", "instance", "10.0.0.9:8080"));

@@ -1,9 +1,9 @@
 package io.gpuaas.testbed;
-import java.util.stream.Collectors;
 
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 
 /**
  * What a cluster really owes, by team. Amounts are in dollars, rounded as a statement's are.
@@ -45,9 +45,8 @@ public record TrueBill(
         return lines.values().stream().mapToDouble(figure).sum();
     }
 
-
     public Map<String, BigDecimal> costs() {
-        return lines.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, it -> it.getValue().cost()));
+        return lines.entrySet().stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, it -> it.getValue().cost()));
     }
-
 }

@@ -342,6 +342,6 @@ public final class Ledger {
 
     @Override
     public String toString() {
-        return "Ledger " + window + ": " + usage();
+        return "Ledger " + window + ": " + (tables.isInMemory() ? usage() : "in its files");
     }
 }

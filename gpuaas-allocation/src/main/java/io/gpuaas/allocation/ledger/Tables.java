@@ -69,6 +69,10 @@ final class Tables {
         return table == null ? readDays.apply(span) : Stream.of(table);
     }
 
+    boolean isInMemory() {
+        return whole != null;
+    }
+
     /** Every row, including any outside the window. */
     Stream<HoldingTable> all() {
         return during(new Span(Long.MIN_VALUE, Long.MAX_VALUE));

@@ -41,7 +41,7 @@ public final class Usage {
         allocated = held.time.value();
         estimated = held.estimated.value();
         deviceTime = orAllocated(held.deviceTime.value());
-measured = orAllocated(held.measured.value());
+        measured = orAllocated(held.measured.value());
         work = held.work.value();
         unallocated = all.free.time.value();
         unobserved = all.unobserved.value();
@@ -57,11 +57,11 @@ measured = orAllocated(held.measured.value());
     }
 
     /** These are mostly equal, and a bill by pod has two usages for each pod. */
-private BigInteger orAllocated(BigInteger time) {
-return time.equals(allocated) ? allocated : time;
-}
+    private BigInteger orAllocated(BigInteger time) {
+        return time.equals(allocated) ? allocated : time;
+    }
 
-private Optional<GpuTime> ofFleet(BigInteger time) {
+    private Optional<GpuTime> ofFleet(BigInteger time) {
         return lacksCapacity ? Optional.empty() : Optional.of(GpuTime.ofPartMillis(time));
     }
 

@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.meter;
-import io.gpuaas.metrics.stream.Gaps;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
@@ -21,6 +20,7 @@ import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.metrics.stream.Gaps;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.hardware.CardModel;
@@ -149,8 +149,6 @@ public final class Meter {
     /** Changes the meter's settings. */
     public static final class Builder {
 
-        
-
         private Duration maxGap = Duration.ofMillis(Gaps.DEFAULT.maxGap());
         private Duration maxSilence = Duration.ofMillis(Gaps.DEFAULT.maxSilence());
         private Duration maxOutage = Duration.ofMillis(Gaps.DEFAULT.maxOutage());
@@ -167,7 +165,7 @@ public final class Meter {
 
         private Builder() {}
 
-        /** The longest time between two scrapes of a card that is not treated as a gap. The default is 5 minutes. */
+        /** The longest time between two scrapes of a card, a pod or a token counter that is not treated as a gap. The default is 5 minutes. */
         public Builder maxGap(Duration maxGap) {
             this.maxGap = Gaps.checked("The longest gap", maxGap);
             return this;
@@ -266,6 +264,5 @@ public final class Meter {
                     samplesPerSlice);
             return new Meter(settings, progress);
         }
-
     }
 }

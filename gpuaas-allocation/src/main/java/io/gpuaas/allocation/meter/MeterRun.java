@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.meter;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
@@ -20,7 +19,6 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -37,8 +35,8 @@ final class MeterRun {
     private final DoubleConsumer progress;
     private final TokenMeter tokens;
     private final ExporterReader exporter;
-    
-private final FindingCollector findings;
+
+    private final FindingCollector findings;
     private final long now;
 
     MeterRun(SampleReader reader, Window window, MeterSettings settings, DoubleConsumer progress) {
@@ -50,8 +48,8 @@ private final FindingCollector findings;
         progress.accept(0);
         this.tokens = new TokenMeter(settings.serving(), settings.slice());
         this.exporter = new ExporterReader(reader, window, settings, settings.tokens() ? tokens.metrics() : List.of());
-        
-this.findings = new FindingCollector(span);
+
+        this.findings = new FindingCollector(span);
         this.now = reader.now().toEpochMilli();
     }
 
@@ -91,7 +89,7 @@ this.findings = new FindingCollector(span);
 
     private Lifecycles readKubeState() {
         return KubeStateReader.read(exporter.series(), exporter.gauges(), span, settings.site(), settings.kubeState());
-}
+    }
 
     private SourceException nothingFound(List<DatedFinding> notes) {
         return new SourceException(

@@ -1,8 +1,4 @@
 package io.gpuaas.allocation.meter;
-import io.gpuaas.metrics.stream.Gaps;
-import io.gpuaas.metrics.stream.Samples;
-import io.gpuaas.metrics.stream.SeriesReader;
-import io.gpuaas.model.time.Span;
 
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmGauge;
@@ -11,16 +7,16 @@ import io.gpuaas.metrics.dialect.ExporterPods;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.metrics.stream.Samples;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.hardware.CardModel;
-import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +32,7 @@ import java.util.stream.IntStream;
  */
 public final class PowerUse {
     private static final long STEP_MILLIS = Duration.ofMinutes(5).toMillis();
-    private static final long SLICE = Duration.ofHours(6).toMillis();
+    private static final long SLICE = Span.DAY;
 
     /** Larger values are DCGM's codes for a blank reading. */
     private static final double MAX_WATTS = 100_000;
@@ -56,30 +52,34 @@ public final class PowerUse {
         PowerUse power = new PowerUse();
         try (SampleReader reader = source.open()) {
             SeriesReader series = SeriesReader.of(reader, Gaps.DEFAULT, DcgmGauge.POWER_USAGE.names(), window);
-Span span = Span.of(window);
-for (long start = span.start(); start < span.end(); start += SLICE) {
-stepsByCard(series, new Span(start, start + SLICE).within(span)).values().forEach(power::add);
-}
-}
+            Span span = Span.of(window);
+            for (long start = span.start(); start < span.end(); start += SLICE) {
+                stepsByCard(series, new Span(start, start + SLICE).within(span))
+                        .values()
+                        .forEach(power::add);
+            }
+        }
         return power;
     }
 
     private static Map<String, Steps> stepsByCard(SeriesReader reader, Span slice) {
         DcgmDialect dialect = new DcgmDialect(new ExporterPods(pod -> false, pod -> false));
         Map<String, Steps> cards = new TreeMap<>();
-        
-        reader.samples(DcgmGauge.POWER_USAGE.names().stream().map(Selector::of).toList(), slice).forEach((labels, all) -> {
-DcgmSeries series = dialect.interpret(labels);
-Steps steps = cards.computeIfAbsent(series.uuid(), uuid -> new Steps());
-steps.model = steps.model.or(series.card()::model);
-Samples.Range samples = all.upTo(MAX_WATTS).between(slice.start(), slice.end() - 1);
-for (int i = 0; i < samples.size(); i++) {
-int step = (int) ((samples.time(i) - slice.start()) / STEP_MILLIS);
-steps.sums[step] += samples.value(i);
-steps.counts[step]++;
-}
-});
-return cards;
+
+        for (String name : DcgmGauge.POWER_USAGE.names()) {
+            reader.samplesInSlices(Selector.of(name), slice, (labels, all) -> {
+                DcgmSeries series = dialect.interpret(labels);
+                Steps steps = cards.computeIfAbsent(series.uuid(), uuid -> new Steps());
+                steps.model = steps.model.or(series.card()::model);
+                Samples.Range samples = all.upTo(MAX_WATTS).between(slice.start(), slice.end() - 1);
+                for (int i = 0; i < samples.size(); i++) {
+                    int step = (int) ((samples.time(i) - slice.start()) / STEP_MILLIS);
+                    steps.sums[step] += samples.value(i);
+                    steps.counts[step]++;
+                }
+            });
+        }
+        return cards;
     }
 
     private void add(Steps card) {

@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.slo;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.allocation.ledger.tokens.ModelNames;
@@ -11,6 +10,7 @@ import io.gpuaas.metrics.dialect.VllmMetric;
 import io.gpuaas.metrics.promql.Buckets;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.label.Labels;
@@ -91,7 +91,8 @@ final class ScrapedLatencies {
         Counters.SourceCoverage whole = new Counters.SourceCoverage(List.of(span), List.of());
         Counters.Setting setting = new Counters.Setting(span, SLICE, whole, names.partLabels());
         Set<String> present = reader.labelValues(Selector.NAME_LABEL, wanted, window);
-        List<DatedFinding> counterFindings = new Counters(SeriesReader.of(reader, present::contains), setting).read(families);
+        List<DatedFinding> counterFindings =
+                new Counters(SeriesReader.of(reader, present::contains), setting).read(families);
         latencies.history.finish();
         ModelNames models = latencies.addLines();
         if (latencies.lines.isEmpty()) {

@@ -41,6 +41,9 @@ final class CardLosses {
                 .forEach(key -> key.get("card")
                         .filter(cards::contains)
                         .ifPresent(card -> holdings.put(card, new ArrayList<>())));
+        if (holdings.isEmpty()) {
+            return;
+        }
         pricing.ledger
                 .where("card", holdings.keySet().toArray(String[]::new))
                 .holdings()

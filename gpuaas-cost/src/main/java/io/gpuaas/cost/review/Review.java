@@ -1,6 +1,4 @@
 package io.gpuaas.cost.review;
-import java.time.Duration;
-import io.gpuaas.metrics.stream.Gaps;
 
 import io.gpuaas.allocation.cause.Threshold;
 import io.gpuaas.allocation.cause.rules.Diagnosis;
@@ -22,9 +20,11 @@ import io.gpuaas.metrics.dialect.DcgmField;
 import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.metrics.stream.Gaps;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -151,7 +151,7 @@ public final class Review {
         private final Map<Threshold, Double> thresholds = new EnumMap<>(Threshold.class);
         private final Map<Check, CheckLine> attested = new EnumMap<>(Check.class);
         private Optional<SampleSource> signals = Optional.empty();
-private Gaps gaps = Gaps.DEFAULT;
+        private Gaps gaps = Gaps.DEFAULT;
         private Optional<WorkloadHistory> history = Optional.empty();
         private Optional<QueueSet> queues = Optional.empty();
 
@@ -167,12 +167,12 @@ private Gaps gaps = Gaps.DEFAULT;
         }
 
         /** The longest time between two scrapes of a signal that is no gap. Give it the meter's; the default is 5 minutes. */
-public Builder maxGap(Duration maxGap) {
-this.gaps = gaps.withMaxGap(maxGap);
-return this;
-}
+        public Builder maxGap(Duration maxGap) {
+            this.gaps = gaps.withMaxGap(maxGap);
+            return this;
+        }
 
-/** The workloads as they were submitted. Their recorded waits give the queueing cost and the time to first GPU. */
+        /** The workloads as they were submitted. Their recorded waits give the queueing cost and the time to first GPU. */
         public Builder history(WorkloadHistory workloads) {
             this.history = Optional.of(workloads);
             return this;

@@ -1,6 +1,4 @@
 package io.gpuaas.cost.review;
-import java.time.Duration;
-import io.gpuaas.allocation.meter.Meter;
 
 import static io.gpuaas.cost.review.ScriptedStore.DAY;
 import static io.gpuaas.cost.review.ScriptedStore.HOUR;
@@ -12,6 +10,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.cause.Threshold;
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.cost.fixture.Fixture;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
@@ -20,6 +19,7 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Money;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -52,19 +52,22 @@ class ExplanationTest {
     }
 
     @Test
-void signalsThatAreScrapedSeldomCountUnderTheMetersGap() {
-ScriptedFleet slow = new ScriptedFleet(fleet.length, 10 * MINUTE, 0);
-slow.hold(0, 1, ScriptedFleet.pod("chat", "llm-0"), new Activity(Cause.MEMORY_BOUND, 0.1, 0.99, 0.8));
-Duration gap = Duration.ofMinutes(12);
-Ledger ledger = Meter.builder().maxGap(gap).build().read(slow.store, ScriptedStore.window(slow.length));
+    void signalsThatAreScrapedSeldomCountUnderTheMetersGap() {
+        ScriptedFleet slow = new ScriptedFleet(fleet.length, 10 * MINUTE, 0);
+        slow.hold(0, 1, ScriptedFleet.pod("chat", "llm-0"), new Activity(Cause.MEMORY_BOUND, 0.1, 0.99, 0.8));
+        Duration gap = Duration.ofMinutes(12);
+        Ledger ledger = Meter.builder().maxGap(gap).build().read(slow.store, ScriptedStore.window(slow.length));
 
-Review review = Review.builder(ledger, RateCard.flat("USD 1")).signals(slow.store).maxGap(gap).build();
+        Review review = Review.builder(ledger, RateCard.flat("USD 1"))
+                .signals(slow.store)
+                .maxGap(gap)
+                .build();
 
-assertThat(hours(review.explanation(), Cause.MEMORY_BOUND)).isCloseTo(9, within(1e-3));
-}
+        assertThat(hours(review.explanation(), Cause.MEMORY_BOUND)).isCloseTo(9, within(1e-3));
+    }
 
-@Test
-void whatNoSignalExplainsNamesTheMetricsThatWould() {
+    @Test
+    void whatNoSignalExplainsNamesTheMetricsThatWould() {
         fleet.hold(0, 1, ScriptedFleet.pod("ads", "lone"), new Activity(Cause.UNEXPLAINED, 0.2, 0.95, 0.1));
 
         assertThat(explain().cause(Cause.UNEXPLAINED).evidence())

@@ -1,5 +1,4 @@
 package io.gpuaas.adapter.prometheus;
-import java.util.stream.Collectors;
 
 import io.gpuaas.adapter.concurrent.WorkerThreads;
 import io.gpuaas.metrics.dialect.DcgmDialect;
@@ -19,6 +18,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +26,8 @@ import org.slf4j.LoggerFactory;
 /** One open reader of a {@link Prometheus}. It owns the worker threads, and chooses the read path. */
 final class PrometheusReader implements SampleReader {
     private static final Logger LOG = LoggerFactory.getLogger(Prometheus.class);
+
+    private static final int MANY_METRICS = 8;
 
     private final Server server;
     private final QueryApi queries;
@@ -179,16 +181,29 @@ final class PrometheusReader implements SampleReader {
 
     @Override
     public Set<String> labelValues(String label, List<Selector> selectors, Window window) {
-if (label.equals(Selector.NAME_LABEL) && matchers.isEmpty() && selectors.stream().allMatch(it -> it.matchers().isEmpty()) && configuration().hidesStaleMarkers()) {
-// Prometheus lists all names at once, but walks its whole index for each selector. Other stores may cut a long list.
-Set<String> names = valuesOf(label, List.of(), window);
-names.retainAll(selectors.stream().map(Selector::metric).collect(Collectors.toSet()));
-return names;
-}
+        if (label.equals(Selector.NAME_LABEL)
+                && matchers.isEmpty()
+                && selectors.size() >= MANY_METRICS
+                && selectors.stream().allMatch(it -> it.matchers().isEmpty())) {
+            return metricsAmong(selectors, window);
+        }
         return valuesOf(
                 label,
                 selectors.stream().map(selector -> selector.and(matchers)).toList(),
                 window);
+    }
+
+    /**
+     * Prometheus lists all names at once, but walks its whole index for each selector that matches. A store may cut a long
+     * list, so the metrics that are not on it are asked for as well.
+     */
+    private Set<String> metricsAmong(List<Selector> metrics, Window window) {
+        Set<String> names = valuesOf(Selector.NAME_LABEL, List.of(), window);
+        names.retainAll(metrics.stream().map(Selector::metric).collect(Collectors.toSet()));
+        List<Selector> others =
+                metrics.stream().filter(it -> !names.contains(it.metric())).toList();
+        names.addAll(others.isEmpty() ? Set.of() : valuesOf(Selector.NAME_LABEL, others, window));
+        return names;
     }
 
     private Set<String> valuesOf(String label, List<Selector> selectors, Window window) {

@@ -46,9 +46,8 @@ public final class KubeDialect {
                 .toList();
     }
 
-    /** The name under which this series carries a kube-state-metrics label. */
-    public String placeOf(Labels series, String label) {
-        return series.get(EXPORTED + label) == null ? label : EXPORTED + label;
+    public boolean renamesPods() {
+        return renamesPods;
     }
 
     public String get(Labels series, String label) {
@@ -68,9 +67,9 @@ public final class KubeDialect {
     }
 
     /** Selects at least the series for which {@link #node} is "". */
-public List<LabelMatcher> onNoNode() {
-return List.of(LabelMatcher.of(nodeLabel(), LabelMatcher.Operator.EQUAL, ""));
-}
+    public List<LabelMatcher> onNoNode() {
+        return List.of(LabelMatcher.of(nodeLabel(), LabelMatcher.Operator.EQUAL, ""));
+    }
 
     /** Picks dcgm-exporter's own pods. */
     public List<LabelMatcher> ofExporters() {

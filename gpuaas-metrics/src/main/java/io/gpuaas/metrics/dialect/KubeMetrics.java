@@ -60,8 +60,8 @@ public final class KubeMetrics {
     public static final LabelMatcher RUNNING = LabelMatcher.of("phase", LabelMatcher.Operator.EQUAL, "Running");
 
     public static final LabelMatcher SUCCEEDED = LabelMatcher.of("phase", LabelMatcher.Operator.EQUAL, "Succeeded");
-public static final LabelMatcher FAILED = LabelMatcher.of("phase", LabelMatcher.Operator.EQUAL, "Failed");
-public static final LabelMatcher FINISHED =
+    public static final LabelMatcher FAILED = LabelMatcher.of("phase", LabelMatcher.Operator.EQUAL, "Failed");
+    public static final LabelMatcher FINISHED =
             LabelMatcher.of("phase", LabelMatcher.Operator.MATCHES, "Succeeded|Failed");
     public static final LabelMatcher NVIDIA =
             LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, "nvidia_com_.+");

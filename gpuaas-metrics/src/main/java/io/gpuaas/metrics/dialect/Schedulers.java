@@ -136,11 +136,11 @@ public final class Schedulers {
 
         public boolean hasReservationsName(String pod) {
             for (String prefix : reservationPrefixes) {
-if (pod.startsWith(prefix)) {
-return true;
-}
-}
-return false;
+                if (pod.startsWith(prefix)) {
+                    return true;
+                }
+            }
+            return false;
         }
     }
 
@@ -319,16 +319,16 @@ return false;
 
     /** Whether a pod only reserves a card for other pods. */
     public static boolean isReservation(String namespace, String pod) {
-return mayBeReservation(namespace, pod) && FRACTIONS.stream().anyMatch(it -> it.isReservation(namespace, pod));
-}
+        return mayBeReservation(namespace, pod) && FRACTIONS.stream().anyMatch(it -> it.isReservation(namespace, pod));
+    }
 
-/** False for nearly all pods, whatever their labels. It is asked of each pod, so it uses no stream. */
-public static boolean mayBeReservation(String namespace, String pod) {
-for (Fractions scheduler : FRACTIONS) {
-if (scheduler.reservationNamespaces().contains(namespace) || scheduler.hasReservationsName(pod)) {
-return true;
-}
-}
-return false;
-}
+    /** False for nearly all pods, whatever their labels. It is asked of each pod, so it uses no stream. */
+    public static boolean mayBeReservation(String namespace, String pod) {
+        for (Fractions scheduler : FRACTIONS) {
+            if (scheduler.reservationNamespaces().contains(namespace) || scheduler.hasReservationsName(pod)) {
+                return true;
+            }
+        }
+        return false;
+    }
 }

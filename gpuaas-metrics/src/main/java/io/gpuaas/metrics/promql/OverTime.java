@@ -1,15 +1,13 @@
 package io.gpuaas.metrics.promql;
-import io.gpuaas.metrics.stream.SeriesReader;
-import java.util.List;
-import io.gpuaas.model.time.Span;
 
-import io.gpuaas.metrics.stream.Samples;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.Samples;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.time.Span;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -20,9 +18,10 @@ record OverTime(RangeFunction function, Selector selector, Duration range, Durat
         Steps steps = evaluation.steps.earlierBy(offset);
         long reach = evaluation.semantics.reach(range);
         Map<Labels, Samples> series = evaluation.mayExist(selector)
-                ? SeriesReader.of(evaluation.reader, metric -> true).samples(List.of(selector), Span.of(steps.window(reach)))
+                ? SeriesReader.of(evaluation.reader, metric -> true)
+                        .samples(List.of(selector), Span.of(steps.window(reach)))
                 : Map.of();
-Grid result = evaluation.newGrid();
+        Grid result = evaluation.newGrid();
         series.forEach((labels, samples) -> {
             StepValues row = new StepValues(steps.count());
             for (int step = 0; step < steps.count(); step++) {

@@ -1,6 +1,7 @@
 package io.gpuaas.metrics.promql;
 
 import io.gpuaas.metrics.stream.Samples;
+
 /** The functions of a range that measures use, under their PromQL names. */
 public enum RangeFunction {
     RATE,

@@ -8,7 +8,6 @@ import java.util.Collection;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.immutables.value.Value;
 
 /** One condition on a label, as in PromQL. A missing label counts as an empty one. */
@@ -17,7 +16,7 @@ public abstract class LabelMatcher {
     private static final String NAME = "[a-zA-Z_][a-zA-Z0-9_]*";
     private static final Pattern VALID_NAME = Pattern.compile(NAME);
     private static final String SPECIAL = "\\.+*?()|[]{}^$";
-private static final Pattern TYPED = Pattern.compile("(" + NAME + ") *(=~|!~|!=|=) *(.*)", Pattern.DOTALL);
+    private static final Pattern TYPED = Pattern.compile("(" + NAME + ") *(=~|!~|!=|=) *(.*)", Pattern.DOTALL);
 
     LabelMatcher() {}
 
@@ -114,16 +113,16 @@ private static final Pattern TYPED = Pattern.compile("(" + NAME + ") *(=~|!~|!=|
 
     private static String alternatives(Collection<String> values) {
         StringBuilder regex = new StringBuilder();
-for (String value : values) {
-for (int i = 0; i < value.length(); i++) {
-regex.append(SPECIAL.indexOf(value.charAt(i)) < 0 ? "" : "\\").append(value.charAt(i));
-}
-regex.append('|');
-}
-return regex.substring(0, Math.max(0, regex.length() - 1));
-}
+        for (String value : values) {
+            for (int i = 0; i < value.length(); i++) {
+                regex.append(SPECIAL.indexOf(value.charAt(i)) < 0 ? "" : "\\").append(value.charAt(i));
+            }
+            regex.append('|');
+        }
+        return regex.substring(0, Math.max(0, regex.length() - 1));
+    }
 
-/** The label that is tested. */
+    /** The label that is tested. */
     public abstract String name();
 
     /** How the label is compared with the {@link #value}. */

@@ -57,7 +57,7 @@ public interface SampleReader extends AutoCloseable {
         return 1;
     }
 
-    /** Runs concurrent calls. Closing the reader stops them. */
+    /** Runs concurrent calls, and the meter's work on separate nodes. Closing the reader stops them. */
     default Executor executor() {
         return Runnable::run;
     }

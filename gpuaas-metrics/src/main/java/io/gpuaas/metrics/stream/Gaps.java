@@ -1,8 +1,9 @@
 package io.gpuaas.metrics.stream;
+
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
-import java.time.Duration;
 import io.gpuaas.model.time.Span;
+import java.time.Duration;
 
 /**
  * How long samples may be missing, in milliseconds. {@code Meter.Builder} documents each limit.
@@ -14,7 +15,6 @@ public record Gaps(long maxGap, long maxSilence, long maxOutage) {
 
     /** The scrape interval of a series whose own cannot be measured. It is dcgm-exporter's default. */
     public static final long DEFAULT_INTERVAL = 30_000;
-
 
     private static final Duration MAX_DURATION = Duration.ofDays(366);
 
@@ -29,5 +29,4 @@ public record Gaps(long maxGap, long maxSilence, long maxOutage) {
     public Gaps withMaxGap(Duration limit) {
         return new Gaps(checked("The longest gap", limit).toMillis(), maxSilence, maxOutage);
     }
-
 }

@@ -1,4 +1,5 @@
 package io.gpuaas.metrics.stream;
+
 import io.gpuaas.model.time.Span;
 
 /** Tells a listener how long each sample was current: until the next one, or for one interval if a gap follows. */

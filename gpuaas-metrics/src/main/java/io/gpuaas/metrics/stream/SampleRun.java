@@ -1,7 +1,8 @@
 package io.gpuaas.metrics.stream;
-import java.util.Arrays;
+
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
+import java.util.Arrays;
 
 /**
  * One value of one series, with no gap. The last three sample times are kept, which gives the interval even if one scrape
@@ -29,7 +30,10 @@ public record SampleRun<T>(int series, T value, long first, long last, long seco
     }
 
     boolean meets(SampleRun<T> other, long maxGap) {
-        return series == other.series && first <= other.last + maxGap && other.first <= last + maxGap && value.equals(other.value);
+        return series == other.series
+                && first <= other.last + maxGap
+                && other.first <= last + maxGap
+                && value.equals(other.value);
     }
 
     SampleRun<T> with(SampleRun<T> other) {
@@ -51,15 +55,18 @@ public record SampleRun<T>(int series, T value, long first, long last, long seco
 
     /** When the next scrape was due. One may have been missed between only two samples, so their distance is an upper bound. */
     public long until(long defaultInterval) {
-        return last + (third != NONE ? interval() : second != NONE ? Math.min(interval(), defaultInterval) : defaultInterval);
+        return last
+                + (third != NONE
+                        ? interval()
+                        : second != NONE ? Math.min(interval(), defaultInterval) : defaultInterval);
     }
 
     /** From its first sample to just after its last. */
-public Span span() {
-return new Span(first, last + 1);
-}
+    public Span span() {
+        return new Span(first, last + 1);
+    }
 
-public boolean isIn(Span span) {
+    public boolean isIn(Span span) {
         return first < span.end() && last >= span.start();
     }
 }

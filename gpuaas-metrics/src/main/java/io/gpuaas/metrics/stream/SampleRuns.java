@@ -1,4 +1,5 @@
 package io.gpuaas.metrics.stream;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -32,7 +33,8 @@ public final class SampleRuns<T> {
     public List<SampleRun<T>> all() {
         if (!isMerged && runs.size() > 1) {
             List<SampleRun<T>> bySeries = new ArrayList<>(runs);
-            bySeries.sort(Comparator.comparingInt((SampleRun<T> run) -> run.series()).thenComparingLong(SampleRun::first));
+            bySeries.sort(
+                    Comparator.comparingInt((SampleRun<T> run) -> run.series()).thenComparingLong(SampleRun::first));
             runs.clear();
             bySeries.forEach(this::add);
             runs.sort(Comparator.comparingLong(SampleRun::first));
@@ -43,7 +45,11 @@ public final class SampleRuns<T> {
 
     /** The median interval, which is used for a series with only one sample. */
     public static long defaultInterval(Collection<? extends SampleRun<?>> runs) {
-        long[] known = runs.stream().mapToLong(SampleRun::interval).filter(it -> it > 0).sorted().toArray();
+        long[] known = runs.stream()
+                .mapToLong(SampleRun::interval)
+                .filter(it -> it > 0)
+                .sorted()
+                .toArray();
         return known.length == 0 ? Gaps.DEFAULT_INTERVAL : known[known.length / 2];
     }
 }

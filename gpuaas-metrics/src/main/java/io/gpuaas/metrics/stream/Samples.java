@@ -1,4 +1,5 @@
 package io.gpuaas.metrics.stream;
+
 import java.util.Arrays;
 import java.util.List;
 
@@ -15,7 +16,9 @@ public final class Samples {
     /** Merges by halves, to stay fast with many pieces. Of two samples at one time, the higher is kept. */
     static Samples merge(List<Samples> pieces) {
         int half = pieces.size() / 2;
-        return half == 0 ? pieces.get(0) : merge(pieces.subList(0, half)).plus(merge(pieces.subList(half, pieces.size())));
+        return half == 0
+                ? pieces.get(0)
+                : merge(pieces.subList(0, half)).plus(merge(pieces.subList(half, pieces.size())));
     }
 
     private Samples plus(Samples other) {

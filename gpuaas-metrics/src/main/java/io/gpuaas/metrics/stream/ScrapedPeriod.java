@@ -1,9 +1,10 @@
 package io.gpuaas.metrics.stream;
+
+import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import io.gpuaas.model.time.Span;
 
 /**
  * A period in which something was scraped without a gap.

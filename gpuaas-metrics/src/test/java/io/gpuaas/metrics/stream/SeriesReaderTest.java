@@ -1,32 +1,33 @@
 package io.gpuaas.metrics.stream;
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import io.gpuaas.metrics.series.LabelMatcher;
-import io.gpuaas.model.label.Labels;
-import java.util.List;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.gpuaas.metrics.series.SampleReader;
-import io.gpuaas.metrics.series.Selector;
-import io.gpuaas.metrics.series.SeriesSink;
-import java.util.Set;
-import io.gpuaas.model.finding.SourceException;
-import io.gpuaas.model.time.Span;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import io.gpuaas.model.time.Window;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.time.Span;
+import io.gpuaas.model.time.Window;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SeriesReaderTest {
     private static final long MINUTE = 60_000;
@@ -48,7 +49,9 @@ class SeriesReaderTest {
             if (kept.length > 0) {
                 sink.accept(
                         series,
-                        IntStream.of(kept).mapToLong(i -> Math.round(samples[2 * i] * MINUTE)).toArray(),
+                        IntStream.of(kept)
+                                .mapToLong(i -> Math.round(samples[2 * i] * MINUTE))
+                                .toArray(),
                         IntStream.of(kept).mapToDouble(i -> samples[2 * i + 1]).toArray(),
                         kept.length);
             }
@@ -118,7 +121,10 @@ class SeriesReaderTest {
         List<String> held = new ArrayList<>();
 
         reader(Gaps.DEFAULT.withMaxGap(Duration.ofMinutes(maxGap)))
-                .follow(slice -> List.of(GAUGE), DAY, series -> Optional.of("one"),
+                .follow(
+                        slice -> List.of(GAUGE),
+                        DAY,
+                        series -> Optional.of("one"),
                         key -> (from, to, value, next) -> held.add(from / MINUTE + "-" + to / MINUTE + "=" + value));
 
         assertThat(String.join(" ", held)).isEqualTo(expected);
@@ -128,17 +134,22 @@ class SeriesReaderTest {
     void aMetricThatTheStoreLacksIsNotRead() {
         piece(A, 1, 1);
 
-        assertThat(reader(Gaps.DEFAULT).samples(List.of(Selector.of("other")), DAY)).isEmpty();
+        assertThat(reader(Gaps.DEFAULT).samples(List.of(Selector.of("other")), DAY))
+                .isEmpty();
     }
 
     @Test
     void manyNamesAreSpreadOverQueriesThatVictoriaMetricsTakes() {
-        List<String> names = IntStream.range(0, 3000).mapToObj(i -> "a.b.c.d-" + i).toList();
+        List<String> names =
+                IntStream.range(0, 3000).mapToObj(i -> "a.b.c.d-" + i).toList();
 
         List<LabelMatcher> matchers = SeriesReader.anyOf("pod", names);
 
         assertThat(matchers).allSatisfy(it -> assertThat(it.toString().length()).isLessThan(15_000));
-        assertThat(matchers.stream().flatMap(it -> Stream.of(it.value().replace("\\", "").split("\\|"))).sorted().toList())
+        assertThat(matchers.stream()
+                        .flatMap(it -> Stream.of(it.value().replace("\\", "").split("\\|")))
+                        .sorted()
+                        .toList())
                 .isEqualTo(names.stream().sorted().toList());
         assertThat(matchers).noneMatch(it -> it.accepts(Labels.of("pod", "aXb.c.d-1")));
     }
@@ -149,16 +160,21 @@ class SeriesReaderTest {
         CountDownLatch secondBegan = new CountDownLatch(1);
         List<Integer> used = new ArrayList<>();
 
-        assertThatThrownBy(() -> reader(Gaps.DEFAULT).inOrder(List.of(0, 1, 2, 3), task -> {
-                    if (task == 0) {
-                        assertThat(Futures.await(waitFor(secondBegan))).isTrue();
-                    }
-                    secondBegan.countDown();
-                    if (task == 2) {
-                        throw new SourceException("down");
-                    }
-                    return task;
-                }, used::add))
+        assertThatThrownBy(() -> reader(Gaps.DEFAULT)
+                        .inOrder(
+                                List.of(0, 1, 2, 3),
+                                task -> {
+                                    if (task == 0) {
+                                        assertThat(Futures.await(waitFor(secondBegan)))
+                                                .isTrue();
+                                    }
+                                    secondBegan.countDown();
+                                    if (task == 2) {
+                                        throw new SourceException("down");
+                                    }
+                                    return task;
+                                },
+                                used::add))
                 .hasMessage("down");
         assertThat(used).containsExactly(0, 1);
     }

@@ -17,15 +17,15 @@ public final class LabelNames {
     /** What all spellings of a name have in common: its letters and digits, in lower case. */
     public static String folded(String name) {
         StringBuilder letters = new StringBuilder(name.length());
-for (int at = 0; at < name.length(); at = name.offsetByCodePoints(at, 1)) {
-if (Character.isLetterOrDigit(name.codePointAt(at))) {
-letters.appendCodePoint(Character.toLowerCase(name.codePointAt(at)));
-}
-}
-return letters.isEmpty() ? name : letters.toString();
-}
+        for (int at = 0; at < name.length(); at = name.offsetByCodePoints(at, 1)) {
+            if (Character.isLetterOrDigit(name.codePointAt(at))) {
+                letters.appendCodePoint(Character.toLowerCase(name.codePointAt(at)));
+            }
+        }
+        return letters.isEmpty() ? name : letters.toString();
+    }
 
-public static boolean areAlike(String one, String other) {
+    public static boolean areAlike(String one, String other) {
         return one.equals(other) || folded(one).equals(folded(other));
     }
 

@@ -32,10 +32,10 @@ public record Span(long start, long end) {
     /** Returns the spans in order, with those that are at most {@code slack} apart made one. */
     public static List<Span> joined(Collection<Span> spans, long slack) {
         List<Span> sorted = new ArrayList<>(spans);
-sorted.sort(BY_START);
-List<Span> joined = new ArrayList<>(Math.min(sorted.size(), 4));
-for (Span span : sorted) {
-int last = joined.size() - 1;
+        sorted.sort(BY_START);
+        List<Span> joined = new ArrayList<>(Math.min(sorted.size(), 4));
+        for (Span span : sorted) {
+            int last = joined.size() - 1;
             if (last >= 0 && span.start - joined.get(last).end <= slack) {
                 joined.set(last, joined.get(last).hull(span));
             } else {
@@ -90,15 +90,15 @@ int last = joined.size() - 1;
     /** The parts of this span that lie in the others. */
     public List<Span> within(List<Span> others) {
         List<Span> parts = new ArrayList<>(1);
-for (Span other : others) {
-if (overlaps(other)) {
-parts.add(within(other));
-}
-}
-return parts;
-}
+        for (Span other : others) {
+            if (overlaps(other)) {
+                parts.add(within(other));
+            }
+        }
+        return parts;
+    }
 
-/** The parts of this span that lie in none of the others. */
+    /** The parts of this span that lie in none of the others. */
     public List<Span> without(Collection<Span> others) {
         List<Span> rest = new ArrayList<>();
         long from = start;
@@ -122,15 +122,10 @@ return parts;
                 .toList();
     }
 
-    /** Cuts this span into the fewest equal parts that are no longer than the limit. */
-    public List<Span> slices(long maxLength) {
-        List<Span> slices = new ArrayList<>();
-        for (long from = start, left = (length() + maxLength - 1) / maxLength; from < end; left--) {
-            long to = from + (end - from + left - 1) / left;
-            slices.add(new Span(from, to));
-            from = to;
-        }
-        return slices;
+    /** The first of the fewest equal parts that are no longer than the limit. It is empty if this span is. */
+    public Span firstSlice(long maxLength) {
+        long parts = Math.max(1, (length() + maxLength - 1) / maxLength);
+        return new Span(start, start + (length() + parts - 1) / parts);
     }
 
     public Span hull(Span other) {

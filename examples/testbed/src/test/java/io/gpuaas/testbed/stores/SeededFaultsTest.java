@@ -1,5 +1,4 @@
 package io.gpuaas.testbed.stores;
-import java.math.BigDecimal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +17,7 @@ import io.gpuaas.testbed.VictoriaMetricsServer;
 import io.gpuaas.testbed.support.Bills;
 import io.gpuaas.testbed.support.ServedPod;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -37,13 +37,8 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class SeededFaultsTest {
     private static final int RUNS = Integer.getInteger("gpuaas.faults", 24);
-    private static final Cluster CLUSTER = Cluster.of(
-            11,
-            Set.of(Trap.HA_COPIES, Trap.MISSING_SM_ACTIVE),
-            1,
-            Duration.ofMinutes(150),
-            2,
-            2);
+    private static final Cluster CLUSTER =
+            Cluster.of(11, Set.of(Trap.HA_COPIES, Trap.MISSING_SM_ACTIVE), 1, Duration.ofMinutes(150), 2, 2);
     private static final List<Fault> FAULTS = List.of(Fault.values());
     private static final Meter METER =
             Meter.builder().slice(Duration.ofHours(12)).build();
@@ -66,10 +61,12 @@ class SeededFaultsTest {
             Ledger ledger =
                     METER.read(Prometheus.builder(proxy.url()).readPath(path).build(), DAY);
             Statement bill = Statement.of(ledger.where("node", "node-0", "node-1"), Bills.RATES, "team");
-Map<String, BigDecimal> billed = new TreeMap<>();
-bill.lines().forEach(line -> billed.put(line.key().get("team").orElse(""), line.cost().amount()));
-assertThat(billed).isEqualTo(CLUSTER.trueJoinedCosts());
-ServedPod.assertTrueFigures(ledger);
+            Map<String, BigDecimal> billed = new TreeMap<>();
+            bill.lines()
+                    .forEach(line -> billed.put(
+                            line.key().get("team").orElse(""), line.cost().amount()));
+            assertThat(billed).isEqualTo(CLUSTER.trueJoinedCosts());
+            ServedPod.assertTrueFigures(ledger);
             return new Route(store, path, ledger, chances);
         }
     }

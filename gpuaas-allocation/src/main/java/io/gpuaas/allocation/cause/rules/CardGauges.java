@@ -1,11 +1,11 @@
 package io.gpuaas.allocation.cause.rules;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmField;
 import io.gpuaas.metrics.dialect.DcgmSeries;
 import io.gpuaas.metrics.dialect.ExporterPods;
 import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayDeque;
@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 /** Reads a dcgm-exporter gauge for some occupancies, clipped to the span of each. */
 final class CardGauges {
     /** The most values in one regular expression, which keeps it within any store's limits. */
-    private static final int MAX_MATCHER_VALUES = 256;
+    private static final int MAX_MATCHER_VALUES = 255;
 
     interface Sink {
         void hold(CardOccupancy occupancy, long from, long to, double value);

@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.cause.rules;
-import io.gpuaas.metrics.series.Selector;
 
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.allocation.queue.WorkloadHistory;
@@ -10,6 +9,7 @@ import io.gpuaas.metrics.dialect.KubeDialect;
 import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.dialect.XidClass;
 import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Span;
@@ -23,7 +23,6 @@ import java.util.Set;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads waiting work and node health from Kueue and kube-state-metrics, and hardware XIDs from dcgm-exporter. */
@@ -76,14 +75,15 @@ final class ClusterSignals {
             Supplier<ValueRuns> runs) {
         Map<List<String>, ValueRuns> all = new HashMap<>();
         reader.follow(List.of(metric), matchers, keyOf(labels), key -> all.computeIfAbsent(key, it -> runs.get()));
-return all;
-}
+        return all;
+    }
 
-private Function<Labels, Optional<List<String>>> keyOf(Function<Labels, Optional<List<String>>> labels) {
-return series -> clusterOf(series).flatMap(cluster -> labels.apply(series).map(values -> Lists.concat(List.of(cluster), values)));
-}
+    private Function<Labels, Optional<List<String>>> keyOf(Function<Labels, Optional<List<String>>> labels) {
+        return series -> clusterOf(series)
+                .flatMap(cluster -> labels.apply(series).map(values -> Lists.concat(List.of(cluster), values)));
+    }
 
-private static Function<Labels, Optional<List<String>>> by(String... labels) {
+    private static Function<Labels, Optional<List<String>>> by(String... labels) {
         return series -> Optional.of(Stream.of(labels)
                 .map(label -> ExportedLabels.ownValue(series, label))
                 .toList());
@@ -130,9 +130,10 @@ private static Function<Labels, Optional<List<String>>> by(String... labels) {
     /** A pod that ended before it was scheduled keeps its series until it is deleted. */
     private void readUnscheduled(Signals reader) {
         KubeDialect dialect = reader.kubeDialect();
-Map<List<String>, ValueRuns> requests = runs(
+        Map<List<String>, ValueRuns> requests = runs(
                 reader,
-                KubeMetrics.REQUESTS, Lists.concat(List.of(KubeMetrics.GPUS), dialect.onNoNode()),
+                KubeMetrics.REQUESTS,
+                Lists.concat(List.of(KubeMetrics.GPUS), dialect.onNoNode()),
                 series -> by("namespace", "pod", "resource", "container")
                         .apply(series)
                         .filter(it -> dialect.node(series).isEmpty()),
@@ -144,13 +145,16 @@ Map<List<String>, ValueRuns> requests = runs(
         Map<List<String>, StepFunction.Sum> asked = new HashMap<>();
         requests.forEach((key, runs) -> add(asked, key.subList(0, 4), runs, count -> count));
         Map<String, Span> pods = new HashMap<>();
-requests.forEach((key, runs) -> runs.all().forEach(run -> pods.merge(key.get(2), run.span(), Span::hull)));
-Map<List<String>, ValueRuns> finished = new HashMap<>();
-reader.followPods(Selector.of(KubeMetrics.PHASE, KubeMetrics.FINISHED), pods, keyOf(by("namespace", "pod")),
-key -> finished.computeIfAbsent(key, it -> ValueRuns.aboveZero()));
-Map<List<String>, StepFunction.Sum> ended = new HashMap<>();
-finished.forEach((key, runs) -> add(ended, key, runs, phase -> 1));
-asked.forEach((key, sum) -> {
+        requests.forEach((key, runs) -> runs.all().forEach(run -> pods.merge(key.get(2), run.span(), Span::hull)));
+        Map<List<String>, ValueRuns> finished = new HashMap<>();
+        reader.followPods(
+                Selector.of(KubeMetrics.PHASE, KubeMetrics.FINISHED),
+                pods,
+                keyOf(by("namespace", "pod")),
+                key -> finished.computeIfAbsent(key, it -> ValueRuns.aboveZero()));
+        Map<List<String>, StepFunction.Sum> ended = new HashMap<>();
+        finished.forEach((key, runs) -> add(ended, key, runs, phase -> 1));
+        asked.forEach((key, sum) -> {
             StepFunction count = StepFunction.combine(
                     List.of(sum.build(), built(ended, key.subList(0, 3))), at -> at[1] > 0 ? 0 : at[0]);
             for (Span span : count.spans()) {

@@ -1,6 +1,4 @@
 package io.gpuaas.allocation.cause.rules;
-import io.gpuaas.metrics.stream.SeriesReader;
-import io.gpuaas.metrics.stream.Gaps;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -11,6 +9,8 @@ import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.dialect.TrainMetrics;
 import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.value.Lists;
@@ -47,7 +47,11 @@ public final class Diagnosis {
 
     /** The reader is not used after the constructor returns. */
     public Diagnosis(
-            LedgerData data, Optional<SampleReader> samples, Gaps gaps, Optional<WorkloadHistory> history, Thresholds thresholds) {
+            LedgerData data,
+            Optional<SampleReader> samples,
+            Gaps gaps,
+            Optional<WorkloadHistory> history,
+            Thresholds thresholds) {
         this.table = data.table();
         this.window = Span.of(data.window());
         this.reader = samples.map(it -> new Signals(SeriesReader.of(it, gaps, metrics(), data.window()), window));

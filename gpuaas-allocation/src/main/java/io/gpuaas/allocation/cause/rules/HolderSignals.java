@@ -1,7 +1,4 @@
 package io.gpuaas.allocation.cause.rules;
-import io.gpuaas.metrics.series.Selector;
-import java.util.function.Predicate;
-import io.gpuaas.model.time.Span;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -10,8 +7,9 @@ import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.ExportedLabels;
 import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.model.hardware.Card;
-import java.util.ArrayList;
+import io.gpuaas.model.time.Span;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
@@ -20,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -53,10 +52,10 @@ record HolderSignals(Signals reader, CardGauges gauges, Holders holders) {
                     });
         }
         readCounter(KubeMetrics.THROTTLED_PERIODS, pod -> pod.throttledPeriods);
-readCounter(KubeMetrics.CPU_PERIODS, pod -> pod.periods);
-readReadyTimes();
-readPhases();
-}
+        readCounter(KubeMetrics.CPU_PERIODS, pod -> pod.periods);
+        readReadyTimes();
+        readPhases();
+    }
 
     private static @Nullable String mainGauge(HoldingTable table, CardOccupancy occupancy) {
         return table.cardShareOf(Collections.max(
@@ -66,41 +65,47 @@ readPhases();
     }
 
     /** The time in which each pod's name held cards. It is empty if the store lacks the metric. */
-private Map<String, Span> podsFor(String metric, Predicate<Pod> wanted) {
-Map<String, Span> spans = new HashMap<>();
-for (CardOccupancy occupancy : reader.has(List.of(metric)) ? holders.occupancies : List.<CardOccupancy>of()) {
-if (!occupancy.podName().isEmpty() && wanted.test(occupancy.pod)) {
-spans.merge(occupancy.podName(), occupancy.span, Span::hull);
-}
-}
-return spans;
-}
+    private Map<String, Span> podsFor(String metric, Predicate<Pod> wanted) {
+        Map<String, Span> spans = new HashMap<>();
+        for (CardOccupancy occupancy : reader.has(List.of(metric)) ? holders.occupancies : List.<CardOccupancy>of()) {
+            if (!occupancy.podName().isEmpty() && wanted.test(occupancy.pod)) {
+                spans.merge(occupancy.podName(), occupancy.span, Span::hull);
+            }
+        }
+        return spans;
+    }
 
-/** Duplicate series and the pod's own cgroup inflate both counters equally, so their ratio is unaffected. */
-    private void readCounter(String metric,  Function<Pod, QuarterHourMeans> cellsOf) {
-        reader.followPods(Selector.of(metric), podsFor(metric, pod -> true),
+    /** Duplicate series and the pod's own cgroup inflate both counters equally, so their ratio is unaffected. */
+    private void readCounter(String metric, Function<Pod, QuarterHourMeans> cellsOf) {
+        reader.followPods(
+                Selector.of(metric),
+                podsFor(metric, pod -> true),
                 series -> holders.podOf(series).map(pod -> Map.entry(pod, series)),
                 key -> (from, to, value, next) ->
                         cellsOf.apply(key.getKey()).add(from, to, Signals.rate(from, to, value, next)));
     }
 
     private void readPhases() {
-Map<Map.Entry<Pod, String>, ValueRuns> lives = new HashMap<>();
-reader.followPods(Selector.of(KubeMetrics.PHASE, PENDING), podsFor(KubeMetrics.PHASE, pod -> true),
-series -> holders.podOf(series).map(pod -> Map.entry(pod, ExportedLabels.ownValue(series, "uid"))),
-life -> lives.computeIfAbsent(life, it -> new ValueRuns(any -> true, 0)));
-lives.forEach((life, runs) -> life.getKey().phases.addAll(runs.all()));
-}
+        Map<Map.Entry<Pod, String>, ValueRuns> lives = new HashMap<>();
+        reader.followPods(
+                Selector.of(KubeMetrics.PHASE, PENDING),
+                podsFor(KubeMetrics.PHASE, pod -> true),
+                series -> holders.podOf(series).map(pod -> Map.entry(pod, ExportedLabels.ownValue(series, "uid"))),
+                life -> lives.computeIfAbsent(life, it -> new ValueRuns(any -> true, 0)));
+        lives.forEach((life, runs) -> life.getKey().phases.addAll(runs.all()));
+    }
 
-/** Only for model servers, because a training pod is ready long before its gang is. */
+    /** Only for model servers, because a training pod is ready long before its gang is. */
     private void readReadyTimes() {
-Predicate<Pod> servesAModel = pod -> pod.job().model().isPresent();
-reader.followPods(Selector.of(KubeMetrics.READY_AT), podsFor(KubeMetrics.READY_AT, servesAModel),
-series -> holders.podOf(series).filter(servesAModel),
-pod -> (from, to, seconds, next) -> pod.readyTimes.add(Math.round(seconds * 1000)));
-}
+        Predicate<Pod> servesAModel = pod -> pod.job().model().isPresent();
+        reader.followPods(
+                Selector.of(KubeMetrics.READY_AT),
+                podsFor(KubeMetrics.READY_AT, servesAModel),
+                series -> holders.podOf(series).filter(servesAModel),
+                pod -> (from, to, seconds, next) -> pod.readyTimes.add(Math.round(seconds * 1000)));
+    }
 
-/** Finds jobs that communicate over PCIe, among those that could use NVLink: with several cards on one node. */
+    /** Finds jobs that communicate over PCIe, among those that could use NVLink: with several cards on one node. */
     void readLinks() {
         List<CardOccupancy> waiting = holders.jobs.stream()
                 .filter(job -> job.gpuHours(it -> it.cause() == Cause.COMMUNICATION) > 0)

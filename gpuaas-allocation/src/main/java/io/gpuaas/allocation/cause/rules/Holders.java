@@ -22,11 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -217,8 +213,7 @@ final class Holders {
                         .filter(job -> mayBeIn(series, job.cluster(), job.name().namespace()))));
     }
 
-    
-/** Whether the ledger has tokens, or labels a holder with the model that it serves. */
+    /** Whether the ledger has tokens, or labels a holder with the model that it serves. */
     boolean mayServeModels() {
         return !table.tokens().isEmpty()
                 || table.owners().labelNames().stream()

@@ -1,17 +1,18 @@
 package io.gpuaas.allocation.cause.rules;
-import java.time.Duration;
+
 import io.gpuaas.metrics.dialect.ExportedLabels;
-import java.util.function.Function;
 import io.gpuaas.metrics.dialect.KubeDialect;
 import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.time.Span;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.gpuaas.metrics.series.Selector;
-import io.gpuaas.metrics.stream.SeriesReader;
-import io.gpuaas.model.time.Span;
+import java.util.function.Function;
 
 /** Follows the metrics that explain idle time through a window. */
 record Signals(SeriesReader reader, Span window) {
@@ -37,7 +38,10 @@ record Signals(SeriesReader reader, Span window) {
             List<LabelMatcher> matchers,
             Function<Labels, Optional<K>> keyOf,
             Function<K, SeriesReader.Listener> listenerOf) {
-        List<Selector> selectors = names.stream().filter(reader::has).map(name -> Selector.of(name).and(matchers)).toList();
+        List<Selector> selectors = names.stream()
+                .filter(reader::has)
+                .map(name -> Selector.of(name).and(matchers))
+                .toList();
         if (!selectors.isEmpty()) {
             reader.follow(slice -> selectors, window, keyOf, listenerOf);
         }
@@ -59,11 +63,15 @@ record Signals(SeriesReader reader, Span window) {
         reader.follow(
                 slice -> {
                     Span near = slice.widened(AROUND_POD, AROUND_POD);
-                    List<String> names = pods.entrySet().stream().filter(pod -> pod.getValue().overlaps(near)).map(Map.Entry::getKey).toList();
-                    return (isRenamed ? KubeMetrics.placesOf("pod") : List.of("pod")).stream()
-                            .flatMap(label -> SeriesReader.anyOf(label, names).stream())
-                            .map(named -> selector.and(List.of(named)))
+                    List<String> names = pods.entrySet().stream()
+                            .filter(pod -> pod.getValue().overlaps(near))
+                            .map(Map.Entry::getKey)
                             .toList();
+                    return (isRenamed ? KubeMetrics.placesOf("pod") : List.of("pod"))
+                            .stream()
+                                    .flatMap(label -> SeriesReader.anyOf(label, names).stream())
+                                    .map(named -> selector.and(List.of(named)))
+                                    .toList();
                 },
                 window,
                 keyOf,

@@ -1,9 +1,9 @@
 package io.gpuaas.allocation.cause.rules;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.cause.Threshold;
 import io.gpuaas.metrics.dialect.ExportedLabels;
 import io.gpuaas.metrics.dialect.TrainMetrics;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.gpuaas.allocation.cause.rules;
-import io.gpuaas.metrics.stream.SeriesReader;
 
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
 import java.util.List;

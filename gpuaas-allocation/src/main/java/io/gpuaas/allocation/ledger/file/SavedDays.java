@@ -199,11 +199,19 @@ public final class SavedDays {
 
     /** Figures from two versions of a file would not add up. */
     private List<LedgerPart> readUnchanged(Path file) {
+        if (firstChecksums.containsKey(file) && !Files.exists(file)) {
+            throw changed(file);
+        }
         return DayFile.read(file, checksum -> {
             if (firstChecksums.computeIfAbsent(file, it -> checksum) != checksum) {
-                throw new SourceException(file + ": it changed while its ledger, which is too large to keep in memory,"
-                        + " was in use. Read the ledgers again.");
+                throw changed(file);
             }
         });
+    }
+
+    private static SourceException changed(Path file) {
+        return new SourceException(
+                file
+                        + ": it changed while its ledger, which is too large to keep in memory, was in use. Read the ledgers again.");
     }
 }

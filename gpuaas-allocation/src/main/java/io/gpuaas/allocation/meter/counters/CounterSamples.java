@@ -1,13 +1,11 @@
 package io.gpuaas.allocation.meter.counters;
-import io.gpuaas.metrics.stream.Samples;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
-import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.Samples;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,38 +17,42 @@ import java.util.function.UnaryOperator;
 
 /** One metric's samples in a slice of time, thinned to the changes plus one sample per quarter hour. */
 final class CounterSamples {
-    
-record Point(long time, Labels copy, double value) {}
+
+    record Point(long time, Labels copy, double value) {}
 
     private final Map<Labels, List<Point>> points = new HashMap<>();
     private final Map<Labels, List<Span>> scraped = new HashMap<>();
 
     /** Reads a little past both ends, to know which series continue. */
     CounterSamples(SeriesReader reader, Selector selector, Span slice) {
-long maxGap = reader.gaps().maxGap();
-reader.samples(List.of(selector), slice.widened(maxGap, maxGap)).forEach((labels, samples) -> add(labels, samples, slice, maxGap));
-}
+        long maxGap = reader.gaps().maxGap();
+        reader.samplesInSlices(
+                selector, slice.widened(maxGap, maxGap), (labels, samples) -> add(labels, samples, slice, maxGap));
+        scraped.replaceAll((labels, spans) -> Span.joined(spans, maxGap));
+    }
 
-private void add(Labels labels, Samples samples, Span slice, long maxGap) {
-List<Point> own = points.computeIfAbsent(labels, key -> new ArrayList<>());
-List<Span> spans = scraped.computeIfAbsent(labels, key -> new ArrayList<>());
-for (int i = 0, first = 0; i < samples.size(); i++) {
-long time = samples.time(i);
-double value = samples.value(i);
-boolean isLast = i == samples.size() - 1 || samples.time(i + 1) - time > maxGap;
-boolean isKept = i == first || isLast || value != samples.value(i - 1)
-|| ActivityCells.cellStart(time - 1) != ActivityCells.cellStart(samples.time(i - 1) - 1);
-if (isKept && slice.contains(time) && value >= 0 && value < 0x1p53) {
-own.add(new Point(time, labels, value));
-}
-if (isLast) {
-spans.add(new Span(samples.time(first), time + 1));
-first = i + 1;
-}
-}
-}
+    private void add(Labels labels, Samples samples, Span slice, long maxGap) {
+        List<Point> own = points.computeIfAbsent(labels, key -> new ArrayList<>());
+        List<Span> spans = scraped.computeIfAbsent(labels, key -> new ArrayList<>());
+        for (int i = 0, first = 0; i < samples.size(); i++) {
+            long time = samples.time(i);
+            double value = samples.value(i);
+            boolean isLast = i == samples.size() - 1 || samples.time(i + 1) - time > maxGap;
+            boolean isKept = i == first
+                    || isLast
+                    || value != samples.value(i - 1)
+                    || ActivityCells.cellStart(time - 1) != ActivityCells.cellStart(samples.time(i - 1) - 1);
+            if (isKept && slice.contains(time) && value >= 0 && value < 0x1p53) {
+                own.add(new Point(time, labels, value));
+            }
+            if (isLast) {
+                spans.add(new Span(samples.time(first), time + 1));
+                first = i + 1;
+            }
+        }
+    }
 
-Set<Labels> series() {
+    Set<Labels> series() {
         return scraped.keySet();
     }
 

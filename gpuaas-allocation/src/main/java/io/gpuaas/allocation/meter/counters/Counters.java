@@ -1,12 +1,11 @@
 package io.gpuaas.allocation.meter.counters;
-import io.gpuaas.metrics.stream.Gaps;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.metrics.dialect.ExportedLabels;
 import io.gpuaas.metrics.series.LabelMatcher;
-import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.LabelNames;
 import io.gpuaas.model.time.Span;
@@ -15,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -64,7 +62,6 @@ public final class Counters {
     static final long LOOK_AHEAD = Duration.ofHours(2).toMillis();
 
     private static final long DEFAULT_INTERVAL = Duration.ofMinutes(1).toMillis();
-    
 
     /** How far back to look for a process that seems new, since counting its first value again would bill it twice. */
     private static final long LOOK_BACK = Duration.ofDays(35).toMillis();
@@ -75,7 +72,7 @@ public final class Counters {
     private record State(Counter counter, Growth growth) {}
 
     private final SeriesReader reader;
-private final Gaps gaps;
+    private final Gaps gaps;
     private final Setting setting;
     private final Span reach;
     private final Processes processes;

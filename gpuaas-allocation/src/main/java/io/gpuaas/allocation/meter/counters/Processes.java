@@ -1,11 +1,10 @@
 package io.gpuaas.allocation.meter.counters;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.metrics.dialect.ExportedLabels;
 import io.gpuaas.metrics.dialect.VllmMetric;
 import io.gpuaas.metrics.series.LabelMatcher;
-import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.LabelNames;
 import io.gpuaas.model.time.Span;
@@ -23,7 +22,6 @@ import java.util.regex.Pattern;
 final class Processes {
     static final String START_TIME = "process_start_time_seconds";
 
-    
     private static final Pattern HOST = Pattern.compile("^.*?(?=(:\\d+)?$)");
 
     private final SeriesReader reader;
@@ -33,7 +31,8 @@ final class Processes {
     private final Map<List<Object>, Labels> byPodAndStart = new HashMap<>();
     private final Map<Labels, Labels> byAddress = new HashMap<>();
 
-    Processes(SeriesReader reader) { this.reader = reader;
+    Processes(SeriesReader reader) {
+        this.reader = reader;
     }
 
     Labels of(Labels series) {
@@ -56,11 +55,11 @@ final class Processes {
     void readStarts(Set<Labels> series, Span slice) {
         List<String> instances = series.stream()
                 .map(it -> it.getOrEmpty("instance"))
-                .filter(instance ->  !Objects.equals(readUntil.put(instance, slice.end()), slice.end()))
+                .filter(instance -> !Objects.equals(readUntil.put(instance, slice.end()), slice.end()))
                 .toList();
         for (LabelMatcher some : SeriesReader.anyOf("instance", instances)) {
-CounterSamples samples = new CounterSamples(reader, Selector.of(START_TIME, some), slice);
-samples.byCounter(Processes::addressOf).forEach(this::addStarts);
+            CounterSamples samples = new CounterSamples(reader, Selector.of(START_TIME, some), slice);
+            samples.byCounter(Processes::addressOf).forEach(this::addStarts);
             samples.series().forEach(it -> byAddress.putIfAbsent(addressOf(it), addressOf(it)));
         }
     }

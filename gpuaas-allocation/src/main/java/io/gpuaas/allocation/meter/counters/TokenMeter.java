@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.meter.counters;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
@@ -11,8 +10,8 @@ import io.gpuaas.allocation.ledger.tokens.UncountedTime;
 import io.gpuaas.metrics.dialect.ExportedLabels;
 import io.gpuaas.metrics.dialect.GatewayMetrics;
 import io.gpuaas.metrics.dialect.VllmMetric;
-import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.time.Span;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Turns the token counters of vLLM and the Endpoint Picker into rows of a ledger. */
@@ -28,7 +26,7 @@ public final class TokenMeter {
     private static final Duration DEFAULT_SLICE = Duration.ofHours(12);
 
     private final ServingNames names;
-    
+
     private final long slice;
     private final TokenWriter tokens = new TokenWriter();
     private final Map<TokenKey, Span> engines = new LinkedHashMap<>();
@@ -36,7 +34,7 @@ public final class TokenMeter {
 
     public TokenMeter(ServingNames names, Optional<Duration> slice) {
         this.names = names;
-        
+
         this.slice = slice.orElse(DEFAULT_SLICE).toMillis();
     }
 
@@ -53,10 +51,7 @@ public final class TokenMeter {
 
     /** Adds the tokens to the table, and returns the findings about them. */
     public List<DatedFinding> read(
-            SeriesReader reader,
-            Span window,
-            Counters.SourceCoverage scraped,
-            HoldingTable table) {
+            SeriesReader reader, Span window, Counters.SourceCoverage scraped, HoldingTable table) {
         Counters.Setting setting = new Counters.Setting(window, slice, scraped, names.partLabels());
         CacheBlocks blocks = new CacheBlocks(names, slice);
         List<Counters.Family> families =

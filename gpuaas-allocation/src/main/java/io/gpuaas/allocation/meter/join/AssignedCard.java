@@ -30,13 +30,15 @@ final class AssignedCard {
     /** The parts of the card that the exporter's rows mark as unobserved. */
     long silentParts() {
         long silent = 0;
-for (SampledRow row : rows) {
-silent += row.cardShare().state() == CardShare.State.UNOBSERVED ? row.cardShare().parts() : 0;
-}
-return silent;
-}
+        for (SampledRow row : rows) {
+            silent += row.cardShare().state() == CardShare.State.UNOBSERVED
+                    ? row.cardShare().parts()
+                    : 0;
+        }
+        return silent;
+    }
 
-/** Shares are rounded up, so each may be one part too large. */
+    /** Shares are rounded up, so each may be one part too large. */
     boolean hasRoomFor(HolderShare share) {
         long taken = 0;
         for (HolderShare other : shares) {

@@ -58,8 +58,8 @@ final class AssignmentWriter {
     void write(HoldingTable sampled, RowMerger out) {
         for (AssignedCard assigned : assignment.cards.values()) {
             for (HolderShare share : assigned.shares) {
-hold(share, assigned.card, assigned.activityOf(share));
-}
+                hold(share, assigned.card, assigned.activityOf(share));
+            }
         }
         if (assignment.unplaced.isEmpty() && assignment.unnamedCards() == 0) {
             assignment.cards.values().forEach(this::addVacancy);
@@ -155,10 +155,10 @@ hold(share, assigned.card, assigned.activityOf(share));
         long silent = view.isRecordedAt(span.start()) ? 0 : assigned.silentParts();
         List<@Nullable SampledRow> used = new ArrayList<>();
         for (HolderShare share : assigned.shares) {
-if (share.parts > 0) {
-used.add(share.named != null ? share.named : assigned.activityOf(share));
-}
-}
+            if (share.parts > 0) {
+                used.add(share.named != null ? share.named : assigned.activityOf(share));
+            }
+        }
         for (SampledRow row : assigned.rows) {
             boolean isIdleDevice =
                     row.cardShare().state() == CardShare.State.FREE && !used.contains(row) && !used.contains(null);

@@ -1,9 +1,9 @@
 package io.gpuaas.allocation.meter.join;
-import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
-import io.gpuaas.allocation.meter.lifecycle.UnsizedResource;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.meter.lifecycle.DeviceUnit;
+import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
+import io.gpuaas.allocation.meter.lifecycle.UnsizedResource;
 import io.gpuaas.metrics.dialect.MigProfiles;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
@@ -60,10 +60,10 @@ final class CardAssignment {
         NodeInventory inventory = view.inventoryAt(time);
         if (view.isListedAt(time)) {
             for (NodeFacts.KnownCard card : inventory.knownCards) {
-if (!card.id().isEmpty()) {
-cardFor(card.id(), card.model());
-}
-}
+                if (!card.id().isEmpty()) {
+                    cardFor(card.id(), card.model());
+                }
+            }
         }
         this.listedCards = view.isListedAt(time) ? inventory.cards : 0;
     }
@@ -78,11 +78,13 @@ cardFor(card.id(), card.model());
     }
 
     /** Whether the exporter is reporting every card of the node. */
-boolean observesAllCards() {
-return unnamedCards() == 0 && !cards.isEmpty() && cards.values().stream().allMatch(AssignedCard::isObserved);
-}
+    boolean observesAllCards() {
+        return unnamedCards() == 0
+                && !cards.isEmpty()
+                && cards.values().stream().allMatch(AssignedCard::isObserved);
+    }
 
-long capacity() {
+    long capacity() {
         return (long) (cards.size() + unnamedCards()) * Share.PARTS_PER_CARD;
     }
 
@@ -106,8 +108,8 @@ long capacity() {
             } else {
                 assignUnits(workload, sharers, waiting);
                 for (UnsizedResource what : sizingOf(workload).unsized) {
-unsized.assign(workload, what, namesHolders);
-}
+                    unsized.assign(workload, what, namesHolders);
+                }
             }
         }
         waiting.forEach((share, workload) -> workload.nearby().stream()
@@ -135,8 +137,11 @@ unsized.assign(workload, what, namesHolders);
     private void takeReservations(List<ObservedWorkload> workloads) {
         for (ObservedWorkload workload : workloads) {
             if (workload.demand.reservation().isPresent()) {
-reservations.add(workload, workload.demand.reservation().get(), takeRowsOf(workload).stream().findFirst().orElse(null));
-}
+                reservations.add(
+                        workload,
+                        workload.demand.reservation().get(),
+                        takeRowsOf(workload).stream().findFirst().orElse(null));
+            }
         }
         for (Iterator<SampledRow> rows = unmatchedRows.iterator(); rows.hasNext(); ) {
             SampledRow row = rows.next();

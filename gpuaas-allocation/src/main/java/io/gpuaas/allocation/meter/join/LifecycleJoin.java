@@ -1,9 +1,4 @@
 package io.gpuaas.allocation.meter.join;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
-import java.util.function.Supplier;
-import java.util.function.Consumer;
-import java.util.function.Function;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
@@ -34,7 +29,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -68,11 +68,11 @@ public final class LifecycleJoin {
         }
 
         /** Does the tasks, perhaps several at once, and hands over their results in order on this thread. */
-default <T, R> void inOrder(List<T> tasks, Function<T, R> work, Consumer<R> use) {
-tasks.forEach(task -> use.accept(work.apply(task)));
-}
+        default <T, R> void inOrder(List<T> tasks, Function<T, R> work, Consumer<R> use) {
+            tasks.forEach(task -> use.accept(work.apply(task)));
+        }
 
-/** The periods between scrapes in which the whole source is silent for over maxSilence. */
+        /** The periods between scrapes in which the whole source is silent for over maxSilence. */
         default List<Span> silences() {
             return List.of();
         }
@@ -99,11 +99,11 @@ tasks.forEach(task -> use.accept(work.apply(task)));
     }
 
     /** A node to write. Its exporter's rows are looked up only then, since they take much memory. */
-private record Task(NodeHistory node, Supplier<NodeAllocator.Exporter> exporter) {}
+    private record Task(NodeHistory node, Supplier<NodeAllocator.Exporter> exporter) {}
 
-private record Written(HoldingTable rows, FindingCollector findings, Optional<DatedFinding> note) {}
+    private record Written(HoldingTable rows, FindingCollector findings, Optional<DatedFinding> note) {}
 
-private final Lifecycles lifecycles;
+    private final Lifecycles lifecycles;
     private final Settings settings;
     private final NodeNames<NodeHistory> names;
     private final JobSpread spread;
@@ -204,33 +204,53 @@ private final Lifecycles lifecycles;
                 .forEach((card, spans) ->
                         names.find(card).ifPresent(node -> stops.put(List.of(node.cluster(), node.name()), spans)));
         List<NodeHistory> withoutExporter = new ArrayList<>();
-List<Task> tasks = new ArrayList<>();
-for (int i = 0; i < nodes.size(); i++) {
-NodeHistory node = nodes.get(i);
-List<Hosts.Host> own = hosts.of(i).stream().filter(host -> !plain.contains(host)).toList();
-List<Hosts.Host> ownNearest = nearest.of(i);
-if (lifecycles.hasHolders() || !own.isEmpty()) {
-List<Span> times = own.stream().flatMap(host -> unmapped.getOrDefault(host, List.of()).stream()).toList();
-tasks.add(new Task(node, () -> new NodeAllocator.Exporter(hosts.rowsOf(own), nearest.rowsOf(ownNearest), times, silencesOf(node, stops, exporters))));
-}
-if (hasGpusInWindow(node) && own.stream().allMatch(host -> host.name().isEmpty())) {
-withoutExporter.add(node);
-}
-}
-Set<Hosts.Host> ambiguous = ConcurrentHashMap.newKeySet();
-for (Hosts.Host host : hosts.unmatched) {
-if (!plain.contains(host)) {
-tasks.add(new Task(NodeHistory.unlisted(host.cluster(), host.name(), List.of()), () -> new NodeAllocator.Exporter(
-rowsOfUnmatched(host, hosts.rowsOf(List.of(host)), withoutExporter, ambiguous), List.of(), unmapped.getOrDefault(host, List.of()), exporters.silences())));
-}
-}
-exporters.inOrder(tasks, task -> write(task.node(), task.exporter().get(), sampled), written -> {
-IntStream.range(0, written.rows().rows()).forEach(new RowCopier(written.rows(), table)::copy);
-written.findings().all().forEach(collector::add);
-written.note().ifPresent(notes::add);
-});
+        List<Task> tasks = new ArrayList<>();
+        for (int i = 0; i < nodes.size(); i++) {
+            NodeHistory node = nodes.get(i);
+            List<Hosts.Host> own =
+                    hosts.of(i).stream().filter(host -> !plain.contains(host)).toList();
+            List<Hosts.Host> ownNearest = nearest.of(i);
+            if (lifecycles.hasHolders() || !own.isEmpty()) {
+                List<Span> times = own.stream()
+                        .flatMap(host -> unmapped.getOrDefault(host, List.of()).stream())
+                        .toList();
+                tasks.add(new Task(
+                        node,
+                        () -> new NodeAllocator.Exporter(
+                                hosts.rowsOf(own),
+                                nearest.rowsOf(ownNearest),
+                                times,
+                                silencesOf(node, stops, exporters))));
+            }
+            if (hasGpusInWindow(node)
+                    && own.stream().allMatch(host -> host.name().isEmpty())) {
+                withoutExporter.add(node);
+            }
+        }
+        Set<Hosts.Host> ambiguous = ConcurrentHashMap.newKeySet();
+        for (Hosts.Host host : hosts.unmatched) {
+            if (!plain.contains(host)) {
+                tasks.add(new Task(
+                        NodeHistory.unlisted(host.cluster(), host.name(), List.of()),
+                        () -> new NodeAllocator.Exporter(
+                                rowsOfUnmatched(host, hosts.rowsOf(List.of(host)), withoutExporter, ambiguous),
+                                List.of(),
+                                unmapped.getOrDefault(host, List.of()),
+                                exporters.silences())));
+            }
+        }
+        exporters.inOrder(tasks, task -> write(task.node(), task.exporter().get(), sampled), written -> {
+            IntStream.range(0, written.rows().rows()).forEach(new RowCopier(written.rows(), table)::copy);
+            written.findings().all().forEach(collector::add);
+            written.note().ifPresent(notes::add);
+        });
 
-noteUnmatched(hosts.unmatched.stream().filter(ambiguous::contains).map(Hosts.Host::name).toList(), withoutExporter);
+        noteUnmatched(
+                hosts.unmatched.stream()
+                        .filter(ambiguous::contains)
+                        .map(Hosts.Host::name)
+                        .toList(),
+                withoutExporter);
         if (sampled.rows() > 0 && lifecycles.kind() == Lifecycles.Kind.SERIES && lifecycles.hasHolders()) {
             noteUnseenMargin();
         }
@@ -296,35 +316,37 @@ noteUnmatched(hosts.unmatched.stream().filter(ambiguous::contains).map(Hosts.Hos
     }
 
     /** It changes nothing that is shared, so several nodes may be written at once. */
-private Written write(NodeHistory node, NodeAllocator.Exporter exporter, HoldingTable sampled) {
-FindingCollector findings = new FindingCollector(settings.window());
-Optional<DatedFinding> note = Optional.empty();
-NodeAllocator allocator;
-try {
-allocator = new NodeAllocator(node, exporter, settings, findings);
-} catch (BadInputException e) {
-if (lifecycles.kind() != Lifecycles.Kind.LIVE_OBJECTS) {
-throw e;
-}
-note = Optional.of(DatedFinding.of(settings.window(), Finding.Code.NOT_BOOKED,
-"The node " + Texts.excerpt(node.name()) + " is billed only as its exporter shows it, if it has one.",
-String.valueOf(e.getMessage())));
-allocator = new NodeAllocator(NodeHistory.unlisted(node.cluster(), node.name(), List.of()), exporter, settings, findings);
-}
-HoldingTable rows = new HoldingTable();
-allocator.write(sampled, rows);
-return new Written(rows, findings, note);
-}
+    private Written write(NodeHistory node, NodeAllocator.Exporter exporter, HoldingTable sampled) {
+        FindingCollector findings = new FindingCollector(settings.window());
+        Optional<DatedFinding> note = Optional.empty();
+        NodeAllocator allocator;
+        try {
+            allocator = new NodeAllocator(node, exporter, settings, findings);
+        } catch (BadInputException e) {
+            if (lifecycles.kind() != Lifecycles.Kind.LIVE_OBJECTS) {
+                throw e;
+            }
+            note = Optional.of(DatedFinding.of(
+                    settings.window(),
+                    Finding.Code.NOT_BOOKED,
+                    "The node " + Texts.excerpt(node.name())
+                            + " is billed only as its exporter shows it, if it has one.",
+                    String.valueOf(e.getMessage())));
+            allocator = new NodeAllocator(
+                    NodeHistory.unlisted(node.cluster(), node.name(), List.of()), exporter, settings, findings);
+        }
+        HoldingTable rows = new HoldingTable();
+        allocator.write(sampled, rows);
+        return new Written(rows, findings, note);
+    }
 
-/** The capacity of a host with no usable name is already counted under some node. */
+    /** The capacity of a host with no usable name is already counted under some node. */
     private static List<SampledRow> withoutVacancies(List<SampledRow> rows, List<Span> watched) {
         return rows.stream()
                 .flatMap(row -> (row.cardShare().isHeld()
                                 ? List.of(row.span())
                                 : row.span().without(watched))
-                        .stream()
-                                .map(span ->
-                                        row.at(row.row(), row.cardShare(), span)))
+                        .stream().map(span -> row.at(row.row(), row.cardShare(), span)))
                 .sorted(Comparator.comparing(SampledRow::span, Span.BY_START))
                 .toList();
     }

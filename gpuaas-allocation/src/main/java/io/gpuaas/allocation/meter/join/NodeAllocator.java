@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.meter.join;
-import java.util.Objects;
 
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -68,9 +67,9 @@ final class NodeAllocator {
                             .add(lifetime));
             if (lifetime.held().overlaps(settings.window())) {
                 List<SampledRow> named = new ArrayList<>();
-lifetime.names().forEach(name -> named.addAll(rowsByName.getOrDefault(name, List.of())));
-workloads.add(new ObservedWorkload(lifetime, named));
-}
+                lifetime.names().forEach(name -> named.addAll(rowsByName.getOrDefault(name, List.of())));
+                workloads.add(new ObservedWorkload(lifetime, named));
+            }
         }
         workloads.sort(Comparator.comparingLong(
                         (ObservedWorkload workload) -> workload.lifetime.held().start())
@@ -79,7 +78,7 @@ workloads.add(new ObservedWorkload(lifetime, named));
 
     void write(HoldingTable sampled, HoldingTable table) {
         RowMerger out = new RowMerger(table);
-WholeCardWriter wholeCards = new WholeCardWriter(view, sampled, out);
+        WholeCardWriter wholeCards = new WholeCardWriter(view, sampled, out);
         List<SampledRow> currentRows = new ArrayList<>();
         List<ObservedWorkload> currentWorkloads = new ArrayList<>();
         int nextRow = 0;
@@ -97,16 +96,17 @@ WholeCardWriter wholeCards = new WholeCardWriter(view, sampled, out);
             currentRows.removeIf(row -> row.span().end() <= span.start());
             currentWorkloads.removeIf(workload -> workload.lifetime.held().end() <= span.start());
             for (ObservedWorkload workload : currentWorkloads) {
-workload.advanceTo(span.start());
-}
-if (!Span.anyContains(silences, span.start()) && !writeWholeCards(span, currentRows, currentWorkloads, wholeCards)) {
-wholeCards.flush();
-write(span, currentRows, currentWorkloads, sampled, out);
-out.settle(span.end());
-}
-}
-wholeCards.flush();
-out.finish();
+                workload.advanceTo(span.start());
+            }
+            if (!Span.anyContains(silences, span.start())
+                    && !writeWholeCards(span, currentRows, currentWorkloads, wholeCards)) {
+                wholeCards.flush();
+                write(span, currentRows, currentWorkloads, sampled, out);
+                out.settle(span.end());
+            }
+        }
+        wholeCards.flush();
+        out.finish();
         findings.finish();
     }
 
@@ -131,37 +131,48 @@ out.finish();
             }
         }
         return Times.within(window, edges);
-}
+    }
 
-/** Returns false, with nothing written, unless the shortcut applies and the records overrule every other holder. */
-private boolean writeWholeCards(Span span, List<SampledRow> currentRows, List<ObservedWorkload> currentWorkloads, WholeCardWriter writer) {
-Optional<List<SampledRow>> unmatched = writer.assign(span.start(), currentRows, currentWorkloads);
-if (unmatched.isEmpty()) {
-return false;
-}
-for (SampledRow row : unmatched.get()) {
-if (overrulingRecord(row, span.start()).isEmpty()) {
-return false;
-}
-}
-Card anyCard = anyCardAt(span.start());
-for (SampledRow row : unmatched.get()) {
-findings.ofOverruledRow(row, overrulingRecord(row, span.start()).orElseThrow(), anyCard, span);
-}
-writer.extend(span, currentRows, anyCard);
-return true;
-}
+    /** Returns false, with nothing written, unless the shortcut applies and the records overrule every other holder. */
+    private boolean writeWholeCards(
+            Span span, List<SampledRow> currentRows, List<ObservedWorkload> currentWorkloads, WholeCardWriter writer) {
+        Optional<List<SampledRow>> unmatched = writer.assign(span.start(), currentRows, currentWorkloads);
+        if (unmatched.isEmpty()) {
+            return false;
+        }
+        for (SampledRow row : unmatched.get()) {
+            if (overrulingRecord(row, span.start()).isEmpty()) {
+                return false;
+            }
+        }
+        Card anyCard = anyCardAt(span.start());
+        for (SampledRow row : unmatched.get()) {
+            findings.ofOverruledRow(row, overrulingRecord(row, span.start()).orElseThrow(), anyCard, span);
+        }
+        writer.extend(span, currentRows, anyCard);
+        return true;
+    }
 
-private Card anyCardAt(long time) {
-return anyCards.computeIfAbsent(view.modelAt(time), model -> Card.builder().from(view.node.anyCard(model)).cluster(cluster).build());
-}
+    private Card anyCardAt(long time) {
+        return anyCards.computeIfAbsent(
+                view.modelAt(time),
+                model -> Card.builder()
+                        .from(view.node.anyCard(model))
+                        .cluster(cluster)
+                        .build());
+    }
 
-private void write(Span span, List<SampledRow> currentRows, List<ObservedWorkload> currentWorkloads, HoldingTable sampled, RowMerger out) {
-Card anyCard = anyCardAt(span.start());
-CardAssignment assignment = new CardAssignment(view, anyCard, currentRows, span.start(), settings.migShares());
+    private void write(
+            Span span,
+            List<SampledRow> currentRows,
+            List<ObservedWorkload> currentWorkloads,
+            HoldingTable sampled,
+            RowMerger out) {
+        Card anyCard = anyCardAt(span.start());
+        CardAssignment assignment = new CardAssignment(view, anyCard, currentRows, span.start(), settings.migShares());
         for (SampledRow row : assignment.assignRecorded(view.mayHaveGpus ? currentWorkloads : List.of())) {
             Optional<Lifetime> record = overrulingRecord(row, span.start());
-if (record.isPresent()) {
+            if (record.isPresent()) {
                 findings.ofOverruledRow(row, record.get(), anyCard, span);
             } else if (row.isObserved() || row.labels().get("pod") == null || !view.isRecordedAt(span.start())) {
                 // An estimated row may span two pods with one name, so it is skipped where the records list every pod.
@@ -179,19 +190,19 @@ if (record.isPresent()) {
     }
 
     /** Of the records that overrule what a row says of its holder, the one that ends last. */
-private Optional<Lifetime> overrulingRecord(SampledRow row, long time) {
-Lifetime last = null;
-for (Lifetime lifetime : lifetimesByName.getOrDefault(row.holder(), List.of())) {
-if ((lifetime.held().contains(time) || Span.anyContains(lifetime.overrulesExporter(), time))
-&& lifetime.mayBe(row.labels())
-&& (last == null || lifetime.held().end() > last.held().end())) {
-last = lifetime;
-}
-}
-return Optional.ofNullable(last);
-}
+    private Optional<Lifetime> overrulingRecord(SampledRow row, long time) {
+        Lifetime last = null;
+        for (Lifetime lifetime : lifetimesByName.getOrDefault(row.holder(), List.of())) {
+            if ((lifetime.held().contains(time) || Span.anyContains(lifetime.overrulesExporter(), time))
+                    && lifetime.mayBe(row.labels())
+                    && (last == null || lifetime.held().end() > last.held().end())) {
+                last = lifetime;
+            }
+        }
+        return Optional.ofNullable(last);
+    }
 
-/** If the node has no known cards, an unsized holder's time would appear in no figure at all. */
+    /** If the node has no known cards, an unsized holder's time would appear in no figure at all. */
     private void requireCapacityFor(CardAssignment assignment) {
         if (assignment.capacity() == 0 && settings.kind() != Lifecycles.Kind.LIVE_OBJECTS) {
             for (UnsizedHolders.Holder unknown : assignment.unsized.all) {

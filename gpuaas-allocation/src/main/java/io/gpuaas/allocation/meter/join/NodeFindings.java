@@ -79,16 +79,16 @@ final class NodeFindings {
             assumed = node.parts();
         }
         boolean missesAPod = false;
-for (ObservedWorkload workload : workloads) {
-missesAPod |= !workload.lifetime.labels().complete() && Span.anyContains(workload.lifetime.unseen(), time);
-}
-if ((missesAPod || view.presenceAt(time) == NodeView.Presence.UNSEEN) && view.mayHaveGpus) {
+        for (ObservedWorkload workload : workloads) {
+            missesAPod |= !workload.lifetime.labels().complete() && Span.anyContains(workload.lifetime.unseen(), time);
+        }
+        if ((missesAPod || view.presenceAt(time) == NodeView.Presence.UNSEEN) && view.mayHaveGpus) {
             note(Code.LIFECYCLE_GAP, "", "", node);
         }
         for (ObservedWorkload workload : workloads) {
-Sizing sizing = assignment.sizingOf(workload);
-CardTime held = new CardTime(anyCard, span, view.mayHaveGpus ? sizing.parts : 0);
-for (String what : sizing.assumptions) {
+            Sizing sizing = assignment.sizingOf(workload);
+            CardTime held = new CardTime(anyCard, span, view.mayHaveGpus ? sizing.parts : 0);
+            for (String what : sizing.assumptions) {
                 note(Code.INVENTORY_ASSUMED, what, workload.name, assumed > 0 ? none(held) : held);
             }
             ofWorkload(workload, sizing, assignment.cards.isEmpty(), held);
@@ -101,10 +101,10 @@ for (String what : sizing.assumptions) {
     /** Reports why time was written as unobserved although the node was visible. */
     void ofUnknownHolders(CardAssignment assignment, Map<Card, Long> unobserved, boolean namesNoHolders, Span span) {
         if (unobserved.isEmpty() && assignment.unsized.all.isEmpty()) {
-return;
-}
-Card anyCard = assignment.anyCard;
-List<CardTime> times = new ArrayList<>();
+            return;
+        }
+        Card anyCard = assignment.anyCard;
+        List<CardTime> times = new ArrayList<>();
         unobserved.forEach((card, parts) -> times.add(new CardTime(card, span, parts)));
         // Time in which the records are missing is already reported as a gap.
         boolean isGap = view.presenceAt(span.start()) == NodeView.Presence.UNSEEN;
@@ -155,7 +155,9 @@ List<CardTime> times = new ArrayList<>();
                 note(Code.OTHER_ACCELERATORS, what.what(), workload.name, none(held));
             }
         }
-        if (view.mayHaveGpus && sizing.hasMigUnits && sizing.units.stream().anyMatch(unit -> settings.migShares().isAssumed(unit, anyCard))) {
+        if (view.mayHaveGpus
+                && sizing.hasMigUnits
+                && sizing.units.stream().anyMatch(unit -> settings.migShares().isAssumed(unit, anyCard))) {
             // The exporter's rows already count this time under the same finding.
             note(
                     Code.MIG_GEOMETRY_ASSUMED,

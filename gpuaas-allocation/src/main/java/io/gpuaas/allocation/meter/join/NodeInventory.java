@@ -1,7 +1,6 @@
 package io.gpuaas.allocation.meter.join;
-import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
-import java.util.HashMap;
 
+import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
 import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
 import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
@@ -17,6 +16,7 @@ import io.gpuaas.model.hardware.MigPlacement;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.text.Texts;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -50,7 +50,7 @@ final class NodeInventory {
     private final LifecycleJoin.Settings settings;
     private final Map<String, Offer> offers = new TreeMap<>();
     private final boolean hasHami;
-private final Map<GpuDemand, Sizing> sizings = new HashMap<>();
+    private final Map<GpuDemand, Sizing> sizings = new HashMap<>();
 
     NodeInventory(
             NodeHistory node,
@@ -89,10 +89,10 @@ private final Map<GpuDemand, Sizing> sizings = new HashMap<>();
     }
 
     Sizing sizingOf(GpuDemand demand) {
-return sizings.computeIfAbsent(demand, it -> new Sizing(it, this, settings.migShares()));
-}
+        return sizings.computeIfAbsent(demand, it -> new Sizing(it, this, settings.migShares()));
+    }
 
-private Stream<String> resources() {
+    private Stream<String> resources() {
         return facts.capacity().keySet().stream().sorted();
     }
 

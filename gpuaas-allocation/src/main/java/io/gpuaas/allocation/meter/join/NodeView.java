@@ -48,7 +48,7 @@ final class NodeView {
 
     private final NavigableMap<Long, NodeInventory> inventories = new TreeMap<>();
     private final @Nullable NodeInventory onlyInventory;
-private final Map<String, Card> cards = new HashMap<>();
+    private final Map<String, Card> cards = new HashMap<>();
 
     NodeView(NodeHistory node, List<SampledRow> rows, List<SampledRow> nearestRows, LifecycleJoin.Settings settings) {
         this.node = node;
@@ -71,7 +71,7 @@ private final Map<String, Card> cards = new HashMap<>();
                     span.start(), new NodeInventory(node, labelled(facts, periods.values()), seen, hasHami, settings));
         });
         this.onlyInventory = inventories.size() == 1 ? inventories.firstEntry().getValue() : null;
-this.mayHaveGpus = node.facts().isEmpty()
+        this.mayHaveGpus = node.facts().isEmpty()
                 || node.showsGpus()
                 || !rows.isEmpty()
                 || inventories.values().stream().anyMatch(it -> it.model.isPresent());
@@ -124,14 +124,17 @@ this.mayHaveGpus = node.facts().isEmpty()
                 && inventoryAt(time).hidesHolders();
     }
 
-    NodeInventory inventoryAt(long time) { return onlyInventory != null ? onlyInventory : Objects.requireNonNull(inventories.floorEntry(time)).getValue();
+    NodeInventory inventoryAt(long time) {
+        return onlyInventory != null
+                ? onlyInventory
+                : Objects.requireNonNull(inventories.floorEntry(time)).getValue();
     }
 
     /** A node offers nothing while its device plugin restarts, so its pods are sized by the nearest inventory that fits. */
     NodeInventory inventoryFor(GpuDemand demand, long time) {
         if (onlyInventory != null) {
-return onlyInventory;
-}
+            return onlyInventory;
+        }
         List<String> devices =
                 demand.resources().stream().filter(GpuResources::isDevice).toList();
         return Stream.concat(
@@ -152,12 +155,8 @@ return onlyInventory;
     Card card(Card anyCard, String id, Optional<CardModel> model) {
         Card known = cards.get(id);
         Optional<CardModel> own = model.isPresent() ? model : anyCard.model();
-if (known == null || !known.model().equals(own)) {
-            known = Card.builder()
-                    .from(anyCard)
-                    .id(id)
-                    .model(own)
-                    .build();
+        if (known == null || !known.model().equals(own)) {
+            known = Card.builder().from(anyCard).id(id).model(own).build();
             cards.put(id, known);
         }
         return known;

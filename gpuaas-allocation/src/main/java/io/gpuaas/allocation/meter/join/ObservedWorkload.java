@@ -1,6 +1,4 @@
 package io.gpuaas.allocation.meter.join;
-import java.util.function.LongConsumer;
-import java.util.stream.LongStream;
 
 import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
@@ -12,18 +10,10 @@ import io.gpuaas.model.text.LabelNames;
 import io.gpuaas.model.time.Span;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableSet;
-import java.util.Objects;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.stream.Stream;
+import java.util.function.LongConsumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** A recorded pod or job, with the devices and labels that the exporter observed for it. */
@@ -52,14 +42,14 @@ final class ObservedWorkload {
 
     private final List<Observation> observations = new ArrayList<>();
     private final long[] edges;
-private List<Observation> nearby = List.of();
+    private List<Observation> nearby = List.of();
     private Labels owner = Labels.of();
 
-/** The three sets of labels that {@link #owner} was made from. */
-private List<Labels> ownerSources = List.of();
+    /** The three sets of labels that {@link #owner} was made from. */
+    private List<Labels> ownerSources = List.of();
 
-private @Nullable Sizing sizing;
-private @Nullable NodeInventory sizedAt;
+    private @Nullable Sizing sizing;
+    private @Nullable NodeInventory sizedAt;
     private long steadyUntil = Long.MIN_VALUE;
 
     /** Takes the exporter's rows that have the workload's name. */
@@ -69,66 +59,75 @@ private @Nullable NodeInventory sizedAt;
         this.demand = lifetime.demand();
         this.name = DcgmDialect.workloadName(lifetime.identity());
         List<SampledRow> own = new ArrayList<>(rows);
-own.removeIf(row -> !row.span().overlaps(lifetime.held()) || !lifetime.mayBe(row.labels()));
-LongStream.Builder times = LongStream.builder();
-while (!own.isEmpty()) {
-SampledRow first = own.get(0);
-List<Span> alike = new ArrayList<>();
-own.removeIf(row -> row.showsSameAs(first) && alike.add(row.span().within(lifetime.held())));
-for (Span span : Span.joined(alike, REACH_MILLIS)) {
-observations.add(new Observation(first.cardId(), first.profile(), first.labels(), span));
-times.add(span.start() - REACH_MILLIS).add(span.start()).add(span.end()).add(span.end() + REACH_MILLIS);
-}
-}
-lifetime.forEachChange(times);
-this.edges = Times.within(lifetime.held(), times);
-}
+        own.removeIf(row -> !row.span().overlaps(lifetime.held()) || !lifetime.mayBe(row.labels()));
+        LongStream.Builder times = LongStream.builder();
+        while (!own.isEmpty()) {
+            SampledRow first = own.get(0);
+            List<Span> alike = new ArrayList<>();
+            own.removeIf(row -> row.showsSameAs(first) && alike.add(row.span().within(lifetime.held())));
+            for (Span span : Span.joined(alike, REACH_MILLIS)) {
+                observations.add(new Observation(first.cardId(), first.profile(), first.labels(), span));
+                times.add(span.start() - REACH_MILLIS)
+                        .add(span.start())
+                        .add(span.end())
+                        .add(span.end() + REACH_MILLIS);
+            }
+        }
+        lifetime.forEachChange(times);
+        this.edges = Times.within(lifetime.held(), times);
+    }
 
-/** The times at which its record or its observations change. */
-void forEachEdge(LongConsumer out) {
-for (long edge : edges) {
-out.accept(edge);
-}
-}
+    /** The times at which its record or its observations change. */
+    void forEachEdge(LongConsumer out) {
+        for (long edge : edges) {
+            out.accept(edge);
+        }
+    }
 
-/** Moves on to a later time within the workload's lifetime. */
-void advanceTo(long time) {
-if (time >= steadyUntil) {
-steadyUntil = Times.after(edges, time);
-nearby = new ArrayList<>(observations);
-nearby.removeIf(it -> !it.span().widened(REACH_MILLIS, REACH_MILLIS).contains(time));
-if (nearby.size() > 1) {
-nearby.sort(Comparator.comparingLong((Observation it) -> it.distance(time))
-.thenComparingLong(it -> -it.span().start())
-.thenComparing(Observation::card));
-}
-Labels sampled = nearby.isEmpty() || lifetime.labels().complete() ? Labels.of() : nearby.get(0).labels();
-List<Labels> sources = List.of(lifetime.labels().own().at(time), sampled, lifetime.labels().ofNamespace().at(time));
-owner = sources.equals(ownerSources) ? owner : ownerAt(lifetime, time, sampled);
-ownerSources = sources;
-}
-}
+    /** Moves on to a later time within the workload's lifetime. */
+    void advanceTo(long time) {
+        if (time >= steadyUntil) {
+            steadyUntil = Times.after(edges, time);
+            nearby = new ArrayList<>(observations);
+            nearby.removeIf(it -> !it.span().widened(REACH_MILLIS, REACH_MILLIS).contains(time));
+            if (nearby.size() > 1) {
+                nearby.sort(Comparator.comparingLong((Observation it) -> it.distance(time))
+                        .thenComparingLong(it -> -it.span().start())
+                        .thenComparing(Observation::card));
+            }
+            Labels sampled = nearby.isEmpty() || lifetime.labels().complete()
+                    ? Labels.of()
+                    : nearby.get(0).labels();
+            List<Labels> sources = List.of(
+                    lifetime.labels().own().at(time),
+                    sampled,
+                    lifetime.labels().ofNamespace().at(time));
+            owner = sources.equals(ownerSources) ? owner : ownerAt(lifetime, time, sampled);
+            ownerSources = sources;
+        }
+    }
 
-/** The workload's recorded labels win, then those that only the exporter has, then its namespace's. */
+    /** The workload's recorded labels win, then those that only the exporter has, then its namespace's. */
     static Labels ownerAt(Lifetime lifetime, long time, Labels sampled) {
         Labels own = LabelNames.orElse(lifetime.labels().own().at(time), sampled);
         Labels all = LabelNames.orElse(own, lifetime.labels().ofNamespace().at(time));
-Labels identity = lifetime.identity();
-for (int i = 0; i < identity.size(); i++) {
-all = all.with(identity.name(i), identity.value(i));
-}
-String container = lifetime.demand().onlyContainer();
-all = container.isEmpty() ? all : all.with("container", container);
-for (String label : QUEUE_LABELS) {
-String queue = all.get(label);
-if (queue != null) {
-return all.with("queue", Queue.of(all.getOrEmpty("namespace"), queue).toString());
-}
-}
-return all;
-}
+        Labels identity = lifetime.identity();
+        for (int i = 0; i < identity.size(); i++) {
+            all = all.with(identity.name(i), identity.value(i));
+        }
+        String container = lifetime.demand().onlyContainer();
+        all = container.isEmpty() ? all : all.with("container", container);
+        for (String label : QUEUE_LABELS) {
+            String queue = all.get(label);
+            if (queue != null) {
+                return all.with(
+                        "queue", Queue.of(all.getOrEmpty("namespace"), queue).toString());
+            }
+        }
+        return all;
+    }
 
-Labels owner() {
+    Labels owner() {
         return owner;
     }
 
@@ -142,12 +141,12 @@ Labels owner() {
     }
 
     /** Its size on the node at a time. That changes only with the node's inventory. */
-Sizing sizing(NodeView view, long time) {
-NodeInventory now = view.inventoryAt(time);
-if (sizing == null || !now.equals(sizedAt)) {
-sizing = view.inventoryFor(demand, time).sizingOf(demand);
-sizedAt = now;
-}
-return sizing;
-}
+    Sizing sizing(NodeView view, long time) {
+        NodeInventory now = view.inventoryAt(time);
+        if (sizing == null || !now.equals(sizedAt)) {
+            sizing = view.inventoryFor(demand, time).sizingOf(demand);
+            sizedAt = now;
+        }
+        return sizing;
+    }
 }

@@ -68,9 +68,11 @@ final class Reservations {
 
     /** The reservations that may be for pods which the source does not show. */
     List<Reserved> unexplained() {
-        List<Reserved> bare = all.isEmpty() ? all : all.stream()
-                .filter(it -> !it.hasSharer && !it.record.showsSharers())
-                .toList();
+        List<Reserved> bare = all.isEmpty()
+                ? all
+                : all.stream()
+                        .filter(it -> !it.hasSharer && !it.record.showsSharers())
+                        .toList();
         return bare.size() <= unplacedSharers ? List.of() : bare;
     }
 }

@@ -1,6 +1,4 @@
 package io.gpuaas.allocation.meter.join;
-import io.gpuaas.model.quantity.Share;
-import java.util.ArrayList;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -9,8 +7,9 @@ import io.gpuaas.metrics.dialect.Schedulers;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Span;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -23,33 +22,40 @@ record SampledRow(int row, CardShare cardShare, Span span, String holder, Labels
 
     static List<SampledRow> of(HoldingTable table, int[] rows) {
         Map<Integer, SampledRow> byOwner = new HashMap<>();
-List<SampledRow> all = new ArrayList<>(rows.length);
-for (int row : rows) {
-SampledRow first = byOwner.computeIfAbsent(table.owner(row), owner -> of(table, row));
-all.add(first.at(row, table.cardShareOf(row), table.span(row)));
-}
-all.sort(Comparator.comparing(SampledRow::span, Span.BY_START));
-return all;
-}
+        List<SampledRow> all = new ArrayList<>(rows.length);
+        for (int row : rows) {
+            SampledRow first = byOwner.computeIfAbsent(table.owner(row), owner -> of(table, row));
+            all.add(first.at(row, table.cardShareOf(row), table.span(row)));
+        }
+        all.sort(Comparator.comparing(SampledRow::span, Span.BY_START));
+        return all;
+    }
 
-private static SampledRow of(HoldingTable table, int row) {
-Labels labels = Objects.requireNonNullElseGet(table.labels(row), Labels::of);
-CardShare cardShare = table.cardShareOf(row);
-return new SampledRow(row, cardShare, table.span(row), cardShare.isHeld() ? DcgmDialect.workloadName(labels) : "", labels,
-Schedulers.isReservation(labels.getOrEmpty("namespace"), labels.getOrEmpty("pod")));
-}
+    private static SampledRow of(HoldingTable table, int row) {
+        Labels labels = Objects.requireNonNullElseGet(table.labels(row), Labels::of);
+        CardShare cardShare = table.cardShareOf(row);
+        return new SampledRow(
+                row,
+                cardShare,
+                table.span(row),
+                cardShare.isHeld() ? DcgmDialect.workloadName(labels) : "",
+                labels,
+                Schedulers.isReservation(labels.getOrEmpty("namespace"), labels.getOrEmpty("pod")));
+    }
 
-/** A row of the same holder. */
-SampledRow at(int otherRow, CardShare otherShare, Span otherSpan) {
-return new SampledRow(otherRow, otherShare, otherSpan, holder, labels, isReservation);
-}
+    /** A row of the same holder. */
+    SampledRow at(int otherRow, CardShare otherShare, Span otherSpan) {
+        return new SampledRow(otherRow, otherShare, otherSpan, holder, labels, isReservation);
+    }
 
-/** Whether both rows show one holder, with the same labels, on the same device. */
-boolean showsSameAs(SampledRow other) {
-return labels.equals(other.labels) && cardId().equals(other.cardId()) && Objects.equals(profile(), other.profile());
-}
+    /** Whether both rows show one holder, with the same labels, on the same device. */
+    boolean showsSameAs(SampledRow other) {
+        return labels.equals(other.labels)
+                && cardId().equals(other.cardId())
+                && Objects.equals(profile(), other.profile());
+    }
 
-Card card() {
+    Card card() {
         return cardShare.card();
     }
 
@@ -71,13 +77,12 @@ Card card() {
         return cardShare.parts() == 0;
     }
 
-    
-/** Whether it is a scrape of an undivided card, with one workload on it or none. */
-boolean isWholeCard() {
-return isObserved() && profile() == null && cardShare.parts() == Share.PARTS_PER_CARD && !isReservation;
-}
+    /** Whether it is a scrape of an undivided card, with one workload on it or none. */
+    boolean isWholeCard() {
+        return isObserved() && profile() == null && cardShare.parts() == Share.PARTS_PER_CARD && !isReservation;
+    }
 
-boolean isMeasured() {
+    boolean isMeasured() {
         return cardShare.activityMetric() != null;
     }
 

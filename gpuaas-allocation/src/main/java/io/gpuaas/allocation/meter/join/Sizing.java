@@ -41,14 +41,14 @@ final class Sizing {
     boolean hasDefaultMemory;
 
     /** The parts of cards that its units take. */
-long parts;
+    long parts;
 
-boolean hasMigUnits;
+    boolean hasMigUnits;
 
-/** Whether it is some of the whole cards that the node offers, and nothing about it is in doubt. */
-boolean isWholeCards;
+    /** Whether it is some of the whole cards that the node offers, and nothing about it is in doubt. */
+    boolean isWholeCards;
 
-final GpuDemand demand;
+    final GpuDemand demand;
     final NodeInventory inventory;
 
     Sizing(GpuDemand demand, NodeInventory inventory, MigShares migShares) {
@@ -76,14 +76,21 @@ final GpuDemand demand;
             DeviceUnit unit = all.next();
             migShares.sized(unit, inventory.anyCard).ifPresentOrElse(all::set, () -> {
                 all.remove();
-                addUnsized("the MIG profile " + unit.profile(), UnsizedResource.Kind.PART); }); }
-for (DeviceUnit unit : units) {
-parts += migShares.partsOf(unit, inventory.anyCard);
-hasMigUnits |= unit.profile() != null;
-}
-isWholeCards = !units.isEmpty() && units.stream().allMatch(DeviceUnit.ofAnyCard(null, Share.WHOLE)::equals)
-&& unsized.isEmpty() && assumptions.isEmpty() && !hasDefaultMemory && demand.fraction().isEmpty() && inventory.offersAll(devices);
-}
+                addUnsized("the MIG profile " + unit.profile(), UnsizedResource.Kind.PART);
+            });
+        }
+        for (DeviceUnit unit : units) {
+            parts += migShares.partsOf(unit, inventory.anyCard);
+            hasMigUnits |= unit.profile() != null;
+        }
+        isWholeCards = !units.isEmpty()
+                && units.stream().allMatch(DeviceUnit.ofAnyCard(null, Share.WHOLE)::equals)
+                && unsized.isEmpty()
+                && assumptions.isEmpty()
+                && !hasDefaultMemory
+                && demand.fraction().isEmpty()
+                && inventory.offersAll(devices);
+    }
 
     void addUnsized(String what, UnsizedResource.Kind kind) {
         if (!unsized.contains(UnsizedResource.of(what, kind))) {

@@ -1,7 +1,8 @@
 package io.gpuaas.allocation.meter.join;
+
+import io.gpuaas.model.time.Span;
 import java.util.Arrays;
 import java.util.stream.LongStream;
-import io.gpuaas.model.time.Span;
 
 /** Sorted arrays of distinct times. */
 final class Times {

@@ -1,18 +1,19 @@
 package io.gpuaas.allocation.meter.join;
-import java.util.ArrayList;
-import io.gpuaas.model.hardware.Card;
+
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.ledger.table.RowMerger;
+import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Share;
+import io.gpuaas.model.time.Span;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.gpuaas.allocation.ledger.table.RowMerger;
-import io.gpuaas.model.quantity.Share;
-import io.gpuaas.model.time.Span;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A shortcut for the usual state of a node: every card is whole and reported, and the exporter has shown each pod on cards
@@ -21,12 +22,18 @@ import io.gpuaas.model.time.Span;
 final class WholeCardWriter {
     /** What a card has had since some time, which is not written yet. */
     private static final class Piece {
-        @Nullable ObservedWorkload claimant;
+        @Nullable
+        ObservedWorkload claimant;
+
         long claimedAt = Long.MIN_VALUE;
         long reportedAt = Long.MIN_VALUE;
 
-        @Nullable SampledRow row;
-        @Nullable Labels owner;
+        @Nullable
+        SampledRow row;
+
+        @Nullable
+        Labels owner;
+
         long start;
         long end;
     }
@@ -47,7 +54,10 @@ final class WholeCardWriter {
     /** If the node is in the usual state, assigns its pods and returns the held rows that name none on their card. */
     Optional<List<SampledRow>> assign(long time, List<SampledRow> rows, List<ObservedWorkload> workloads) {
         NodeInventory inventory = view.inventoryAt(time);
-        if (!view.isRecordedAt(time) || rows.size() != inventory.cards || !inventory.knownCards.isEmpty() || !inventory.assumptions.isEmpty()) {
+        if (!view.isRecordedAt(time)
+                || rows.size() != inventory.cards
+                || !inventory.knownCards.isEmpty()
+                || !inventory.assumptions.isEmpty()) {
             return Optional.empty();
         }
         for (SampledRow row : rows) {
@@ -111,7 +121,10 @@ final class WholeCardWriter {
             Piece card = pieceOf(row);
             ObservedWorkload holder = holderOf(row, span.start());
             Labels owner = holder == null ? null : holder.owner();
-            if (card.row == null || card.row.row() != row.row() || card.end != span.start() || !Objects.equals(owner, card.owner)) {
+            if (card.row == null
+                    || card.row.row() != row.row()
+                    || card.end != span.start()
+                    || !Objects.equals(owner, card.owner)) {
                 write(card);
                 card.row = row;
                 card.owner = owner;
@@ -137,7 +150,10 @@ final class WholeCardWriter {
         // A free card has no use for the readings of a holder that the records overrule.
         boolean isMeasured = row.isMeasured() && (piece.owner != null || !row.isHeld());
         CardShare cardShare = new CardShare(
-                view.card(Objects.requireNonNull(anyCard), row.cardId(), row.card().model()),
+                view.card(
+                        Objects.requireNonNull(anyCard),
+                        row.cardId(),
+                        row.card().model()),
                 piece.owner == null ? CardShare.State.FREE : CardShare.State.HELD,
                 null,
                 Share.WHOLE,

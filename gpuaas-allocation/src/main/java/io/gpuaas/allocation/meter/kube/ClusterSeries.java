@@ -1,18 +1,17 @@
 package io.gpuaas.allocation.meter.kube;
-import io.gpuaas.metrics.stream.SampleRun;
-import java.util.stream.Collectors;
-import io.gpuaas.metrics.dialect.KubeMetrics;
-import io.gpuaas.metrics.stream.Gaps;
 
-import io.gpuaas.metrics.stream.ScrapedPeriod;
-import io.gpuaas.metrics.stream.SampleRuns;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
 import io.gpuaas.allocation.meter.lifecycle.ValueHistory;
+import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.dialect.Schedulers;
+import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.metrics.stream.SampleRun;
+import io.gpuaas.metrics.stream.SampleRuns;
+import io.gpuaas.metrics.stream.ScrapedPeriod;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.Texts;
@@ -20,7 +19,6 @@ import io.gpuaas.model.time.Span;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +27,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** The kube-state-metrics series of one cluster. */
 final class ClusterSeries {
@@ -54,7 +53,9 @@ final class ClusterSeries {
     private final String name;
     private final Gaps gaps;
 
-    ClusterSeries(String name, Gaps gaps) { this.name = name; this.gaps = gaps;
+    ClusterSeries(String name, Gaps gaps) {
+        this.name = name;
+        this.gaps = gaps;
     }
 
     boolean hasScrapeIn(Span span) {
@@ -71,7 +72,7 @@ final class ClusterSeries {
     }
 
     /** Reads the rest of the pods' series. Each pod is forgotten once converted, since its lifetimes take less memory. */
-Lifecycles lifecycles(KubeSeries store, Context context) {
+    Lifecycles lifecycles(KubeSeries store, Context context) {
         Span window = context.window();
         long now = context.now();
         List<SampleRun<?>> all = new ArrayList<>();
@@ -84,7 +85,10 @@ Lifecycles lifecycles(KubeSeries store, Context context) {
             return Lifecycles.NONE;
         }
         PodSeries.Setting setting = new PodSeries.Setting(
-                gaps, usual, ScrapedPeriod.spans(scraped), store.reader.has(KubeMetrics.PHASE),
+                gaps,
+                usual,
+                ScrapedPeriod.spans(scraped),
+                store.reader.has(KubeMetrics.PHASE),
                 pods.keySet().stream().anyMatch(pod -> Schedulers.isReservation(pod.namespace(), pod.name())),
                 context);
         long last = scraped.get(scraped.size() - 1).last();
@@ -116,20 +120,25 @@ Lifecycles lifecycles(KubeSeries store, Context context) {
 
     private Map<String, List<Lifetime>> lifetimesByNode(KubeSeries store, PodSeries.Setting setting) {
         Map<String, ValueHistory<Labels>> labels = new HashMap<>();
-        namespaces.forEach((namespace, runs) ->
-                labels.put(namespace, LabelRuns.history(runs.all(), setting)));
+        namespaces.forEach((namespace, runs) -> labels.put(namespace, LabelRuns.history(runs.all(), setting)));
         ValueHistory<Labels> none = ValueHistory.of(Labels.of());
         Map<String, List<Lifetime>> lifetimes = new TreeMap<>();
-        List<ListedPod> bound = pods.values().stream().filter(ListedPod::isBound).collect(Collectors.toCollection(ArrayList::new));
-pods.clear();
-PodDemands demands = new PodDemands(setting);
-new PodStatusReader(store, name, setting).read(bound, pod -> {
-ListedPod.Key key = pod.listing.key;
-SampleRuns<PodSeries.Granted> granted = grants.get(List.of(key.namespace(), key.name()));
-pod.lifetimes(demands, labels.getOrDefault(key.namespace(), none), granted == null ? List.of() : granted.all(),
-(node, lifetime) -> lifetimes.computeIfAbsent(node, it -> new ArrayList<>()).add(lifetime));
-});
-return lifetimes;
+        List<ListedPod> bound =
+                pods.values().stream().filter(ListedPod::isBound).collect(Collectors.toCollection(ArrayList::new));
+        pods.clear();
+        PodDemands demands = new PodDemands(setting);
+        new PodStatusReader(store, name, setting).read(bound, pod -> {
+            ListedPod.Key key = pod.listing.key;
+            SampleRuns<PodSeries.Granted> granted = grants.get(List.of(key.namespace(), key.name()));
+            pod.lifetimes(
+                    demands,
+                    labels.getOrDefault(key.namespace(), none),
+                    granted == null ? List.of() : granted.all(),
+                    (node, lifetime) -> lifetimes
+                            .computeIfAbsent(node, it -> new ArrayList<>())
+                            .add(lifetime));
+        });
+        return lifetimes;
     }
 
     private List<DatedFinding> notes(

@@ -1,6 +1,4 @@
 package io.gpuaas.allocation.meter.kube;
-import io.gpuaas.metrics.stream.SeriesReader;
-import io.gpuaas.metrics.stream.Gaps;
 
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
@@ -16,10 +14,11 @@ import io.gpuaas.metrics.dialect.Schedulers;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
-import io.gpuaas.model.time.Window;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,54 +34,53 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the nodes and GPU pods that kube-state-metrics lists, a day at a time. */
 public final class KubeStateReader {
-    
-/** How much is read at the other end of an outage. */
+
+    /** How much is read at the other end of an outage. */
     private static final long BEYOND_OUTAGE = Duration.ofHours(1).toMillis();
 
     private final KubeSeries series;
     private final SampleReader store;
-private final Gaps gaps;
-private final Optional<PodFinder> pods;
-private final Selector capacity;
-private final List<Span> spansRead = new ArrayList<>();
-private final Map<String, String> nodesOfExporters = new HashMap<>();
-private @Nullable Set<String> hamiNodes;
+    private final Gaps gaps;
+    private final Optional<PodFinder> pods;
+    private final Selector capacity;
+    private final List<Span> spansRead = new ArrayList<>();
+    private final Map<String, String> nodesOfExporters = new HashMap<>();
+    private @Nullable Set<String> hamiNodes;
 
-private KubeStateReader(KubeSeries series, List<Selector> gauges, boolean readsPods) {
-this.series = series;
-this.store = series.reader.store();
-this.gaps = series.gaps;
-this.pods = readsPods ? Optional.of(new PodFinder(series, gauges)) : Optional.empty();
-// Failed cards leave allocatable but stay in capacity. CPUs show that a cluster without GPU nodes is scraped.
+    private KubeStateReader(KubeSeries series, List<Selector> gauges, boolean readsPods) {
+        this.series = series;
+        this.store = series.reader.store();
+        this.gaps = series.gaps;
+        this.pods = readsPods ? Optional.of(new PodFinder(series, gauges)) : Optional.empty();
+        // Failed cards leave allocatable but stay in capacity. CPUs show that a cluster without GPU nodes is scraped.
         this.capacity = Selector.of(
                 series.reader.has(KubeMetrics.CAPACITY) ? KubeMetrics.CAPACITY : KubeMetrics.ALLOCATABLE,
-                LabelMatcher.of(
-                        "resource",
-                        LabelMatcher.Operator.MATCHES,
-                        "cpu|" + series.site.candidates()));
+                LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, "cpu|" + series.site.candidates()));
     }
 
     /** {@code gauges} select the exporter's series. Without {@code readsPods}, only nodes are read. */
-public static Lifecycles read(SeriesReader reader, List<Selector> gauges, Span window, SiteResources site, boolean readsPods) {
-boolean tellsEnds = reader.has(KubeMetrics.PHASE) || reader.has(KubeMetrics.COMPLETED_AT);
-if (readsPods && (!reader.has(KubeMetrics.REQUESTS) || !tellsEnds)) {
-return read(reader, gauges, window, site, false).withNotes(whyUnused(reader, window));
-}
-if (!readsPods && !reader.has(KubeMetrics.CAPACITY) && !reader.has(KubeMetrics.ALLOCATABLE)) {
-return Lifecycles.NONE;
-}
-Gaps gaps = reader.gaps();
-Span far = window.widened(gaps.maxOutage() + gaps.maxGap(), gaps.maxOutage() + gaps.maxGap());
-KubeStateReader state = new KubeStateReader(new KubeSeries(reader, site, far.toWindow()), gauges, readsPods);
-// Far enough to close any gap at the window's edges, so that no figure depends on where the edges are.
-long margin = gaps.maxSilence() + gaps.maxGap();
-Span past = new Span(Long.MIN_VALUE, Math.max(reader.store().now().toEpochMilli(), window.end()) + gaps.maxGap());
-Span reach = window.widened(margin, margin).within(past);
-state.read(reach);
-state.readBeyondOutages(window, reach, far.within(past));
+    public static Lifecycles read(
+            SeriesReader reader, List<Selector> gauges, Span window, SiteResources site, boolean readsPods) {
+        boolean tellsEnds = reader.has(KubeMetrics.PHASE) || reader.has(KubeMetrics.COMPLETED_AT);
+        if (readsPods && (!reader.has(KubeMetrics.REQUESTS) || !tellsEnds)) {
+            return read(reader, gauges, window, site, false).withNotes(whyUnused(reader, window));
+        }
+        if (!readsPods && !reader.has(KubeMetrics.CAPACITY) && !reader.has(KubeMetrics.ALLOCATABLE)) {
+            return Lifecycles.NONE;
+        }
+        Gaps gaps = reader.gaps();
+        Span far = window.widened(gaps.maxOutage() + gaps.maxGap(), gaps.maxOutage() + gaps.maxGap());
+        KubeStateReader state = new KubeStateReader(new KubeSeries(reader, site, far.toWindow()), gauges, readsPods);
+        // Far enough to close any gap at the window's edges, so that no figure depends on where the edges are.
+        long margin = gaps.maxSilence() + gaps.maxGap();
+        Span past =
+                new Span(Long.MIN_VALUE, Math.max(reader.store().now().toEpochMilli(), window.end()) + gaps.maxGap());
+        Span reach = window.widened(margin, margin).within(past);
+        state.read(reach);
+        state.readBeyondOutages(window, reach, far.within(past));
         state.readUnseenNodes(gauges, window, reach, far.within(past));
         state.pods.ifPresent(it -> it.finish(Span.joined(state.spansRead, 0)));
-return state.lifecycles(window, reach, !gauges.isEmpty());
+        return state.lifecycles(window, reach, !gauges.isEmpty());
     }
 
     private static List<DatedFinding> whyUnused(SeriesReader reader, Span window) {
@@ -132,13 +130,11 @@ return state.lifecycles(window, reach, !gauges.isEmpty());
             Stream.concat(DcgmDialect.HOST_LABELS.stream(), DcgmDialect.NODE_LABELS.stream())
                     .forEach(label -> unseen.addAll(store.labelValues(label, ownGauges, window.toWindow())));
             unseen.removeAll(cluster.nodes.keySet());
-            SeriesSearch search =
-                    new SeriesSearch(store, series.dialect.nodeLabel(), List.of(capacity.and(own)));
+            SeriesSearch search = new SeriesSearch(store, series.dialect.nodeLabel(), List.of(capacity.and(own)));
             Map<String, Long> times = new TreeMap<>(search.last(unseen, new Span(far.start(), reach.start())));
             unseen.removeAll(times.keySet());
             times.putAll(search.first(unseen, new Span(reach.end(), far.end())));
-            times.values()
-                    .forEach(time -> more.add(new Span(time, time + 1).widened(gaps.maxGap(), gaps.maxGap())));
+            times.values().forEach(time -> more.add(new Span(time, time + 1).widened(gaps.maxGap(), gaps.maxGap())));
         });
         Span.joined(more, 0).forEach(this::readNodes);
     }
@@ -152,29 +148,39 @@ return state.lifecycles(window, reach, !gauges.isEmpty());
     }
 
     private void read(Span span) {
-spansRead.add(span);
-readNodes(span);
-pods.ifPresent(it -> it.read(span));
-series.reader.runsInSlices(
-Selector.of(KubeMetrics.POD_INFO).and(series.dialect.ofExporters()), span,
-(labels, run) -> nodesOfExporters.put(series.dialect.get(labels, "pod"), series.dialect.node(labels)));
-}
+        spansRead.add(span);
+        readNodes(span);
+        pods.ifPresent(it -> it.read(span));
+        series.reader.runsInSlices(
+                Selector.of(KubeMetrics.POD_INFO).and(series.dialect.ofExporters()),
+                span,
+                (labels, run) -> nodesOfExporters.put(series.dialect.get(labels, "pod"), series.dialect.node(labels)));
+    }
 
-private void readNodes(Span span) {
-series.reader.runsInSlices(capacity, span, (labels, run) -> {
-String resource = labels.getOrEmpty("resource");
-long amount = resource.equals("cpu") ? 0 : run.value().longValue();
-series.node(labels).capacity.add(run.as(amount >= 1 ? Labels.of(resource, Long.toString(amount)) : Labels.of()));
-});
-series.reader.runsInSlices(Selector.of(KubeMetrics.NODE_LABELS), span,
-(labels, run) -> series.node(labels).labels.add(run.as(GpuLabels.usedOf(KubeDialect.ownLabels(labels)))));
-for (String key : Schedulers.NODE_ANNOTATIONS) {
-series.reader.runsInSlices(KubeSeries.having(KubeMetrics.NODE_ANNOTATIONS, KubeMetrics.annotationFor(key)), span,
-(labels, run) -> series.node(labels).annotations.add(run.as(KubeDialect.annotations(labels, Schedulers.NODE_ANNOTATIONS))));
-}
-}
+    private void readNodes(Span span) {
+        series.reader.runsInSlices(capacity, span, (labels, run) -> {
+            String resource = labels.getOrEmpty("resource");
+            long amount = resource.equals("cpu") ? 0 : run.value().longValue();
+            series.node(labels)
+                    .capacity
+                    .add(run.as(amount >= 1 ? Labels.of(resource, Long.toString(amount)) : Labels.of()));
+        });
+        series.reader.runsInSlices(
+                Selector.of(KubeMetrics.NODE_LABELS),
+                span,
+                (labels, run) ->
+                        series.node(labels).labels.add(run.as(GpuLabels.usedOf(KubeDialect.ownLabels(labels)))));
+        for (String key : Schedulers.NODE_ANNOTATIONS) {
+            series.reader.runsInSlices(
+                    KubeSeries.having(KubeMetrics.NODE_ANNOTATIONS, KubeMetrics.annotationFor(key)),
+                    span,
+                    (labels, run) -> series.node(labels)
+                            .annotations
+                            .add(run.as(KubeDialect.annotations(labels, Schedulers.NODE_ANNOTATIONS))));
+        }
+    }
 
-/** Looks at months of pods, since on a single day none may request HAMi's memory or cores. */
+    /** Looks at months of pods, since on a single day none may request HAMi's memory or cores. */
     private boolean runsHami(String node, NodeFacts facts) {
         GpuLabels labels = new GpuLabels(facts.labels());
         long units = facts.capacity().getOrDefault(Schedulers.HAMI.cards(), 0L);
@@ -187,8 +193,8 @@ series.reader.runsInSlices(KubeSeries.having(KubeMetrics.NODE_ANNOTATIONS, KubeM
                     series.dialect.nodeLabel(),
                     Selector.of(KubeMetrics.REQUESTS, LabelMatcher.anyOf("resource", Schedulers.HAMI.sizes())));
         }
-        boolean isInCluster =
-                !hamiNodes.isEmpty() || Schedulers.HAMI.grantSeries().stream().anyMatch(it -> series.reader.has(it.memory()));
+        boolean isInCluster = !hamiNodes.isEmpty()
+                || Schedulers.HAMI.grantSeries().stream().anyMatch(it -> series.reader.has(it.memory()));
         int split = Schedulers.HAMI.defaultSplit();
         return hamiNodes.contains(node) || (isInCluster && (cards == 0 ? units % split == 0 : units == split * cards));
     }

@@ -1,14 +1,15 @@
 package io.gpuaas.allocation.meter.kube;
+
+import io.gpuaas.allocation.meter.lifecycle.ValueHistory;
 import io.gpuaas.metrics.stream.SampleRun;
+import io.gpuaas.model.label.Labels;
 import java.util.ArrayList;
 import java.util.Collections;
-import io.gpuaas.model.label.Labels;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import io.gpuaas.allocation.meter.lifecycle.ValueHistory;
 
 /** Turns runs of labels into a history. */
 final class LabelRuns {
@@ -23,7 +24,8 @@ final class LabelRuns {
         long defaultInterval = setting.defaultInterval();
         NavigableSet<Long> times = new TreeSet<>();
         runs.forEach(run -> Collections.addAll(times, run.first(), run.until(defaultInterval)));
-        ValueHistory<Labels> history = ValueHistory.since(times.first(), runs.get(0).value());
+        ValueHistory<Labels> history =
+                ValueHistory.since(times.first(), runs.get(0).value());
         List<SampleRun<Labels>> active = new ArrayList<>();
         int next = 0;
         for (long time : times) {

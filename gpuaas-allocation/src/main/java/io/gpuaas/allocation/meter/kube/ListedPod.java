@@ -1,25 +1,29 @@
 package io.gpuaas.allocation.meter.kube;
-import io.gpuaas.metrics.stream.SampleRun;
+
 import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.metrics.stream.SampleRun;
+import io.gpuaas.metrics.stream.SampleRuns;
 import io.gpuaas.model.label.Labels;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.gpuaas.metrics.stream.SampleRuns;
 
 /** A pod that may hold GPUs: where and when it was listed, and what it asked for. */
 final class ListedPod {
     /** Its methods are hand-written, because a record's own are slow until the JVM has warmed up. */
-record Key(String namespace, String name, String uid) {
-@Override
-public boolean equals(@Nullable Object other) {
-return other instanceof Key that && name.equals(that.name) && uid.equals(that.uid) && namespace.equals(that.namespace);
-}
+    record Key(String namespace, String name, String uid) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Key that
+                    && name.equals(that.name)
+                    && uid.equals(that.uid)
+                    && namespace.equals(that.namespace);
+        }
 
-@Override
-public int hashCode() {
-return 31 * name.hashCode() + uid.hashCode();
-}
-}
+        @Override
+        public int hashCode() {
+            return 31 * name.hashCode() + uid.hashCode();
+        }
+    }
 
     record Request(String node, String container, boolean isInit, String resource, long amount) {
         /** Records where and when a pod ran that requests no GPU. */
@@ -31,6 +35,10 @@ return 31 * name.hashCode() + uid.hashCode();
     final Key key;
     final SampleRuns<Request> requests;
     boolean hasClaim;
+
+    /** Whether an annotation, a label or a claim may give it GPUs with no request. */
+    boolean mayNeedNoRequest;
+
     private @Nullable SampleRuns<Labels> annotations;
 
     ListedPod(Key key, Gaps gaps) {
@@ -47,6 +55,13 @@ return 31 * name.hashCode() + uid.hashCode();
 
     List<SampleRun<Labels>> annotations() {
         return annotations == null ? List.of() : annotations.all();
+    }
+
+    /** Whether its requests may not show all its times. Without a UID, only some pods of its name may have made one. */
+    boolean needsInfo() {
+        return mayNeedNoRequest
+                && (key.uid().isEmpty()
+                        || requests.all().stream().allMatch(run -> run.value().amount() == 0));
     }
 
     boolean isBound() {

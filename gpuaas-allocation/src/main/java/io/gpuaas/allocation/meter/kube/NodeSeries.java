@@ -1,12 +1,12 @@
 package io.gpuaas.allocation.meter.kube;
-import io.gpuaas.metrics.stream.Gaps;
 
-import io.gpuaas.metrics.stream.ScrapedPeriod;
-import io.gpuaas.metrics.stream.SampleRuns;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
 import io.gpuaas.allocation.meter.lifecycle.ValueHistory;
+import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.metrics.stream.SampleRuns;
+import io.gpuaas.metrics.stream.ScrapedPeriod;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
@@ -62,8 +62,7 @@ final class NodeSeries {
     private ValueHistory<NodeFacts> facts(String name, PodSeries.Setting setting) {
         ValueHistory<Labels> amounts = LabelRuns.history(capacity.all(), setting);
         ValueHistory<Labels> named = LabelRuns.history(labels.all(), setting);
-        ValueHistory<Labels> annotated =
-                LabelRuns.history(annotations.all(), setting);
+        ValueHistory<Labels> annotated = LabelRuns.history(annotations.all(), setting);
         LongFunction<NodeFacts> at = time -> {
             Map<String, Long> offered = new TreeMap<>();
             amounts.at(time).asMap().forEach((resource, amount) -> offered.put(resource, Long.parseLong(amount)));

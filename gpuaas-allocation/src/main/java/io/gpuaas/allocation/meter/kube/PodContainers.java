@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.meter.kube;
-import java.util.Set;
 
 import io.gpuaas.allocation.meter.lifecycle.Container;
 import io.gpuaas.metrics.dialect.Schedulers;
@@ -7,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 

@@ -1,19 +1,20 @@
 package io.gpuaas.allocation.meter.kube;
+
 import io.gpuaas.allocation.meter.lifecycle.Container;
 import io.gpuaas.allocation.meter.lifecycle.FractionAnnotations;
 import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
-import java.util.HashMap;
-import io.gpuaas.model.label.Labels;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
-import java.util.List;
-import java.util.Map;
-import io.gpuaas.metrics.stream.SampleRun;
-import io.gpuaas.metrics.dialect.Schedulers;
-import java.util.Set;
-import java.util.function.Supplier;
 import io.gpuaas.allocation.meter.lifecycle.UnsizedResource;
 import io.gpuaas.allocation.meter.lifecycle.ValueHistory;
 import io.gpuaas.allocation.meter.lifecycle.VirtualGpuAnnotations;
+import io.gpuaas.metrics.dialect.Schedulers;
+import io.gpuaas.metrics.stream.SampleRun;
+import io.gpuaas.model.label.Labels;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
 
 /** Works out what pods ask for. Pods that are alike share the result, which saves most of a pod's time and memory. */
 final class PodDemands {
@@ -42,10 +43,12 @@ final class PodDemands {
     }
 
     Lifetime.OwnerLabels labels(List<SampleRun<Labels>> own, ValueHistory<Labels> ofNamespace) {
-        Supplier<Lifetime.OwnerLabels> history = () -> new Lifetime.OwnerLabels(LabelRuns.history(own, setting), ofNamespace, false);
+        Supplier<Lifetime.OwnerLabels> history =
+                () -> new Lifetime.OwnerLabels(LabelRuns.history(own, setting), ofNamespace, false);
         return own.size() > 1
                 ? history.get()
-                : remember(labels, List.of(own.isEmpty() ? Labels.of() : own.get(0).value(), ofNamespace), history);
+                : remember(
+                        labels, List.of(own.isEmpty() ? Labels.of() : own.get(0).value(), ofNamespace), history);
     }
 
     GpuDemand of(ListedPod.Key pod, Spec spec) {
@@ -78,10 +81,14 @@ final class PodDemands {
         GpuDemand demand = FractionAnnotations.demandOf(
                 pod.namespace(),
                 pod.name(),
-                PodContainers.of(spec.requests(), spec.sidecars(), grants.isEmpty() ? PodContainers.grantsOf(spec.granted()) : grants),
+                PodContainers.of(
+                        spec.requests(),
+                        spec.sidecars(),
+                        grants.isEmpty() ? PodContainers.grantsOf(spec.granted()) : grants),
                 spec.labels(),
                 annotated,
-                Schedulers.isReservation(pod.namespace(), pod.name()) && setting.context().showsSharers().test(hasGroup));
+                Schedulers.isReservation(pod.namespace(), pod.name())
+                        && setting.context().showsSharers().test(hasGroup));
         return spec.hasClaim() && demand.isEmpty() ? demand.withDevices(List.of(), List.of(CLAIM)) : demand;
     }
 }

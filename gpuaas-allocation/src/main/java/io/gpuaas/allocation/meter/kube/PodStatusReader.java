@@ -1,21 +1,24 @@
 package io.gpuaas.allocation.meter.kube;
+
+import io.gpuaas.metrics.dialect.KubeDialect;
+import io.gpuaas.metrics.dialect.KubeMetrics;
+import io.gpuaas.metrics.series.LabelMatcher;
+import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.stream.SampleRun;
+import io.gpuaas.metrics.stream.SampleRuns;
 import io.gpuaas.metrics.stream.SeriesReader;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import io.gpuaas.metrics.dialect.KubeDialect;
-import io.gpuaas.metrics.dialect.KubeMetrics;
-import io.gpuaas.model.label.Labels;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import io.gpuaas.metrics.stream.SampleRuns;
-import io.gpuaas.metrics.series.Selector;
-import io.gpuaas.model.time.Span;
 
 /** Reads the phases, times and labels of the pods that were found. It asks for them by name, since most pods have no GPU. */
 record PodStatusReader(KubeSeries series, String cluster, PodSeries.Setting setting) {
@@ -27,7 +30,6 @@ record PodStatusReader(KubeSeries series, String cluster, PodSeries.Setting sett
         series.reader.inOrder(batches, this::read, batch -> batch.forEach(use));
     }
 
-    
     private long samplesOf(ListedPod pod) {
         long millis = 0;
         for (SampleRun<?> run : pod.requests.all()) {
@@ -39,20 +41,32 @@ record PodStatusReader(KubeSeries series, String cluster, PodSeries.Setting sett
     private Collection<PodSeries> read(List<ListedPod> batch) {
         Map<ListedPod.Key, PodSeries> pods = new LinkedHashMap<>();
         batch.sort(Comparator.comparing(pod -> pod.key.name()));
-batch.forEach(pod -> pods.put(pod.key, new PodSeries(pod, setting)));
+        batch.forEach(pod -> pods.put(pod.key, new PodSeries(pod, setting)));
         batch.clear();
         PodSink phase = (pod, labels, run) -> pod.isFinished.add(run.as(run.value() > 0));
-read(pods, pod -> true, Selector.of(KubeMetrics.PHASE, KubeMetrics.SUCCEEDED), phase);
-read(pods, PodSeries::mayHaveFailed, Selector.of(KubeMetrics.PHASE, KubeMetrics.FAILED), phase);
+        read(pods, pod -> true, Selector.of(KubeMetrics.PHASE, KubeMetrics.SUCCEEDED), phase);
+        read(pods, PodSeries::mayHaveFailed, Selector.of(KubeMetrics.PHASE, KubeMetrics.FAILED), phase);
         readTimes(pods, pod -> true, KubeMetrics.SCHEDULED_AT, pod -> pod.scheduledAt);
         readTimes(pods, PodSeries::lacksScheduledTime, KubeMetrics.STARTED_AT, pod -> pod.startedAt);
         readTimes(pods, PodSeries::mayHaveFinished, KubeMetrics.COMPLETED_AT, pod -> pod.completedAt);
-        read(pods, pod -> true, Selector.of(KubeMetrics.POD_LABELS), (pod, labels, run) -> pod.labels.add(run.as(KubeDialect.ownLabels(labels))));
-        read(pods, PodSeries::hasInitRequests, Selector.of(KubeMetrics.INIT_INFO, KubeMetrics.SIDECARS), (pod, labels, run) -> pod.sidecars.add(series.dialect.get(labels, "container")));
+        read(
+                pods,
+                pod -> true,
+                Selector.of(KubeMetrics.POD_LABELS),
+                (pod, labels, run) -> pod.labels.add(run.as(KubeDialect.ownLabels(labels))));
+        read(
+                pods,
+                PodSeries::hasInitRequests,
+                Selector.of(KubeMetrics.INIT_INFO, KubeMetrics.SIDECARS),
+                (pod, labels, run) -> pod.sidecars.add(series.dialect.get(labels, "container")));
         return pods.values();
     }
 
-    private void readTimes(Map<ListedPod.Key, PodSeries> pods, Predicate<PodSeries> which, String metric, Function<PodSeries, SampleRuns<Long>> times) {
+    private void readTimes(
+            Map<ListedPod.Key, PodSeries> pods,
+            Predicate<PodSeries> which,
+            String metric,
+            Function<PodSeries, SampleRuns<Long>> times) {
         read(pods, which, Selector.of(metric), (pod, labels, run) -> {
             long millis = Math.round(run.value() * 1000);
             if (millis > 0) {
@@ -70,17 +84,21 @@ read(pods, PodSeries::mayHaveFailed, Selector.of(KubeMetrics.PHASE, KubeMetrics.
             return;
         }
         List<String> names = new ArrayList<>();
-List<Span> listed = new ArrayList<>();
-long margin = setting.gaps().maxGap();
-for (PodSeries pod : pods.values()) {
-if (which.test(pod)) {
-names.add(pod.listing.key.name());
-for (SampleRun<?> run : pod.listing.requests.all()) {
-listed.add(run.span().widened(margin, margin));
-}
-}
-}
-series.readNamed(selector, "pod", names, Span.joined(listed, Span.DAY), (labels, run) -> {
+        List<Span> listed = new ArrayList<>();
+        long margin = setting.gaps().maxGap();
+        for (PodSeries pod : pods.values()) {
+            if (which.test(pod)) {
+                names.add(pod.listing.key.name());
+                for (SampleRun<?> run : pod.listing.requests.all()) {
+                    listed.add(run.span().widened(margin, margin));
+                }
+            }
+        }
+        // A cluster's name may be an external label, which the index lacks.
+        List<LabelMatcher> ofCluster = series.clusters.size() > 1
+                ? List.of(LabelMatcher.anyOf("cluster", new TreeSet<>(List.of(cluster, ""))))
+                : List.of();
+        series.readNamed(selector.and(ofCluster), "pod", names, Span.joined(listed, Span.DAY), (labels, run) -> {
             PodSeries pod = pods.get(series.keyOf(labels));
             if (pod != null && labels.getOrEmpty("cluster").equals(cluster)) {
                 sink.accept(pod, labels, run);

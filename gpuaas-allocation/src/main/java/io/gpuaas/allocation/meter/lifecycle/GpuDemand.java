@@ -95,12 +95,12 @@ public record GpuDemand(
     /** The name of the only container that requests GPUs, or "" if there is not exactly one. */
     public String onlyContainer() {
         Container only = null;
-for (Container container : containers) {
-if (container.wantsGpus() && only != null) {
-return "";
-}
-only = container.wantsGpus() ? container : only;
-}
-return only == null ? "" : only.name();
-}
+        for (Container container : containers) {
+            if (container.wantsGpus() && only != null) {
+                return "";
+            }
+            only = container.wantsGpus() ? container : only;
+        }
+        return only == null ? "" : only.name();
+    }
 }

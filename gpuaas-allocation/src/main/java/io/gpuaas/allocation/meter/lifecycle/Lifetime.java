@@ -1,14 +1,13 @@
 package io.gpuaas.allocation.meter.lifecycle;
-import io.gpuaas.model.value.Lists;
-import java.util.function.LongConsumer;
 
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
+import io.gpuaas.model.value.Lists;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.LongConsumer;
 
 /**
  * One pod or job on one node.
@@ -36,11 +35,10 @@ public record Lifetime(
     public static final String JOB_ID = "job";
 
     /** Pods share its array of names. */
-private static final Labels POD = Labels.of("namespace", "-", "pod", "-", DcgmDialect.POD_UID_LABEL, "-");
+    private static final Labels POD = Labels.of("namespace", "-", "pod", "-", DcgmDialect.POD_UID_LABEL, "-");
 
-public static Labels pod(String namespace, String name, String uid) {
-        return 
-POD.withValues(new String[] {namespace, name, uid});
+    public static Labels pod(String namespace, String name, String uid) {
+        return POD.withValues(new String[] {namespace, name, uid});
     }
 
     /**
@@ -52,34 +50,34 @@ POD.withValues(new String[] {namespace, name, uid});
     }
 
     /** Passes on each time at which this record changes while it holds something, in no order. */
-public void forEachChange(LongConsumer out) {
-if (held.isEmpty()) {
-return;
-}
-LongConsumer whileHeld = time -> {
-if (time >= held.start() && time <= held.end()) {
-out.accept(time);
-}
-};
-out.accept(held.start());
-out.accept(held.end());
-whileHeld.accept(certainUntil);
-labels.own().changesIn(held).forEach(out::accept);
-labels.ofNamespace().changesIn(held).forEach(out::accept);
-for (Span span : findings.isEmpty() ? unseen : Lists.concat(unseen, List.copyOf(findings.values()))) {
-whileHeld.accept(span.start());
-whileHeld.accept(span.end());
-}
-}
+    public void forEachChange(LongConsumer out) {
+        if (held.isEmpty()) {
+            return;
+        }
+        LongConsumer whileHeld = time -> {
+            if (time >= held.start() && time <= held.end()) {
+                out.accept(time);
+            }
+        };
+        out.accept(held.start());
+        out.accept(held.end());
+        whileHeld.accept(certainUntil);
+        labels.own().changesIn(held).forEach(out::accept);
+        labels.ofNamespace().changesIn(held).forEach(out::accept);
+        for (Span span : findings.isEmpty() ? unseen : Lists.concat(unseen, List.copyOf(findings.values()))) {
+            whileHeld.accept(span.start());
+            whileHeld.accept(span.end());
+        }
+    }
 
-/** The names that an exporter may use. A Slurm prolog may write an array task's id in either form. */
+    /** The names that an exporter may use. A Slurm prolog may write an array task's id in either form. */
     public List<String> names() {
         String name = DcgmDialect.workloadName(identity);
-String job = identity.get(JOB_ID);
-return job == null || name.equals("job " + job) ? List.of(name) : List.of(name, "job " + job);
-}
+        String job = identity.get(JOB_ID);
+        return job == null || name.equals("job " + job) ? List.of(name) : List.of(name, "job " + job);
+    }
 
-/** Whether an exporter's series with the same name may belong to this workload. */
+    /** Whether an exporter's series with the same name may belong to this workload. */
     public boolean mayBe(Labels series) {
         String uid = series.get(DcgmDialect.POD_UID_LABEL);
         String own = identity.get(DcgmDialect.POD_UID_LABEL);

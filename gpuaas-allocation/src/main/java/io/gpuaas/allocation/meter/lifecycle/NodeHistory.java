@@ -1,12 +1,12 @@
 package io.gpuaas.allocation.meter.lifecycle;
-import java.util.ArrayList;
-import java.util.IdentityHashMap;
 
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.value.Lists;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,12 +50,14 @@ public record NodeHistory(
         Predicate<String> isBilled = mayBeGpus.and(resource -> !site.isOfOtherMaker(resource, name));
         Optional<ValueHistory<NodeFacts>> gpuFacts = facts.map(all -> all.map(it -> it.keeping(isBilled)));
         List<Lifetime> withGpus = new ArrayList<>(lifetimes.size());
-IdentityHashMap<GpuDemand, Optional<GpuDemand>> kept = new IdentityHashMap<>();
-for (Lifetime lifetime : lifetimes) {
-kept.computeIfAbsent(lifetime.demand(), demand -> Optional.of(demand.keeping(mayBeGpus)).filter(it -> !it.isEmpty()))
-.ifPresent(demand -> withGpus.add(lifetime.with(demand)));
-}
-return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, withGpus);
+        IdentityHashMap<GpuDemand, Optional<GpuDemand>> kept = new IdentityHashMap<>();
+        for (Lifetime lifetime : lifetimes) {
+            kept.computeIfAbsent(
+                            lifetime.demand(),
+                            demand -> Optional.of(demand.keeping(mayBeGpus)).filter(it -> !it.isEmpty()))
+                    .ifPresent(demand -> withGpus.add(lifetime.with(demand)));
+        }
+        return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, withGpus);
     }
 
     /** Every version of the node's facts, in time order. */

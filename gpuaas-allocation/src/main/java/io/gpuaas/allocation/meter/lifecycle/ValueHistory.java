@@ -42,8 +42,11 @@ public final class ValueHistory<T> {
         return values.navigableKeySet().tailSet(values.firstKey(), false);
     }
 
-    public Set<Long> changesIn(Span span) { return values.size() == 1 ? Set.of() : values.navigableKeySet()
-                .subSet(Math.min(span.end(), Math.max(span.start(), values.firstKey() + 1)), span.end());
+    public Set<Long> changesIn(Span span) {
+        return values.size() == 1
+                ? Set.of()
+                : values.navigableKeySet()
+                        .subSet(Math.min(span.end(), Math.max(span.start(), values.firstKey() + 1)), span.end());
     }
 
     /** Each value, with the period in which it applies. */

@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
@@ -10,13 +9,13 @@ import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.ExporterPods;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 
@@ -27,7 +26,7 @@ public final class ExporterReader {
     private final MeterSettings settings;
     private final SourceIndex sourceIndex;
     private final SeriesReader series;
-private final DcgmDialect dialect;
+    private final DcgmDialect dialect;
 
     /** The same lookup also finds out which of {@code otherMetrics} the store has. */
     public ExporterReader(SampleReader reader, Window window, MeterSettings settings, List<String> otherMetrics) {
@@ -39,17 +38,17 @@ private final DcgmDialect dialect;
         Span far = widest.widened(settings.maxOutage(), settings.maxOutage());
         this.sourceIndex = SourceIndex.of(reader, near.toWindow(), far.toWindow(), otherMetrics);
         this.series = new SeriesReader(reader, settings.gaps(), sourceIndex.metrics()::contains, settings.slice());
-ScrapeTargets targets =
+        ScrapeTargets targets =
                 new ScrapeTargets(reader, sourceIndex, near, far.hull(near.widened(31 * Span.DAY, 31 * Span.DAY)));
         this.dialect = new DcgmDialect(new ExporterPods(targets::isTarget, settings.exporterPods()), targets);
     }
 
     /** Reads the metrics that the store has, among those that the meter uses. */
-public SeriesReader series() {
-return series;
-}
+    public SeriesReader series() {
+        return series;
+    }
 
-public List<Selector> gauges() {
+    public List<Selector> gauges() {
         return sourceIndex.selectors();
     }
 
@@ -76,7 +75,8 @@ public List<Selector> gauges() {
         return new SampledExporters(
                 table,
                 silences,
-                meter.stops(), series,
+                meter.stops(),
+                series,
                 sourceIndex,
                 new NearestScrapes(reader, sourceIndex, slices),
                 metered,

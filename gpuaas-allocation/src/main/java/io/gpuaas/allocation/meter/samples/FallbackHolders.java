@@ -1,9 +1,9 @@
 package io.gpuaas.allocation.meter.samples;
 
-import io.gpuaas.metrics.stream.Futures;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.Futures;
 import io.gpuaas.model.time.Span;
 import java.util.HashSet;
 import java.util.List;

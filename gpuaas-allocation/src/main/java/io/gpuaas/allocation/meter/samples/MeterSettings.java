@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.metrics.stream.Gaps;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.meter.counters.ServingNames;
@@ -7,6 +6,7 @@ import io.gpuaas.allocation.meter.join.LifecycleJoin;
 import io.gpuaas.allocation.meter.join.MigShares;
 import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
 import io.gpuaas.allocation.meter.lifecycle.SiteResources;
+import io.gpuaas.metrics.stream.Gaps;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.time.Span;
 import java.time.Duration;
@@ -30,18 +30,18 @@ public record MeterSettings(
     public static final long DEFAULT_SAMPLES = 2_000_000;
 
     public long maxGap() {
-return gaps.maxGap();
-}
+        return gaps.maxGap();
+    }
 
-public long maxSilence() {
-return gaps.maxSilence();
-}
+    public long maxSilence() {
+        return gaps.maxSilence();
+    }
 
-public long maxOutage() {
-return gaps.maxOutage();
-}
+    public long maxOutage() {
+        return gaps.maxOutage();
+    }
 
-/** How far back from a scrape to look when measuring the scrape interval. */
+    /** How far back from a scrape to look when measuring the scrape interval. */
     long lookback() {
         return 7 * Math.max(maxGap(), Gaps.DEFAULT.maxGap());
     }
@@ -53,7 +53,9 @@ return gaps.maxOutage();
 
     public LifecycleJoin.Settings forJoin(Lifecycles lifecycles, Span window, long now) {
         return new LifecycleJoin.Settings(
-                window, maxGap(), maxOutage(),
+                window,
+                maxGap(),
+                maxOutage(),
                 now,
                 new MigShares(migSlices),
                 site,

@@ -1,14 +1,11 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.meter.search.SeriesSearch;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.series.LabelMatcher;
-import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
-import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.time.Span;
-import io.gpuaas.model.time.Window;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -43,11 +40,10 @@ record PodMapping(SeriesReader series, SourceIndex sourceIndex, NearestScrapes n
         }
         return pods.stream()
                 .map(pod -> List.of(condition, equal(DcgmDialect.POD_LABEL, pod)))
-                .flatMap(
-                        ofPod -> nearest
-                                .last(sourceIndex.cardsIn(series.store(), sourceIndex.selectors(ofPod), far), far, ofPod)
-                                .values()
-                                .stream())
+                .flatMap(ofPod -> nearest
+                        .last(sourceIndex.cardsIn(series.store(), sourceIndex.selectors(ofPod), far), far, ofPod)
+                        .values()
+                        .stream())
                 .flatMap(scrape -> scrape.layout().devices().stream())
                 .allMatch(device -> device.holders().isEmpty());
     }
@@ -97,13 +93,18 @@ record PodMapping(SeriesReader series, SourceIndex sourceIndex, NearestScrapes n
     }
 
     private Map<String, List<Span>> scrapedTimes(String job, Set<String> cards, Span span) {
-Map<String, List<Span>> scraped = series.scraped(oneGaugeOf(job), span,
-labels -> sourceIndex.cardLabels().stream().map(labels::getOrEmpty).filter(cards::contains).findFirst());
-cards.forEach(card -> scraped.putIfAbsent(card, List.of()));
-return scraped;
-}
+        Map<String, List<Span>> scraped = series.scraped(
+                oneGaugeOf(job),
+                span,
+                labels -> sourceIndex.cardLabels().stream()
+                        .map(labels::getOrEmpty)
+                        .filter(cards::contains)
+                        .findFirst());
+        cards.forEach(card -> scraped.putIfAbsent(card, List.of()));
+        return scraped;
+    }
 
-/** The job's gauge that has the most cards. MIG instances, for one, have no GPU_UTIL. */
+    /** The job's gauge that has the most cards. MIG instances, for one, have no GPU_UTIL. */
     private List<Selector> oneGaugeOf(String job) {
         return sourceIndex.gauges().values().stream()
                 .map(names -> names.stream()

@@ -1,13 +1,13 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.metrics.stream.SeriesReader;
 
-import io.gpuaas.metrics.stream.Futures;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.meter.join.RowBoundaries;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.stream.Futures;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayDeque;
@@ -51,7 +51,8 @@ final class SampleMeter {
     private final ScrapeIntervals intervals;
     private final SortedMap<String, CardMeter> cards = new TreeMap<>();
 
-    SampleMeter(SeriesReader series,
+    SampleMeter(
+            SeriesReader series,
             SliceReader slices,
             SourceIndex sourceIndex,
             Span span,

@@ -1,14 +1,11 @@
 package io.gpuaas.allocation.meter.samples;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.meter.join.LifecycleJoin;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.series.LabelMatcher;
-import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
@@ -20,6 +17,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,12 +35,12 @@ record SampledExporters(
         Span far)
         implements LifecycleJoin.Exporters {
     @Override
-public <T, R> void inOrder(List<T> tasks, Function<T, R> work, Consumer<R> use) {
-series.inOrder(tasks, work, use);
-}
+    public <T, R> void inOrder(List<T> tasks, Function<T, R> work, Consumer<R> use) {
+        series.inOrder(tasks, work, use);
+    }
 
-@Override
-public Set<Set<String>> workWithoutHolders(Set<Set<String>> machines) {
+    @Override
+    public Set<Set<String>> workWithoutHolders(Set<Set<String>> machines) {
         if (machines.isEmpty()) {
             return Set.of();
         }
@@ -84,8 +83,9 @@ public Set<Set<String>> workWithoutHolders(Set<Set<String>> machines) {
     }
 
     private List<NearestScrapes.Found> scrapesOf(List<LabelMatcher> onHosts, Set<String> scraped) {
-        Map<Boolean, Set<String>> isScraped = sourceIndex.cardsIn(series.store(), sourceIndex.selectors(onHosts), far).stream()
-                .collect(Collectors.partitioningBy(scraped::contains, Collectors.toCollection(TreeSet::new)));
+        Map<Boolean, Set<String>> isScraped =
+                sourceIndex.cardsIn(series.store(), sourceIndex.selectors(onHosts), far).stream()
+                        .collect(Collectors.partitioningBy(scraped::contains, Collectors.toCollection(TreeSet::new)));
         Set<String> silent = Objects.requireNonNull(isScraped.get(false));
         Map<String, NearestScrapes.Found> nearer =
                 new TreeMap<>(nearest.last(silent, new Span(far.start(), metered.start()), onHosts));

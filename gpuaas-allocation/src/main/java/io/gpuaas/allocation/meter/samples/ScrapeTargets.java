@@ -1,6 +1,5 @@
 package io.gpuaas.allocation.meter.samples;
 
-import io.gpuaas.metrics.stream.Futures;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.ExportedLabels;
 import io.gpuaas.metrics.dialect.KubeMetrics;
@@ -8,6 +7,7 @@ import io.gpuaas.metrics.dialect.TargetLabels;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.Futures;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
@@ -40,7 +40,7 @@ final class ScrapeTargets implements TargetLabels {
     private final boolean hasRequests;
     private final Lookup renamingTargets = new Lookup(this::targetsThatRenamedPods);
     private final Lookup namespacesOfDaemons = new Lookup(() -> ofDaemons("namespace", ".+"));
-private final Lookup daemons = new Lookup(() -> ofDaemons("pod", DAEMON_POD));
+    private final Lookup daemons = new Lookup(() -> ofDaemons("pod", DAEMON_POD));
     private final Map<String, Map<String, JobLabel>> labelsByJob = new ConcurrentHashMap<>();
     private final Map<List<String>, Lookup> answers = new ConcurrentHashMap<>();
 
@@ -168,7 +168,10 @@ private final Lookup daemons = new Lookup(() -> ofDaemons("pod", DAEMON_POD));
         String pod = series.getOrEmpty(DcgmDialect.POD_LABEL);
         return renamingTargets.answer().contains(pod)
                 || (hasUp && isOnUp(jobLabel(series, DcgmDialect.POD_LABEL), series, DcgmDialect.POD_LABEL))
-                || (hasRequests && series.get(DcgmDialect.CLAIM_LABEL) == null && mayBeDaemon(series) && isDaemonWithoutGpus(pod));
+                || (hasRequests
+                        && series.get(DcgmDialect.CLAIM_LABEL) == null
+                        && mayBeDaemon(series)
+                        && isDaemonWithoutGpus(pod));
     }
 
     /** Where the workload's name was moved to {@code exported_pod}, {@code pod} names the exporter. */
@@ -192,22 +195,24 @@ private final Lookup daemons = new Lookup(() -> ofDaemons("pod", DAEMON_POD));
     }
 
     /** Listing pods makes Prometheus walk the name of every pod, and the namespaces of workloads seldom have a daemon. */
-private boolean mayBeDaemon(Labels series) {
-String namespace = series.get("namespace");
-return namespace == null || namespacesOfDaemons.answer().contains(namespace) || isExternal(jobLabel(series, "namespace"), "namespace", namespace);
-}
+    private boolean mayBeDaemon(Labels series) {
+        String namespace = series.get("namespace");
+        return namespace == null
+                || namespacesOfDaemons.answer().contains(namespace)
+                || isExternal(jobLabel(series, "namespace"), "namespace", namespace);
+    }
 
-private Set<String> ofDaemons(String name, String pattern) {
-LabelMatcher kind = LabelMatcher.of("created_by_kind", LabelMatcher.Operator.MATCHES, "DaemonSet|");
-Set<String> values = new HashSet<>();
-for (String label : KubeMetrics.placesOf(name)) {
-LabelMatcher value = LabelMatcher.of(label, LabelMatcher.Operator.MATCHES, pattern);
-values.addAll(reader.labelValues(label, List.of(Selector.of(KubeMetrics.POD_INFO, kind, value)), around));
-}
-return values;
-}
+    private Set<String> ofDaemons(String name, String pattern) {
+        LabelMatcher kind = LabelMatcher.of("created_by_kind", LabelMatcher.Operator.MATCHES, "DaemonSet|");
+        Set<String> values = new HashSet<>();
+        for (String label : KubeMetrics.placesOf(name)) {
+            LabelMatcher value = LabelMatcher.of(label, LabelMatcher.Operator.MATCHES, pattern);
+            values.addAll(reader.labelValues(label, List.of(Selector.of(KubeMetrics.POD_INFO, kind, value)), around));
+        }
+        return values;
+    }
 
-private Set<String> deviceMetricsOf(String pod) {
+    private Set<String> deviceMetricsOf(String pod) {
         List<Selector> devices = new ArrayList<>();
         for (String label : KubeMetrics.placesOf("pod")) {
             devices.add(Selector.of(KubeMetrics.REQUESTS, equal(label, pod), KubeMetrics.EXTENDED));

@@ -36,7 +36,7 @@ final class SliceReader {
     private static final int MAX_RANGES = 16;
 
     /** Keeps the regular expression that lists the cards small enough for any store. */
-    private static final int MAX_CARDS_NAMED = 256;
+    private static final int MAX_CARDS_NAMED = 255;
 
     private final SampleReader reader;
     private final SourceIndex sourceIndex;

@@ -93,9 +93,7 @@ final class Slicer {
 
     private Span take(long planned) {
         long maxLength = settings.slice().map(Duration::toMillis).orElse(planned);
-        long left = reach.end() - next;
-        long count = (left + maxLength - 1) / maxLength;
-        Span slice = new Span(next, next + (left + count - 1) / count);
+        Span slice = new Span(next, reach.end()).firstSlice(maxLength);
         next = slice.end();
         return slice;
     }

@@ -20,7 +20,7 @@ public record SeriesSearch(SampleReader reader, String label, List<Selector> sel
     private static final long FIRST_STEP = Duration.ofHours(1).toMillis();
 
     /** Keeps the regular expression that lists the values small enough for any store. */
-    private static final int MAX_VALUES_PER_READ = 256;
+    private static final int MAX_VALUES_PER_READ = 255;
 
     /** The values that may have samples in a span. "" stands for series without the label. */
     public Set<String> listedIn(Span span, boolean withBlank) {

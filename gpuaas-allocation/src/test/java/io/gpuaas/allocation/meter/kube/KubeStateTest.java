@@ -1,9 +1,4 @@
 package io.gpuaas.allocation.meter.kube;
-import io.gpuaas.metrics.series.SampleSource;
-import java.util.Set;
-import io.gpuaas.allocation.meter.Sources;
-import java.util.TreeSet;
-import io.gpuaas.model.time.Window;
 
 import static io.gpuaas.allocation.meter.KubeScrapes.H100;
 import static io.gpuaas.allocation.meter.Scrapes.codes;
@@ -21,11 +16,17 @@ import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.allocation.meter.KubeScrapes;
 import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.allocation.meter.Scrapes;
+import io.gpuaas.allocation.meter.Sources;
+import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.GpuTime;
+import io.gpuaas.model.time.Window;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -363,7 +364,6 @@ class KubeStateTest {
         assertThat(Scrapes.heldBy("a", missing.meter(0, 60))).isEqualTo(Scrapes.gpuMinutes(3));
     }
 
-
     @Test
     void theSeriesOfPodsWithoutGpusAreNotRead() {
         kube.node("n", "gpu=1", H100 + " gpu_count=1")
@@ -385,12 +385,51 @@ class KubeStateTest {
 
     @Test
     void aMetricThatAloneHasItsPodLabelRenamedIsStillFound() {
-        kube.copies = labels -> List.of(labels.get("phase") == null
-                ? labels
-                : labels.with("exported_pod", labels.getOrEmpty("pod")).with("pod", "kube-state-metrics-0"));
+        kube.copies = labels -> List.of(
+                labels.get("phase") == null
+                        ? labels
+                        : labels.with("exported_pod", labels.getOrEmpty("pod")).with("pod", "kube-state-metrics-0"));
         kube.node("n", "gpu=1", H100 + " gpu_count=1").pod("train", "n", "gpu=1", 0, 30, 50);
 
         assertThat(kube.meter(0, 60).usage().allocated()).isEqualTo(gpuMinutes(30));
     }
 
+    @ParameterizedTest
+    @CsvSource({"0, 400", "400, 0"})
+    void aNameWithNoUidMayHoldAFractionOnceAndACardAnotherTime(int fraction, int card) {
+        kube.copies = labels -> List.of(labels.with("uid", ""));
+        kube.node("n", "gpu=1", H100 + " gpu_count=1")
+                .pod("nb", "n", "gpu=1", card, card + 100)
+                .pod("nb", "n", "", fraction, fraction + 100)
+                .add("kube_pod_info", "namespace=ns pod=nb node=n", card, card + 100, minute -> 1)
+                .add("kube_pod_info", "namespace=ns pod=nb node=n", fraction, fraction + 100, minute -> 1)
+                .add(
+                        "kube_pod_annotations",
+                        "namespace=ns pod=nb annotation_gpu_fraction=0.5",
+                        fraction,
+                        fraction + 100,
+                        minute -> 1);
+
+        assertThat(kube.meter(0, 600).usage().allocated()).isEqualTo(gpuMinutes(150));
+    }
+
+    @Test
+    void clustersThatSharePodNamesAreEachReadOnce() {
+        kube.copies = labels -> Stream.of("a", "b", "c")
+                .map(name -> labels.with("cluster", name))
+                .toList();
+        kube.node("n", "gpu=1", H100 + " gpu_count=1").pod("vllm", "n", "gpu=1", 0, 30, 40);
+        List<String> sent = new ArrayList<>();
+        SampleSource watched = Sources.altering(kube.dcgm.samples, sink -> (labels, times, values, count) -> {
+            if (labels.getOrEmpty("phase").equals("Succeeded")) {
+                sent.add(labels.getOrEmpty("cluster"));
+            }
+            sink.accept(labels, times, values, count);
+        });
+
+        Ledger ledger = Meter.standard().read(watched, Window.of(Scrapes.at(0), Scrapes.at(60)));
+
+        assertThat(ledger.usage().allocated()).isEqualTo(gpuMinutes(90));
+        assertThat(sent).containsExactly("a", "b", "c");
+    }
 }

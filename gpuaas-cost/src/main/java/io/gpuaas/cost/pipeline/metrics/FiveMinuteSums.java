@@ -1,23 +1,18 @@
 package io.gpuaas.cost.pipeline.metrics;
+
+import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.stream.Samples;
 import io.gpuaas.metrics.stream.SeriesReader;
-import io.gpuaas.model.time.Span;
-
-import io.gpuaas.metrics.series.SampleReader;
-import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
-import java.time.Duration;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -27,7 +22,6 @@ import java.util.function.Function;
  */
 final class FiveMinuteSums {
     static final long CELL_MILLIS = 300_000;
-    
 
     /** A counter's increase, or a gauge's value times seconds, and which seconds of the cell the samples cover. */
     static final class Cell {
@@ -42,22 +36,23 @@ final class FiveMinuteSums {
     private final long start;
     private final long end;
     private final long maxGap;
-private final Map<Labels, Samples> series = new TreeMap<>(Comparator.comparing(Labels::toString));
-private int impossible;
+    private final Map<Labels, Samples> series = new TreeMap<>(Comparator.comparing(Labels::toString));
+    private int impossible;
 
-/** Reads beyond the slice's ends, to include the scrapes around them. */
-FiveMinuteSums(SeriesReader reader, List<Selector> selectors, Window slice, double maxValue) {
-this.start = slice.start().toEpochMilli();
-this.end = slice.end().toEpochMilli();
-this.maxGap = reader.gaps().maxGap();
-reader.samples(selectors, Span.of(slice).widened(maxGap, maxGap)).forEach((labels, all) -> {
-Samples possible = all.upTo(maxValue);
-series.put(labels, possible);
-impossible += all.between(start, end - 1).size() - possible.between(start, end - 1).size();
-});
-}
+    /** Reads beyond the slice's ends, to include the scrapes around them. */
+    FiveMinuteSums(SeriesReader reader, List<Selector> selectors, Window slice, double maxValue) {
+        this.start = slice.start().toEpochMilli();
+        this.end = slice.end().toEpochMilli();
+        this.maxGap = reader.gaps().maxGap();
+        reader.samples(selectors, Span.of(slice).widened(maxGap, maxGap)).forEach((labels, all) -> {
+            Samples possible = all.upTo(maxValue);
+            series.put(labels, possible);
+            impossible += all.between(start, end - 1).size()
+                    - possible.between(start, end - 1).size();
+        });
+    }
 
-int impossible() {
+    int impossible() {
         return impossible;
     }
 
@@ -93,13 +88,13 @@ int impossible() {
     }
 
     private void spread(Samples samples, Step step, Map<Integer, Cell> cells) {
-for (int i = 1; i < samples.size(); i++) {
-long length = samples.time(i) - samples.time(i - 1);
-if (length <= maxGap) {
-double amount = step.amount(samples.value(i - 1), samples.value(i), length / 1000.0);
-long from = Math.max(samples.time(i - 1), start) - start;
-long last = Math.min(samples.time(i), end) - start;
-while (from < last) {
+        for (int i = 1; i < samples.size(); i++) {
+            long length = samples.time(i) - samples.time(i - 1);
+            if (length <= maxGap) {
+                double amount = step.amount(samples.value(i - 1), samples.value(i), length / 1000.0);
+                long from = Math.max(samples.time(i - 1), start) - start;
+                long last = Math.min(samples.time(i), end) - start;
+                while (from < last) {
                     long index = from / CELL_MILLIS;
                     long cellStart = index * CELL_MILLIS;
                     long to = Math.min(last, cellStart + CELL_MILLIS);
@@ -109,7 +104,6 @@ while (from < last) {
                     from = to;
                 }
             }
-            
         }
     }
 }

@@ -1,7 +1,4 @@
 package io.gpuaas.cost.pipeline.metrics;
-import io.gpuaas.metrics.stream.Gaps;
-import io.gpuaas.model.value.Lists;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.cost.pipeline.metrics.FiveMinuteSums.Cell;
 import io.gpuaas.cost.pipeline.metrics.StageLoad.Activity;
@@ -13,11 +10,14 @@ import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Lists;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -25,7 +25,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -47,8 +46,9 @@ public final class PodMetrics {
     private final Map<Container, StagePods> owners = new HashMap<>();
 
     private PodMetrics(SampleReader reader, Window window) {
-        this.reader = SeriesReader.of(reader, Gaps.DEFAULT, Lists.concat(List.of(USAGE, PERIODS, THROTTLED), DcgmGauge.allNames()), window);
-}
+        this.reader = SeriesReader.of(
+                reader, Gaps.DEFAULT, Lists.concat(List.of(USAGE, PERIODS, THROTTLED), DcgmGauge.allNames()), window);
+    }
 
     /** A stage that names no pods gets an empty load. */
     public static Map<StagePods, StageLoad> read(List<StagePods> stages, SampleSource source, Window window) {
@@ -137,7 +137,6 @@ public final class PodMetrics {
         for (DcgmGauge gauge :
                 Stream.of(DcgmGauge.values()).filter(DcgmGauge::showsActivity).toList()) {
             List<Selector> selectors = gauge.names().stream()
-                    
                     .flatMap(name -> DcgmDialect.placesOfPod().stream()
                             .map(label ->
                                     Selector.of(name, LabelMatcher.of(label, LabelMatcher.Operator.MATCHES, regex))))
