@@ -46,7 +46,7 @@ import java.util.stream.Stream;
  */
 public final class CreditBenchmark {
     private static final PlannedCluster CLUSTER = new PlannedCluster(0, 840);
-    private static final int ROUNDS = 15;
+    private static final int ROUNDS = Integer.getInteger("rounds", 15);
 
     /** A credit, and the cards and minutes that it covers. */
     private record Planned(Credit credit, int from, int to, BiPredicate<Integer, Integer> coversCardAndRun) {}

@@ -21,7 +21,7 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * Times whole processes on a month of 512 GPUs. The bill runs in 256 MB, against draining the raw chunks of only what it
- * needs. The bill from saved ledgers and the reviews, in 512 MB, run against that bill.
+ * needs. The bill from saved ledgers and the reviews, which are run once, are compared with that bill.
  *
  * <p>The argument is a folder for Prometheus's data.
  */
@@ -66,11 +66,12 @@ public final class FleetBenchmark {
                 timings.add(
                         "bill --ledger", month.run(HEAP, "bill", "--ledger=" + ledgers, newPrices, "--format=json"));
                 month.requireBill(repriced);
-                timings.add("explain", month.runOnServer(REVIEW_HEAP, "explain", List.of()));
-                timings.add("report --by pod", month.runOnServer(REVIEW_HEAP, "report", List.of("--by=pod", page)));
             }
             timings.report("drain", "bill");
-            timings.report("bill", "bill --ledger", "explain", "report --by pod");
+            timings.add("explain", month.runOnServer(REVIEW_HEAP, "explain", List.of()));
+            timings.add("report", month.runOnServer(REVIEW_HEAP, "report", List.of(page)));
+            timings.add("report --by pod", month.runOnServer("-Xmx1g", "report", List.of("--by=pod", page)));
+            timings.report("bill", "bill --ledger", "explain", "report", "report --by pod");
         }
     }
 

@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 public final class ReplayBenchmark {
     private static final int QUEUES = 100;
     private static final int GPUS_A_QUEUE = 8;
-    private static final int ROUNDS = 5;
+    private static final int ROUNDS = Integer.getInteger("rounds", 5);
     private static final double MEAN_SECONDS = 3600;
     private static final double MEAN_GPUS = 3.75;
 

@@ -4,9 +4,9 @@ import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.cost.statement.Statement;
 import java.time.Duration;
 
-/** Meters and bills a generated month of 10,000 GPUs and one of 1,000, with kube-state-metrics joined, in turns. Run it with {@code -Xmx1g}. */
+/** Meters and bills a generated month of 10,000 GPUs and one of 1,000, with kube-state-metrics joined, in turns.  */
 public final class ScaleBenchmark {
-    private static final int ROUNDS = 3;
+    private static final int ROUNDS = Integer.getInteger("rounds", 3);
 
     private ScaleBenchmark() {}
 

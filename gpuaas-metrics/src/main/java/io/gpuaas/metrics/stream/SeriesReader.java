@@ -311,23 +311,18 @@ public final class SeriesReader {
     private <T, R> void inOrder(Supplier<Optional<T>> tasks, Function<T, R> read, Consumer<R> use) {
         Deque<FutureTask<R>> pending = new ArrayDeque<>();
         try {
-            do {
-                // One more than can run at once, so that no thread is idle while this one works. A source that reads on
-                // this thread is done at once.
-                while (pending.size() <= store.parallelism()
-                        && (pending.isEmpty() || !pending.getLast().isDone())) {
-                    Optional<T> task = tasks.get();
-                    if (task.isEmpty()) {
-                        break;
-                    }
-                    pending.add(new FutureTask<>(() -> read.apply(task.get())));
-                    store.executor().execute(pending.getLast());
+            for (Optional<T> task = tasks.get(); task.isPresent(); task = tasks.get()) {
+                T next = task.get();
+                pending.add(new FutureTask<>(() -> read.apply(next)));
+                store.executor().execute(pending.getLast());
+                // One more is pending than can run at once, so that no thread is idle while this one works.
+                if (pending.size() > store.parallelism()) {
+                    use.accept(Futures.await(pending.remove()));
                 }
-                if (pending.isEmpty()) {
-                    return;
-                }
+            }
+            while (!pending.isEmpty()) {
                 use.accept(Futures.await(pending.remove()));
-            } while (true);
+            }
         } finally {
             pending.forEach(task -> task.cancel(false));
         }

@@ -58,8 +58,18 @@ class SeededFaultsTest {
             FAULTS.forEach(fault -> chances.merge(fault, fault.appliesTo(exchange) ? 1 : 0, Integer::sum));
             FaultyProxy.send(exchange, answer, answer.body());
         })) {
+            // The number of requests depends on how many run at once, and each run must reach its fault.
+            METER.read(
+                    Prometheus.builder(proxy.url())
+                            .readPath(path)
+                            .parallelism(1)
+                            .build(),
+                    DAY);
+            Map<Fault, Integer> oneAtATime = Map.copyOf(chances);
+            chances.clear();
             Ledger ledger =
                     METER.read(Prometheus.builder(proxy.url()).readPath(path).build(), DAY);
+            oneAtATime.forEach((fault, count) -> chances.merge(fault, count, Math::min));
             Statement bill = Statement.of(ledger.where("node", "node-0", "node-1"), Bills.RATES, "team");
             Map<String, BigDecimal> billed = new TreeMap<>();
             bill.lines()
