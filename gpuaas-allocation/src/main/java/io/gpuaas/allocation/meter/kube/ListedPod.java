@@ -37,7 +37,7 @@ final class ListedPod {
     boolean hasClaim;
 
     /** Whether an annotation, a label or a claim may give it GPUs with no request. */
-    boolean mayNeedNoRequest;
+    boolean mayHoldWithoutRequest;
 
     private @Nullable SampleRuns<Labels> annotations;
 
@@ -57,9 +57,9 @@ final class ListedPod {
         return annotations == null ? List.of() : annotations.all();
     }
 
-    /** Whether its requests may not show all its times. Without a UID, only some pods of its name may have made one. */
-    boolean needsInfo() {
-        return mayNeedNoRequest
+    /** Whether its node and times must come from kube_pod_info. With no UID, this may be several pods, not all with requests. */
+    boolean needsPodInfo() {
+        return mayHoldWithoutRequest
                 && (key.uid().isEmpty()
                         || requests.all().stream().allMatch(run -> run.value().amount() == 0));
     }

@@ -169,7 +169,7 @@ final class PodFinder {
         series.clusters
                 .values()
                 .forEach(cluster -> cluster.pods.values().stream()
-                        .filter(ListedPod::needsInfo)
+                        .filter(ListedPod::needsPodInfo)
                         .forEach(pod -> names.add(pod.key.name())));
         if (claimants.size() <= MAX_CLAIMANTS_NAMED) {
             names.addAll(claimants);
@@ -195,7 +195,7 @@ final class PodFinder {
         }
         ListedPod pod = series.cluster(labels).pods.get(key);
         String node = dialect.node(labels);
-        if (pod != null && !node.isEmpty() && pod.needsInfo()) {
+        if (pod != null && !node.isEmpty() && pod.needsPodInfo()) {
             pod.requests.add(run.as(ListedPod.Request.ofNothing(node)));
         }
     }
@@ -219,7 +219,7 @@ final class PodFinder {
 
     private ListedPod addWithoutRequest(Labels labels) {
         ListedPod pod = add(labels);
-        pod.mayNeedNoRequest = true;
+        pod.mayHoldWithoutRequest = true;
         return pod;
     }
 
