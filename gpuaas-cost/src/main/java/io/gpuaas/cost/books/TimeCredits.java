@@ -1,4 +1,5 @@
 package io.gpuaas.cost.books;
+import java.util.function.BiConsumer;
 
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
@@ -36,48 +37,18 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Works out what credited time cost, in one pass over the ledger. Time is cut into stretches wherever a credit begins
- * or ends, and a holding's time in a stretch goes to the first credit that covers it.
- */
+/** Works out what credited time cost, in one pass over the ledger. A holding's time goes to the first credit that covers it. */
 final class TimeCredits {
-    /** The time in one stretch that has the same values for the lines' dimensions and those that its credits name. */
-    private record Cell(int stretch, Key key, int credit, int hash) {
-        static final Comparator<Cell> IN_ORDER =
-                Comparator.comparingInt(Cell::stretch).thenComparing(Cell::key);
+/** The time of one line that one credit covers. */
+private record Cell(Key line, int credit) {}
 
-        /** A credit for a whole fleet has many cells, and each is looked up several times. */
-        Cell(int stretch, Key key, int credit) {
-            this(stretch, key, credit, 0x9e3779b9 * stretch + key.hashCode());
-        }
-
-        @Override
-        public int hashCode() {
-            return hash;
-        }
-
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Cell that && stretch == that.stretch && key.equals(that.key);
-        }
-    }
-
-    /** What a credit covers of one line, and the first of those cells. */
-    private record Covered(Cell first, BigDecimal cost) {
-        Covered plus(Covered other) {
-            return new Covered(
-                    Cell.IN_ORDER.compare(first, other.first) < 0 ? first : other.first, cost.add(other.cost));
-        }
-    }
-
-    private final RateCard rates;
+private final RateCard rates;
     private final CostPolicy policy;
     private final List<String> dimensions;
     private final List<Credit> credits = new ArrayList<>();
-    private final long[] cuts;
-    private final List<List<String>> dimensionsOfStretches;
+    private final List<Span> times = new ArrayList<>();
 
-    /** By payer and line, and then by credit. Ties for a cent go to the credit that came first in time. */
+/** By payer and line, and then by credit. Ties for a cent go to the credit that came first in time. */
     private final Map<Map<String, String>, Map<Credit, BigDecimal>> costs = new LinkedHashMap<>();
 
     TimeCredits(Ledger ledger, RateCard rates, CostPolicy policy, List<String> dimensions) {
@@ -92,115 +63,60 @@ final class TimeCredits {
                     ledger.window().overlap(credit.window(ledger.window().zone()));
             if (credit.amount().isEmpty() && time.isPresent()) {
                 views.put(credits.size(), narrowed(ledger.during(time.get()), credit));
-                credits.add(credit);
+                credits.add(credit); times.add(Span.of(time.get()));
             }
         }
-        List<Span> times =
-                views.values().stream().map(it -> Span.of(it.window())).toList();
-        this.cuts = times.stream()
-                .flatMapToLong(it -> LongStream.of(it.start(), it.end()))
-                .sorted()
-                .distinct()
-                .toArray();
-        this.dimensionsOfStretches = dimensionsOfStretches(times);
-        List<String> all = dimensionsOfStretches.stream()
-                .distinct()
-                .flatMap(List::stream)
-                .distinct()
-                .toList();
-        addCosts(Charge.ofViews(ledger, rates, views, all, this::cellsOf));
+        Stream<String> ofDevices = credits.stream().flatMap(it -> it.conditions().keySet().stream()).filter(TimeCredits::isOfDevice);
+List<String> all = Stream.concat(Stream.of(PayerCell.dimensions(this.dimensions, policy)), ofDevices).distinct().toList();
+addCosts(Charge.ofViews(ledger, rates, views, all, this::cellsOf));
     }
 
     /** A ledger respells the model or profile that it is asked for, so those are left to {@link #namesDevice}. */
     private static Ledger narrowed(Ledger ledger, Credit credit) {
         Ledger view = ledger;
         for (Map.Entry<String, String> condition : credit.conditions().entrySet()) {
-            if (!condition.getKey().equalsIgnoreCase("model")
-                    && !condition.getKey().equalsIgnoreCase("profile")) {
+            if (!isOfDevice(condition.getKey())) {
                 view = view.where(condition.getKey(), condition.getValue());
             }
         }
         return view;
     }
 
-    private static boolean namesDevice(Credit credit, Key key) {
+    private static boolean isOfDevice(String dimension) { return dimension.equalsIgnoreCase("model") || dimension.equalsIgnoreCase("profile"); }
+
+private static boolean namesDevice(Credit credit, Key key) {
         for (Map.Entry<String, String> condition : credit.conditions().entrySet()) {
             String name = condition.getKey();
             Predicate<String> isNamed = name.equalsIgnoreCase("model")
                     ? value -> CardModel.of(value).equals(CardModel.of(condition.getValue()))
                     : condition.getValue()::equals;
-            if (key.get(name).filter(isNamed).isEmpty()) {
+            if (isOfDevice(name) && key.get(name).filter(isNamed).isEmpty()) {
                 return false;
             }
         }
         return true;
     }
 
-    private List<List<String>> dimensionsOfStretches(List<Span> times) {
-        List<List<String>> all =
-                new ArrayList<>(Collections.nCopies(cuts.length, List.of(PayerCell.dimensions(dimensions, policy))));
-        for (int credit = 0; credit < credits.size(); credit++) {
-            for (int stretch = stretchOf(times.get(credit).start());
-                    cuts[stretch] < times.get(credit).end();
-                    stretch++) {
-                for (String name : credits.get(credit).conditions().keySet()) {
-                    if (!all.get(stretch).contains(name)) {
-                        all.set(stretch, Lists.concat(all.get(stretch), List.of(name)));
-                    }
-                }
-            }
-        }
-        return all;
-    }
+    private void cellsOf(Key key, Map<Integer, Span> timesByCredit, BiConsumer<Cell, Span> out) {
+if (!policy.platformNamespaces().isEmpty() && policy.platformNamespaces().contains(key.get("namespace").orElse(""))) { return; }
+Key line = Keys.prefix(key, dimensions.size());
+List<Span> taken = List.of();
+for (Map.Entry<Integer, Span> time : new TreeMap<>(timesByCredit).entrySet()) {
+if (namesDevice(credits.get(time.getKey()), key)) {
+time.getValue().without(taken).forEach(rest -> out.accept(new Cell(line, time.getKey()), rest));
+taken = Span.joined(Lists.concat(taken, List.of(time.getValue())), 0);
+}
+}
+}
 
-    private int stretchOf(long time) {
-        return Math.abs(Arrays.binarySearch(cuts, time) + 1) - 1;
-    }
+private void addCosts(Map<Cell, List<Charge>> charges) {
+charges.entrySet().stream()
+.sorted(Map.Entry.comparingByKey(Comparator.comparingLong((Cell it) -> times.get(it.credit()).start()).thenComparingInt(Cell::credit).thenComparing(Cell::line)))
+.forEach(it -> costs.computeIfAbsent(Keys.of(it.getKey().line()), key -> new LinkedHashMap<>())
+.put(credits.get(it.getKey().credit()), Sums.total(it.getValue(), charge -> charge.cost().amount())));
+}
 
-    private Map<Cell, Span> cellsOf(Key key, Map<Integer, Span> timesByCredit) {
-        Map<Cell, Span> cells = new HashMap<>();
-        if (!policy.platformNamespaces().isEmpty()
-                && policy.platformNamespaces().contains(key.get("namespace").orElse(""))) {
-            return cells;
-        }
-        BitSet taken = new BitSet();
-        Map<List<String>, Key> keys = new HashMap<>();
-        new TreeMap<>(timesByCredit).forEach((credit, time) -> {
-            if (namesDevice(credits.get(credit), key)) {
-                for (int i = taken.nextClearBit(stretchOf(time.start()));
-                        cuts[i] < time.end();
-                        i = taken.nextClearBit(i)) {
-                    taken.set(i);
-                    cells.put(
-                            new Cell(
-                                    i,
-                                    keys.computeIfAbsent(dimensionsOfStretches.get(i), it -> narrowed(key, it)),
-                                    credit),
-                            time.within(new Span(cuts[i], cuts[i + 1])));
-                }
-            }
-        });
-        return cells;
-    }
-
-    private static Key narrowed(Key key, List<String> names) {
-        List<@Nullable String> values = new ArrayList<>(names.size());
-        names.forEach(name -> values.add(key.get(name).orElse(null)));
-        return new Key(names, values);
-    }
-
-    private void addCosts(Map<Cell, List<Charge>> charges) {
-        Map<Key, Map<Integer, Covered>> byLine = new HashMap<>();
-        charges.forEach((cell, own) -> own.forEach(
-                charge -> byLine.computeIfAbsent(Keys.prefix(cell.key(), dimensions.size()), it -> new HashMap<>())
-                        .merge(cell.credit(), new Covered(cell, charge.cost().amount()), Covered::plus)));
-        byLine.forEach((line, byCredit) -> byCredit.values().stream()
-                .sorted(Comparator.comparing(Covered::first, Cell.IN_ORDER))
-                .forEach(it -> costs.computeIfAbsent(Keys.of(line), key -> new LinkedHashMap<>())
-                        .put(credits.get(it.first().credit()), it.cost())));
-    }
-
-    /** Credits are shares of a line's rounded cost, so they never exceed it, and crediting all its time refunds exactly that cost. */
+/** Credits are shares of a line's rounded cost, so they never exceed it, and crediting all its time refunds exactly that cost. */
     void post(List<PayerCell> cells, LineBuilder postings, Set<Finding> findings) {
         Map<Map<String, String>, List<PayerCell>> byLine =
                 cells.stream().collect(Collectors.groupingBy(it -> Keys.narrowed(it.key(), dimensions)));

@@ -52,7 +52,7 @@ final class LossPricing {
     }
 
     void priceAll() {
-        charges = Charge.ofViews(ledger, rates, wanted, List.of(), (key, times) -> times);
+        charges = Charge.ofViews(ledger, rates, wanted, List.of(), (key, times, out) -> times.forEach(out));
     }
 
     GpuTime allocated(Ledger part) {

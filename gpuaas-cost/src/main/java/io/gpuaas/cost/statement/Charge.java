@@ -1,4 +1,5 @@
 package io.gpuaas.cost.statement;
+import java.util.function.BiConsumer;
 
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
@@ -72,11 +73,15 @@ public final class Charge {
         this.quantity = item.rate().profile().isPresent() ? deviceTime : gpuTime;
     }
 
-    /**
-     * Prices the held time of many views in one pass, where a statement for each would take a pass each.
+    /** Takes a holding's values for some dimensions and its time in each view, and gives its time in each group. */
+@Internal
+public interface Grouper<T, G> { void split(Key key, Map<T, Span> times, BiConsumer<G, Span> out); }
+
+/**
+ * Prices the held time of many views in one pass, where a statement for each would take a pass each.
      *
      * @param views as for {@link Ledger#visitHeld}
-     * @param groups from a holding's values for the dimensions and its time in each view, to its time in each group
+     
      */
     @Internal
     public static <T, G> Map<G, List<Charge>> ofViews(
@@ -84,9 +89,9 @@ public final class Charge {
             RateCard rates,
             Map<T, Ledger> views,
             List<String> dimensions,
-            BiFunction<Key, Map<T, Span>, Map<G, Span>> groups) {
+            Grouper<T, G> groups) {
         ViewPricing<G> pricing = new ViewPricing<>(rates, ledger.window());
-        ledger.visitHeld(views, dimensions, share -> (key, times) -> pricing.add(share, groups.apply(key, times)));
+        ledger.visitHeld(views, dimensions, share -> (key, times) -> groups.split(key, times, pricing.of(share)));
         return pricing.charges();
     }
 

@@ -1,4 +1,5 @@
 package io.gpuaas.cost.statement;
+import java.util.function.BiConsumer;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.ExactSum;
@@ -46,22 +47,21 @@ final class ViewPricing<G> {
                 .toArray();
     }
 
-    void add(CardShare share, Map<G, Span> times) {
+    /** Returns what takes each group's time on this share. */
+BiConsumer<G, Span> of(CardShare share) {
         Card card = share.card();
         Optional<NodePool> pool =
                 rates.hasPools() ? rates.poolOf(share.cluster(), card.node().orElse("")) : Optional.empty();
         IntUnaryOperator items = itemsByPeriod.computeIfAbsent(
                 new Priced(card.model(), Optional.ofNullable(share.profile()), pool), this::itemsOf);
-        times.forEach((group, span) -> {
+        return (group, span) -> {
             List<Times> account = accounts.computeIfAbsent(group, it -> new ArrayList<>(1));
             int period = Math.abs(Arrays.binarySearch(periodEnds, span.start()) + 1);
             for (long from = span.start(); from < span.end(); from = periodEnds[period++]) {
                 long millis = Math.min(span.end(), periodEnds[period]) - from;
                 Times sums = timesOf(items.applyAsInt(period), account);
                 sums.ofCards().addProduct(millis, share.parts());
-                sums.ofDevices().addProduct(millis, share.deviceParts());
-            }
-        });
+                sums.ofDevices().addProduct(millis, share.deviceParts()); } };
     }
 
     private static Times timesOf(int item, List<Times> account) {

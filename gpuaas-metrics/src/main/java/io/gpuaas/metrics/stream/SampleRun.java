@@ -11,7 +11,8 @@ import java.util.Arrays;
  * @param series the hash of the series' labels
  */
 public record SampleRun<T>(int series, T value, long first, long last, long second, long third) {
-    private static final long NONE = Long.MIN_VALUE;
+    /** The second or third time of a run that has too few samples. */
+public static final long NONE = Long.MIN_VALUE;
 
     /** The samples at the indexes from {@code from} up to {@code to}. */
     static SampleRun<Double> of(Labels series, double value, long[] times, int from, int to) {

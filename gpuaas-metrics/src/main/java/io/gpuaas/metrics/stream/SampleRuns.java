@@ -1,4 +1,5 @@
 package io.gpuaas.metrics.stream;
+import java.util.stream.LongStream;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -45,8 +46,10 @@ public final class SampleRuns<T> {
 
     /** The median interval, which is used for a series with only one sample. */
     public static long defaultInterval(Collection<? extends SampleRun<?>> runs) {
-        long[] known = runs.stream()
-                .mapToLong(SampleRun::interval)
+        return defaultInterval(runs.stream().mapToLong(SampleRun::interval)); }
+
+/** The same, from the runs' intervals. */
+public static long defaultInterval(LongStream intervals) { long[] known = intervals
                 .filter(it -> it > 0)
                 .sorted()
                 .toArray();

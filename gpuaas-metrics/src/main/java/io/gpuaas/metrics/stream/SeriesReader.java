@@ -1,4 +1,5 @@
 package io.gpuaas.metrics.stream;
+import java.util.stream.Stream;
 
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
@@ -108,39 +109,31 @@ public final class SeriesReader {
     public static List<LabelMatcher> anyOf(String label, Collection<String> values) {
         List<String> sorted = new ArrayList<>(new LinkedHashSet<>(values));
         Collections.sort(sorted);
-        return inBatches(sorted, value -> value, value -> 0).stream()
-                .map(batch -> LabelMatcher.anyOf(label, batch))
-                .toList();
-    }
+        List<LabelMatcher> matchers = new ArrayList<>();
+inBatches(sorted.iterator(), value -> value, value -> 0).forEachRemaining(batch -> matchers.add(LabelMatcher.anyOf(label, batch)));
+return matchers;
+}
 
-    /** Cuts items into batches that one request can name, and whose samples fit a slice of runs. */
-    public static <T> List<List<T>> inBatches(
-            Collection<T> items, Function<T, String> name, ToLongFunction<T> samples) {
-        List<List<T>> batches = new ArrayList<>();
-        long bytes = MAX_NAMES_BYTES;
-        long count = 0;
-        for (T item : items) {
-            if (bytes >= MAX_NAMES_BYTES
-                    || count >= SAMPLES_PER_SLICE_OF_RUNS
-                    || batches.get(batches.size() - 1).size() == MAX_NAMES) {
-                batches.add(new ArrayList<>());
-                bytes = 0;
-                count = 0;
-            }
-            batches.get(batches.size() - 1).add(item);
-            String text = name.apply(item);
-            // In PromQL a dot is escaped twice.
-            bytes += 1 + text.replace(".", "\\\\.").length();
-            count += samples.applyAsLong(item);
-        }
-        return batches;
-    }
+/** Cuts items into batches that one request can name, and whose samples fit a slice of runs. */
+public static <T> Iterator<List<T>> inBatches(Iterator<T> items, Function<T, String> name, ToLongFunction<T> samples) {
+Supplier<List<T>> next = () -> {
+List<T> batch = new ArrayList<>();
+for (long bytes = 0, count = 0; items.hasNext() && batch.size() < MAX_NAMES && bytes < MAX_NAMES_BYTES && count < SAMPLES_PER_SLICE_OF_RUNS; ) {
+T item = items.next();
+batch.add(item);
+// In PromQL a dot is escaped twice.
+bytes += 1 + name.apply(item).replace(".", "\\\\.").length();
+count += samples.applyAsLong(item);
+}
+return batch;
+};
+return Stream.generate(next).takeWhile(batch -> !batch.isEmpty()).iterator();
+}
 
-    /** Each series' samples in a span, by one request for each selector. */
+/** Each series' samples in a span, by one request for each selector. */
     public Map<Labels, Samples> samples(List<Selector> selectors, Span span) {
         Map<Labels, List<Samples>> pieces = new LinkedHashMap<>();
-        selectors.forEach(selector -> read(
-                selector,
+        selectors.forEach(selector -> pieces(selector,
                 span,
                 (labels, times, values, count) -> pieces.computeIfAbsent(labels, it -> new ArrayList<>(1))
                         .add(new Samples(times, values, count))));
@@ -149,7 +142,8 @@ public final class SeriesReader {
         return all;
     }
 
-    private void read(Selector selector, Span span, SeriesSink sink) {
+    /** The pieces as the store sends them, for a caller that merges them in arrays of its own. See {@link SeriesSink}. */
+public void pieces(Selector selector, Span span, SeriesSink sink) {
         if (has(selector.metric()) && !span.isEmpty()) {
             store.read(selector, span.toWindow(), sink);
         }
@@ -166,7 +160,7 @@ public final class SeriesReader {
         for (Span slice = span.firstSlice(maxSlice);
                 !slice.isEmpty();
                 slice = new Span(slice.end(), span.end()).firstSlice(maxSlice)) {
-            read(selector, slice, (labels, times, values, count) -> {
+            pieces(selector, slice, (labels, times, values, count) -> {
                 samples[0] += count;
                 for (int from = 0, to = 1; from < count; from = to++) {
                     double value = byValue ? values[from] : 1;
@@ -303,12 +297,11 @@ public final class SeriesReader {
     }
 
     /** Runs several reads at once, and hands over their results in order, on this thread. */
-    public <T, R> void inOrder(List<T> tasks, Function<T, R> read, Consumer<R> use) {
-        Iterator<T> rest = tasks.iterator();
-        inOrder(() -> rest.hasNext() ? Optional.of(rest.next()) : Optional.empty(), read, use);
+    public <T, R> void inOrder(Iterator<T> tasks, Function<T, R> read, Consumer<R> use) { inOrder(() -> tasks.hasNext() ? Optional.of(tasks.next()) : Optional.empty(), read, use);
     }
 
-    private <T, R> void inOrder(Supplier<Optional<T>> tasks, Function<T, R> read, Consumer<R> use) {
+    /** The same for tasks that are planned as the results come in. After a failure, the pending ones are dropped. */
+public <T, R> void inOrder(Supplier<Optional<T>> tasks, Function<T, R> read, Consumer<R> use) {
         Deque<FutureTask<R>> pending = new ArrayDeque<>();
         try {
             for (Optional<T> task = tasks.get(); task.isPresent(); task = tasks.get()) {

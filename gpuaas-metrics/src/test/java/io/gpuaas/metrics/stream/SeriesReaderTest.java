@@ -161,8 +161,7 @@ class SeriesReaderTest {
         List<Integer> used = new ArrayList<>();
 
         assertThatThrownBy(() -> reader(Gaps.DEFAULT)
-                        .inOrder(
-                                List.of(0, 1, 2, 3),
+                        .inOrder(List.of(0, 1, 2, 3).iterator(),
                                 task -> {
                                     if (task == 0) {
                                         assertThat(Futures.await(waitFor(secondBegan)))

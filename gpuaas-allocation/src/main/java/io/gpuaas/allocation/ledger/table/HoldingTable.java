@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.ledger.table;
+import java.util.stream.Stream;
 
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
@@ -24,11 +25,14 @@ public final class HoldingTable {
     private final OwnerTable owners = new OwnerTable();
     private final List<TokenRows> tokens = new ArrayList<>();
 
-    private final LongColumn cardShareAndOwner = new LongColumn();
-    private final LongColumn starts = new LongColumn();
-    private final LongColumn ends = new LongColumn();
-    private final LongColumn firstActivities = new LongColumn();
-    private final LongColumn firstCells = new LongColumn();
+    private final LongColumn cardSharesOfRows = new LongColumn();
+private final LongColumn ownersOfRows = new LongColumn();
+private final LongColumn starts = new LongColumn();
+private final LongColumn lengths = new LongColumn();
+/** 0 for never, or else twice the time since the row's start, plus 1. */
+private final LongColumn firstActivities = new LongColumn();
+
+private final LongColumn firstCells = new LongColumn();
     private final LongColumn cells = new LongColumn();
 
     /** Adds a row whose activity is not known. */
@@ -53,8 +57,7 @@ public final class HoldingTable {
 
     void addCopy(int cardShare, int owner, HoldingTable source, int row) {
         addRow(cardShare, owner, source.start(row), source.end(row), source.firstActivity(row));
-        int first = (int) source.firstCells.get(row);
-        cells.addAll(source.cells, first, first + source.cellCount(row));
+        for (int cell = source.firstCell(row), end = source.firstCell(row + 1); cell < end; cell++) { cells.add(source.cells.get(cell)); }
     }
 
     public int idOf(CardShare cardShare) {
@@ -72,11 +75,9 @@ public final class HoldingTable {
     }
 
     private void addRow(int cardShare, int owner, long start, long end, long firstActivity) {
-        cardShareAndOwner.add((long) cardShare << 32 | Integer.toUnsignedLong(owner));
-        starts.add(start);
-        ends.add(end);
-        firstActivities.add(firstActivity);
-        firstCells.add(cells.size());
+        cardSharesOfRows.add(cardShare); ownersOfRows.add(owner); starts.add(start); lengths.add(end - start);
+firstActivities.add(firstActivity == ActivityCells.NEVER ? 0 : (firstActivity - start) << 1 | 1);
+firstCells.add(cells.size());
     }
 
     /** Adds another table's card shares and the names of its labels, but no row or owner. */
@@ -87,7 +88,7 @@ public final class HoldingTable {
 
     /** About how much memory the rows, their cells and their owners take. */
     public long bytes() {
-        return Long.BYTES * (5L * rows() + cells.size()) + owners.bytes();
+        return owners.bytes() + Stream.of(cardSharesOfRows, ownersOfRows, starts, lengths, firstActivities, firstCells, cells).mapToLong(LongColumn::bytes).sum();
     }
 
     public void addTokens(List<TokenRows> more) {
@@ -112,11 +113,11 @@ public final class HoldingTable {
     }
 
     public int cardShare(int row) {
-        return (int) (cardShareAndOwner.get(row) >>> 32);
+        return (int) cardSharesOfRows.get(row);
     }
 
     public int owner(int row) {
-        return (int) cardShareAndOwner.get(row);
+        return (int) ownersOfRows.get(row);
     }
 
     public CardShare cardShareOf(int row) {
@@ -129,16 +130,17 @@ public final class HoldingTable {
     }
 
     public Span span(int row) {
-        return new Span(start(row), end(row));
+        long start = start(row); return new Span(start, start + lengths.get(row));
     }
 
     /** Zero for a row with no activity readings. */
     public int cellCount(int row) {
-        return (int) ((row + 1 < rows() ? firstCells.get(row + 1) : cells.size()) - firstCells.get(row));
-    }
+        return firstCell(row + 1) - firstCell(row); }
+
+private int firstCell(int row) { return row < rows() ? (int) firstCells.get(row) : cells.size(); }
 
     public long work(int row, int cell) {
-        return cells.get((int) firstCells.get(row) + cell);
+        return cells.get(firstCell(row) + cell);
     }
 
     public long start(int row) {
@@ -146,24 +148,23 @@ public final class HoldingTable {
     }
 
     public long end(int row) {
-        return ends.get(row);
+        return start(row) + lengths.get(row);
     }
 
     public long firstActivity(int row) {
-        return firstActivities.get(row);
+        long offset = firstActivities.get(row); return offset == 0 ? ActivityCells.NEVER : start(row) + (offset >> 1);
     }
 
     /** Adds to the sum the weighted work of a measured row between two times within it. */
     public void addWork(int row, long from, long to, long weight, ExactSum sum) {
-        if (from == start(row) && to == end(row)) {
-            int first = (int) firstCells.get(row);
-            cells.addTo(sum, first, first + cellCount(row), weight);
-            return;
-        }
-        long pending = 0;
-        for (long cellStart = ActivityCells.cellStart(from); cellStart < to; cellStart += ActivityCells.CELL_MILLIS) {
-            pending += work(row, cellStart, from, to);
-            if (pending > Long.MAX_VALUE / 2) {
+        Span whole = span(row);
+int first = firstCell(row);
+boolean isWhole = from == whole.start() && to == whole.end();
+long pending = 0;
+int cell = first;
+for (long cellStart = ActivityCells.cellStart(from); cellStart < to; cellStart += ActivityCells.CELL_MILLIS) {
+pending += isWhole ? cells.get(cell++) : work(whole, first, cellStart, from, to);
+if (pending > Long.MAX_VALUE / 2) {
                 sum.addProduct(pending, weight);
                 pending = 0;
             }
@@ -173,9 +174,9 @@ public final class HoldingTable {
 
     /** The work of a measured row in a part of its time, as milliseconds at full activity. */
     public double activeMillis(int row, Span part) {
-        double millis = 0;
+        Span whole = span(row); int first = firstCell(row); double millis = 0;
         for (long cell = ActivityCells.cellStart(part.start()); cell < part.end(); cell += ActivityCells.CELL_MILLIS) {
-            millis += (double) work(row, cell, part.start(), part.end()) / ActivityCells.FULL_ACTIVITY;
+            millis += (double) work(whole, first, cell, part.start(), part.end()) / ActivityCells.FULL_ACTIVITY;
         }
         return millis;
     }
@@ -187,7 +188,7 @@ public final class HoldingTable {
             activity.skipTo(until);
             return;
         }
-        long first = firstActivity(row);
+        Span whole = span(row); int firstCell = firstCell(row); long first = firstActivity(row);
         if (first >= from && first < until) {
             activity.noteActivity(first);
         }
@@ -196,7 +197,7 @@ public final class HoldingTable {
                 cellStart += ActivityCells.CELL_MILLIS) {
             long start = activity.end();
             long end = Math.min(until, cellStart + ActivityCells.CELL_MILLIS);
-            long work = work(row, cellStart, from, until);
+            long work = work(whole, firstCell, cellStart, from, until);
             // Only a row's first activity has an exact time. Later activity is inferred from the cells.
             if (first < from && ActivityCells.isActive(work, end - start)) {
                 activity.noteActivity(start);
@@ -206,12 +207,11 @@ public final class HoldingTable {
     }
 
     /** The work of one cell between two times. A partial cell is prorated, so that its pieces sum to it exactly. */
-    private long work(int row, long cellStart, long from, long to) {
-        long rowStart = start(row);
-        long start = Math.max(cellStart, rowStart);
-        long end = Math.min(cellStart + ActivityCells.CELL_MILLIS, end(row));
-        long work = work(row, (int) ((cellStart - ActivityCells.cellStart(rowStart)) / ActivityCells.CELL_MILLIS));
-        return from <= start && to >= end
+    private long work(Span row, int firstCell, long cellStart, long from, long to) {
+long start = Math.max(cellStart, row.start());
+long end = Math.min(cellStart + ActivityCells.CELL_MILLIS, row.end());
+long work = cells.get(firstCell + (int) ((cellStart + ActivityCells.CELL_MILLIS - 1 - row.start()) / ActivityCells.CELL_MILLIS));
+return from <= start && to >= end
                 ? work
                 : portion(work, Math.min(to, end) - start, end - start)
                         - portion(work, Math.max(from, start) - start, end - start);

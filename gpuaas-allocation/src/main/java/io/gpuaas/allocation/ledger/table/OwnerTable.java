@@ -102,14 +102,13 @@ public final class OwnerTable {
         int[] shapesPlusOne = new int[other.shapes.size()];
         int[] valuesPlusOne = new int[other.values.size()];
         return owner -> {
-            byte[] own = new byte[other.owners.length(owner)];
-            int shape = other.owners.intAt(owner, 0);
+            byte[] own = other.owners.copyOf(owner); int shape = BytePool.intAt(own, 0);
             if (shapesPlusOne[shape] == 0) {
                 shapesPlusOne[shape] = shapeOf(other.shapes.get(shape)) + 1;
             }
             BytePool.putInt(own, 0, shapesPlusOne[shape] - 1);
             for (int at = Integer.BYTES; at < own.length; at += Integer.BYTES) {
-                int value = other.owners.intAt(owner, at);
+                int value = BytePool.intAt(own, at);
                 if (valuesPlusOne[value] == 0) {
                     valuesPlusOne[value] = values.intern(other.values, value) + 1;
                 }
@@ -124,7 +123,7 @@ public final class OwnerTable {
     }
 
     long bytes() {
-        return values.bytes() + owners.bytes() + (long) Long.BYTES * firstOwners.size();
+        return values.bytes() + owners.bytes() + firstOwners.bytes();
     }
 
     /** One more than the highest {@link #valueId}. */
@@ -142,11 +141,10 @@ public final class OwnerTable {
     }
 
     public Labels labels(int owner) {
-        String[] shape = shapes.get(owners.intAt(owner, 0));
-        String[] namesAndValues = new String[2 * shape.length];
+        byte[] ids = owners.copyOf(owner); String[] shape = shapes.get(BytePool.intAt(ids, 0)); String[] namesAndValues = new String[2 * shape.length];
         for (int i = 0; i < shape.length; i++) {
             namesAndValues[2 * i] = shape[i];
-            namesAndValues[2 * i + 1] = values.text(owners.intAt(owner, Integer.BYTES * (i + 1)));
+            namesAndValues[2 * i + 1] = values.text(BytePool.intAt(ids, Integer.BYTES * (i + 1)));
         }
         return Labels.of(namesAndValues);
     }

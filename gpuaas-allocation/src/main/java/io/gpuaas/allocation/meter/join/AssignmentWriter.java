@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a {@link CardAssignment} as ledger rows. Held and vacant time add up to exactly the node's cards. */
 final class AssignmentWriter {
-    private record Piece(CardShare cardShare, @Nullable Labels owner, int activityRow) {}
+    private record Piece(CardShare cardShare, @Nullable Labels owner, @Nullable SampledRow activity) {}
 
     /** The unassigned capacity of one model's cards, for when it is not known which of the cards are free. */
     private static final class Pool {
@@ -36,7 +36,7 @@ final class AssignmentWriter {
         }
     }
 
-    private static final int NO_ROW = -1;
+    
 
     /** The parts of each card that were written as unobserved, although the exporter or the records show the card. */
     final Map<Card, Long> unobserved = new LinkedHashMap<>(0);
@@ -55,7 +55,7 @@ final class AssignmentWriter {
         this.namesNoHolders = namesNoHolders;
     }
 
-    void write(HoldingTable sampled, RowMerger out) {
+    void write(RowMerger out) {
         for (AssignedCard assigned : assignment.cards.values()) {
             for (HolderShare share : assigned.shares) {
                 hold(share, assigned.card, assigned.activityOf(share));
@@ -71,10 +71,10 @@ final class AssignmentWriter {
         counts.forEach((piece, count) -> {
             CardShare cardShare =
                     piece.cardShare().times(count * piece.cardShare().count());
-            if (piece.activityRow() == NO_ROW) {
+            SampledRow activity = piece.activity(); if (activity == null) {
                 out.add(cardShare, piece.owner(), span);
             } else {
-                out.add(cardShare, piece.owner(), span, sampled, piece.activityRow());
+                out.add(cardShare, piece.owner(), span, activity.table(), activity.row());
             }
         });
     }
@@ -86,7 +86,7 @@ final class AssignmentWriter {
     }
 
     private void add(CardShare cardShare, @Nullable Labels owner, @Nullable SampledRow activity) {
-        counts.merge(new Piece(cardShare, owner, activity == null ? NO_ROW : activity.row()), 1, Integer::sum);
+        counts.merge(new Piece(cardShare, owner, activity), 1, Integer::sum);
     }
 
     /** The node's own model comes first. */

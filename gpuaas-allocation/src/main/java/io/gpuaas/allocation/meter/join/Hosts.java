@@ -1,4 +1,10 @@
 package io.gpuaas.allocation.meter.join;
+import io.gpuaas.allocation.ledger.table.OwnerTable;
+import java.util.LinkedHashSet;
+import io.gpuaas.allocation.ledger.table.CardShare;
+import java.util.stream.Stream;
+import java.util.concurrent.ConcurrentHashMap;
+import io.gpuaas.cost.output.Rows;
 
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
@@ -36,36 +42,34 @@ final class Hosts {
         }
     }
 
-    private record Placed(int node, Lifetime lifetime) {}
+    /** A host's rows, which all lie in one table. */
+@SuppressWarnings("ArrayRecordComponent") // never compared
+record Rows(HoldingTable table, int[] numbers) {
+Stream<CardShare> cardShares() { return Arrays.stream(numbers).map(table::cardShare).distinct().mapToObj(table.cardShares()::get); }
+}
+
+private record Placed(int node, Lifetime lifetime) {}
 
     /** By the node's index. */
     private final Map<Integer, List<Host>> matched = new HashMap<>();
 
     final List<Host> unmatched = new ArrayList<>();
 
-    final HoldingTable sampled;
     private final List<NodeHistory> nodes;
-    private final Map<Host, int[]> rows = new LinkedHashMap<>();
-    private final Map<String, List<Placed>> lifetimes = new HashMap<>();
+private final Set<Host> all = new LinkedHashSet<>();
+private final Map<Host, Rows> rows = new ConcurrentHashMap<>();
+private final Map<String, List<Placed>> lifetimes = new HashMap<>();
     private final Map<String, Integer> nodesOfCards = new HashMap<>();
 
-    Hosts(HoldingTable sampled, List<NodeHistory> nodes, Map<String, String> nodesOfExporters) {
-        this.sampled = sampled;
-        this.nodes = nodes;
-        List<Host> hostsOfCardShares = sampled.cardShares().stream()
-                .map(cardShare -> Host.of(cardShare.card()))
-                .toList();
-        Map<Host, IntStream.Builder> sorted = new LinkedHashMap<>();
-        for (int row = 0; row < sampled.rows(); row++) {
-            sorted.computeIfAbsent(hostsOfCardShares.get(sampled.cardShare(row)), host -> IntStream.builder())
-                    .add(row);
-        }
-        sorted.forEach((host, own) -> rows.put(host, own.build().toArray()));
-        NodeNames<Integer> names = new NodeNames<>(nodesOfExporters);
+    Hosts(List<HoldingTable> tables, List<NodeHistory> nodes, Map<String, String> nodesOfExporters) {
+this.nodes = nodes;
+
+tables.forEach(this::add);
+NodeNames<Integer> names = new NodeNames<>(nodesOfExporters);
         for (int i = 0; i < nodes.size(); i++) {
             names.add(nodes.get(i).cluster(), nodes.get(i).name(), i);
         }
-        for (Host host : rows.keySet()) {
+        for (Host host : all) {
             names.find(host.cluster(), host.name())
                     .filter(node -> !host.name().isEmpty())
                     .or(() -> byEvidence(host))
@@ -75,47 +79,48 @@ final class Hosts {
         }
     }
 
-    Set<Host> all() {
-        return rows.keySet();
-    }
+    private void add(HoldingTable table) {
+List<Host> hostsOfCardShares = table.cardShares().stream().map(cardShare -> Host.of(cardShare.card())).toList();
+Map<Host, IntStream.Builder> sorted = new LinkedHashMap<>();
+for (int row = 0; row < table.rows(); row++) {
+sorted.computeIfAbsent(hostsOfCardShares.get(table.cardShare(row)), host -> IntStream.builder()).add(row);
+}
+all.addAll(sorted.keySet());
+sorted.forEach((host, own) -> rows.put(host, new Rows(table, own.build().toArray())));
+}
 
-    List<Host> of(int node) {
+Set<Host> all() { return all; }
+
+List<Host> of(int node) {
         return matched.getOrDefault(node, List.of());
     }
 
-    IntStream rowNumbersOf(List<Host> hosts) {
-        return hosts.stream().map(rows::get).flatMapToInt(Arrays::stream);
-    }
+    Rows rowsOf(Host host) { return Objects.requireNonNull(rows.get(host)); }
 
-    List<SampledRow> rowsOf(List<Host> hosts) {
-        return SampledRow.of(sampled, rowNumbersOf(hosts).toArray());
-    }
+/** The hosts' rows in the order of their starts. It may be called once for a host, on any thread. */
+List<SampledRow> take(List<Host> hosts) {
+List<SampledRow> taken = SampledRow.of(hosts.stream().map(this::rowsOf).toList());
+hosts.forEach(rows::remove);
+return taken;
+}
 
-    Set<String> cardsOf(List<Host> hosts) {
-        return rowNumbersOf(hosts)
-                .map(sampled::cardShare)
-                .distinct()
-                .mapToObj(cardShare ->
-                        sampled.cardShares().get(cardShare).card().id().orElse(""))
-                .collect(Collectors.toSet());
-    }
+Set<String> cardsOf(List<Host> hosts) {
+return hosts.stream().map(this::rowsOf).flatMap(Rows::cardShares).map(it -> it.card().id().orElse("")).collect(Collectors.toSet());
+}
 
-    /** Whether all of the host's rows have a known size and none is a reservation pod's. */
-    boolean isPlain(Host host) {
-        return rowNumbersOf(List.of(host))
-                .noneMatch(row -> sampled.cardShareOf(row).parts() == 0 || isReservation(sampled.owner(row)));
-    }
+/** Whether all of the host's rows have a known size and none is a reservation pod's. */
+boolean isPlain(Host host) {
+Rows own = rowsOf(host);
+return own.cardShares().noneMatch(it -> it.parts() == 0)
+&& Arrays.stream(own.numbers()).noneMatch(row -> isReservation(own.table().owners(), own.table().owner(row)));
+}
 
-    private boolean isReservation(int owner) {
-        return owner != HoldingTable.NOBODY
-                && Schedulers.isReservation(labelOf(owner, "namespace"), labelOf(owner, "pod"));
-    }
+private static boolean isReservation(OwnerTable owners, int owner) {
+return owner != HoldingTable.NOBODY && Schedulers.isReservation(
+Objects.requireNonNullElse(owners.label(owner, "namespace"), ""), Objects.requireNonNullElse(owners.label(owner, "pod"), ""));
+}
 
-    private String labelOf(int owner, String name) {
-        return Objects.requireNonNullElse(sampled.owners().label(owner, name), "");
-    }
-
-    /** A pod's name may briefly be on two nodes, so the node with the longest overlap wins. */
+/** A pod's name may briefly be on two nodes, so the node with the longest overlap wins. */
     private Optional<Integer> byEvidence(Host host) {
         if (lifetimes.isEmpty() && nodesOfCards.isEmpty()) {
             IntStream.range(0, nodes.size()).forEach(this::index);
@@ -124,7 +129,7 @@ final class Hosts {
             return Optional.empty();
         }
         Map<Integer, Long> votes = new TreeMap<>();
-        for (SampledRow row : rowsOf(List.of(host))) {
+        for (SampledRow row : SampledRow.of(List.of(rowsOf(host)))) {
             if (nodesOfCards.containsKey(row.cardId())) {
                 return Optional.ofNullable(nodesOfCards.get(row.cardId()));
             }

@@ -64,14 +64,14 @@ final class JobSpread {
         return names.find(card);
     }
 
-    /** Returns the nodes with the jobs added. */
-    List<NodeHistory> onto(List<NodeHistory> nodes, List<SlurmJob> jobs, HoldingTable sampled) {
-        sampled.cardShares()
+    /** Notes which cards the exporter saw on each node, and in each job. */
+void learnFrom(HoldingTable sampled) {
+sampled.cardShares()
                 .forEach(cardShare -> placeOf(cardShare.card())
                         .ifPresent(place -> cardsOfNodes
                                 .computeIfAbsent(place, key -> new HashSet<>())
                                 .add(cardShare.card())));
-        for (int row = 0; row < sampled.rows() && !jobs.isEmpty(); row++) {
+        for (int row = 0; row < sampled.rows() && !names.isEmpty(); row++) {
             String job = sampled.owner(row) == HoldingTable.NOBODY
                     ? null
                     : sampled.owners().label(sampled.owner(row), DcgmDialect.SLURM_JOB);
@@ -81,7 +81,10 @@ final class JobSpread {
                         .add(sampled.cardShareOf(row).card());
             }
         }
-        List<SlurmJob> unseen = new ArrayList<>();
+        }
+
+/** Returns the nodes with the jobs added. */
+List<NodeHistory> onto(List<NodeHistory> nodes, List<SlurmJob> jobs) { List<SlurmJob> unseen = new ArrayList<>();
         for (SlurmJob job : jobs) {
             knownPlacesOf(job).ifPresentOrElse(places -> add(job, places), () -> unseen.add(job));
         }

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.join;
+import java.util.Arrays;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
@@ -63,9 +64,7 @@ public final class LifecycleJoin {
     public interface Exporters {
         Exporters NONE = new Exporters() {};
 
-        default HoldingTable table() {
-            return new HoldingTable();
-        }
+        default HostTables tables() { return new HostTables(false); }
 
         /** Does the tasks, perhaps several at once, and hands over their results in order on this thread. */
         default <T, R> void inOrder(List<T> tasks, Function<T, R> work, Consumer<R> use) {
@@ -93,9 +92,7 @@ public final class LifecycleJoin {
         }
 
         /** On the given hosts, the nearest scrape of each card not in {@code scraped}, with the host's other cards then. */
-        default HoldingTable nearestScrapes(Predicate<String> hosts, Set<String> scraped) {
-            return new HoldingTable();
-        }
+        default HostTables nearestScrapes(Predicate<String> hosts, Set<String> scraped) { return new HostTables(false); }
     }
 
     /** A node to write. Its exporter's rows are looked up only then, since they take much memory. */
@@ -133,16 +130,10 @@ public final class LifecycleJoin {
                 cuts.computeIfAbsent(List.of(node.map(it -> List.of(it.cluster(), it.name())), place), key -> {
                     List<Long> edges = new ArrayList<>(
                             List.of(settings.window().start(), settings.window().end()));
-                    List<Lifetime> lifetimes =
-                            new ArrayList<>(place.map(jobsOfNodes::get).orElse(List.of()));
-                    node.ifPresent(it -> {
-                        edges.addAll(NodeView.edgesOf(it));
-                        lifetimes.addAll(it.lifetimes());
-                    });
-                    return new RowBoundaries(
-                            edges,
-                            lifetimes,
-                            node.map(RowBoundaries::cardsIfWhole).orElse(0L));
+                    node.ifPresent(it -> edges.addAll(NodeView.edgesOf(it)));
+List<Lifetime> jobs = place.map(jobsOfNodes::get).orElse(List.of());
+return new RowBoundaries(edges, node.map(it -> it.with(jobs).lifetimes()).orElse(jobs),
+node.map(RowBoundaries::cardsIfWhole).orElse(0L));
                 });
         own.addCard(card);
         return own;
@@ -182,23 +173,26 @@ public final class LifecycleJoin {
 
     public HoldingTable join(Exporters exporters, FindingCollector collector) {
         cuts.clear();
-        HoldingTable sampled = exporters.table();
-        List<NodeHistory> nodes = spread.onto(lifecycles.nodes(), lifecycles.jobs(), sampled);
-        Hosts hosts = new Hosts(sampled, nodes, lifecycles.nodesOfExporters());
+        exporters.tables().all().forEach(spread::learnFrom);
+List<NodeHistory> nodes = spread.onto(lifecycles.nodes(), lifecycles.jobs());
+Hosts hosts = new Hosts(exporters.tables().take(), nodes, lifecycles.nodesOfExporters());
         Map<Hosts.Host, List<Span>> unmapped =
                 UnmappedHosts.find(hosts, exporters, this::recordsAllHolders, settings.maxGap());
         Set<Hosts.Host> plain = lifecycles.hasHolders() ? Set.of() : plainHosts(hosts, nodes, unmapped.keySet());
-        if (!lifecycles.hasHolders()
-                && plain.equals(hosts.all())
-                && ActivityCells.cellsOf(settings.window()).equals(settings.window())) {
-            return sampled;
-        }
         HoldingTable table = new HoldingTable();
-        RowCopier copier = new RowCopier(sampled, table);
-        hosts.rowNumbersOf(List.copyOf(plain)).forEach(row -> copier.copy(row, settings.window()));
-
-        Hosts nearest = new Hosts(nearestScrapes(exporters, nodes, hosts), nodes, lifecycles.nodesOfExporters());
-        Map<List<String>, List<Span>> stops = new HashMap<>();
+if (!plain.isEmpty()) {
+// Without records, all hosts share one table.
+HoldingTable sampled = hosts.rowsOf(plain.iterator().next()).table();
+if (plain.equals(hosts.all()) && ActivityCells.cellsOf(settings.window()).equals(settings.window())) {
+return sampled;
+}
+RowCopier copier = new RowCopier(sampled, table);
+plain.forEach(host -> Arrays.stream(hosts.rowsOf(host).numbers()).forEach(row -> copier.copy(row, settings.window())));
+} else if (!lifecycles.hasHolders() && hosts.all().isEmpty()) {
+return table;
+}
+Hosts nearest = new Hosts(nearestScrapes(exporters, nodes, hosts).take(), nodes, lifecycles.nodesOfExporters());
+Map<List<String>, List<Span>> stops = new HashMap<>();
         exporters
                 .stops()
                 .forEach((card, spans) ->
@@ -217,8 +211,7 @@ public final class LifecycleJoin {
                 tasks.add(new Task(
                         node,
                         () -> new NodeAllocator.Exporter(
-                                hosts.rowsOf(own),
-                                nearest.rowsOf(ownNearest),
+                                hosts.take(own), nearest.take(ownNearest),
                                 times,
                                 silencesOf(node, stops, exporters))));
             }
@@ -233,13 +226,13 @@ public final class LifecycleJoin {
                 tasks.add(new Task(
                         NodeHistory.unlisted(host.cluster(), host.name(), List.of()),
                         () -> new NodeAllocator.Exporter(
-                                rowsOfUnmatched(host, hosts.rowsOf(List.of(host)), withoutExporter, ambiguous),
+                                rowsOfUnmatched(host, hosts.take(List.of(host)), withoutExporter, ambiguous),
                                 List.of(),
                                 unmapped.getOrDefault(host, List.of()),
                                 exporters.silences())));
             }
         }
-        exporters.inOrder(tasks, task -> write(task.node(), task.exporter().get(), sampled), written -> {
+        exporters.inOrder(tasks, task -> write(task.node(), task.exporter().get()), written -> {
             IntStream.range(0, written.rows().rows()).forEach(new RowCopier(written.rows(), table)::copy);
             written.findings().all().forEach(collector::add);
             written.note().ifPresent(notes::add);
@@ -251,7 +244,7 @@ public final class LifecycleJoin {
                         .map(Hosts.Host::name)
                         .toList(),
                 withoutExporter);
-        if (sampled.rows() > 0 && lifecycles.kind() == Lifecycles.Kind.SERIES && lifecycles.hasHolders()) {
+        if (!hosts.all().isEmpty() && lifecycles.kind() == Lifecycles.Kind.SERIES && lifecycles.hasHolders()) {
             noteUnseenMargin();
         }
         return table;
@@ -301,7 +294,7 @@ public final class LifecycleJoin {
     }
 
     /** A node's model, and without labels its card count, come from its exporter, even in a window inside an outage. */
-    private HoldingTable nearestScrapes(Exporters exporters, List<NodeHistory> nodes, Hosts hosts) {
+    private HostTables nearestScrapes(Exporters exporters, List<NodeHistory> nodes, Hosts hosts) {
         NodeNames<Integer> silent = new NodeNames<>(lifecycles.nodesOfExporters());
         Set<String> scraped = new HashSet<>();
         for (int i = 0; i < nodes.size(); i++) {
@@ -312,11 +305,11 @@ public final class LifecycleJoin {
                 scraped.addAll(cards);
             }
         }
-        return silent.isEmpty() ? new HoldingTable() : exporters.nearestScrapes(silent::has, scraped);
+        return silent.isEmpty() ? new HostTables(false) : exporters.nearestScrapes(silent::has, scraped);
     }
 
     /** It changes nothing that is shared, so several nodes may be written at once. */
-    private Written write(NodeHistory node, NodeAllocator.Exporter exporter, HoldingTable sampled) {
+    private Written write(NodeHistory node, NodeAllocator.Exporter exporter) {
         FindingCollector findings = new FindingCollector(settings.window());
         Optional<DatedFinding> note = Optional.empty();
         NodeAllocator allocator;
@@ -336,7 +329,7 @@ public final class LifecycleJoin {
                     NodeHistory.unlisted(node.cluster(), node.name(), List.of()), exporter, settings, findings);
         }
         HoldingTable rows = new HoldingTable();
-        allocator.write(sampled, rows);
+        allocator.write(rows);
         return new Written(rows, findings, note);
     }
 

@@ -76,9 +76,9 @@ final class NodeAllocator {
                 .thenComparing(workload -> workload.lifetime.identity().toString()));
     }
 
-    void write(HoldingTable sampled, HoldingTable table) {
+    void write(HoldingTable table) {
         RowMerger out = new RowMerger(table);
-        WholeCardWriter wholeCards = new WholeCardWriter(view, sampled, out);
+        WholeCardWriter wholeCards = new WholeCardWriter(view, out);
         List<SampledRow> currentRows = new ArrayList<>();
         List<ObservedWorkload> currentWorkloads = new ArrayList<>();
         int nextRow = 0;
@@ -101,7 +101,7 @@ final class NodeAllocator {
             if (!Span.anyContains(silences, span.start())
                     && !writeWholeCards(span, currentRows, currentWorkloads, wholeCards)) {
                 wholeCards.flush();
-                write(span, currentRows, currentWorkloads, sampled, out);
+                write(span, currentRows, currentWorkloads, out);
                 out.settle(span.end());
             }
         }
@@ -166,7 +166,6 @@ final class NodeAllocator {
             Span span,
             List<SampledRow> currentRows,
             List<ObservedWorkload> currentWorkloads,
-            HoldingTable sampled,
             RowMerger out) {
         Card anyCard = anyCardAt(span.start());
         CardAssignment assignment = new CardAssignment(view, anyCard, currentRows, span.start(), settings.migShares());
@@ -185,7 +184,7 @@ final class NodeAllocator {
         findings.ofAssignment(assignment, assignment.fit(), currentWorkloads, span);
         boolean namesNoHolders = Span.anyContains(unmapped, span.start());
         AssignmentWriter writer = new AssignmentWriter(assignment, span, namesNoHolders);
-        writer.write(sampled, out);
+        writer.write(out);
         findings.ofUnknownHolders(assignment, writer.unobserved, namesNoHolders, span);
     }
 

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.join;
+import java.util.function.ObjIntConsumer;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.CardShare;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjIntConsumer;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -25,29 +27,26 @@ final class UnmappedHosts {
     /** Omits the hosts that have no such time, and those whose holders are all in the records. */
     static Map<Hosts.Host, List<Span>> find(
             Hosts hosts, LifecycleJoin.Exporters exporters, Predicate<Card> isRecorded, long maxGap) {
-        HoldingTable table = hosts.sampled;
+        
         // Cards with no host name may all belong to one exporter.
         List<List<Hosts.Host>> machines = hosts.all().stream()
                 .collect(Collectors.groupingBy(host -> List.of(host.cluster(), host.name())))
                 .values()
                 .stream()
-                .filter(machine -> !isRecorded.test(table.cardShareOf(
-                                hosts.rowNumbersOf(machine).findFirst().orElseThrow())
-                        .card()))
-                .toList();
-        Set<Set<String>> neverMapped = exporters.workWithoutHolders(machines.stream()
-                .filter(machine -> hosts.rowNumbersOf(machine)
-                        .noneMatch(row -> table.cardShareOf(row).isHeld()))
-                .map(hosts::cardsOf)
+                .filter(machine -> !isRecorded.test(hosts.rowsOf(machine.get(0)).cardShares().findFirst().orElseThrow().card()))
+.toList();
+Set<Set<String>> neverMapped = exporters.workWithoutHolders(machines.stream()
+.filter(machine -> machine.stream().map(hosts::rowsOf).flatMap(Hosts.Rows::cardShares).noneMatch(CardShare::isHeld))
+.map(hosts::cardsOf)
                 .collect(Collectors.toSet()));
         Map<String, List<Span>> outages = machines.isEmpty() ? Map.of() : exporters.mappingOutages(maxGap);
         Map<Hosts.Host, List<Span>> unmapped = new HashMap<>();
         for (List<Hosts.Host> machine : machines) {
             Set<String> cards = neverMapped.isEmpty() ? Set.of() : hosts.cardsOf(machine);
-            int[] rows = hosts.rowNumbersOf(machine).toArray();
+            List<Hosts.Rows> rows = machine.stream().map(hosts::rowsOf).toList();
             List<Span> all = neverMapped.contains(cards) && !cards.isEmpty()
                     ? List.of(new Span(Long.MIN_VALUE, Long.MAX_VALUE))
-                    : withOutages(workWithNoCardHeld(table, rows), freeTimeDuring(outages, table, rows));
+                    : withOutages(workWithNoCardHeld(rows), freeTimeDuring(outages, rows));
             if (!all.isEmpty()) {
                 machine.forEach(host -> unmapped.put(host, all));
             }
@@ -56,20 +55,21 @@ final class UnmappedHosts {
     }
 
     /** A card that no exporter reported has no free row, so its absence is no outage of the machine's mapping. */
-    private static List<Span> freeTimeDuring(Map<String, List<Span>> outagesByCard, HoldingTable table, int[] rows) {
+    private static List<Span> freeTimeDuring(Map<String, List<Span>> outagesByCard, List<Hosts.Rows> rows) {
         if (outagesByCard.isEmpty()) {
             return List.of();
         }
         List<Span> free = new ArrayList<>();
-        for (int row : rows) {
-            CardShare share = table.cardShareOf(row);
+        forEachRow(rows, (table, row) -> { CardShare share = table.cardShareOf(row);
             if (share.state() == CardShare.State.FREE) {
                 free.addAll(table.span(row)
                         .within(outagesByCard.getOrDefault(share.card().id().orElse(""), List.of())));
             }
-        }
-        return Span.joined(free, 0);
-    }
+        }); return Span.joined(free, 0); }
+
+private static void forEachRow(List<Hosts.Rows> hosts, ObjIntConsumer<HoldingTable> use) {
+hosts.forEach(host -> Arrays.stream(host.numbers()).forEach(row -> use.accept(host.table(), row)));
+}
 
     /** An outage's ends are exact, so they replace the whole quarter hours of work around them. */
     private static List<Span> withOutages(List<Span> work, List<Span> outages) {
@@ -79,28 +79,24 @@ final class UnmappedHosts {
     }
 
     /** If any card has a holder, the mapping works, and a busy card without one was used outside the scheduler. */
-    private static List<Span> workWithNoCardHeld(HoldingTable table, int[] rows) {
+    private static List<Span> workWithNoCardHeld(List<Hosts.Rows> rows) {
         record Cell(Card card, long start) {}
         Map<Cell, Long> work = new HashMap<>();
-        for (int row : rows) {
-            CardShare cardShare = table.cardShareOf(row);
+        forEachRow(rows, (table, row) -> { CardShare cardShare = table.cardShareOf(row);
             for (int cell = 0; cardShare.state() == CardShare.State.FREE && cell < table.cellCount(row); cell++) {
                 if (table.work(row, cell) > 0) {
                     long start = ActivityCells.cellStart(table.start(row)) + cell * ActivityCells.CELL_MILLIS;
                     work.merge(new Cell(cardShare.card(), start), table.work(row, cell), Long::sum);
                 }
             }
-        }
-        work.values().removeIf(sum -> sum <= ActivityCells.BUSY_CELL);
+        }); work.values().removeIf(sum -> sum <= ActivityCells.BUSY_CELL);
         List<Span> busy = Span.union(
                 work.keySet().stream().map(cell -> new Span(cell.start(), cell.start() + ActivityCells.CELL_MILLIS)));
         if (busy.isEmpty()) {
             return busy;
         }
-        List<Span> held = Span.union(Arrays.stream(rows)
-                .filter(row -> table.cardShareOf(row).isHeld())
-                .mapToObj(table::span));
-        return busy.stream()
+        List<Span> held = Span.union(rows.stream().flatMap(host -> Arrays.stream(host.numbers()).filter(row -> host.table().cardShareOf(row).isHeld()).mapToObj(host.table()::span)));
+return busy.stream()
                 .flatMap(span -> span.without(span.within(held)).stream())
                 .toList();
     }

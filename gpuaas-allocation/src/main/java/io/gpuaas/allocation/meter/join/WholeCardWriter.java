@@ -39,15 +39,15 @@ final class WholeCardWriter {
     }
 
     private final NodeView view;
-    private final HoldingTable sampled;
+    
     private final RowMerger out;
     private final Map<String, Piece> cards = new LinkedHashMap<>();
     private final List<SampledRow> unmatchedRows = new ArrayList<>();
     private @Nullable Card anyCard;
 
-    WholeCardWriter(NodeView view, HoldingTable sampled, RowMerger out) {
+    WholeCardWriter(NodeView view,  RowMerger out) {
         this.view = view;
-        this.sampled = sampled;
+        
         this.out = out;
     }
 
@@ -122,7 +122,7 @@ final class WholeCardWriter {
             ObservedWorkload holder = holderOf(row, span.start());
             Labels owner = holder == null ? null : holder.owner();
             if (card.row == null
-                    || card.row.row() != row.row()
+                    || card.row.row() != row.row() || !card.row.table().equals(row.table())
                     || card.end != span.start()
                     || !Objects.equals(owner, card.owner)) {
                 write(card);
@@ -160,7 +160,7 @@ final class WholeCardWriter {
                 Share.WHOLE,
                 isMeasured ? row.cardShare().activityMetric() : null);
         if (isMeasured) {
-            out.add(cardShare, piece.owner, new Span(piece.start, piece.end), sampled, row.row());
+            out.add(cardShare, piece.owner, new Span(piece.start, piece.end), row.table(), row.row());
         } else {
             out.add(cardShare, piece.owner, new Span(piece.start, piece.end));
         }

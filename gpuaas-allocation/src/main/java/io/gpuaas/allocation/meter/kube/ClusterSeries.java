@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.meter.kube;
+import io.gpuaas.allocation.meter.lifecycle.LifetimeList;
+import java.util.stream.LongStream;
 
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
@@ -32,7 +34,7 @@ import java.util.stream.Collectors;
 /** The kube-state-metrics series of one cluster. */
 final class ClusterSeries {
     final Map<String, NodeSeries> nodes = new TreeMap<>();
-    final Map<ListedPod.Key, ListedPod> pods = new LinkedHashMap<>();
+    ListedPods pods;
     final Map<String, SampleRuns<Labels>> namespaces = new HashMap<>();
 
     /** By namespace and pod. */
@@ -55,33 +57,35 @@ final class ClusterSeries {
 
     ClusterSeries(String name, Gaps gaps) {
         this.name = name;
-        this.gaps = gaps;
+        this.gaps = gaps; this.pods = new ListedPods(gaps);
     }
 
     boolean hasScrapeIn(Span span) {
-        return nodes.values().stream()
-                .flatMap(node -> node.capacity.all().stream())
-                .anyMatch(run -> run.isIn(span));
+        return capacityRuns().stream().anyMatch(run -> run.isIn(span));
     }
 
     boolean hasOutageIn(Span window) {
-        List<SampleRun<?>> all = new ArrayList<>();
-        nodes.values().forEach(node -> all.addAll(node.capacity.all()));
-        return !window.without(ScrapedPeriod.spans(ScrapedPeriod.of(all, gaps, gaps.maxGap())))
-                .isEmpty();
-    }
+        return !window.without(ScrapedPeriod.spans(ScrapedPeriod.of(capacityRuns(), gaps, gaps.maxGap()))).isEmpty(); }
 
-    /** Reads the rest of the pods' series. Each pod is forgotten once converted, since its lifetimes take less memory. */
+private List<SampleRun<?>> capacityRuns() { List<SampleRun<?>> all = new ArrayList<>(); nodes.values().forEach(node -> all.addAll(node.capacity.all())); return all; }
+
+    /** Reads the rest of the pods' series. It then forgets the pods, to free their memory. */
     Lifecycles lifecycles(KubeSeries store, Context context) {
         Span window = context.window();
         long now = context.now();
-        List<SampleRun<?>> all = new ArrayList<>();
-        nodes.values().forEach(node -> all.addAll(node.capacity.all()));
-        pods.values().forEach(pod -> all.addAll(pod.requests.all()));
-        long usual = SampleRuns.defaultInterval(all);
-        List<ScrapedPeriod> scraped = ScrapedPeriod.of(all, gaps, usual);
-        all.clear();
-        if (scraped.isEmpty()) {
+        List<SampleRun<?>> runs = capacityRuns();
+List<ScrapedPeriod> ofNodes = ScrapedPeriod.of(runs, gaps, 0);
+LongStream.Builder intervals = LongStream.builder();
+runs.forEach(run -> intervals.add(run.interval()));
+// A run that lies well inside the nodes' scrapes adds nothing to them.
+pods.all().forEach(pod -> pods.requests(pod).forEach(run -> {
+intervals.add(run.interval());
+long until = run.until(Math.max(gaps.maxGap(), Gaps.DEFAULT_INTERVAL));
+if (ofNodes.stream().noneMatch(it -> it.first() <= run.first() && until <= it.last())) { runs.add(run); }
+}));
+long usual = SampleRuns.defaultInterval(intervals.build());
+List<ScrapedPeriod> scraped = ScrapedPeriod.of(runs, gaps, usual);
+if (scraped.isEmpty()) {
             return Lifecycles.NONE;
         }
         PodSeries.Setting setting = new PodSeries.Setting(
@@ -89,7 +93,7 @@ final class ClusterSeries {
                 usual,
                 ScrapedPeriod.spans(scraped),
                 store.reader.has(KubeMetrics.PHASE),
-                pods.keySet().stream().anyMatch(pod -> Schedulers.isReservation(pod.namespace(), pod.name())),
+                pods.hasReservations,
                 context);
         long last = scraped.get(scraped.size() - 1).last();
         Optional<Span> open = Optional.of(new Span(last, now))
@@ -97,7 +101,7 @@ final class ClusterSeries {
 
         Map<String, List<Lifetime>> lifetimes = lifetimesByNode(store, setting);
         boolean listsNodes =
-                nodes.values().stream().anyMatch(node -> !node.capacity.all().isEmpty());
+                !ofNodes.isEmpty();
         List<NodeHistory> histories = new ArrayList<>();
         lifetimes.keySet().forEach(node -> nodes.computeIfAbsent(node, key -> new NodeSeries(gaps)));
         nodes.forEach((node, series) -> {
@@ -123,21 +127,17 @@ final class ClusterSeries {
         namespaces.forEach((namespace, runs) -> labels.put(namespace, LabelRuns.history(runs.all(), setting)));
         ValueHistory<Labels> none = ValueHistory.of(Labels.of());
         Map<String, List<Lifetime>> lifetimes = new TreeMap<>();
-        List<ListedPod> bound =
-                pods.values().stream().filter(ListedPod::isBound).collect(Collectors.toCollection(ArrayList::new));
-        pods.clear();
-        PodDemands demands = new PodDemands(setting);
-        new PodStatusReader(store, name, setting).read(bound, pod -> {
-            ListedPod.Key key = pod.listing.key;
+        
+PodDemands demands = new PodDemands(setting);
+        new PodStatusReader(store, name, setting).read(pods, pod -> { ListedPod.Key key = pod.listing.key();
             SampleRuns<PodSeries.Granted> granted = grants.get(List.of(key.namespace(), key.name()));
             pod.lifetimes(
                     demands,
                     labels.getOrDefault(key.namespace(), none),
                     granted == null ? List.of() : granted.all(),
                     (node, lifetime) -> lifetimes
-                            .computeIfAbsent(node, it -> new ArrayList<>())
-                            .add(lifetime));
-        });
+                            .computeIfAbsent(node, it -> new LifetimeList()).add(lifetime)); });
+pods = new ListedPods(gaps);
         return lifetimes;
     }
 

@@ -5,7 +5,7 @@ import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
 import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
 import io.gpuaas.allocation.meter.lifecycle.SiteResources;
-import io.gpuaas.allocation.meter.search.SeriesSearch;
+import io.gpuaas.metrics.stream.SeriesSearch;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.GpuLabels;
 import io.gpuaas.metrics.dialect.KubeDialect;
@@ -43,6 +43,7 @@ public final class KubeStateReader {
     private final Gaps gaps;
     private final Optional<PodFinder> pods;
     private final Selector capacity;
+private final boolean hostsMayBeExporters;
     private final List<Span> spansRead = new ArrayList<>();
     private final Map<String, String> nodesOfExporters = new HashMap<>();
     private @Nullable Set<String> hamiNodes;
@@ -52,7 +53,9 @@ public final class KubeStateReader {
         this.store = series.reader.store();
         this.gaps = series.gaps;
         this.pods = readsPods ? Optional.of(new PodFinder(series, gauges)) : Optional.empty();
-        // Failed cards leave allocatable but stay in capacity. CPUs show that a cluster without GPU nodes is scraped.
+        List<Selector> namedAfterPods = gauges.stream().flatMap(gauge -> KubeDialect.ofHostsNamedAfterExporters().stream().map(it -> gauge.and(List.of(it)))).toList();
+this.hostsMayBeExporters = series.reader.has(KubeMetrics.POD_INFO) && !gauges.isEmpty() && !store.labelValues(Selector.NAME_LABEL, namedAfterPods, series.far).isEmpty();
+// Failed cards leave allocatable but stay in capacity. CPUs show that a cluster without GPU nodes is scraped.
         this.capacity = Selector.of(
                 series.reader.has(KubeMetrics.CAPACITY) ? KubeMetrics.CAPACITY : KubeMetrics.ALLOCATABLE,
                 LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, "cpu|" + series.site.candidates()));
@@ -104,7 +107,7 @@ public final class KubeStateReader {
 
     /** If an edge of the window lies in an outage, reads the scrapes at the other end of that outage. */
     private void readBeyondOutages(Span window, Span reach, Span far) {
-        SeriesSearch search = new SeriesSearch(store, "cluster", List.of(capacity));
+        SeriesSearch search = new SeriesSearch(series.reader, "cluster", List.of(capacity));
         Span before = new Span(far.start(), reach.start());
         Span after = new Span(reach.end(), far.end());
         List<Span> more = new ArrayList<>();
@@ -130,7 +133,7 @@ public final class KubeStateReader {
             Stream.concat(DcgmDialect.HOST_LABELS.stream(), DcgmDialect.NODE_LABELS.stream())
                     .forEach(label -> unseen.addAll(store.labelValues(label, ownGauges, window.toWindow())));
             unseen.removeAll(cluster.nodes.keySet());
-            SeriesSearch search = new SeriesSearch(store, series.dialect.nodeLabel(), List.of(capacity.and(own)));
+            SeriesSearch search = new SeriesSearch(series.reader, series.dialect.nodeLabel(), List.of(capacity.and(own)));
             Map<String, Long> times = new TreeMap<>(search.last(unseen, new Span(far.start(), reach.start())));
             unseen.removeAll(times.keySet());
             times.putAll(search.first(unseen, new Span(reach.end(), far.end())));
@@ -150,12 +153,10 @@ public final class KubeStateReader {
     private void read(Span span) {
         spansRead.add(span);
         readNodes(span);
-        pods.ifPresent(it -> it.read(span));
-        series.reader.runsInSlices(
+        pods.ifPresent(it -> it.read(span)); if (hostsMayBeExporters) { series.reader.runsInSlices(
                 Selector.of(KubeMetrics.POD_INFO).and(series.dialect.ofExporters()),
                 span,
-                (labels, run) -> nodesOfExporters.put(series.dialect.get(labels, "pod"), series.dialect.node(labels)));
-    }
+                (labels, run) -> nodesOfExporters.put(series.dialect.get(labels, "pod"), series.dialect.node(labels))); } }
 
     private void readNodes(Span span) {
         series.reader.runsInSlices(capacity, span, (labels, run) -> {

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A pod that may hold GPUs: where and when it was listed, and what it asked for. */
-final class ListedPod {
+record ListedPod(Key key, List<SampleRun<Request>> requests, List<SampleRun<Labels>> annotations, boolean hasClaim) {
     /** Its methods are hand-written, because a record's own are slow until the JVM has warmed up. */
     record Key(String namespace, String name, String uid) {
         @Override
@@ -32,44 +32,5 @@ final class ListedPod {
         }
     }
 
-    final Key key;
-    final SampleRuns<Request> requests;
-    boolean hasClaim;
-
-    /** Whether an annotation, a label or a claim may give it GPUs with no request. */
-    boolean mayHoldWithoutRequest;
-
-    private @Nullable SampleRuns<Labels> annotations;
-
-    ListedPod(Key key, Gaps gaps) {
-        this.key = key;
-        this.requests = new SampleRuns<>(gaps);
-    }
-
-    void addAnnotations(SampleRun<Labels> run, Gaps gaps) {
-        if (annotations == null) {
-            annotations = new SampleRuns<>(gaps);
-        }
-        annotations.add(run);
-    }
-
-    List<SampleRun<Labels>> annotations() {
-        return annotations == null ? List.of() : annotations.all();
-    }
-
-    /** Whether its node and times must come from kube_pod_info. With no UID, this may be several pods, not all with requests. */
-    boolean needsPodInfo() {
-        return mayHoldWithoutRequest
-                && (key.uid().isEmpty()
-                        || requests.all().stream().allMatch(run -> run.value().amount() == 0));
-    }
-
-    boolean isBound() {
-        return !requests.all().isEmpty();
-    }
-
-    /** The time of its first sample on a node. */
-    long first() {
-        return requests.all().get(0).first();
-    }
+    
 }

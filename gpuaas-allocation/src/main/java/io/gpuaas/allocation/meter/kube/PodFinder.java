@@ -35,7 +35,7 @@ final class PodFinder {
     /** Pods of one kind share a request, and the answer to whether it may be for GPUs. */
     private final Map<ListedPod.Request, Optional<ListedPod.Request>> gpuRequests = new HashMap<>();
 
-    private final Map<String, String> namespaces = new HashMap<>();
+    private final Set<String> namespaces = new HashSet<>();
 
     /** The pods that the exporter names with a DRA claim, and their namespaces. */
     private final Set<String> claimants;
@@ -99,19 +99,16 @@ final class PodFinder {
                 find(
                         withAnnotation(key),
                         span,
-                        (labels, run) -> addWithoutRequest(labels)
-                                .addAnnotations(
-                                        run.as(KubeDialect.annotations(labels, Schedulers.POD_ANNOTATIONS)),
-                                        series.gaps));
+                        (labels, run) -> podsOf(labels).addAnnotations(keyOf(labels), run.as(KubeDialect.annotations(labels, Schedulers.POD_ANNOTATIONS))));
             }
         }
         for (Schedulers.Fractions scheduler : Schedulers.FRACTIONS) {
             Selector grouped = KubeSeries.having(KubeMetrics.POD_LABELS, KubeMetrics.labelFor(scheduler.groupLabel()));
             if (series.has(grouped)) {
-                find(grouped, span, (labels, run) -> addWithoutRequest(labels));
+                find(grouped, span, (labels, run) -> podsOf(labels).addWithoutRequest(keyOf(labels)));
             }
         }
-        find(Selector.of(KubeMetrics.CLAIM_INFO), span, (labels, run) -> addWithoutRequest(labels).hasClaim = true);
+        find(Selector.of(KubeMetrics.CLAIM_INFO), span, (labels, run) -> podsOf(labels).addClaim(keyOf(labels)));
     }
 
     private void find(Selector selector, Span span, SeriesReader.RunSink sink) {
@@ -138,7 +135,7 @@ final class PodFinder {
                                         .filter(it -> !it.node().isEmpty()
                                                 && it.amount() >= 1
                                                 && series.site.mayBeGpus(it.resource(), it.node())))
-                        .ifPresent(request -> add(labels).requests.add(run.as(request))));
+                        .ifPresent(request -> { ListedPods pods = podsOf(labels); pods.addRequests(pods.add(keyOf(labels)), run.as(request)); }));
     }
 
     /** Reads the rest, once the spans of time are all known. */
@@ -150,7 +147,7 @@ final class PodFinder {
         series.readNamed(
                 Selector.of(KubeMetrics.NAMESPACE_LABELS),
                 "namespace",
-                namespaces.keySet(),
+                namespaces,
                 spans,
                 (labels, run) -> series.cluster(labels)
                         .namespaces
@@ -168,9 +165,7 @@ final class PodFinder {
         Set<String> names = new TreeSet<>();
         series.clusters
                 .values()
-                .forEach(cluster -> cluster.pods.values().stream()
-                        .filter(ListedPod::needsPodInfo)
-                        .forEach(pod -> names.add(pod.key.name())));
+                .forEach(cluster -> cluster.pods.all().filter(cluster.pods::needsPodInfo).forEach(pod -> names.add(cluster.pods.key(pod).name())));
         if (claimants.size() <= MAX_CLAIMANTS_NAMED) {
             names.addAll(claimants);
         } else {
@@ -179,7 +174,7 @@ final class PodFinder {
             }
         }
         series.reader.inOrder(
-                SeriesReader.inBatches(names, name -> name, name -> 0),
+                SeriesReader.inBatches(names.iterator(), name -> name, name -> 0),
                 batch -> {
                     List<Map.Entry<Labels, SampleRun<Double>>> runs = new ArrayList<>();
                     series.readNamed(everyPod, "pod", batch, spans, (labels, run) -> runs.add(Map.entry(labels, run)));
@@ -191,14 +186,12 @@ final class PodFinder {
     private void addNode(Labels labels, SampleRun<Double> run) {
         ListedPod.Key key = series.keyOf(labels);
         if (claimants.contains(key.name()) && namespacesOfClaimants.contains(key.namespace())) {
-            addWithoutRequest(labels).hasClaim = true;
+            podsOf(labels).addClaim(keyOf(labels));
         }
-        ListedPod pod = series.cluster(labels).pods.get(key);
-        String node = dialect.node(labels);
-        if (pod != null && !node.isEmpty() && pod.needsPodInfo()) {
-            pod.requests.add(run.as(ListedPod.Request.ofNothing(node)));
-        }
-    }
+        ListedPods pods = podsOf(labels);
+String node = dialect.node(labels);
+pods.find(key).stream().filter(pod -> !node.isEmpty() && pods.needsPodInfo(pod)).forEach(pod -> pods.addRequests(pod, run.as(ListedPod.Request.ofNothing(node))));
+}
 
     /** A scheduler's own series have the pod's name, but not its UID. */
     private void readGrants(Schedulers.GrantSeries names, Span span) {
@@ -217,16 +210,12 @@ final class PodFinder {
         }
     }
 
-    private ListedPod addWithoutRequest(Labels labels) {
-        ListedPod pod = add(labels);
-        pod.mayHoldWithoutRequest = true;
-        return pod;
-    }
+    private ListedPods podsOf(Labels labels) { return series.cluster(labels).pods; }
 
-    private ListedPod add(Labels labels) {
-        ListedPod.Key own = series.keyOf(labels);
-        ListedPod.Key key =
-                new ListedPod.Key(namespaces.computeIfAbsent(own.namespace(), it -> it), own.name(), own.uid());
-        return series.cluster(labels).pods.computeIfAbsent(key, it -> new ListedPod(it, series.gaps));
-    }
+/** Also notes the namespace, whose labels are read later. */
+private ListedPod.Key keyOf(Labels labels) {
+ListedPod.Key key = series.keyOf(labels);
+namespaces.add(key.namespace());
+return key;
+}
 }

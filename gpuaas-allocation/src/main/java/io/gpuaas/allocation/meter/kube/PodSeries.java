@@ -58,7 +58,7 @@ final class PodSeries {
 
     PodSeries(ListedPod listing, Setting setting) {
         this.listing = listing;
-        this.key = listing.key;
+        this.key = listing.key();
         this.setting = setting;
         this.isFinished = new SampleRuns<>(setting.gaps());
         this.scheduledAt = new SampleRuns<>(setting.gaps());
@@ -70,7 +70,7 @@ final class PodSeries {
     /** Without a UID these may be the series of several pods, of which only some have that time. */
     boolean lacksScheduledTime() {
         boolean lacks = key.uid().isEmpty();
-        for (SampleRun<?> run : listing.requests.all()) {
+        for (SampleRun<?> run : listing.requests()) {
             lacks |= latest(scheduledAt, run.span()).isEmpty();
         }
         return lacks;
@@ -86,7 +86,7 @@ final class PodSeries {
     }
 
     boolean hasInitRequests() {
-        return listing.requests.all().stream().anyMatch(run -> run.value().isInit());
+        return listing.requests().stream().anyMatch(run -> run.value().isInit());
     }
 
     /** Passes each lifetime to {@code out}, with its node's name. */
@@ -95,7 +95,7 @@ final class PodSeries {
             ValueHistory<Labels> namespaceLabels,
             List<SampleRun<Granted>> grants,
             BiConsumer<String, Lifetime> out) {
-        List<SampleRun<ListedPod.Request>> rest = listing.requests.all();
+        List<SampleRun<ListedPod.Request>> rest = listing.requests();
         while (!rest.isEmpty()) {
             String node = rest.get(0).value().node();
             List<SampleRun<ListedPod.Request>> runs = new ArrayList<>(1);
@@ -178,7 +178,7 @@ final class PodSeries {
                 : end + setting.gaps().maxGap();
         List<SampleRun<Labels>> ownLabels = runsIn(labels.all(), listed);
         return new Lifetime(
-                Lifetime.pod(key.namespace(), key.name(), key.uid()),
+                demands.identity(key),
                 new Span(start, end),
                 seenFinished.isEmpty()
                         ? last.last()
@@ -197,7 +197,7 @@ final class PodSeries {
                                 valuesIn(grants, listed),
                                 firstValues(ownLabels, listed),
                                 firstValues(listing.annotations(), listed),
-                                listing.hasClaim)),
+                                listing.hasClaim())),
                 Map.of());
     }
 

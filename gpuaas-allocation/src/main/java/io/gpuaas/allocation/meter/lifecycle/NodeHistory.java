@@ -40,7 +40,7 @@ public record NodeHistory(
     }
 
     public NodeHistory with(List<Lifetime> more) {
-        return new NodeHistory(cluster, name, facts, seen, unseen, watched, Lists.concat(lifetimes, more));
+        return more.isEmpty() ? this : new NodeHistory(cluster, name, facts, seen, unseen, watched, Lists.concat(lifetimes, more));
     }
 
     /** Drops the resources that are not GPUs, and the pods that request nothing else. */
@@ -49,16 +49,17 @@ public record NodeHistory(
         Predicate<String> mayBeGpus = resource -> known.computeIfAbsent(resource, it -> site.mayBeGpus(it, name));
         Predicate<String> isBilled = mayBeGpus.and(resource -> !site.isOfOtherMaker(resource, name));
         Optional<ValueHistory<NodeFacts>> gpuFacts = facts.map(all -> all.map(it -> it.keeping(isBilled)));
-        List<Lifetime> withGpus = new ArrayList<>(lifetimes.size());
-        IdentityHashMap<GpuDemand, Optional<GpuDemand>> kept = new IdentityHashMap<>();
-        for (Lifetime lifetime : lifetimes) {
-            kept.computeIfAbsent(
-                            lifetime.demand(),
-                            demand -> Optional.of(demand.keeping(mayBeGpus)).filter(it -> !it.isEmpty()))
-                    .ifPresent(demand -> withGpus.add(lifetime.with(demand)));
-        }
-        return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, withGpus);
-    }
+        IdentityHashMap<GpuDemand, GpuDemand> kept = new IdentityHashMap<>();
+lifetimes.forEach(lifetime -> kept.computeIfAbsent(lifetime.demand(), demand -> demand.keeping(mayBeGpus)));
+if (kept.entrySet().stream().allMatch(it -> it.getKey().equals(it.getValue()) && !it.getKey().isEmpty())) {
+return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, lifetimes);
+}
+List<Lifetime> withGpus = new LifetimeList();
+for (Lifetime lifetime : lifetimes) {
+Optional.ofNullable(kept.get(lifetime.demand())).filter(it -> !it.isEmpty()).ifPresent(demand -> withGpus.add(lifetime.with(demand)));
+}
+return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, withGpus);
+}
 
     /** Every version of the node's facts, in time order. */
     public Stream<NodeFacts> allFacts() {

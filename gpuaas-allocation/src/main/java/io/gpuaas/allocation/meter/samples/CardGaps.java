@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.allocation.meter.join.HostTables;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
@@ -63,17 +64,17 @@ final class CardGaps {
 
     private final Span window;
     private final MeterSettings settings;
-    private final HoldingTable table;
+    private final HostTables tables;
     private final FindingCollector collector;
     /** When each machine was known to be stopped, by one of its cards. */
     final Map<Card, List<Span>> stops = new HashMap<>();
 
     private final Map<Object, List<Gap>> byMachine = new LinkedHashMap<>();
 
-    CardGaps(Span window, MeterSettings settings, HoldingTable table, FindingCollector collector) {
+    CardGaps(Span window, MeterSettings settings, HostTables tables, FindingCollector collector) {
         this.window = window;
         this.settings = settings;
-        this.table = table;
+        this.tables = tables;
         this.collector = collector;
     }
 
@@ -240,12 +241,12 @@ final class CardGaps {
         Share unobserved = Share.WHOLE;
         for (Device device : gap.before().devices()) {
             for (Device.Holder holder : after == null ? List.<Device.Holder>of() : after.stillHolding(device)) {
-                table.add(holder.estimatedOn(card, device), holder.labels(), part.start(), part.end());
+                tables.of(card).add(holder.estimatedOn(card, device), holder.labels(), part.start(), part.end());
                 unobserved = unobserved.minus(holder.share());
             }
         }
         if (!unobserved.equals(Share.NONE)) {
-            table.add(CardShare.vacant(card, CardShare.State.UNOBSERVED, unobserved), null, part.start(), part.end());
+            tables.of(card).add(CardShare.vacant(card, CardShare.State.UNOBSERVED, unobserved), null, part.start(), part.end());
         }
         if (after != null || isLost(gap)) {
             collector.note(Finding.Code.SCRAPE_GAP, card, part, Texts.duration(Duration.ofMillis(settings.maxGap())));

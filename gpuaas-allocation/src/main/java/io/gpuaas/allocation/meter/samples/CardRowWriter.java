@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.allocation.meter.join.HostTables;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.CardShare;
@@ -19,7 +20,7 @@ final class CardRowWriter {
 
     final SilentInstances instances = new SilentInstances();
 
-    private final HoldingTable table;
+    private final HostTables tables;
     private final FindingCollector collector;
     private @Nullable CardLayout layout;
     private @Nullable OpenRow[] open = new OpenRow[0];
@@ -31,8 +32,8 @@ final class CardRowWriter {
     private @Nullable CardLayout cutLayout;
     private long nextCut = Long.MAX_VALUE;
 
-    CardRowWriter(HoldingTable table, FindingCollector collector, Function<Card, RowBoundaries> cutsOf) {
-        this.table = table;
+    CardRowWriter(HostTables tables, FindingCollector collector, Function<Card, RowBoundaries> cutsOf) {
+        this.tables = tables;
         this.collector = collector;
         this.cutsOf = cutsOf;
     }
@@ -201,7 +202,7 @@ final class CardRowWriter {
     }
 
     private void write(Card card, OpenRow row) {
-        Device device = row.device();
+        HoldingTable table = tables.of(card); Device device = row.device();
         ActivityCells cells = row.cells();
 
         DcgmGauge gauge = PackedActivity.gauge(row.rank());

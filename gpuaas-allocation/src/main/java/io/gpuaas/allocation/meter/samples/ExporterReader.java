@@ -1,4 +1,8 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.allocation.meter.join.HostTables;
+import java.util.concurrent.FutureTask;
+import io.gpuaas.metrics.stream.Futures;
+import java.util.function.Supplier;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
@@ -52,7 +56,27 @@ public final class ExporterReader {
         return sourceIndex.selectors();
     }
 
-    /** Meters the samples, and adds to {@code scraped} the times in which each card was scraped. */
+    /**
+ * Does other reading, while a second thread makes the index lookups that the exporters' first samples will need. They
+ * depend on one another, so the store would otherwise answer them one at a time with nothing else to do.
+ */
+public <T> T whileLookingUp(Supplier<T> other) {
+if (reader.parallelism() == 1) { return other.get(); }
+long start = window.start().toEpochMilli();
+FutureTask<Boolean> lookups = new FutureTask<>(
+() -> sourceIndex.bestGauge().forEach(gauge -> series.pieces(gauge, new Span(start, start + settings.maxGap()),
+(labels, times, values, count) -> dialect.interpret(labels))), true);
+reader.executor().execute(lookups);
+try {
+T result = other.get();
+Futures.await(lookups);
+return result;
+} finally {
+lookups.cancel(false);
+}
+}
+
+/** Meters the samples, and adds to {@code scraped} the times in which each card was scraped. */
     public LifecycleJoin.Exporters read(
             LifecycleJoin join,
             boolean hasRecords,
@@ -63,22 +87,20 @@ public final class ExporterReader {
         // Activity is stored per quarter hour, so whole quarter hours are metered even where the window cuts one.
         Span metered =
                 ActivityCells.cellsOf(hasRecords ? span.widened(LifecycleJoin.MARGIN, LifecycleJoin.MARGIN) : span);
-        SliceReader slices = new SliceReader(reader, sourceIndex, dialect, settings, metered, hasRecords);
+        SliceReader slices = new SliceReader(series, sourceIndex, dialect, settings, metered, hasRecords);
         Function<Card, RowBoundaries> cuts = metered.equals(span) ? card -> RowBoundaries.NONE : join::cutsOf;
-        SampleMeter meter = new SampleMeter(series, slices, sourceIndex, metered, settings, collector, cuts);
-        HoldingTable table = sourceIndex.gauges().isEmpty()
-                ? new HoldingTable()
-                : meter.run(progress, scraped, join::recordsAllHolders);
-        List<Span> known = Span.joined(scraped, settings.maxSilence());
+        HostTables tables = new HostTables(hasRecords);
+SampleMeter meter = new SampleMeter(series, slices, sourceIndex, metered, settings, collector, tables, cuts);
+if (!sourceIndex.gauges().isEmpty()) { meter.run(progress, scraped, join::recordsAllHolders); }
+List<Span> known = Span.joined(scraped, settings.maxSilence());
         List<Span> silences =
                 known.stream().reduce(Span::hull).map(all -> all.without(known)).orElse(List.of());
-        return new SampledExporters(
-                table,
+        return new SampledExporters(tables,
                 silences,
                 meter.stops(),
                 series,
                 sourceIndex,
-                new NearestScrapes(reader, sourceIndex, slices),
+                new NearestScrapes(series, sourceIndex, slices),
                 metered,
                 metered.widened(settings.maxOutage(), settings.maxOutage()));
     }

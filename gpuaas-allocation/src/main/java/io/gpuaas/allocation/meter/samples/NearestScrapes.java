@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.metrics.stream.SeriesReader;
 
-import io.gpuaas.allocation.meter.search.SeriesSearch;
+import io.gpuaas.metrics.stream.SeriesSearch;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
@@ -30,11 +31,11 @@ final class NearestScrapes {
     /** Scrapes in the same hour are read in one request. */
     private static final long BATCH_MILLIS = Duration.ofHours(1).toMillis();
 
-    private final SampleReader reader;
+    private final SeriesReader reader;
     private final SourceIndex sourceIndex;
     private final SliceReader slices;
 
-    NearestScrapes(SampleReader reader, SourceIndex sourceIndex, SliceReader slices) {
+    NearestScrapes(SeriesReader reader, SourceIndex sourceIndex, SliceReader slices) {
         this.reader = reader;
         this.sourceIndex = sourceIndex;
         this.slices = slices;

@@ -1,6 +1,6 @@
 package io.gpuaas.allocation.meter.samples;
 
-import io.gpuaas.allocation.meter.search.SeriesSearch;
+import io.gpuaas.metrics.stream.SeriesSearch;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.Selector;
@@ -75,8 +75,8 @@ record PodMapping(SeriesReader series, SourceIndex sourceIndex, NearestScrapes n
     private Set<String> scrapedByBoth(String job, String other, Span metered, long maxGap) {
         Set<String> both = new HashSet<>();
         for (String label : sourceIndex.cardLabels()) {
-            SeriesSearch own = new SeriesSearch(series.store(), label, oneGaugeOf(job));
-            SeriesSearch others = new SeriesSearch(series.store(), label, oneGaugeOf(other));
+            SeriesSearch own = new SeriesSearch(series, label, oneGaugeOf(job));
+            SeriesSearch others = new SeriesSearch(series, label, oneGaugeOf(other));
             Set<String> cards = new TreeSet<>(others.listedIn(metered, false));
             cards.retainAll(own.listedIn(far, false));
             Map<String, Long> othersFirst = others.first(cards, far);

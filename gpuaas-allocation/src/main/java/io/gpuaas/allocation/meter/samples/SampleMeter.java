@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.allocation.meter.join.HostTables;
+import java.util.function.Consumer;
 
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -29,21 +31,19 @@ import org.jspecify.annotations.Nullable;
 /** One pass over the exporters' samples. Slices are read in parallel, and passed to each card's meter in order. */
 final class SampleMeter {
 
-    private record Pending(
-            Slicer slicer,
-            Span slice,
-            ReadBuffers buffers,
-            Future<SortedMap<String, CardTimeline>> timelines,
-            boolean wasDoneAtOnce) {}
+    private record Task(Slicer slicer, Span slice, long maxSamples, ReadBuffers buffers) {}
 
-    private final SampleReader reader;
-    private final SliceReader slices;
+private record Read(Task task, SortedMap<String, CardTimeline> timelines) {}
+
+private final SeriesReader series;
+private final SampleReader reader;
+private final SliceReader slices;
     private final SourceIndex sourceIndex;
     private final Deque<ReadBuffers> spare = new ArrayDeque<>();
     private final Span span;
     private final MeterSettings settings;
     private final FindingCollector collector;
-    private final HoldingTable table = new HoldingTable();
+    private final HostTables tables;
     private final Function<Card, RowBoundaries> cuts;
     private final CardGaps gaps;
     private final NearestScrapes nearest;
@@ -57,8 +57,7 @@ final class SampleMeter {
             SourceIndex sourceIndex,
             Span span,
             MeterSettings settings,
-            FindingCollector collector,
-            Function<Card, RowBoundaries> cuts) {
+            FindingCollector collector, HostTables tables, Function<Card, RowBoundaries> cuts) { this.series = series; this.tables = tables;
         this.reader = series.store();
         this.slices = slices;
         this.sourceIndex = sourceIndex;
@@ -67,17 +66,17 @@ final class SampleMeter {
         this.collector = collector;
         this.cuts = cuts;
         this.intervals = new ScrapeIntervals(slices, settings);
-        this.gaps = new CardGaps(span, settings, table, collector);
-        this.nearest = new NearestScrapes(reader, sourceIndex, slices);
+        this.gaps = new CardGaps(span, settings, tables, collector);
+        this.nearest = new NearestScrapes(series, sourceIndex, slices);
         this.targets = new TargetHistory(series, far());
     }
 
     /**
-     * Returns the rows, and adds to {@code scraped} the times in which each card was scraped.
+     * Writes the rows, and adds to {@code scraped} the times in which each card was scraped.
      *
      * @param isRecorded whether lifecycle records name all of a card's holders
      */
-    HoldingTable run(DoubleConsumer progress, List<Span> scraped, Predicate<Card> isRecorded) {
+    void run(DoubleConsumer progress, List<Span> scraped, Predicate<Card> isRecorded) {
         // The scrapes just outside the window show who held each card at its edges.
         Span reach = span.widened(settings.maxGap(), settings.maxGap());
         readInSlices(reach, progress);
@@ -92,8 +91,8 @@ final class SampleMeter {
         findSilentInstances(isRecorded);
         cards.values()
                 .forEach(
-                        card -> card.writer.instances.write(table, collector, settings.maxGap(), settings.maxOutage()));
-        return table;
+                        card -> card.writer.instances.write(tables, collector, settings.maxGap(), settings.maxOutage()));
+        
     }
 
     /** Complete after {@link #run}. */
@@ -106,69 +105,50 @@ final class SampleMeter {
     }
 
     private void readInSlices(Span reach, DoubleConsumer progress) {
-        // One more than can run at once, so that no reader is idle while this thread meters a slice.
-        int maxPending = reader.parallelism() + 1;
-        Slicer whole = Slicer.ofAll(sourceIndex, reach, settings, maxPending);
-        Pending first = begin(whole, whole.first());
-        closeGapsBefore(first.slice(), Futures.await(first.timelines()));
-        double done = meter(first) / (double) reach.length();
-        progress.accept(Math.min(1, done));
-        List<Slicer> slicers = whole.split(sourceIndex);
-        Deque<Pending> pending = new ArrayDeque<>();
-        while (true) {
-            for (Slicer slicer : slicers) {
-                while (slicer.hasNext() && pending.size() < maxPending && !ranInline(pending.peekLast())) {
-                    pending.add(begin(slicer, slicer.next()));
-                }
-            }
-            Pending next = pending.poll();
-            if (next == null) {
-                spare.clear();
-                return;
-            }
-            try {
-                done += meter(next) / (double) reach.length();
-                boolean isLast = pending.isEmpty() && slicers.stream().noneMatch(Slicer::hasNext);
-                progress.accept(isLast ? 1 : Math.min(1, done));
-            } catch (Slicer.TooDense e) {
-                for (Pending later : pending) {
-                    later.timelines().cancel(false);
-                    later.slicer().rewind(later.slice());
-                }
-                pending.clear();
-                next.slicer().retry(next.slice());
-            }
-        }
-    }
+Slicer whole = Slicer.ofAll(sourceIndex, reach, settings, reader.parallelism() + 1);
+Read first = read(plan(whole, whole.first()));
+closeGapsBefore(first.task().slice(), first.timelines());
+double[] done = {0};
+Consumer<Read> use = read -> {
+done[0] += meter(read) / (double) reach.length();
+progress.accept(Math.min(1, done[0]));
+};
+use.accept(first);
+List<Slicer> slicers = whole.split(sourceIndex);
+while (slicers.stream().anyMatch(Slicer::hasNext)) {
+try {
+series.inOrder(() -> slicers.stream().filter(Slicer::hasNext).findFirst().map(it -> plan(it, it.next())), this::read, use);
+} catch (Slicer.TooDense e) {
+slicers.forEach(Slicer::rewind);
+// The slices are metered in order, so the one that failed is the first that is left.
+slicers.stream().filter(Slicer::hasNext).findFirst().orElseThrow().shorten(e);
+}
+}
+spare.clear();
+progress.accept(1);
+}
 
-    /** A slice that was done at once was read on this thread, so reading further ahead would only use memory. */
-    private static boolean ranInline(@Nullable Pending latest) {
-        return latest != null && latest.wasDoneAtOnce();
-    }
+private Task plan(Slicer slicer, Span slice) {
+return new Task(slicer, slice, slicer.maxSamplesIn(slice), spare.isEmpty() ? new ReadBuffers() : spare.remove());
+}
 
-    private Pending begin(Slicer slicer, Span slice) {
-        long maxSamples = slicer.maxSamplesIn(slice);
-        ReadBuffers buffers = spare.isEmpty() ? new ReadBuffers() : spare.remove();
-        FutureTask<SortedMap<String, CardTimeline>> task =
-                new FutureTask<>(() -> slices.readAll(slicer.shard, slice, maxSamples, buffers));
-        reader.executor().execute(task);
-        return new Pending(slicer, slice, buffers, task, task.isDone());
-    }
+private Read read(Task task) {
+return new Read(task, slices.readAll(task.slicer().shard, task.slice(), task.maxSamples(), task.buffers()));
+}
 
-    /** Meters a slice. Returns its length in milliseconds, weighted by its shard's part of the fleet. */
-    private double meter(Pending read) {
-        SortedMap<String, CardTimeline> timelines = Futures.await(read.timelines());
-        timelines.keySet().removeIf(uuid -> !read.slicer().shard.has(uuid));
-        read.slicer().learnFrom(timelines.values());
-        timelines.forEach((uuid, timeline) -> meterOf(uuid).accept(timeline, read.slice()));
-        read.buffers().clear();
-        spare.add(read.buffers());
-        return (double) read.slice().length()
-                * Math.max(1, read.slicer().shard.cards().size())
-                / Math.max(1, sourceIndex.cards().size());
-    }
+/** Meters a slice. Returns its length in milliseconds, weighted by its shard's part of the fleet. */
+private double meter(Read read) {
+Task task = read.task();
+Shard shard = task.slicer().shard;
+read.timelines().keySet().removeIf(uuid -> !shard.has(uuid));
+task.slicer().learnFrom(task.slice(), read.timelines().values());
+read.timelines().forEach((uuid, timeline) -> meterOf(uuid).accept(timeline, task.slice()));
+task.buffers().clear();
+spare.add(task.buffers());
+return (double) task.slice().length() * Math.max(1, shard.cards().size()) / Math.max(1, sourceIndex.cards().size());
+}
 
-    /** For each card with no scrape just before the window, finds its last earlier scrape. */
+/** For each card with no scrape just before the window, finds its last earlier scrape. */
     private void closeGapsBefore(Span firstSlice, Map<String, CardTimeline> timelines) {
         Span edge = new Span(firstSlice.start(), span.start() + 1).within(firstSlice);
         // A card that is silent throughout the window may come back after it.
@@ -249,6 +229,6 @@ final class SampleMeter {
         return cards.computeIfAbsent(
                 uuid,
                 key -> new CardMeter(
-                        key, span, settings, intervals, collector, new CardRowWriter(table, collector, cuts), gaps));
+                        key, span, settings, intervals, collector, new CardRowWriter(tables, collector, cuts), gaps));
     }
 }

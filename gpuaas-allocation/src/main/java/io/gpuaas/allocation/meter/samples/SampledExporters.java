@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.allocation.meter.join.HostTables;
 
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
 
 /** The rows metered from the exporters, and access to the store for the join's further queries. */
 record SampledExporters(
-        HoldingTable table,
+        HostTables tables,
         List<Span> silences,
         Map<Card, List<Span>> stops,
         SeriesReader series,
@@ -36,7 +37,7 @@ record SampledExporters(
         implements LifecycleJoin.Exporters {
     @Override
     public <T, R> void inOrder(List<T> tasks, Function<T, R> work, Consumer<R> use) {
-        series.inOrder(tasks, work, use);
+        series.inOrder(tasks.iterator(), work, use);
     }
 
     @Override
@@ -50,7 +51,7 @@ record SampledExporters(
                         || new PodMapping(series, sourceIndex, nearest, far).namesNoHolder(cards))
                 .toList();
         neverHeld.forEach(named::removeAll);
-        return new WorkSearch(series.store(), sourceIndex, !named.isEmpty()).among(neverHeld, metered);
+        return new WorkSearch(series, sourceIndex, !named.isEmpty()).among(neverHeld, metered);
     }
 
     @Override
@@ -59,8 +60,8 @@ record SampledExporters(
     }
 
     @Override
-    public HoldingTable nearestScrapes(Predicate<String> hosts, Set<String> scraped) {
-        HoldingTable found = new HoldingTable();
+    public HostTables nearestScrapes(Predicate<String> hosts, Set<String> scraped) {
+        HostTables found = new HostTables(false);
         for (String label : sourceIndex.gauges().isEmpty()
                 ? List.<String>of()
                 : Stream.concat(DcgmDialect.HOST_LABELS.stream(), DcgmDialect.NODE_LABELS.stream())

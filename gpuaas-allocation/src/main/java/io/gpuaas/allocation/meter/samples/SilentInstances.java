@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.allocation.meter.join.HostTables;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.CardTime;
@@ -121,10 +122,10 @@ final class SilentInstances {
         return !rests.isEmpty();
     }
 
-    void write(HoldingTable table, FindingCollector collector, long maxGap, long maxOutage) {
+    void write(HostTables tables, FindingCollector collector, long maxGap, long maxOutage) {
         for (Rest rest : rests) {
             Card card = rest.layout().card();
-            Span span = rest.span();
+            HoldingTable table = tables.of(card); Span span = rest.span();
             int room = rest.layout().rest().parts();
             int unobserved = 0;
             int gapParts = 0;

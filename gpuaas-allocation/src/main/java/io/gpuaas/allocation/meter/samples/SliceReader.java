@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.meter.join.MigShares;
 import io.gpuaas.metrics.dialect.DcgmDialect;
@@ -35,11 +36,8 @@ final class SliceReader {
     /** Scattered holes are merged into at most this many reads per gauge, so that a flaky fleet needs few requests. */
     private static final int MAX_RANGES = 16;
 
-    /** Keeps the regular expression that lists the cards small enough for any store. */
-    private static final int MAX_CARDS_NAMED = 255;
-
-    private final SampleReader reader;
-    private final SourceIndex sourceIndex;
+    private final SeriesReader reader;
+private final SourceIndex sourceIndex;
     private final MeterSettings settings;
     private final DcgmDialect dialect;
     private final MigShares migShares;
@@ -48,15 +46,14 @@ final class SliceReader {
     private final boolean hasRecords;
 
     /** With lifecycle records, a card that shows no holder may still have one. */
-    SliceReader(
-            SampleReader reader,
+    SliceReader(SeriesReader reader,
             SourceIndex sourceIndex,
             DcgmDialect dialect,
             MeterSettings settings,
             Span metered,
             boolean hasRecords) {
         this.fallbackHolders =
-                new FallbackHolders(reader, sourceIndex, metered.widened(settings.maxSilence(), settings.maxSilence()));
+                new FallbackHolders(reader.store(), sourceIndex, metered.widened(settings.maxSilence(), settings.maxSilence()));
         this.hasRecords = hasRecords;
         this.reader = reader;
         this.sourceIndex = sourceIndex;
@@ -87,7 +84,8 @@ final class SliceReader {
     }
 
     private final class Read {
-        final Span span;
+        final Span slice;
+final Span span;
         /** By card, the pieces of each series. */
         final Map<String, Map<Labels, List<SeriesSlice>>> piecesByCard = new HashMap<>();
 
@@ -109,16 +107,14 @@ final class SliceReader {
         double[] keptValues = {};
 
         Read(Span slice, long maxSamples, ReadBuffers buffers) {
-            this.buffers = buffers;
+            this.slice = slice; this.buffers = buffers;
             samplesLeft = maxSamples;
             span = settings.padded(slice);
         }
 
         void takeEverything(Shard shard, DcgmGauge gauge, List<Selector> names) {
             for (Selector name : names) {
-                reader.read(
-                        name.and(shard.matchers()),
-                        span.toWindow(),
+                reader.pieces(name.and(shard.matchers()), span,
                         (labels, times, values, count) -> add(
                                 labels,
                                 new SeriesSlice(dialect.interpret(labels), gauge, times, values, count, buffers)));
@@ -133,7 +129,7 @@ final class SliceReader {
         void lookFor(Collection<String> cards) {
             cards.stream().filter(card -> !timelines.containsKey(card)).forEach(incomplete::add);
             if (!incomplete.isEmpty()) {
-                incomplete.retainAll(sourceIndex.cardsIn(reader, sourceIndex.selectors(), span));
+                incomplete.retainAll(sourceIndex.cardsIn(reader.store(), sourceIndex.selectors(), span));
             }
         }
 
@@ -241,14 +237,14 @@ final class SliceReader {
                     ? List.of()
                     : List.of(LabelMatcher.noneOf(DcgmDialect.INSTANCE_LABEL, knownInstances));
             for (List<LabelMatcher> cards : matchersFor(List.copyOf(wanted.keySet()))) {
-                names.forEach(name -> reader.read(name.and(cards).and(otherInstances), range.toWindow(), sink));
+                names.forEach(name -> reader.pieces(name.and(cards).and(otherInstances), range, sink));
             }
         }
 
         private void add(Labels labels, SeriesSlice slice) {
             samplesLeft -= slice.size();
             if (samplesLeft < 0) {
-                throw new Slicer.TooDense();
+                throw new Slicer.TooDense(this.slice);
             }
             piecesByCard
                     .computeIfAbsent(slice.series.uuid(), card -> new LinkedHashMap<>())
@@ -283,13 +279,8 @@ final class SliceReader {
                 && sourceIndex.cards().containsAll(cards)) {
             return List.of(List.of());
         }
-        List<List<LabelMatcher>> requests = new ArrayList<>();
-        for (int from = 0; from < cards.size(); from += MAX_CARDS_NAMED) {
-            List<String> batch = cards.subList(from, Math.min(cards.size(), from + MAX_CARDS_NAMED));
-            sourceIndex.cardLabels().forEach(label -> requests.add(List.of(LabelMatcher.anyOf(label, batch))));
-        }
-        return requests;
-    }
+        return sourceIndex.naming(cards).stream().map(List::of).toList();
+}
 
     /** Covers all the uncovered times with a few spans, split at the widest spaces between them. */
     private List<Span> ranges(List<UncoveredTime> uncoveredTimes) {

@@ -23,6 +23,10 @@ final class Slicer {
     /** Thrown to abandon a slice that has more samples than its limit. */
     static final class TooDense extends RuntimeException {
         private static final long serialVersionUID = 1L;
+
+private final long sliceLength;
+
+TooDense(Span slice) { this.sliceLength = slice.length(); }
     }
 
     final Shard shard;
@@ -34,6 +38,7 @@ final class Slicer {
 
     private double samplesPerMilli;
     private long next;
+private long meteredUntil;
 
     private Slicer(Shard shard, Span reach, MeterSettings settings, long samplesPerSlice) {
         this.shard = shard;
@@ -44,7 +49,7 @@ final class Slicer {
         this.minSamplesPerMilli = (double) Math.max(1, shard.cards().size()) / Cadence.DEFAULT_INTERVAL;
         this.samplesPerMilli = minSamplesPerMilli;
         this.samplesPerSlice = samplesPerSlice;
-        this.next = reach.start();
+        this.next = reach.start(); this.meteredUntil = next;
     }
 
     static Slicer ofAll(SourceIndex sourceIndex, Span reach, MeterSettings settings, int slicesInFlight) {
@@ -103,19 +108,15 @@ final class Slicer {
         return settings.slice().isPresent() || slice.length() <= minLength ? Long.MAX_VALUE : 5 * samplesPerSlice / 2;
     }
 
-    /** Goes back to the start of a slice that was not metered. */
-    void rewind(Span slice) {
-        next = Math.min(next, slice.start());
-    }
+    /** Goes back to the first slice that was not metered. */
+void rewind() { next = meteredUntil; }
 
-    /** Goes back to the start of a slice that was too dense, and shortens the following slices. */
-    void retry(Span slice) {
-        rewind(slice);
-        samplesPerMilli = 6.0 * (double) samplesPerSlice / (double) slice.length();
-    }
+/** Shortens the following slices. */
+void shorten(TooDense slice) { samplesPerMilli = 6.0 * (double) samplesPerSlice / (double) slice.sliceLength; }
 
-    void learnFrom(Collection<CardTimeline> timelines) {
-        double density = 0;
+void learnFrom(Span metered, Collection<CardTimeline> timelines) {
+meteredUntil = metered.end();
+double density = 0;
         for (CardTimeline timeline : timelines) {
             ScrapeTimes times = timeline.times();
             density += timeline.samples() / (double) Math.max(HOUR, times.last() - times.first());

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.allocation.meter.join.HostTables;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
@@ -25,7 +26,7 @@ public final class SnapshotMeter {
 
     public static Ledger of(List<Scrape> scrapes, Window window, MeterSettings settings) {
         Span span = Span.of(window);
-        HoldingTable table = new HoldingTable();
+        HostTables tables = new HostTables(false);
         FindingCollector collector = FindingCollector.timeless(span);
         MigShares migShares = new MigShares(settings.migSlices());
         for (List<SliceCursor> series : byCard(scrapes, span.start(), settings).values()) {
@@ -46,8 +47,8 @@ public final class SnapshotMeter {
             if (series.stream().anyMatch(cursor -> cursor.slice.impossible.length > 0)) {
                 collector.note(Finding.Code.IMPOSSIBLE_VALUE, plan.layout.card(), span, "");
             }
-            write(plan.layout, readings, span, table, collector);
-        }
+            write(plan.layout, readings, span, tables, collector); }
+HoldingTable table = tables.all().stream().findFirst().orElseGet(HoldingTable::new);
         ActivityFindings.note(table, collector);
         List<DatedFinding> notes = new ArrayList<>();
         if (table.rows() == 0) {
@@ -77,10 +78,10 @@ public final class SnapshotMeter {
     }
 
     /** Writes the rows of one scrape for a whole span. */
-    static void write(CardLayout layout, int[] readings, Span span, HoldingTable table, FindingCollector collector) {
-        CardRowWriter writer = new CardRowWriter(table, collector, card -> RowBoundaries.NONE);
+    static void write(CardLayout layout, int[] readings, Span span, HostTables tables, FindingCollector collector) {
+        CardRowWriter writer = new CardRowWriter(tables, collector, card -> RowBoundaries.NONE);
         writer.observe(layout, readings, 0, span.start(), span.end());
         writer.close();
-        writer.instances.write(table, collector, 0, 0);
+        writer.instances.write(tables, collector, 0, 0);
     }
 }

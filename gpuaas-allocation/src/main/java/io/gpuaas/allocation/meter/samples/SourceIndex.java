@@ -1,4 +1,6 @@
 package io.gpuaas.allocation.meter.samples;
+import java.util.Collection;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmGauge;
@@ -71,7 +73,12 @@ record SourceIndex(
         return selectors().stream().map(gauge -> gauge.and(conditions)).toList();
     }
 
-    List<Selector> bestGauge() {
+    /** Matchers that between them select these cards, one for each request. */
+List<LabelMatcher> naming(Collection<String> some) {
+return cardLabels.stream().flatMap(label -> SeriesReader.anyOf(label, some).stream()).toList();
+}
+
+List<Selector> bestGauge() {
         return gauges.values().stream().findFirst().orElse(List.of());
     }
 

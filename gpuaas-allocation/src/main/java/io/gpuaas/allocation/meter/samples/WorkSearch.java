@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.meter.samples;
+import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.metrics.dialect.DcgmGauge;
@@ -22,13 +23,13 @@ final class WorkSearch {
     /** If other exporters do name holders, less work than this may be the burn-in of a spare machine. */
     private static final int BUSY_QUARTER_HOURS = 16;
 
-    private final SampleReader reader;
+    private final SeriesReader reader;
     private final SourceIndex sourceIndex;
     private final boolean othersNameHolders;
     private final Map<String, Integer> scrapes = new HashMap<>();
     private final Map<String, Set<Long>> quarterHours = new HashMap<>();
 
-    WorkSearch(SampleReader reader, SourceIndex sourceIndex, boolean othersNameHolders) {
+    WorkSearch(SeriesReader reader, SourceIndex sourceIndex, boolean othersNameHolders) {
         this.reader = reader;
         this.sourceIndex = sourceIndex;
         this.othersNameHolders = othersNameHolders;
@@ -42,7 +43,7 @@ final class WorkSearch {
         for (Span span : List.of(
                 days,
                 new Span(around.start(), days.start()),
-                new Span(days.end(), Math.min(around.end(), reader.now().toEpochMilli())))) {
+                new Span(days.end(), Math.min(around.end(), reader.store().now().toEpochMilli())))) {
             sourceIndex.gauges().forEach((gauge, names) -> {
                 Set<String> cards = machines.stream()
                         .filter(it -> !worked.contains(it))
@@ -66,12 +67,9 @@ final class WorkSearch {
     }
 
     private void count(DcgmGauge gauge, Selector name, Set<String> cards, Span span) {
-        for (String label : sourceIndex.cardLabels()) {
-            reader.read(
-                    name.and(List.of(LabelMatcher.anyOf(label, cards))),
-                    span.toWindow(),
+        for (LabelMatcher some : sourceIndex.naming(cards)) { reader.pieces(name.and(List.of(some)), span,
                     (labels, times, values, count) -> {
-                        String card = labels.getOrEmpty(label);
+                        String card = labels.getOrEmpty(some.name());
                         Map<Long, Integer> byDay = new HashMap<>();
                         for (int i = 0; i < count && !hasWorked(card); i++) {
                             if (values[i] >= BUSY * gauge.fullScale() && values[i] <= 2 * gauge.fullScale()) {

@@ -1,4 +1,4 @@
-package io.gpuaas.allocation.meter.search;
+package io.gpuaas.metrics.stream;
 
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
@@ -16,20 +16,18 @@ import java.util.TreeSet;
  * Finds the other end of an outage: the nearest sample for each value of a label. The store's index rules out most of the
  * time, so a search over months reads only a day or two.
  */
-public record SeriesSearch(SampleReader reader, String label, List<Selector> selectors) {
+public record SeriesSearch(SeriesReader reader, String label, List<Selector> selectors) {
     private static final long FIRST_STEP = Duration.ofHours(1).toMillis();
 
-    /** Keeps the regular expression that lists the values small enough for any store. */
-    private static final int MAX_VALUES_PER_READ = 255;
-
-    /** The values that may have samples in a span. "" stands for series without the label. */
+    
+/** The values that may have samples in a span. "" stands for series without the label. */
     public Set<String> listedIn(Span span, boolean withBlank) {
         if (span.isEmpty() || selectors.isEmpty()) {
             return Set.of();
         }
-        Set<String> values = new TreeSet<>(reader.labelValues(label, selectors, span.toWindow()));
+        Set<String> values = new TreeSet<>(reader.store().labelValues(label, selectors, span.toWindow()));
         if (withBlank
-                && !reader.labelValues(Selector.NAME_LABEL, narrowed(List.of("")), span.toWindow())
+                && !reader.store().labelValues(Selector.NAME_LABEL, narrowed(Set.of("")), span.toWindow())
                         .isEmpty()) {
             values.add("");
         }
@@ -62,7 +60,7 @@ public record SeriesSearch(SampleReader reader, String label, List<Selector> sel
             return;
         }
         if (span.length() <= Math.min(step, Span.DAY)) {
-            read(List.copyOf(open), span, backwards, found);
+            read(open, span, backwards, found);
             return;
         }
         long near = Math.min(step, span.length() / 2);
@@ -71,25 +69,21 @@ public record SeriesSearch(SampleReader reader, String label, List<Selector> sel
         search(open, span.without(List.of(first)).get(0), backwards, Math.min(4 * step, 32 * Span.DAY), found);
     }
 
-    private void read(List<String> values, Span span, boolean backwards, Map<String, Long> found) {
-        for (int from = 0; from < values.size(); from += MAX_VALUES_PER_READ) {
-            for (Selector selector :
-                    narrowed(values.subList(from, Math.min(values.size(), from + MAX_VALUES_PER_READ)))) {
-                reader.read(selector, span.toWindow(), (labels, times, ignored, count) -> {
-                    String value = labels.getOrEmpty(label);
-                    // A store may add a label that its index lacks.
-                    String key = values.contains("") && !values.contains(value) ? "" : value;
-                    found.merge(key, times[backwards ? count - 1 : 0], backwards ? Math::max : Math::min);
-                });
-            }
-        }
-    }
+    private void read(Set<String> values, Span span, boolean backwards, Map<String, Long> found) {
+for (Selector selector : narrowed(values)) {
+reader.pieces(selector, span, (labels, times, ignored, count) -> {
+String value = labels.getOrEmpty(label);
+// A store may add a label that its index lacks.
+String key = values.contains("") && !values.contains(value) ? "" : value;
+found.merge(key, times[backwards ? count - 1 : 0], backwards ? Math::max : Math::min);
+});
+}
+}
 
-    private List<Selector> narrowed(List<String> values) {
-        List<LabelMatcher> matcher = List.of(
-                values.size() == 1
-                        ? LabelMatcher.of(label, LabelMatcher.Operator.EQUAL, values.get(0))
-                        : LabelMatcher.anyOf(label, values));
-        return selectors.stream().map(selector -> selector.and(matcher)).toList();
-    }
+private List<Selector> narrowed(Set<String> values) {
+List<LabelMatcher> matchers = values.size() == 1
+? List.of(LabelMatcher.of(label, LabelMatcher.Operator.EQUAL, values.iterator().next()))
+: SeriesReader.anyOf(label, values);
+return matchers.stream().flatMap(matcher -> selectors.stream().map(it -> it.and(List.of(matcher)))).toList();
+}
 }

@@ -1,0 +1,69 @@
+package io.gpuaas.allocation.meter.lifecycle;
+import io.gpuaas.allocation.ledger.table.TextColumn;
+import java.util.AbstractList;import java.util.RandomAccess;import io.gpuaas.allocation.ledger.table.LongColumn;import io.gpuaas.allocation.ledger.table.TextColumn;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import io.gpuaas.metrics.dialect.DcgmDialect;
+import java.util.HashMap;
+import java.util.List;
+import io.gpuaas.allocation.ledger.table.LongColumn;
+import java.util.Map;
+import io.gpuaas.model.time.Span;
+
+/** A node's lifetimes, in a quarter of the memory that their objects take. Each {@link #get} makes a new object. */
+public final class LifetimeList extends AbstractList<Lifetime> implements RandomAccess {
+    /** The fields that pods share with others. */
+    private record Kind(String namespace, Lifetime.OwnerLabels labels, GpuDemand demand) {}
+
+    private static final int TIMES = 5;
+
+    /** For each lifetime, its kind. One that has more than a plain pod's fields is kept as it is. */
+    private final List<Object> kinds = new ArrayList<>();
+
+    
+    private final TextColumn namesAndUids = new TextColumn();
+    private final LongColumn times = new LongColumn();
+
+    @Override
+    
+    public boolean add(Lifetime pod) {
+        String namespace = pod.identity().getOrEmpty("namespace");
+        String name = pod.identity().getOrEmpty("pod");
+        String uid = pod.identity().getOrEmpty(DcgmDialect.POD_UID_LABEL);
+        boolean isPlain = pod.unseen().isEmpty() && pod.findings().isEmpty() && pod.overrulesExporter().size() == 1
+                && pod.identity().equals(Lifetime.pod(namespace, name, uid));
+        Kind kind = new Kind(namespace, pod.labels(), pod.demand());
+kinds.add(isPlain ? kind : pod);
+        namesAndUids.add(name);
+        namesAndUids.add(uid);
+        Span overrules = isPlain ? pod.overrulesExporter().get(0) : pod.held();
+        times.add(pod.held().start());
+        times.add(pod.held().end());
+        times.add(pod.certainUntil());
+        times.add(overrules.start());
+        times.add(overrules.end());
+        return true;
+    }
+
+    @Override
+    public Lifetime get(int index) {
+        if (!(kinds.get(index) instanceof Kind kind)) {
+            return (Lifetime) kinds.get(index);
+        }
+        int at = TIMES * index;
+        return new Lifetime(
+                Lifetime.pod(kind.namespace(), namesAndUids.get(2 * index), namesAndUids.get(2 * index + 1)),
+                new Span(times.get(at), times.get(at + 1)),
+                times.get(at + 2),
+                List.of(),
+                List.of(new Span(times.get(at + 3), times.get(at + 4))),
+                kind.labels(),
+                kind.demand(),
+                Map.of());
+    }
+
+    @Override
+    public int size() {
+        return kinds.size();
+    }
+}
