@@ -55,8 +55,9 @@ final class MeterRun {
 
     /** Records of Kubernetes objects replace kube-state-metrics. Slurm jobs are added to it. */
     Ledger run(Lifecycles records) {
-        Lifecycles lifecycles =
-                records.isFromObjects() ? records : exporter.whileLookingUp(this::readKubeState).withJobsOf(records);
+        Lifecycles lifecycles = records.isFromObjects()
+                ? records
+                : exporter.whileLookingUp(this::readKubeState).withJobsOf(records);
         List<Span> scraped = new ArrayList<>(lifecycles.scraped());
         LifecycleJoin join = new LifecycleJoin(lifecycles, settings.forJoin(lifecycles, span, now));
         findings.ignore(join::resolves);

@@ -1,5 +1,4 @@
 package io.gpuaas.cost.books;
-import java.util.function.BiConsumer;
 
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
@@ -18,11 +17,7 @@ import io.gpuaas.model.time.Window;
 import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -31,24 +26,23 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Works out what credited time cost, in one pass over the ledger. A holding's time goes to the first credit that covers it. */
 final class TimeCredits {
-/** The time of one line that one credit covers. */
-private record Cell(Key line, int credit) {}
+    /** The time of one line that one credit covers. */
+    private record Cell(Key line, int credit) {}
 
-private final RateCard rates;
+    private final RateCard rates;
     private final CostPolicy policy;
     private final List<String> dimensions;
     private final List<Credit> credits = new ArrayList<>();
     private final List<Span> times = new ArrayList<>();
 
-/** By payer and line, and then by credit. Ties for a cent go to the credit that came first in time. */
+    /** By payer and line, and then by credit. Ties for a cent go to the credit that came first in time. */
     private final Map<Map<String, String>, Map<Credit, BigDecimal>> costs = new LinkedHashMap<>();
 
     TimeCredits(Ledger ledger, RateCard rates, CostPolicy policy, List<String> dimensions) {
@@ -63,12 +57,17 @@ private final RateCard rates;
                     ledger.window().overlap(credit.window(ledger.window().zone()));
             if (credit.amount().isEmpty() && time.isPresent()) {
                 views.put(credits.size(), narrowed(ledger.during(time.get()), credit));
-                credits.add(credit); times.add(Span.of(time.get()));
+                credits.add(credit);
+                times.add(Span.of(time.get()));
             }
         }
-        Stream<String> ofDevices = credits.stream().flatMap(it -> it.conditions().keySet().stream()).filter(TimeCredits::isOfDevice);
-List<String> all = Stream.concat(Stream.of(PayerCell.dimensions(this.dimensions, policy)), ofDevices).distinct().toList();
-addCosts(Charge.ofViews(ledger, rates, views, all, this::cellsOf));
+        Stream<String> ofDevices = credits.stream()
+                .flatMap(it -> it.conditions().keySet().stream())
+                .filter(TimeCredits::isOfDevice);
+        List<String> all = Stream.concat(Stream.of(PayerCell.dimensions(this.dimensions, policy)), ofDevices)
+                .distinct()
+                .toList();
+        addCosts(Charge.ofViews(ledger, rates, views, all, this::cellsOf));
     }
 
     /** A ledger respells the model or profile that it is asked for, so those are left to {@link #namesDevice}. */
@@ -82,9 +81,11 @@ addCosts(Charge.ofViews(ledger, rates, views, all, this::cellsOf));
         return view;
     }
 
-    private static boolean isOfDevice(String dimension) { return dimension.equalsIgnoreCase("model") || dimension.equalsIgnoreCase("profile"); }
+    private static boolean isOfDevice(String dimension) {
+        return dimension.equalsIgnoreCase("model") || dimension.equalsIgnoreCase("profile");
+    }
 
-private static boolean namesDevice(Credit credit, Key key) {
+    private static boolean namesDevice(Credit credit, Key key) {
         for (Map.Entry<String, String> condition : credit.conditions().entrySet()) {
             String name = condition.getKey();
             Predicate<String> isNamed = name.equalsIgnoreCase("model")
@@ -98,25 +99,34 @@ private static boolean namesDevice(Credit credit, Key key) {
     }
 
     private void cellsOf(Key key, Map<Integer, Span> timesByCredit, BiConsumer<Cell, Span> out) {
-if (!policy.platformNamespaces().isEmpty() && policy.platformNamespaces().contains(key.get("namespace").orElse(""))) { return; }
-Key line = Keys.prefix(key, dimensions.size());
-List<Span> taken = List.of();
-for (Map.Entry<Integer, Span> time : new TreeMap<>(timesByCredit).entrySet()) {
-if (namesDevice(credits.get(time.getKey()), key)) {
-time.getValue().without(taken).forEach(rest -> out.accept(new Cell(line, time.getKey()), rest));
-taken = Span.joined(Lists.concat(taken, List.of(time.getValue())), 0);
-}
-}
-}
+        if (!policy.platformNamespaces().isEmpty()
+                && policy.platformNamespaces().contains(key.get("namespace").orElse(""))) {
+            return;
+        }
+        Key line = Keys.prefix(key, dimensions.size());
+        List<Span> taken = List.of();
+        for (Map.Entry<Integer, Span> time : new TreeMap<>(timesByCredit).entrySet()) {
+            if (namesDevice(credits.get(time.getKey()), key)) {
+                time.getValue().without(taken).forEach(rest -> out.accept(new Cell(line, time.getKey()), rest));
+                taken = Span.joined(Lists.concat(taken, List.of(time.getValue())), 0);
+            }
+        }
+    }
 
-private void addCosts(Map<Cell, List<Charge>> charges) {
-charges.entrySet().stream()
-.sorted(Map.Entry.comparingByKey(Comparator.comparingLong((Cell it) -> times.get(it.credit()).start()).thenComparingInt(Cell::credit).thenComparing(Cell::line)))
-.forEach(it -> costs.computeIfAbsent(Keys.of(it.getKey().line()), key -> new LinkedHashMap<>())
-.put(credits.get(it.getKey().credit()), Sums.total(it.getValue(), charge -> charge.cost().amount())));
-}
+    private void addCosts(Map<Cell, List<Charge>> charges) {
+        charges.entrySet().stream()
+                .sorted(Map.Entry.comparingByKey(Comparator.comparingLong(
+                                (Cell it) -> times.get(it.credit()).start())
+                        .thenComparingInt(Cell::credit)
+                        .thenComparing(Cell::line)))
+                .forEach(it -> costs.computeIfAbsent(Keys.of(it.getKey().line()), key -> new LinkedHashMap<>())
+                        .put(
+                                credits.get(it.getKey().credit()),
+                                Sums.total(
+                                        it.getValue(), charge -> charge.cost().amount())));
+    }
 
-/** Credits are shares of a line's rounded cost, so they never exceed it, and crediting all its time refunds exactly that cost. */
+    /** Credits are shares of a line's rounded cost, so they never exceed it, and crediting all its time refunds exactly that cost. */
     void post(List<PayerCell> cells, LineBuilder postings, Set<Finding> findings) {
         Map<Map<String, String>, List<PayerCell>> byLine =
                 cells.stream().collect(Collectors.groupingBy(it -> Keys.narrowed(it.key(), dimensions)));

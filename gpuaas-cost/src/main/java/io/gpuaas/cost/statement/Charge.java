@@ -1,5 +1,4 @@
 package io.gpuaas.cost.statement;
-import java.util.function.BiConsumer;
 
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
@@ -24,7 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -74,22 +73,19 @@ public final class Charge {
     }
 
     /** Takes a holding's values for some dimensions and its time in each view, and gives its time in each group. */
-@Internal
-public interface Grouper<T, G> { void split(Key key, Map<T, Span> times, BiConsumer<G, Span> out); }
+    @Internal
+    public interface Grouper<T, G> {
+        void split(Key key, Map<T, Span> times, BiConsumer<G, Span> out);
+    }
 
-/**
- * Prices the held time of many views in one pass, where a statement for each would take a pass each.
+    /**
+     * Prices the held time of many views in one pass, where a statement for each would take a pass each.
      *
      * @param views as for {@link Ledger#visitHeld}
-     
      */
     @Internal
     public static <T, G> Map<G, List<Charge>> ofViews(
-            Ledger ledger,
-            RateCard rates,
-            Map<T, Ledger> views,
-            List<String> dimensions,
-            Grouper<T, G> groups) {
+            Ledger ledger, RateCard rates, Map<T, Ledger> views, List<String> dimensions, Grouper<T, G> groups) {
         ViewPricing<G> pricing = new ViewPricing<>(rates, ledger.window());
         ledger.visitHeld(views, dimensions, share -> (key, times) -> groups.split(key, times, pricing.of(share)));
         return pricing.charges();

@@ -1,5 +1,4 @@
 package io.gpuaas.cost.statement;
-import java.util.function.BiConsumer;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.ExactSum;
@@ -19,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 
@@ -48,7 +48,7 @@ final class ViewPricing<G> {
     }
 
     /** Returns what takes each group's time on this share. */
-BiConsumer<G, Span> of(CardShare share) {
+    BiConsumer<G, Span> of(CardShare share) {
         Card card = share.card();
         Optional<NodePool> pool =
                 rates.hasPools() ? rates.poolOf(share.cluster(), card.node().orElse("")) : Optional.empty();
@@ -61,7 +61,9 @@ BiConsumer<G, Span> of(CardShare share) {
                 long millis = Math.min(span.end(), periodEnds[period]) - from;
                 Times sums = timesOf(items.applyAsInt(period), account);
                 sums.ofCards().addProduct(millis, share.parts());
-                sums.ofDevices().addProduct(millis, share.deviceParts()); } };
+                sums.ofDevices().addProduct(millis, share.deviceParts());
+            }
+        };
     }
 
     private static Times timesOf(int item, List<Times> account) {

@@ -1,7 +1,6 @@
 package io.gpuaas.metrics.dialect;
 
 import io.gpuaas.model.label.Labels;
-import java.util.Objects;
 
 /** Prometheus renames a series' own label with this prefix when its scrape target has a label of the same name. */
 public final class ExportedLabels {
@@ -16,6 +15,13 @@ public final class ExportedLabels {
 
     /** The value that the exporter gave to a label, whether or not it was renamed, or "". */
     public static String ownValue(Labels series, String label) {
-        return Objects.requireNonNullElse(series.get(renamed(label)), series.getOrEmpty(label));
+        // This runs for every series, so it does not build the other name.
+        for (int i = 0; i < series.size(); i++) {
+            String name = series.name(i);
+            if (name.length() == PREFIX.length() + label.length() && name.startsWith(PREFIX) && name.endsWith(label)) {
+                return series.value(i);
+            }
+        }
+        return series.getOrEmpty(label);
     }
 }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public final class KubeDialect {
     private static final String EXPORTED = ExportedLabels.PREFIX;
     private static final String LABEL = "label_";
-private static final String EXPORTER_PODS = ".*dcgm-exporter.*";
+    private static final String EXPORTER_PODS = ".*dcgm-exporter.*";
 
     private final boolean renamesNodes;
     private final Set<String> jobsThatRenameNodes;
@@ -74,13 +74,16 @@ private static final String EXPORTER_PODS = ".*dcgm-exporter.*";
 
     /** Picks dcgm-exporter's own pods. */
     public List<LabelMatcher> ofExporters() {
-        return List.of(LabelMatcher.of(
-                (renamesPods ? EXPORTED : "") + "pod", LabelMatcher.Operator.MATCHES, EXPORTER_PODS)); }
+        return List.of(
+                LabelMatcher.of((renamesPods ? EXPORTED : "") + "pod", LabelMatcher.Operator.MATCHES, EXPORTER_PODS));
+    }
 
-/** Each picks those series of dcgm-exporter whose host has the name of such a pod. */
-public static List<LabelMatcher> ofHostsNamedAfterExporters() {
-return Stream.concat(DcgmDialect.HOST_LABELS.stream(), DcgmDialect.NODE_LABELS.stream()).map(label -> LabelMatcher.of(label, LabelMatcher.Operator.MATCHES, EXPORTER_PODS)).toList();
-}
+    /** Each picks those series of dcgm-exporter whose host has the name of such a pod. */
+    public static List<LabelMatcher> ofHostsNamedAfterExporters() {
+        return Stream.concat(DcgmDialect.HOST_LABELS.stream(), DcgmDialect.NODE_LABELS.stream())
+                .map(label -> LabelMatcher.of(label, LabelMatcher.Operator.MATCHES, EXPORTER_PODS))
+                .toList();
+    }
 
     /** The Kubernetes labels on a series such as {@code kube_pod_labels}, with no prefix. */
     public static Labels ownLabels(Labels series) {

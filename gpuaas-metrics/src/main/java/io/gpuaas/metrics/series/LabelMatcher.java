@@ -114,9 +114,15 @@ public abstract class LabelMatcher {
     private static String alternatives(Collection<String> values) {
         StringBuilder regex = new StringBuilder();
         for (String value : values) {
+            int plain = 0;
             for (int i = 0; i < value.length(); i++) {
-                regex.append(SPECIAL.indexOf(value.charAt(i)) < 0 ? "" : "\\").append(value.charAt(i));
+                char c = value.charAt(i);
+                if ((c < 'a' || c > 'z') && (c < '0' || c > '9') && SPECIAL.indexOf(c) >= 0) {
+                    regex.append(value, plain, i).append('\\');
+                    plain = i;
+                }
             }
+            regex.append(plain == 0 ? value : value.substring(plain));
             regex.append('|');
         }
         return regex.substring(0, Math.max(0, regex.length() - 1));

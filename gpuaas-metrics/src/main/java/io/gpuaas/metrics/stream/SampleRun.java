@@ -12,7 +12,7 @@ import java.util.Arrays;
  */
 public record SampleRun<T>(int series, T value, long first, long last, long second, long third) {
     /** The second or third time of a run that has too few samples. */
-public static final long NONE = Long.MIN_VALUE;
+    public static final long NONE = Long.MIN_VALUE;
 
     /** The samples at the indexes from {@code from} up to {@code to}. */
     static SampleRun<Double> of(Labels series, double value, long[] times, int from, int to) {

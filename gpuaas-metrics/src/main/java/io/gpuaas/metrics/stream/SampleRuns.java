@@ -1,10 +1,10 @@
 package io.gpuaas.metrics.stream;
-import java.util.stream.LongStream;
 
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** Collects the runs of some series. Those that repeat or continue one another are merged, in whatever order they come. */
 public final class SampleRuns<T> {
@@ -46,13 +46,12 @@ public final class SampleRuns<T> {
 
     /** The median interval, which is used for a series with only one sample. */
     public static long defaultInterval(Collection<? extends SampleRun<?>> runs) {
-        return defaultInterval(runs.stream().mapToLong(SampleRun::interval)); }
+        return defaultInterval(runs.stream().mapToLong(SampleRun::interval));
+    }
 
-/** The same, from the runs' intervals. */
-public static long defaultInterval(LongStream intervals) { long[] known = intervals
-                .filter(it -> it > 0)
-                .sorted()
-                .toArray();
+    /** The same, from the runs' intervals. */
+    public static long defaultInterval(LongStream intervals) {
+        long[] known = intervals.filter(it -> it > 0).sorted().toArray();
         return known.length == 0 ? Gaps.DEFAULT_INTERVAL : known[known.length / 2];
     }
 }

@@ -1,5 +1,4 @@
 package io.gpuaas.metrics.stream;
-import java.util.stream.Stream;
 
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
@@ -29,6 +28,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /**
  * Reads gauges, counters, histograms and kube-state-metrics alike. A store sends a series in pieces that may repeat or
@@ -110,30 +110,37 @@ public final class SeriesReader {
         List<String> sorted = new ArrayList<>(new LinkedHashSet<>(values));
         Collections.sort(sorted);
         List<LabelMatcher> matchers = new ArrayList<>();
-inBatches(sorted.iterator(), value -> value, value -> 0).forEachRemaining(batch -> matchers.add(LabelMatcher.anyOf(label, batch)));
-return matchers;
-}
+        inBatches(sorted.iterator(), value -> value, value -> 0)
+                .forEachRemaining(batch -> matchers.add(LabelMatcher.anyOf(label, batch)));
+        return matchers;
+    }
 
-/** Cuts items into batches that one request can name, and whose samples fit a slice of runs. */
-public static <T> Iterator<List<T>> inBatches(Iterator<T> items, Function<T, String> name, ToLongFunction<T> samples) {
-Supplier<List<T>> next = () -> {
-List<T> batch = new ArrayList<>();
-for (long bytes = 0, count = 0; items.hasNext() && batch.size() < MAX_NAMES && bytes < MAX_NAMES_BYTES && count < SAMPLES_PER_SLICE_OF_RUNS; ) {
-T item = items.next();
-batch.add(item);
-// In PromQL a dot is escaped twice.
-bytes += 1 + name.apply(item).replace(".", "\\\\.").length();
-count += samples.applyAsLong(item);
-}
-return batch;
-};
-return Stream.generate(next).takeWhile(batch -> !batch.isEmpty()).iterator();
-}
+    /** Cuts items into batches that one request can name, and whose samples fit a slice of runs. */
+    public static <T> Iterator<List<T>> inBatches(
+            Iterator<T> items, Function<T, String> name, ToLongFunction<T> samples) {
+        Supplier<List<T>> next = () -> {
+            List<T> batch = new ArrayList<>();
+            for (long bytes = 0, count = 0;
+                    items.hasNext()
+                            && batch.size() < MAX_NAMES
+                            && bytes < MAX_NAMES_BYTES
+                            && count < SAMPLES_PER_SLICE_OF_RUNS; ) {
+                T item = items.next();
+                batch.add(item);
+                // In PromQL a dot is escaped twice.
+                bytes += 1 + name.apply(item).replace(".", "\\\\.").length();
+                count += samples.applyAsLong(item);
+            }
+            return batch;
+        };
+        return Stream.generate(next).takeWhile(batch -> !batch.isEmpty()).iterator();
+    }
 
-/** Each series' samples in a span, by one request for each selector. */
+    /** Each series' samples in a span, by one request for each selector. */
     public Map<Labels, Samples> samples(List<Selector> selectors, Span span) {
         Map<Labels, List<Samples>> pieces = new LinkedHashMap<>();
-        selectors.forEach(selector -> pieces(selector,
+        selectors.forEach(selector -> pieces(
+                selector,
                 span,
                 (labels, times, values, count) -> pieces.computeIfAbsent(labels, it -> new ArrayList<>(1))
                         .add(new Samples(times, values, count))));
@@ -143,7 +150,7 @@ return Stream.generate(next).takeWhile(batch -> !batch.isEmpty()).iterator();
     }
 
     /** The pieces as the store sends them, for a caller that merges them in arrays of its own. See {@link SeriesSink}. */
-public void pieces(Selector selector, Span span, SeriesSink sink) {
+    public void pieces(Selector selector, Span span, SeriesSink sink) {
         if (has(selector.metric()) && !span.isEmpty()) {
             store.read(selector, span.toWindow(), sink);
         }
@@ -297,11 +304,12 @@ public void pieces(Selector selector, Span span, SeriesSink sink) {
     }
 
     /** Runs several reads at once, and hands over their results in order, on this thread. */
-    public <T, R> void inOrder(Iterator<T> tasks, Function<T, R> read, Consumer<R> use) { inOrder(() -> tasks.hasNext() ? Optional.of(tasks.next()) : Optional.empty(), read, use);
+    public <T, R> void inOrder(Iterator<T> tasks, Function<T, R> read, Consumer<R> use) {
+        inOrder(() -> tasks.hasNext() ? Optional.of(tasks.next()) : Optional.empty(), read, use);
     }
 
     /** The same for tasks that are planned as the results come in. After a failure, the pending ones are dropped. */
-public <T, R> void inOrder(Supplier<Optional<T>> tasks, Function<T, R> read, Consumer<R> use) {
+    public <T, R> void inOrder(Supplier<Optional<T>> tasks, Function<T, R> read, Consumer<R> use) {
         Deque<FutureTask<R>> pending = new ArrayDeque<>();
         try {
             for (Optional<T> task = tasks.get(); task.isPresent(); task = tasks.get()) {

@@ -1,7 +1,6 @@
 package io.gpuaas.metrics.stream;
 
 import io.gpuaas.metrics.series.LabelMatcher;
-import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.model.time.Span;
 import java.time.Duration;
@@ -19,15 +18,15 @@ import java.util.TreeSet;
 public record SeriesSearch(SeriesReader reader, String label, List<Selector> selectors) {
     private static final long FIRST_STEP = Duration.ofHours(1).toMillis();
 
-    
-/** The values that may have samples in a span. "" stands for series without the label. */
+    /** The values that may have samples in a span. "" stands for series without the label. */
     public Set<String> listedIn(Span span, boolean withBlank) {
         if (span.isEmpty() || selectors.isEmpty()) {
             return Set.of();
         }
         Set<String> values = new TreeSet<>(reader.store().labelValues(label, selectors, span.toWindow()));
         if (withBlank
-                && !reader.store().labelValues(Selector.NAME_LABEL, narrowed(Set.of("")), span.toWindow())
+                && !reader.store()
+                        .labelValues(Selector.NAME_LABEL, narrowed(Set.of("")), span.toWindow())
                         .isEmpty()) {
             values.add("");
         }
@@ -70,20 +69,23 @@ public record SeriesSearch(SeriesReader reader, String label, List<Selector> sel
     }
 
     private void read(Set<String> values, Span span, boolean backwards, Map<String, Long> found) {
-for (Selector selector : narrowed(values)) {
-reader.pieces(selector, span, (labels, times, ignored, count) -> {
-String value = labels.getOrEmpty(label);
-// A store may add a label that its index lacks.
-String key = values.contains("") && !values.contains(value) ? "" : value;
-found.merge(key, times[backwards ? count - 1 : 0], backwards ? Math::max : Math::min);
-});
-}
-}
+        for (Selector selector : narrowed(values)) {
+            reader.pieces(selector, span, (labels, times, ignored, count) -> {
+                String value = labels.getOrEmpty(label);
+                // A store may add a label that its index lacks.
+                String key = values.contains("") && !values.contains(value) ? "" : value;
+                found.merge(key, times[backwards ? count - 1 : 0], backwards ? Math::max : Math::min);
+            });
+        }
+    }
 
-private List<Selector> narrowed(Set<String> values) {
-List<LabelMatcher> matchers = values.size() == 1
-? List.of(LabelMatcher.of(label, LabelMatcher.Operator.EQUAL, values.iterator().next()))
-: SeriesReader.anyOf(label, values);
-return matchers.stream().flatMap(matcher -> selectors.stream().map(it -> it.and(List.of(matcher)))).toList();
-}
+    private List<Selector> narrowed(Set<String> values) {
+        List<LabelMatcher> matchers = values.size() == 1
+                ? List.of(LabelMatcher.of(
+                        label, LabelMatcher.Operator.EQUAL, values.iterator().next()))
+                : SeriesReader.anyOf(label, values);
+        return matchers.stream()
+                .flatMap(matcher -> selectors.stream().map(it -> it.and(List.of(matcher))))
+                .toList();
+    }
 }

@@ -161,7 +161,8 @@ class SeriesReaderTest {
         List<Integer> used = new ArrayList<>();
 
         assertThatThrownBy(() -> reader(Gaps.DEFAULT)
-                        .inOrder(List.of(0, 1, 2, 3).iterator(),
+                        .inOrder(
+                                List.of(0, 1, 2, 3).iterator(),
                                 task -> {
                                     if (task == 0) {
                                         assertThat(Futures.await(waitFor(secondBegan)))

@@ -1,14 +1,14 @@
 package io.gpuaas.allocation.ledger.table;
-import java.util.OptionalInt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.OptionalInt;
 
 /** Numbers byte strings, so that equal ones have one id and are stored once. */
 public final class BytePool {
     private final TextColumn strings = new TextColumn();
-private int indexed;
+    private int indexed;
 
     /** Open addressing. A slot packs the hash and id + 1, so that misses and growth never read the bytes. */
     private long[] slots = new long[16];
@@ -19,32 +19,37 @@ private int indexed;
     }
 
     public OptionalInt find(String text) {
-byte[] encoded = text.getBytes(UTF_8);
-long entry = slots[slotOf(hash(encoded, 0, encoded.length), encoded, 0, encoded.length)];
-return entry == 0 ? OptionalInt.empty() : OptionalInt.of((int) entry - 1);
-}
+        byte[] encoded = text.getBytes(UTF_8);
+        long entry = slots[slotOf(hash(encoded, 0, encoded.length), encoded, 0, encoded.length)];
+        return entry == 0 ? OptionalInt.empty() : OptionalInt.of((int) entry - 1);
+    }
 
-private static int hash(byte[] source, int from, int to) {
-int hash = 0;
-for (int i = from; i < to; i++) { hash = (hash ^ source[i]) * 0x01000193; }
-hash = (hash ^ hash >>> 15) * 0x2c1b3c6d;
-return hash ^ hash >>> 12;
-}
+    private static int hash(byte[] source, int from, int to) {
+        int hash = 0;
+        for (int i = from; i < to; i++) {
+            hash = (hash ^ source[i]) * 0x01000193;
+        }
+        hash = (hash ^ hash >>> 15) * 0x2c1b3c6d;
+        return hash ^ hash >>> 12;
+    }
 
-/** The slot that has these bytes, or else the empty one in which they belong. */
-private int slotOf(int hash, byte[] source, int from, int to) {
-int slot = hash & (slots.length - 1);
-while (slots[slot] != 0 && !((int) (slots[slot] >>> 32) == hash && has((int) slots[slot] - 1, source, from, to))) {
-slot = (slot + 1) & (slots.length - 1);
-}
-return slot;
-}
+    /** The slot that has these bytes, or else the empty one in which they belong. */
+    private int slotOf(int hash, byte[] source, int from, int to) {
+        int slot = hash & (slots.length - 1);
+        while (slots[slot] != 0
+                && !((int) (slots[slot] >>> 32) == hash && has((int) slots[slot] - 1, source, from, to))) {
+            slot = (slot + 1) & (slots.length - 1);
+        }
+        return slot;
+    }
 
-int intern(byte[] source, int from, int to) {
-int hash = hash(source, from, to);
-int slot = slotOf(hash, source, from, to);
-if (slots[slot] != 0) { return (int) slots[slot] - 1; }
-append(source, from, to);
+    int intern(byte[] source, int from, int to) {
+        int hash = hash(source, from, to);
+        int slot = slotOf(hash, source, from, to);
+        if (slots[slot] != 0) {
+            return (int) slots[slot] - 1;
+        }
+        append(source, from, to);
         slots[slot] = (long) hash << 32 | size();
         if (++indexed > slots.length / 4 * 3) {
             grow();
@@ -66,7 +71,7 @@ append(source, from, to);
         return strings.add(source, from, to);
     }
 
-private void grow() {
+    private void grow() {
         long[] old = slots;
         slots = new long[2 * old.length];
         for (long entry : old) {
@@ -93,7 +98,7 @@ private void grow() {
         return intAt(strings.page(id), strings.start(id) + offset);
     }
 
-static int intAt(byte[] bytes, int at) {
+    static int intAt(byte[] bytes, int at) {
         return bytes[at] << 24 | (bytes[at + 1] & 0xff) << 16 | (bytes[at + 2] & 0xff) << 8 | (bytes[at + 3] & 0xff);
     }
 
@@ -105,7 +110,9 @@ static int intAt(byte[] bytes, int at) {
         into[at + 3] = (byte) value;
     }
 
-    public int size() { return strings.size(); }
+    public int size() {
+        return strings.size();
+    }
 
     /** About how much memory the strings and their index take. */
     long bytes() {

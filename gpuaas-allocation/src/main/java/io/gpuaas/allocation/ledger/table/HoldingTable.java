@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.ledger.table;
-import java.util.stream.Stream;
 
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
@@ -8,6 +7,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,13 +26,13 @@ public final class HoldingTable {
     private final List<TokenRows> tokens = new ArrayList<>();
 
     private final LongColumn cardSharesOfRows = new LongColumn();
-private final LongColumn ownersOfRows = new LongColumn();
-private final LongColumn starts = new LongColumn();
-private final LongColumn lengths = new LongColumn();
-/** 0 for never, or else twice the time since the row's start, plus 1. */
-private final LongColumn firstActivities = new LongColumn();
+    private final LongColumn ownersOfRows = new LongColumn();
+    private final LongColumn starts = new LongColumn();
+    private final LongColumn lengths = new LongColumn();
+    /** 0 for never, or else twice the time since the row's start, plus 1. */
+    private final LongColumn firstActivities = new LongColumn();
 
-private final LongColumn firstCells = new LongColumn();
+    private final LongColumn firstCells = new LongColumn();
     private final LongColumn cells = new LongColumn();
 
     /** Adds a row whose activity is not known. */
@@ -57,7 +57,9 @@ private final LongColumn firstCells = new LongColumn();
 
     void addCopy(int cardShare, int owner, HoldingTable source, int row) {
         addRow(cardShare, owner, source.start(row), source.end(row), source.firstActivity(row));
-        for (int cell = source.firstCell(row), end = source.firstCell(row + 1); cell < end; cell++) { cells.add(source.cells.get(cell)); }
+        for (int cell = source.firstCell(row), end = source.firstCell(row + 1); cell < end; cell++) {
+            cells.add(source.cells.get(cell));
+        }
     }
 
     public int idOf(CardShare cardShare) {
@@ -75,9 +77,12 @@ private final LongColumn firstCells = new LongColumn();
     }
 
     private void addRow(int cardShare, int owner, long start, long end, long firstActivity) {
-        cardSharesOfRows.add(cardShare); ownersOfRows.add(owner); starts.add(start); lengths.add(end - start);
-firstActivities.add(firstActivity == ActivityCells.NEVER ? 0 : (firstActivity - start) << 1 | 1);
-firstCells.add(cells.size());
+        cardSharesOfRows.add(cardShare);
+        ownersOfRows.add(owner);
+        starts.add(start);
+        lengths.add(end - start);
+        firstActivities.add(firstActivity == ActivityCells.NEVER ? 0 : (firstActivity - start) << 1 | 1);
+        firstCells.add(cells.size());
     }
 
     /** Adds another table's card shares and the names of its labels, but no row or owner. */
@@ -88,7 +93,10 @@ firstCells.add(cells.size());
 
     /** About how much memory the rows, their cells and their owners take. */
     public long bytes() {
-        return owners.bytes() + Stream.of(cardSharesOfRows, ownersOfRows, starts, lengths, firstActivities, firstCells, cells).mapToLong(LongColumn::bytes).sum();
+        return owners.bytes()
+                + Stream.of(cardSharesOfRows, ownersOfRows, starts, lengths, firstActivities, firstCells, cells)
+                        .mapToLong(LongColumn::bytes)
+                        .sum();
     }
 
     public void addTokens(List<TokenRows> more) {
@@ -130,14 +138,18 @@ firstCells.add(cells.size());
     }
 
     public Span span(int row) {
-        long start = start(row); return new Span(start, start + lengths.get(row));
+        long start = start(row);
+        return new Span(start, start + lengths.get(row));
     }
 
     /** Zero for a row with no activity readings. */
     public int cellCount(int row) {
-        return firstCell(row + 1) - firstCell(row); }
+        return firstCell(row + 1) - firstCell(row);
+    }
 
-private int firstCell(int row) { return row < rows() ? (int) firstCells.get(row) : cells.size(); }
+    private int firstCell(int row) {
+        return row < rows() ? (int) firstCells.get(row) : cells.size();
+    }
 
     public long work(int row, int cell) {
         return cells.get(firstCell(row) + cell);
@@ -152,19 +164,20 @@ private int firstCell(int row) { return row < rows() ? (int) firstCells.get(row)
     }
 
     public long firstActivity(int row) {
-        long offset = firstActivities.get(row); return offset == 0 ? ActivityCells.NEVER : start(row) + (offset >> 1);
+        long offset = firstActivities.get(row);
+        return offset == 0 ? ActivityCells.NEVER : start(row) + (offset >> 1);
     }
 
     /** Adds to the sum the weighted work of a measured row between two times within it. */
     public void addWork(int row, long from, long to, long weight, ExactSum sum) {
         Span whole = span(row);
-int first = firstCell(row);
-boolean isWhole = from == whole.start() && to == whole.end();
-long pending = 0;
-int cell = first;
-for (long cellStart = ActivityCells.cellStart(from); cellStart < to; cellStart += ActivityCells.CELL_MILLIS) {
-pending += isWhole ? cells.get(cell++) : work(whole, first, cellStart, from, to);
-if (pending > Long.MAX_VALUE / 2) {
+        int first = firstCell(row);
+        boolean isWhole = from == whole.start() && to == whole.end();
+        long pending = 0;
+        int cell = first;
+        for (long cellStart = ActivityCells.cellStart(from); cellStart < to; cellStart += ActivityCells.CELL_MILLIS) {
+            pending += isWhole ? cells.get(cell++) : work(whole, first, cellStart, from, to);
+            if (pending > Long.MAX_VALUE / 2) {
                 sum.addProduct(pending, weight);
                 pending = 0;
             }
@@ -174,7 +187,9 @@ if (pending > Long.MAX_VALUE / 2) {
 
     /** The work of a measured row in a part of its time, as milliseconds at full activity. */
     public double activeMillis(int row, Span part) {
-        Span whole = span(row); int first = firstCell(row); double millis = 0;
+        Span whole = span(row);
+        int first = firstCell(row);
+        double millis = 0;
         for (long cell = ActivityCells.cellStart(part.start()); cell < part.end(); cell += ActivityCells.CELL_MILLIS) {
             millis += (double) work(whole, first, cell, part.start(), part.end()) / ActivityCells.FULL_ACTIVITY;
         }
@@ -188,7 +203,9 @@ if (pending > Long.MAX_VALUE / 2) {
             activity.skipTo(until);
             return;
         }
-        Span whole = span(row); int firstCell = firstCell(row); long first = firstActivity(row);
+        Span whole = span(row);
+        int firstCell = firstCell(row);
+        long first = firstActivity(row);
         if (first >= from && first < until) {
             activity.noteActivity(first);
         }
@@ -208,10 +225,11 @@ if (pending > Long.MAX_VALUE / 2) {
 
     /** The work of one cell between two times. A partial cell is prorated, so that its pieces sum to it exactly. */
     private long work(Span row, int firstCell, long cellStart, long from, long to) {
-long start = Math.max(cellStart, row.start());
-long end = Math.min(cellStart + ActivityCells.CELL_MILLIS, row.end());
-long work = cells.get(firstCell + (int) ((cellStart + ActivityCells.CELL_MILLIS - 1 - row.start()) / ActivityCells.CELL_MILLIS));
-return from <= start && to >= end
+        long start = Math.max(cellStart, row.start());
+        long end = Math.min(cellStart + ActivityCells.CELL_MILLIS, row.end());
+        long work = cells.get(firstCell
+                + (int) ((cellStart + ActivityCells.CELL_MILLIS - 1 - row.start()) / ActivityCells.CELL_MILLIS));
+        return from <= start && to >= end
                 ? work
                 : portion(work, Math.min(to, end) - start, end - start)
                         - portion(work, Math.max(from, start) - start, end - start);

@@ -1,4 +1,5 @@
 package io.gpuaas.allocation.ledger.table;
+
 import java.util.Arrays;
 
 /**

@@ -102,7 +102,8 @@ public final class OwnerTable {
         int[] shapesPlusOne = new int[other.shapes.size()];
         int[] valuesPlusOne = new int[other.values.size()];
         return owner -> {
-            byte[] own = other.owners.copyOf(owner); int shape = BytePool.intAt(own, 0);
+            byte[] own = other.owners.copyOf(owner);
+            int shape = BytePool.intAt(own, 0);
             if (shapesPlusOne[shape] == 0) {
                 shapesPlusOne[shape] = shapeOf(other.shapes.get(shape)) + 1;
             }
@@ -141,7 +142,9 @@ public final class OwnerTable {
     }
 
     public Labels labels(int owner) {
-        byte[] ids = owners.copyOf(owner); String[] shape = shapes.get(BytePool.intAt(ids, 0)); String[] namesAndValues = new String[2 * shape.length];
+        byte[] ids = owners.copyOf(owner);
+        String[] shape = shapes.get(BytePool.intAt(ids, 0));
+        String[] namesAndValues = new String[2 * shape.length];
         for (int i = 0; i < shape.length; i++) {
             namesAndValues[2 * i] = shape[i];
             namesAndValues[2 * i + 1] = values.text(BytePool.intAt(ids, Integer.BYTES * (i + 1)));

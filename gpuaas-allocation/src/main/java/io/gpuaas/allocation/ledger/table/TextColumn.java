@@ -1,5 +1,7 @@
 package io.gpuaas.allocation.ledger.table;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Arrays;
 
 /** A growing list of byte strings. Each has two bytes of overhead, where a string object would have forty. */

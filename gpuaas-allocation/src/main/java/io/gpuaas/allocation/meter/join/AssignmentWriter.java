@@ -1,7 +1,6 @@
 package io.gpuaas.allocation.meter.join;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.RowMerger;
 import io.gpuaas.allocation.ledger.table.RowOrigin;
 import io.gpuaas.model.hardware.Card;
@@ -21,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a {@link CardAssignment} as ledger rows. Held and vacant time add up to exactly the node's cards. */
 final class AssignmentWriter {
-    private record Piece(CardShare cardShare, @Nullable Labels owner, @Nullable SampledRow activity) {}
+    private record Piece(
+            CardShare cardShare,
+            @Nullable Labels owner,
+            @Nullable SampledRow activity) {}
 
     /** The unassigned capacity of one model's cards, for when it is not known which of the cards are free. */
     private static final class Pool {
@@ -35,8 +37,6 @@ final class AssignmentWriter {
             this.card = card;
         }
     }
-
-    
 
     /** The parts of each card that were written as unobserved, although the exporter or the records show the card. */
     final Map<Card, Long> unobserved = new LinkedHashMap<>(0);
@@ -71,7 +71,8 @@ final class AssignmentWriter {
         counts.forEach((piece, count) -> {
             CardShare cardShare =
                     piece.cardShare().times(count * piece.cardShare().count());
-            SampledRow activity = piece.activity(); if (activity == null) {
+            SampledRow activity = piece.activity();
+            if (activity == null) {
                 out.add(cardShare, piece.owner(), span);
             } else {
                 out.add(cardShare, piece.owner(), span, activity.table(), activity.row());

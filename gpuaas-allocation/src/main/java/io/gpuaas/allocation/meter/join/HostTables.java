@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.meter.join;
-import io.gpuaas.model.hardware.Card;
+
 import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.model.hardware.Card;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,8 @@ public final class HostTables {
     }
 
     public HoldingTable of(Card card) {
-        return tables.computeIfAbsent(byHost ? Optional.of(Hosts.Host.of(card)) : Optional.empty(), host -> new HoldingTable());
+        return tables.computeIfAbsent(
+                byHost ? Optional.of(Hosts.Host.of(card)) : Optional.empty(), host -> new HoldingTable());
     }
 
     public List<HoldingTable> all() {

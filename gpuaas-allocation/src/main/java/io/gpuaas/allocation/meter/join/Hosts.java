@@ -1,13 +1,9 @@
 package io.gpuaas.allocation.meter.join;
-import io.gpuaas.allocation.ledger.table.OwnerTable;
-import java.util.LinkedHashSet;
-import io.gpuaas.allocation.ledger.table.CardShare;
-import java.util.stream.Stream;
-import java.util.concurrent.ConcurrentHashMap;
-import io.gpuaas.cost.output.Rows;
 
+import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
+import io.gpuaas.allocation.ledger.table.OwnerTable;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
 import io.gpuaas.metrics.dialect.Schedulers;
@@ -16,14 +12,17 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Groups the exporters' rows by host, and matches each host to a node: by name, by a card's id, or by its pods. */
 final class Hosts {
@@ -43,12 +42,14 @@ final class Hosts {
     }
 
     /** A host's rows, which all lie in one table. */
-@SuppressWarnings("ArrayRecordComponent") // never compared
-record Rows(HoldingTable table, int[] numbers) {
-Stream<CardShare> cardShares() { return Arrays.stream(numbers).map(table::cardShare).distinct().mapToObj(table.cardShares()::get); }
-}
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    record Rows(HoldingTable table, int[] numbers) {
+        Stream<CardShare> cardShares() {
+            return Arrays.stream(numbers).map(table::cardShare).distinct().mapToObj(table.cardShares()::get);
+        }
+    }
 
-private record Placed(int node, Lifetime lifetime) {}
+    private record Placed(int node, Lifetime lifetime) {}
 
     /** By the node's index. */
     private final Map<Integer, List<Host>> matched = new HashMap<>();
@@ -56,16 +57,16 @@ private record Placed(int node, Lifetime lifetime) {}
     final List<Host> unmatched = new ArrayList<>();
 
     private final List<NodeHistory> nodes;
-private final Set<Host> all = new LinkedHashSet<>();
-private final Map<Host, Rows> rows = new ConcurrentHashMap<>();
-private final Map<String, List<Placed>> lifetimes = new HashMap<>();
+    private final Set<Host> all = new LinkedHashSet<>();
+    private final Map<Host, Rows> rows = new ConcurrentHashMap<>();
+    private final Map<String, List<Placed>> lifetimes = new HashMap<>();
     private final Map<String, Integer> nodesOfCards = new HashMap<>();
 
     Hosts(List<HoldingTable> tables, List<NodeHistory> nodes, Map<String, String> nodesOfExporters) {
-this.nodes = nodes;
+        this.nodes = nodes;
 
-tables.forEach(this::add);
-NodeNames<Integer> names = new NodeNames<>(nodesOfExporters);
+        tables.forEach(this::add);
+        NodeNames<Integer> names = new NodeNames<>(nodesOfExporters);
         for (int i = 0; i < nodes.size(); i++) {
             names.add(nodes.get(i).cluster(), nodes.get(i).name(), i);
         }
@@ -80,47 +81,62 @@ NodeNames<Integer> names = new NodeNames<>(nodesOfExporters);
     }
 
     private void add(HoldingTable table) {
-List<Host> hostsOfCardShares = table.cardShares().stream().map(cardShare -> Host.of(cardShare.card())).toList();
-Map<Host, IntStream.Builder> sorted = new LinkedHashMap<>();
-for (int row = 0; row < table.rows(); row++) {
-sorted.computeIfAbsent(hostsOfCardShares.get(table.cardShare(row)), host -> IntStream.builder()).add(row);
-}
-all.addAll(sorted.keySet());
-sorted.forEach((host, own) -> rows.put(host, new Rows(table, own.build().toArray())));
-}
+        List<Host> hostsOfCardShares = table.cardShares().stream()
+                .map(cardShare -> Host.of(cardShare.card()))
+                .toList();
+        Map<Host, IntStream.Builder> sorted = new LinkedHashMap<>();
+        for (int row = 0; row < table.rows(); row++) {
+            sorted.computeIfAbsent(hostsOfCardShares.get(table.cardShare(row)), host -> IntStream.builder())
+                    .add(row);
+        }
+        all.addAll(sorted.keySet());
+        sorted.forEach((host, own) -> rows.put(host, new Rows(table, own.build().toArray())));
+    }
 
-Set<Host> all() { return all; }
+    Set<Host> all() {
+        return all;
+    }
 
-List<Host> of(int node) {
+    List<Host> of(int node) {
         return matched.getOrDefault(node, List.of());
     }
 
-    Rows rowsOf(Host host) { return Objects.requireNonNull(rows.get(host)); }
+    Rows rowsOf(Host host) {
+        return Objects.requireNonNull(rows.get(host));
+    }
 
-/** The hosts' rows in the order of their starts. It may be called once for a host, on any thread. */
-List<SampledRow> take(List<Host> hosts) {
-List<SampledRow> taken = SampledRow.of(hosts.stream().map(this::rowsOf).toList());
-hosts.forEach(rows::remove);
-return taken;
-}
+    /** The hosts' rows in the order of their starts. It may be called once for a host, on any thread. */
+    List<SampledRow> take(List<Host> hosts) {
+        List<SampledRow> taken = SampledRow.of(hosts.stream().map(this::rowsOf).toList());
+        hosts.forEach(rows::remove);
+        return taken;
+    }
 
-Set<String> cardsOf(List<Host> hosts) {
-return hosts.stream().map(this::rowsOf).flatMap(Rows::cardShares).map(it -> it.card().id().orElse("")).collect(Collectors.toSet());
-}
+    Set<String> cardsOf(List<Host> hosts) {
+        return hosts.stream()
+                .map(this::rowsOf)
+                .flatMap(Rows::cardShares)
+                .map(it -> it.card().id().orElse(""))
+                .collect(Collectors.toSet());
+    }
 
-/** Whether all of the host's rows have a known size and none is a reservation pod's. */
-boolean isPlain(Host host) {
-Rows own = rowsOf(host);
-return own.cardShares().noneMatch(it -> it.parts() == 0)
-&& Arrays.stream(own.numbers()).noneMatch(row -> isReservation(own.table().owners(), own.table().owner(row)));
-}
+    /** Whether all of the host's rows have a known size and none is a reservation pod's. */
+    boolean isPlain(Host host) {
+        Rows own = rowsOf(host);
+        return own.cardShares().noneMatch(it -> it.parts() == 0)
+                && Arrays.stream(own.numbers())
+                        .noneMatch(row ->
+                                isReservation(own.table().owners(), own.table().owner(row)));
+    }
 
-private static boolean isReservation(OwnerTable owners, int owner) {
-return owner != HoldingTable.NOBODY && Schedulers.isReservation(
-Objects.requireNonNullElse(owners.label(owner, "namespace"), ""), Objects.requireNonNullElse(owners.label(owner, "pod"), ""));
-}
+    private static boolean isReservation(OwnerTable owners, int owner) {
+        return owner != HoldingTable.NOBODY
+                && Schedulers.isReservation(
+                        Objects.requireNonNullElse(owners.label(owner, "namespace"), ""),
+                        Objects.requireNonNullElse(owners.label(owner, "pod"), ""));
+    }
 
-/** A pod's name may briefly be on two nodes, so the node with the longest overlap wins. */
+    /** A pod's name may briefly be on two nodes, so the node with the longest overlap wins. */
     private Optional<Integer> byEvidence(Host host) {
         if (lifetimes.isEmpty() && nodesOfCards.isEmpty()) {
             IntStream.range(0, nodes.size()).forEach(this::index);

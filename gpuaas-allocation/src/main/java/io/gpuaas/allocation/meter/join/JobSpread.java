@@ -65,8 +65,8 @@ final class JobSpread {
     }
 
     /** Notes which cards the exporter saw on each node, and in each job. */
-void learnFrom(HoldingTable sampled) {
-sampled.cardShares()
+    void learnFrom(HoldingTable sampled) {
+        sampled.cardShares()
                 .forEach(cardShare -> placeOf(cardShare.card())
                         .ifPresent(place -> cardsOfNodes
                                 .computeIfAbsent(place, key -> new HashSet<>())
@@ -81,10 +81,11 @@ sampled.cardShares()
                         .add(sampled.cardShareOf(row).card());
             }
         }
-        }
+    }
 
-/** Returns the nodes with the jobs added. */
-List<NodeHistory> onto(List<NodeHistory> nodes, List<SlurmJob> jobs) { List<SlurmJob> unseen = new ArrayList<>();
+    /** Returns the nodes with the jobs added. */
+    List<NodeHistory> onto(List<NodeHistory> nodes, List<SlurmJob> jobs) {
+        List<SlurmJob> unseen = new ArrayList<>();
         for (SlurmJob job : jobs) {
             knownPlacesOf(job).ifPresentOrElse(places -> add(job, places), () -> unseen.add(job));
         }

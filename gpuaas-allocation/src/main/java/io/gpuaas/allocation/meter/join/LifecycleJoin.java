@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.meter.join;
-import java.util.Arrays;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
@@ -22,6 +21,7 @@ import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -64,7 +64,9 @@ public final class LifecycleJoin {
     public interface Exporters {
         Exporters NONE = new Exporters() {};
 
-        default HostTables tables() { return new HostTables(false); }
+        default HostTables tables() {
+            return new HostTables(false);
+        }
 
         /** Does the tasks, perhaps several at once, and hands over their results in order on this thread. */
         default <T, R> void inOrder(List<T> tasks, Function<T, R> work, Consumer<R> use) {
@@ -92,7 +94,9 @@ public final class LifecycleJoin {
         }
 
         /** On the given hosts, the nearest scrape of each card not in {@code scraped}, with the host's other cards then. */
-        default HostTables nearestScrapes(Predicate<String> hosts, Set<String> scraped) { return new HostTables(false); }
+        default HostTables nearestScrapes(Predicate<String> hosts, Set<String> scraped) {
+            return new HostTables(false);
+        }
     }
 
     /** A node to write. Its exporter's rows are looked up only then, since they take much memory. */
@@ -131,9 +135,11 @@ public final class LifecycleJoin {
                     List<Long> edges = new ArrayList<>(
                             List.of(settings.window().start(), settings.window().end()));
                     node.ifPresent(it -> edges.addAll(NodeView.edgesOf(it)));
-List<Lifetime> jobs = place.map(jobsOfNodes::get).orElse(List.of());
-return new RowBoundaries(edges, node.map(it -> it.with(jobs).lifetimes()).orElse(jobs),
-node.map(RowBoundaries::cardsIfWhole).orElse(0L));
+                    List<Lifetime> jobs = place.map(jobsOfNodes::get).orElse(List.of());
+                    return new RowBoundaries(
+                            edges,
+                            node.map(it -> it.with(jobs).lifetimes()).orElse(jobs),
+                            node.map(RowBoundaries::cardsIfWhole).orElse(0L));
                 });
         own.addCard(card);
         return own;
@@ -174,25 +180,27 @@ node.map(RowBoundaries::cardsIfWhole).orElse(0L));
     public HoldingTable join(Exporters exporters, FindingCollector collector) {
         cuts.clear();
         exporters.tables().all().forEach(spread::learnFrom);
-List<NodeHistory> nodes = spread.onto(lifecycles.nodes(), lifecycles.jobs());
-Hosts hosts = new Hosts(exporters.tables().take(), nodes, lifecycles.nodesOfExporters());
+        List<NodeHistory> nodes = spread.onto(lifecycles.nodes(), lifecycles.jobs());
+        Hosts hosts = new Hosts(exporters.tables().take(), nodes, lifecycles.nodesOfExporters());
         Map<Hosts.Host, List<Span>> unmapped =
                 UnmappedHosts.find(hosts, exporters, this::recordsAllHolders, settings.maxGap());
         Set<Hosts.Host> plain = lifecycles.hasHolders() ? Set.of() : plainHosts(hosts, nodes, unmapped.keySet());
         HoldingTable table = new HoldingTable();
-if (!plain.isEmpty()) {
-// Without records, all hosts share one table.
-HoldingTable sampled = hosts.rowsOf(plain.iterator().next()).table();
-if (plain.equals(hosts.all()) && ActivityCells.cellsOf(settings.window()).equals(settings.window())) {
-return sampled;
-}
-RowCopier copier = new RowCopier(sampled, table);
-plain.forEach(host -> Arrays.stream(hosts.rowsOf(host).numbers()).forEach(row -> copier.copy(row, settings.window())));
-} else if (!lifecycles.hasHolders() && hosts.all().isEmpty()) {
-return table;
-}
-Hosts nearest = new Hosts(nearestScrapes(exporters, nodes, hosts).take(), nodes, lifecycles.nodesOfExporters());
-Map<List<String>, List<Span>> stops = new HashMap<>();
+        if (!plain.isEmpty()) {
+            // Without records, all hosts share one table.
+            HoldingTable sampled = hosts.rowsOf(plain.iterator().next()).table();
+            if (plain.equals(hosts.all())
+                    && ActivityCells.cellsOf(settings.window()).equals(settings.window())) {
+                return sampled;
+            }
+            RowCopier copier = new RowCopier(sampled, table);
+            plain.forEach(host ->
+                    Arrays.stream(hosts.rowsOf(host).numbers()).forEach(row -> copier.copy(row, settings.window())));
+        } else if (!lifecycles.hasHolders() && hosts.all().isEmpty()) {
+            return table;
+        }
+        Hosts nearest = new Hosts(nearestScrapes(exporters, nodes, hosts).take(), nodes, lifecycles.nodesOfExporters());
+        Map<List<String>, List<Span>> stops = new HashMap<>();
         exporters
                 .stops()
                 .forEach((card, spans) ->
@@ -211,9 +219,7 @@ Map<List<String>, List<Span>> stops = new HashMap<>();
                 tasks.add(new Task(
                         node,
                         () -> new NodeAllocator.Exporter(
-                                hosts.take(own), nearest.take(ownNearest),
-                                times,
-                                silencesOf(node, stops, exporters))));
+                                hosts.take(own), nearest.take(ownNearest), times, silencesOf(node, stops, exporters))));
             }
             if (hasGpusInWindow(node)
                     && own.stream().allMatch(host -> host.name().isEmpty())) {

@@ -163,10 +163,7 @@ final class NodeAllocator {
     }
 
     private void write(
-            Span span,
-            List<SampledRow> currentRows,
-            List<ObservedWorkload> currentWorkloads,
-            RowMerger out) {
+            Span span, List<SampledRow> currentRows, List<ObservedWorkload> currentWorkloads, RowMerger out) {
         Card anyCard = anyCardAt(span.start());
         CardAssignment assignment = new CardAssignment(view, anyCard, currentRows, span.start(), settings.migShares());
         for (SampledRow row : assignment.assignRecorded(view.mayHaveGpus ? currentWorkloads : List.of())) {

@@ -43,7 +43,9 @@ public final class RowBoundaries {
         this.lifetimes = lifetimes;
         this.byName = new long[lifetimes.size()];
         for (int i = 0; i < byName.length; i++) {
-            Lifetime lifetime = lifetimes.get(i); lifetime.forEachChange(all); byName[i] = (long) DcgmDialect.workloadName(lifetime.identity()).hashCode() << Integer.SIZE | i;
+            Lifetime lifetime = lifetimes.get(i);
+            lifetime.forEachChange(all);
+            byName[i] = (long) DcgmDialect.workloadName(lifetime.identity()).hashCode() << Integer.SIZE | i;
         }
         Arrays.sort(byName);
         this.ofNode = Times.within(ALWAYS, ofNode);

@@ -18,25 +18,34 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A row metered from the exporters. Unless it is held, its holder is "" and its labels are empty. */
-record SampledRow(HoldingTable table, int row, CardShare cardShare, Span span, String holder, Labels labels, boolean isReservation) {
-static List<SampledRow> of(List<Hosts.Rows> hosts) {
-List<SampledRow> all = new ArrayList<>();
-for (Hosts.Rows host : hosts) {
-HoldingTable table = host.table();
-Map<Integer, SampledRow> byOwner = new HashMap<>();
-for (int row : host.numbers()) {
-SampledRow first = byOwner.computeIfAbsent(table.owner(row), owner -> of(table, row));
-all.add(first.at(row, table.cardShareOf(row), table.span(row)));
-}
-}
-all.sort(Comparator.comparing(SampledRow::span, Span.BY_START));
+record SampledRow(
+        HoldingTable table,
+        int row,
+        CardShare cardShare,
+        Span span,
+        String holder,
+        Labels labels,
+        boolean isReservation) {
+    static List<SampledRow> of(List<Hosts.Rows> hosts) {
+        List<SampledRow> all = new ArrayList<>();
+        for (Hosts.Rows host : hosts) {
+            HoldingTable table = host.table();
+            Map<Integer, SampledRow> byOwner = new HashMap<>();
+            for (int row : host.numbers()) {
+                SampledRow first = byOwner.computeIfAbsent(table.owner(row), owner -> of(table, row));
+                all.add(first.at(row, table.cardShareOf(row), table.span(row)));
+            }
+        }
+        all.sort(Comparator.comparing(SampledRow::span, Span.BY_START));
         return all;
     }
 
     private static SampledRow of(HoldingTable table, int row) {
         Labels labels = Objects.requireNonNullElseGet(table.labels(row), Labels::of);
         CardShare cardShare = table.cardShareOf(row);
-        return new SampledRow(table, row,
+        return new SampledRow(
+                table,
+                row,
                 cardShare,
                 table.span(row),
                 cardShare.isHeld() ? DcgmDialect.workloadName(labels) : "",

@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.meter.join;
-import java.util.function.ObjIntConsumer;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.CardShare;
@@ -11,8 +10,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ObjIntConsumer;
 import java.util.Set;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,17 +26,24 @@ final class UnmappedHosts {
     /** Omits the hosts that have no such time, and those whose holders are all in the records. */
     static Map<Hosts.Host, List<Span>> find(
             Hosts hosts, LifecycleJoin.Exporters exporters, Predicate<Card> isRecorded, long maxGap) {
-        
+
         // Cards with no host name may all belong to one exporter.
         List<List<Hosts.Host>> machines = hosts.all().stream()
                 .collect(Collectors.groupingBy(host -> List.of(host.cluster(), host.name())))
                 .values()
                 .stream()
-                .filter(machine -> !isRecorded.test(hosts.rowsOf(machine.get(0)).cardShares().findFirst().orElseThrow().card()))
-.toList();
-Set<Set<String>> neverMapped = exporters.workWithoutHolders(machines.stream()
-.filter(machine -> machine.stream().map(hosts::rowsOf).flatMap(Hosts.Rows::cardShares).noneMatch(CardShare::isHeld))
-.map(hosts::cardsOf)
+                .filter(machine -> !isRecorded.test(hosts.rowsOf(machine.get(0))
+                        .cardShares()
+                        .findFirst()
+                        .orElseThrow()
+                        .card()))
+                .toList();
+        Set<Set<String>> neverMapped = exporters.workWithoutHolders(machines.stream()
+                .filter(machine -> machine.stream()
+                        .map(hosts::rowsOf)
+                        .flatMap(Hosts.Rows::cardShares)
+                        .noneMatch(CardShare::isHeld))
+                .map(hosts::cardsOf)
                 .collect(Collectors.toSet()));
         Map<String, List<Span>> outages = machines.isEmpty() ? Map.of() : exporters.mappingOutages(maxGap);
         Map<Hosts.Host, List<Span>> unmapped = new HashMap<>();
@@ -60,16 +66,19 @@ Set<Set<String>> neverMapped = exporters.workWithoutHolders(machines.stream()
             return List.of();
         }
         List<Span> free = new ArrayList<>();
-        forEachRow(rows, (table, row) -> { CardShare share = table.cardShareOf(row);
+        forEachRow(rows, (table, row) -> {
+            CardShare share = table.cardShareOf(row);
             if (share.state() == CardShare.State.FREE) {
                 free.addAll(table.span(row)
                         .within(outagesByCard.getOrDefault(share.card().id().orElse(""), List.of())));
             }
-        }); return Span.joined(free, 0); }
+        });
+        return Span.joined(free, 0);
+    }
 
-private static void forEachRow(List<Hosts.Rows> hosts, ObjIntConsumer<HoldingTable> use) {
-hosts.forEach(host -> Arrays.stream(host.numbers()).forEach(row -> use.accept(host.table(), row)));
-}
+    private static void forEachRow(List<Hosts.Rows> hosts, ObjIntConsumer<HoldingTable> use) {
+        hosts.forEach(host -> Arrays.stream(host.numbers()).forEach(row -> use.accept(host.table(), row)));
+    }
 
     /** An outage's ends are exact, so they replace the whole quarter hours of work around them. */
     private static List<Span> withOutages(List<Span> work, List<Span> outages) {
@@ -82,21 +91,26 @@ hosts.forEach(host -> Arrays.stream(host.numbers()).forEach(row -> use.accept(ho
     private static List<Span> workWithNoCardHeld(List<Hosts.Rows> rows) {
         record Cell(Card card, long start) {}
         Map<Cell, Long> work = new HashMap<>();
-        forEachRow(rows, (table, row) -> { CardShare cardShare = table.cardShareOf(row);
+        forEachRow(rows, (table, row) -> {
+            CardShare cardShare = table.cardShareOf(row);
             for (int cell = 0; cardShare.state() == CardShare.State.FREE && cell < table.cellCount(row); cell++) {
                 if (table.work(row, cell) > 0) {
                     long start = ActivityCells.cellStart(table.start(row)) + cell * ActivityCells.CELL_MILLIS;
                     work.merge(new Cell(cardShare.card(), start), table.work(row, cell), Long::sum);
                 }
             }
-        }); work.values().removeIf(sum -> sum <= ActivityCells.BUSY_CELL);
+        });
+        work.values().removeIf(sum -> sum <= ActivityCells.BUSY_CELL);
         List<Span> busy = Span.union(
                 work.keySet().stream().map(cell -> new Span(cell.start(), cell.start() + ActivityCells.CELL_MILLIS)));
         if (busy.isEmpty()) {
             return busy;
         }
-        List<Span> held = Span.union(rows.stream().flatMap(host -> Arrays.stream(host.numbers()).filter(row -> host.table().cardShareOf(row).isHeld()).mapToObj(host.table()::span)));
-return busy.stream()
+        List<Span> held = Span.union(rows.stream()
+                .flatMap(host -> Arrays.stream(host.numbers())
+                        .filter(row -> host.table().cardShareOf(row).isHeld())
+                        .mapToObj(host.table()::span)));
+        return busy.stream()
                 .flatMap(span -> span.without(span.within(held)).stream())
                 .toList();
     }

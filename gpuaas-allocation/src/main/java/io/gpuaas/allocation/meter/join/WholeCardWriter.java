@@ -1,7 +1,6 @@
 package io.gpuaas.allocation.meter.join;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.RowMerger;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.label.Labels;
@@ -39,15 +38,15 @@ final class WholeCardWriter {
     }
 
     private final NodeView view;
-    
+
     private final RowMerger out;
     private final Map<String, Piece> cards = new LinkedHashMap<>();
     private final List<SampledRow> unmatchedRows = new ArrayList<>();
     private @Nullable Card anyCard;
 
-    WholeCardWriter(NodeView view,  RowMerger out) {
+    WholeCardWriter(NodeView view, RowMerger out) {
         this.view = view;
-        
+
         this.out = out;
     }
 
@@ -122,7 +121,8 @@ final class WholeCardWriter {
             ObservedWorkload holder = holderOf(row, span.start());
             Labels owner = holder == null ? null : holder.owner();
             if (card.row == null
-                    || card.row.row() != row.row() || !card.row.table().equals(row.table())
+                    || card.row.row() != row.row()
+                    || !card.row.table().equals(row.table())
                     || card.end != span.start()
                     || !Objects.equals(owner, card.owner)) {
                 write(card);

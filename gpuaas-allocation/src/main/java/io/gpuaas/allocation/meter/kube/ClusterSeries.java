@@ -1,15 +1,13 @@
 package io.gpuaas.allocation.meter.kube;
-import io.gpuaas.allocation.meter.lifecycle.LifetimeList;
-import java.util.stream.LongStream;
 
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
+import io.gpuaas.allocation.meter.lifecycle.LifetimeList;
 import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
 import io.gpuaas.allocation.meter.lifecycle.ValueHistory;
 import io.gpuaas.metrics.dialect.KubeMetrics;
-import io.gpuaas.metrics.dialect.Schedulers;
 import io.gpuaas.metrics.stream.Gaps;
 import io.gpuaas.metrics.stream.SampleRun;
 import io.gpuaas.metrics.stream.SampleRuns;
@@ -21,7 +19,6 @@ import io.gpuaas.model.time.Span;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /** The kube-state-metrics series of one cluster. */
 final class ClusterSeries {
@@ -57,7 +54,8 @@ final class ClusterSeries {
 
     ClusterSeries(String name, Gaps gaps) {
         this.name = name;
-        this.gaps = gaps; this.pods = new ListedPods(gaps);
+        this.gaps = gaps;
+        this.pods = new ListedPods(gaps);
     }
 
     boolean hasScrapeIn(Span span) {
@@ -65,27 +63,36 @@ final class ClusterSeries {
     }
 
     boolean hasOutageIn(Span window) {
-        return !window.without(ScrapedPeriod.spans(ScrapedPeriod.of(capacityRuns(), gaps, gaps.maxGap()))).isEmpty(); }
+        return !window.without(ScrapedPeriod.spans(ScrapedPeriod.of(capacityRuns(), gaps, gaps.maxGap())))
+                .isEmpty();
+    }
 
-private List<SampleRun<?>> capacityRuns() { List<SampleRun<?>> all = new ArrayList<>(); nodes.values().forEach(node -> all.addAll(node.capacity.all())); return all; }
+    private List<SampleRun<?>> capacityRuns() {
+        List<SampleRun<?>> all = new ArrayList<>();
+        nodes.values().forEach(node -> all.addAll(node.capacity.all()));
+        return all;
+    }
 
     /** Reads the rest of the pods' series. It then forgets the pods, to free their memory. */
     Lifecycles lifecycles(KubeSeries store, Context context) {
         Span window = context.window();
         long now = context.now();
         List<SampleRun<?>> runs = capacityRuns();
-List<ScrapedPeriod> ofNodes = ScrapedPeriod.of(runs, gaps, 0);
-LongStream.Builder intervals = LongStream.builder();
-runs.forEach(run -> intervals.add(run.interval()));
-// A run that lies well inside the nodes' scrapes adds nothing to them.
-pods.all().forEach(pod -> pods.requests(pod).forEach(run -> {
-intervals.add(run.interval());
-long until = run.until(Math.max(gaps.maxGap(), Gaps.DEFAULT_INTERVAL));
-if (ofNodes.stream().noneMatch(it -> it.first() <= run.first() && until <= it.last())) { runs.add(run); }
-}));
-long usual = SampleRuns.defaultInterval(intervals.build());
-List<ScrapedPeriod> scraped = ScrapedPeriod.of(runs, gaps, usual);
-if (scraped.isEmpty()) {
+        List<ScrapedPeriod> ofNodes = ScrapedPeriod.of(runs, gaps, 0);
+        LongStream.Builder intervals = LongStream.builder();
+        runs.forEach(run -> intervals.add(run.interval()));
+        // A run that lies well inside the nodes' scrapes adds nothing to them.
+        pods.all()
+                .forEach(pod -> pods.requests(pod).forEach(run -> {
+                    intervals.add(run.interval());
+                    long until = run.until(Math.max(gaps.maxGap(), Gaps.DEFAULT_INTERVAL));
+                    if (ofNodes.stream().noneMatch(it -> it.first() <= run.first() && until <= it.last())) {
+                        runs.add(run);
+                    }
+                }));
+        long usual = SampleRuns.defaultInterval(intervals.build());
+        List<ScrapedPeriod> scraped = ScrapedPeriod.of(runs, gaps, usual);
+        if (scraped.isEmpty()) {
             return Lifecycles.NONE;
         }
         PodSeries.Setting setting = new PodSeries.Setting(
@@ -100,8 +107,7 @@ if (scraped.isEmpty()) {
                 .filter(silence -> last < window.end() && silence.length() <= gaps.maxSilence());
 
         Map<String, List<Lifetime>> lifetimes = lifetimesByNode(store, setting);
-        boolean listsNodes =
-                !ofNodes.isEmpty();
+        boolean listsNodes = !ofNodes.isEmpty();
         List<NodeHistory> histories = new ArrayList<>();
         lifetimes.keySet().forEach(node -> nodes.computeIfAbsent(node, key -> new NodeSeries(gaps)));
         nodes.forEach((node, series) -> {
@@ -127,17 +133,20 @@ if (scraped.isEmpty()) {
         namespaces.forEach((namespace, runs) -> labels.put(namespace, LabelRuns.history(runs.all(), setting)));
         ValueHistory<Labels> none = ValueHistory.of(Labels.of());
         Map<String, List<Lifetime>> lifetimes = new TreeMap<>();
-        
-PodDemands demands = new PodDemands(setting);
-        new PodStatusReader(store, name, setting).read(pods, pod -> { ListedPod.Key key = pod.listing.key();
+
+        PodDemands demands = new PodDemands(setting);
+        new PodStatusReader(store, name, setting).read(pods, pod -> {
+            ListedPod.Key key = pod.listing.key();
             SampleRuns<PodSeries.Granted> granted = grants.get(List.of(key.namespace(), key.name()));
             pod.lifetimes(
                     demands,
                     labels.getOrDefault(key.namespace(), none),
                     granted == null ? List.of() : granted.all(),
                     (node, lifetime) -> lifetimes
-                            .computeIfAbsent(node, it -> new LifetimeList()).add(lifetime)); });
-pods = new ListedPods(gaps);
+                            .computeIfAbsent(node, it -> new LifetimeList())
+                            .add(lifetime));
+        });
+        pods = new ListedPods(gaps);
         return lifetimes;
     }
 

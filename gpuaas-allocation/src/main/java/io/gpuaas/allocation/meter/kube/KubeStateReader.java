@@ -5,7 +5,6 @@ import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
 import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
 import io.gpuaas.allocation.meter.lifecycle.SiteResources;
-import io.gpuaas.metrics.stream.SeriesSearch;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.GpuLabels;
 import io.gpuaas.metrics.dialect.KubeDialect;
@@ -16,6 +15,7 @@ import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.stream.Gaps;
 import io.gpuaas.metrics.stream.SeriesReader;
+import io.gpuaas.metrics.stream.SeriesSearch;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
@@ -43,7 +43,7 @@ public final class KubeStateReader {
     private final Gaps gaps;
     private final Optional<PodFinder> pods;
     private final Selector capacity;
-private final boolean hostsMayBeExporters;
+    private final boolean hostsMayBeExporters;
     private final List<Span> spansRead = new ArrayList<>();
     private final Map<String, String> nodesOfExporters = new HashMap<>();
     private @Nullable Set<String> hamiNodes;
@@ -53,9 +53,15 @@ private final boolean hostsMayBeExporters;
         this.store = series.reader.store();
         this.gaps = series.gaps;
         this.pods = readsPods ? Optional.of(new PodFinder(series, gauges)) : Optional.empty();
-        List<Selector> namedAfterPods = gauges.stream().flatMap(gauge -> KubeDialect.ofHostsNamedAfterExporters().stream().map(it -> gauge.and(List.of(it)))).toList();
-this.hostsMayBeExporters = series.reader.has(KubeMetrics.POD_INFO) && !gauges.isEmpty() && !store.labelValues(Selector.NAME_LABEL, namedAfterPods, series.far).isEmpty();
-// Failed cards leave allocatable but stay in capacity. CPUs show that a cluster without GPU nodes is scraped.
+        List<Selector> namedAfterPods = gauges.stream()
+                .flatMap(gauge ->
+                        KubeDialect.ofHostsNamedAfterExporters().stream().map(it -> gauge.and(List.of(it))))
+                .toList();
+        this.hostsMayBeExporters = series.reader.has(KubeMetrics.POD_INFO)
+                && !gauges.isEmpty()
+                && !store.labelValues(Selector.NAME_LABEL, namedAfterPods, series.far)
+                        .isEmpty();
+        // Failed cards leave allocatable but stay in capacity. CPUs show that a cluster without GPU nodes is scraped.
         this.capacity = Selector.of(
                 series.reader.has(KubeMetrics.CAPACITY) ? KubeMetrics.CAPACITY : KubeMetrics.ALLOCATABLE,
                 LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, "cpu|" + series.site.candidates()));
@@ -133,7 +139,8 @@ this.hostsMayBeExporters = series.reader.has(KubeMetrics.POD_INFO) && !gauges.is
             Stream.concat(DcgmDialect.HOST_LABELS.stream(), DcgmDialect.NODE_LABELS.stream())
                     .forEach(label -> unseen.addAll(store.labelValues(label, ownGauges, window.toWindow())));
             unseen.removeAll(cluster.nodes.keySet());
-            SeriesSearch search = new SeriesSearch(series.reader, series.dialect.nodeLabel(), List.of(capacity.and(own)));
+            SeriesSearch search =
+                    new SeriesSearch(series.reader, series.dialect.nodeLabel(), List.of(capacity.and(own)));
             Map<String, Long> times = new TreeMap<>(search.last(unseen, new Span(far.start(), reach.start())));
             unseen.removeAll(times.keySet());
             times.putAll(search.first(unseen, new Span(reach.end(), far.end())));
@@ -153,10 +160,15 @@ this.hostsMayBeExporters = series.reader.has(KubeMetrics.POD_INFO) && !gauges.is
     private void read(Span span) {
         spansRead.add(span);
         readNodes(span);
-        pods.ifPresent(it -> it.read(span)); if (hostsMayBeExporters) { series.reader.runsInSlices(
-                Selector.of(KubeMetrics.POD_INFO).and(series.dialect.ofExporters()),
-                span,
-                (labels, run) -> nodesOfExporters.put(series.dialect.get(labels, "pod"), series.dialect.node(labels))); } }
+        pods.ifPresent(it -> it.read(span));
+        if (hostsMayBeExporters) {
+            series.reader.runsInSlices(
+                    Selector.of(KubeMetrics.POD_INFO).and(series.dialect.ofExporters()),
+                    span,
+                    (labels, run) ->
+                            nodesOfExporters.put(series.dialect.get(labels, "pod"), series.dialect.node(labels)));
+        }
+    }
 
     private void readNodes(Span span) {
         series.reader.runsInSlices(capacity, span, (labels, run) -> {

@@ -1,8 +1,6 @@
 package io.gpuaas.allocation.meter.kube;
 
-import io.gpuaas.metrics.stream.Gaps;
 import io.gpuaas.metrics.stream.SampleRun;
-import io.gpuaas.metrics.stream.SampleRuns;
 import io.gpuaas.model.label.Labels;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +29,4 @@ record ListedPod(Key key, List<SampleRun<Request>> requests, List<SampleRun<Labe
             return new Request(node, "", false, "", 0);
         }
     }
-
-    
 }

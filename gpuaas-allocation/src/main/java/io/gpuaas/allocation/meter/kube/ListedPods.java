@@ -1,22 +1,22 @@
 package io.gpuaas.allocation.meter.kube;
+
+import io.gpuaas.allocation.ledger.table.BytePool;
 import io.gpuaas.allocation.ledger.table.LongColumn;
+import io.gpuaas.metrics.dialect.Schedulers;
+import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.metrics.stream.SampleRun;
+import io.gpuaas.metrics.stream.SampleRuns;
+import io.gpuaas.model.label.Labels;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import io.gpuaas.allocation.ledger.table.BytePool;
 import java.util.Deque;
-import io.gpuaas.metrics.stream.Gaps;
 import java.util.HashMap;
-import java.util.stream.IntStream;
-import io.gpuaas.model.label.Labels;
 import java.util.List;
-import io.gpuaas.allocation.ledger.table.LongColumn;
 import java.util.Map;
 import java.util.OptionalInt;
-import io.gpuaas.metrics.stream.SampleRun;
-import io.gpuaas.metrics.stream.SampleRuns;
-import io.gpuaas.metrics.dialect.Schedulers;
+import java.util.stream.IntStream;
 
 /** A cluster's pods that may hold GPUs, numbered from 0. There may be millions, so they are kept in columns. */
 final class ListedPods {
@@ -87,13 +87,16 @@ final class ListedPods {
     }
 
     void addAnnotations(ListedPod.Key key, SampleRun<Labels> run) {
-        annotations.computeIfAbsent(addWithoutRequest(key), pod -> new SampleRuns<>(gaps)).add(run);
+        annotations
+                .computeIfAbsent(addWithoutRequest(key), pod -> new SampleRuns<>(gaps))
+                .add(run);
     }
 
     /** Whether its node and times must come from kube_pod_info. With no UID, this may be several pods, not all with requests. */
     boolean needsPodInfo(int pod) {
         return mayHoldWithoutRequest.get(pod)
-                && (key(pod).uid().isEmpty() || requests(pod).stream().allMatch(run -> run.value().amount() == 0));
+                && (key(pod).uid().isEmpty()
+                        || requests(pod).stream().allMatch(run -> run.value().amount() == 0));
     }
 
     IntStream all() {
@@ -112,7 +115,13 @@ final class ListedPods {
         Deque<SampleRun<ListedPod.Request>> asRead = new ArrayDeque<>(2);
         for (int run = latestRuns[pod] - 1; run >= 0; run = (int) previousRuns.get(run) - 1) {
             long last = lasts.get(run);
-            asRead.push(new SampleRun<>((int) series.get(run), requests.get(run), time(last, run, 0), last, time(last, run, 1), time(last, run, 2)));
+            asRead.push(new SampleRun<>(
+                    (int) series.get(run),
+                    requests.get(run),
+                    time(last, run, 0),
+                    last,
+                    time(last, run, 1),
+                    time(last, run, 2)));
         }
         SampleRuns<ListedPod.Request> merged = new SampleRuns<>(gaps);
         asRead.forEach(merged::add);

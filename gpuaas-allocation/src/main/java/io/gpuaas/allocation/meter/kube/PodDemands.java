@@ -36,16 +36,18 @@ final class PodDemands {
     private final PodSeries.Setting setting;
     private final Map<Spec, GpuDemand> demands = new HashMap<>();
     private final Map<String, String> namespaces = new HashMap<>();
-private final Map<GpuDemand, GpuDemand> distinct = new HashMap<>();
+    private final Map<GpuDemand, GpuDemand> distinct = new HashMap<>();
     private final Map<List<Object>, Lifetime.OwnerLabels> labels = new HashMap<>();
 
     PodDemands(PodSeries.Setting setting) {
         this.setting = setting;
     }
 
-    Labels identity(ListedPod.Key pod) { return Lifetime.pod(namespaces.computeIfAbsent(pod.namespace(), it -> it), pod.name(), pod.uid()); }
+    Labels identity(ListedPod.Key pod) {
+        return Lifetime.pod(namespaces.computeIfAbsent(pod.namespace(), it -> it), pod.name(), pod.uid());
+    }
 
-Lifetime.OwnerLabels labels(List<SampleRun<Labels>> own, ValueHistory<Labels> ofNamespace) {
+    Lifetime.OwnerLabels labels(List<SampleRun<Labels>> own, ValueHistory<Labels> ofNamespace) {
         Supplier<Lifetime.OwnerLabels> history =
                 () -> new Lifetime.OwnerLabels(LabelRuns.history(own, setting), ofNamespace, false);
         return own.size() > 1

@@ -99,7 +99,10 @@ final class PodFinder {
                 find(
                         withAnnotation(key),
                         span,
-                        (labels, run) -> podsOf(labels).addAnnotations(keyOf(labels), run.as(KubeDialect.annotations(labels, Schedulers.POD_ANNOTATIONS))));
+                        (labels, run) -> podsOf(labels)
+                                .addAnnotations(
+                                        keyOf(labels),
+                                        run.as(KubeDialect.annotations(labels, Schedulers.POD_ANNOTATIONS))));
             }
         }
         for (Schedulers.Fractions scheduler : Schedulers.FRACTIONS) {
@@ -108,7 +111,10 @@ final class PodFinder {
                 find(grouped, span, (labels, run) -> podsOf(labels).addWithoutRequest(keyOf(labels)));
             }
         }
-        find(Selector.of(KubeMetrics.CLAIM_INFO), span, (labels, run) -> podsOf(labels).addClaim(keyOf(labels)));
+        find(
+                Selector.of(KubeMetrics.CLAIM_INFO),
+                span,
+                (labels, run) -> podsOf(labels).addClaim(keyOf(labels)));
     }
 
     private void find(Selector selector, Span span, SeriesReader.RunSink sink) {
@@ -135,7 +141,10 @@ final class PodFinder {
                                         .filter(it -> !it.node().isEmpty()
                                                 && it.amount() >= 1
                                                 && series.site.mayBeGpus(it.resource(), it.node())))
-                        .ifPresent(request -> { ListedPods pods = podsOf(labels); pods.addRequests(pods.add(keyOf(labels)), run.as(request)); }));
+                        .ifPresent(request -> {
+                            ListedPods pods = podsOf(labels);
+                            pods.addRequests(pods.add(keyOf(labels)), run.as(request));
+                        }));
     }
 
     /** Reads the rest, once the spans of time are all known. */
@@ -165,7 +174,10 @@ final class PodFinder {
         Set<String> names = new TreeSet<>();
         series.clusters
                 .values()
-                .forEach(cluster -> cluster.pods.all().filter(cluster.pods::needsPodInfo).forEach(pod -> names.add(cluster.pods.key(pod).name())));
+                .forEach(cluster -> cluster.pods
+                        .all()
+                        .filter(cluster.pods::needsPodInfo)
+                        .forEach(pod -> names.add(cluster.pods.key(pod).name())));
         if (claimants.size() <= MAX_CLAIMANTS_NAMED) {
             names.addAll(claimants);
         } else {
@@ -189,9 +201,11 @@ final class PodFinder {
             podsOf(labels).addClaim(keyOf(labels));
         }
         ListedPods pods = podsOf(labels);
-String node = dialect.node(labels);
-pods.find(key).stream().filter(pod -> !node.isEmpty() && pods.needsPodInfo(pod)).forEach(pod -> pods.addRequests(pod, run.as(ListedPod.Request.ofNothing(node))));
-}
+        String node = dialect.node(labels);
+        pods.find(key).stream()
+                .filter(pod -> !node.isEmpty() && pods.needsPodInfo(pod))
+                .forEach(pod -> pods.addRequests(pod, run.as(ListedPod.Request.ofNothing(node))));
+    }
 
     /** A scheduler's own series have the pod's name, but not its UID. */
     private void readGrants(Schedulers.GrantSeries names, Span span) {
@@ -210,12 +224,14 @@ pods.find(key).stream().filter(pod -> !node.isEmpty() && pods.needsPodInfo(pod))
         }
     }
 
-    private ListedPods podsOf(Labels labels) { return series.cluster(labels).pods; }
+    private ListedPods podsOf(Labels labels) {
+        return series.cluster(labels).pods;
+    }
 
-/** Also notes the namespace, whose labels are read later. */
-private ListedPod.Key keyOf(Labels labels) {
-ListedPod.Key key = series.keyOf(labels);
-namespaces.add(key.namespace());
-return key;
-}
+    /** Also notes the namespace, whose labels are read later. */
+    private ListedPod.Key keyOf(Labels labels) {
+        ListedPod.Key key = series.keyOf(labels);
+        namespaces.add(key.namespace());
+        return key;
+    }
 }

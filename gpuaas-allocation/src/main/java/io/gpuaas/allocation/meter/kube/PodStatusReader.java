@@ -1,6 +1,4 @@
 package io.gpuaas.allocation.meter.kube;
-import java.util.Arrays;
-import java.util.Iterator;
 
 import io.gpuaas.metrics.dialect.KubeDialect;
 import io.gpuaas.metrics.dialect.KubeMetrics;
@@ -12,8 +10,10 @@ import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,32 +25,39 @@ import java.util.function.Predicate;
 /** Reads the phases, times and labels of the pods that were found. It asks for them by name, since most pods have no GPU. */
 record PodStatusReader(KubeSeries series, String cluster, PodSeries.Setting setting) {
     /** Passes on the series of each pod that was bound, and keeps none of them. */
-void read(ListedPods pods, Consumer<PodSeries> use) {
-Iterator<List<ListedPod>> batches = SeriesReader.inBatches(inOrderOfTime(pods), pod -> pod.key().name(), this::samplesOf);
-series.reader.inOrder(batches, this::read, batch -> batch.forEach(use));
-}
+    void read(ListedPods pods, Consumer<PodSeries> use) {
+        Iterator<List<ListedPod>> batches =
+                SeriesReader.inBatches(inOrderOfTime(pods), pod -> pod.key().name(), this::samplesOf);
+        series.reader.inOrder(batches, this::read, batch -> batch.forEach(use));
+    }
 
-/** Pods that began in the same second come in the order in which they were found. */
-private Iterator<ListedPod> inOrderOfTime(ListedPods pods) {
-long earliest = setting.watched().get(0).start();
-long[] secondsAndPods = pods.all().mapToLong(pod -> {
-List<SampleRun<ListedPod.Request>> runs = pods.requests(pod);
-return runs.isEmpty() ? -1 : (runs.get(0).first() - earliest) / 1000 << Integer.SIZE | pod;
-}).filter(it -> it >= 0).sorted().toArray();
-return Arrays.stream(secondsAndPods).mapToObj(it -> pods.get((int) it)).iterator();
-}
+    /** Pods that began in the same second come in the order in which they were found. */
+    private Iterator<ListedPod> inOrderOfTime(ListedPods pods) {
+        long earliest = setting.watched().get(0).start();
+        long[] secondsAndPods = pods.all()
+                .mapToLong(pod -> {
+                    List<SampleRun<ListedPod.Request>> runs = pods.requests(pod);
+                    return runs.isEmpty() ? -1 : (((runs.get(0).first() - earliest) / 1000) << Integer.SIZE) | pod;
+                })
+                .filter(it -> it >= 0)
+                .sorted()
+                .toArray();
+        return Arrays.stream(secondsAndPods).mapToObj(it -> pods.get((int) it)).iterator();
+    }
 
-private long samplesOf(ListedPod pod) {
-long millis = 0;
-for (SampleRun<?> run : pod.requests()) { millis += run.last() - run.first(); }
-return millis / setting.defaultInterval();
-}
+    private long samplesOf(ListedPod pod) {
+        long millis = 0;
+        for (SampleRun<?> run : pod.requests()) {
+            millis += run.last() - run.first();
+        }
+        return millis / setting.defaultInterval();
+    }
 
-private Collection<PodSeries> read(List<ListedPod> batch) {
-Map<ListedPod.Key, PodSeries> pods = new LinkedHashMap<>();
-batch.sort(Comparator.comparing(pod -> pod.key().name()));
-batch.forEach(pod -> pods.put(pod.key(), new PodSeries(pod, setting)));
-PodSink phase = (pod, labels, run) -> pod.isFinished.add(run.as(run.value() > 0));
+    private Collection<PodSeries> read(List<ListedPod> batch) {
+        Map<ListedPod.Key, PodSeries> pods = new LinkedHashMap<>();
+        batch.sort(Comparator.comparing(pod -> pod.key().name()));
+        batch.forEach(pod -> pods.put(pod.key(), new PodSeries(pod, setting)));
+        PodSink phase = (pod, labels, run) -> pod.isFinished.add(run.as(run.value() > 0));
         read(pods, pod -> true, Selector.of(KubeMetrics.PHASE, KubeMetrics.SUCCEEDED), phase);
         read(pods, PodSeries::mayHaveFailed, Selector.of(KubeMetrics.PHASE, KubeMetrics.FAILED), phase);
         readTimes(pods, pod -> true, KubeMetrics.SCHEDULED_AT, pod -> pod.scheduledAt);

@@ -1,14 +1,14 @@
 package io.gpuaas.allocation.meter.lifecycle;
+
+import io.gpuaas.allocation.ledger.table.LongColumn;
 import io.gpuaas.allocation.ledger.table.TextColumn;
-import java.util.AbstractList;import java.util.RandomAccess;import io.gpuaas.allocation.ledger.table.LongColumn;import io.gpuaas.allocation.ledger.table.TextColumn;
+import io.gpuaas.metrics.dialect.DcgmDialect;
+import io.gpuaas.model.time.Span;
 import java.util.AbstractList;
 import java.util.ArrayList;
-import io.gpuaas.metrics.dialect.DcgmDialect;
-import java.util.HashMap;
 import java.util.List;
-import io.gpuaas.allocation.ledger.table.LongColumn;
 import java.util.Map;
-import io.gpuaas.model.time.Span;
+import java.util.RandomAccess;
 
 /** A node's lifetimes, in a quarter of the memory that their objects take. Each {@link #get} makes a new object. */
 public final class LifetimeList extends AbstractList<Lifetime> implements RandomAccess {
@@ -20,20 +20,20 @@ public final class LifetimeList extends AbstractList<Lifetime> implements Random
     /** For each lifetime, its kind. One that has more than a plain pod's fields is kept as it is. */
     private final List<Object> kinds = new ArrayList<>();
 
-    
     private final TextColumn namesAndUids = new TextColumn();
     private final LongColumn times = new LongColumn();
 
     @Override
-    
     public boolean add(Lifetime pod) {
         String namespace = pod.identity().getOrEmpty("namespace");
         String name = pod.identity().getOrEmpty("pod");
         String uid = pod.identity().getOrEmpty(DcgmDialect.POD_UID_LABEL);
-        boolean isPlain = pod.unseen().isEmpty() && pod.findings().isEmpty() && pod.overrulesExporter().size() == 1
+        boolean isPlain = pod.unseen().isEmpty()
+                && pod.findings().isEmpty()
+                && pod.overrulesExporter().size() == 1
                 && pod.identity().equals(Lifetime.pod(namespace, name, uid));
         Kind kind = new Kind(namespace, pod.labels(), pod.demand());
-kinds.add(isPlain ? kind : pod);
+        kinds.add(isPlain ? kind : pod);
         namesAndUids.add(name);
         namesAndUids.add(uid);
         Span overrules = isPlain ? pod.overrulesExporter().get(0) : pod.held();

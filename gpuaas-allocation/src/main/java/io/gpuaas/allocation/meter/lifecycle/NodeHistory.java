@@ -4,7 +4,6 @@ import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.value.Lists;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -40,7 +39,9 @@ public record NodeHistory(
     }
 
     public NodeHistory with(List<Lifetime> more) {
-        return more.isEmpty() ? this : new NodeHistory(cluster, name, facts, seen, unseen, watched, Lists.concat(lifetimes, more));
+        return more.isEmpty()
+                ? this
+                : new NodeHistory(cluster, name, facts, seen, unseen, watched, Lists.concat(lifetimes, more));
     }
 
     /** Drops the resources that are not GPUs, and the pods that request nothing else. */
@@ -50,16 +51,20 @@ public record NodeHistory(
         Predicate<String> isBilled = mayBeGpus.and(resource -> !site.isOfOtherMaker(resource, name));
         Optional<ValueHistory<NodeFacts>> gpuFacts = facts.map(all -> all.map(it -> it.keeping(isBilled)));
         IdentityHashMap<GpuDemand, GpuDemand> kept = new IdentityHashMap<>();
-lifetimes.forEach(lifetime -> kept.computeIfAbsent(lifetime.demand(), demand -> demand.keeping(mayBeGpus)));
-if (kept.entrySet().stream().allMatch(it -> it.getKey().equals(it.getValue()) && !it.getKey().isEmpty())) {
-return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, lifetimes);
-}
-List<Lifetime> withGpus = new LifetimeList();
-for (Lifetime lifetime : lifetimes) {
-Optional.ofNullable(kept.get(lifetime.demand())).filter(it -> !it.isEmpty()).ifPresent(demand -> withGpus.add(lifetime.with(demand)));
-}
-return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, withGpus);
-}
+        lifetimes.forEach(lifetime -> kept.computeIfAbsent(lifetime.demand(), demand -> demand.keeping(mayBeGpus)));
+        if (kept.entrySet().stream()
+                .allMatch(
+                        it -> it.getKey().equals(it.getValue()) && !it.getKey().isEmpty())) {
+            return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, lifetimes);
+        }
+        List<Lifetime> withGpus = new LifetimeList();
+        for (Lifetime lifetime : lifetimes) {
+            Optional.ofNullable(kept.get(lifetime.demand()))
+                    .filter(it -> !it.isEmpty())
+                    .ifPresent(demand -> withGpus.add(lifetime.with(demand)));
+        }
+        return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, withGpus);
+    }
 
     /** Every version of the node's facts, in time order. */
     public Stream<NodeFacts> allFacts() {

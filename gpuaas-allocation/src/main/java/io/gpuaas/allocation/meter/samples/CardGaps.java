@@ -1,9 +1,8 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.allocation.meter.join.HostTables;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.meter.join.HostTables;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
@@ -246,7 +245,12 @@ final class CardGaps {
             }
         }
         if (!unobserved.equals(Share.NONE)) {
-            tables.of(card).add(CardShare.vacant(card, CardShare.State.UNOBSERVED, unobserved), null, part.start(), part.end());
+            tables.of(card)
+                    .add(
+                            CardShare.vacant(card, CardShare.State.UNOBSERVED, unobserved),
+                            null,
+                            part.start(),
+                            part.end());
         }
         if (after != null || isLost(gap)) {
             collector.note(Finding.Code.SCRAPE_GAP, card, part, Texts.duration(Duration.ofMillis(settings.maxGap())));

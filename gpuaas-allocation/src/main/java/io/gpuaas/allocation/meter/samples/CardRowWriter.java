@@ -1,10 +1,10 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.allocation.meter.join.HostTables;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.meter.join.HostTables;
 import io.gpuaas.allocation.meter.join.RowBoundaries;
 import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.model.hardware.Card;
@@ -202,7 +202,8 @@ final class CardRowWriter {
     }
 
     private void write(Card card, OpenRow row) {
-        HoldingTable table = tables.of(card); Device device = row.device();
+        HoldingTable table = tables.of(card);
+        Device device = row.device();
         ActivityCells cells = row.cells();
 
         DcgmGauge gauge = PackedActivity.gauge(row.rank());

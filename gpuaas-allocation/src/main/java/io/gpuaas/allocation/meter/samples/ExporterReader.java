@@ -1,18 +1,16 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.allocation.meter.join.HostTables;
-import java.util.concurrent.FutureTask;
-import io.gpuaas.metrics.stream.Futures;
-import java.util.function.Supplier;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.meter.join.HostTables;
 import io.gpuaas.allocation.meter.join.LifecycleJoin;
 import io.gpuaas.allocation.meter.join.RowBoundaries;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.ExporterPods;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.Futures;
 import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
@@ -20,8 +18,10 @@ import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.FutureTask;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Looks up what a store has of dcgm-exporter around a window, and meters it. */
 public final class ExporterReader {
@@ -57,26 +57,33 @@ public final class ExporterReader {
     }
 
     /**
- * Does other reading, while a second thread makes the index lookups that the exporters' first samples will need. They
- * depend on one another, so the store would otherwise answer them one at a time with nothing else to do.
- */
-public <T> T whileLookingUp(Supplier<T> other) {
-if (reader.parallelism() == 1) { return other.get(); }
-long start = window.start().toEpochMilli();
-FutureTask<Boolean> lookups = new FutureTask<>(
-() -> sourceIndex.bestGauge().forEach(gauge -> series.pieces(gauge, new Span(start, start + settings.maxGap()),
-(labels, times, values, count) -> dialect.interpret(labels))), true);
-reader.executor().execute(lookups);
-try {
-T result = other.get();
-Futures.await(lookups);
-return result;
-} finally {
-lookups.cancel(false);
-}
-}
+     * Does other reading, while a second thread makes the index lookups that the exporters' first samples will need. They
+     * depend on one another, so the store would otherwise answer them one at a time with nothing else to do.
+     */
+    public <T> T whileLookingUp(Supplier<T> other) {
+        if (reader.parallelism() == 1) {
+            return other.get();
+        }
+        long start = window.start().toEpochMilli();
+        FutureTask<Boolean> lookups = new FutureTask<>(
+                () -> sourceIndex
+                        .bestGauge()
+                        .forEach(gauge -> series.pieces(
+                                gauge,
+                                new Span(start, start + settings.maxGap()),
+                                (labels, times, values, count) -> dialect.interpret(labels))),
+                true);
+        reader.executor().execute(lookups);
+        try {
+            T result = other.get();
+            Futures.await(lookups);
+            return result;
+        } finally {
+            lookups.cancel(false);
+        }
+    }
 
-/** Meters the samples, and adds to {@code scraped} the times in which each card was scraped. */
+    /** Meters the samples, and adds to {@code scraped} the times in which each card was scraped. */
     public LifecycleJoin.Exporters read(
             LifecycleJoin join,
             boolean hasRecords,
@@ -90,12 +97,15 @@ lookups.cancel(false);
         SliceReader slices = new SliceReader(series, sourceIndex, dialect, settings, metered, hasRecords);
         Function<Card, RowBoundaries> cuts = metered.equals(span) ? card -> RowBoundaries.NONE : join::cutsOf;
         HostTables tables = new HostTables(hasRecords);
-SampleMeter meter = new SampleMeter(series, slices, sourceIndex, metered, settings, collector, tables, cuts);
-if (!sourceIndex.gauges().isEmpty()) { meter.run(progress, scraped, join::recordsAllHolders); }
-List<Span> known = Span.joined(scraped, settings.maxSilence());
+        SampleMeter meter = new SampleMeter(series, slices, sourceIndex, metered, settings, collector, tables, cuts);
+        if (!sourceIndex.gauges().isEmpty()) {
+            meter.run(progress, scraped, join::recordsAllHolders);
+        }
+        List<Span> known = Span.joined(scraped, settings.maxSilence());
         List<Span> silences =
                 known.stream().reduce(Span::hull).map(all -> all.without(known)).orElse(List.of());
-        return new SampledExporters(tables,
+        return new SampledExporters(
+                tables,
                 silences,
                 meter.stops(),
                 series,

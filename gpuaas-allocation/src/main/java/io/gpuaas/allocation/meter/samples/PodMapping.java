@@ -1,10 +1,10 @@
 package io.gpuaas.allocation.meter.samples;
 
-import io.gpuaas.metrics.stream.SeriesSearch;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.stream.SeriesReader;
+import io.gpuaas.metrics.stream.SeriesSearch;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,14 +1,11 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.allocation.meter.join.HostTables;
-import java.util.function.Consumer;
 
 import io.gpuaas.allocation.ledger.table.FindingCollector;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.meter.join.HostTables;
 import io.gpuaas.allocation.meter.join.RowBoundaries;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
-import io.gpuaas.metrics.stream.Futures;
 import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.time.Span;
@@ -21,23 +18,21 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** One pass over the exporters' samples. Slices are read in parallel, and passed to each card's meter in order. */
 final class SampleMeter {
 
     private record Task(Slicer slicer, Span slice, long maxSamples, ReadBuffers buffers) {}
 
-private record Read(Task task, SortedMap<String, CardTimeline> timelines) {}
+    private record Read(Task task, SortedMap<String, CardTimeline> timelines) {}
 
-private final SeriesReader series;
-private final SampleReader reader;
-private final SliceReader slices;
+    private final SeriesReader series;
+    private final SampleReader reader;
+    private final SliceReader slices;
     private final SourceIndex sourceIndex;
     private final Deque<ReadBuffers> spare = new ArrayDeque<>();
     private final Span span;
@@ -57,7 +52,11 @@ private final SliceReader slices;
             SourceIndex sourceIndex,
             Span span,
             MeterSettings settings,
-            FindingCollector collector, HostTables tables, Function<Card, RowBoundaries> cuts) { this.series = series; this.tables = tables;
+            FindingCollector collector,
+            HostTables tables,
+            Function<Card, RowBoundaries> cuts) {
+        this.series = series;
+        this.tables = tables;
         this.reader = series.store();
         this.slices = slices;
         this.sourceIndex = sourceIndex;
@@ -90,9 +89,8 @@ private final SliceReader slices;
         gaps.finish(cards.values(), targets, nearest, scraped);
         findSilentInstances(isRecorded);
         cards.values()
-                .forEach(
-                        card -> card.writer.instances.write(tables, collector, settings.maxGap(), settings.maxOutage()));
-        
+                .forEach(card ->
+                        card.writer.instances.write(tables, collector, settings.maxGap(), settings.maxOutage()));
     }
 
     /** Complete after {@link #run}. */
@@ -105,50 +103,63 @@ private final SliceReader slices;
     }
 
     private void readInSlices(Span reach, DoubleConsumer progress) {
-Slicer whole = Slicer.ofAll(sourceIndex, reach, settings, reader.parallelism() + 1);
-Read first = read(plan(whole, whole.first()));
-closeGapsBefore(first.task().slice(), first.timelines());
-double[] done = {0};
-Consumer<Read> use = read -> {
-done[0] += meter(read) / (double) reach.length();
-progress.accept(Math.min(1, done[0]));
-};
-use.accept(first);
-List<Slicer> slicers = whole.split(sourceIndex);
-while (slicers.stream().anyMatch(Slicer::hasNext)) {
-try {
-series.inOrder(() -> slicers.stream().filter(Slicer::hasNext).findFirst().map(it -> plan(it, it.next())), this::read, use);
-} catch (Slicer.TooDense e) {
-slicers.forEach(Slicer::rewind);
-// The slices are metered in order, so the one that failed is the first that is left.
-slicers.stream().filter(Slicer::hasNext).findFirst().orElseThrow().shorten(e);
-}
-}
-spare.clear();
-progress.accept(1);
-}
+        Slicer whole = Slicer.ofAll(sourceIndex, reach, settings, reader.parallelism() + 1);
+        Read first = read(plan(whole, whole.first()));
+        closeGapsBefore(first.task().slice(), first.timelines());
+        double[] done = {0};
+        Consumer<Read> use = read -> {
+            done[0] += meter(read) / (double) reach.length();
+            progress.accept(Math.min(1, done[0]));
+        };
+        use.accept(first);
+        List<Slicer> slicers = whole.split(sourceIndex);
+        while (slicers.stream().anyMatch(Slicer::hasNext)) {
+            try {
+                series.inOrder(
+                        () -> slicers.stream()
+                                .filter(Slicer::hasNext)
+                                .findFirst()
+                                .map(it -> plan(it, it.next())),
+                        this::read,
+                        use);
+            } catch (Slicer.TooDense e) {
+                slicers.forEach(Slicer::rewind);
+                // The slices are metered in order, so the one that failed is the first that is left.
+                slicers.stream()
+                        .filter(Slicer::hasNext)
+                        .findFirst()
+                        .orElseThrow()
+                        .shorten(e);
+            }
+        }
+        spare.clear();
+        progress.accept(1);
+    }
 
-private Task plan(Slicer slicer, Span slice) {
-return new Task(slicer, slice, slicer.maxSamplesIn(slice), spare.isEmpty() ? new ReadBuffers() : spare.remove());
-}
+    private Task plan(Slicer slicer, Span slice) {
+        return new Task(
+                slicer, slice, slicer.maxSamplesIn(slice), spare.isEmpty() ? new ReadBuffers() : spare.remove());
+    }
 
-private Read read(Task task) {
-return new Read(task, slices.readAll(task.slicer().shard, task.slice(), task.maxSamples(), task.buffers()));
-}
+    private Read read(Task task) {
+        return new Read(task, slices.readAll(task.slicer().shard, task.slice(), task.maxSamples(), task.buffers()));
+    }
 
-/** Meters a slice. Returns its length in milliseconds, weighted by its shard's part of the fleet. */
-private double meter(Read read) {
-Task task = read.task();
-Shard shard = task.slicer().shard;
-read.timelines().keySet().removeIf(uuid -> !shard.has(uuid));
-task.slicer().learnFrom(task.slice(), read.timelines().values());
-read.timelines().forEach((uuid, timeline) -> meterOf(uuid).accept(timeline, task.slice()));
-task.buffers().clear();
-spare.add(task.buffers());
-return (double) task.slice().length() * Math.max(1, shard.cards().size()) / Math.max(1, sourceIndex.cards().size());
-}
+    /** Meters a slice. Returns its length in milliseconds, weighted by its shard's part of the fleet. */
+    private double meter(Read read) {
+        Task task = read.task();
+        Shard shard = task.slicer().shard;
+        read.timelines().keySet().removeIf(uuid -> !shard.has(uuid));
+        task.slicer().learnFrom(task.slice(), read.timelines().values());
+        read.timelines().forEach((uuid, timeline) -> meterOf(uuid).accept(timeline, task.slice()));
+        task.buffers().clear();
+        spare.add(task.buffers());
+        return (double) task.slice().length()
+                * Math.max(1, shard.cards().size())
+                / Math.max(1, sourceIndex.cards().size());
+    }
 
-/** For each card with no scrape just before the window, finds its last earlier scrape. */
+    /** For each card with no scrape just before the window, finds its last earlier scrape. */
     private void closeGapsBefore(Span firstSlice, Map<String, CardTimeline> timelines) {
         Span edge = new Span(firstSlice.start(), span.start() + 1).within(firstSlice);
         // A card that is silent throughout the window may come back after it.

@@ -1,8 +1,7 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.allocation.meter.join.HostTables;
 
 import io.gpuaas.allocation.ledger.table.FindingCollector;
-import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.meter.join.HostTables;
 import io.gpuaas.allocation.meter.join.LifecycleJoin;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.series.LabelMatcher;

@@ -1,10 +1,10 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.allocation.meter.join.HostTables;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.CardTime;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.meter.join.HostTables;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.quantity.Share;
@@ -125,7 +125,8 @@ final class SilentInstances {
     void write(HostTables tables, FindingCollector collector, long maxGap, long maxOutage) {
         for (Rest rest : rests) {
             Card card = rest.layout().card();
-            HoldingTable table = tables.of(card); Span span = rest.span();
+            HoldingTable table = tables.of(card);
+            Span span = rest.span();
             int room = rest.layout().rest().parts();
             int unobserved = 0;
             int gapParts = 0;

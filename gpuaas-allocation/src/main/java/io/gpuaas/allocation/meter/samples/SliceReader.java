@@ -1,14 +1,13 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.meter.join.MigShares;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.DcgmSeries;
 import io.gpuaas.metrics.series.LabelMatcher;
-import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
@@ -37,7 +36,7 @@ final class SliceReader {
     private static final int MAX_RANGES = 16;
 
     private final SeriesReader reader;
-private final SourceIndex sourceIndex;
+    private final SourceIndex sourceIndex;
     private final MeterSettings settings;
     private final DcgmDialect dialect;
     private final MigShares migShares;
@@ -46,14 +45,15 @@ private final SourceIndex sourceIndex;
     private final boolean hasRecords;
 
     /** With lifecycle records, a card that shows no holder may still have one. */
-    SliceReader(SeriesReader reader,
+    SliceReader(
+            SeriesReader reader,
             SourceIndex sourceIndex,
             DcgmDialect dialect,
             MeterSettings settings,
             Span metered,
             boolean hasRecords) {
-        this.fallbackHolders =
-                new FallbackHolders(reader.store(), sourceIndex, metered.widened(settings.maxSilence(), settings.maxSilence()));
+        this.fallbackHolders = new FallbackHolders(
+                reader.store(), sourceIndex, metered.widened(settings.maxSilence(), settings.maxSilence()));
         this.hasRecords = hasRecords;
         this.reader = reader;
         this.sourceIndex = sourceIndex;
@@ -85,7 +85,7 @@ private final SourceIndex sourceIndex;
 
     private final class Read {
         final Span slice;
-final Span span;
+        final Span span;
         /** By card, the pieces of each series. */
         final Map<String, Map<Labels, List<SeriesSlice>>> piecesByCard = new HashMap<>();
 
@@ -107,14 +107,17 @@ final Span span;
         double[] keptValues = {};
 
         Read(Span slice, long maxSamples, ReadBuffers buffers) {
-            this.slice = slice; this.buffers = buffers;
+            this.slice = slice;
+            this.buffers = buffers;
             samplesLeft = maxSamples;
             span = settings.padded(slice);
         }
 
         void takeEverything(Shard shard, DcgmGauge gauge, List<Selector> names) {
             for (Selector name : names) {
-                reader.pieces(name.and(shard.matchers()), span,
+                reader.pieces(
+                        name.and(shard.matchers()),
+                        span,
                         (labels, times, values, count) -> add(
                                 labels,
                                 new SeriesSlice(dialect.interpret(labels), gauge, times, values, count, buffers)));
@@ -280,7 +283,7 @@ final Span span;
             return List.of(List.of());
         }
         return sourceIndex.naming(cards).stream().map(List::of).toList();
-}
+    }
 
     /** Covers all the uncovered times with a few spans, split at the widest spaces between them. */
     private List<Span> ranges(List<UncoveredTime> uncoveredTimes) {

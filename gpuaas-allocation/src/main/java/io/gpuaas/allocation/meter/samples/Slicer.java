@@ -24,9 +24,11 @@ final class Slicer {
     static final class TooDense extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
-private final long sliceLength;
+        private final long sliceLength;
 
-TooDense(Span slice) { this.sliceLength = slice.length(); }
+        TooDense(Span slice) {
+            this.sliceLength = slice.length();
+        }
     }
 
     final Shard shard;
@@ -38,7 +40,7 @@ TooDense(Span slice) { this.sliceLength = slice.length(); }
 
     private double samplesPerMilli;
     private long next;
-private long meteredUntil;
+    private long meteredUntil;
 
     private Slicer(Shard shard, Span reach, MeterSettings settings, long samplesPerSlice) {
         this.shard = shard;
@@ -49,7 +51,8 @@ private long meteredUntil;
         this.minSamplesPerMilli = (double) Math.max(1, shard.cards().size()) / Cadence.DEFAULT_INTERVAL;
         this.samplesPerMilli = minSamplesPerMilli;
         this.samplesPerSlice = samplesPerSlice;
-        this.next = reach.start(); this.meteredUntil = next;
+        this.next = reach.start();
+        this.meteredUntil = next;
     }
 
     static Slicer ofAll(SourceIndex sourceIndex, Span reach, MeterSettings settings, int slicesInFlight) {
@@ -109,14 +112,18 @@ private long meteredUntil;
     }
 
     /** Goes back to the first slice that was not metered. */
-void rewind() { next = meteredUntil; }
+    void rewind() {
+        next = meteredUntil;
+    }
 
-/** Shortens the following slices. */
-void shorten(TooDense slice) { samplesPerMilli = 6.0 * (double) samplesPerSlice / (double) slice.sliceLength; }
+    /** Shortens the following slices. */
+    void shorten(TooDense slice) {
+        samplesPerMilli = 6.0 * (double) samplesPerSlice / (double) slice.sliceLength;
+    }
 
-void learnFrom(Span metered, Collection<CardTimeline> timelines) {
-meteredUntil = metered.end();
-double density = 0;
+    void learnFrom(Span metered, Collection<CardTimeline> timelines) {
+        meteredUntil = metered.end();
+        double density = 0;
         for (CardTimeline timeline : timelines) {
             ScrapeTimes times = timeline.times();
             density += timeline.samples() / (double) Math.max(HOUR, times.last() - times.first());

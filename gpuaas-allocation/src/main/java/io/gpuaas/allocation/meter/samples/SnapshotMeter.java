@@ -1,5 +1,4 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.allocation.meter.join.HostTables;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
@@ -7,6 +6,7 @@ import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
+import io.gpuaas.allocation.meter.join.HostTables;
 import io.gpuaas.allocation.meter.join.MigShares;
 import io.gpuaas.allocation.meter.join.RowBoundaries;
 import io.gpuaas.metrics.dialect.DcgmGauge;
@@ -47,8 +47,9 @@ public final class SnapshotMeter {
             if (series.stream().anyMatch(cursor -> cursor.slice.impossible.length > 0)) {
                 collector.note(Finding.Code.IMPOSSIBLE_VALUE, plan.layout.card(), span, "");
             }
-            write(plan.layout, readings, span, tables, collector); }
-HoldingTable table = tables.all().stream().findFirst().orElseGet(HoldingTable::new);
+            write(plan.layout, readings, span, tables, collector);
+        }
+        HoldingTable table = tables.all().stream().findFirst().orElseGet(HoldingTable::new);
         ActivityFindings.note(table, collector);
         List<DatedFinding> notes = new ArrayList<>();
         if (table.rows() == 0) {

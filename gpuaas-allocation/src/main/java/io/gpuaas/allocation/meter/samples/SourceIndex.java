@@ -1,6 +1,4 @@
 package io.gpuaas.allocation.meter.samples;
-import java.util.Collection;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmGauge;
@@ -8,11 +6,13 @@ import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -74,11 +74,13 @@ record SourceIndex(
     }
 
     /** Matchers that between them select these cards, one for each request. */
-List<LabelMatcher> naming(Collection<String> some) {
-return cardLabels.stream().flatMap(label -> SeriesReader.anyOf(label, some).stream()).toList();
-}
+    List<LabelMatcher> naming(Collection<String> some) {
+        return cardLabels.stream()
+                .flatMap(label -> SeriesReader.anyOf(label, some).stream())
+                .toList();
+    }
 
-List<Selector> bestGauge() {
+    List<Selector> bestGauge() {
         return gauges.values().stream().findFirst().orElse(List.of());
     }
 

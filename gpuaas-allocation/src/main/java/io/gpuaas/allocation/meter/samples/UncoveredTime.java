@@ -4,6 +4,7 @@ import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -125,14 +126,16 @@ record UncoveredTime(String uuid, List<Span> spans, Set<String> knownInstances, 
     /** Copies the wanted samples to the start of {@code keptTimes} and {@code keptValues}, and returns their count. */
     int keep(long[] times, double[] values, int count, long[] keptTimes, double[] keptValues) {
         int kept = 0;
-        int span = firstSpanEndingAfter(times[0]);
-        for (int i = 0; i < count; i++) {
-            while (span < spans.size() && spans.get(span).end() <= times[i]) {
-                span++;
-            }
-            if (span < spans.size() && spans.get(span).contains(times[i]) && admits.test(times[i])) {
-                keptTimes[kept] = times[i];
-                keptValues[kept++] = values[i];
+        for (int span = firstSpanEndingAfter(times[0]);
+                span < spans.size() && spans.get(span).start() <= times[count - 1];
+                span++) {
+            int found = Arrays.binarySearch(times, 0, count, spans.get(span).start());
+            long end = spans.get(span).end();
+            for (int i = found >= 0 ? found : -found - 1; i < count && times[i] < end; i++) {
+                if (admits.test(times[i])) {
+                    keptTimes[kept] = times[i];
+                    keptValues[kept++] = values[i];
+                }
             }
         }
         return kept;

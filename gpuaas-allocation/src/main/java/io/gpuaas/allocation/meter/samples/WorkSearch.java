@@ -1,11 +1,10 @@
 package io.gpuaas.allocation.meter.samples;
-import io.gpuaas.metrics.stream.SeriesReader;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.series.LabelMatcher;
-import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.time.Span;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -67,22 +66,19 @@ final class WorkSearch {
     }
 
     private void count(DcgmGauge gauge, Selector name, Set<String> cards, Span span) {
-        for (LabelMatcher some : sourceIndex.naming(cards)) { reader.pieces(name.and(List.of(some)), span,
-                    (labels, times, values, count) -> {
-                        String card = labels.getOrEmpty(some.name());
-                        Map<Long, Integer> byDay = new HashMap<>();
-                        for (int i = 0; i < count && !hasWorked(card); i++) {
-                            if (values[i] >= BUSY * gauge.fullScale() && values[i] <= 2 * gauge.fullScale()) {
-                                scrapes.merge(
-                                        card,
-                                        byDay.merge(Math.floorDiv(times[i], Span.DAY), 1, Integer::sum),
-                                        Math::max);
-                                quarterHours
-                                        .computeIfAbsent(card, key -> new HashSet<>())
-                                        .add(ActivityCells.cellStart(times[i]));
-                            }
-                        }
-                    });
+        for (LabelMatcher some : sourceIndex.naming(cards)) {
+            reader.pieces(name.and(List.of(some)), span, (labels, times, values, count) -> {
+                String card = labels.getOrEmpty(some.name());
+                Map<Long, Integer> byDay = new HashMap<>();
+                for (int i = 0; i < count && !hasWorked(card); i++) {
+                    if (values[i] >= BUSY * gauge.fullScale() && values[i] <= 2 * gauge.fullScale()) {
+                        scrapes.merge(card, byDay.merge(Math.floorDiv(times[i], Span.DAY), 1, Integer::sum), Math::max);
+                        quarterHours
+                                .computeIfAbsent(card, key -> new HashSet<>())
+                                .add(ActivityCells.cellStart(times[i]));
+                    }
+                }
+            });
         }
     }
 }
