@@ -60,6 +60,12 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Only AwsSigV4 needs it. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>http-auth-aws</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>

@@ -6,7 +6,6 @@ module io.gpuaas.allocation {
     requires transitive io.github.bucket4j.core;
     requires com.fasterxml.jackson.core;
     requires com.fasterxml.jackson.dataformat.csv;
-    requires com.google.protobuf;
     requires com.fasterxml.jackson.databind;
     requires static org.immutables.value.annotations;
     requires static java.compiler;

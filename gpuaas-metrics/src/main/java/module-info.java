@@ -3,7 +3,6 @@
 module io.gpuaas.metrics {
     requires transitive io.gpuaas.model;
     requires com.fasterxml.jackson.core;
-    requires com.google.protobuf;
     requires re2j;
     requires static org.immutables.value.annotations;
     requires static java.compiler;
@@ -18,8 +17,10 @@ module io.gpuaas.metrics {
     exports io.gpuaas.metrics.promql to
             io.gpuaas.allocation;
     exports io.gpuaas.metrics.stream to
+            io.gpuaas.adapter,
             io.gpuaas.allocation,
             io.gpuaas.cost;
     exports io.gpuaas.metrics.wire to
+            io.gpuaas.allocation,
             io.gpuaas.adapter;
 }

@@ -2,6 +2,8 @@
 @SuppressWarnings("module") // the modules named below are built after this one
 module io.gpuaas.model {
     requires transitive org.apache.commons.io;
+    requires transitive com.fasterxml.jackson.annotation;
+    requires com.fasterxml.jackson.databind;
     requires static transitive org.jspecify;
     requires static org.immutables.value.annotations;
     requires static java.compiler;
@@ -9,9 +11,11 @@ module io.gpuaas.model {
     exports io.gpuaas.model.file;
     exports io.gpuaas.model.finding;
     exports io.gpuaas.model.hardware;
+    exports io.gpuaas.model.json;
     exports io.gpuaas.model.label;
     exports io.gpuaas.model.party;
     exports io.gpuaas.model.quantity;
+    exports io.gpuaas.model.store;
     exports io.gpuaas.model.time;
     exports io.gpuaas.model.io to
             io.gpuaas.metrics,

@@ -36,6 +36,7 @@ final class BillCommand implements Runnable {
     public void run() {
         Window billed = window.window();
         RateCard rates = RateCard.read(prices);
+        source.source.metersJobDetails = statement.mayNeedJobDetails();
         statement.print(() -> source.read(billed, spec), rates, spec);
     }
 }

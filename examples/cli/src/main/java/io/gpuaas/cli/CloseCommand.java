@@ -8,6 +8,7 @@ import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.store.Store;
 import io.gpuaas.model.time.Window;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,8 +40,12 @@ final class CloseCommand implements Runnable {
     @Mixin
     WindowFlags window;
 
-    @Option(names = "--books", required = true, paramLabel = "DIR", description = "The folder of closed statements.")
-    Path books;
+    @Option(
+            names = "--books",
+            required = true,
+            paramLabel = "DIR",
+            description = "The folder of closed statements, or a JDBC URL.")
+    Store books;
 
     @Option(names = "--prices", paramLabel = "FILE", description = Flags.PRICES)
     @Nullable
@@ -139,7 +144,7 @@ final class CloseCommand implements Runnable {
             String flag = source.source.meter.allowPartial ? "--allow-partial" : "--allow-ends";
             accepted(figures, neededPartial).forEach(it -> say("Accepted by " + flag + ": " + it.message()));
         }
-        say(written.map(it -> "Wrote " + books.resolve(it.id() + ".json"))
+        say(written.map(it -> "Wrote " + books.locate(it.id() + ".json"))
                 .orElse("Nothing was written: the closed figures still hold."));
         written.ifPresent(it -> export.print(spec, it));
     }

@@ -14,15 +14,20 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
 
 /** How to reach a server. Secrets come from files, since anyone on the machine can read a command line. */
 final class ConnectionFlags {
     private static final Duration FIRST_WAIT = Duration.ofMillis(500);
 
-    @Option(names = "--token-file", paramLabel = "FILE", description = "Holds a bearer token.")
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
+            description = "Holds a bearer token. It is read for each request, so it may be renewed.")
     @Nullable
     Path tokenFile;
 
@@ -55,9 +60,19 @@ final class ConnectionFlags {
     @Nullable
     Integer retries;
 
+    @Option(
+            names = "--sigv4",
+            paramLabel = "REGION",
+            description = "Signs requests to Amazon's store, with the AWS SDK's usual credentials.")
+    @Nullable
+    String awsRegion;
+
+    private @Nullable String lastToken;
+
     Prometheus.Builder applyTo(Prometheus.Builder prometheus) {
         Optional.ofNullable(tenant).ifPresent(prometheus::tenant);
         Optional.ofNullable(retries).ifPresent(count -> prometheus.retries(count, FIRST_WAIT));
+        Optional.ofNullable(awsRegion).map(AwsSigning::of).ifPresent(prometheus::signer);
         return reaching(prometheus);
     }
 
@@ -71,7 +86,10 @@ final class ConnectionFlags {
             client.header(pair.getKey(), pair.getValue().strip());
         }
         if (tokenFile != null) {
-            client.bearerToken(lineOf(tokenFile, "--token-file"));
+            Path file = tokenFile;
+            // A pipe can be read only once.
+            lastToken = lastToken == null ? lineOf(file, "--token-file") : lastToken;
+            client.bearerToken(() -> token(file));
         }
         if (basicAuthFile != null) {
             Map.Entry<String, String> pair = Flags.pair(
@@ -83,10 +101,20 @@ final class ConnectionFlags {
         return client;
     }
 
+    /** A file that is being rewritten is empty or gone for a moment. */
+    private synchronized String token(Path file) {
+        try {
+            lastToken = Files.isRegularFile(file) ? lineOf(file, "--token-file") : lastToken;
+        } catch (BadInputException beingRewritten) {
+            LoggerFactory.getLogger(ConnectionFlags.class).debug("The last token is used again", beingRewritten);
+        }
+        return Objects.requireNonNull(lastToken);
+    }
+
     /** Scrapes each URL, and reads each file. */
     List<Scrape> scrapes(List<String> sources) {
-        if (tenant != null || retries != null) {
-            throw new BadInputException("--tenant and --retries are for --prometheus, and not for scrapes.");
+        if (tenant != null || retries != null || awsRegion != null) {
+            throw new BadInputException("--sigv4, --tenant and --retries are for --prometheus, and not for scrapes.");
         }
         Scraper scraper = reaching(Scraper.builder()).build();
         return sources.stream()

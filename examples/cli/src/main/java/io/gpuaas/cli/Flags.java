@@ -1,8 +1,13 @@
 package io.gpuaas.cli;
 
+import io.gpuaas.adapter.jdbc.JdbcStore;
+import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.store.FolderStore;
+import io.gpuaas.model.store.Store;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
@@ -49,10 +54,21 @@ final class Flags {
 
     /** As a path, a URL would be made into folders, and its password printed as their name. */
     static Path path(String text) {
-        if (text.matches("(?s)\\s*\\w{2,}://.*")) {
+        if (text.matches("(?s)\\s*\\w{2,}://.*") || isJdbc(text)) {
             throw new BadInputException("it takes a file or a folder, not a URL");
         }
         return Path.of(text);
+    }
+
+    private static boolean isJdbc(String text) {
+        return text.matches("(?is)\\s*jdbc:.*");
+    }
+
+    static Store store(String text) {
+        if (text.matches("(?is)\\s*postgres(ql)?:.*")) {
+            throw new BadInputException("it takes a folder, or a URL that begins with jdbc:postgresql://");
+        }
+        return isJdbc(text) ? JdbcStore.at(text) : FolderStore.at(path(text));
     }
 
     static String[] names(List<String> typed) {
@@ -161,5 +177,20 @@ final class Flags {
             throw new BadInputException(advice);
         }
         return Map.entry(text.substring(0, at).strip(), text.substring(at + 1));
+    }
+
+    /** Applies the values of --where. */
+    static Ledger narrowed(Ledger ledger, List<String> where) {
+        Ledger narrowed = ledger;
+        for (Map.Entry<String, String[]> condition : conditions(where).entrySet()) {
+            narrowed = narrowed.where(condition.getKey(), condition.getValue());
+        }
+        for (Finding finding : narrowed.findings()) {
+            // A mistyped value would otherwise give a plausible bill of nothing.
+            if (finding.code() == Finding.Code.NO_MATCH) {
+                throw new BadInputException(finding.message() + " " + finding.advice());
+            }
+        }
+        return narrowed;
     }
 }

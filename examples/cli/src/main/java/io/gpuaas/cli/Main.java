@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.store.Store;
 import io.gpuaas.model.time.Window;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -39,6 +40,7 @@ public final class Main {
             ReportCommand.class,
             CloseCommand.class,
             StatementCommand.class,
+            EnergyCommand.class,
             BudgetCommand.class,
             ChangeCommand.class,
             TcoCommand.class,
@@ -56,6 +58,7 @@ public final class Main {
             SloCommand.class,
             PipelineCommand.class,
             MeterCommand.class,
+            CopyCommand.class,
             RecordCommand.class,
             DemoCommand.class,
             SnapshotCommand.class,
@@ -94,6 +97,7 @@ public final class Main {
     private int run(PrintWriter out) {
         CommandLine commands = withCommands()
                 .registerConverter(Path.class, Flags.converter(Flags::path))
+                .registerConverter(Store.class, Flags.converter(Flags::store))
                 .registerConverter(Duration.class, Flags.converter(Flags::duration))
                 .registerConverter(ZoneId.class, Flags.converter(Window::parseZone))
                 .setOut(out)

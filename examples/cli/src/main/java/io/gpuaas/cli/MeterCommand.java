@@ -3,12 +3,11 @@ package io.gpuaas.cli;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.LedgerFiles;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.store.Store;
 import io.gpuaas.model.time.Window;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,11 +47,18 @@ final class MeterCommand implements Runnable {
     @Mixin
     WindowFlags window;
 
-    @Option(names = "--out", required = true, paramLabel = "DIR", description = "The folder, which is made if need be.")
-    Path out;
+    @Option(
+            names = "--out",
+            required = true,
+            paramLabel = "DIR",
+            description = "The folder, which is made if need be, or a JDBC URL.")
+    Store out;
 
     @Option(names = "--again", description = "Skips no day that is saved as final, and refuses any that differs.")
     boolean again;
+
+    @Option(names = "--energy", description = "Meters the energy of each card too, for gpuaas energy.")
+    boolean energy;
 
     @Mixin
     SourceFlags source;
@@ -63,11 +69,20 @@ final class MeterCommand implements Runnable {
     @Override
     public void run() {
         Window whole = window.window();
-        List<Path> changed = again || !source.isOnlyPrometheus(serving)
-                ? LedgerFiles.write(meter(whole), out)
-                : LedgerFiles.topUp(whole, out, nameOfSource(), this::meter);
+        source.metersEnergy = energy;
+        Set<String> clusters = source.servers().keySet();
+        Set<String> changed = new HashSet<>();
+        if (again || !source.isOnlyPrometheus(serving)) {
+            changed.addAll(LedgerFiles.write(meter(whole, clusters), out));
+        } else {
+            clusters.forEach(name -> changed.addAll(
+                    LedgerFiles.topUp(whole, out, nameOfSource(name), days -> meter(days, Set.of(name)))));
+        }
         PrintWriter err = spec.commandLine().getErr();
-        if (whole.duration().compareTo(metered) > 0) {
+        if (whole.duration()
+                        .multipliedBy(again || !source.isOnlyPrometheus(serving) ? 1 : clusters.size())
+                        .compareTo(metered)
+                > 0) {
             err.println(
                     "Days that an earlier run saved as final were skipped, but for the last, and are in no figure above; --again compares them too.");
         }
@@ -77,9 +92,9 @@ final class MeterCommand implements Runnable {
                         : "Wrote " + changed.size() + (changed.size() == 1 ? " file" : " files") + " in " + out + ".");
     }
 
-    private Ledger meter(Window days) {
+    private Ledger meter(Window days, Set<String> clusters) {
         PrintWriter err = spec.commandLine().getErr();
-        Ledger ledger = source.read(days, serving, err);
+        Ledger ledger = source.read(days, clusters, serving, err);
         metered = metered.plus(days.duration());
         Format.printFindings(
                 spec, ledger.findings().stream().filter(printed::add).toList());
@@ -88,9 +103,11 @@ final class MeterCommand implements Runnable {
     }
 
     /** Names the source in the folder, which keeps only a digest of this name. It leaves out the URL's password, which might be guessed from one. */
-    private String nameOfSource() {
-        return source.store() + " "
-                + String.valueOf(source.prometheus.url).replaceFirst("^[^/]*//(?:([^:@/]*)[^@/]*@)?.*", "$1") + " "
+    private String nameOfSource(String cluster) {
+        return cluster + source.servers().get(cluster) + " "
+                + String.valueOf(source.prometheus.urlsByCluster().get(cluster))
+                        .replaceFirst("^[^/]*//(?:([^:@/]*)[^@/]*@)?.*", "$1")
+                + " "
                 + spec.commandLine().getParseResult().matchedOptionsSet().stream()
                         .filter(option -> !NOT_OF_THE_SOURCE.contains(option.longestName()))
                         .map(option -> option.longestName() + option.originalStringValues())

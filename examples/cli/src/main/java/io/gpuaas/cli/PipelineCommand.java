@@ -81,7 +81,7 @@ final class PipelineCommand implements Runnable {
         if (headroom != null && target == null) {
             throw new BadInputException("--headroom needs --target.");
         }
-        if (served != null && traces.isEmpty() && prometheus.url == null) {
+        if (served != null && traces.isEmpty() && !prometheus.isGiven()) {
             throw new BadInputException(
                     "A served rate belongs to metrics or traces. To size from stated rates, give a target.");
         }
@@ -101,7 +101,7 @@ final class PipelineCommand implements Runnable {
     }
 
     private PipelineReport report(Pipeline pipeline) {
-        if (prometheus.url == null) {
+        if (!prometheus.isGiven()) {
             if (window.month != null || window.from != null || window.to != null || !matchers.isEmpty()) {
                 throw new BadInputException("A window and --match need --prometheus. Traces are read whole.");
             }

@@ -3,8 +3,10 @@ package io.gpuaas.cli;
 import io.gpuaas.adapter.prometheus.Prometheus;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.model.finding.BadInputException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -17,9 +19,11 @@ final class PrometheusFlags {
         RANGE
     }
 
-    @Option(names = "--prometheus", paramLabel = "URL", description = "The server, with any path prefix.")
-    @Nullable
-    String url;
+    @Option(
+            names = "--prometheus",
+            paramLabel = "URL",
+            description = "The server, with any path prefix. To meter several, repeat it as CLUSTER=URL.")
+    List<String> urls = new ArrayList<>();
 
     @Mixin
     ConnectionFlags connection;
@@ -32,10 +36,31 @@ final class PrometheusFlags {
     Read read = Read.AUTO;
 
     Prometheus source(List<LabelMatcher> matchers) {
-        if (url == null) {
+        if (urls.isEmpty()) {
             throw new BadInputException("Give the server with --prometheus URL.");
         }
-        return at(url, matchers);
+        if (urls.size() > 1) {
+            throw new BadInputException("This reads one --prometheus. For several, meter them into ledgers first.");
+        }
+        return at(urlsByCluster().values().iterator().next(), matchers);
+    }
+
+    boolean isGiven() {
+        return !urls.isEmpty();
+    }
+
+    /** A single URL may have no name, which is then "". */
+    Map<String, String> urlsByCluster() {
+        Map<String, String> all = new LinkedHashMap<>();
+        for (String typed : urls) {
+            Map.Entry<String, String> named =
+                    typed.matches("(?s)[^:/=]+=.*") ? Flags.pair(typed, '=', "") : Map.entry("", typed);
+            if ((named.getKey().isEmpty() && urls.size() > 1) || all.put(named.getKey(), named.getValue()) != null) {
+                throw new BadInputException(
+                        "Give each of several servers a cluster's name of its own: --prometheus east=URL --prometheus west=URL.");
+            }
+        }
+        return all;
     }
 
     /** Any server, read as these flags say. */

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuaas.adapter.kubernetes.Recorder;
 import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,8 +24,12 @@ import picocli.CommandLine.Option;
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class RecordCommand implements Callable<Integer> {
-    @Option(names = "--out", required = true, paramLabel = "DIR", description = "The folder, which is made if need be.")
-    Path out;
+    @Option(
+            names = "--out",
+            required = true,
+            paramLabel = "DIR",
+            description = "The folder, which is made if need be, or a JDBC URL.")
+    Store out;
 
     @Option(
             names = "--kubeconfig",

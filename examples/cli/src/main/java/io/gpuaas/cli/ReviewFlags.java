@@ -65,11 +65,14 @@ final class ReviewFlags {
         attested.forEach(typed -> settings.add(attestation(typed)));
         settings.add(history.read(time.zone()));
         SourceFlags flags = source.source;
-        if (signals != null && flags.prometheus.url != null) {
+        if (signals != null && flags.prometheus.isGiven()) {
             throw new BadInputException("--prometheus gives the signals too, so leave --signals out.");
         }
-        Optional.ofNullable(signals == null ? flags.prometheus.url : signals)
+        Optional.ofNullable(signals)
                 .map(url -> flags.prometheus.at(url, flags.fleet.matchers()))
+                .or(() -> Optional.of(flags.prometheus)
+                        .filter(PrometheusFlags::isGiven)
+                        .map(it -> it.source(flags.fleet.matchers())))
                 .ifPresent(store -> settings.add(review -> review.signals(store)));
         Optional.ofNullable(flags.meter.maxGap).ifPresent(gap -> settings.add(review -> review.maxGap(gap)));
         Review.Builder review = Review.builder(source.read(time, serving, command), rates);

@@ -61,7 +61,7 @@ final class SloCommand implements Runnable {
 
     @Override
     public void run() {
-        if (serving.log().isPresent() == (prometheus.url != null)) {
+        if (serving.log().isPresent() == prometheus.isGiven()) {
             throw new BadInputException("Give either --prometheus or --log.");
         }
         Slo slo = Slo.of(ttft, tpot, quantile);

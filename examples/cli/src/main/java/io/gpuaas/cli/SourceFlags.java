@@ -9,14 +9,19 @@ import io.gpuaas.allocation.meter.Sacct;
 import io.gpuaas.allocation.meter.UsageFile;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.store.Store;
 import io.gpuaas.model.time.Window;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -33,8 +38,8 @@ final class SourceFlags {
     @Option(
             names = "--ledger",
             paramLabel = "PATH",
-            description = "A folder of saved ledgers, or one file. May be repeated.")
-    List<Path> ledgers = new ArrayList<>();
+            description = "A folder of saved ledgers, one file, or a JDBC URL. May be repeated.")
+    List<Store> ledgers = new ArrayList<>();
 
     @Option(names = "--sacct", paramLabel = "FILE", description = "The output of Slurm's sacct --parsable2.")
     @Nullable
@@ -70,19 +75,22 @@ final class SourceFlags {
     @Mixin
     ResourceFlags resources = new ResourceFlags();
 
-    private @Nullable SampleSource store;
+    boolean metersEnergy;
+    boolean metersJobDetails = true;
 
-    /** Made once, as a token's file may be a pipe that can be read only once. */
-    SampleSource store() {
-        if (store == null) {
-            store = prometheus.source(fleet.matchers());
+    private final Map<String, SampleSource> servers = new LinkedHashMap<>();
+
+    /** By cluster. They are made once, as a token's file may be a pipe that can be read only once. */
+    Map<String, SampleSource> servers() {
+        if (servers.isEmpty()) {
+            prometheus.urlsByCluster().forEach((name, url) -> servers.put(name, prometheus.at(url, fleet.matchers())));
         }
-        return store;
+        return servers;
     }
 
     /** Files are quick to meter again, and may have changed since an earlier run. */
     boolean isOnlyPrometheus(ServingFlags serving) {
-        return prometheus.url != null
+        return prometheus.isGiven()
                 && ledgers.isEmpty()
                 && sacct == null
                 && usage == null
@@ -92,8 +100,16 @@ final class SourceFlags {
 
     /** Tokens are counted only with flags for them, as a bill by team has no use for any. */
     Ledger read(Window window, @Nullable ServingFlags serving, PrintWriter err) {
-        Meter.Builder settings =
-                resources.applyTo(fleet.applyTo(meter.builder())).tokens(serving != null);
+        return read(window, servers().keySet(), serving, err);
+    }
+
+    /** Reads only some clusters of --prometheus. */
+    Ledger read(Window window, Set<String> clusters, @Nullable ServingFlags serving, PrintWriter err) {
+        Meter.Builder settings = resources
+                .applyTo(fleet.applyTo(meter.builder()))
+                .tokens(serving != null)
+                .energy(metersEnergy)
+                .jobDetails(metersJobDetails);
         Optional.ofNullable(serving).map(ServingFlags::names).ifPresent(settings::servingNames);
         Deque<HoldingRecords> records = new ArrayDeque<>();
         Optional.ofNullable(sacct)
@@ -104,14 +120,23 @@ final class SourceFlags {
             records.add(KubeObjects.read(dumps.toArray(Path[]::new)));
         }
         List<Ledger> all = new ArrayList<>();
-        if (prometheus.url != null) {
+        if (prometheus.isGiven()) {
             if (records.size() > 1) {
                 throw new BadInputException("With --prometheus, give --sacct or --kube, not both.");
             }
-            SampleSource source = store();
+            if (!records.isEmpty() && servers().size() > 1) {
+                throw new BadInputException(
+                        "--sacct and --kube are of one cluster, so give one --prometheus with them.");
+            }
             HoldingRecords joined = records.poll();
-            all.add(Progress.show(
-                    settings, err, it -> joined == null ? it.read(source, window) : it.read(source, joined, window)));
+            for (String name : clusters) {
+                SampleSource source = Objects.requireNonNull(servers().get(name));
+                Ledger own = Progress.show(
+                        settings,
+                        err,
+                        it -> joined == null ? it.read(source, window) : it.read(source, joined, window));
+                all.add(name.isEmpty() ? own : own.withCluster(name));
+            }
         } else if (!fleet.matchers().isEmpty()) {
             throw new BadInputException("--match picks series of --prometheus. To narrow a bill, use --where.");
         }
@@ -129,8 +154,12 @@ final class SourceFlags {
             all.replaceAll(ledger -> ledger.withCluster(name));
         }
         if (!ledgers.isEmpty()) {
-            Path[] paths = ledgers.toArray(Path[]::new);
-            all.add(0, meter.allowPartial ? LedgerFiles.readAvailable(window, paths) : LedgerFiles.read(window, paths));
+            Store[] more = ledgers.stream().skip(1).toArray(Store[]::new);
+            all.add(
+                    0,
+                    meter.allowPartial
+                            ? LedgerFiles.readAvailable(window, ledgers.get(0), more)
+                            : LedgerFiles.read(window, ledgers.get(0), more));
         }
         return all.stream()
                 .reduce(Ledger::merge)

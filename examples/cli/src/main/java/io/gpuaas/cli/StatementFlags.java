@@ -6,12 +6,10 @@ import io.gpuaas.cost.books.PolicyComparison;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.statement.Statement;
-import io.gpuaas.model.finding.BadInputException;
-import io.gpuaas.model.finding.Finding;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -30,7 +28,8 @@ final class StatementFlags {
         if (view.versus != null) {
             Format format = export.plain();
             CostPolicy second = CostPolicy.read(view.versus);
-            PolicyComparison both = Chargeback.of(narrowed(source.get()), rates, first, Flags.names(view.by))
+            PolicyComparison both = Chargeback.of(
+                            Flags.narrowed(source.get(), view.where), rates, first, Flags.names(view.by))
                     .versus(second);
             format.print(command, both::toTable, both::toJson, both::toCsv);
             export.explain(
@@ -39,11 +38,15 @@ final class StatementFlags {
                             + both.second().explain());
             Format.printFindings(command, both.findings());
         } else if (view.policy != null || export.isForeign()) {
-            export.print(command, Chargeback.of(narrowed(source.get()), rates, first, Flags.names(view.by)));
+            export.print(
+                    command,
+                    Chargeback.of(Flags.narrowed(source.get(), view.where), rates, first, Flags.names(view.by)));
         } else {
             Format format = export.plain();
             Statement statement = Statement.of(
-                    narrowed(source.get()), rates, Flags.names(view.by.isEmpty() ? List.of("team") : view.by));
+                    Flags.narrowed(source.get(), view.where),
+                    rates,
+                    Flags.names(view.by.isEmpty() ? List.of("team") : view.by));
             format.print(command, statement::toTable, statement::toJson, statement::toCsv);
             export.explain(
                     command,
@@ -54,18 +57,11 @@ final class StatementFlags {
         }
     }
 
-    private Ledger narrowed(Ledger ledger) {
-        Ledger narrowed = ledger;
-        for (Map.Entry<String, String[]> condition :
-                Flags.conditions(view.where).entrySet()) {
-            narrowed = narrowed.where(condition.getKey(), condition.getValue());
-        }
-        for (Finding finding : narrowed.findings()) {
-            // A mistyped value would otherwise give a plausible bill of nothing.
-            if (finding.code() == Finding.Code.NO_MATCH) {
-                throw new BadInputException(finding.message() + " " + finding.advice());
-            }
-        }
-        return narrowed;
+    /** Whether a label of a pod's job could change this statement. */
+    boolean mayNeedJobDetails() {
+        return view.policy != null
+                || view.versus != null
+                || Stream.concat(view.by.stream(), view.where.stream())
+                        .anyMatch(it -> it.matches("(?is).*(job|priority|outcome).*"));
     }
 }

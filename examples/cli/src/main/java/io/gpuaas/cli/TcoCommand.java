@@ -53,7 +53,7 @@ final class TcoCommand implements Runnable {
             throw new BadInputException("--rates prints YAML, and takes no --format.");
         }
         TotalCost cost = TotalCost.read(file);
-        if (prometheus.url != null) {
+        if (prometheus.isGiven()) {
             cost = cost.withPower(PowerUse.read(
                     prometheus.source(matchers.stream().map(LabelMatcher::parse).toList()), window.window()));
         } else if (Stream.of("--month", "--from", "--to", "--zone", "--match")

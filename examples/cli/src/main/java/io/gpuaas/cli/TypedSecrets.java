@@ -14,6 +14,7 @@ final class TypedSecrets {
                     "^(?:--[\\w-]+=)?+[^:/=]*+(:(?!//).+@)", // one with no scheme before it
                     "://([^:]+:?@)", // a key in the user's place
                     "(\\?[\\w.-]+=.+)", // a query
+                    "(?i)(?:password|pwd)(=.+)", // a password in a JDBC URL, however it is set off
                     "(?i)(?:(?:^|[:=]) *bearer|authorization: *basic)( .+)")
             .map(shape -> Pattern.compile(shape, Pattern.DOTALL))
             .toList();

@@ -3,6 +3,7 @@ package io.gpuaas.allocation.io;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 
@@ -35,5 +36,18 @@ public final class FindingTable {
                     finding.cost().map(Texts::grouped).orElse(UNKNOWN)));
         }
         return "\n" + table;
+    }
+
+    /** One finding for each code, with nothing that could tell one tenant of another. */
+    public static List<Finding> withoutDetails(Collection<Finding> findings) {
+        return findings.stream()
+                .map(Finding::code)
+                .distinct()
+                .sorted()
+                .map(code -> Finding.of(
+                        code,
+                        "The fleet's data has this finding, which may affect these figures.",
+                        "Its text and amounts may tell of others, so only a result for the whole fleet has them."))
+                .toList();
     }
 }

@@ -2,6 +2,8 @@ package io.gpuaas.allocation.ledger;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.ledger.table.PodEndings;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.metrics.dialect.TargetLabels;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
@@ -23,6 +25,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Something to group or filter by: a property of the card share, a calendar unit, or an owner's label. */
@@ -47,8 +50,26 @@ sealed interface Dimension {
         }
     }
 
-    /** An owner's label, under every spelling that the sources use, in order of preference. */
-    record OfOwner(List<String> spellings) implements Dimension {
+    /** An owner's label, under every spelling that the sources use, in order of preference. {@code endings} stand in for a missing one. */
+    record OfOwner(List<String> spellings, Optional<PodEndings> endings) implements Dimension {
+        OfOwner(List<String> spellings) {
+            this(spellings, Optional.empty());
+        }
+
+        /** Equal values have equal ids, from 0 to below {@link #idCount}. A missing value has -1. */
+        int valueId(int owner, HoldingTable table) {
+            int id = -1;
+            for (int i = 0; i < spellings.size() && id < 0; i++) {
+                id = table.owners().valueId(owner, spellings.get(i));
+            }
+            int ending = id >= 0 || endings.isEmpty() ? -1 : endings.get().indexOf(owner, table);
+            return ending < 0 ? id : table.owners().valueCount() + ending;
+        }
+
+        static int idCount(HoldingTable table) {
+            return table.owners().valueCount() + JobDetails.Outcome.values().length;
+        }
+
         @Nullable
         String valueOf(int owner, HoldingTable table) {
             for (String spelling : spellings) {
@@ -57,7 +78,7 @@ sealed interface Dimension {
                     return value;
                 }
             }
-            return null;
+            return endings.isEmpty() ? null : endings.get().outcomeOf(owner, table);
         }
 
         @Override
@@ -85,6 +106,12 @@ sealed interface Dimension {
             case "hour" -> time(ChronoUnit.HOURS, "uuuu-MM-dd'T'HH:mmXXX");
             case "day" -> time(ChronoUnit.DAYS, "uuuu-MM-dd");
             case "month" -> time(ChronoUnit.MONTHS, "uuuu-MM");
+            case JobDetails.JOB ->
+                new OfOwner(Stream.concat(Stream.of(JobDetails.JOB), JobDetails.JOB_LABELS.stream())
+                        .flatMap(it -> spelled(it, labels).spellings().stream())
+                        .toList());
+            case JobDetails.OUTCOME ->
+                new OfOwner(spelled(name, labels).spellings(), Optional.of(new PodEndings(table)));
             default -> label(name.startsWith(LABEL_PREFIX) ? name.substring(LABEL_PREFIX.length()) : name, tables);
         };
     }
@@ -93,12 +120,12 @@ sealed interface Dimension {
         return new OfTime(unit, DateTimeFormatter.ofPattern(pattern, Locale.ROOT));
     }
 
-    /** Falls back to the scrape target's label of that name, unless the label names a payer. */
+    /** Falls back to the scrape target's label of that name, unless the label names a payer or the exporter itself. */
     private static Dimension label(String name, Tables tables) {
         Set<String> labels = tables.outline.table().owners().labelNames();
         OfOwner own = spelled(name, labels);
         OfOwner target = spelled(TargetLabels.PREFIX + name, labels);
-        if (target.spellings().isEmpty() || TargetLabels.namesAPayer(name)) {
+        if (target.spellings().isEmpty() || TargetLabels.namesAPayer(name) || TargetLabels.namesTheExporter(name)) {
             return own;
         }
         // Ledgers before format 3 store a target's label without the prefix. Shared values reveal that.

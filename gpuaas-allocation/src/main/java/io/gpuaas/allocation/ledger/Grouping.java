@@ -183,7 +183,7 @@ final class Grouping {
             List<Integer> valueIds = new ArrayList<>(positions.length);
             for (int position : positions) {
                 if (dimensions.get(position) instanceof Dimension.OfOwner label) {
-                    valueIds.add(scan.valueId(label, index));
+                    valueIds.add(label.valueId(index, scan.table));
                 }
             }
             Integer id = byValueIds.get(valueIds);

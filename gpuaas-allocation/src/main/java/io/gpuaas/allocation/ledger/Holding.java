@@ -1,13 +1,18 @@
 package io.gpuaas.allocation.ledger;
 
+import io.gpuaas.metrics.dialect.MigProfiles;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.MigGeometry;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.party.Owner;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import org.immutables.value.Value;
@@ -17,8 +22,63 @@ import org.immutables.value.Value;
  * share, the labels or the activity gauge change.
  */
 @Value.Immutable
-public abstract class Holding {
+public abstract class Holding implements JsonResult {
     Holding() {}
+
+    /** One whole card, with no activity reading, for {@link Ledger#builder}. */
+    public static Holding of(Card card, Owner owner, Window window) {
+        return ImmutableHolding.builder()
+                .card(card)
+                .owner(owner)
+                .window(window)
+                .share(Share.WHOLE)
+                .count(1)
+                .isEstimated(false)
+                .build();
+    }
+
+    /** Returns a copy that holds this share of the card. */
+    public Holding withShare(Share share) {
+        return ImmutableHolding.builder().from(this).share(share).build();
+    }
+
+    /** Returns a copy that holds this many such shares. */
+    public Holding withCount(int count) {
+        return ImmutableHolding.builder().from(this).count(count).build();
+    }
+
+    /** Returns a copy that holds one MIG instance, such as {@code 1g.10gb}. For a model that gpuaas does not know, set the share first. */
+    public Holding withProfile(String profile) {
+        MigProfile parsed = MigProfile.of(profile);
+        Optional<Share> known = instanceShare(card(), parsed);
+        if (known.isEmpty() && share().equals(Share.WHOLE)) {
+            throw new BadInputException("It is not known what share of " + card() + " a " + parsed
+                    + " is. Set the share first (Holding.withShare).");
+        }
+        return ImmutableHolding.builder()
+                .from(this)
+                .profile(parsed)
+                .share(share().equals(Share.WHOLE) ? known.orElseThrow() : share())
+                .build();
+    }
+
+    static Optional<Share> instanceShare(Card card, MigProfile profile) {
+        List<Integer> slices = MigProfiles.geometriesOf(card.model()).stream()
+                .map(MigGeometry::computeSlices)
+                .distinct()
+                .toList();
+        return slices.size() == 1 && slices.get(0) >= profile.computeSlices()
+                ? Optional.of(Share.of(profile.computeSlices(), slices.get(0)))
+                : Optional.empty();
+    }
+
+    /** Returns a copy with this mean {@code SM_ACTIVE}, from 0 to 1. */
+    public Holding withUtilization(double activity) {
+        if (!(activity >= 0 && activity <= 1)) {
+            throw new BadInputException("Activity is from 0 to 1, so 40% is 0.40; it cannot be " + activity);
+        }
+        return ImmutableHolding.builder().from(this).utilization(activity).build();
+    }
 
     /** The card. It has no id if the source does not say which card was held. */
     public abstract Card card();

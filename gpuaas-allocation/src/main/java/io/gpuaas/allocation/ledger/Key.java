@@ -1,18 +1,23 @@
 package io.gpuaas.allocation.ledger;
 
+import com.fasterxml.jackson.annotation.JsonKey;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.json.JsonResult;
+import io.gpuaas.model.json.PlainJson;
 import io.gpuaas.model.value.Internal;
 import java.time.OffsetDateTime;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Names a group: one value for each dimension that it was grouped by. Keys sort by value, missing ones last. */
-public final class Key implements Comparable<Key> {
+public final class Key implements Comparable<Key>, JsonResult {
     private static final Comparator<@Nullable String> VALUE_ORDER = Comparator.nullsLast(Comparator.naturalOrder());
 
     private final List<String> dimensions;
@@ -78,11 +83,22 @@ public final class Key implements Comparable<Key> {
     }
 
     @Override
+    @JsonKey
     public String toString() {
         StringJoiner text = new StringJoiner(", ").setEmptyValue("all");
         for (int i = 0; i < values.size(); i++) {
             text.add(dimensions.get(i) + "=" + Objects.requireNonNullElse(values.get(i), "(none)"));
         }
         return text.toString();
+    }
+
+    /** Returns an object with a field for each dimension, which is null for a missing label. */
+    @Override
+    public String toJson() {
+        Map<String, @Nullable String> fields = new LinkedHashMap<>();
+        for (int i = 0; i < values.size(); i++) {
+            fields.put(dimensions.get(i), values.get(i));
+        }
+        return PlainJson.print(fields);
     }
 }

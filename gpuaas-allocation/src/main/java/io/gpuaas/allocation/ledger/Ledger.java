@@ -1,13 +1,18 @@
 package io.gpuaas.allocation.ledger;
 
+import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.ledger.Dimension.Condition;
 import io.gpuaas.allocation.ledger.file.DaySplitter;
 import io.gpuaas.allocation.ledger.table.AffectedTime;
 import io.gpuaas.allocation.ledger.table.CardShare;
+import io.gpuaas.allocation.ledger.table.EnergyRows;
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
+import io.gpuaas.allocation.ledger.table.TokenKey;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
@@ -41,12 +46,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The dimensions are {@code card}, {@code node}, {@code cluster}, {@code model}, {@code profile}, {@code hour},
  * {@code day}, {@code month}, and any label of the owner: {@code namespace}, {@code pod}, {@code queue}, {@code team}
- * and so on. {@code label:model} selects a label that has the name of a built-in dimension.
+ * and so on, and a holder's {@code job}, {@code priority_class} and {@code outcome}. {@code label:model} selects a label that has the name of a built-in dimension.
  *
  * <p>GPU time is exact for any window. Activity is stored in 15-minute cells, and is prorated where a window cuts a
  * cell.
  */
-public final class Ledger {
+public final class Ledger implements JsonResult {
 
     private final Tables tables;
     private final Window window;
@@ -65,6 +70,17 @@ public final class Ledger {
         this.findings = findings;
         this.conditions = conditions;
         this.subtotals = subtotals;
+    }
+
+    /** Begins a ledger of the platform's own record of cards, holdings and tokens. */
+    public static LedgerBuilder builder(Window window) {
+        return new LedgerBuilder(window);
+    }
+
+    /** The energy of all cards, even in a narrowed ledger. */
+    @Internal
+    public EnergyRows energy() {
+        return new EnergyRows(tables.outline.table(), Span.of(window));
     }
 
     /** Wraps the data that a meter has produced. */
@@ -133,29 +149,36 @@ public final class Ledger {
         return window;
     }
 
-    /** The findings for all that was metered, even in a narrowed ledger, and for filters that matched nothing. */
+    /**
+     * The findings for all that was metered, even in a narrowed ledger, and for filters that matched nothing. Once it is
+     * narrowed to some holders they name nobody else: those of the fleet keep only their codes.
+     */
     public List<Finding> findings() {
-        List<Finding> all = new ArrayList<>(findings.keySet());
+        List<Finding> all = new ArrayList<>(
+                isNarrowedToHolders() ? FindingTable.withoutDetails(findings.keySet()) : findings.keySet());
         for (Condition condition : conditions) {
-            // Only a value that is missing needs the list of all, which for pods is long.
             Set<String> found = valuesOf(condition.dimension())
                     .filter(condition.values()::contains)
                     .collect(Collectors.toSet());
-            List<String> missing = condition.values().stream()
+            condition.values().stream()
                     .filter(value -> value != null && !found.contains(value))
                     .sorted()
-                    .toList();
-            Set<String> known = missing.isEmpty()
-                    ? found
-                    : valuesOf(condition.dimension()).collect(Collectors.toCollection(TreeSet::new));
-            missing.forEach(value -> all.add(Finding.of(
-                    Finding.Code.NO_MATCH,
-                    "Nothing in " + window + " has " + condition.name() + "=" + value + ".",
-                    known.isEmpty()
-                            ? "The names are: " + String.join(", ", dimensions()) + "."
-                            : "The values are: " + Texts.some(known) + ".")));
+                    .forEach(value -> all.add(Finding.of(
+                            Finding.Code.NO_MATCH,
+                            "Nothing in " + window + " has " + condition.name() + "=" + value + ".",
+                            adviceOnNoMatch(condition))));
         }
         return List.copyOf(all);
+    }
+
+    private String adviceOnNoMatch(Condition condition) {
+        if (isNarrowedToHolders()) {
+            return "Check the name and the value against a bill by " + condition.name() + " for the whole fleet.";
+        }
+        Set<String> known = valuesOf(condition.dimension()).collect(Collectors.toCollection(TreeSet::new));
+        return known.isEmpty()
+                ? "The source gives no " + condition.name() + "."
+                : "The values are: " + Texts.some(known) + ".";
     }
 
     /** The values of a dimension, with repeats, ignoring the conditions. */
@@ -195,6 +218,12 @@ public final class Ledger {
         SortedSet<String> names = new TreeSet<>(Dimension.BUILT_IN);
         for (String label : tables.outline.table().owners().labelNames()) {
             names.add(Dimension.BUILT_IN.contains(label) ? Dimension.LABEL_PREFIX + label : label);
+        }
+        if (!Collections.disjoint(names, JobDetails.JOB_LABELS)) {
+            names.add(JobDetails.JOB);
+        }
+        if (!tables.outline.table().counts(TokenKey.Source.ENDING).isEmpty()) {
+            names.add(JobDetails.OUTCOME);
         }
         return Collections.unmodifiableSortedSet(names);
     }

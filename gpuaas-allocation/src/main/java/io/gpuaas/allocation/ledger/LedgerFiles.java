@@ -6,17 +6,21 @@ import io.gpuaas.allocation.ledger.file.TopUp;
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
-import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.store.FolderStore;
+import io.gpuaas.model.store.Store;
 import io.gpuaas.model.time.Window;
 import io.gpuaas.model.value.Internal;
+import io.gpuaas.model.value.Lists;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Keeps ledgers in a folder, a file for each cluster and UTC day, so that history outlives the source's retention.
+ * Keeps ledgers in a folder or another {@link Store}, a file for each cluster and UTC day, so that history outlives the source's retention.
  *
  * <pre>{@code
  * LedgerFiles.topUp(lastWeek, folder, "prod", days -> meter.read(prometheus, days).withCluster("prod"));
@@ -36,7 +40,14 @@ public final class LedgerFiles {
      * @throws BadInputException if the ledger conflicts with the saved ones; then nothing is written
      */
     public static List<Path> write(Ledger ledger, Path folder) {
-        return TopUp.write(ledger.data(), folder);
+        return write(ledger, FolderStore.at(folder)).stream()
+                .map(folder::resolve)
+                .toList();
+    }
+
+    /** As {@link #write(Ledger, Path)}, in any store. It returns the names of the files that changed. */
+    public static List<String> write(Ledger ledger, Store store) {
+        return TopUp.write(ledger.data(), store);
     }
 
     /**
@@ -52,7 +63,14 @@ public final class LedgerFiles {
      * @throws BadInputException if a ledger conflicts with the saved ones; the earlier days stay written
      */
     public static List<Path> topUp(Window window, Path folder, String source, Function<Window, Ledger> meter) {
-        return new StepwiseTopUp(window, folder, source, meter.andThen(Ledger::data)).run();
+        return topUp(window, FolderStore.at(folder), source, meter).stream()
+                .map(folder::resolve)
+                .toList();
+    }
+
+    /** As {@link #topUp(Window, Path, String, Function)}, in any store. Several replicas may run it at once. */
+    public static List<String> topUp(Window window, Store store, String source, Function<Window, Ledger> meter) {
+        return new StepwiseTopUp(window, store, source, meter.andThen(Ledger::data)).run();
     }
 
     /**
@@ -76,25 +94,54 @@ public final class LedgerFiles {
         return read(window, true, Runtime.getRuntime().maxMemory(), paths);
     }
 
+    /** As {@link #read(Window, Path...)}, from any stores. */
+    public static Ledger read(Window window, Store store, Store... more) {
+        return read(window, false, Runtime.getRuntime().maxMemory(), saved(store, more));
+    }
+
+    /** As {@link #readAvailable(Window, Path...)}, from any stores. */
+    public static Ledger readAvailable(Window window, Store store, Store... more) {
+        return read(window, true, Runtime.getRuntime().maxMemory(), saved(store, more));
+    }
+
+    /** As {@link #read(Window, Store, Store...)}, and decodes on the host's executor and not on threads of its own. */
+    public static Ledger read(Window window, List<Store> stores, Executor executor) {
+        return read(
+                window,
+                false,
+                Runtime.getRuntime().maxMemory(),
+                new SavedDays(List.copyOf(stores), Optional.of(executor)));
+    }
+
+    /** As {@link #readAvailable(Window, Store, Store...)}, on the host's executor. */
+    public static Ledger readAvailable(Window window, List<Store> stores, Executor executor) {
+        return read(
+                window,
+                true,
+                Runtime.getRuntime().maxMemory(),
+                new SavedDays(List.copyOf(stores), Optional.of(executor)));
+    }
+
+    private static SavedDays saved(Store first, Store... more) {
+        return new SavedDays(Lists.concat(List.of(first), List.of(more)), Optional.empty());
+    }
+
     static Ledger read(Window window, boolean allowPartial, long heap, Path... paths) {
-        SavedDays days = savedDays(paths);
+        return read(
+                window,
+                allowPartial,
+                heap,
+                new SavedDays(Stream.of(paths).<Store>map(FolderStore::at).toList(), Optional.empty()));
+    }
+
+    private static Ledger read(Window window, boolean allowPartial, long heap, SavedDays days) {
         LedgerData data = days.read(window, allowPartial, (long) (MAX_OF_HEAP * (double) heap));
         return Ledger.of(days.hasLeftOutRows() ? Tables.inFiles(data, days) : Tables.inMemory(data));
     }
 
     /** The end, in epoch milliseconds, of the last saved period of a cluster's cards. */
     @Internal
-    public static OptionalLong savedUntil(Path folder, String cluster) {
-        return new SavedDays(List.of(folder)).endOf(cluster);
-    }
-
-    private static SavedDays savedDays(Path... paths) {
-        SavedDays savedDays = new SavedDays(List.of(paths));
-        if (savedDays.isEmpty()) {
-            throw new BadInputException("There is no .ledger file in "
-                    + Texts.some(Stream.of(paths).map(Path::toString).toList())
-                    + ". Meter into it first (LedgerFiles.topUp).");
-        }
-        return savedDays;
+    public static OptionalLong savedUntil(Store store, String cluster) {
+        return SavedDays.endOf(store, cluster);
     }
 }

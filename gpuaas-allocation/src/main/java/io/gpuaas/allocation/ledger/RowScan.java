@@ -73,15 +73,6 @@ final class RowScan {
         return ((Dimension.OfOwner) dimension).valueOf(index, table);
     }
 
-    /** See {@link io.gpuaas.allocation.ledger.table.OwnerTable#valueId}. */
-    int valueId(Dimension.OfOwner label, int owner) {
-        int id = -1;
-        for (int i = 0; i < label.spellings().size() && id < 0; i++) {
-            id = table.owners().valueId(owner, label.spellings().get(i));
-        }
-        return id;
-    }
-
     /** The value of a dimension for the part of a held row that lies in a period. */
     @Nullable
     String value(Dimension dimension, int row, int period) {

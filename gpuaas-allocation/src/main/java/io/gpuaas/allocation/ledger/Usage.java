@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.ledger;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A list of jobs, such as {@code sacct} gives, says nothing about free cards. If the ledger includes one, every
  * figure that needs the capacity is empty.
  */
-public final class Usage {
+public final class Usage implements JsonResult {
     private static final BigInteger FULL = BigInteger.valueOf(ActivityCells.FULL_ACTIVITY);
 
     private final BigInteger allocated;

@@ -96,11 +96,12 @@ final class ViewIndex<T> {
     private IntFunction<Timeline<T>> lookup(
             RowScan scan, Dimension dimension, Map<@Nullable String, Timeline<T>> timelines) {
         HoldingTable table = scan.table;
-        int count = dimension instanceof Dimension.OfOwner ? table.owners().valueCount() + 1 : scan.cardShares.size();
+        int count =
+                dimension instanceof Dimension.OfOwner ? Dimension.OfOwner.idCount(table) + 1 : scan.cardShares.size();
         List<@Nullable Timeline<T>> known = new ArrayList<>(Collections.<@Nullable Timeline<T>>nCopies(count, null));
         return row -> {
             int id = dimension instanceof Dimension.OfOwner label
-                    ? scan.valueId(label, table.owner(row)) + 1
+                    ? label.valueId(table.owner(row), table) + 1
                     : table.cardShare(row);
             Timeline<T> timeline = known.get(id);
             if (timeline == null) {

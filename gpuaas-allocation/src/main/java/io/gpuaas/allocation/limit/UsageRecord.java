@@ -2,6 +2,7 @@ package io.gpuaas.allocation.limit;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Tokens;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,7 +11,7 @@ import org.immutables.value.Value;
 
 /** A settled request, for billing by token. */
 @Value.Immutable
-public abstract class UsageRecord {
+public abstract class UsageRecord implements JsonResult {
 
     UsageRecord() {}
 
@@ -33,6 +34,7 @@ public abstract class UsageRecord {
     public abstract Optional<String> requestId();
 
     /** Returns one access-log line, without a line end, with field names that gpuaas reads by default. */
+    @Override
     public String toJson() {
         ObjectNode line = Json.object().put("time", time().toString());
         requestId().ifPresent(id -> line.put("request_id", id));

@@ -8,6 +8,7 @@ import io.gpuaas.allocation.io.TextTable;
 import io.gpuaas.metrics.dialect.GatewayMetrics;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,7 +24,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** What the {@link Doctor} found: which telemetry layers are present, and each problem with its fix. */
-public final class Checkup {
+public final class Checkup implements JsonResult {
     /** These make a month's bill fail or omit somebody's GPUs, unless kube-state-metrics compensates for them. */
     private static final Set<Finding.Code> BLOCKING = Set.of(
             Finding.Code.NO_CARDS,
@@ -95,6 +96,7 @@ public final class Checkup {
     }
 
     /** Returns the verdict, the layers, the retention and the findings. */
+    @Override
     public String toJson() {
         ObjectNode tree = Json.object().put("fitToBill", isFitToBill());
         ArrayNode layers = tree.putArray("layers");

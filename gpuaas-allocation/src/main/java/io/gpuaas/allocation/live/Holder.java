@@ -3,6 +3,7 @@ package io.gpuaas.allocation.live;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.party.Owner;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.text.Texts;
@@ -12,7 +13,7 @@ import org.immutables.value.Value;
 
 /** A workload and its share of one card, right now. */
 @Value.Immutable
-public abstract class Holder {
+public abstract class Holder implements JsonResult {
     Holder() {}
 
     /** The pod or job, with the labels that the exporter gives it. */

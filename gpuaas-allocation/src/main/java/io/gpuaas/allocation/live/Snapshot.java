@@ -14,6 +14,7 @@ import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.metrics.scrape.VllmReading;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
@@ -35,7 +36,7 @@ import java.util.stream.Collectors;
  * Snapshot now = Snapshot.of(Scrape.read(Path.of("node-1.prom")), Scrape.read(Path.of("node-2.prom")));
  * }</pre>
  */
-public final class Snapshot {
+public final class Snapshot implements JsonResult {
     /** The scrapes are metered over one hour, so that GPU-hours equal cards. */
     private static final Window ANY_HOUR = Window.of(Instant.EPOCH, Instant.EPOCH.plus(Duration.ofHours(1)));
 
@@ -201,6 +202,7 @@ public final class Snapshot {
     }
 
     /** Returns the totals, holders, models and findings. */
+    @Override
     public String toJson() {
         return SnapshotFormats.toJson(this);
     }

@@ -28,10 +28,12 @@ import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.DoubleConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +79,20 @@ public final class Meter {
         return read(source, Lifecycles.NONE, window);
     }
 
+    /**
+     * Meters several stores, one after another, into one ledger. The keys name their clusters, as {@link Ledger#withCluster} does.
+     * If one store fails, all does.
+     */
+    public Ledger read(Map<String, ? extends SampleSource> clusters, Window window) {
+        List<Ledger> all = new ArrayList<>();
+        new TreeMap<String, SampleSource>(clusters)
+                .forEach((name, source) -> all.add(read(source, window).withCluster(name)));
+        if (all.isEmpty()) {
+            throw new BadInputException("Give at least one cluster to meter");
+        }
+        return all.remove(0).merge(all.toArray(Ledger[]::new));
+    }
+
     /** Takes holders, shares and times from the records, and cards, activity and any other holders from the samples. */
     public Ledger read(SampleSource source, HoldingRecords records, Window window) {
         requireShort(window);
@@ -100,6 +116,7 @@ public final class Meter {
                 ? JobAllocations.of(lifecycles.jobs(), span, new MigShares(settings.migSlices()), findings)
                 : new LifecycleJoin(lifecycles, settings.forJoin(lifecycles, span, span.end()))
                         .join(LifecycleJoin.Exporters.NONE, findings);
+        EndingWriter.write(lifecycles, span, table);
         List<MeteredPeriod> periods = LedgerData.periodsOf(
                 table,
                 lifecycles.clusters(),
@@ -156,6 +173,8 @@ public final class Meter {
         private boolean allowPartial;
         private boolean kubeState = true;
         private boolean tokens = true;
+        private boolean jobDetails = true;
+        private boolean energy;
         private ServingNames serving = ServingNames.DEFAULT;
         private Predicate<String> exporterPods = pod -> false;
         private final Map<CardModel, Integer> migSlices = new HashMap<>();
@@ -199,6 +218,18 @@ public final class Meter {
         /** Whether to count the tokens of vLLM and the Endpoint Picker, if the source has them. The default is true. */
         public Builder tokens(boolean tokens) {
             this.tokens = tokens;
+            return this;
+        }
+
+        /** Whether to read each pod's Job, priority class and outcome from kube-state-metrics. The default is true. */
+        public Builder jobDetails(boolean jobDetails) {
+            this.jobDetails = jobDetails;
+            return this;
+        }
+
+        /** Whether to meter each card's energy too, for an {@code EnergyReport}. The default is false. */
+        public Builder energy(boolean energy) {
+            this.energy = energy;
             return this;
         }
 
@@ -256,6 +287,8 @@ public final class Meter {
                     allowPartial,
                     kubeState,
                     tokens,
+                    jobDetails,
+                    energy,
                     serving,
                     exporterPods,
                     Map.copyOf(migSlices),

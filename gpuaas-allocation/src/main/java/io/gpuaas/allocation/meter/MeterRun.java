@@ -8,17 +8,20 @@ import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.allocation.ledger.table.NoDataException;
 import io.gpuaas.allocation.meter.counters.Counters;
+import io.gpuaas.allocation.meter.counters.EnergyMeter;
 import io.gpuaas.allocation.meter.counters.TokenMeter;
 import io.gpuaas.allocation.meter.join.LifecycleJoin;
 import io.gpuaas.allocation.meter.kube.KubeStateReader;
 import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
 import io.gpuaas.allocation.meter.samples.ExporterReader;
 import io.gpuaas.allocation.meter.samples.MeterSettings;
+import io.gpuaas.metrics.dialect.DcgmField;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Lists;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -47,7 +50,13 @@ final class MeterRun {
         this.progress = progress;
         progress.accept(0);
         this.tokens = new TokenMeter(settings.serving(), settings.slice());
-        this.exporter = new ExporterReader(reader, window, settings, settings.tokens() ? tokens.metrics() : List.of());
+        this.exporter = new ExporterReader(
+                reader,
+                window,
+                settings,
+                Lists.concat(
+                        settings.tokens() ? tokens.metrics() : List.of(),
+                        settings.energy() ? DcgmField.ENERGY.names() : List.of()));
 
         this.findings = new FindingCollector(span);
         this.now = reader.now().toEpochMilli();
@@ -75,6 +84,10 @@ final class MeterRun {
         exporter.check(table, findings).ifPresent(finding -> notes.add(0, new DatedFinding(span, finding)));
         Coverage.check(scraped, span, now, settings).ifPresent(finding -> notes.add(new DatedFinding(span, finding)));
         List<Span> covered = Coverage.of(scraped, table, span, settings);
+        EndingWriter.write(lifecycles, span, table);
+        if (settings.energy()) {
+            EnergyMeter.read(exporter.series(), span, table);
+        }
         Set<String> clusters = new HashSet<>(lifecycles.clusters());
         if (settings.tokens()) {
             Counters.SourceCoverage coverage =
@@ -89,14 +102,20 @@ final class MeterRun {
     }
 
     private Lifecycles readKubeState() {
-        return KubeStateReader.read(exporter.series(), exporter.gauges(), span, settings.site(), settings.kubeState());
+        return KubeStateReader.read(
+                exporter.series(),
+                exporter.gauges(),
+                span,
+                settings.site(),
+                settings.kubeState(),
+                settings.jobDetails());
     }
 
     private SourceException nothingFound(List<DatedFinding> notes) {
         return new SourceException(
                 "Found no dcgm-exporter samples for " + window + " in " + reader
                         + (settings.kubeState() ? ", and no GPUs in kube-state-metrics" : "")
-                        + ". Check the dates against its retention, that it scrapes dcgm-exporter, and any label matchers."
+                        + ". Check the dates against its retention, that any stores behind it are up, that it scrapes dcgm-exporter, and any label matchers."
                         + notes.stream()
                                 .filter(note -> note.finding().code() == Finding.Code.LIFECYCLES_UNUSED)
                                 .map(note -> " " + note.finding().message())

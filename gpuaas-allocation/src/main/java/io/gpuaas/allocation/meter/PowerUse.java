@@ -11,6 +11,7 @@ import io.gpuaas.metrics.stream.Gaps;
 import io.gpuaas.metrics.stream.Samples;
 import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
@@ -30,7 +31,7 @@ import java.util.stream.IntStream;
  * <p>Every MIG instance, sharing pod and scraper repeats its card's reading, so a card's readings are averaged in steps of
  * five minutes, never summed. A step with no reading is left out, not counted as zero.
  */
-public final class PowerUse {
+public final class PowerUse implements JsonResult {
     private static final long STEP_MILLIS = Duration.ofMinutes(5).toMillis();
     private static final long SLICE = Span.DAY;
 

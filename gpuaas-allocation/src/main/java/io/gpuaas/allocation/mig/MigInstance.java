@@ -1,11 +1,12 @@
 package io.gpuaas.allocation.mig;
 
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.json.JsonResult;
 import org.immutables.value.Value;
 
 /** A MIG instance and its position on a card. */
 @Value.Immutable
-public abstract class MigInstance {
+public abstract class MigInstance implements JsonResult {
     MigInstance() {}
 
     /** Its size, with any suffix such as {@code +me}. */

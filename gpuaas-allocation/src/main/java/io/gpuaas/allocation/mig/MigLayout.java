@@ -5,6 +5,7 @@ import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigGeometry;
 import io.gpuaas.model.hardware.MigPlacement;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -16,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The MIG instances on one card. A layout always satisfies the card's placement rules. Immutable. */
-public final class MigLayout {
+public final class MigLayout implements JsonResult {
     private record Request(MigProfile profile, int memorySlices, List<Integer> starts) {}
 
     private final PlacementRules rules;

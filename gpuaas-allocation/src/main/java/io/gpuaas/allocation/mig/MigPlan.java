@@ -10,6 +10,7 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -29,7 +30,7 @@ import java.util.stream.Stream;
  * MigPlan plan = MigPlan.pack("NVIDIA H100 80GB HBM3", Map.of("1g.10gb", 10, "3g.40gb", 3));
  * }</pre>
  */
-public final class MigPlan {
+public final class MigPlan implements JsonResult {
     private static final int MAX_INSTANCES = 100_000;
 
     private final PlacementRules rules;
@@ -163,6 +164,7 @@ public final class MigPlan {
     }
 
     /** Returns the layouts, each profile's room and fragmentation, and the findings. */
+    @Override
     public String toJson() {
 
         ObjectNode tree = Json.object().put("model", model().name());

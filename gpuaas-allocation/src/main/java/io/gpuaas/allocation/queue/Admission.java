@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.queue;
 
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -13,7 +14,7 @@ import org.immutables.value.Value;
 
 /** A workload that holds quota. */
 @Value.Immutable
-public abstract class Admission {
+public abstract class Admission implements JsonResult {
     Admission() {}
 
     /** Takes the amounts by flavor, and then by resource. */

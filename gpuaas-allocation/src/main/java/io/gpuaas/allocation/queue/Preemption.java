@@ -1,11 +1,12 @@
 package io.gpuaas.allocation.queue;
 
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import org.immutables.value.Value;
 
 /** The preemption of one workload by another. */
 @Value.Immutable
-public abstract class Preemption {
+public abstract class Preemption implements JsonResult {
     Preemption() {}
 
     /** Why Kueue allows it. */

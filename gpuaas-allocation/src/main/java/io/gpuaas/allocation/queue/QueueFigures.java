@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
@@ -14,7 +15,7 @@ import org.immutables.value.Value;
 
 /** Statistics of some workloads in a replay. Waits cover only workloads that ended, and are empty if none did. */
 @Value.Immutable
-public abstract class QueueFigures {
+public abstract class QueueFigures implements JsonResult {
     QueueFigures() {}
 
     static QueueFigures of(List<Outcome> all) {

@@ -2,6 +2,7 @@ package io.gpuaas.allocation.queue;
 
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Internal;
 import java.math.BigDecimal;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * next.preempted();
  * }</pre>
  */
-public final class QueueState {
+public final class QueueState implements JsonResult {
     private final QueueSet queues;
     private final long now;
 
@@ -288,6 +289,7 @@ public final class QueueState {
     }
 
     /** Returns the quotas, the admitted, pending and preempted workloads, and the findings. */
+    @Override
     public String toJson() {
         return StateFormats.json(this);
     }

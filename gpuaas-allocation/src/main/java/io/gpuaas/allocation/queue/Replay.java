@@ -10,6 +10,7 @@ import io.gpuaas.allocation.ledger.table.RowOrigin;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
@@ -34,7 +35,7 @@ import java.util.stream.Stream;
  * A history of workloads, simulated under one set of queues until nothing more can finish. Queues start empty, an
  * admitted workload starts at once, and a victim releases its quota at once. Immutable.
  */
-public final class Replay {
+public final class Replay implements JsonResult {
     private final WorkloadHistory history;
     private final QueueSet queues;
     private final Map<QueuedWorkload, Outcome> outcomes = new LinkedHashMap<>();

@@ -1,13 +1,14 @@
 package io.gpuaas.allocation.queue;
 
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.value.Internal;
 import java.util.Optional;
 import org.immutables.value.Value;
 
 /** A pending workload, and why it waits. */
 @Value.Immutable
-public abstract class Waiting {
+public abstract class Waiting implements JsonResult {
     Waiting() {}
 
     /** Why it waits. */

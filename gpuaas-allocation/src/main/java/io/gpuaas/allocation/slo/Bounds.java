@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.slo;
 
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -7,7 +8,7 @@ import org.immutables.value.Value;
 
 /** The lower and upper bound of a figure. They are equal if it is exact, and the upper may be infinite. */
 @Value.Immutable
-public abstract class Bounds {
+public abstract class Bounds implements JsonResult {
     Bounds() {}
 
     static Bounds of(double lower, double upper) {

@@ -1,12 +1,13 @@
 package io.gpuaas.allocation.slo;
 
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.json.JsonResult;
 import java.time.Duration;
 import org.immutables.value.Value;
 
 /** One replica's latencies, at the SLO's quantile, under a steady load. */
 @Value.Immutable
-public abstract class LoadPoint {
+public abstract class LoadPoint implements JsonResult {
     LoadPoint() {}
 
     /** Refuses a negative load or latency. */

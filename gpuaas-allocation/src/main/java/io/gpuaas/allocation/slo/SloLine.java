@@ -1,13 +1,14 @@
 package io.gpuaas.allocation.slo;
 
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import java.util.Optional;
 import org.immutables.value.Value;
 
 /** The SLO results of one model, or of one tenant on it. A figure is empty if no request has that latency. */
 @Value.Immutable
-public abstract class SloLine {
+public abstract class SloLine implements JsonResult {
     SloLine() {}
 
     /** Whether the SLO was met, as far as the data can tell. */

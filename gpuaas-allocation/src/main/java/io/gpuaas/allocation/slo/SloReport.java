@@ -8,12 +8,14 @@ import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.party.Slo;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Quantiles, attainment and goodput, by model and by tenant. From histograms they are intervals wherever the buckets
@@ -23,7 +25,7 @@ import java.util.Map;
  * SloReport report = SloReport.read(prometheus, Slo.of(Duration.ofSeconds(2), Duration.ofMillis(50)), window);
  * }</pre>
  */
-public final class SloReport {
+public final class SloReport implements JsonResult {
     private final Slo slo;
     private final Window window;
     private final ModelNames names;
@@ -94,14 +96,19 @@ public final class SloReport {
         return line(model, name);
     }
 
-    private SloLine line(String model, String tenant) {
+    /** As {@link #tenant}, and empty if there is no such line. With no name, it finds the model's own. */
+    public Optional<SloLine> findLine(String tenant, String model) {
         return lines.stream()
                 .filter(line -> line.model().equals(names.of(model))
                         && line.tenant().orElse("").equals(tenant))
-                .findFirst()
-                .orElseThrow(() -> new BadInputException("No line is of " + (model + " " + tenant).strip()
-                        + ". There are: "
-                        + Texts.some(lines.stream().map(SloLine::toString).toList())));
+                .findFirst();
+    }
+
+    private SloLine line(String model, String tenant) {
+        return findLine(tenant, model)
+                .orElseThrow(
+                        () -> new BadInputException("No line is of " + Texts.excerpt((model + " " + tenant).strip())
+                                + ". For one with no requests, findLine is empty."));
     }
 
     /** A point for each replica and quarter hour, lightest load first. Logs name no replica, and give none. */
@@ -122,6 +129,7 @@ public final class SloReport {
     }
 
     /** Returns the lines and findings. Each figure is its two bounds, and an infinite one is null. */
+    @Override
     public String toJson() {
         return SloFormats.json(this);
     }

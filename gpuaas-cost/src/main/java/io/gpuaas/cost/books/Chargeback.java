@@ -9,10 +9,12 @@ import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import java.time.Clock;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -22,7 +24,7 @@ import java.util.stream.Stream;
  *
  * <p>To the cent, the payers' lines and the platform's sum to the asset cost plus the policy's shared costs.
  */
-public final class Chargeback {
+public final class Chargeback implements JsonResult {
     private static final int MAX_DIMENSIONS = 10;
 
     final Ledger ledger;
@@ -158,6 +160,16 @@ public final class Chargeback {
         return sheet.line(values);
     }
 
+    /** As {@link #line}, and empty if there is no such line. */
+    public Optional<PayerLine> findLine(String... values) {
+        return sheet.find(values);
+    }
+
+    /** One payer's lines, with nothing of the others or the platform. The lines must be grouped by the policy's payer. */
+    public PayerStatement forPayer(String name) {
+        return new PayerStatement(Optional.empty(), statement.window(), policy.payer(), name, sheet, findings);
+    }
+
     /** The cost that stays with the platform, since no payer bears it. */
     public PayerLine platform() {
         return sheet.platform();
@@ -191,6 +203,7 @@ public final class Chargeback {
     }
 
     /** Returns the statement's JSON, with the policy's outcome as the field {@code chargeback}. */
+    @Override
     public String toJson() {
         ObjectNode tree = Json.readOwnJson(statement.toJson());
         LinesJson.write(sheet, tree.putObject("chargeback").put("payer", policy.payer()));

@@ -13,7 +13,6 @@ import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -26,7 +25,7 @@ import java.util.stream.Stream;
 /** The file of a closed statement: its name, the fields around its lines, and its digest. */
 final class ClosedFile {
     private static final String FORMAT = "gpuaas-statement";
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     static final int MAX_MEBIBYTES = 256;
 
     private ClosedFile() {}
@@ -89,7 +88,7 @@ final class ClosedFile {
                         chargeback.policy.toYaml(),
                         yaml -> CostPolicy.parse(yaml).toYaml()));
         Json.withFindings(tree, chargeback.findings());
-        return new ClosedStatement(tree.put("sha256", Digests.of(tree)));
+        return new ClosedStatement(tree.put("sha256", Digests.ofContent(tree)));
     }
 
     /** An input that is too large, or has text that would come back changed, must not be frozen. */
@@ -101,9 +100,11 @@ final class ClosedFile {
         return Yaml.parse(yaml);
     }
 
-    static ClosedStatement read(Path file) {
+    /** {@code file} says where the bytes are from. */
+    static ClosedStatement parse(String file, byte[] bytes) {
+        SmallFiles.requireSmall(file, bytes.length, MAX_MEBIBYTES);
         try {
-            if (!(Json.readJson(SmallFiles.read(file, MAX_MEBIBYTES)) instanceof ObjectNode tree)
+            if (!(Json.readJson(bytes) instanceof ObjectNode tree)
                     || !tree.path("format").asText().equals(FORMAT)) {
                 throw new BadInputException(file + ": it is no closed statement");
             }
@@ -113,18 +114,24 @@ final class ClosedFile {
                                 + ", and this gpuaas reads up to " + VERSION + ". Upgrade gpuaas.");
             }
             String seal = tree.path("sha256").asText();
-            if (!Digests.of(tree.<JsonNode>without("sha256")).equals(seal)) {
+            ObjectNode fields = tree.without("sha256");
+            ObjectNode ordered = FieldOrder.restore(fields);
+            boolean isAsWritten =
+                    tree.path("version").asInt() == 1 && Digests.of(fields).equals(seal);
+            if (!isAsWritten
+                    && !(tree.path("version").asInt() == 1 ? Digests.of(ordered) : Digests.ofContent(fields))
+                            .equals(seal)) {
                 throw new BadInputException(file + ": it was changed after the close, as its digest does not match."
                         + " Restore it, and issue a correction instead.");
             }
-            return statementIn(file, tree.put("sha256", seal));
+            return statementIn(file, (isAsWritten ? fields : ordered).put("sha256", seal));
         } catch (IOException e) {
             throw new BadInputException(file + ": it is damaged, or no closed statement. Restore it from a copy.", e);
         }
     }
 
     /** Anyone can compute a digest, so it does not prove that gpuaas wrote the file. Fields that are read lazily are checked now. */
-    private static ClosedStatement statementIn(Path file, ObjectNode tree) {
+    private static ClosedStatement statementIn(String file, ObjectNode tree) {
         try {
             Stream.of("/id", "/number", "/findings", "/inputs/rates", "/inputs/policy/payer")
                     .forEach(tree::requiredAt);

@@ -1,5 +1,7 @@
 package io.gpuaas.cost.books;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.FindingTable;
@@ -11,9 +13,12 @@ import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.io.SmallFiles;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Internal;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -27,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * A period's figures as they were issued, or a correction of them. It records its inputs and never changes, and the
  * same inputs give the same bytes.
  */
-public final class ClosedStatement {
+public final class ClosedStatement implements JsonResult {
     private final ObjectNode tree;
     private final Window window;
     private final PayerLines own;
@@ -76,7 +81,18 @@ public final class ClosedStatement {
 
     /** Refuses a file that is no closed statement, was changed, or is of a later format. */
     public static ClosedStatement read(Path file) {
-        return ClosedFile.read(file);
+        return ClosedFile.parse(file.toString(), SmallFiles.read(file, ClosedFile.MAX_MEBIBYTES));
+    }
+
+    /** Reads what {@link #toJson} gave, in any order of keys and any spacing, as from a {@code jsonb} column. It refuses what {@link #read} does. */
+    public static ClosedStatement parse(String json) {
+        return ClosedFile.parse("The statement", json.getBytes(UTF_8));
+    }
+
+    /** As {@link #read}, for a file that a store has. */
+    @Internal
+    public static ClosedStatement parse(String file, byte[] bytes) {
+        return ClosedFile.parse(file, bytes);
     }
 
     /**
@@ -159,6 +175,16 @@ public final class ClosedStatement {
         return own.line(values);
     }
 
+    /** As {@link #line}, and empty if there is no such line. */
+    public Optional<PayerLine> findLine(String... values) {
+        return own.find(values);
+    }
+
+    /** One payer's {@linkplain #standingLines standing lines}, with nothing of the others or the platform. */
+    public PayerStatement forPayer(String name) {
+        return new PayerStatement(Optional.of(id()), window, payer(), name, standing, findings());
+    }
+
     /** What no payer pays. In a correction, it is the change in that. */
     public PayerLine platform() {
         return own.platform();
@@ -218,6 +244,7 @@ public final class ClosedStatement {
     }
 
     /** Returns the file's text. */
+    @Override
     public String toJson() {
         return Json.print(tree);
     }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.model.hardware.Card;
@@ -40,6 +42,27 @@ final class Digests {
     }
 
     private Digests() {}
+
+    /** Spaces, the order of keys and a number's trailing zeros do not count. */
+    static String ofContent(JsonNode tree) {
+        return of(canonical(tree));
+    }
+
+    private static JsonNode canonical(JsonNode node) {
+        if (node.isObject()) {
+            ObjectNode sorted = Json.object();
+            node.properties().stream()
+                    .sorted(Map.Entry.comparingByKey())
+                    .forEach(field -> sorted.set(field.getKey(), canonical(field.getValue())));
+            return sorted;
+        }
+        if (node.isArray()) {
+            return Json.object()
+                    .arrayNode()
+                    .addAll(Json.each(node).map(Digests::canonical).toList());
+        }
+        return node.isNumber() ? new DecimalNode(node.decimalValue().stripTrailingZeros()) : node;
+    }
 
     /** Spaces and line ends do not count. */
     static String of(JsonNode tree) {

@@ -1,9 +1,11 @@
 package io.gpuaas.cost.books;
 
+import io.gpuaas.allocation.io.Json;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.statement.Charge;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
@@ -14,7 +16,7 @@ import org.immutables.value.Value;
 
 /** One reason for which a line owes something, or is owed it. */
 @Value.Immutable
-public abstract class Entry {
+public abstract class Entry implements JsonResult {
     Entry() {}
 
     /** What an entry is for. On the platform's line, what it passes on is a negative entry. */
@@ -123,5 +125,11 @@ public abstract class Entry {
     public String toString() {
         return SafeText.printable(description())
                 + time().map(it -> " x " + Texts.grouped(it.hours()) + " h").orElse("") + ": " + amount();
+    }
+
+    /** Returns it as it stands in its line's JSON. */
+    @Override
+    public String toJson() {
+        return Json.compact(LinesJson.write(this, Json.object()));
     }
 }

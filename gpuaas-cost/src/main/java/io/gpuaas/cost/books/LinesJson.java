@@ -23,39 +23,41 @@ final class LinesJson {
 
     static ObjectNode write(PayerLines all, ObjectNode tree) {
         ArrayNode lines = tree.put("total", all.total().amount()).putArray("lines");
-        for (PayerLine line : all.lines()) {
-            ObjectNode fields = lines.addObject();
-            ObjectNode key = fields.putObject("key");
-            all.dimensions().forEach(name -> key.put(name, line.labels().get(name)));
-            write(line, fields);
-        }
+        all.lines().forEach(line -> writeWithKey(line, lines.addObject()));
         write(all.platform(), tree.putObject("platform"));
         return tree;
+    }
+
+    static ObjectNode writeWithKey(PayerLine line, ObjectNode fields) {
+        ObjectNode key = fields.putObject("key");
+        line.dimensions().forEach(name -> key.put(name, line.labels().get(name)));
+        write(line, fields);
+        return fields;
     }
 
     private static void write(PayerLine line, ObjectNode tree) {
         ArrayNode entries = tree.put("gpuHours", line.gpuHours())
                 .put("cost", line.cost().amount())
                 .putArray("entries");
-        for (Entry entry : line.entries()) {
-            ObjectNode fields = entries.addObject()
-                    .put("kind", Typed.nameOf(entry.kind()))
-                    .put("description", entry.description())
-                    .put("amount", entry.amount().amount());
-            entry.name().ifPresent(name -> fields.put("name", name));
-            entry.model().ifPresent(model -> fields.put("model", model.name()));
-            entry.time()
-                    .ifPresent(time -> fields.put(
-                                    "model", time.model().map(CardModel::name).orElse(null))
-                            .put(
-                                    "profile",
-                                    time.profile().map(MigProfile::toString).orElse(null))
-                            .put("pool", time.pool().orElse(null))
-                            .put("option", Typed.nameOf(time.option()))
-                            .put("perInstance", time.isPerInstance())
-                            .put("hours", time.hours())
-                            .put("perHour", time.perHour().amount()));
-        }
+        line.entries().forEach(entry -> write(entry, entries.addObject()));
+    }
+
+    static ObjectNode write(Entry entry, ObjectNode fields) {
+        fields.put("kind", Typed.nameOf(entry.kind()))
+                .put("description", entry.description())
+                .put("amount", entry.amount().amount());
+        entry.name().ifPresent(name -> fields.put("name", name));
+        entry.model().ifPresent(model -> fields.put("model", model.name()));
+        entry.time()
+                .ifPresent(time -> fields.put(
+                                "model", time.model().map(CardModel::name).orElse(null))
+                        .put("profile", time.profile().map(MigProfile::toString).orElse(null))
+                        .put("pool", time.pool().orElse(null))
+                        .put("option", Typed.nameOf(time.option()))
+                        .put("perInstance", time.isPerInstance())
+                        .put("hours", time.hours())
+                        .put("perHour", time.perHour().amount()));
+        return fields;
     }
 
     static PayerLines read(JsonNode tree, List<String> dimensions, Currency currency) {

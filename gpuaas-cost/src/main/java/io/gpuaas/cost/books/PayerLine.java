@@ -1,9 +1,11 @@
 package io.gpuaas.cost.books;
 
+import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
@@ -15,7 +17,7 @@ import org.immutables.value.Value;
 
 /** What one payer, or the platform, bears in all, and why. */
 @Value.Immutable
-public abstract class PayerLine {
+public abstract class PayerLine implements JsonResult {
     PayerLine() {}
 
     /** Its value for each dimension. The platform's has none. */
@@ -54,5 +56,11 @@ public abstract class PayerLine {
     @Override
     public String toString() {
         return SafeText.printable(labels().toString()) + ": " + cost();
+    }
+
+    /** Returns it as it stands in its statement's JSON. The platform's line has a key of nulls. */
+    @Override
+    public String toJson() {
+        return Json.compact(LinesJson.writeWithKey(this, Json.object()));
     }
 }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Currency;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -23,6 +24,10 @@ record PayerLines(List<String> dimensions, List<PayerLine> lines, PayerLine plat
     }
 
     PayerLine line(String... values) {
+        return find(values).orElseThrow(() -> Keys.noLine(dimensions, values));
+    }
+
+    Optional<PayerLine> find(String... values) {
         return Keys.find(lines, PayerLine::labels, dimensions, values);
     }
 

@@ -5,6 +5,7 @@ import io.gpuaas.allocation.io.Json;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Two policies on one ledger: who pays more under the second, and who less. */
-public final class PolicyComparison {
+public final class PolicyComparison implements JsonResult {
     private final Chargeback first;
     private final Chargeback second;
     private final SortedMap<Map<String, String>, List<Money>> costs;
@@ -42,6 +43,7 @@ public final class PolicyComparison {
     /** How much more the line with these values pays under the second policy. It is negative if it pays less. */
     public Money difference(String... values) {
         List<Money> both = Keys.find(List.copyOf(costs.entrySet()), Map.Entry::getKey, first.sheet.dimensions(), values)
+                .orElseThrow(() -> Keys.noLine(first.sheet.dimensions(), values))
                 .getValue();
         return both.get(1).minus(both.get(0));
     }
@@ -72,6 +74,7 @@ public final class PolicyComparison {
     }
 
     /** Returns the payers' lines, the platform's and the findings. */
+    @Override
     public String toJson() {
         ObjectNode tree = Json.of(first.statement().window(), first.sheet.currency());
         return Json.print(Json.withFindings(rows().putIn(tree, "lines"), findings()));

@@ -6,6 +6,7 @@ import io.gpuaas.cost.rate.PurchaseOption;
 import io.gpuaas.cost.statement.Charge;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
@@ -14,7 +15,7 @@ import org.immutables.value.Value;
 
 /** How an entry was calculated: a number of hours at one price. */
 @Value.Immutable
-public abstract class PricedTime {
+public abstract class PricedTime implements JsonResult {
     PricedTime() {}
 
     static PricedTime of(Charge charge) {

@@ -6,6 +6,7 @@ import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
@@ -19,7 +20,7 @@ import org.immutables.value.Value;
 
 /** What one payer may use in a period, in money or in GPU-hours. */
 @Value.Immutable
-public abstract class Budget {
+public abstract class Budget implements JsonResult {
     private static final List<String> KEYS = List.of("currency", "budgets");
 
     Budget() {}

@@ -1,5 +1,6 @@
 package io.gpuaas.cost.budget;
 
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -8,7 +9,7 @@ import org.immutables.value.Value;
 
 /** The status of one budget. Its figures are in the budget's {@link Budget#unit unit}. */
 @Value.Immutable
-public abstract class BudgetLine {
+public abstract class BudgetLine implements JsonResult {
     BudgetLine() {}
 
     /** Whose budget it is, and how large. */

@@ -9,6 +9,7 @@ import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
@@ -24,7 +25,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Budgets against a period that is under way: what is spent, the burn rate, the forecast and the day each runs out. */
-public final class BudgetReport {
+public final class BudgetReport implements JsonResult {
     private final Window period;
     private final Instant asOf;
     private final Currency currency;
@@ -135,6 +136,7 @@ public final class BudgetReport {
     }
 
     /** Returns the lines and findings, with the time that they are as of. */
+    @Override
     public String toJson() {
         ObjectNode tree = Json.of(period, currency).put("asOf", asOf.toString());
         return Json.print(Json.withFindings(rows().putIn(tree, "lines"), findings()));

@@ -3,12 +3,13 @@ package io.gpuaas.cost.budget;
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import org.immutables.value.Value;
 
 /** Why one line's cost moved between two periods. Before + volume + price = after, exactly. */
 @Value.Immutable
-public abstract class ChangeLine {
+public abstract class ChangeLine implements JsonResult {
     ChangeLine() {}
 
     /** Its value for each dimension. The total's has none. */

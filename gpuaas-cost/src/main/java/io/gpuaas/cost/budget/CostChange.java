@@ -12,6 +12,7 @@ import io.gpuaas.cost.statement.Line;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
 import java.util.List;
@@ -21,7 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Compares the statements of two periods, and splits each change in cost into volume and price. */
-public final class CostChange {
+public final class CostChange implements JsonResult {
     private record Bought(BigDecimal time, Money cost) {
         Bought plus(Bought other) {
             return new Bought(time.add(other.time), cost.plus(other.cost));
@@ -107,6 +108,11 @@ public final class CostChange {
 
     /** Returns the line with these values, one for each dimension. The empty string stands for a missing label. */
     public ChangeLine line(String... values) {
+        return findLine(values).orElseThrow(() -> Keys.noLine(after.dimensions(), values));
+    }
+
+    /** As {@link #line}, and empty if there is no such line. */
+    public Optional<ChangeLine> findLine(String... values) {
         return Keys.find(lines, line -> Keys.of(line.key()), after.dimensions(), values);
     }
 
@@ -146,6 +152,7 @@ public final class CostChange {
     }
 
     /** Returns both windows, the lines, the total and the findings. */
+    @Override
     public String toJson() {
         ObjectNode tree = Json.of(after.window(), after.currency());
         tree.putObject("against")

@@ -3,6 +3,7 @@ package io.gpuaas.cost.capacity;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import java.util.Optional;
@@ -10,7 +11,7 @@ import org.immutables.value.Value;
 
 /** How many cards of one model to reserve and to rent, under one rule. */
 @Value.Immutable
-public abstract class CapacityLine {
+public abstract class CapacityLine implements JsonResult {
     CapacityLine() {}
 
     /** How the cards to reserve are chosen. */

@@ -16,6 +16,7 @@ import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
@@ -39,7 +40,7 @@ import java.util.stream.Stream;
  *
  * <p>The need in each quarter hour is the mean of held and queued cards, plus the headroom, rounded up.
  */
-public final class CapacityPlan {
+public final class CapacityPlan implements JsonResult {
     private static final double DEFAULT_HEADROOM = 0.25;
 
     /** The hourly price of one model. */
@@ -194,6 +195,7 @@ public final class CapacityPlan {
     }
 
     /** Returns the headroom, the lines and the findings. */
+    @Override
     public String toJson() {
         ObjectNode tree = Json.of(window, rates.currency()).put("headroom", Sums.plain(headroom));
         return Json.print(Json.withFindings(rows().putIn(tree, "lines"), findings()));

@@ -2,6 +2,7 @@ package io.gpuaas.cost.incident;
 
 import io.gpuaas.cost.policy.Credit;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import java.time.Instant;
@@ -11,7 +12,7 @@ import org.immutables.value.Value;
 
 /** One fault of one card or job, with all the log lines that report it. */
 @Value.Immutable
-public abstract class Incident {
+public abstract class Incident implements JsonResult {
     Incident() {}
 
     /** What went wrong. Those of cards follow NVIDIA's catalogue of XIDs. */

@@ -9,6 +9,7 @@ import io.gpuaas.cost.policy.Credit;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
@@ -30,7 +31,7 @@ import java.util.stream.Collectors;
  * CostPolicy credited = IncidentReport.read(ledger, rates, List.of(Path.of("kernel.log"))).creditedIn(policy);
  * }</pre>
  */
-public final class IncidentReport {
+public final class IncidentReport implements JsonResult {
     private final Window window;
     private final Currency currency;
     private final List<Incident> incidents;
@@ -162,6 +163,7 @@ public final class IncidentReport {
     }
 
     /** Returns the incidents and the findings. */
+    @Override
     public String toJson() {
         return Json.print(Json.withFindings(rows().putIn(Json.of(window, currency), "incidents"), findings));
     }

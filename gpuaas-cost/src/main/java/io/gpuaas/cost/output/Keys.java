@@ -49,17 +49,31 @@ public final class Keys {
     }
 
     /** Finds the line with these values, one for each dimension. The empty string stands for a missing label. */
-    public static <T> T find(
+    public static <T> Optional<T> find(
             List<T> lines, Function<T, Map<String, String>> key, List<String> dimensions, String... values) {
         Function<T, List<String>> valuesOf = line -> dimensions.stream()
                 .map(name -> key.apply(line).getOrDefault(name, ""))
                 .toList();
+        List<String> wanted = requireOneEach(dimensions, values);
         return lines.stream()
-                .filter(line -> valuesOf.apply(line).equals(List.of(values)))
-                .findFirst()
-                .orElseThrow(() -> new BadInputException("No line has " + dimensions + " = " + List.of(values)
-                        + ". There are: "
-                        + Texts.some(lines, valuesOf.andThen(List::toString))));
+                .filter(line -> valuesOf.apply(line).equals(wanted))
+                .findFirst();
+    }
+
+    /** It names no other line, as the message may reach one payer. */
+    public static BadInputException noLine(List<String> dimensions, String... values) {
+        return new BadInputException("No line has " + dimensions + " = "
+                + Texts.excerpt(List.of(values).toString())
+                + ". A group that held nothing has no line; findLine is empty for it.");
+    }
+
+    /** A value too many or too few is a fault in the caller, and must not look like a group that held nothing. */
+    public static List<String> requireOneEach(List<String> dimensions, String... values) {
+        if (values.length != dimensions.size()) {
+            throw new BadInputException("No line has " + dimensions + " = "
+                    + Texts.excerpt(List.of(values).toString()) + ". Give one value for each dimension.");
+        }
+        return List.of(values);
     }
 
     public static boolean isTime(String dimension) {

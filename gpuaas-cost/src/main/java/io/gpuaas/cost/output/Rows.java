@@ -108,7 +108,11 @@ public final class Rows {
                 .replace("gpu hour", "GPU-hour")
                 .replace("card hour", "card-hour")
                 .replace("break even", "break-even")
-                .replace("npv", "NPV");
+                .replace("npv", "NPV")
+                .replace("co2 kg", "CO2 kg");
+        if (name.equals("kWh")) {
+            return name;
+        }
         return words.substring(0, 1).toUpperCase(Locale.ROOT) + words.substring(1);
     }
 

@@ -2,6 +2,7 @@ package io.gpuaas.cost.owning;
 
 import io.gpuaas.cost.amount.Require;
 import io.gpuaas.cost.amount.Sums;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
@@ -10,7 +11,7 @@ import java.util.List;
 import java.util.OptionalInt;
 
 /** Money that comes in, or goes out if negative: now, and at the end of each later period. */
-public final class CashFlows {
+public final class CashFlows implements JsonResult {
     private final List<Money> flows;
 
     private CashFlows(List<Money> flows) {

@@ -7,7 +7,9 @@ import io.gpuaas.cost.amount.Require;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.output.Rows;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Lists;
@@ -23,7 +25,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Compares owning cards with reserving, renting, serverless and an API, for the same finished work. */
-public final class Sourcing {
+public final class Sourcing implements JsonResult {
     private final OwnedFleet fleet;
     private final SourcingInputs inputs;
     private final List<SourcingOption> options;
@@ -41,7 +43,9 @@ public final class Sourcing {
 
     /** Owning is named {@code Own}. */
     public SourcingOption option(String name) {
-        return Keys.find(options, it -> Map.of("name", it.name()), List.of("name"), name);
+        return Keys.find(options, it -> Map.of("name", it.name()), List.of("name"), name)
+                .orElseThrow(() -> new BadInputException("No option is called " + Texts.excerpt(name) + ". There are: "
+                        + Texts.some(options, SourcingOption::name)));
     }
 
     /** The option with the lowest undiscounted total. Owning wins a tie. */

@@ -1,6 +1,7 @@
 package io.gpuaas.cost.owning;
 
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -9,7 +10,7 @@ import org.immutables.value.Value;
 
 /** What one way of getting the work done costs, and how owning compares with it. */
 @Value.Immutable
-public abstract class SourcingOption {
+public abstract class SourcingOption implements JsonResult {
     SourcingOption() {}
 
     /** What is paid for. */

@@ -11,6 +11,7 @@ import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
@@ -28,7 +29,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** What bought and leased cards cost over their service, and the hourly rates that recover it. */
-public final class TotalCost {
+public final class TotalCost implements JsonResult {
     private static final int RATE_DECIMALS = 10;
 
     private final OwnedFleet fleet;
@@ -184,6 +185,7 @@ public final class TotalCost {
     }
 
     /** Returns the totals, models, items and months, any comparison, and the findings. */
+    @Override
     public String toJson() {
         ObjectNode tree = Json.object()
                 .put("currency", fleet.currency().getCurrencyCode())

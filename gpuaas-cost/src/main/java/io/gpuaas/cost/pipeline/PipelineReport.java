@@ -6,6 +6,7 @@ import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
@@ -18,7 +19,7 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Which stage limits a pipeline, whether more GPUs would help, and the pools that its target needs. */
-public final class PipelineReport {
+public final class PipelineReport implements JsonResult {
     /** Whether more GPUs, with nothing else changed, would raise the most that the pipeline can serve. */
     public enum MoreGpus {
         /** The GPUs are the limit. */
@@ -143,6 +144,7 @@ public final class PipelineReport {
     }
 
     /** One object, in which unknown is {@code null}. */
+    @Override
     public String toJson() {
         ObjectNode tree = Json.object()
                 .put("basis", evidence.basis())

@@ -1,5 +1,6 @@
 package io.gpuaas.cost.pipeline;
 
+import io.gpuaas.model.json.JsonResult;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Optional;
@@ -8,7 +9,7 @@ import org.immutables.value.Value;
 
 /** What is known of one stage, and what the target needs of it. A figure that the input does not give is empty. */
 @Value.Immutable
-public abstract class StageLine {
+public abstract class StageLine implements JsonResult {
     StageLine() {}
 
     /** The source of the rate that sized a stage. Later releases may add more. */

@@ -14,6 +14,7 @@ import io.gpuaas.cost.statement.Line;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
@@ -40,7 +41,7 @@ import java.util.stream.Stream;
  * WhatIf.of("fixed", Replay.of(history, fixed)).with("shared", Replay.of(history, shared)).withRates(rates).toTable();
  * }</pre>
  */
-public final class WhatIf {
+public final class WhatIf implements JsonResult {
     /** The figures of one queue, or of all queues together. */
     private record Row(QueueFigures figures, Optional<Money> cost) {}
 
@@ -124,6 +125,8 @@ public final class WhatIf {
     /** The cost of waiting in the named replay. Empty if no rates were given. */
     public Optional<Money> queueingCost(String name) {
         return Keys.find(cases, it -> Map.of("name", it.name()), List.of("name"), name)
+                .orElseThrow(() -> new BadInputException(
+                        "No replay is called " + Texts.excerpt(name) + ". There are: " + Texts.some(cases, Case::name)))
                 .waits()
                 .map(Statement::billedCost);
     }
@@ -222,6 +225,7 @@ public final class WhatIf {
     }
 
     /** Returns each replay's figures, by queue and in total, and the findings. Waits are in seconds. */
+    @Override
     public String toJson() {
         Window window = history().window();
         ObjectNode tree = Json.object()

@@ -2,6 +2,7 @@ package io.gpuaas.cost.rate;
 
 import io.gpuaas.cost.amount.Require;
 import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.json.JsonResult;
 import java.util.List;
 import org.immutables.value.Value;
 
@@ -10,7 +11,7 @@ import org.immutables.value.Value;
  * case is ignored.
  */
 @Value.Immutable
-public abstract class NodePool {
+public abstract class NodePool implements JsonResult {
     NodePool() {}
 
     /** A pool that names no nodes or clusters contains every card. */

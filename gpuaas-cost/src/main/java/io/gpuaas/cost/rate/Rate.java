@@ -4,6 +4,7 @@ import io.gpuaas.cost.document.Typed;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.TypedTime;
 import java.time.Instant;
@@ -14,7 +15,7 @@ import org.immutables.value.Value;
 
 /** The price of an hour: of a card of one model, of a MIG instance on it, or of any card that has no other rate. */
 @Value.Immutable
-public abstract class Rate {
+public abstract class Rate implements JsonResult {
     Rate() {}
 
     /** Takes a price such as {@code USD 2.50}, per card-hour. MIG instances pay their share of it. */

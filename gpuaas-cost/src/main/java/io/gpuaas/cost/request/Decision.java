@@ -6,6 +6,7 @@ import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.queue.Waiting;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ import org.immutables.value.Value;
 
 /** The answer to a request: a placement, or every reason against one. */
 @Value.Immutable
-public abstract class Decision {
+public abstract class Decision implements JsonResult {
     Decision() {}
 
     /** What was asked for, unchanged. */
@@ -60,6 +61,7 @@ public abstract class Decision {
     }
 
     /** Returns whether it is approved, the objections, the placement or null, and the findings. */
+    @Override
     public String toJson() {
         ObjectNode tree = Json.object()
                 .put("name", request().name())

@@ -1,11 +1,12 @@
 package io.gpuaas.cost.request;
 
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import org.immutables.value.Value;
 
 /** One reason for which a request is refused. */
 @Value.Immutable
-public abstract class Objection {
+public abstract class Objection implements JsonResult {
     Objection() {}
 
     /** The category of an objection. */

@@ -5,6 +5,7 @@ import io.gpuaas.allocation.queue.Preemption;
 import io.gpuaas.allocation.queue.Waiting;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.party.Queue;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
@@ -16,7 +17,7 @@ import org.immutables.value.Value;
 
 /** Where a request is to run, what that costs, and what Kueue would do with it now. */
 @Value.Immutable
-public abstract class Placement {
+public abstract class Placement implements JsonResult {
     Placement() {}
 
     /** The cluster's name in the catalog. */

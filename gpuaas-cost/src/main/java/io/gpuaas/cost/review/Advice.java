@@ -11,6 +11,7 @@ import io.gpuaas.cost.review.explanation.Phrases;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import java.nio.file.Path;
@@ -21,7 +22,7 @@ import java.util.Map;
  * Changes, ranked by the money that each would have saved in the window. No GPU time is saved twice: each holder gets
  * only its best change, and capacity is planned for the demand that remains. Immutable.
  */
-public final class Advice {
+public final class Advice implements JsonResult {
     /** The version of the JSON format, which {@link FollowUp} reads a month later. */
     static final int FORMAT = 1;
 
@@ -126,6 +127,7 @@ public final class Advice {
     }
 
     /** Returns the advice as JSON. Save it to use with {@link #since} later. */
+    @Override
     public String toJson() {
         ObjectNode tree = Json.of(review.ledger.window(), review.rates.currency())
                 .put("adviceFormat", FORMAT)

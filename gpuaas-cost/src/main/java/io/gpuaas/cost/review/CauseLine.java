@@ -6,6 +6,7 @@ import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.review.explanation.CauseTotal;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import java.math.BigDecimal;
@@ -16,7 +17,7 @@ import org.immutables.value.Value;
 
 /** The GPU time and cost of one cause. */
 @Value.Immutable
-public abstract class CauseLine {
+public abstract class CauseLine implements JsonResult {
     CauseLine() {}
 
     static CauseLine of(CauseTotal total) {

@@ -4,6 +4,7 @@ import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.Replay;
 import io.gpuaas.cost.review.advice.Recommendation;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import java.util.List;
@@ -12,7 +13,7 @@ import org.immutables.value.Value;
 
 /** One thing to change, with what it would have saved in the window that was reviewed. */
 @Value.Immutable
-public abstract class Change {
+public abstract class Change implements JsonResult {
     Change() {}
 
     static Change of(Recommendation it) {

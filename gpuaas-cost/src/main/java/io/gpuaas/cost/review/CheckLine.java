@@ -2,11 +2,12 @@ package io.gpuaas.cost.review;
 
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import org.immutables.value.Value;
 
 /** The result of one check, with its evidence. */
 @Value.Immutable
-public abstract class CheckLine {
+public abstract class CheckLine implements JsonResult {
     CheckLine() {}
 
     /** The outcome of a check. */

@@ -6,6 +6,7 @@ import io.gpuaas.cost.review.explanation.CauseBreakdown;
 import io.gpuaas.cost.review.explanation.ExplanationFormats;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
@@ -17,7 +18,7 @@ import java.util.Optional;
  * Where GPU time went, by cause. For a fleet or some of its cards, the causes sum exactly to the capacity and the asset
  * cost. For a team or a job, they sum to its allocated time. Immutable.
  */
-public final class Explanation {
+public final class Explanation implements JsonResult {
     private final CauseBreakdown breakdown;
 
     Explanation(CauseBreakdown breakdown) {
@@ -110,5 +111,11 @@ public final class Explanation {
     @Override
     public String toString() {
         return toTable();
+    }
+
+    /** Returns the causes for all that is in view, as JSON. */
+    @Override
+    public String toJson() {
+        return toJson(new String[0]);
     }
 }

@@ -5,6 +5,7 @@ import io.gpuaas.allocation.io.Json;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.io.SmallFiles;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,7 +18,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A, U and E of a later window, beside what advice promised for them. Immutable. */
-public final class FollowUp {
+public final class FollowUp implements JsonResult {
     /** How much of the promised change was achieved. */
     public enum Verdict {
         /** Nine tenths or more. */
@@ -162,6 +163,7 @@ public final class FollowUp {
     }
 
     /** Returns the same figures as JSON. */
+    @Override
     public String toJson() {
         return Json.print(rows().putIn(
                         Json.object()

@@ -1,6 +1,7 @@
 package io.gpuaas.cost.review;
 
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
@@ -13,7 +14,7 @@ import org.immutables.value.Value;
 
 /** The health of one training job. Its costs match those of its causes in the {@link Explanation}. */
 @Value.Immutable
-public abstract class JobHealth {
+public abstract class JobHealth implements JsonResult {
     JobHealth() {}
 
     /** The job's name, as {@code namespace/name}. */

@@ -3,6 +3,7 @@ package io.gpuaas.cost.review;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -11,7 +12,7 @@ import org.immutables.value.Value;
 
 /** Allocation (A), utilization (U) and effective utilization (E). Each is empty if it is not known. */
 @Value.Immutable
-public abstract class Ratios {
+public abstract class Ratios implements JsonResult {
     Ratios() {}
 
     static final List<String> NAMES = List.of("allocation", "utilization", "effective");

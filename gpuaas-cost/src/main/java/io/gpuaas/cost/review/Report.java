@@ -166,12 +166,13 @@ public final class Report {
         ReviewScope scope = isWhole ? ReviewScope.all(review.diagnosis) : ReviewScope.of(review.diagnosis, explanation);
         List<Finding> findings = new ArrayList<>(statement.findings());
         chargebacks.forEach(it -> findings.addAll(it.findings()));
-        findings.addAll(advice.findings());
+        List<Finding> ofFleet = new ArrayList<>(advice.findings());
         // A fleet that serves no model is not at fault, and the models section already says so.
         tokens.stream()
                 .flatMap(it -> it.findings().stream())
                 .filter(it -> it.code() != Finding.Code.NO_TOKENS)
-                .forEach(findings::add);
+                .forEach(ofFleet::add);
+        findings.addAll(ledger.isNarrowedToHolders() ? FindingTable.withoutDetails(ofFleet) : ofFleet);
         return new ReportData(
                 conditions.stream()
                         .map(it -> it.dimension + "=" + String.join(", ", it.values))

@@ -4,6 +4,7 @@ import io.gpuaas.allocation.cause.Threshold;
 import io.gpuaas.allocation.cause.rules.Diagnosis;
 import io.gpuaas.allocation.cause.rules.Thresholds;
 import io.gpuaas.allocation.io.FindingTable;
+import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.allocation.queue.QueueSet;
@@ -24,12 +25,14 @@ import io.gpuaas.metrics.stream.Gaps;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.json.JsonResult;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * review.advice().changes();
  * }</pre>
  */
-public final class Review {
+public final class Review implements JsonResult {
     final Ledger ledger;
     final Usage usage;
     final RateCard rates;
@@ -213,5 +216,19 @@ public final class Review {
                 return new Review(this, Optional.ofNullable(reader));
             }
         }
+    }
+
+    /** Returns the JSON of its {@code explanation}, {@code training}, {@code advice} and {@code scorecard}, as fields of one object. */
+    @Override
+    public String toJson() {
+        return Json.print(new TreeMap<>(Map.of(
+                "explanation",
+                explanation().toMap(),
+                "training",
+                training().toMap(),
+                "advice",
+                advice().toMap(),
+                "scorecard",
+                scorecard().toMap())));
     }
 }

@@ -6,13 +6,14 @@ import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The platform's seven acceptance checks, each passed, failed or not measurable. Immutable. */
-public final class Scorecard {
+public final class Scorecard implements JsonResult {
     private final Review review;
     private final List<CheckLine> lines;
 
@@ -64,6 +65,7 @@ public final class Scorecard {
     }
 
     /** Returns the checks and findings as JSON. */
+    @Override
     public String toJson() {
         return Json.print(Json.withFindings(
                 rows().putIn(Json.of(review.ledger.window(), review.rates.currency()), "checks"), findings()));

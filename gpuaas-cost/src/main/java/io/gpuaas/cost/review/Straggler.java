@@ -3,6 +3,7 @@ package io.gpuaas.cost.review;
 import io.gpuaas.cost.review.explanation.Phrases;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.util.List;
@@ -11,7 +12,7 @@ import org.immutables.value.Value;
 
 /** A period in which one rank slowed its job down, traced to a card and a cause if the metrics show one. */
 @Value.Immutable
-public abstract class Straggler {
+public abstract class Straggler implements JsonResult {
     Straggler() {}
 
     /** The rank, as its metrics label it. */

@@ -17,6 +17,7 @@ import io.gpuaas.metrics.dialect.DcgmField;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
@@ -36,7 +37,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** The health of training jobs: those that report their steps, or hold several cards and serve no model. Immutable. */
-public final class TrainingHealth {
+public final class TrainingHealth implements JsonResult {
     private static final Set<Cause> LOSSES = Set.of(Cause.COMMUNICATION, Cause.CHECKPOINT, Cause.STRAGGLER);
 
     private final Review review;
@@ -135,8 +136,8 @@ public final class TrainingHealth {
                 .filter(it -> it.job().equals(name) || it.job().endsWith("/" + name))
                 .toList();
         if (named.size() != 1) {
-            throw new BadInputException("No one training job is called " + Texts.excerpt(name) + ". There are: "
-                    + Texts.some(jobs.stream().map(JobHealth::job).toList()));
+            throw new BadInputException("No one training job is called " + Texts.excerpt(name)
+                    + ". Give its namespace too, or see jobs().");
         }
         return named.get(0);
     }
@@ -200,6 +201,7 @@ public final class TrainingHealth {
     }
 
     /** Returns the jobs, stragglers, hangs and findings as JSON. */
+    @Override
     public String toJson() {
         ObjectNode tree = rows().putIn(Json.of(review.ledger.window(), review.rates.currency()), "jobs");
         ArrayNode stragglers = tree.putArray("stragglers");

@@ -3,6 +3,7 @@ package io.gpuaas.cost.serving;
 import io.gpuaas.allocation.slo.LoadPoint;
 import io.gpuaas.allocation.slo.SloReport;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.party.Slo;
 import java.time.Duration;
 import java.util.Comparator;
@@ -14,7 +15,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /** How many requests a second one replica can take, from a load test or from {@link SloReport#loadPoints history}. */
-public final class Saturation {
+public final class Saturation implements JsonResult {
     private static final int MAX_POINTS = 20;
 
     /** A curve has no knee if it stays this close to the line between its ends, or if latency rises by less than half. */

@@ -2,6 +2,7 @@ package io.gpuaas.cost.serving;
 
 import io.gpuaas.cost.amount.Require;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.text.Texts;
@@ -12,7 +13,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** How many replicas a demand needs, when to add one, and what following the demand saves. */
-public final class Scaling {
+public final class Scaling implements JsonResult {
     private final Duration wait;
     private final BigDecimal goodput;
     private final int cards;

@@ -4,6 +4,7 @@ import io.gpuaas.cost.amount.Require;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
@@ -15,7 +16,7 @@ import java.util.OptionalDouble;
  * What a million output tokens would cost: rate x cards / (tokens a second at full load x load x 3600) x 10^6. Each
  * what-if returns a new plan. Its effect on throughput is yours to measure or assume.
  */
-public final class ServingPlan {
+public final class ServingPlan implements JsonResult {
     private static final BigDecimal MILLIONS_AN_HOUR = new BigDecimal("0.0036");
 
     private final Money perCardHour;

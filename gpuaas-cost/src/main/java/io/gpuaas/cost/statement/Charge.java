@@ -10,6 +10,7 @@ import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
@@ -28,7 +29,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** GPU time of one model, profile and pool at one rate. It is part of a line, or of unallocated or unobserved time. */
-public final class Charge {
+public final class Charge implements JsonResult {
     record Item(Optional<CardModel> model, Optional<MigProfile> profile, Optional<NodePool> pool, Rate rate) {}
 
     /** Collects an item's usage over the periods in which its rate applied. Periods must be added in order. */

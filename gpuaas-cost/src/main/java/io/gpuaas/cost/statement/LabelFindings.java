@@ -36,8 +36,11 @@ final class LabelFindings {
                                 Finding.Code.MISSING_LABEL,
                                 unlabelled + " have no '" + Texts.excerpt(dimension)
                                         + "', and are billed to a line without it.",
-                                "Add that label at the source, give an ownership map (Ledger.withOwners), or group by another of: "
-                                        + String.join(", ", ledger.dimensions()) + "."),
+                                "Add that label at the source, give an ownership map (Ledger.withOwners), or group by another"
+                                        + (ledger.isNarrowedToHolders()
+                                                ? ""
+                                                : " of: " + String.join(", ", ledger.dimensions()))
+                                        + "."),
                         bare));
             }
         }

@@ -1,9 +1,11 @@
 package io.gpuaas.cost.statement;
 
+import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.ledger.Holding;
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
@@ -14,7 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What one group of holders owes, and why. */
-public final class Line {
+public final class Line implements JsonResult {
     private final Function<Key, Stream<Holding>> holdings;
     private final Key key;
     private final Usage usage;
@@ -90,5 +92,11 @@ public final class Line {
     @Override
     public String toString() {
         return SafeText.printable(key.toString()) + ": " + usage.allocated() + ", " + cost;
+    }
+
+    /** Returns it as it stands in its statement's JSON. */
+    @Override
+    public String toJson() {
+        return Json.compact(StatementFormats.put(this, Json.object()));
     }
 }

@@ -5,12 +5,15 @@ import io.gpuaas.allocation.ledger.Holding;
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Lists;
 import java.util.ArrayList;
 import java.util.Currency;
 import java.util.HashMap;
@@ -21,6 +24,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -29,7 +33,7 @@ import java.util.stream.Stream;
  * <p>To the cent, the lines sum to the billed cost, and billed - variance + unallocated + unobserved = asset cost.
  * The totals are the same however the lines are grouped.
  */
-public final class Statement {
+public final class Statement implements JsonResult {
     private static final int MAX_DIMENSIONS = 16;
 
     private final Ledger ledger;
@@ -79,10 +83,19 @@ public final class Statement {
                 .toList();
         this.findings = FindingTable.largestFirst(Stream.of(
                         FindingCosts.ofLedger(ledger, rates),
-                        effective.findings(all),
+                        ledger.isNarrowedToHolders() ? withoutOthers(effective.findings(all)) : effective.findings(all),
                         LabelFindings.find(ledger, dimensions, lines))
                 .flatMap(List::stream)
                 .toList());
+    }
+
+    /** A default rate is found among the statement's own charges. The rate card's other findings may name others' pools. */
+    private static List<Finding> withoutOthers(List<Finding> ofRates) {
+        Map<Boolean, List<Finding>> byIsOwn =
+                ofRates.stream().collect(Collectors.partitioningBy(it -> it.code() == Finding.Code.DEFAULT_RATE));
+        return Lists.concat(
+                byIsOwn.getOrDefault(true, List.of()),
+                FindingTable.withoutDetails(byIsOwn.getOrDefault(false, List.of())));
     }
 
     /**
@@ -125,12 +138,12 @@ public final class Statement {
 
     /** Returns the line with these values, one for each dimension. The empty string stands for a missing label. */
     public Line line(String... values) {
-        List<String> wanted = List.of(values);
-        return Optional.ofNullable(linesByValues.get(wanted))
-                .orElseThrow(() -> new BadInputException("No line has " + dimensions + " = " + wanted + ". There are: "
-                        + Texts.some(lines.stream()
-                                .map(line -> line.key().values().toString())
-                                .toList())));
+        return findLine(values).orElseThrow(() -> Keys.noLine(dimensions, values));
+    }
+
+    /** As {@link #line}, and empty if there is no such line. */
+    public Optional<Line> findLine(String... values) {
+        return Optional.ofNullable(linesByValues.get(Keys.requireOneEach(dimensions, values)));
     }
 
     /** What the holders owe: the sum of the lines. */
@@ -189,6 +202,7 @@ public final class Statement {
     }
 
     /** Returns the totals, lines and findings, as JSON. */
+    @Override
     public String toJson() {
         return StatementFormats.json(this);
     }

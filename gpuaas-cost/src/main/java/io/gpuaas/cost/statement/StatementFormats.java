@@ -63,13 +63,14 @@ final class StatementFormats {
     }
 
     /** Unlike {@link Rows}, this writes a key even if the statement has no dimensions. */
-    private static void put(Line line, ObjectNode fields) {
+    static ObjectNode put(Line line, ObjectNode fields) {
         ObjectNode key = fields.putObject("key");
         line.key()
                 .dimensions()
                 .forEach(name -> key.put(name, line.key().get(name).orElse(null)));
         Iterator<Optional<BigDecimal>> figures = figures(line).iterator();
         COLUMNS.forEach(name -> fields.put(name, figures.next().orElse(null)));
+        return fields;
     }
 
     private static @Nullable BigDecimal hours(Optional<GpuTime> time) {

@@ -1,15 +1,18 @@
 package io.gpuaas.cost.token;
 
+import io.gpuaas.allocation.io.Json;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.quantity.Tokens;
+import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
 
 /** One served model's cost and tokens. */
 @Value.Immutable
-public abstract class ModelLine {
+public abstract class ModelLine implements JsonResult {
     ModelLine() {}
 
     /** The model's name, or "" if a log names none. */
@@ -39,5 +42,12 @@ public abstract class ModelLine {
     public String toString() {
         return SafeText.printable(model()) + ": " + gpuTime() + ", "
                 + cost().map(Money::toString).orElse("cost unknown") + ", " + tokens();
+    }
+
+    /** Returns it as it stands in its statement's JSON. */
+    @Override
+    public String toJson() {
+        return Json.compact(
+                TokenFormats.models(List.of(this)).putIn(Json.object(), "lines").at("/lines/0"));
     }
 }

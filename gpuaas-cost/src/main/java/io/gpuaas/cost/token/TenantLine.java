@@ -1,14 +1,17 @@
 package io.gpuaas.cost.token;
 
+import io.gpuaas.allocation.io.Json;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.quantity.Tokens;
+import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
 
 /** One tenant's use of one model. */
 @Value.Immutable
-public abstract class TenantLine {
+public abstract class TenantLine implements JsonResult {
     TenantLine() {}
 
     /** The tenant. Empty on the unattributed line, which has the tokens and cost that belong to no known tenant. */
@@ -38,5 +41,13 @@ public abstract class TenantLine {
     public String toString() {
         return SafeText.printable(tenant().orElse("(unattributed)") + " on " + model()) + ": " + tokens() + ", "
                 + cost().map(Money::toString).orElse("cost unknown");
+    }
+
+    /** Returns it as it stands in its statement's JSON. */
+    @Override
+    public String toJson() {
+        return Json.compact(TokenFormats.tenants(List.of(this))
+                .putIn(Json.object(), "lines")
+                .at("/lines/0"));
     }
 }

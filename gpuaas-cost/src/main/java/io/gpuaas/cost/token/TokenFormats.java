@@ -76,13 +76,20 @@ final class TokenFormats {
     }
 
     static String json(TokenStatement bill) {
-        ObjectNode tree = Json.of(bill.window(), bill.currency());
-        Rows models = rows("model", "gpuHours", "costPerMillionOutput");
-        bill.models()
-                .forEach(it -> add(models, figures(it), it.model(), it.gpuTime().hours(), it.costPerMillionOutput()));
-        Rows tenants = rows("tenant", "model");
-        bill.tenants().forEach(it -> add(tenants, figures(it), it.tenant(), it.model()));
-        return Json.print(Json.withFindings(tenants.putIn(models.putIn(tree, "models"), "tenants"), bill.findings()));
+        ObjectNode tree = models(bill.models()).putIn(Json.of(bill.window(), bill.currency()), "models");
+        return Json.print(Json.withFindings(tenants(bill.tenants()).putIn(tree, "tenants"), bill.findings()));
+    }
+
+    static Rows models(List<ModelLine> lines) {
+        Rows rows = rows("model", "gpuHours", "costPerMillionOutput");
+        lines.forEach(it -> add(rows, figures(it), it.model(), it.gpuTime().hours(), it.costPerMillionOutput()));
+        return rows;
+    }
+
+    static Rows tenants(List<TenantLine> lines) {
+        Rows rows = rows("tenant", "model");
+        lines.forEach(it -> add(rows, figures(it), it.tenant(), it.model()));
+        return rows;
     }
 
     private static Rows rows(String... first) {

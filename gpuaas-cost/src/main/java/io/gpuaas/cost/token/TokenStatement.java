@@ -1,5 +1,6 @@
 package io.gpuaas.cost.token;
 
+import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
@@ -14,6 +15,7 @@ import io.gpuaas.cost.statement.Line;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.party.Tenant;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
@@ -38,7 +40,7 @@ import java.util.stream.Stream;
  * bill.model("llama").costPerMillionOutput();
  * }</pre>
  */
-public final class TokenStatement {
+public final class TokenStatement implements JsonResult {
     private final Window window;
     private final Currency currency;
     private final TokenPolicy policy;
@@ -100,6 +102,18 @@ public final class TokenStatement {
             split.tenants.forEach(line -> byTenant.put(List.of(line.tenant().orElse(""), name), line));
             findings.addAll(split.findings);
         });
+    }
+
+    private TokenStatement(TokenStatement whole, String tenant) {
+        this.window = whole.window;
+        this.currency = whole.currency;
+        this.policy = whole.policy;
+        this.names = whole.names;
+        whole.tenants.stream()
+                .filter(line -> line.tenant().equals(Optional.of(tenant)))
+                .forEach(tenants::add);
+        tenants.forEach(line -> byTenant.put(List.of(tenant, line.model()), line));
+        findings.addAll(FindingTable.withoutDetails(whole.findings));
     }
 
     private static Statement statementOf(LedgerData byModel, RateCard rates) {
@@ -165,11 +179,16 @@ public final class TokenStatement {
 
     /** Returns the line of one served model, by any of its spellings. It refuses a name that has none. */
     public ModelLine model(String name) {
+        return findModel(name)
+                .orElseThrow(() -> new BadInputException("No model is called " + Texts.excerpt(name)
+                        + ". For one that was not served, findModel is empty."));
+    }
+
+    /** As {@link #model}, and empty if there is no such line. */
+    public Optional<ModelLine> findModel(String name) {
         return Stream.of(name, names.of(name))
                 .flatMap(spelling -> models.stream().filter(line -> line.model().equals(spelling)))
-                .findFirst()
-                .orElseThrow(() -> new BadInputException(
-                        "No model is called " + name + ". There are: " + Texts.some(models, ModelLine::model)));
+                .findFirst();
     }
 
     /** The tenants' lines, by model and then by name, with each model's unattributed line last. */
@@ -184,11 +203,21 @@ public final class TokenStatement {
 
     /** Returns the line of one tenant on one model. It refuses a pair that has none. */
     public TenantLine tenant(String name, String model) {
+        return findTenant(name, model)
+                .orElseThrow(() -> new BadInputException("No line is of " + Texts.excerpt(name) + " on "
+                        + Texts.excerpt(model) + ". For a tenant that did not use it, findTenant is empty."));
+    }
+
+    /** As {@link #tenant}, and empty if there is no such line. */
+    public Optional<TenantLine> findTenant(String name, String model) {
         return Optional.ofNullable(byTenant.get(List.of(name, model)))
                 .or(() -> Optional.ofNullable(byTenant.get(List.of(name, names.of(model)))))
-                .filter(line -> line.tenant().isPresent())
-                .orElseThrow(() -> new BadInputException(
-                        "No line is of " + name + " on " + model + ". There are: " + Texts.some(tenants)));
+                .filter(line -> line.tenant().isPresent());
+    }
+
+    /** Keeps one tenant's lines. It drops the models' lines and the findings' details, which tell of others. */
+    public TokenStatement forTenant(String name) {
+        return new TokenStatement(this, name);
     }
 
     /** One tenant's lines, for all models. The list is empty if the tenant used none. */
@@ -209,6 +238,7 @@ public final class TokenStatement {
     }
 
     /** Returns the models, tenants and findings as JSON. */
+    @Override
     public String toJson() {
         return TokenFormats.json(this);
     }

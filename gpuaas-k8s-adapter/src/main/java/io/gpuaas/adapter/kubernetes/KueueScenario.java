@@ -15,6 +15,7 @@ import io.gpuaas.allocation.queue.Workload;
 import io.gpuaas.metrics.dialect.NvidiaNames;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.party.Queue;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Lists;
@@ -29,7 +30,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Simulates a file of Kueue objects and steps, ignoring any expected outcomes in it. Immutable. */
-public final class KueueScenario {
+public final class KueueScenario implements JsonResult {
     private static final int MAX_MEBIBYTES = 64;
     private static final int MAX_STEPS = 2000;
 
@@ -163,6 +164,7 @@ public final class KueueScenario {
     }
 
     /** Returns {@code steps}, each with {@code admitted}, {@code pending}, {@code preempted} and {@code deactivated}. */
+    @Override
     public String toJson() {
 
         ObjectNode tree = Json.object();

@@ -1,15 +1,17 @@
 package io.gpuaas.adapter.kubernetes;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.gpuaas.adapter.concurrent.WorkerThreads;
 import io.gpuaas.adapter.kubernetes.recorder.ClusterWatch;
 import io.gpuaas.adapter.kubernetes.recorder.Exporters;
 import io.gpuaas.adapter.kubernetes.recorder.FolderLock;
 import io.gpuaas.adapter.kubernetes.recorder.RecorderMeter;
 import io.gpuaas.adapter.prometheus.Scraper;
 import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.metrics.stream.Workers;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.store.FolderStore;
+import io.gpuaas.model.store.Store;
 import io.gpuaas.model.text.Texts;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -48,7 +50,7 @@ public final class Recorder implements AutoCloseable {
 
     private final Clock clock;
     private final Duration interval;
-    private final FolderLock lock;
+    private final Optional<FolderLock> lock;
     private final Exporters exporters;
     private final ClusterWatch watch;
     private final RecorderMeter meter;
@@ -61,7 +63,9 @@ public final class Recorder implements AutoCloseable {
     private Recorder(Builder builder) {
         this.clock = builder.clock;
         this.interval = builder.interval;
-        this.lock = new FolderLock(builder.folder, builder.cluster);
+        this.lock = builder.store instanceof FolderStore folder
+                ? Optional.of(new FolderLock(folder.path(), builder.cluster))
+                : Optional.empty();
         this.exporters = new Exporters(
                 builder.scraper, builder.meter, builder.clock, builder.exporterNamespace, builder.exporters);
         this.watch = new ClusterWatch(builder.client, builder.clock, interval, exporters, wakeUps::release);
@@ -70,17 +74,22 @@ public final class Recorder implements AutoCloseable {
         try {
             LOG.info("Listing the cluster at {}", builder.client.getMasterUrl());
             watch.confirm();
-            this.meter = new RecorderMeter(builder.folder, builder.cluster, builder.meter, watch, exporters);
+            this.meter = new RecorderMeter(builder.store, builder.cluster, builder.meter, watch, exporters);
         } catch (RuntimeException e) {
             release();
             throw e;
         }
-        LOG.info("Recording to {}, with {}.", builder.folder, Texts.count(exporters.count(), "exporter"));
+        LOG.info("Recording to {}, with {}.", builder.store, Texts.count(exporters.count(), "exporter"));
     }
 
     /** The caller closes the client. It needs only list and watch permissions. */
     public static Builder builder(KubernetesClient client, Path folder) {
-        return new Builder(client, folder);
+        return builder(client, FolderStore.at(folder));
+    }
+
+    /** Records into any store. Only a folder keeps a second recorder of the cluster out, so elsewhere run one replica. */
+    public static Builder builder(KubernetesClient client, Store store) {
+        return new Builder(client, store);
     }
 
     /** The time up to which the folder is complete. It is one or two intervals behind, unless something fails. */
@@ -162,7 +171,7 @@ public final class Recorder implements AutoCloseable {
     private void release() {
         watch.stop();
         exporters.close();
-        lock.close();
+        lock.ifPresent(FolderLock::close);
     }
 
     /**
@@ -179,7 +188,7 @@ public final class Recorder implements AutoCloseable {
             thread.join();
         } catch (InterruptedException e) {
             thread.interrupt();
-            WorkerThreads.awaitEnd(List.of(thread));
+            Workers.awaitEnd(List.of(thread));
             Thread.currentThread().interrupt();
         }
         failure().ifPresent(cause -> {
@@ -193,7 +202,7 @@ public final class Recorder implements AutoCloseable {
     /** Says what to record, and how often. */
     public static final class Builder {
         private final KubernetesClient client;
-        private final Path folder;
+        private final Store store;
         private final List<String> exporters = new ArrayList<>();
         private String exporterNamespace = "gpu-operator";
         private String cluster = "";
@@ -202,9 +211,9 @@ public final class Recorder implements AutoCloseable {
         private Meter meter = Meter.standard();
         private Clock clock = Clock.systemUTC();
 
-        private Builder(KubernetesClient client, Path folder) {
+        private Builder(KubernetesClient client, Store store) {
             this.client = client;
-            this.folder = folder;
+            this.store = store;
         }
 
         /** Names the cluster in the ledgers. Clusters that share a folder need a name each. */

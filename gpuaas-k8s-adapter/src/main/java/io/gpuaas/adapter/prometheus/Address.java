@@ -93,6 +93,10 @@ final class Address {
                 .toList();
     }
 
+    boolean isGoogle() {
+        return uri.getHost().equalsIgnoreCase("monitoring.googleapis.com");
+    }
+
     boolean isSecure() {
         return base.startsWith("https");
     }

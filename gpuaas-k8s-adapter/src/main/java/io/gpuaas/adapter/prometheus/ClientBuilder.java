@@ -10,8 +10,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,7 @@ public abstract class ClientBuilder<B> {
     private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private @Nullable SSLContext sslContext;
     private @Nullable HttpClient client;
+    private @Nullable RequestSigner signer;
     private @Nullable MeterRegistry registry;
     private Duration timeout;
 
@@ -45,6 +48,31 @@ public abstract class ClientBuilder<B> {
             throw new BadInputException("The bearer token is empty");
         }
         return header(AUTHORIZATION, "Bearer " + token.strip());
+    }
+
+    /** Asks for a token before each request, on any thread. The supplier should keep a token until it is about to expire. */
+    public B bearerToken(Supplier<String> tokens) {
+        return signer((method, uri, body) -> {
+            String token = tokens.get();
+            if (token == null || token.isBlank()) {
+                throw new BadInputException("The bearer token is empty");
+            }
+            return Map.of(AUTHORIZATION, "Bearer " + token.strip());
+        });
+    }
+
+    /** Signs each request, as {@link AwsSigV4} does. Do not combine it with other credentials. */
+    public B signer(RequestSigner signer) {
+        if (this.signer != null) {
+            throw twoCredentials();
+        }
+        this.signer = signer;
+        return self();
+    }
+
+    private static BadInputException twoCredentials() {
+        return new BadInputException(
+                "Credentials are given twice; use one of a token, a signer, basic auth or a header");
     }
 
     /** Sends a user and password with every request. Do not combine it with a bearer token or a user in the URL. */
@@ -112,7 +140,8 @@ public abstract class ClientBuilder<B> {
         }
         Transport transport =
                 client == null ? new SocketTransport(sslContext, timeout) : new ClientTransport(client, timeout);
-        Server.Settings settings = new Server.Settings(transport, timeout, registry, retries);
+        Server.Settings settings =
+                new Server.Settings(transport, timeout, registry, retries, Optional.ofNullable(signer));
         Map<String, String> common = Map.copyOf(headers);
         boolean needsTls = sslContext != null;
         boolean followsRedirects = client != null && client.followRedirects() != HttpClient.Redirect.NEVER;
@@ -124,7 +153,10 @@ public abstract class ClientBuilder<B> {
             Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
             all.putAll(common);
             address.credentials().ifPresent(credentials -> putOnce(all, AUTHORIZATION, basic(credentials)));
-            if (followsRedirects && (hasAuthenticator || !all.isEmpty())) {
+            if (settings.signer().isPresent() && all.containsKey(AUTHORIZATION)) {
+                throw twoCredentials();
+            }
+            if (followsRedirects && (hasAuthenticator || settings.signer().isPresent() || !all.isEmpty())) {
                 throw new BadInputException(
                         "The HttpClient follows redirects, and would take the credentials and headers to"
                                 + " any host. Build it with HttpClient.Redirect.NEVER.");

@@ -13,7 +13,12 @@ final class ErrorResponse extends Exception {
     /** The limit errors of Prometheus, VictoriaMetrics, Thanos and Mimir. The status alone does not identify them. */
     private static final Pattern LIMIT = Pattern.compile("too many samples|-search\\.max(Samples|Unique|ExportSeries)"
             + "|exceeded (samples?|chunks|series|bytes) limit|limit \\d+ violated|larger than max"
-            + "|err-mimir-max-(series|chunks|estimated|query-length|total-query-length)");
+            + "|err-mimir-max-(series|chunks|estimated|query-length|total-query-length)"
+            + "|hit the max number of|time range exceeds");
+
+    /** Thanos answers 422 for a store that is down, as it does for a limit. */
+    private static final Pattern STORE_DOWN =
+            Pattern.compile("proxy Series\\(\\)|proxy Label|No StoreAPIs|rpc error|receiv(e|ing) series from");
 
     /** The HTTP status, which is 200 if only the content was wrong. */
     final int status;
@@ -42,7 +47,9 @@ final class ErrorResponse extends Exception {
                 "it answers HTTP " + status
                         + (serverText.isBlank() ? "" : " (" + rootCause(secrets.redact(serverText)) + ")"),
                 status,
-                status == 413 || status == 422 || (status != 429 && namesALimit(body)),
+                status == 413
+                        || (status == 422 && !STORE_DOWN.matcher(body).find())
+                        || (status != 429 && namesALimit(body)),
                 response.retryAfter().orElse(null));
     }
 
@@ -72,7 +79,12 @@ final class ErrorResponse extends Exception {
 
     /** Whether a retry may succeed: the server is overloaded or failing, as opposed to lacking the endpoint. */
     boolean isTransient() {
-        return !isTooLarge && (status == 408 || status == 429 || (status >= 500 && status != 501));
+        return !isTooLarge && (status == 408 || status == 422 || status == 429 || (status >= 500 && status != 501));
+    }
+
+    /** Whether the server does not do what was asked, as opposed to failing or wanting other credentials. */
+    boolean isRefusal() {
+        return !isTooLarge && (status == 400 || status == 404 || status == 405 || status == 501);
     }
 
     /** Whether the server asked for less traffic, in which case no other endpoint should be tried either. */

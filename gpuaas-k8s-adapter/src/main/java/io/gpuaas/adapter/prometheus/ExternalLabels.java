@@ -14,20 +14,7 @@ import java.util.Map;
  */
 record ExternalLabels(Labels labels) {
     SeriesSink addingTo(SeriesSink sink) {
-        if (labels.size() == 0) {
-            return sink;
-        }
-        return new SampleForwarder(sink) {
-            @Override
-            public void accept(Labels stored, long[] times, double[] values, int count) {
-                super.accept(addedTo(stored), times, values, count);
-            }
-
-            @Override
-            public void markStale(Labels stored, long time) {
-                super.markStale(addedTo(stored), time);
-            }
-        };
+        return labels.size() == 0 ? sink : new RelabelledSink(sink, this::addedTo);
     }
 
     private Labels addedTo(Labels stored) {

@@ -10,9 +10,11 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 
 /**
- * A Prometheus, Thanos, Mimir or VictoriaMetrics to meter from. Immutable and thread-safe; nothing is sent until it is
+ * A Prometheus, Thanos, Mimir, VictoriaMetrics or managed store to meter from. Immutable and thread-safe; nothing is sent until it is
  * read.
  *
  * <pre>{@code
@@ -45,6 +47,7 @@ public final class Prometheus implements SampleSource {
     private final List<LabelMatcher> matchers;
     private final ReadPath readPath;
     private final int parallelism;
+    private final Optional<Executor> executor;
     private final Clock clock;
 
     private Prometheus(Builder builder) {
@@ -53,6 +56,7 @@ public final class Prometheus implements SampleSource {
         this.matchers = List.copyOf(builder.matchers);
         this.readPath = builder.readPath;
         this.parallelism = builder.parallelism;
+        this.executor = builder.executor;
         this.clock = builder.clock;
     }
 
@@ -68,7 +72,7 @@ public final class Prometheus implements SampleSource {
 
     @Override
     public SampleReader open() {
-        return new PrometheusReader(server, matchers, readPath, parallelism, clock.instant());
+        return new PrometheusReader(server, matchers, readPath, parallelism, executor, clock.instant());
     }
 
     /** Returns the URL, with no credentials. */
@@ -85,6 +89,7 @@ public final class Prometheus implements SampleSource {
         private final List<LabelMatcher> matchers = new ArrayList<>();
         private ReadPath readPath = ReadPath.AUTO;
         private int parallelism = 2;
+        private Optional<Executor> executor = Optional.empty();
         private Clock clock = Clock.systemUTC();
         private int retries = 4;
         private Duration firstWait = Duration.ofMillis(500);
@@ -156,6 +161,13 @@ public final class Prometheus implements SampleSource {
                 throw new BadInputException("From 1 to " + MAX_PARALLEL + " reads may run at once, not " + reads);
             }
             this.parallelism = reads;
+            return this;
+        }
+
+        /**
+         * Reads on the host's executor, where by default each read has threads of its own until it returns. If the executor has no thread to spare, the calling thread reads. */
+        public Builder executor(Executor executor) {
+            this.executor = Optional.of(executor);
             return this;
         }
 

@@ -1,11 +1,11 @@
 package io.gpuaas.adapter.prometheus;
 
-import io.gpuaas.adapter.concurrent.WorkerThreads;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.metrics.stream.Workers;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
@@ -15,10 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,8 +24,6 @@ import org.slf4j.LoggerFactory;
 /** One open reader of a {@link Prometheus}. It owns the worker threads, and chooses the read path. */
 final class PrometheusReader implements SampleReader {
     private static final Logger LOG = LoggerFactory.getLogger(Prometheus.class);
-
-    private static final int MANY_METRICS = 8;
 
     private final Server server;
     private final QueryApi queries;
@@ -37,15 +33,25 @@ final class PrometheusReader implements SampleReader {
     private final Prometheus.ReadPath path;
     private final int parallelism;
     private final Instant now;
-    private final WorkerThreads threads;
+    private final Workers threads;
     private final WindowSplitter splitter = new WindowSplitter();
+    private final LetterCase letterCase = new LetterCase(this::mayIgnoreCase);
+    private final LabelIndex index;
+    private final RangeQueries ranges;
+    private volatile boolean mayBeThanos = true;
+    private volatile boolean lacksIndex;
     private final AtomicBoolean fellBack = new AtomicBoolean();
     private volatile boolean lacksExport;
     private volatile boolean hasExported;
     private @Nullable ServerConfig configuration;
 
     PrometheusReader(
-            Server server, List<LabelMatcher> matchers, Prometheus.ReadPath path, int parallelism, Instant now) {
+            Server server,
+            List<LabelMatcher> matchers,
+            Prometheus.ReadPath path,
+            int parallelism,
+            Optional<Executor> executor,
+            Instant now) {
         this.server = server;
         this.queries = new QueryApi(server);
         this.remote = new RemoteRead(server);
@@ -53,9 +59,11 @@ final class PrometheusReader implements SampleReader {
         this.path = path;
         this.parallelism = parallelism;
         this.now = now;
+        this.index = new LabelIndex(server, splitter, letterCase, now);
+        this.ranges = new RangeQueries(queries, splitter, letterCase);
         matchers.forEach(
                 matcher -> this.matchers.addAll(configuration().externalLabels().onStoredLabels(matcher)));
-        this.threads = new WorkerThreads("gpuaas-prometheus", parallelism);
+        this.threads = new Workers("gpuaas-prometheus", parallelism, executor);
     }
 
     @Override
@@ -63,10 +71,33 @@ final class PrometheusReader implements SampleReader {
         String subject = selector.metric() + " for " + window;
         Selector narrowed = selector.and(matchers);
         readInParts(subject, narrowed, window, part -> {
-            if (!readRemotely(subject, narrowed, part, sink) && !export(subject, narrowed, part, sink)) {
-                queries.read(subject, narrowed, part, configuration(), sink);
+            if (!readRemotely(subject, narrowed, part, sink)) {
+                probe(part);
+                if (!export(subject, narrowed, part, sink)) {
+                    ranges.read(subject, narrowed, part, configuration(), sink);
+                    requireStoresUp(part);
+                }
             }
         });
+    }
+
+    /** This must come before the first request with parameters. */
+    private void probe(Window window) {
+        lacksIndex = index.support(window) == LabelIndex.Support.REFUSES;
+    }
+
+    /** No store is known that ignores case and also lists labels. */
+    private boolean mayIgnoreCase() {
+        return lacksIndex;
+    }
+
+    /** Asks after each read, since a store may go down at any time and Thanos then leaves it out in silence. */
+    private void requireStoresUp(Window window) {
+        if (mayBeThanos && !configuration().hidesStaleMarkers()) {
+            Optional<ThanosStores> stores = queries.stores();
+            mayBeThanos = stores.isPresent();
+            stores.ifPresent(it -> it.requireUpFor(window, server));
+        }
     }
 
     @Override
@@ -80,13 +111,13 @@ final class PrometheusReader implements SampleReader {
                 window,
                 part -> isRead.set(isRead.get() && readRemotely(subject, narrowed, part, sink)));
         if (!isRead.get()) {
-            Window all =
-                    Window.of(instants.get(0), instants.get(instants.size() - 1).plusMillis(1));
-            readInParts(
-                    subject,
-                    List.of(narrowed, instants),
-                    all,
-                    part -> queries.readCurrent(subject, narrowed, instants, part, configuration(), sink));
+            probe(window);
+            try {
+                ranges.readCurrent(subject, narrowed, instants, configuration(), sink);
+            } catch (ErrorResponse error) {
+                throw server.failure(subject, error);
+            }
+            requireStoresUp(window);
         }
     }
 
@@ -181,40 +212,24 @@ final class PrometheusReader implements SampleReader {
 
     @Override
     public Set<String> labelValues(String label, List<Selector> selectors, Window window) {
-        if (label.equals(Selector.NAME_LABEL)
-                && matchers.isEmpty()
-                && selectors.size() >= MANY_METRICS
-                && selectors.stream().allMatch(it -> it.matchers().isEmpty())) {
-            return metricsAmong(selectors, window);
-        }
-        return valuesOf(
+        Set<String> values = valuesOf(
                 label,
                 selectors.stream().map(selector -> selector.and(matchers)).toList(),
                 window);
-    }
-
-    /**
-     * Prometheus lists all names at once, but walks its whole index for each selector that matches. A store may cut a long
-     * list, so the metrics that are not on it are asked for as well.
-     */
-    private Set<String> metricsAmong(List<Selector> metrics, Window window) {
-        Set<String> names = valuesOf(Selector.NAME_LABEL, List.of(), window);
-        names.retainAll(metrics.stream().map(Selector::metric).collect(Collectors.toSet()));
-        List<Selector> others =
-                metrics.stream().filter(it -> !names.contains(it.metric())).toList();
-        names.addAll(others.isEmpty() ? Set.of() : valuesOf(Selector.NAME_LABEL, others, window));
-        return names;
+        if (values.isEmpty() && !remote.hasWorked()) {
+            requireStoresUp(window);
+        }
+        return values;
     }
 
     private Set<String> valuesOf(String label, List<Selector> selectors, Window window) {
-        String subject = label.equals(Selector.NAME_LABEL) ? "the names of the metrics" : "the values of " + label;
-        Set<String> values = new TreeSet<>();
-        readInParts(
-                subject,
-                List.of(label, selectors),
-                window,
-                part -> values.addAll(queries.labelValues(subject, label, selectors, part)));
-        return values;
+        probe(window);
+        return index.values(label, selectors, window);
+    }
+
+    @Override
+    public boolean rebasesCounters() {
+        return server.isGoogle();
     }
 
     @Override

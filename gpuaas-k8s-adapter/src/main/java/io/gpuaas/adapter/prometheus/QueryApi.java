@@ -116,13 +116,29 @@ record QueryApi(Server server) {
                 (body, contentType) -> QueryAnswer.labelValues(json(body, contentType)));
     }
 
+    /** One series for each value that a label has in the window, or a single one with no label. Unlike the index, it reads samples. */
+    List<Labels> groups(String subject, Optional<String> label, Selector selector, Window window) throws ErrorResponse {
+        long end = window.end().getEpochSecond() + 1;
+        String query = "count by (" + label.orElse("") + ") (count_over_time(" + selector + "["
+                + (end - window.start().getEpochSecond() + 1) + "s]))";
+        return server.execute(
+                subject,
+                server.post("query", List.of("query", query, "time", Long.toString(end))),
+                (body, contentType) -> QueryAnswer.instantSeries(json(body, contentType)));
+    }
+
+    /** Empty unless the server is a Thanos Query that shows its stores. */
+    Optional<ThanosStores> stores() {
+        return status("the stores", "stores", ThanosStores::parse).flatMap(it -> it);
+    }
+
     /** Empty if the server does not expose its configuration. */
     Optional<ServerConfig> configuration() {
-        return status("the configuration", "config", in -> ServerConfig.parse(QueryAnswer.field(in, "yaml")));
+        return status("the configuration", "status/config", in -> ServerConfig.parse(QueryAnswer.field(in, "yaml")));
     }
 
     Optional<Duration> retention() {
-        return status("the retention", "runtimeinfo", in -> QueryAnswer.field(in, "storageRetention"))
+        return status("the retention", "status/runtimeinfo", in -> QueryAnswer.field(in, "storageRetention"))
                 .flatMap(Retention::parse);
     }
 
@@ -130,13 +146,11 @@ record QueryApi(Server server) {
         T read(InputStream json) throws IOException;
     }
 
-    /** Empty if the status page is missing: only Prometheus has it, and a proxy may block it. */
+    /** Empty if the status page is missing: only one kind of store has it, and a proxy may block it. */
     private <T> Optional<T> status(String subject, String page, StatusReader<T> reader) {
         try {
             return Optional.of(server.execute(
-                    subject,
-                    server.get("status/" + page, List.of()),
-                    (body, contentType) -> reader.read(json(body, contentType))));
+                    subject, server.get(page), (body, contentType) -> reader.read(json(body, contentType))));
         } catch (ErrorResponse error) {
             if (error.isTransient()) {
                 throw server.failure(subject, error);

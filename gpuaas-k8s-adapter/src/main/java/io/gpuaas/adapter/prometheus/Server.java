@@ -38,7 +38,11 @@ final class Server {
 
     /** What all the servers of one client share. */
     record Settings(
-            Transport transport, Duration timeout, @Nullable MeterRegistry registry, Retries retries) {}
+            Transport transport,
+            Duration timeout,
+            @Nullable MeterRegistry registry,
+            Retries retries,
+            Optional<RequestSigner> signer) {}
 
     private final Address address;
     private final Map<String, String> headers;
@@ -46,11 +50,33 @@ final class Server {
     private final Secrets secrets;
     private volatile boolean hasResponded;
 
+    /** Whether the store refuses the parameters that it does not know, as Google does. */
+    private volatile boolean isStrict;
+
+    private volatile boolean isGoogle;
+
     Server(Address address, Map<String, String> headers, Settings settings) {
         this.address = address;
         this.headers = Map.copyOf(headers);
         this.settings = settings;
         this.secrets = new Secrets(headers, address.queryValues());
+        this.isGoogle = address.isGoogle();
+    }
+
+    boolean isGoogle() {
+        return isGoogle;
+    }
+
+    void noteGoogle() {
+        isGoogle = true;
+    }
+
+    boolean isStrict() {
+        return isStrict || isGoogle;
+    }
+
+    void setStrict(boolean isStrict) {
+        this.isStrict = isStrict;
     }
 
     /** A scrape request. It asks for text, since some exporters would otherwise send protobuf. */
@@ -65,6 +91,11 @@ final class Server {
     Transport.Request get(String endpoint, List<String> parameters) {
         return new Transport.Request(
                 kindOf(endpoint), address.resolve(endpoint + "?" + form(parameters)), headers, new byte[0]);
+    }
+
+    /** A page that takes no parameters. */
+    Transport.Request get(String endpoint) {
+        return new Transport.Request(kindOf(endpoint), address.resolve(endpoint), headers, new byte[0]);
     }
 
     Transport.Request post(String endpoint, List<String> parameters) {
@@ -85,13 +116,14 @@ final class Server {
         return slash < 0 ? endpoint : endpoint.substring(0, slash);
     }
 
-    private static String form(List<String> parameters) {
+    private String form(List<String> parameters) {
         StringJoiner form = new StringJoiner("&");
         for (int i = 0; i < parameters.size(); i += 2) {
             form.add(URLEncoder.encode(parameters.get(i), UTF_8) + "="
                     + URLEncoder.encode(parameters.get(i + 1), UTF_8));
         }
-        return form.add(COMPLETE_RAW_DATA).toString();
+        // Not all signers and servers agree that a plus is a space.
+        return (isStrict() ? form : form.add(COMPLETE_RAW_DATA)).toString().replace("+", "%20");
     }
 
     /**
@@ -142,7 +174,10 @@ final class Server {
         long start = registry == null ? 0 : registry.config().clock().monotonicTime();
         String outcome = "failure";
         try {
-            T result = read(subject, send(subject, request), reader);
+            Transport.Request signed = signed(request);
+            Secrets own =
+                    settings.signer().isPresent() ? new Secrets(signed.headers(), address.queryValues()) : secrets;
+            T result = read(subject, send(subject, signed, own), reader, own);
             outcome = "success";
             return result;
         } catch (ErrorResponse error) {
@@ -156,17 +191,41 @@ final class Server {
         }
     }
 
-    private Transport.Response send(String subject, Transport.Request request) throws ConnectionFailure {
+    private Transport.Request signed(Transport.Request request) {
+        if (settings.signer().isEmpty()) {
+            return request;
+        }
+        Map<String, String> all = new HashMap<>(request.headers());
+        try {
+            all.putAll(settings.signer()
+                    .get()
+                    .sign(request.body().length == 0 ? "GET" : "POST", request.uri(), request.body()));
+        } catch (BadInputException | SourceException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw new SourceException(
+                    "There are no credentials for " + address + ": " + Texts.excerpt(String.valueOf(e.getMessage())),
+                    e);
+        }
+        if (!all.values().stream().flatMapToInt(String::chars).allMatch(c -> c >= ' ' && c <= '~')) {
+            throw new BadInputException("The credentials for " + address + " must be printable ASCII, on one line");
+        }
+        return new Transport.Request(request.kind(), request.uri(), all, request.body());
+    }
+
+    private Transport.Response send(String subject, Transport.Request request, Secrets secrets)
+            throws ConnectionFailure {
         try {
             Transport.Response response = settings.transport().send(request);
             hasResponded = true;
             return response;
         } catch (IOException e) {
-            throw connectionFailure(subject, FailureMessages.onNoResponse(address, e, settings.timeout(), secrets), e);
+            throw connectionFailure(
+                    subject, FailureMessages.onNoResponse(address, e, settings.timeout(), secrets), e, secrets);
         }
     }
 
-    private <T> T read(String subject, Transport.Response response, Reader<T> reader)
+    private <T> T read(String subject, Transport.Response response, Reader<T> reader, Secrets secrets)
             throws ErrorResponse, ConnectionFailure {
         try (InputStream body = response.body()) {
             if (response.status() != 200) {
@@ -180,14 +239,17 @@ final class Server {
                 throw ErrorResponse.ofLateLimit(reported.said(), secrets);
             }
             throw connectionFailure(
-                    subject, FailureMessages.onBrokenResponse(address, subject, e, settings.timeout(), secrets), e);
+                    subject,
+                    FailureMessages.onBrokenResponse(address, subject, e, settings.timeout(), secrets),
+                    e,
+                    secrets);
         }
     }
 
     /** Throws if a retry is pointless: after a timeout, or after an error or warning that the server itself reported. */
-    private ConnectionFailure connectionFailure(String subject, String message, IOException cause) {
+    private ConnectionFailure connectionFailure(String subject, String message, IOException cause, Secrets secrets) {
         requireNotInterrupted(subject);
-        SourceException failure = withoutSecrets(message, cause);
+        SourceException failure = withoutSecrets(message, cause, secrets);
         if (FailureMessages.isTimeout(cause) || cause instanceof ReportedFailure) {
             throw failure;
         }
@@ -206,10 +268,10 @@ final class Server {
 
     /** For a response that a parser rejected. The parser's message may quote secrets from it. */
     SourceException failure(BadInputException unreadable) {
-        return withoutSecrets(secrets.redact(String.valueOf(unreadable.getMessage())), unreadable);
+        return withoutSecrets(secrets.redact(String.valueOf(unreadable.getMessage())), unreadable, secrets);
     }
 
-    private SourceException withoutSecrets(String message, Exception cause) {
+    private static SourceException withoutSecrets(String message, Exception cause, Secrets secrets) {
         return secrets.appearIn(cause) ? new SourceException(message) : new SourceException(message, cause);
     }
 

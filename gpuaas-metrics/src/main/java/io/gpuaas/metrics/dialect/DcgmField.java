@@ -2,7 +2,7 @@ package io.gpuaas.metrics.dialect;
 
 import java.util.List;
 
-/** The DCGM gauges used for diagnosis and alerts, but not for metering. */
+/** The DCGM gauges that do not show who holds a card. */
 public enum DcgmField {
     TENSOR_ACTIVE(
             "DCGM_FI_PROF_PIPE_TENSOR_ACTIVE", "DCGM_FI_PROF_TENSOR_UTIL_RATIO", "dcgm_fi_prof_pipe_tensor_active"),
@@ -13,11 +13,13 @@ public enum DcgmField {
     GPU_TEMP("DCGM_FI_DEV_GPU_TEMP", "dcgm_gpu_temp"),
     FB_FREE("DCGM_FI_DEV_FB_FREE", "dcgm_fb_free"),
     PCIE_REPLAYS("DCGM_FI_DEV_PCIE_REPLAY_COUNTER", "DCGM_FI_DEV_PCIE_REPLAY_TOTAL", "dcgm_pcie_replay_counter"),
+    /** In millijoules since the driver was loaded. */
+    ENERGY("DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", "dcgm_total_energy_consumption"),
     /** In bytes per second, like {@link #NVLINK_SENT}. */
     PCIE_SENT("DCGM_FI_PROF_PCIE_TX_BYTES"),
     NVLINK_SENT("DCGM_FI_PROF_NVLINK_TX_BYTES");
 
-    /** The lowest of DCGM's sentinel values for "no data". Only byte rates can really be this high. */
+    /** The lowest of DCGM's sentinel values for "no data". Only byte rates and energy can really be this high. */
     public static final double BLANK = 2_147_483_632d;
 
     @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable

@@ -20,6 +20,8 @@ public final class KubeMetrics {
     public static final String SCHEDULED_AT = "kube_pod_status_scheduled_time";
     public static final String STARTED_AT = "kube_pod_start_time";
     public static final String COMPLETED_AT = "kube_pod_completion_time";
+    public static final String DELETED_AT = "kube_pod_deletion_timestamp";
+    public static final String REASON = "kube_pod_status_reason";
     public static final String NAMESPACE_LABELS = "kube_namespace_labels";
     public static final String CLAIM_INFO = "kube_pod_resourceclaim_info";
 
@@ -41,6 +43,8 @@ public final class KubeMetrics {
                             SCHEDULED_AT,
                             STARTED_AT,
                             COMPLETED_AT,
+                            DELETED_AT,
+                            REASON,
                             POD_LABELS,
                             POD_ANNOTATIONS,
                             NAMESPACE_LABELS,
@@ -63,6 +67,8 @@ public final class KubeMetrics {
     public static final LabelMatcher FAILED = LabelMatcher.of("phase", LabelMatcher.Operator.EQUAL, "Failed");
     public static final LabelMatcher FINISHED =
             LabelMatcher.of("phase", LabelMatcher.Operator.MATCHES, "Succeeded|Failed");
+    public static final LabelMatcher PREEMPTED = LabelMatcher.anyOf("reason", JobDetails.PREEMPTIONS);
+
     public static final LabelMatcher NVIDIA =
             LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, "nvidia_com_.+");
     public static final LabelMatcher EXTENDED = LabelMatcher.of(

@@ -28,6 +28,12 @@ public interface TargetLabels {
         return PAYERS.matcher(LabelNames.folded(name)).matches();
     }
 
+    /** Whether a target's label of this name describes the exporter's own Service or app, and not its machine. */
+    static boolean namesTheExporter(String name) {
+        return LabelNames.folded(name)
+                .matches("(kubernetes)?service(name)?|kubernetesname|app|appkubernetesio(name|component|instance)");
+    }
+
     /** Removes the prefix from a holder's target labels, except for payer labels and those that it has itself. */
     static Labels unprefixed(Labels holder) {
         Map<String, String> plain = new TreeMap<>(holder.asMap());

@@ -1,12 +1,13 @@
 package io.gpuaas.metrics.measure;
 
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import org.immutables.value.Value;
 
 /** A continuous period in which an alert was pending, or firing, for one set of labels. */
 @Value.Immutable
-public abstract class AlertState {
+public abstract class AlertState implements JsonResult {
     AlertState() {}
 
     /** What the alert is about, such as a pod or a card. */

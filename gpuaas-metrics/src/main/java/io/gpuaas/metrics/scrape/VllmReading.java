@@ -4,6 +4,7 @@ import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.VllmMetric;
 import io.gpuaas.metrics.promql.Buckets;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.Texts;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ import java.util.stream.Stream;
  * The metrics of one model on one vLLM server, summed over its engines. Counters and latencies run from the server's
  * start, or from an {@linkplain #since earlier reading}. A figure that the server does not expose is empty.
  */
-public final class VllmReading {
+public final class VllmReading implements JsonResult {
     private static final String START_TIME = "process_start_time_seconds";
     private static final Set<VllmMetric> GAUGES =
             Set.of(VllmMetric.RUNNING_REQUESTS, VllmMetric.WAITING_REQUESTS, VllmMetric.KV_CACHE_USAGE);

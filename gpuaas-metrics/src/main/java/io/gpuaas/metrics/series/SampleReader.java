@@ -49,6 +49,11 @@ public interface SampleReader extends AutoCloseable {
         return Set.of();
     }
 
+    /** Whether the store drops a counter's first sample and subtracts it from the rest, as Google's does. */
+    default boolean rebasesCounters() {
+        return false;
+    }
+
     /** The time at which reading began. It distinguishes a scrape gap that is still open from a removed card. */
     Instant now();
 

@@ -3,7 +3,6 @@ package io.gpuaas.metrics.wire;
 import static io.gpuaas.metrics.wire.LabelDecoder.CHUNK;
 import static io.gpuaas.metrics.wire.LabelDecoder.LABEL;
 
-import com.google.protobuf.CodedInputStream;
 import io.gpuaas.metrics.series.SeriesSink;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
@@ -47,11 +46,12 @@ public final class ChunkFrames {
         if (first < 0) {
             return false;
         }
-        length = CodedInputStream.readRawVarint32(first, in);
-        if (length < 0 || length > MAX_FRAME_BYTES) {
+        long claimed = WireReader.varint(first, in);
+        if (claimed < 0 || claimed > MAX_FRAME_BYTES) {
             throw new IOException(
-                    "a frame claims " + Integer.toUnsignedString(length) + " bytes; the limit is " + MAX_FRAME_BYTES);
+                    "a frame claims " + Long.toUnsignedString(claimed) + " bytes; the limit is " + MAX_FRAME_BYTES);
         }
+        length = (int) claimed;
         fill(Integer.BYTES);
         int expected = frame.getInt(0);
         fill(length);
@@ -85,10 +85,10 @@ public final class ChunkFrames {
 
     /** The position, in the request, of the query that this frame answers. */
     public int queryIndex() throws IOException {
-        CodedInputStream fields = CodedInputStream.newInstance(bytes(), 0, length);
-        for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
+        WireReader fields = new WireReader(bytes(), length);
+        for (int tag = fields.tag(); tag != 0; tag = fields.tag()) {
             if (tag == QUERY_INDEX) {
-                return fields.readInt32();
+                return (int) fields.varint();
             }
             fields.skipField(tag);
         }
@@ -98,25 +98,25 @@ public final class ChunkFrames {
     /** Sends this frame's samples to the sink. */
     public void decode() throws IOException {
         frame.asLongBuffer().get(words, 0, (length + Long.BYTES - 1) / Long.BYTES);
-        CodedInputStream fields = CodedInputStream.newInstance(bytes(), 0, length);
-        for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
+        WireReader fields = new WireReader(bytes(), length);
+        for (int tag = fields.tag(); tag != 0; tag = fields.tag()) {
             if (tag == SERIES) {
-                int outer = fields.pushLimit(fields.readRawVarint32());
+                int outer = fields.enter();
                 decodeSeries(fields);
-                fields.popLimit(outer);
+                fields.leave(outer);
             } else {
                 fields.skipField(tag);
             }
         }
     }
 
-    private void decodeSeries(CodedInputStream fields) throws IOException {
+    private void decodeSeries(WireReader fields) throws IOException {
         samples.begin(labels.decode(fields, bytes()));
-        for (int tag = fields.getLastTag(); tag != 0; tag = fields.readTag()) {
+        for (int tag = fields.lastTag(); tag != 0; tag = fields.tag()) {
             if (tag == CHUNK) {
-                int outer = fields.pushLimit(fields.readRawVarint32());
+                int outer = fields.enter();
                 decodeChunk(fields);
-                fields.popLimit(outer);
+                fields.leave(outer);
             } else if (tag == LABEL) {
                 throw new IOException("a series has a label after its samples");
             } else {
@@ -126,17 +126,17 @@ public final class ChunkFrames {
         samples.flush();
     }
 
-    private void decodeChunk(CodedInputStream fields) throws IOException {
+    private void decodeChunk(WireReader fields) throws IOException {
         int type = 0;
         int offset = 0;
         int size = 0;
-        for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
+        for (int tag = fields.tag(); tag != 0; tag = fields.tag()) {
             switch (tag) {
-                case CHUNK_TYPE -> type = fields.readEnum();
+                case CHUNK_TYPE -> type = (int) fields.varint();
                 case CHUNK_DATA -> {
-                    size = fields.readRawVarint32();
-                    offset = fields.getTotalBytesRead();
-                    fields.skipRawBytes(size);
+                    size = fields.length();
+                    offset = fields.position();
+                    fields.skip(size);
                 }
                 default -> fields.skipField(tag);
             }

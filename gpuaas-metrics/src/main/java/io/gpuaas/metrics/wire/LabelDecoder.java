@@ -2,7 +2,6 @@ package io.gpuaas.metrics.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.protobuf.CodedInputStream;
 import io.gpuaas.model.label.Labels;
 import java.io.IOException;
 import java.util.Arrays;
@@ -41,9 +40,9 @@ final class LabelDecoder {
     }
 
     /** Reads a series' fields up to the tag of its first chunk, or to its end. The stream must be over this array. */
-    Labels decode(CodedInputStream fields, byte[] frame) throws IOException {
-        int start = fields.getTotalBytesRead();
-        int limit = start + fields.getBytesUntilLimit();
+    Labels decode(WireReader fields, byte[] frame) throws IOException {
+        int start = fields.position();
+        int limit = fields.limit();
         int at = start;
         int label = 0;
         for (int known = 0; ; label++) {
@@ -54,14 +53,14 @@ final class LabelDecoder {
                     known += sizes[label];
                     at += sizes[label];
                 }
-                fields.skipRawBytes(at - fields.getTotalBytesRead());
+                fields.skip(at - fields.position());
                 known += label < count ? sizes[label] : 0;
             }
             if (!skipToLabel(fields)) {
                 break;
             }
             decodeLabel(fields, frame, label);
-            sizes[label] = fields.getTotalBytesRead() - at;
+            sizes[label] = fields.position() - at;
             at += sizes[label];
         }
         count = label;
@@ -74,15 +73,15 @@ final class LabelDecoder {
         return latest;
     }
 
-    private static boolean skipToLabel(CodedInputStream fields) throws IOException {
-        int tag = fields.readTag();
-        for (; tag != LABEL && tag != CHUNK && tag != 0; tag = fields.readTag()) {
+    private static boolean skipToLabel(WireReader fields) throws IOException {
+        int tag = fields.tag();
+        for (; tag != LABEL && tag != CHUNK && tag != 0; tag = fields.tag()) {
             fields.skipField(tag);
         }
         return tag == LABEL;
     }
 
-    private void decodeLabel(CodedInputStream fields, byte[] frame, int label) throws IOException {
+    private void decodeLabel(WireReader fields, byte[] frame, int label) throws IOException {
         QueryResult.requireRoomForALabel(label);
         if (label == sizes.length) {
             sizes = Arrays.copyOf(sizes, 2 * label);
@@ -91,24 +90,24 @@ final class LabelDecoder {
         }
         String name = "";
         String value = "";
-        int outer = fields.pushLimit(fields.readRawVarint32());
-        for (int tag = fields.readTag(); tag != 0; tag = fields.readTag()) {
+        int outer = fields.enter();
+        for (int tag = fields.tag(); tag != 0; tag = fields.tag()) {
             switch (tag) {
                 case NAME -> name = decodeString(fields, frame);
                 case VALUE -> value = decodeString(fields, frame);
                 default -> fields.skipField(tag);
             }
         }
-        fields.popLimit(outer);
+        fields.leave(outer);
         hasLatestNames &= name.equals(names[label]);
         names[label] = name;
         values[label] = value;
     }
 
-    private String decodeString(CodedInputStream fields, byte[] frame) throws IOException {
-        int size = fields.readRawVarint32();
-        fields.skipRawBytes(size);
-        int end = fields.getTotalBytesRead();
+    private String decodeString(WireReader fields, byte[] frame) throws IOException {
+        int size = fields.length();
+        fields.skip(size);
+        int end = fields.position();
         if (size < 3 || size > MAX_SHARED_BYTES) {
             return new String(frame, end - size, size, UTF_8);
         }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.io.ByteArrayOutputStream;
@@ -37,6 +38,9 @@ public final class QueryAnswer {
 
     private static final int MAX_ERROR_BYTES = 16 << 10;
 
+    private static final Window ALWAYS =
+            Window.of(Instant.ofEpochMilli(Long.MIN_VALUE), Instant.ofEpochMilli(Long.MAX_VALUE));
+
     private interface DataReader {
         void read(JsonParser json) throws IOException;
     }
@@ -61,10 +65,18 @@ public final class QueryAnswer {
         readEnvelope(in, json -> QueryResult.read(json, QueryResult::readRange, samples));
     }
 
+    /** Reads the response to an instant query, and returns the labels of its series. */
+    public static List<Labels> instantSeries(InputStream in) throws IOException {
+        List<Labels> series = new ArrayList<>();
+        SampleBuffer samples = new SampleBuffer(
+                ALWAYS, SampleBuffer.STALE_MARKER, (labels, times, values, count) -> series.add(labels));
+        readEnvelope(in, json -> QueryResult.read(json, QueryResult::readInstant, samples));
+        return series;
+    }
+
     /** Reads a saved response to an instant query, and sends the sink one sample per series. */
     public static void instantSamples(String answer, SeriesSink sink) throws IOException {
-        Window always = Window.of(Instant.ofEpochMilli(Long.MIN_VALUE), Instant.ofEpochMilli(Long.MAX_VALUE));
-        SampleBuffer samples = new SampleBuffer(always, SampleBuffer.STALE_MARKER, sink);
+        SampleBuffer samples = new SampleBuffer(ALWAYS, SampleBuffer.STALE_MARKER, sink);
         try (JsonParser json = JSON.createParser(answer)) {
             // The file may hold several responses, one after another.
             while (json.nextToken() != null) {
@@ -99,6 +111,9 @@ public final class QueryAnswer {
         for (String field = nextField(json); !field.isEmpty(); field = nextField(json)) {
             if (field.equals(wanted) && json.currentToken() == JsonToken.VALUE_STRING) {
                 text = json.getText();
+            } else if (field.equals(wanted) && json.currentToken() == JsonToken.START_OBJECT) {
+                // Google's errors are objects.
+                text = textOf("message", json);
             }
             json.skipChildren();
         }

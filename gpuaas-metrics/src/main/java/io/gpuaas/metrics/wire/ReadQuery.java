@@ -1,43 +1,31 @@
 package io.gpuaas.metrics.wire;
 
-import com.google.protobuf.CodedOutputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.model.time.Window;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 
 /** One query of a remote read. */
 public record ReadQuery(Selector selector, Window window) {
     private static final int STREAMED_XOR_CHUNKS = 1;
 
-    private interface Fields {
-        void writeTo(CodedOutputStream out) throws IOException;
-    }
-
     /** Returns a {@code ReadRequest} that asks for streamed chunks, not yet compressed. */
     public static byte[] request(List<ReadQuery> queries) {
-        return message(out -> {
-            for (ReadQuery query : queries) {
-                out.writeByteArray(1, query.encode());
-            }
-            out.writeEnum(2, STREAMED_XOR_CHUNKS);
-        });
+        WireWriter out = new WireWriter();
+        queries.forEach(query -> out.field(1, query.encode()));
+        return out.field(2, STREAMED_XOR_CHUNKS).toArray();
     }
 
     private byte[] encode() {
-        return message(out -> {
-            out.writeInt64(1, window.start().toEpochMilli());
-            // Remote read includes both ends.
-            out.writeInt64(2, window.end().toEpochMilli() - 1);
-            out.writeByteArray(
-                    3, encode(LabelMatcher.of(Selector.NAME_LABEL, LabelMatcher.Operator.EQUAL, selector.metric())));
-            for (LabelMatcher matcher : selector.matchers()) {
-                out.writeByteArray(3, encode(matcher));
-            }
-        });
+        // Remote read includes both ends.
+        WireWriter out = new WireWriter()
+                .field(1, window.start().toEpochMilli())
+                .field(2, window.end().toEpochMilli() - 1);
+        out.field(3, encode(LabelMatcher.of(Selector.NAME_LABEL, LabelMatcher.Operator.EQUAL, selector.metric())));
+        selector.matchers().forEach(matcher -> out.field(3, encode(matcher)));
+        return out.toArray();
     }
 
     private static byte[] encode(LabelMatcher matcher) {
@@ -47,22 +35,10 @@ public record ReadQuery(Selector selector, Window window) {
             case MATCHES -> 2;
             case NOT_MATCHES -> 3;
         };
-        return message(out -> {
-            out.writeEnum(1, type);
-            out.writeString(2, matcher.name());
-            out.writeString(3, matcher.value());
-        });
-    }
-
-    private static byte[] message(Fields fields) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        CodedOutputStream out = CodedOutputStream.newInstance(bytes);
-        try {
-            fields.writeTo(out);
-            out.flush();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return bytes.toByteArray();
+        return new WireWriter()
+                .field(1, type)
+                .field(2, matcher.name().getBytes(UTF_8))
+                .field(3, matcher.value().getBytes(UTF_8))
+                .toArray();
     }
 }

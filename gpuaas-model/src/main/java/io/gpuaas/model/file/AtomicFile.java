@@ -47,13 +47,7 @@ public final class AtomicFile implements Closeable {
         }
     }
 
-    /** The draft has a fixed name, so that one left by a kill is reused. Hold the folder's lock. */
-    @Internal
-    public static AtomicFile inLockedFolder(Path file) {
-        return inLockedFolder(file, file.resolveSibling("." + file.getFileName() + ".draft"));
-    }
-
-    /** As {@link #inLockedFolder(Path)}, with a draft of the caller's choice in the same folder. */
+    /** Takes a draft of the caller's choice in the same folder. Hold the folder's lock. */
     @Internal
     public static AtomicFile inLockedFolder(Path file, Path draft) {
         return new AtomicFile(file, draft);

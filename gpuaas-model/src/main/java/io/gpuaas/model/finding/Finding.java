@@ -1,12 +1,14 @@
 package io.gpuaas.model.finding;
 
+import io.gpuaas.model.json.JsonResult;
+import io.gpuaas.model.json.PlainJson;
 import java.math.BigDecimal;
 import java.util.Optional;
 import org.immutables.value.Value;
 
 /** A warning about a result: something that may make a figure wrong, but did not stop the calculation. Read these before you send an invoice. */
 @Value.Immutable
-public abstract class Finding {
+public abstract class Finding implements JsonResult {
     Finding() {}
 
     /** What a finding is about. Later releases add codes. */
@@ -184,5 +186,12 @@ public abstract class Finding {
     @Override
     public String toString() {
         return code() + ": " + message() + " " + advice();
+    }
+
+    /** Returns it as it stands in a statement's JSON. */
+    @Override
+    public String toJson() {
+        return PlainJson.object(
+                "code", code(), "message", message(), "advice", advice(), "gpuHours", gpuHours(), "cost", cost());
     }
 }

@@ -1,5 +1,6 @@
 package io.gpuaas.model.hardware;
 
+import io.gpuaas.model.json.JsonResult;
 import java.util.Optional;
 import org.immutables.value.Value;
 
@@ -8,7 +9,7 @@ import org.immutables.value.Value;
  * its model, for a source that does not say which.
  */
 @Value.Immutable(prehash = true)
-public abstract class Card {
+public abstract class Card implements JsonResult {
     Card() {}
 
     /** Takes a UUID and a model's name. The card has no node or cluster. */

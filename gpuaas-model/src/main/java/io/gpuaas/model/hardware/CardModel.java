@@ -1,5 +1,6 @@
 package io.gpuaas.model.hardware;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.gpuaas.model.finding.BadInputException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +60,7 @@ public final class CardModel {
     }
 
     @Override
+    @JsonValue
     public String toString() {
         return name;
     }

@@ -1,5 +1,6 @@
 package io.gpuaas.model.hardware;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import java.util.Locale;
@@ -51,6 +52,7 @@ public abstract class MigProfile {
     }
 
     @Override
+    @JsonValue
     public String toString() {
         return computeSlices() + "g." + memoryGb() + "gb" + suffix();
     }

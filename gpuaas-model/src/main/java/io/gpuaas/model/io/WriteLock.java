@@ -7,9 +7,11 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.Set;
-import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.IOUtils;
 
 /** Lets one writer at a time, of any process, into a folder. An interrupt ends the wait. */
 public final class WriteLock {
@@ -18,18 +20,22 @@ public final class WriteLock {
 
     private WriteLock() {}
 
-    /** Makes the folder if need be. */
-    @SuppressWarnings("try") // the turn is only there to be closed
-    public static <T> T holding(Path folder, IOSupplier<T> work) {
+    /** Makes the folder if need be. Closing the result lets the next writer in. */
+    public static Closeable acquire(Path folder) {
+        Deque<Closeable> held = new ArrayDeque<>();
         try {
             Path file = Files.createDirectories(folder).toRealPath().resolve(".lock");
-            try (Closeable turn = awaitTurn(file);
-                    FileChannel lock = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-                lock.lock();
-                return work.get();
-            }
+            held.push(awaitTurn(file));
+            FileChannel lock = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            held.push(lock);
+            lock.lock();
+            Closeable[] both = held.toArray(Closeable[]::new);
+            held.clear();
+            return () -> IOUtils.close(both);
         } catch (IOException e) {
             throw WriteFailure.ofFolder(folder, e);
+        } finally {
+            held.forEach(IOUtils::closeQuietly);
         }
     }
 

@@ -1,6 +1,8 @@
 package io.gpuaas.model.label;
 
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.json.JsonResult;
+import io.gpuaas.model.json.PlainJson;
 import io.gpuaas.model.value.Internal;
 import java.util.Arrays;
 import java.util.Collections;
@@ -12,7 +14,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Names with values, sorted by name. As in Prometheus, a label with an empty value is no label. */
-public final class Labels {
+public final class Labels implements JsonResult {
     /** Shared by the labels that {@link #withValues} makes from these. */
     private final String[] names;
 
@@ -162,5 +164,11 @@ public final class Labels {
             text.add(names[i] + "=" + values[i]);
         }
         return text.toString();
+    }
+
+    /** Returns an object with a field for each label. */
+    @Override
+    public String toJson() {
+        return PlainJson.print(asMap());
     }
 }

@@ -1,12 +1,13 @@
 package io.gpuaas.model.party;
 
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.label.Labels;
 import java.util.Optional;
 import org.immutables.value.Value;
 
 /** The workload that holds a GPU, described by the labels that it had at the time. */
 @Value.Immutable
-public abstract class Owner {
+public abstract class Owner implements JsonResult {
     Owner() {}
 
     /** Takes any labels. Owners with equal labels are one owner. */

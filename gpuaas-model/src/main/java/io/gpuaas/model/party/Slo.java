@@ -1,13 +1,14 @@
 package io.gpuaas.model.party;
 
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import java.time.Duration;
 import org.immutables.value.Value;
 
 /** A promise of latency for a served model: this fraction of requests stays within each of two limits. */
 @Value.Immutable
-public abstract class Slo {
+public abstract class Slo implements JsonResult {
     Slo() {}
 
     /** The usual promise, at the 95th percentile. */

@@ -1,6 +1,10 @@
 package io.gpuaas.model.quantity;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.json.JsonResult;
+import io.gpuaas.model.json.PlainJson;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -9,7 +13,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Cards times time, held exactly as {@linkplain Share parts} times milliseconds. Sums never round or overflow. */
-public final class GpuTime implements Comparable<GpuTime> {
+public final class GpuTime implements Comparable<GpuTime>, JsonResult {
     /** No time, from which a sum starts. */
     public static final GpuTime ZERO = new GpuTime(BigInteger.ZERO);
 
@@ -32,7 +36,8 @@ public final class GpuTime implements Comparable<GpuTime> {
     }
 
     /** Takes any number of hours with up to nine decimals, as {@link #hours} gives, and refuses one that it would have to round. */
-    public static GpuTime ofHours(BigDecimal hours) {
+    @JsonCreator(mode = JsonCreator.Mode.PROPERTIES)
+    public static GpuTime ofHours(@JsonProperty(value = "gpuHours", required = true) BigDecimal hours) {
         try {
             return new GpuTime(hours.multiply(PART_MILLIS_PER_HOUR).toBigIntegerExact());
         } catch (ArithmeticException e) {
@@ -88,5 +93,11 @@ public final class GpuTime implements Comparable<GpuTime> {
     @Override
     public String toString() {
         return Texts.grouped(Texts.trimmed(hours().setScale(6, RoundingMode.HALF_EVEN))) + " GPU-hours";
+    }
+
+    /** Returns JSON such as <code>{"gpuHours":1.5}</code>, which a Jackson mapper also reads. */
+    @Override
+    public String toJson() {
+        return PlainJson.object("gpuHours", hours());
     }
 }

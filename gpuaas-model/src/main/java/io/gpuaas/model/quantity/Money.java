@@ -1,6 +1,10 @@
 package io.gpuaas.model.quantity;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.json.JsonResult;
+import io.gpuaas.model.json.PlainJson;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.LargestRemainder;
 import java.math.BigDecimal;
@@ -16,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * An exact amount in one currency, which may be finer than a cent. Only {@link #rounded} rounds. USD 2.1 equals
  * USD 2.10, and amounts in two currencies never mix.
  */
-public final class Money implements Comparable<Money> {
+public final class Money implements Comparable<Money>, JsonResult {
     private static final Pattern CODE_AND_AMOUNT = Pattern.compile("([A-Za-z]{3}) *(-?\\d{1,30}(?:\\.\\d{1,30})?)");
 
     private final Currency currency;
@@ -33,7 +37,10 @@ public final class Money implements Comparable<Money> {
     }
 
     /** Keeps every decimal. It refuses a currency with no smallest unit, such as gold. */
-    public static Money of(Currency currency, BigDecimal amount) {
+    @JsonCreator
+    public static Money of(
+            @JsonProperty(value = "currency", required = true) Currency currency,
+            @JsonProperty(value = "amount", required = true) BigDecimal amount) {
         return new Money(currency, amount);
     }
 
@@ -123,5 +130,11 @@ public final class Money implements Comparable<Money> {
     @Override
     public String toString() {
         return currency.getCurrencyCode() + " " + amount.toPlainString();
+    }
+
+    /** Returns JSON such as <code>{"currency":"USD","amount":2.10}</code>, which a Jackson mapper also reads. */
+    @Override
+    public String toJson() {
+        return PlainJson.object("currency", currency, "amount", amount);
     }
 }

@@ -1,5 +1,6 @@
 package io.gpuaas.model.quantity;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.value.LargestRemainder;
 import java.math.BigDecimal;
@@ -87,6 +88,7 @@ public final class Share implements Comparable<Share> {
 
     /** Returns the fraction in its lowest terms, such as {@code 3/7}. */
     @Override
+    @JsonValue
     public String toString() {
         int common = BigInteger.valueOf(parts)
                 .gcd(BigInteger.valueOf(PARTS_PER_CARD))

@@ -1,13 +1,14 @@
 package io.gpuaas.model.quantity;
 
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Counts of tokens. The input is whole prompts, so the cached tokens are a part of it. */
-public final class Tokens {
+public final class Tokens implements JsonResult {
     /** No input and no output. */
     public static final Tokens NONE = new Tokens(0, 0, 0);
 

@@ -1,6 +1,9 @@
 package io.gpuaas.model.time;
 
+import com.fasterxml.jackson.annotation.JsonKey;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.json.JsonResult;
+import io.gpuaas.model.json.PlainJson;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.text.TypedTime;
 import java.time.Duration;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * The time {@code [start, end)}, in whole milliseconds and never empty. Its zone, UTC unless given, says when days
  * begin: it governs grouping by day and the dates on a rate card.
  */
-public final class Window {
+public final class Window implements JsonResult {
     private static final Pattern MONTH = Pattern.compile("(\\d{4})[-/.](0?[1-9]|1[0-2])");
 
     private final Instant start;
@@ -127,6 +130,7 @@ public final class Window {
     }
 
     @Override
+    @JsonKey
     public String toString() {
         ZonedDateTime from = start.atZone(zone);
         ZonedDateTime to = end.atZone(zone);
@@ -134,5 +138,11 @@ public final class Window {
             return from.toLocalDate() + " to " + to.toLocalDate() + " " + (zone.equals(ZoneOffset.UTC) ? "UTC" : zone);
         }
         return from.toOffsetDateTime() + " to " + to.toOffsetDateTime();
+    }
+
+    /** Returns {@code from}, {@code to} and {@code zone}. */
+    @Override
+    public String toJson() {
+        return PlainJson.object("from", start, "to", end, "zone", zone.equals(ZoneOffset.UTC) ? "UTC" : zone);
     }
 }

@@ -9,5 +9,5 @@ import java.lang.annotation.Target;
 /** Marks a member of the API's classes that is public only for gpuaas's own packages. It may change without notice. */
 @Documented
 @Target({ElementType.TYPE, ElementType.METHOD, ElementType.CONSTRUCTOR, ElementType.FIELD})
-@Retention(RetentionPolicy.CLASS)
+@Retention(RetentionPolicy.RUNTIME)
 public @interface Internal {}

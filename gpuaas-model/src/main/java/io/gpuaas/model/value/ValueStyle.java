@@ -13,6 +13,7 @@ import org.immutables.value.Value;
         visibility = Value.Style.ImplementationVisibility.PACKAGE,
         overshadowImplementation = true,
         jdkOnly = true,
+        jacksonIntegration = false,
         defaults = @Value.Immutable(copy = false),
         allowedClasspathAnnotations = {Override.class, SuppressWarnings.class})
 public @interface ValueStyle {}

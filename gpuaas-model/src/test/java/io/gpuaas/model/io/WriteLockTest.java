@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.gpuaas.model.finding.SourceException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,9 +21,9 @@ class WriteLockTest {
 
     @Test
     void aWriterHoldsUpNoOtherFolder() {
-        assertThat(WriteLock.<String>holding(
+        assertThat(holding(
                         folder.resolve("a"),
-                        () -> CompletableFuture.supplyAsync(() -> WriteLock.holding(folder.resolve("b"), () -> "done"))
+                        () -> CompletableFuture.supplyAsync(() -> holding(folder.resolve("b"), () -> "done"))
                                 .join()))
                 .isEqualTo("done");
     }
@@ -27,10 +31,10 @@ class WriteLockTest {
     @Test
     void anInterruptEndsTheWaitForOneFolderUnderAnyName() {
         CompletableFuture<Throwable> failure = new CompletableFuture<>();
-        Thread second = new Thread(
-                () -> failure.complete(catchThrowable(() -> WriteLock.holding(folder.resolve("."), () -> "in"))));
+        Thread second =
+                new Thread(() -> failure.complete(catchThrowable(() -> holding(folder.resolve("."), () -> "in"))));
 
-        WriteLock.holding(folder, () -> {
+        holding(folder, () -> {
             second.start();
             while (second.isAlive() && second.getState() != Thread.State.WAITING) {
                 Thread.onSpinWait();
@@ -40,6 +44,15 @@ class WriteLockTest {
         });
 
         assertThat(failure.join()).isInstanceOf(SourceException.class).hasMessageEndingWith("it was interrupted");
-        assertThat(WriteLock.holding(folder, () -> "free")).isEqualTo("free");
+        assertThat(holding(folder, () -> "free")).isEqualTo("free");
+    }
+
+    @SuppressWarnings("try") // the lock is only there to be closed
+    private static <T> T holding(Path folder, Supplier<T> work) {
+        try (Closeable lock = WriteLock.acquire(folder)) {
+            return work.get();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

@@ -1,21 +1,15 @@
 package io.gpuaas.allocation.cause.rules;
 
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.value.Lists;
 import java.util.List;
 import java.util.Set;
 
 /** Identifies the job that some pods belong to. The label is empty if the name comes from the pods' names. */
 public record JobName(String namespace, String team, String label, String name) {
     /** The labels that name a job, the broadest first. */
-    private static final List<String> LABELS = List.of(
-            "jobset_sigs_k8s_io_jobset_name",
-            "training_kubeflow_org_job_name",
-            "leaderworkerset_sigs_k8s_io_group_key",
-            "ray_io_cluster",
-            "batch_kubernetes_io_job_name",
-            "job_name",
-            "hpc_job",
-            "job");
+    private static final List<String> LABELS = Lists.concat(JobDetails.JOB_LABELS, List.of(JobDetails.JOB));
 
     private static final Set<String> ROLES = Set.of("master", "worker", "launcher");
 

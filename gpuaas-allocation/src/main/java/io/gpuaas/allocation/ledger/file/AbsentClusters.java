@@ -6,12 +6,11 @@ import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.model.time.Span;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -24,7 +23,7 @@ final class AbsentClusters {
 
     /** Returns empty metered periods for those days, in this run and earlier ones. {@code seen} is from this run. */
     static Optional<LedgerData> blanks(
-            Span run, List<MeteredPeriod> seen, List<FinishedDay> finishedDays, Path folder) {
+            Span run, List<MeteredPeriod> seen, List<FinishedDay> finishedDays, Set<String> files) {
         Map<String, MeteredPeriod> clusters = new TreeMap<>();
         List<Span> metered = new ArrayList<>();
         for (MeteredPeriod period : seen) {
@@ -52,7 +51,7 @@ final class AbsentClusters {
                 for (long day = span.firstDay(); day <= span.lastDay(); day++) {
                     // If this source has nothing for the day, an existing file is another source's.
                     if (Span.ofDay(day).within(own).isEmpty()
-                            || Files.notExists(folder.resolve(new DayFileName(day, cluster).toString()))) {
+                            || !files.contains(new DayFileName(day, cluster).toString())) {
                         blanks.add(period.during(span.within(Span.ofDay(day))));
                     }
                 }

@@ -14,9 +14,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.function.IntConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
@@ -28,7 +26,7 @@ import java.util.zip.InflaterInputStream;
  * must stay compatible; see docs/reference/formats.md.
  */
 final class DayFile {
-    private static final int VERSION = 3;
+    private static final int VERSION = 4;
     private static final Pattern FIRST_LINE = Pattern.compile("gpuaas ledger ([1-9]\\d{0,8})\n");
     private static final int MAX_FIRST_LINE_BYTES = 32;
     private static final int MAX_MEBIBYTES = 512;
@@ -39,11 +37,12 @@ final class DayFile {
     private DayFile() {}
 
     static byte[] encode(List<LedgerPart> parts) {
+        byte[] plain = new PartWriter().write(parts);
+        SmallFiles.requireSmall("One day of the ledger", plain.length, MAX_MEBIBYTES);
         ByteArrayOutputStream file = new ByteArrayOutputStream();
         file.writeBytes(("gpuaas ledger " + VERSION + "\n").getBytes(UTF_8));
         try (OutputStream body = new DeflaterOutputStream(file)) {
-            int size = new PartWriter(body).write(parts);
-            SmallFiles.requireSmall("One day of the ledger", size, MAX_MEBIBYTES);
+            body.write(plain);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -53,13 +52,13 @@ final class DayFile {
         return file.toByteArray();
     }
 
-    static List<LedgerPart> read(Path file) {
-        return read(file, checksum -> {});
+    /** The checksum that the file states, by which a later read can know that it is the same. */
+    static int statedChecksum(byte[] bytes) {
+        return bytes.length < Integer.BYTES ? 0 : ByteBuffer.wrap(bytes).getInt(bytes.length - Integer.BYTES);
     }
 
-    /** Also tells the file's checksum, by which a later read can know that it is the same. */
-    static List<LedgerPart> read(Path file, IntConsumer takeChecksum) {
-        byte[] bytes = SmallFiles.read(file, MAX_MEBIBYTES);
+    /** {@code file} says where the bytes are from. */
+    static List<LedgerPart> decode(String file, byte[] bytes) {
         Matcher line = FIRST_LINE.matcher(
                 new String(bytes, 0, Math.min(bytes.length, MAX_FIRST_LINE_BYTES), StandardCharsets.ISO_8859_1));
         if (!line.lookingAt()) {
@@ -70,14 +69,14 @@ final class DayFile {
                     + ", and this release reads up to " + VERSION + ". Upgrade gpuaas.");
         }
         int end = bytes.length - Integer.BYTES;
-        if (end < line.end() || checksum(bytes, end) != ByteBuffer.wrap(bytes).getInt(end)) {
+        if (end < line.end() || checksum(bytes, end) != statedChecksum(bytes)) {
             throw damaged(file, "its checksum is wrong");
         }
-        takeChecksum.accept(ByteBuffer.wrap(bytes).getInt(end));
+
         try (InputStream body =
                 new InflaterInputStream(new ByteArrayInputStream(bytes, line.end(), end - line.end()))) {
             requireSmallUnpacked(bytes, line.end(), end);
-            return new PartReader(body, Integer.parseInt(line.group(1)), MAX_MEBIBYTES << 20).read();
+            return new PartReader(body.readAllBytes(), Integer.parseInt(line.group(1))).read();
         } catch (IOException | IllegalArgumentException e) {
             throw damaged(file, Texts.excerpt(String.valueOf(e.getMessage())));
         }
@@ -98,7 +97,7 @@ final class DayFile {
         return (int) crc.getValue();
     }
 
-    private static BadInputException damaged(Path file, String cause) {
+    private static BadInputException damaged(String file, String cause) {
         return new BadInputException(file + ": this ledger is damaged: " + cause
                 + ". Restore it from a backup, or move it away and meter that day again.");
     }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import java.net.URLDecoder;
-import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.HexFormat;
@@ -16,7 +15,7 @@ import java.util.regex.Pattern;
 
 /** The name of a saved day: {@code 2026-09-01.ledger}, or {@code 2026-09-01.prod.ledger} in a named cluster. */
 record DayFileName(long day, String cluster) {
-    static final String SUFFIX = ".ledger";
+    private static final String SUFFIX = ".ledger";
 
     private static final Pattern NAME =
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?:\\.((?:[a-z0-9_-]|%[0-9A-F]{2})+))?\\.ledger");
@@ -27,8 +26,8 @@ record DayFileName(long day, String cluster) {
     }
 
     /** Empty for a renamed file, whose day must be read from its content. */
-    static Optional<DayFileName> of(Path file) {
-        Matcher fields = NAME.matcher(String.valueOf(file.getFileName()));
+    static Optional<DayFileName> of(String file) {
+        Matcher fields = NAME.matcher(file);
         try {
             return fields.matches()
                     ? Optional.of(new DayFileName(

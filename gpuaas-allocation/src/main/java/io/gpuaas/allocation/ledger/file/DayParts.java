@@ -30,6 +30,7 @@ final class DayParts {
         List<LedgerPart> kept = new ArrayList<>();
         List<Span> taken = new ArrayList<>();
         List<LedgerPart> otherNodes = new ArrayList<>();
+        LedgerPart completed = incoming;
         for (LedgerPart old : parts) {
             if (!old.span().overlaps(incoming.span())) {
                 kept.add(old);
@@ -41,6 +42,7 @@ final class DayParts {
             } else if (replaces(incoming, old)) {
                 old.span().without(List.of(incoming.span())).forEach(rest -> kept.add(old.during(rest)));
                 old.onNodesMissingFrom(incoming).ifPresent(kept::add);
+                completed = completed.withCountsOf(old);
             } else {
                 if (!incoming.isBlank() && !incoming.isProvisional() && !TokenConflicts.isLongerLog(old, incoming)) {
                     PartConflicts.firstDifference(old, incoming).ifPresent(what -> {
@@ -53,12 +55,12 @@ final class DayParts {
                                         : ""));
                     });
                 }
-                kept.add(old);
+                kept.add(old.withCountsOf(incoming));
                 taken.add(old.span());
                 incoming.onNodesMissingFrom(old).ifPresent(otherNodes::add);
             }
         }
-        incoming.span().without(taken).forEach(rest -> kept.add(incoming.during(rest)));
+        incoming.span().without(taken).stream().map(completed::during).forEach(kept::add);
         parts = kept;
         otherNodes.forEach(rest -> add(rest, subject, advice));
     }

@@ -59,7 +59,7 @@ public final class DaySplitter {
                 rows.computeIfAbsent(day, key -> IntStream.builder()).add(row);
             }
         }
-        this.tokens = data.table().tokens().stream().collect(Collectors.groupingBy(TokenRows::day));
+        this.tokens = data.table().counts().stream().collect(Collectors.groupingBy(TokenRows::day));
         this.findingCases = data.collector().all().stream()
                 .collect(Collectors.groupingBy(it -> it.span().firstDay()));
     }
@@ -135,7 +135,7 @@ public final class DaySplitter {
                     copier.copy(row, period.span());
                 }
             }
-            table.addTokens(TokenRows.of(period, tokens.getOrDefault(day, List.of())));
+            table.addCounts(TokenRows.of(period, tokens.getOrDefault(day, List.of())));
             // If only Kubernetes names the cluster, the exporter's findings have no cluster.
             List<FindingCases> own = findingCases.getOrDefault(day, List.of()).stream()
                     .filter(cases -> period.kind() == kindWithFindings)

@@ -3,13 +3,8 @@ package io.gpuaas.allocation.ledger.file;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
-import io.gpuaas.model.file.AtomicFile;
-import io.gpuaas.model.io.SmallFiles;
+import io.gpuaas.model.store.Store;
 import io.gpuaas.model.time.Span;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -28,34 +23,36 @@ final class EmptyPeriods {
     private static final String PREFIX = ".empty-";
     private static final Pattern NAME = Pattern.compile("\\" + PREFIX + "(\\p{XDigit}+|" + UNNAMED + ")");
     private static final Pattern LINE = Pattern.compile("(-?\\d{1,15}) (-?\\d{1,15}) ([\\w%.-]+)");
-    private static final int MAX_MEBIBYTES = 64;
 
-    private final Path file;
+    private final StoredFile file;
+    private final String saved;
     private final SortedMap<String, List<Span>> byCluster = new TreeMap<>();
 
     /** A damaged line is skipped. At worst, reading that time then fails as incomplete. */
-    EmptyPeriods(Path file) {
+    EmptyPeriods(StoredFile file, Store.Reader reader) {
         this.file = file;
-        String text = Files.exists(file) ? new String(SmallFiles.read(file, MAX_MEBIBYTES), ISO_8859_1) : "";
-        text.lines()
+        this.saved = reader.read(file.name())
+                .map(bytes -> new String(bytes, ISO_8859_1))
+                .orElse("");
+        saved.lines()
                 .map(LINE::matcher)
                 .filter(Matcher::matches)
-                .forEach(line -> DayFileName.of(Path.of(line.group(3)))
+                .forEach(line -> DayFileName.of(line.group(3))
                         .ifPresent(name -> byCluster
                                 .computeIfAbsent(name.cluster(), it -> new ArrayList<>())
                                 .add(new Span(Long.parseLong(line.group(1)), Long.parseLong(line.group(2))))));
     }
 
-    static EmptyPeriods of(Path folder, String source) {
-        return new EmptyPeriods(folder.resolve(PREFIX + source));
+    static EmptyPeriods of(Store store, Store.Reader reader, String source) {
+        return new EmptyPeriods(new StoredFile(store, PREFIX + source), reader);
     }
 
-    static boolean isKeptIn(Path file) {
-        return NAME.matcher(String.valueOf(file.getFileName())).matches();
+    static boolean isKeptIn(StoredFile file) {
+        return NAME.matcher(file.baseName()).matches();
     }
 
     boolean isUnnamed() {
-        return file.endsWith(PREFIX + UNNAMED);
+        return file.baseName().equals(PREFIX + UNNAMED);
     }
 
     List<Span> in(String cluster) {
@@ -76,15 +73,12 @@ final class EmptyPeriods {
         byCluster.put(part.period().cluster(), Span.joined(spans, 0));
     }
 
-    /** The caller holds the folder's lock. */
-    void save() throws IOException {
+    void save(Store.Writer writer) {
         StringBuilder text = new StringBuilder();
         byCluster.forEach((cluster, spans) -> spans.forEach(span ->
                 text.append(span.start() + " " + span.end() + " " + new DayFileName(span.firstDay(), cluster) + "\n")));
-        if (Files.exists(file) ? !Files.readString(file, ISO_8859_1).contentEquals(text) : !text.isEmpty()) {
-            try (AtomicFile next = AtomicFile.inLockedFolder(file)) {
-                next.fill(text.toString().getBytes(StandardCharsets.UTF_8)).commit();
-            }
+        if (!saved.contentEquals(text)) {
+            writer.write(file.name(), text.toString().getBytes(ISO_8859_1));
         }
     }
 }

@@ -5,6 +5,7 @@ import io.gpuaas.allocation.ledger.table.CardTime;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.metrics.dialect.DcgmDialect;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.GpuTime;
@@ -60,6 +61,7 @@ final class FilledGaps {
         for (int row = 0; row < table.rows(); row++) {
             GpuTime time = CardTime.sum(Stream.of(CardTime.of(table, row).during(span)));
             Labels owner = table.labels(row);
+            owner = owner == null ? null : JobDetails.without(owner);
             if (owner != null) {
                 byHolder.merge(owner, time, GpuTime::plus);
             }

@@ -7,10 +7,12 @@ import io.gpuaas.allocation.ledger.table.FindingCases;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.allocation.ledger.table.RowCopier;
+import io.gpuaas.allocation.ledger.table.TokenKey;
 import io.gpuaas.allocation.ledger.table.TokenRows;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.time.Span;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -65,8 +67,35 @@ record LedgerPart(MeteredPeriod period, HoldingTable table, List<FindingCases> f
         for (int row = 0; row < table.rows(); row++) {
             copier.copy(row, part);
         }
-        cut.addTokens(TokenRows.of(period.during(part), table.tokens()));
+        cut.addCounts(TokenRows.of(period.during(part), table.counts()));
         return of(period.during(part), cut, findingCases, notes);
+    }
+
+    /** Takes over the energy and the ends of pods that another run over the same cards counted, if it counted more. */
+    LedgerPart withCountsOf(LedgerPart other) {
+        Span both = span().within(other.span());
+        List<TokenRows> counts = new ArrayList<>(table.counts());
+        for (TokenKey.Source source : List.of(TokenKey.Source.ENERGY, TokenKey.Source.ENDING)) {
+            if (other.countedMillis(source, both) > countedMillis(source, both) && places().equals(other.places())) {
+                counts.removeIf(it -> it.mayHave(source));
+                span().without(List.of(both))
+                        .forEach(rest -> counts.addAll(TokenRows.of(period.during(rest), table.counts(source))));
+                counts.addAll(TokenRows.of(period.during(both), other.table.counts(source)));
+            }
+        }
+        if (counts.equals(table.counts())) {
+            return this;
+        }
+        HoldingTable copy = new HoldingTable();
+        IntStream.range(0, table.rows()).forEach(new RowCopier(table, copy)::copy);
+        copy.addCounts(counts);
+        return new LedgerPart(period, copy, findingCases, notes);
+    }
+
+    private long countedMillis(TokenKey.Source source, Span span) {
+        long[] millis = {0};
+        table.counts(source).forEach(rows -> rows.forEach(span, (key, time, counts) -> millis[0] += time.length()));
+        return millis[0];
     }
 
     long seenUntil() {

@@ -5,6 +5,7 @@ import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.metrics.dialect.DcgmDialect;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.metrics.dialect.TargetLabels;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
@@ -98,10 +99,10 @@ final class PartConflicts {
         }
     }
 
-    /** Ledgers before format 3 store a target's labels without the prefix. */
+    /** Ledgers before format 3 store a target's labels without the prefix, and a job's details may not have been metered. */
     private static @Nullable Labels ownerOf(HoldingTable table, int row) {
         Labels labels = table.labels(row);
-        return labels == null ? null : TargetLabels.unprefixed(labels);
+        return labels == null ? null : JobDetails.without(TargetLabels.unprefixed(labels));
     }
 
     /** Only whole cells are compared, because the work in a partial cell is prorated. */

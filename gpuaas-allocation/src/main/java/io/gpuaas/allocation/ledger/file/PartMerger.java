@@ -107,7 +107,7 @@ final class PartMerger {
                 }
             }
         }
-        table.addTokens(source.tokens());
+        table.addCounts(source.counts());
         periods.add(part.period());
         part.findingCases().forEach(findings::add);
         notes.addAll(part.notes());
@@ -117,7 +117,7 @@ final class PartMerger {
     void leaveOutRows() {
         HoldingTable outline = new HoldingTable();
         outline.addOutlineOf(finishRows());
-        outline.addTokens(table.tokens());
+        outline.addCounts(table.counts());
         table = outline;
         rowMerger = null;
     }

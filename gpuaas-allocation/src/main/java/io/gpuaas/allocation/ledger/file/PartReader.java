@@ -2,8 +2,6 @@ package io.gpuaas.allocation.ledger.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.UnsafeByteOperations;
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.CardTime;
@@ -16,7 +14,7 @@ import io.gpuaas.allocation.ledger.table.RowOrigin;
 import io.gpuaas.allocation.ledger.table.TokenCount;
 import io.gpuaas.allocation.ledger.table.TokenKey;
 import io.gpuaas.allocation.ledger.table.TokenRows;
-import io.gpuaas.allocation.ledger.table.TokenWriter;
+import io.gpuaas.metrics.wire.WireReader;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
@@ -24,7 +22,6 @@ import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Span;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -39,18 +36,15 @@ final class PartReader {
         T read() throws IOException;
     }
 
-    private static final int MAX_TEXT_BYTES = 16 << 20;
-
-    private final CodedInputStream in;
+    private final WireReader in;
 
     private final int version;
 
     private final Map<String, CardModel> models = new HashMap<>();
 
-    PartReader(InputStream body, int version, int maxBytes) {
+    PartReader(byte[] body, int version) {
         this.version = version;
-        this.in = CodedInputStream.newInstance(body);
-        in.setSizeLimit(maxBytes);
+        this.in = new WireReader(body, body.length);
     }
 
     List<LedgerPart> read() throws IOException {
@@ -83,7 +77,7 @@ final class PartReader {
                     activity(period.span(), cardShare));
         }
         if (version >= 2) {
-            table.addTokens(tokens(period));
+            table.addCounts(tokens(period));
         }
         return new LedgerPart(
                 period,
@@ -95,7 +89,7 @@ final class PartReader {
     private List<TokenRows> tokens(MeteredPeriod period) throws IOException {
         List<TokenKey> keys =
                 list(() -> new TokenKey(TokenKey.Source.valueOf(text()), period.cluster(), text(), text(), text()));
-        TokenWriter tokens = new TokenWriter();
+        TokenRows.Sorter tokens = new TokenRows.Sorter();
         long[] counts = new long[TokenCount.KINDS];
         for (long rows = number(Integer.MAX_VALUE); rows > 0; rows--) {
             TokenKey key = keys.get((int) number(keys.size() - 1L));
@@ -217,7 +211,7 @@ final class PartReader {
     }
 
     private Span span() throws IOException {
-        long start = in.readUInt64();
+        long start = in.varint();
         Span span = new Span(start, start + number(Long.MAX_VALUE));
         require(!span.isEmpty(), "a span of time is empty");
         return span;
@@ -240,16 +234,21 @@ final class PartReader {
     }
 
     private byte[] bytes() throws IOException {
-        return in.readRawBytes((int) number(MAX_TEXT_BYTES));
+        return in.bytes();
     }
 
     private static byte[] utf8(byte[] bytes) throws IOException {
-        require(UnsafeByteOperations.unsafeWrap(bytes).isValidUtf8(), "a text is not UTF-8");
+        for (byte b : bytes) {
+            if (b < 0) {
+                require(Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes), "a text is not UTF-8");
+                break;
+            }
+        }
         return bytes;
     }
 
     private long number(long max) throws IOException {
-        long number = in.readUInt64();
+        long number = in.varint();
         require(number >= 0 && number <= max, "a number is out of its range");
         return number;
     }

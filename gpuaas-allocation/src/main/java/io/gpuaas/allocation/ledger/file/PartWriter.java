@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.ledger.file;
 
-import com.google.protobuf.CodedOutputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.CardTime;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
@@ -10,12 +11,11 @@ import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.allocation.ledger.table.TokenCount;
 import io.gpuaas.allocation.ledger.table.TokenKey;
 import io.gpuaas.allocation.ledger.table.TokenRows;
+import io.gpuaas.metrics.wire.WireWriter;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,14 +29,9 @@ import java.util.stream.LongStream;
 final class PartWriter {
     static final String CARDS_WITHOUT_TOKENS = "CARDS_ONLY";
 
-    private final CodedOutputStream out;
+    private final WireWriter out = new WireWriter();
 
-    PartWriter(OutputStream body) {
-        this.out = CodedOutputStream.newInstance(body);
-    }
-
-    /** Returns the number of bytes written. */
-    int write(List<LedgerPart> parts) throws IOException {
+    byte[] write(List<LedgerPart> parts) {
         number(parts.size());
         for (LedgerPart part : parts) {
             text(part.period().cluster());
@@ -45,15 +40,15 @@ final class PartWriter {
             span(part.span());
             cardSharesAndOwners(part.table());
             rows(part.table(), part.span().start());
-            tokens(part.table().tokens(), part.span());
+            tokens(part.table().counts(), part.span());
             findingCases(part.findingCases());
             notes(part.notes());
         }
-        out.flush();
-        return out.getTotalBytesWritten();
+
+        return out.toArray();
     }
 
-    private void cardSharesAndOwners(HoldingTable table) throws IOException {
+    private void cardSharesAndOwners(HoldingTable table) {
         number(table.cardShares().size());
         for (CardShare cardShare : table.cardShares()) {
             card(cardShare.card());
@@ -76,7 +71,7 @@ final class PartWriter {
         }
     }
 
-    private void rows(HoldingTable table, long origin) throws IOException {
+    private void rows(HoldingTable table, long origin) {
         number(table.rows());
         for (int row = 0; row < table.rows(); row++) {
             number(table.cardShare(row));
@@ -93,7 +88,7 @@ final class PartWriter {
         }
     }
 
-    private void tokens(List<TokenRows> tokens, Span span) throws IOException {
+    private void tokens(List<TokenRows> tokens, Span span) {
         Map<TokenKey, Integer> keys = new LinkedHashMap<>();
         LongStream.Builder numbers = LongStream.builder();
         tokens.forEach(rows -> rows.forEach(span, (key, time, counts) -> {
@@ -115,7 +110,7 @@ final class PartWriter {
         }
     }
 
-    private void findingCases(List<FindingCases> findingCases) throws IOException {
+    private void findingCases(List<FindingCases> findingCases) {
         number(findingCases.size());
         for (FindingCases cases : findingCases) {
             text(cases.code().name());
@@ -135,7 +130,7 @@ final class PartWriter {
         }
     }
 
-    private void notes(List<DatedFinding> notes) throws IOException {
+    private void notes(List<DatedFinding> notes) {
         number(notes.size());
         for (DatedFinding note : notes) {
             span(note.span());
@@ -145,30 +140,30 @@ final class PartWriter {
         }
     }
 
-    private void card(Card card) throws IOException {
+    private void card(Card card) {
         text(card.id().orElse(""));
         text(card.model().map(CardModel::name).orElse(""));
         text(card.node().orElse(""));
         text(card.cluster().orElse(""));
     }
 
-    private void span(Span span) throws IOException {
+    private void span(Span span) {
         number(span.start());
         number(span.length());
     }
 
-    private void texts(Set<String> texts) throws IOException {
+    private void texts(Set<String> texts) {
         number(texts.size());
         for (String text : new TreeSet<>(texts)) {
             text(text);
         }
     }
 
-    private void text(String text) throws IOException {
-        out.writeStringNoTag(text);
+    private void text(String text) {
+        out.bytes(text.getBytes(UTF_8));
     }
 
-    private void number(long number) throws IOException {
-        out.writeUInt64NoTag(number);
+    private void number(long number) {
+        out.varint(number);
     }
 }

@@ -1,55 +1,37 @@
 package io.gpuaas.allocation.ledger.file;
 
 import io.gpuaas.metrics.stream.Futures;
+import io.gpuaas.metrics.stream.Workers;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 
-/** Reads days ahead on other threads, while the caller consumes them in order. No thread outlives the call. */
-final class ReadAhead {
-    /** Consuming a day takes about half as long as reading it, so more threads would only wait and use memory. */
+/** Decodes days on other threads, while the caller consumes them in order. No task outlives the call. */
+record ReadAhead(Optional<Executor> executor) {
+    /** Consuming a day takes about half as long as decoding it, so more threads would only wait and use memory. */
     static final int MAX_DAYS_AHEAD = 3;
 
-    private record Reading<T>(Thread thread, FutureTask<T> result) {}
-
-    private ReadAhead() {}
-
-    static <T> void forEach(Collection<Long> days, LongFunction<T> read, Consumer<T> take) {
-        Deque<Reading<T>> pending = new ArrayDeque<>();
+    /** {@code fetch} runs on this thread, and what it returns on another. */
+    <T> void forEach(Collection<Long> days, LongFunction<Supplier<T>> fetch, Consumer<T> take) {
+        Deque<FutureTask<T>> pending = new ArrayDeque<>();
+        Workers workers = new Workers("gpuaas-ledgers", MAX_DAYS_AHEAD, executor);
         try {
             for (Iterator<Long> unread = days.iterator(); unread.hasNext() || !pending.isEmpty(); ) {
                 while (unread.hasNext() && pending.size() < MAX_DAYS_AHEAD) {
-                    long day = unread.next();
-                    FutureTask<T> result = new FutureTask<>(() -> read.apply(day));
-                    pending.add(new Reading<>(new Thread(result, "gpuaas-ledgers"), result));
-                    pending.getLast().thread().start();
+                    pending.add(new FutureTask<>(fetch.apply(unread.next())::get));
+                    workers.execute(pending.getLast());
                 }
-                T next = Futures.await(pending.element().result());
-                join(pending.remove().thread());
-                take.accept(next);
+                take.accept(Futures.await(pending.remove()));
             }
         } finally {
-            pending.forEach(reading -> reading.thread().interrupt());
-            pending.forEach(reading -> join(reading.thread()));
-        }
-    }
-
-    /** Reading a day is quick, so this waits through an interrupt and then restores it. */
-    private static void join(Thread thread) {
-        boolean wasInterrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                wasInterrupted = true;
-            }
-        }
-        if (wasInterrupted) {
-            Thread.currentThread().interrupt();
+            workers.stop();
         }
     }
 }

@@ -7,28 +7,32 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Finds the clusters whose name several sources share, and the time that one of those sources is missing. */
 final class SharedClusters {
     private final Span window;
     private final NavigableSet<Long> days;
-    private final LongFunction<List<LedgerPart>> partsOfDay;
+    private final ReadAhead readAhead;
+    private final LongFunction<Supplier<DayParts>> fetch;
     private final SortedSet<String> clusters = new TreeSet<>();
 
-    SharedClusters(Span window, NavigableSet<Long> saved, LongFunction<List<LedgerPart>> partsOfDay) {
+    SharedClusters(Span window, NavigableSet<Long> saved, ReadAhead readAhead, LongFunction<Supplier<DayParts>> fetch) {
         this.window = window;
         this.days = saved.subSet(
                 window.firstDay() - AdjacentDays.DAYS_UNTIL_RETIRED,
                 true,
                 window.lastDay() + AdjacentDays.DAYS_UNTIL_RETIRED,
                 true);
-        this.partsOfDay = partsOfDay;
+        this.readAhead = readAhead;
+        this.fetch = fetch;
     }
 
     /** Call this with the parts of each day in the window. */
@@ -54,22 +58,29 @@ final class SharedClusters {
         Stream.of(days.headSet(window.firstDay(), false), days.tailSet(window.lastDay(), false))
                 .filter(side -> !side.isEmpty())
                 .forEach(side -> Collections.addAll(probes, side.first(), side.last()));
-        ReadAhead.forEach(probes, this::partsUnlessDamaged, this::add);
+        readAhead.forEach(probes, this::partsUnlessDamaged, this::add);
         if (!clusters.isEmpty()) {
             Map<String, SourceCount> counts = new TreeMap<>();
             clusters.forEach(cluster -> counts.put(cluster, new SourceCount(cluster, emptyPeriods)));
-            ReadAhead.forEach(
+            readAhead.forEach(
                     days, this::partsUnlessDamaged, day -> counts.values().forEach(it -> it.add(day)));
             counts.forEach((cluster, count) -> count.gapsIn(window).forEach(gap -> missing.add(cluster, gap)));
         }
     }
 
     /** The window's own days were already read, and a damaged file outside it should not fail the read. */
-    private List<LedgerPart> partsUnlessDamaged(long day) {
+    private Supplier<List<LedgerPart>> partsUnlessDamaged(long day) {
+        Optional<Supplier<DayParts>> fetched = unlessDamaged(() -> fetch.apply(day));
+        return () -> fetched.flatMap(SharedClusters::unlessDamaged)
+                .map(DayParts::parts)
+                .orElse(List.of());
+    }
+
+    private static <T> Optional<T> unlessDamaged(Supplier<T> reading) {
         try {
-            return partsOfDay.apply(day);
+            return Optional.of(reading.get());
         } catch (BadInputException damaged) {
-            return List.of();
+            return Optional.empty();
         }
     }
 }

@@ -6,12 +6,9 @@ import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.allocation.ledger.table.NoDataException;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
-import io.gpuaas.model.io.WriteFailure;
+import io.gpuaas.model.store.Store;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,54 +16,69 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Meters a window into a folder a few days at a time, and skips the days that an earlier run finished. */
+/** Meters a window into a store a few days at a time, and skips the days that an earlier run finished. */
 public final class StepwiseTopUp {
     /** The meter reads a day beyond both ends of each step, so shorter steps would mostly reread samples. */
     private static final long STEP_MILLIS = 4 * Span.DAY;
 
     private final Window window;
     private final Span whole;
-    private final Path folder;
+    private final Store store;
     private final FinishedDays finishedDays;
     private final Function<Window, LedgerData> meter;
-    private final Set<Path> changed = new TreeSet<>();
+    private final Set<String> changed = new TreeSet<>();
 
     /** The periods that the source has returned in this run. */
     private final List<MeteredPeriod> seen = new ArrayList<>();
 
-    public StepwiseTopUp(Window window, Path folder, String source, Function<Window, LedgerData> meter) {
+    public StepwiseTopUp(Window window, Store store, String source, Function<Window, LedgerData> meter) {
         this.window = window;
         this.whole = Span.of(window);
-        this.folder = folder;
-        this.finishedDays = new FinishedDays(folder, source);
+        this.store = store;
+        this.finishedDays = new FinishedDays(source);
         this.meter = meter;
     }
 
-    /** Returns the files that changed. */
-    public List<Path> run() {
-        try {
-            List<FinishedDay> saved = finishedDays.within(whole).stream()
+    /** Returns the names of the files that changed. */
+    public List<String> run() {
+        List<FinishedDay> saved;
+        boolean isKnown;
+        try (Store.Reader reader = store.reader(Store.Kind.LEDGERS)) {
+            saved = finishedDays.within(reader, whole).stream()
                     .filter(it -> wanted(it).without(List.of(it.span())).isEmpty())
                     .map(it -> new FinishedDay(wanted(it), it.names()))
                     .toList();
-            // A new source may be a typing mistake, so it gets its marker only once it returns data.
-            if (finishedDays.exist()) {
-                markUnfinished();
-            }
-            List<Span> finished = sourceStillAgrees(saved) ? spansOf(saved) : List.of();
-            fill(whole.without(finished));
-            AbsentClusters.blanks(whole, seen, finishedDays.all(), folder)
-                    .ifPresent(blanks -> changed.addAll(TopUp.write(blanks, folder, finishedDays.source)));
-            UnfinishedMarker.clear(folder, finishedDays.source, whole);
-            return List.copyOf(changed);
-        } catch (IOException e) {
-            throw WriteFailure.ofFolder(folder, e);
+            isKnown = finishedDays.exist(reader);
+        }
+        // A new source may be a typing mistake, so it gets its marker only once it returns data.
+        if (isKnown) {
+            markUnfinished();
+        }
+        fill(whole.without(sourceStillAgrees(saved) ? spansOf(saved) : List.of()));
+        change(writer -> {
+            AbsentClusters.blanks(whole, seen, finishedDays.all(writer), writer.names())
+                    .ifPresent(blanks -> add(blanks, writer));
+            UnfinishedMarker.clear(store, writer, finishedDays.source, whole);
+        });
+        return List.copyOf(changed);
+    }
+
+    /** The store is locked only for this, and never while the source is read. */
+    private void change(Consumer<Store.Writer> work) {
+        try (Store.Writer writer = store.writer(Store.Kind.LEDGERS)) {
+            work.accept(writer);
+            writer.commit();
         }
     }
 
-    private void fill(List<Span> remaining) throws IOException {
+    private void add(LedgerData ledger, Store.Writer writer) {
+        changed.addAll(TopUp.write(ledger, store, writer, finishedDays.source));
+    }
+
+    private void fill(List<Span> remaining) {
         List<Span> empty = new ArrayList<>();
         boolean isMarked = false;
         for (Span step : steps(remaining)) {
@@ -96,7 +108,7 @@ public final class StepwiseTopUp {
      * The same name may come to mean another source, as with a forwarded port. So the last finished day of each set of
      * clusters is metered again, and days are skipped only if the result equals what was saved.
      */
-    private boolean sourceStillAgrees(List<FinishedDay> saved) throws IOException {
+    private boolean sourceStillAgrees(List<FinishedDay> saved) {
         Map<List<String>, FinishedDay> lastByClusters = new LinkedHashMap<>();
         saved.forEach(finishedDay -> lastByClusters.put(clustersOf(finishedDay), finishedDay));
         for (FinishedDay last : lastByClusters.values()) {
@@ -105,9 +117,9 @@ public final class StepwiseTopUp {
             if (again.isEmpty()) {
                 return false;
             }
-            changed.addAll(TopUp.write(again.get(), folder, finishedDays.source));
+            change(writer -> add(again.get(), writer));
             if (!changed.isEmpty() || !finalDaysOf(again.get()).contains(last)) {
-                finishedDays.clear();
+                change(finishedDays::clear);
                 return false;
             }
         }
@@ -158,17 +170,18 @@ public final class StepwiseTopUp {
         return ledger;
     }
 
-    private void write(LedgerData ledger) throws IOException {
-        changed.addAll(TopUp.write(ledger, folder, finishedDays.source));
-        for (FinishedDay finishedDay : finalDaysOf(ledger)) {
-            finishedDays.add(finishedDay);
-        }
-        UnfinishedMarker.clear(folder, finishedDays.source, Span.of(ledger.window()));
+    private void write(LedgerData ledger) {
+        List<FinishedDay> finalDays = finalDaysOf(ledger);
+        change(writer -> {
+            add(ledger, writer);
+            finishedDays.add(writer, finalDays);
+            UnfinishedMarker.clear(store, writer, finishedDays.source, Span.of(ledger.window()));
+        });
     }
 
-    private void markUnfinished() throws IOException {
-        UnfinishedMarker.mark(
-                Files.createDirectories(folder), finishedDays.source, whole.without(spansOf(finishedDays.all())));
+    private void markUnfinished() {
+        change(writer ->
+                UnfinishedMarker.mark(writer, finishedDays.source, whole.without(spansOf(finishedDays.all(writer)))));
     }
 
     /** The days that need no more metering. A later run may replace any part that is provisional, blank or missing. */

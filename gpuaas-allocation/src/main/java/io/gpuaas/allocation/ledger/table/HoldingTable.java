@@ -23,7 +23,7 @@ public final class HoldingTable {
     private final List<CardShare> cardShares = new ArrayList<>();
     private final Map<CardShare, Integer> cardShareIds = new HashMap<>();
     private final OwnerTable owners = new OwnerTable();
-    private final List<TokenRows> tokens = new ArrayList<>();
+    private final List<TokenRows> counts = new ArrayList<>();
 
     private final LongColumn cardSharesOfRows = new LongColumn();
     private final LongColumn ownersOfRows = new LongColumn();
@@ -99,12 +99,21 @@ public final class HoldingTable {
                         .sum();
     }
 
-    public void addTokens(List<TokenRows> more) {
-        tokens.addAll(more);
+    public void addCounts(List<TokenRows> more) {
+        counts.addAll(more);
+    }
+
+    /** All that is counted beside GPU time: tokens, energy and the ends of pods. */
+    public List<TokenRows> counts() {
+        return Collections.unmodifiableList(counts);
+    }
+
+    public List<TokenRows> counts(TokenKey.Source source) {
+        return counts.stream().filter(it -> it.mayHave(source)).toList();
     }
 
     public List<TokenRows> tokens() {
-        return Collections.unmodifiableList(tokens);
+        return counts.stream().filter(TokenRows::hasTokens).toList();
     }
 
     public int rows() {

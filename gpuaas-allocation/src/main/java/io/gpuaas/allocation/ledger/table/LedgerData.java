@@ -46,9 +46,9 @@ public record LedgerData(
         return new LedgerData(table, part.toWindow().withZone(window.zone()), periods, collector, notes);
     }
 
-    /** Replaces the table, and copies the tokens into the new one. */
+    /** Replaces the table, and copies the counts into the new one. */
     public LedgerData with(HoldingTable other) {
-        other.addTokens(table.tokens());
+        other.addCounts(table.counts());
         return new LedgerData(other, window, periods, collector, notes);
     }
 
@@ -60,8 +60,8 @@ public record LedgerData(
         for (int row = 0; row < table.rows(); row++) {
             copier.copy(row);
         }
-        renamed.addTokens(TokenRows.copy(
-                table.tokens(),
+        renamed.addCounts(TokenRows.copy(
+                table.counts(),
                 Span.of(window),
                 key -> key.cluster().isEmpty()
                         ? new TokenKey(key.source(), name, key.model(), key.party(), key.role())

@@ -1,7 +1,7 @@
 package io.gpuaas.allocation.ledger.table;
 
 /**
- * Identifies a token count. An unknown name is "".
+ * Identifies a count of tokens, or another count that is kept in the same rows. An unknown name is "".
  *
  * @param party an engine's pod as {@code namespace/name}, or else the tenant
  * @param role {@code prefill} or {@code decode} if an engine's series says so; or a marker, such as {@link #NEARBY} or
@@ -15,7 +15,15 @@ public record TokenKey(Source source, String cluster, String model, String party
         ENGINE,
         /** The Endpoint Picker's counters. */
         PICKER,
-        LOG;
+        LOG,
+        /** Not tokens: see {@link EnergyRows}. */
+        ENERGY,
+        /** Not tokens: see {@link PodEndings}. */
+        ENDING;
+
+        public boolean countsTokens() {
+            return this != ENERGY && this != ENDING;
+        }
 
         public MeteredPeriod.Kind kind() {
             return this == LOG ? MeteredPeriod.Kind.LOG : MeteredPeriod.Kind.CARDS;

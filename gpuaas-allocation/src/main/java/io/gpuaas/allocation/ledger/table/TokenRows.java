@@ -1,10 +1,11 @@
 package io.gpuaas.allocation.ledger.table;
 
-import com.google.protobuf.CodedInputStream;
+import io.gpuaas.metrics.wire.WireReader;
 import io.gpuaas.model.time.Span;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,11 @@ public final class TokenRows {
         return span.firstDay();
     }
 
+    /** A block has either tokens, or one other source. */
+    boolean hasTokens() {
+        return keys.sources().stream().anyMatch(it -> it.source().countsTokens());
+    }
+
     public boolean mayHave(TokenKey.Source source) {
         return keys.sources().stream().anyMatch(it -> it.source() == source);
     }
@@ -59,19 +65,19 @@ public final class TokenRows {
     }
 
     private void visit(Span within, Numbered visitor) {
-        CodedInputStream in = CodedInputStream.newInstance(packed);
+        WireReader in = new WireReader(packed, packed.length);
         long[] counts = new long[TokenCount.KINDS];
         long origin = day() * Span.DAY;
         try {
             while (span.overlaps(within) && !in.isAtEnd()) {
-                int key = in.readUInt32();
-                long start = origin + in.readUInt64();
-                long length = in.readUInt64();
+                int key = (int) in.varint();
+                long start = origin + in.varint();
+                long length = in.varint();
                 long from = Math.max(start, within.start());
                 long to = Math.min(start + length, within.end());
-                int present = in.readUInt32();
+                int present = (int) in.varint();
                 for (int i = 0; i < counts.length; i++) {
-                    long count = ((present >> i) & 1) == 0 ? 0 : in.readUInt64();
+                    long count = ((present >> i) & 1) == 0 ? 0 : in.varint();
                     counts[i] = to - from == length
                             ? count
                             : HoldingTable.portion(count, to - start, length)
@@ -117,7 +123,7 @@ public final class TokenRows {
 
     /** Copies the rows in the span with changed keys. Rows whose key becomes null are dropped. */
     static List<TokenRows> copy(List<TokenRows> rows, Span within, Function<TokenKey, @Nullable TokenKey> change) {
-        TokenWriter copy = new TokenWriter();
+        Sorter copy = new Sorter();
         rows.forEach(some -> some.forEach(within, (key, span, counts) -> {
             TokenKey changed = change.apply(key);
             if (changed != null) {
@@ -125,5 +131,21 @@ public final class TokenRows {
             }
         }));
         return copy.finish();
+    }
+
+    /** Packs finished rows, and keeps each source that is not tokens in blocks of its own. */
+    public static final class Sorter {
+        private final Map<TokenKey.Source, TokenWriter> writers = new EnumMap<>(TokenKey.Source.class);
+
+        public void addRow(TokenKey key, Span span, long[] counts) {
+            writers.computeIfAbsent(
+                            key.source().countsTokens() ? TokenKey.Source.ENGINE : key.source(),
+                            it -> new TokenWriter())
+                    .addRow(key, span, counts);
+        }
+
+        public List<TokenRows> finish() {
+            return writers.values().stream().flatMap(it -> it.finish().stream()).toList();
+        }
     }
 }

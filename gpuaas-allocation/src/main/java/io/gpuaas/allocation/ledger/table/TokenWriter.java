@@ -31,7 +31,7 @@ public final class TokenWriter {
             this.day = day;
         }
 
-        /** Writes a protobuf varint by hand, because protobuf's writer would allocate an object per row. */
+        /** Writes a varint. The page has room for a whole row. */
         void put(long number) {
             long rest = number;
             for (; rest >= 0x80; rest >>>= 7) {

@@ -23,6 +23,10 @@ final class CounterFindings {
                 Finding.Code.UNDATED_TOKENS,
                 "Some servers had run for hours when they were first scraped, and all their tokens until then count at that scrape: ",
                 "Some of those may be of an earlier window. Scrape servers from their start."),
+        REBASED(
+                Finding.Code.UNDATED_TOKENS,
+                "The store drops what a counter had at its first scrape, so the first tokens of some new series are missing: ",
+                "That is up to one scrape interval of a new server or tenant. For exact counts, bill from access logs."),
         DISAGREE(
                 Finding.Code.COPIES_DISAGREE,
                 "Some series were taken for copies of one counter and keep differing, so only the highest counts: ",

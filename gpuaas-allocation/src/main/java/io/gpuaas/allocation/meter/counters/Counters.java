@@ -114,6 +114,10 @@ public final class Counters {
             State state = states.computeIfAbsent(
                     List.of(family, labels),
                     key -> new State(new Counter(), family.growthOf().apply(labels)));
+            boolean isRebased = reader.store().rebasesCounters();
+            if (isRebased && state.counter().isNew() && isCovered(first.time())) {
+                findings.add(CounterFindings.Kind.REBASED, process, first.time());
+            }
             if (state.counter().isNew()
                     && first.value() > 0
                     && isCovered(first.time())
@@ -121,7 +125,7 @@ public final class Counters {
                 List<CounterSamples.Point> earlier = longAgo.computeIfAbsent(
                                 process, key -> earlier(selector, first.copy()))
                         .getOrDefault(labels, List.of());
-                boolean isLeftOut = earlier.isEmpty() && isOld(process, first);
+                boolean isLeftOut = earlier.isEmpty() && !isRebased && isOld(process, first);
                 if (isLeftOut) {
                     state.growth().leftOut(first.time() - 1);
                 }

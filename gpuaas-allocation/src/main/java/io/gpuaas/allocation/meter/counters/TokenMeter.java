@@ -61,7 +61,7 @@ public final class TokenMeter {
         notes.addAll(blocks.notes());
         engines.forEach((key, run) -> runs.add(Map.entry(key, run)));
         runs.forEach(run -> scraped.covered().forEach(covered -> addNearby(run.getKey(), run.getValue(), covered)));
-        table.addTokens(tokens.finish());
+        table.addCounts(tokens.finish());
         return notes;
     }
 

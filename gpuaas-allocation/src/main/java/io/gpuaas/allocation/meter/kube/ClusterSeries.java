@@ -46,6 +46,7 @@ final class ClusterSeries {
             Span window,
             long now,
             boolean hasExporters,
+            boolean readsJobDetails,
             BiPredicate<String, NodeFacts> runsHami,
             Predicate<Boolean> showsSharers) {}
 

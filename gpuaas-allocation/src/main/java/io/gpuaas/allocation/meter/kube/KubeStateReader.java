@@ -69,10 +69,15 @@ public final class KubeStateReader {
 
     /** {@code gauges} select the exporter's series. Without {@code readsPods}, only nodes are read. */
     public static Lifecycles read(
-            SeriesReader reader, List<Selector> gauges, Span window, SiteResources site, boolean readsPods) {
+            SeriesReader reader,
+            List<Selector> gauges,
+            Span window,
+            SiteResources site,
+            boolean readsPods,
+            boolean readsJobDetails) {
         boolean tellsEnds = reader.has(KubeMetrics.PHASE) || reader.has(KubeMetrics.COMPLETED_AT);
         if (readsPods && (!reader.has(KubeMetrics.REQUESTS) || !tellsEnds)) {
-            return read(reader, gauges, window, site, false).withNotes(whyUnused(reader, window));
+            return read(reader, gauges, window, site, false, false).withNotes(whyUnused(reader, window));
         }
         if (!readsPods && !reader.has(KubeMetrics.CAPACITY) && !reader.has(KubeMetrics.ALLOCATABLE)) {
             return Lifecycles.NONE;
@@ -89,7 +94,7 @@ public final class KubeStateReader {
         state.readBeyondOutages(window, reach, far.within(past));
         state.readUnseenNodes(gauges, window, reach, far.within(past));
         state.pods.ifPresent(it -> it.finish(Span.joined(state.spansRead, 0)));
-        return state.lifecycles(window, reach, !gauges.isEmpty());
+        return state.lifecycles(window, reach, !gauges.isEmpty(), readsJobDetails);
     }
 
     private static List<DatedFinding> whyUnused(SeriesReader reader, Span window) {
@@ -212,12 +217,13 @@ public final class KubeStateReader {
         return hamiNodes.contains(node) || (isInCluster && (cards == 0 ? units % split == 0 : units == split * cards));
     }
 
-    private Lifecycles lifecycles(Span window, Span reach, boolean hasExporters) {
+    private Lifecycles lifecycles(Span window, Span reach, boolean hasExporters, boolean readsJobDetails) {
         long now = store.now().toEpochMilli();
         ClusterSeries.Context context = new ClusterSeries.Context(
                 window,
                 now,
                 hasExporters,
+                readsJobDetails,
                 this::runsHami,
                 showsGroups -> pods.filter(it -> it.showsSharers(showsGroups)).isPresent());
         List<Lifecycles> all = series.clusters.values().stream()

@@ -10,6 +10,7 @@ import io.gpuaas.allocation.meter.lifecycle.VirtualGpuAnnotations;
 import io.gpuaas.metrics.dialect.Schedulers;
 import io.gpuaas.metrics.stream.SampleRun;
 import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.text.LabelNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,13 +48,15 @@ final class PodDemands {
         return Lifetime.pod(namespaces.computeIfAbsent(pod.namespace(), it -> it), pod.name(), pod.uid());
     }
 
-    Lifetime.OwnerLabels labels(List<SampleRun<Labels>> own, ValueHistory<Labels> ofNamespace) {
-        Supplier<Lifetime.OwnerLabels> history =
-                () -> new Lifetime.OwnerLabels(LabelRuns.history(own, setting), ofNamespace, false);
+    Lifetime.OwnerLabels labels(List<SampleRun<Labels>> own, Labels jobDetails, ValueHistory<Labels> ofNamespace) {
+        Supplier<Lifetime.OwnerLabels> history = () -> new Lifetime.OwnerLabels(
+                LabelRuns.history(own, setting).map(it -> LabelNames.orElse(it, jobDetails)), ofNamespace, false);
         return own.size() > 1
                 ? history.get()
                 : remember(
-                        labels, List.of(own.isEmpty() ? Labels.of() : own.get(0).value(), ofNamespace), history);
+                        labels,
+                        List.of(own.isEmpty() ? Labels.of() : own.get(0).value(), jobDetails, ofNamespace),
+                        history);
     }
 
     GpuDemand of(ListedPod.Key pod, Spec spec) {

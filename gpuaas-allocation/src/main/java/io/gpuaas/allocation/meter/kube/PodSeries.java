@@ -3,6 +3,7 @@ package io.gpuaas.allocation.meter.kube;
 import io.gpuaas.allocation.meter.lifecycle.Container;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.allocation.meter.lifecycle.ValueHistory;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.metrics.stream.Gaps;
 import io.gpuaas.metrics.stream.SampleRun;
 import io.gpuaas.metrics.stream.SampleRuns;
@@ -53,6 +54,10 @@ final class PodSeries {
     final SampleRuns<Long> completedAt;
     final SampleRuns<Labels> labels;
     final Set<String> sidecars = new HashSet<>();
+    final SampleRuns<Labels> jobDetails;
+    final SampleRuns<Long> deletedAt;
+    boolean hasFailed;
+    boolean wasPreempted;
     private final ListedPod.Key key;
     private final Setting setting;
 
@@ -65,6 +70,8 @@ final class PodSeries {
         this.startedAt = new SampleRuns<>(setting.gaps());
         this.completedAt = new SampleRuns<>(setting.gaps());
         this.labels = new SampleRuns<>(setting.gaps());
+        this.jobDetails = new SampleRuns<>(setting.gaps());
+        this.deletedAt = new SampleRuns<>(setting.gaps());
     }
 
     /** Without a UID these may be the series of several pods, of which only some have that time. */
@@ -79,6 +86,10 @@ final class PodSeries {
     /** A pod that has succeeded never fails, but another with its name may. */
     boolean mayHaveFailed() {
         return key.uid().isEmpty() || finishedRuns().isEmpty();
+    }
+
+    boolean hasNotSucceeded() {
+        return hasFailed || finishedRuns().isEmpty();
     }
 
     boolean mayHaveFinished() {
@@ -188,7 +199,7 @@ final class PodSeries {
                         new Span(start, listed.end()),
                         new Span(start - setting.gaps().maxGap(), overrulesUntil),
                         setting.watched()),
-                demands.labels(ownLabels, namespaceLabels),
+                demands.labels(ownLabels, firstValues(jobDetails.all(), listed), namespaceLabels),
                 demands.of(
                         key,
                         new PodDemands.Spec(
@@ -198,7 +209,28 @@ final class PodSeries {
                                 firstValues(ownLabels, listed),
                                 firstValues(listing.annotations(), listed),
                                 listing.hasClaim())),
-                Map.of());
+                Map.of(),
+                outcome(listed, seenFinished).map(it -> new Lifetime.Ending(end, it)));
+    }
+
+    /** A pod that is deleted while it runs may pass through Failed. One that vanishes with its source may still run. */
+    private Optional<JobDetails.Outcome> outcome(Span listed, OptionalLong seenFinished) {
+        Span after = new Span(listed.end(), listed.end() + 2 * setting.defaultInterval());
+        if (!setting.context().readsJobDetails()
+                || !setting.hasPhases()
+                || key.uid().isEmpty()
+                || (seenFinished.isEmpty() && !after.without(setting.watched()).isEmpty())) {
+            return Optional.empty();
+        }
+        if (!hasNotSucceeded()) {
+            return Optional.of(JobDetails.Outcome.SUCCEEDED);
+        }
+        boolean wasDeleted = seenFinished.isEmpty()
+                || deletedAt.all().stream().anyMatch(run -> run.first() <= seenFinished.getAsLong());
+        return Optional.of(
+                wasPreempted
+                        ? JobDetails.Outcome.PREEMPTED
+                        : wasDeleted ? JobDetails.Outcome.CANCELLED : JobDetails.Outcome.FAILED);
     }
 
     private static <R extends SampleRun<?>> List<R> runsIn(List<R> runs, Span listed) {

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter.kube;
 
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.metrics.dialect.KubeDialect;
 import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.series.LabelMatcher;
@@ -59,7 +60,10 @@ record PodStatusReader(KubeSeries series, String cluster, PodSeries.Setting sett
         batch.forEach(pod -> pods.put(pod.key(), new PodSeries(pod, setting)));
         PodSink phase = (pod, labels, run) -> pod.isFinished.add(run.as(run.value() > 0));
         read(pods, pod -> true, Selector.of(KubeMetrics.PHASE, KubeMetrics.SUCCEEDED), phase);
-        read(pods, PodSeries::mayHaveFailed, Selector.of(KubeMetrics.PHASE, KubeMetrics.FAILED), phase);
+        read(pods, PodSeries::mayHaveFailed, Selector.of(KubeMetrics.PHASE, KubeMetrics.FAILED), (pod, labels, run) -> {
+            phase.accept(pod, labels, run);
+            pod.hasFailed |= run.value() > 0;
+        });
         readTimes(pods, pod -> true, KubeMetrics.SCHEDULED_AT, pod -> pod.scheduledAt);
         readTimes(pods, PodSeries::lacksScheduledTime, KubeMetrics.STARTED_AT, pod -> pod.startedAt);
         readTimes(pods, PodSeries::mayHaveFinished, KubeMetrics.COMPLETED_AT, pod -> pod.completedAt);
@@ -73,7 +77,28 @@ record PodStatusReader(KubeSeries series, String cluster, PodSeries.Setting sett
                 PodSeries::hasInitRequests,
                 Selector.of(KubeMetrics.INIT_INFO, KubeMetrics.SIDECARS),
                 (pod, labels, run) -> pod.sidecars.add(series.dialect.get(labels, "container")));
+        if (setting.context().readsJobDetails()) {
+            readJobDetails(pods);
+        }
         return pods.values();
+    }
+
+    private void readJobDetails(Map<ListedPod.Key, PodSeries> pods) {
+        KubeDialect dialect = series.dialect;
+        read(
+                pods,
+                pod -> true,
+                Selector.of(KubeMetrics.POD_INFO),
+                (pod, labels, run) -> pod.jobDetails.add(run.as(JobDetails.ofPod(
+                        dialect.get(labels, "created_by_kind"),
+                        dialect.get(labels, "created_by_name"),
+                        dialect.get(labels, JobDetails.PRIORITY_CLASS)))));
+        readTimes(pods, pod -> pod.hasFailed, KubeMetrics.DELETED_AT, pod -> pod.deletedAt);
+        read(
+                pods,
+                PodSeries::hasNotSucceeded,
+                Selector.of(KubeMetrics.REASON, KubeMetrics.PREEMPTED),
+                (pod, labels, run) -> pod.wasPreempted |= run.value() > 0);
     }
 
     private void readTimes(

@@ -1,12 +1,14 @@
 package io.gpuaas.allocation.meter.lifecycle;
 
 import io.gpuaas.metrics.dialect.DcgmDialect;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.value.Lists;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.LongConsumer;
 
 /**
@@ -27,7 +29,10 @@ public record Lifetime(
         List<Span> overrulesExporter,
         OwnerLabels labels,
         GpuDemand demand,
-        Map<Finding.Code, Span> findings) {
+        Map<Finding.Code, Span> findings,
+        Optional<Ending> ending) {
+    /** How a pod ended, and when that is recorded. */
+    public record Ending(long time, JobDetails.Outcome outcome) {}
 
     /** A workload's labels and its namespace's. Unless they are {@code complete}, an exporter may add more. */
     public record OwnerLabels(ValueHistory<Labels> own, ValueHistory<Labels> ofNamespace, boolean complete) {}
@@ -85,6 +90,6 @@ public record Lifetime(
     }
 
     public Lifetime with(GpuDemand other) {
-        return new Lifetime(identity, held, certainUntil, unseen, overrulesExporter, labels, other, findings);
+        return new Lifetime(identity, held, certainUntil, unseen, overrulesExporter, labels, other, findings, ending);
     }
 }

@@ -3,17 +3,21 @@ package io.gpuaas.allocation.meter.lifecycle;
 import io.gpuaas.allocation.ledger.table.LongColumn;
 import io.gpuaas.allocation.ledger.table.TextColumn;
 import io.gpuaas.metrics.dialect.DcgmDialect;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.model.time.Span;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.RandomAccess;
+import org.jspecify.annotations.Nullable;
 
 /** A node's lifetimes, in a quarter of the memory that their objects take. Each {@link #get} makes a new object. */
 public final class LifetimeList extends AbstractList<Lifetime> implements RandomAccess {
     /** The fields that pods share with others. */
-    private record Kind(String namespace, Lifetime.OwnerLabels labels, GpuDemand demand) {}
+    private record Kind(
+            String namespace, Lifetime.OwnerLabels labels, GpuDemand demand, JobDetails.@Nullable Outcome outcome) {}
 
     private static final int TIMES = 5;
 
@@ -30,9 +34,14 @@ public final class LifetimeList extends AbstractList<Lifetime> implements Random
         String uid = pod.identity().getOrEmpty(DcgmDialect.POD_UID_LABEL);
         boolean isPlain = pod.unseen().isEmpty()
                 && pod.findings().isEmpty()
+                && pod.ending().filter(it -> it.time() != pod.held().end()).isEmpty()
                 && pod.overrulesExporter().size() == 1
                 && pod.identity().equals(Lifetime.pod(namespace, name, uid));
-        Kind kind = new Kind(namespace, pod.labels(), pod.demand());
+        Kind kind = new Kind(
+                namespace,
+                pod.labels(),
+                pod.demand(),
+                pod.ending().map(Lifetime.Ending::outcome).orElse(null));
         kinds.add(isPlain ? kind : pod);
         namesAndUids.add(name);
         namesAndUids.add(uid);
@@ -59,7 +68,8 @@ public final class LifetimeList extends AbstractList<Lifetime> implements Random
                 List.of(new Span(times.get(at + 3), times.get(at + 4))),
                 kind.labels(),
                 kind.demand(),
-                Map.of());
+                Map.of(),
+                Optional.ofNullable(kind.outcome()).map(it -> new Lifetime.Ending(times.get(at + 1), it)));
     }
 
     @Override

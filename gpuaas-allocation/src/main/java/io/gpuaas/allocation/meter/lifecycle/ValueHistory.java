@@ -60,7 +60,7 @@ public final class ValueHistory<T> {
         return periods;
     }
 
-    <R> ValueHistory<R> map(Function<T, R> change) {
+    public <R> ValueHistory<R> map(Function<T, R> change) {
         ValueHistory<R> changed = since(values.firstKey(), change.apply(at(values.firstKey())));
         values.forEach((time, value) -> changed.change(time, change.apply(value)));
         return changed;

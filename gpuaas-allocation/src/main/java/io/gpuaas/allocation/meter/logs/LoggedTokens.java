@@ -34,7 +34,7 @@ public final class LoggedTokens {
         LoggedTokens logged = new LoggedTokens();
         List<DatedFinding> notes = LogReader.readTokens(log, window, logged::add);
         HoldingTable table = new HoldingTable();
-        table.addTokens(logged.tokens.finish());
+        table.addCounts(logged.tokens.finish());
         return LedgerData.of(table, window, MeteredPeriod.Kind.LOG, new FindingCollector(Span.of(window)), notes);
     }
 

@@ -20,6 +20,8 @@ public record MeterSettings(
         boolean allowPartial,
         boolean kubeState,
         boolean tokens,
+        boolean jobDetails,
+        boolean energy,
         ServingNames serving,
         Predicate<String> exporterPods,
         Map<CardModel, Integer> migSlices,

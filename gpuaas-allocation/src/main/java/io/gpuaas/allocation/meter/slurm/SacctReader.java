@@ -11,6 +11,7 @@ import io.gpuaas.allocation.meter.lifecycle.SiteResources;
 import io.gpuaas.allocation.meter.lifecycle.SlurmJob;
 import io.gpuaas.allocation.meter.lifecycle.ValueHistory;
 import io.gpuaas.metrics.dialect.DcgmDialect;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.label.Labels;
@@ -136,6 +137,8 @@ public final class SacctReader {
         LABELS.forEach(name -> labels.put(name, row.get(name)));
         labels.put("queue", row.get("partition"));
         labels.put("state", CANCELLER.matcher(row.get("state")).replaceFirst("").toUpperCase(Locale.ROOT));
+        labels.putAll(JobDetails.ofSlurmJob(row.get("qos"), labels.getOrDefault("state", ""))
+                .asMap());
         Span held = ran.span();
         // The epilog removes an ended job from the exporter's files, so the record overrules it for a day after that.
         Span overrulesExporter = held.widened(0, ran.isRunning() ? 0 : Span.DAY);
@@ -148,7 +151,8 @@ public final class SacctReader {
                 owners.computeIfAbsent(
                         Labels.of(labels), own -> new Lifetime.OwnerLabels(ValueHistory.of(own), NO_LABELS, true)),
                 demand,
-                findingsOf(ran));
+                findingsOf(ran),
+                Optional.empty());
         runs.merge(
                 new Run(row.get("cluster"), rawId, held.start()),
                 new Entry(new SlurmJob(row.get("cluster"), nodesOf(row), lifetime), ran),

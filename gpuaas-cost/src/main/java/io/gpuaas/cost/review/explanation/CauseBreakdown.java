@@ -4,6 +4,7 @@ import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.cause.rules.Diagnosis;
 import io.gpuaas.allocation.cause.rules.Job;
 import io.gpuaas.allocation.cause.rules.Reason;
+import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -165,10 +166,9 @@ public final class CauseBreakdown {
 
     public CauseBreakdown where(String dimension, String... values) {
         return narrowed(requireTimeless(dimension), values).orElseThrow(() -> {
-            // The advice may list every label.
             Finding it = noMatch(RowIndex.ofAllLabels(reasons).ledger().where(dimension, values))
                     .orElseThrow();
-            return new BadInputException(it.message() + " " + it.advice().replace(", " + RowIndex.INDEX, ""));
+            return new BadInputException(it.message() + " " + it.advice());
         });
     }
 
@@ -293,7 +293,7 @@ public final class CauseBreakdown {
     }
 
     public List<Finding> findings() {
-        return findings;
+        return isNarrowedToHolders ? FindingTable.withoutDetails(findings) : findings;
     }
 
     /** The conditions that narrowed it, such as {@code team=search}. */

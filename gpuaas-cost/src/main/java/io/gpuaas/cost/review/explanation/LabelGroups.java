@@ -2,6 +2,7 @@ package io.gpuaas.cost.review.explanation;
 
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.metrics.dialect.JobDetails;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -29,6 +30,7 @@ final class LabelGroups {
         boolean arePlain = !dimensions.isEmpty()
                 && dimensions.stream()
                         .allMatch(name -> !builtIn.contains(name)
+                                && !name.equals(JobDetails.OUTCOME)
                                 && labels.stream()
                                         .filter(RowIndex.mayBeMeantBy(List.of(name)))
                                         .toList()

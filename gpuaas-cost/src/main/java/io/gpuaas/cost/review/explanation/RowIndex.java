@@ -6,6 +6,8 @@ import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
+import io.gpuaas.allocation.ledger.table.PodEndings;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.metrics.dialect.TargetLabels;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.LabelNames;
@@ -18,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -42,6 +45,7 @@ final class RowIndex {
     private final ReasonTable reasons;
     private final List<String> labels;
 
+    private final Optional<PodEndings> endings;
     private final int[] holdersOfRows;
     private final int holders;
     private final Ledger ledger;
@@ -70,6 +74,7 @@ final class RowIndex {
         Span window = Span.of(reasons.data.window());
         this.reasons = reasons;
         this.labels = table.owners().labelNames().stream().filter(isWanted).toList();
+        this.endings = isWanted.test(JobDetails.OUTCOME) ? Optional.of(new PodEndings(table)) : Optional.empty();
         boolean hasJob = isWanted.test(JobLabels.JOB);
         this.holdersOfRows = new int[table.rows()];
         List<String> jobs = hasJob ? reasons.jobNames() : List.of();
@@ -104,11 +109,18 @@ final class RowIndex {
         }
     }
 
+    private String outcomeOf(int row) {
+        int owner = reasons.table.owner(row);
+        return endings.filter(it -> owner != HoldingTable.NOBODY)
+                .map(it -> it.outcomeOf(owner, reasons.table))
+                .orElse("");
+    }
+
     private List<Object> keyOf(int row, String job) {
         HoldingTable table = reasons.table;
         Object[] key = new Object[table.owner(row) == HoldingTable.NOBODY ? 2 : 2 + labels.size()];
         key[0] = table.cardShare(row);
-        key[1] = job;
+        key[1] = endings.isEmpty() ? job : List.of(job, outcomeOf(row));
         for (int i = 2; i < key.length; i++) {
             key[i] = table.owners().valueId(table.owner(row), labels.get(i - 2));
         }
@@ -118,7 +130,7 @@ final class RowIndex {
     /** The holder gets all the time of its rows, so that the capacity is right. They may overlap. */
     private void add(Holder holder, HoldingTable small, Span window) {
         HoldingTable table = reasons.table;
-        Labels owner = Labels.of(JobLabels.JOB, holder.job);
+        Labels owner = Labels.of(JobLabels.JOB, holder.job, JobDetails.OUTCOME, outcomeOf(holder.row));
         for (String label : table.owner(holder.row) == HoldingTable.NOBODY ? List.<String>of() : labels) {
             String value = table.owners().label(table.owner(holder.row), label);
             owner = value == null ? owner : owner.with(label, value);

@@ -8,6 +8,7 @@ import io.gpuaas.model.time.Span;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The history of one pod that may hold GPUs. */
 final class PodEntry {
@@ -26,6 +27,9 @@ final class PodEntry {
     private long endedAt = ObjectFields.FOREVER;
     private long deletedAt = ObjectFields.FOREVER;
 
+    /** It is dated no earlier than the pod was last known to run, as the time before that may be saved already. */
+    private Optional<Lifetime.Ending> ending = Optional.empty();
+
     PodEntry(PodState first, long time) {
         this.boundAt = Math.min(first.boundAt(), time);
         this.labels = ValueHistory.since(time, first.labels());
@@ -42,6 +46,9 @@ final class PodEntry {
                         .map(it -> Math.max(it, seenAt - ROUNDING_MILLIS))
                         .orElse(Math.max(seenAt, confirmedUntil));
                 endedAt = Math.max(boundAt, Math.min(time, end));
+                ending = Optional.of(new Lifetime.Ending(
+                        seenAt == boundAt ? endedAt : Math.max(endedAt, Math.min(time, confirmedUntil)),
+                        pod.outcome()));
             }
             // Keep the original fraction: editing a running pod's annotations does not change what it has on the card.
             GpuDemand before = latest.demand();
@@ -55,6 +62,7 @@ final class PodEntry {
     void markDeleted(long confirmedUntil) {
         deletedAt = Math.min(deletedAt, Math.max(seenAt, confirmedUntil));
         endedAt = Math.min(endedAt, deletedAt);
+        ending = ending.or(() -> Optional.of(new Lifetime.Ending(endedAt, latest.outcome())));
     }
 
     PodState pod() {
@@ -79,6 +87,7 @@ final class PodEntry {
                         new Span(boundAt, deletedAt), new Span(boundAt - ROUNDING_MILLIS, reportedUntil), watched),
                 new Lifetime.OwnerLabels(labels.copy(), namespaceLabels, true),
                 demand,
-                Map.of());
+                Map.of(),
+                ending);
     }
 }

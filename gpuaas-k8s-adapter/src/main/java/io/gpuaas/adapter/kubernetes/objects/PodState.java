@@ -2,15 +2,19 @@ package io.gpuaas.adapter.kubernetes.objects;
 
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodCondition;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import io.gpuaas.allocation.meter.lifecycle.Container;
 import io.gpuaas.allocation.meter.lifecycle.FractionAnnotations;
 import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
 import io.gpuaas.allocation.meter.lifecycle.VirtualGpuAnnotations;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.metrics.dialect.Schedulers;
 import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.text.LabelNames;
 import io.gpuaas.model.value.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,6 +31,7 @@ import java.util.stream.Stream;
  *
  * @param node "" if the pod is not bound
  * @param claims the names of its DRA claims; "" for one that has not been created yet
+ * @param outcome how it has ended if it is finished, or else would have if it vanished now
  * @param finishedAt empty if it has not finished, or does not say when
  */
 public record PodState(
@@ -38,6 +43,7 @@ public record PodState(
         long boundAt,
         boolean isFinished,
         Optional<Long> finishedAt,
+        JobDetails.Outcome outcome,
         GpuDemand demand,
         List<String> claims) {
 
@@ -62,16 +68,49 @@ public record PodState(
                 name,
                 ObjectFields.text(ObjectFields.metadata(pod).getUid()),
                 ObjectFields.text(spec.getNodeName()),
-                labels,
+                LabelNames.orElse(labels, jobDetails(pod, spec)),
                 boundAt(pod, status),
                 isFinished,
                 isFinished ? finishedAt(status) : Optional.empty(),
+                outcome(pod, status),
                 FractionAnnotations.demandOf(namespace, name, containers, labels, ofFractions, true),
                 claims(spec, status));
     }
 
+    private static Labels jobDetails(Pod pod, PodSpec spec) {
+        Optional<OwnerReference> controller =
+                ObjectFields.list(ObjectFields.metadata(pod).getOwnerReferences()).stream()
+                        .filter(it -> Objects.equals(it.getController(), true))
+                        .findFirst();
+        return JobDetails.ofPod(
+                controller.map(OwnerReference::getKind).orElse(""),
+                controller.map(OwnerReference::getName).orElse(""),
+                ObjectFields.text(spec.getPriorityClassName()));
+    }
+
+    /** A pod that is deleted while it runs may pass through Failed. */
+    private static JobDetails.Outcome outcome(Pod pod, PodStatus status) {
+        if ("Succeeded".equals(status.getPhase())) {
+            return JobDetails.Outcome.SUCCEEDED;
+        }
+        boolean wasPreempted = Stream.concat(
+                        Stream.of(status.getReason()),
+                        ObjectFields.list(status.getConditions()).stream()
+                                .filter(it -> "True".equals(it.getStatus()))
+                                .map(PodCondition::getReason))
+                .map(ObjectFields::text)
+                .anyMatch(JobDetails.PREEMPTIONS::contains);
+        if (wasPreempted) {
+            return JobDetails.Outcome.PREEMPTED;
+        }
+        return "Failed".equals(status.getPhase()) && ObjectFields.metadata(pod).getDeletionTimestamp() == null
+                ? JobDetails.Outcome.FAILED
+                : JobDetails.Outcome.CANCELLED;
+    }
+
     PodState withDemand(GpuDemand other) {
-        return new PodState(namespace, name, uid, node, labels, boundAt, isFinished, finishedAt, other, claims);
+        return new PodState(
+                namespace, name, uid, node, labels, boundAt, isFinished, finishedAt, outcome, other, claims);
     }
 
     boolean mayHoldGpus() {

@@ -7,11 +7,11 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.gpuaas.adapter.concurrent.WorkerThreads;
 import io.gpuaas.adapter.kubernetes.objects.ApiCalls;
 import io.gpuaas.adapter.kubernetes.objects.ObjectFields;
 import io.gpuaas.adapter.kubernetes.objects.ObjectHistory;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
+import io.gpuaas.metrics.stream.Workers;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.time.Span;
@@ -98,7 +98,7 @@ public final class ClusterWatch implements ObjectWatch.Listener {
 
     /** The client would wait for ever on a connection that has stalled. */
     private void renewInTime() {
-        WorkerThreads thread = new WorkerThreads("gpuaas-recorder-watch", 1);
+        Workers thread = new Workers("gpuaas-recorder-watch", 1);
         try {
             thread.submit(() -> watches.forEach(this::renew)).get(GRACE_MILLIS, TimeUnit.MILLISECONDS);
         } catch (ExecutionException e) {

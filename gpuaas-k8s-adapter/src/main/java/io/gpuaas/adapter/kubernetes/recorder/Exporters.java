@@ -3,7 +3,6 @@ package io.gpuaas.adapter.kubernetes.recorder;
 import io.fabric8.kubernetes.api.model.ContainerPort;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.gpuaas.adapter.concurrent.WorkerThreads;
 import io.gpuaas.adapter.kubernetes.objects.ObjectFields;
 import io.gpuaas.adapter.kubernetes.objects.ObjectHistory;
 import io.gpuaas.adapter.prometheus.Scraper;
@@ -14,6 +13,7 @@ import io.gpuaas.metrics.scrape.Sample;
 import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.metrics.series.RecordedSamples;
 import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.metrics.stream.Workers;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.label.Labels;
@@ -55,7 +55,7 @@ public final class Exporters implements AutoCloseable {
     private final Map<Target, Deque<Reading>> readings = new HashMap<>();
     private final Map<Target, Future<?>> scrapes = new HashMap<>();
     private final Set<Target> failing = ConcurrentHashMap.newKeySet();
-    private final WorkerThreads threads = new WorkerThreads("gpuaas-recorder-scrape", THREADS);
+    private final Workers threads = new Workers("gpuaas-recorder-scrape", THREADS);
 
     public Exporters(Scraper scraper, Meter meter, Clock clock, String namespace, List<String> urls) {
         this.meter = meter;

@@ -10,9 +10,9 @@ import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
 import io.gpuaas.allocation.meter.lifecycle.SiteResources;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.store.Store;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ public final class RecorderMeter {
     /** How long written data is kept: recent scrapes still place a pod on its card, and show an exporter's interval. */
     private static final long KEPT_MILLIS = Duration.ofMinutes(6).toMillis();
 
-    private final Path folder;
+    private final Store store;
     private final String cluster;
     private final Meter meter;
     private final ClusterWatch watch;
@@ -31,13 +31,13 @@ public final class RecorderMeter {
     private volatile long writtenUntil;
 
     /** Resumes where the folder's ledgers end, so that the time since then is recorded as not seen. */
-    public RecorderMeter(Path folder, String cluster, Meter meter, ClusterWatch watch, Exporters exporters) {
-        this.folder = folder;
+    public RecorderMeter(Store store, String cluster, Meter meter, ClusterWatch watch, Exporters exporters) {
+        this.store = store;
         this.cluster = cluster;
         this.meter = meter;
         this.watch = watch;
         this.exporters = exporters;
-        this.writtenUntil = LedgerFiles.savedUntil(folder, cluster).orElse(watch.confirmedUntil());
+        this.writtenUntil = LedgerFiles.savedUntil(store, cluster).orElse(watch.confirmedUntil());
     }
 
     public long writtenUntil() {
@@ -52,13 +52,13 @@ public final class RecorderMeter {
             long start = end - writtenUntil > Span.DAY ? Math.max(writtenUntil, watch.watchedSince()) : writtenUntil;
             try {
                 if (start < end) {
-                    LedgerFiles.write(Ledger.of(meter(new Span(start, end))), folder);
+                    LedgerFiles.write(Ledger.of(meter(new Span(start, end))), store);
                 }
             } catch (BadInputException e) {
                 // Another source may have written this time meanwhile, or the gap before it under another name.
                 writtenUntil = Math.max(
                         Math.max(writtenUntil, watch.watchedSince()),
-                        LedgerFiles.savedUntil(folder, cluster).orElse(writtenUntil));
+                        LedgerFiles.savedUntil(store, cluster).orElse(writtenUntil));
                 throw e;
             }
             writtenUntil = end;
