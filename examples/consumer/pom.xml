@@ -39,7 +39,7 @@
         <version>3.5.0</version>
         <executions>
           <execution>
-            <!-- Someone who only reads Prometheus gets no Kubernetes client. -->
+            <!-- Someone who only reads Prometheus gets no Kubernetes client, JDBC driver, cloud SDK or protobuf. -->
             <goals>
               <goal>enforce</goal>
             </goals>
@@ -49,6 +49,9 @@
                   <excludes>
                     <exclude>io.fabric8:kubernetes-client*</exclude>
                     <exclude>io.fabric8:kubernetes-httpclient*</exclude>
+                    <exclude>org.postgresql</exclude>
+                    <exclude>software.amazon.awssdk</exclude>
+                    <exclude>com.google.protobuf</exclude>
                   </excludes>
                 </bannedDependencies>
               </rules>

@@ -6,6 +6,7 @@ import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.wire.ReadQuery;
 import io.gpuaas.model.time.Window;
 import io.gpuaas.testbed.Cluster;
+import io.gpuaas.testbed.PostgresServer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -21,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * Times whole processes on a month of 512 GPUs. The bill runs in 256 MB, against draining the raw chunks of only what it
- * needs. The bill from saved ledgers and the reviews, which are run once, are compared with that bill.
+ * needs. The bill from saved ledgers and the reviews, which are run once, are compared with that bill, and the bill from PostgreSQL with that from a folder.
  *
  * <p>The argument is a folder for Prometheus's data.
  */
@@ -47,7 +48,8 @@ public final class FleetBenchmark {
             System.err.println("Usage, from the project's top folder: FleetBenchmark DATA_FOLDER");
             System.exit(2);
         }
-        try (StoredMonth month = new StoredMonth(Path.of(args[0]), 64)) {
+        try (StoredMonth month = new StoredMonth(Path.of(args[0]), 64);
+                PostgresServer postgres = PostgresServer.start()) {
             String server = "--prometheus=" + month.server.url();
             Path ledgers = month.folder.resolve("ledgers");
             String newPrices = "--prices="
@@ -59,6 +61,8 @@ public final class FleetBenchmark {
             month.run(HEAP, "bill", server, newPrices, "--format=json");
             Map<String, BigDecimal> repriced = month.billed();
             String page = "--out=" + month.folder.resolve("report.html");
+            String database = postgres.newSchema();
+            month.run(REVIEW_HEAP, "meter", "--ledger=" + ledgers, "--out=" + database);
             Timings timings = new Timings();
             for (int round = 0; round < ROUNDS; round++) {
                 timings.add("drain", drain(month));
@@ -66,8 +70,13 @@ public final class FleetBenchmark {
                 timings.add(
                         "bill --ledger", month.run(HEAP, "bill", "--ledger=" + ledgers, newPrices, "--format=json"));
                 month.requireBill(repriced);
+                timings.add(
+                        "bill --ledger jdbc",
+                        month.run(HEAP, "bill", "--ledger=" + database, newPrices, "--format=json"));
+                month.requireBill(repriced);
             }
             timings.report("drain", "bill");
+            timings.report("bill --ledger", "bill --ledger jdbc");
             timings.add("explain", month.runOnServer(REVIEW_HEAP, "explain", List.of()));
             timings.add("report", month.runOnServer(REVIEW_HEAP, "report", List.of(page)));
             timings.add("report --by pod", month.runOnServer(REVIEW_HEAP, "report", List.of("--by=pod", page)));

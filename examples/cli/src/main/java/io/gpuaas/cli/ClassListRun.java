@@ -25,6 +25,8 @@ public final class ClassListRun {
     private static final byte[] ONE_NAME =
             "{\"status\":\"success\",\"data\":[\"DCGM_FI_PROF_SM_ACTIVE\"]}".getBytes(UTF_8);
 
+    private static final byte[] NO_NAME = "{\"status\":\"success\",\"data\":[]}".getBytes(UTF_8);
+
     private ClassListRun() {}
 
     public static void main(String[] args) throws IOException {
@@ -39,7 +41,8 @@ public final class ClassListRun {
             exchange.getResponseHeaders()
                     .add("Content-Type", isRead ? "application/x-streamed-protobuf" : "application/json");
             exchange.sendResponseHeaders(200, 0);
-            exchange.getResponseBody().write(ONE_NAME, 0, isRead ? 0 : ONE_NAME.length);
+            boolean isProbe = exchange.getRequestURI().toString().contains("no_such_metric");
+            exchange.getResponseBody().write(isRead ? new byte[0] : isProbe ? NO_NAME : ONE_NAME);
             exchange.close();
         });
         stub.start();

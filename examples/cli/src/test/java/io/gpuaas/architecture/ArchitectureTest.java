@@ -12,10 +12,16 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.gpuaas.architecture.SourceFile.Literal;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.series.SeriesSink;
+import io.gpuaas.model.time.Window;
 import io.gpuaas.model.value.Internal;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -70,6 +76,30 @@ class ArchitectureTest {
     @Test
     void packagesFormNoCycle() {
         slices().matching("io.gpuaas.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void onlyTheOneReaderReadsSamples() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("io.gpuaas.metrics.stream", "io.gpuaas.metrics.series", CLI + "..")
+                .should()
+                .callMethod(SampleReader.class, "read", Selector.class, Window.class, SeriesSink.class)
+                .check(CLASSES);
+    }
+
+    /** A host may load and unload the library many times. */
+    @Test
+    void theLibraryKeepsNothingRunning() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(CLI + "..")
+                .should()
+                .callMethod(Runtime.class, "addShutdownHook", Thread.class)
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(ThreadLocal.class, ForkJoinPool.class, Executors.class)
+                .check(CLASSES);
     }
 
     @Test

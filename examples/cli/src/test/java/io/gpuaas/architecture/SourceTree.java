@@ -18,7 +18,7 @@ record SourceTree(Path root) {
             List.of("gpuaas-model", "gpuaas-metrics", "gpuaas-allocation", "gpuaas-cost", "gpuaas-k8s-adapter");
 
     /** The adapter has no module-info to say what it exports. Packages below these are internal. */
-    private static final List<String> ADAPTER_API = List.of("gitops", "kubernetes", "monitoring", "prometheus");
+    private static final List<String> ADAPTER_API = List.of("gitops", "jdbc", "kubernetes", "monitoring", "prometheus");
 
     private static final Pattern EXPORT_TO_EVERYONE = Pattern.compile("exports\\s+([\\w.]+)\\s*;");
 

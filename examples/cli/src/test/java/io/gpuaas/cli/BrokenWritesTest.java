@@ -152,7 +152,7 @@ class BrokenWritesTest {
         Map<Path, String> before = files();
 
         assertRunsOutOfRoom(close + "2025-09");
-        Path pipe = pipe(".draft");
+        Path pipe = pipe(".statement-2025-09.json.draft");
         Process process = start("unlimited", close + "2025-09");
         // The statement is more than a pipe holds, so the process is still writing it.
         try (InputStream draft = Files.newInputStream(pipe)) {

@@ -43,6 +43,13 @@ class ManualIT {
             Map.entry("examples/gpuaas queues --live", "it needs a live cluster, as in KueueTest"),
             Map.entry("try (KubernetesClient ", "it needs a live cluster, as in RecorderTest"),
             Map.entry("examples/gpuaas jshell examples/jshell/tour.jsh", "it is the launcher's; LauncherIT runs it"),
+            Map.entry("Store store = JdbcStore", "it needs a database, as in JdbcStoreTest"),
+            Map.entry("examples/gpuaas copy ", "it needs a database, as in DatabaseCommandsTest"),
+            Map.entry("examples/gpuaas bill --ledger 'jdbc:", "it needs a database, as in DatabaseCommandsTest"),
+            Map.entry(
+                    "examples/gpuaas statement statement-2026-09 --books",
+                    "it needs a database, as in DatabaseCommandsTest"),
+            Map.entry("Ledger metered = Meter.builder().energy", "it needs energy readings, as in WorkTest"),
             Map.entry("--metric-labels-allowlist", "a flag of kube-state-metrics"),
             Map.entry("price  = ", "a formula"),
             Map.entry("stranded      = ", "a formula"),

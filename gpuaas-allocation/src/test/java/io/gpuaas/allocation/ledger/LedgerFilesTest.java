@@ -276,10 +276,10 @@ class LedgerFilesTest {
 
     @Test
     void aNewerFormatIsRefusedByName() throws IOException {
-        Path file = Files.writeString(folder.resolve("2026-09-01.ledger"), "gpuaas ledger 4\nanything");
+        Path file = Files.writeString(folder.resolve("2026-09-01.ledger"), "gpuaas ledger 99\nanything");
 
         assertThatThrownBy(() -> LedgerFiles.read(minutes(0, 60), folder))
-                .hasMessageContainingAll(file.toString(), "newer ledger format 4");
+                .hasMessageContainingAll(file.toString(), "newer ledger format 99");
     }
 
     @Test

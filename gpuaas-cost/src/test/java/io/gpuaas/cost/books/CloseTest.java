@@ -195,7 +195,7 @@ class CloseTest {
         StatementFolder statements = StatementFolder.at(folder);
         Path later = Files.writeString(
                 folder.resolve("later"),
-                statements.close(at(FLAT)).toJson().replaceFirst("(\"version\" ?: ?)1", "$12"));
+                statements.close(at(FLAT)).toJson().replaceFirst("(\"version\" ?: ?)2", "$199"));
         ClosedStatement foreign =
                 ClosedStatement.of(at(RAISED)).correct(at(FLAT), "R").orElseThrow();
         Files.writeString(folder.resolve(foreign.id() + ".json"), foreign.toJson());

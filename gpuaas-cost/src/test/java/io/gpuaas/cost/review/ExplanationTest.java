@@ -209,7 +209,9 @@ class ExplanationTest {
                     assertThat(it.key()).hasToString("team=dev");
                     assertThat(it.cost()).isEqualTo(Money.parse("USD 24"));
                 });
-        assertThatThrownBy(() -> fleet.where("team", "dve")).hasMessageContaining("ads, dev");
+        assertThatThrownBy(() -> fleet.where("team", "dve"))
+                .hasMessageContaining("team=dve")
+                .hasMessageNotContaining("ads");
         assertThatThrownBy(() -> fleet.by("day")).hasMessageContaining("window of its own");
     }
 

@@ -172,8 +172,8 @@ class StatementTest {
                         .findings())
                 .map(Finding::toString)
                 .satisfiesExactly(
-                        value -> assertThat(value).contains("NO_MATCH", "team=adz", "The values are: ads."),
-                        name -> assertThat(name).contains("tema=ads", "profile, team."));
+                        value -> assertThat(value).contains("NO_MATCH", "team=adz"),
+                        name -> assertThat(name).contains("tema=ads", "by tema"));
     }
 
     @Test

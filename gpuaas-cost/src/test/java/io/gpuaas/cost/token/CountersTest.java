@@ -6,15 +6,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuaas.allocation.ledger.LedgerFiles;
 import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.metrics.series.SampleReader;
+import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.metrics.series.Selector;
+import io.gpuaas.metrics.series.SeriesSink;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.DoubleUnaryOperator;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -68,6 +75,44 @@ class CountersTest {
         // From 9,003 at the start to 10,740 or so before the restart, and then up to 1,740 at the last scrape in the
         // hour.
         assertThat(output()).isEqualTo(10_743 - 9_003 + 1_740);
+    }
+
+    @Test
+    void aRebasedCounterCountsFromItsFirstValueAndSaysWhatIsLost() {
+        serving.add(OUTPUT, "pod=a instance=a:1", 30, 70, minute -> minute - 29)
+                .add(
+                        "process_start_time_seconds",
+                        "pod=a instance=a:1",
+                        30,
+                        70,
+                        minute -> Serving.START.getEpochSecond() - 1e6);
+        SampleReader plain = serving.samples.open();
+        SampleSource rebasing = () -> new SampleReader() {
+            @Override
+            public void read(Selector selector, Window window, SeriesSink sink) {
+                plain.read(selector, window, sink);
+            }
+
+            @Override
+            public Set<String> labelValues(String label, List<Selector> selectors, Window window) {
+                return plain.labelValues(label, selectors, window);
+            }
+
+            @Override
+            public Instant now() {
+                return plain.now();
+            }
+
+            @Override
+            public boolean rebasesCounters() {
+                return true;
+            }
+        };
+        TokenStatement bill = TokenStatement.of(Meter.standard().read(rebasing, Serving.HOUR), Serving.RATES);
+        assertThat(bill.model("m").tokens().output()).isEqualTo(31);
+        assertThat(bill.findings())
+                .anyMatch(it ->
+                        it.code() == Finding.Code.UNDATED_TOKENS && it.message().contains("first scrape"));
     }
 
     @Test

@@ -95,14 +95,19 @@ class ConnectionTest {
 
     @Test
     void sendsTheTokenAndHeadersUnderThePathPrefixAndAsksForWholeAnswers() throws IOException {
-        String url = serve(answer(200, VALUES));
+        String url = serve(exchange -> answer(
+                        200,
+                        exchange.getRequestURI().toString().contains("no_such_metric")
+                                ? VALUES.replace("\"GPU-1\"", "")
+                                : VALUES)
+                .handle(exchange));
 
         assertThat(ask(Prometheus.builder(url + "/prometheus/api/v1/")
                         .bearerToken("t0ken\n")
                         .header("X-Scope-OrgID", "a|b")))
                 .containsExactly("GPU-1");
 
-        HttpExchange request = requests.get(0);
+        HttpExchange request = requests.get(requests.size() - 1);
         assertThat(request.getRequestURI())
                 .hasPath("/prometheus/api/v1/label/UUID/values")
                 .hasParameter("partial_response", "false")

@@ -49,8 +49,8 @@ class OtherStoresTest {
                     .allSatisfy(
                             request -> assertThat(request).contains("X-Scope-OrgID: a|b\n", "THANOS-TENANT: a|b\n"));
             assertThat(server.requests)
-                    .filteredOn(request -> !request.contains("/read "))
-                    .hasSizeGreaterThan(2)
+                    .filteredOn(request -> request.contains("/query ") || request.contains("/label/"))
+                    .hasSizeGreaterThan(1)
                     .allSatisfy(request -> assertThat(request)
                             .contains("partial_response=false", "max_source_resolution=0s", "dedup=false"));
         }

@@ -36,6 +36,8 @@ final class RawServer implements AutoCloseable {
     /** Each whole, with its form decoded. */
     final List<String> requests = new CopyOnWriteArrayList<>();
 
+    volatile boolean answersProbes = true;
+
     final Semaphore stalls = new Semaphore(0);
     final Semaphore hangUps = new Semaphore(0);
     private final ServerSocket socket = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -84,8 +86,12 @@ final class RawServer implements AutoCloseable {
         Matcher length = Pattern.compile("(?i)content-length: (\\d+)").matcher(head);
         String body = new String(in.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0), ISO_8859_1);
         String request = head + (head.indexOf("urlencoded") < 0 ? "" : URLDecoder.decode(body, UTF_8));
-        requests.add(request);
-        String answer = answerTo.apply(request);
+        // A reader first checks that label values heed selectors. That passes, and counts as no request.
+        boolean isProbe = answersProbes && request.contains("gpuaas_no_such_metric");
+        if (!isProbe) {
+            requests.add(request);
+        }
+        String answer = isProbe ? http(200, VALUES.replace("\"GPU-1\"", "")) : answerTo.apply(request);
         client.getOutputStream().write(answer.replace(STALL, "").getBytes(ISO_8859_1));
         if (answer.endsWith(STALL)) {
             stalls.release();

@@ -95,6 +95,7 @@ class RetryTest {
     @Test
     void aServerThatNeverAnsweredIsNotWaitedFor() throws IOException {
         try (RawServer server = RawServer.answering("", http(200, VALUES))) {
+            server.answersProbes = false;
             assertThatThrownBy(() -> ask(at(server))).hasMessageContaining("gave no HTTP answer");
         }
     }

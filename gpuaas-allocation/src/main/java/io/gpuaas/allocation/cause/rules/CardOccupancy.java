@@ -150,13 +150,15 @@ public final class CardOccupancy {
         return inARow == 3;
     }
 
-    /** Whether the pod had a whole card to itself and barely used it. */
+    /** Whether the pod had one whole card to itself and barely used it, whatever controller it has. */
     public boolean mightShare() {
         return cardShare.parts() == Share.PARTS_PER_CARD
                 && cardShare.profile() == null
                 && pod.job().model().isEmpty()
                 && activity.mean() < 0.1
                 && gpuHours(it -> it.cause() == Cause.PARKED) >= gpuHours(it -> true) / 2
-                && pod.job().isSingleCard();
+                && !pod.job().reportsTraining()
+                && cards() <= 1
+                && pod.occupancies.stream().filter(it -> it.span.overlaps(span)).count() == 1;
     }
 }

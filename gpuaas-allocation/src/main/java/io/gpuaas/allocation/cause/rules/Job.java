@@ -152,7 +152,8 @@ public final class Job {
                 && !isDeployment
                 && !reportsTraining
                 && name.label().isEmpty()
-                && !JobName.isOfAJob(pods.get(0).labels.getOrEmpty("pod"));
+                && !JobName.isOfAJob(pods.get(0).labels.getOrEmpty("pod"))
+                && !JobName.isGenerated(pods.get(0).labels.getOrEmpty("pod"));
     }
 
     public boolean reportsTraining() {

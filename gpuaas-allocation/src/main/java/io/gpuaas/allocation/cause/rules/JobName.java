@@ -5,12 +5,14 @@ import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.value.Lists;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Identifies the job that some pods belong to. The label is empty if the name comes from the pods' names. */
 public record JobName(String namespace, String team, String label, String name) {
     /** The labels that name a job, the broadest first. */
     private static final List<String> LABELS = Lists.concat(JobDetails.JOB_LABELS, List.of(JobDetails.JOB));
 
+    private static final Pattern GENERATED = Pattern.compile(".+-[bcdfghjklmnpqrstvwxz2456789]{5}");
     private static final Set<String> ROLES = Set.of("master", "worker", "launcher");
 
     public static JobName of(Labels owner) {
@@ -39,6 +41,11 @@ public record JobName(String namespace, String team, String label, String name) 
      * it and a hash after it, or else {@code head} or {@code worker} and a hash. A regular expression is ten times
      * slower, and this runs for every pod.
      */
+    /** Whether it ends as the name of a Job's pod does: in five of the characters from which Kubernetes draws. */
+    static boolean isGenerated(String pod) {
+        return GENERATED.matcher(pod).matches();
+    }
+
     private static int suffixStart(String pod) {
         int last = pod.lastIndexOf('-');
         int second = pod.lastIndexOf('-', last - 1);

@@ -24,6 +24,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Writes parts as {@link PartReader} reads them. The same parts give the same bytes. */
 final class PartWriter {
@@ -40,7 +41,15 @@ final class PartWriter {
             span(part.span());
             cardSharesAndOwners(part.table());
             rows(part.table(), part.span().start());
-            tokens(part.table().counts(), part.span());
+            // In a fixed order, however the table was put together.
+            tokens(
+                    Stream.of(
+                                    part.table().tokens(),
+                                    part.table().counts(TokenKey.Source.ENERGY),
+                                    part.table().counts(TokenKey.Source.ENDING))
+                            .flatMap(List::stream)
+                            .toList(),
+                    part.span());
             findingCases(part.findingCases());
             notes(part.notes());
         }
