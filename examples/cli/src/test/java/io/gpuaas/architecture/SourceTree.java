@@ -17,15 +17,11 @@ record SourceTree(Path root) {
     static final List<String> LIBRARY_MODULES =
             List.of("gpuaas-model", "gpuaas-metrics", "gpuaas-allocation", "gpuaas-cost", "gpuaas-k8s-adapter");
 
-    /** The adapter has no module-info to say what it exports. Packages below these are internal. */
-    private static final List<String> ADAPTER_API = List.of("gitops", "jdbc", "kubernetes", "monitoring", "prometheus");
-
     private static final Pattern EXPORT_TO_EVERYONE = Pattern.compile("exports\\s+([\\w.]+)\\s*;");
 
     /** The packages that users may import. */
     Set<String> apiPackages() {
         Set<String> packages = new TreeSet<>();
-        ADAPTER_API.forEach(name -> packages.add("io.gpuaas.adapter." + name));
         LIBRARY_MODULES.stream()
                 .map(module -> root.resolve(module + "/src/main/java/module-info.java"))
                 .filter(Files::exists)

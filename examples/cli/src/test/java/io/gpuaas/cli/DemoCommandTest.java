@@ -95,6 +95,6 @@ class DemoCommandTest {
 
     @Test
     void aMistypedFilterIsNoBillOfNothing() {
-        Run.of("demo --where team=dve").assertFailed(2, "team=dve", "dev, serving");
+        Run.of("demo --where team=dve").assertFailed(2, "team=dve", "a bill by team");
     }
 }

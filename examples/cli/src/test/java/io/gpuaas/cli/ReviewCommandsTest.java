@@ -87,7 +87,7 @@ class ReviewCommandsTest {
 
         Run.of("explain --threshold parked=3" + jobs).assertFailed(2, "parkedMinutes");
         Run.of("explain --threshold lowActivity=35" + jobs).assertFailed(2, "35%");
-        Run.of("explain --where queue=bee" + jobs).assertFailed(2, "The values are: be");
+        Run.of("explain --where queue=bee" + jobs).assertFailed(2, "a bill by queue");
         Run.of("scorecard --attest templatesReviewed=maybe:x" + jobs).assertFailed(2, "passed:");
         Run.of("advise --since " + example("prices.yaml") + jobs).assertFailed(2, "advise --format json");
     }

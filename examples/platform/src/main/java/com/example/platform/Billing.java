@@ -1,5 +1,25 @@
 package com.example.platform;
 
+import io.gpuaas.allocation.ledger.LedgerFiles;
+import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.cost.books.Chargeback;
+import io.gpuaas.cost.books.PayerStatement;
+import io.gpuaas.cost.books.StatementFolder;
+import io.gpuaas.cost.micrometer.GpuMetrics;
+import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.store.Store;
+import io.gpuaas.model.time.Window;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.YearMonth;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Service;
 

@@ -1,7 +1,24 @@
 package com.example.platform;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.gpuaas.adapter.jdbc.JdbcStore;
+import io.gpuaas.adapter.prometheus.Prometheus;
 import io.gpuaas.cli.demo.ReferenceMonth;
+import io.gpuaas.cost.micrometer.GpuMetrics;
+import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.metrics.series.SampleSource;
+import io.gpuaas.model.store.FolderStore;
+import io.gpuaas.model.store.Store;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.Objects;
+import java.util.Optional;
+import javax.sql.DataSource;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;

@@ -1,5 +1,7 @@
 package com.example.platform;
 
+import io.gpuaas.cost.books.PayerStatement;
+import java.time.YearMonth;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;

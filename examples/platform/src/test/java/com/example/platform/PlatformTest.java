@@ -1,8 +1,25 @@
 package com.example.platform;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuaas.adapter.jdbc.JdbcStore;
+import io.gpuaas.cost.books.StatementFolder;
+import io.gpuaas.model.time.Window;
 import io.gpuaas.testbed.PostgresServer;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 

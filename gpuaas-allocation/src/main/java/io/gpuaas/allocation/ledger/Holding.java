@@ -52,8 +52,8 @@ public abstract class Holding implements JsonResult {
         MigProfile parsed = MigProfile.of(profile);
         Optional<Share> known = instanceShare(card(), parsed);
         if (known.isEmpty() && share().equals(Share.WHOLE)) {
-            throw new BadInputException("It is not known what share of " + card() + " a " + parsed
-                    + " is. Set the share first (Holding.withShare).");
+            throw new BadInputException(
+                    "It is not known what share of " + card() + " a " + parsed + " is. Call withShare first.");
         }
         return ImmutableHolding.builder()
                 .from(this)

@@ -84,7 +84,7 @@ public final class ClosedStatement implements JsonResult {
         return ClosedFile.parse(file.toString(), SmallFiles.read(file, ClosedFile.MAX_MEBIBYTES));
     }
 
-    /** Reads what {@link #toJson} gave, in any order of keys and any spacing, as from a {@code jsonb} column. It refuses what {@link #read} does. */
+    /** Reads what {@link #toJson} gave, in any order of keys and any spacing, as from a jsonb column. It refuses what {@link #read} does. */
     public static ClosedStatement parse(String json) {
         return ClosedFile.parse("The statement", json.getBytes(UTF_8));
     }

@@ -34,7 +34,7 @@ public final class PayerStatement implements JsonResult {
             List<Finding> findings) {
         if (!all.dimensions().contains(dimension)) {
             throw new BadInputException("The payer is the " + Texts.excerpt(dimension)
-                    + ", and these lines are not grouped by that. Set it in the policy (CostPolicy.withPayer).");
+                    + ", and these lines are not grouped by that. Group by it, or name another payer in the policy.");
         }
         this.id = id;
         this.window = window;

@@ -9,6 +9,7 @@ import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
@@ -35,7 +36,8 @@ record FolderReader(Path folder, Store.Kind kind) implements Store.Reader {
 
     @Override
     public SortedSet<String> names() {
-        if (Files.notExists(folder)) {
+        // Below a file, a path neither exists nor is known not to.
+        if (!Files.exists(folder) && (Files.notExists(folder) || isBelowAFile())) {
             return new TreeSet<>();
         }
         if (isOneFile(folder)) {
@@ -56,6 +58,11 @@ record FolderReader(Path folder, Store.Kind kind) implements Store.Reader {
                 }
             }
         }
+    }
+
+    private boolean isBelowAFile() {
+        return Stream.iterate(folder.toAbsolutePath(), Objects::nonNull, Path::getParent)
+                .anyMatch(Files::isRegularFile);
     }
 
     @Override
