@@ -22,7 +22,8 @@ class CompatibilityIT {
 
         DocumentedApi api = new DocumentedApi(
                 release.manual(),
-                release.apiPackages(),
+                // A release may have a module with no descriptor.
+Stream.of(release, SourceTree.CURRENT).flatMap(it -> it.apiPackages().stream()).collect(Collectors.toSet()),
                 modules.stream().map(it -> baseline.resolve(it + ".jar")).toList(),
                 modules.stream()
                         .map(it -> root.resolve(it + "/target/" + it + "-" + version + ".jar"))
