@@ -13,3 +13,6 @@ ledger.where("node", "node-7").overTime(Duration.ofDays(10)).forEach((days, usag
 // What would half of those notebooks cost?
 var half = Fixture.withCards(8, "NVIDIA H100 80GB HBM3").team("dev").holds(4).forHours(625).atActivity(0.08);
 System.out.println("\n" + half.bill(RateCard.flat("USD 2.50"), "team").line("dev"));
+
+// What is dev charged, with 500 free hours and a prepaid grant?
+System.out.println("\n" + Billing.of(ReferenceMonth.RATES, ReferenceMonth.CONTRACTS).invoices(ledger).of("dev").toTable());

@@ -15,7 +15,9 @@ module io.gpuaas.cost {
     exports io.gpuaas.cost.books;
     exports io.gpuaas.cost.budget;
     exports io.gpuaas.cost.capacity;
+    exports io.gpuaas.cost.contract;
     exports io.gpuaas.cost.energy;
+    exports io.gpuaas.cost.invoice;
     exports io.gpuaas.cost.fixture;
     exports io.gpuaas.cost.incident;
     exports io.gpuaas.cost.micrometer;

@@ -1,7 +1,9 @@
 package io.gpuaas.cli;
 
+import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.budget.Budget;
 import io.gpuaas.cost.budget.BudgetReport;
+import io.gpuaas.cost.invoice.Billing;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
@@ -10,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -56,7 +59,13 @@ final class BudgetCommand implements Runnable {
     Format format = Format.TABLE;
 
     @Mixin
+    BillingFlags terms;
+
+    @Mixin
     LedgerFlags source;
+
+    @Mixin
+    ServingFlags serving;
 
     @Override
     public void run() {
@@ -70,7 +79,10 @@ final class BudgetCommand implements Runnable {
         RateCard rates = RateCard.read(prices);
         CostPolicy rules = Flags.policy(policy);
         Window soFar = period.overlap(Window.of(period.start(), end)).orElseThrow();
-        BudgetReport report = BudgetReport.of(source.read(soFar, spec), rates, rules, period, limits);
+        Optional<Billing> billing = terms.read(rates, rules, serving);
+        Ledger ledger = source.read(soFar, terms.ifTokens(serving), spec);
+        BudgetReport report = billing.map(it -> BudgetReport.of(ledger, it, period, limits))
+                .orElseGet(() -> BudgetReport.of(ledger, rates, rules, period, limits));
         format.print(spec, report::toTable, report::toJson, report::toCsv);
         Format.printFindings(spec, report.findings());
     }

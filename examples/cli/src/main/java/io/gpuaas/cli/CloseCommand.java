@@ -1,8 +1,13 @@
 package io.gpuaas.cli;
 
+import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.books.Chargeback;
 import io.gpuaas.cost.books.ClosedStatement;
 import io.gpuaas.cost.books.StatementFolder;
+import io.gpuaas.cost.invoice.Billing;
+import io.gpuaas.cost.invoice.InvoiceBook;
+import io.gpuaas.cost.invoice.Invoices;
+import io.gpuaas.cost.invoice.IssuedInvoices;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
@@ -12,6 +17,7 @@ import io.gpuaas.model.store.Store;
 import io.gpuaas.model.time.Window;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -24,7 +30,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "close",
-        description = "Closes a period into a file that never changes, or issues a correction of it.",
+        description =
+                "Closes a period into a file that never changes, or issues a correction of it. With --contracts it issues the invoices too.",
         customSynopsis = "gpuaas close SOURCE (--month M | --from T --to T) --prices FILE --books DIR [OPTIONS]",
         footer = {
             "%nOnce a period is closed, --prices, --policy and --by default to those of its latest statement.",
@@ -80,10 +87,20 @@ final class CloseCommand implements Runnable {
     boolean allowUnsized;
 
     @Mixin
+    BillingFlags terms;
+
+    @Option(names = "--out", paramLabel = "DIR", description = InvoicePages.HELP)
+    @Nullable
+    Path out;
+
+    @Mixin
     ExportFlags export;
 
     @Mixin
     LedgerFlags source;
+
+    @Mixin
+    ServingFlags serving;
 
     @Override
     public void run() {
@@ -105,8 +122,52 @@ final class CloseCommand implements Runnable {
         List<String> dimensions = latest.filter(it -> by.isEmpty())
                 .map(ClosedStatement::dimensions)
                 .orElse(by);
-        Chargeback figures = Chargeback.of(source.read(period, spec), rates, rules, Flags.names(dimensions));
+        Optional<Billing> billing = terms.read(rates, rules, serving);
+        if (billing.isEmpty() && (out != null || !serving.logs.isEmpty())) {
+            throw new BadInputException("--out and --log are for invoices, so give --contracts too.");
+        }
+        InvoicePages.requireFolder(out);
+        Ledger ledger = source.read(period, terms.ifTokens(serving), spec);
+        Chargeback figures =
+                Chargeback.of(ledger, rates, billing.map(Billing::policy).orElse(rules), Flags.names(dimensions));
+        if (billing.isPresent()) {
+            issueInvoices(ledger, billing.get(), figures);
+        } else {
+            issueStatement(folder, latest, figures);
+        }
+    }
 
+    private void issueInvoices(Ledger ledger, Billing billing, Chargeback figures) {
+        InvoiceBook book = InvoiceBook.at(books);
+        Invoices drafts = billing.invoices(ledger);
+        List<IssuedInvoices> earlier = book.read(ledger.window());
+        if (reason == null && earlier.size() > 1 && export.export != ExportFlags.Export.TABLE) {
+            throw new BadInputException(earlier.get(0).id()
+                    + " has corrections, so one file would be short of them. Export each with gpuaas statement.");
+        }
+        Map<String, List<String>> advice = out == null ? Map.of() : InvoicePages.advice(ledger, billing);
+        Optional<IssuedInvoices> result = issue(
+                figures, it -> reason == null ? Optional.of(book.close(drafts, it)) : book.correct(drafts, it, reason));
+        say(result.filter(it -> !earlier.contains(it))
+                .map(it -> "Wrote " + books.locate(it.id() + ".json") + ", with " + it.statement())
+                .orElse("No invoice was issued: the figures of "
+                        + (earlier.size() > 1 ? "those issued, with their corrections," : "those issued")
+                        + " still hold."));
+        result.ifPresent(it -> export.print(spec, it));
+        if (out != null) {
+            InvoicePages.write(
+                    book.read(ledger.window()).stream()
+                            .flatMap(it -> it.all().stream())
+                            .toList(),
+                    advice,
+                    out,
+                    spec);
+        }
+        export.explain(spec, () -> "\n" + drafts.explain());
+        Format.printFindings(spec, drafts.withBalances(book).findings());
+    }
+
+    private void issueStatement(StatementFolder folder, Optional<ClosedStatement> latest, Chargeback figures) {
         if (latest.isPresent() && reason == null) {
             ClosedStatement issued = folder.close(figures);
             boolean isCorrected = latest.get().number() > 0;
@@ -125,32 +186,35 @@ final class CloseCommand implements Runnable {
             }
             return;
         }
+        Optional<ClosedStatement> written =
+                issue(figures, it -> reason == null ? Optional.of(folder.close(it)) : folder.correct(it, reason));
+        say(written.map(it -> "Wrote " + books.locate(it.id() + ".json"))
+                .orElse("Nothing was written: the closed figures still hold."));
+        written.ifPresent(it -> export.print(spec, it));
+    }
+
+    /** Writes with the overrides that the flags give, and says which of them were needed. */
+    private <T> Optional<T> issue(Chargeback figures, Function<Chargeback, Optional<T>> write) {
         Chargeback toIssue = allowUnsized ? figures.allowUnsized() : figures;
         toIssue = policy != null ? toIssue.allowNoPolicy() : toIssue;
         toIssue = allowEnds ? toIssue.allowEnds() : toIssue;
-        Optional<ClosedStatement> written;
+        Optional<T> written;
         boolean neededPartial = false;
         try {
-            written = issue(folder, toIssue);
+            written = write.apply(toIssue);
         } catch (BadInputException refused) {
             // A refusal writes nothing, and only a refusal shows that the flag is needed.
             if (!source.source.meter.allowPartial) {
                 throw refused;
             }
-            written = issue(folder, toIssue.allowPartial());
+            written = write.apply(toIssue.allowPartial());
             neededPartial = true;
         }
         if (written.isPresent()) {
             String flag = source.source.meter.allowPartial ? "--allow-partial" : "--allow-ends";
             accepted(figures, neededPartial).forEach(it -> say("Accepted by " + flag + ": " + it.message()));
         }
-        say(written.map(it -> "Wrote " + books.locate(it.id() + ".json"))
-                .orElse("Nothing was written: the closed figures still hold."));
-        written.ifPresent(it -> export.print(spec, it));
-    }
-
-    private Optional<ClosedStatement> issue(StatementFolder folder, Chargeback figures) {
-        return reason == null ? Optional.of(folder.close(figures)) : folder.correct(figures, reason);
+        return written;
     }
 
     private void say(String message) {

@@ -3,6 +3,7 @@ package io.gpuaas.cli;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.cli.demo.ReferenceMonth;
+import io.gpuaas.cost.invoice.Billing;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.review.Report;
 import io.gpuaas.cost.token.TokenStatement;
@@ -17,7 +18,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "demo",
-        description = "Bills a simulated month of 64 H100s through the real meter. It needs no server.",
+        description =
+                "Bills a simulated month of 64 H100s through the real meter, and with no flags invoices it too. It needs no server.",
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class DemoCommand implements Runnable {
@@ -48,7 +50,8 @@ final class DemoCommand implements Runnable {
     @Override
     public void run() {
         RateCard rates = prices == null ? ReferenceMonth.RATES : RateCard.read(prices);
-        Path page = spec.commandLine().getParseResult().matchedOptions().isEmpty() ? Path.of(DEFAULT_PAGE) : out;
+        boolean isTour = spec.commandLine().getParseResult().matchedOptions().isEmpty();
+        Path page = isTour ? Path.of(DEFAULT_PAGE) : out;
         Supplier<Ledger> ledger = () -> ledger(tokens || page != null);
         if (tokens) {
             Format format = statement.export.plain();
@@ -57,6 +60,14 @@ final class DemoCommand implements Runnable {
             Format.printFindings(spec, bill.findings());
         } else {
             statement.print(ledger, rates, spec);
+        }
+        if (isTour) {
+            Format.print(
+                    spec,
+                    "\n"
+                            + Billing.of(rates, ReferenceMonth.CONTRACTS)
+                                    .invoices(ledger.get())
+                                    .toTable());
         }
         if (page != null) {
             Report report = Report.of(ReferenceMonth.review(ledger.get(), rates));

@@ -2,6 +2,8 @@ package io.gpuaas.cli;
 
 import io.gpuaas.cost.books.Chargeback;
 import io.gpuaas.cost.books.ClosedStatement;
+import io.gpuaas.cost.invoice.Invoice;
+import io.gpuaas.cost.invoice.IssuedInvoices;
 import io.gpuaas.model.finding.BadInputException;
 import java.io.PrintWriter;
 import java.util.function.Supplier;
@@ -17,13 +19,14 @@ final class ExportFlags {
         JSON,
         CSV,
         FOCUS,
-        OPENCOST
+        OPENCOST,
+        HTML
     }
 
     @Option(
             names = "--format",
             paramLabel = "FORMAT",
-            description = "table (default), json, csv, focus or, for a bill, opencost.")
+            description = "table (default), json, csv, focus; for a bill, opencost; for an invoice, html.")
     Export export = Export.TABLE;
 
     @Option(
@@ -46,7 +49,7 @@ final class ExportFlags {
     }
 
     Format plain() {
-        if (isForeign()) {
+        if (isForeign() || export == Export.HTML) {
             throw new BadInputException("This result has no such format. Give --format table, json or csv.");
         }
         return Format.valueOf(export.name());
@@ -64,7 +67,7 @@ final class ExportFlags {
 
     /** Refuses now what would otherwise fail after a statement is written. */
     void requireFitForClosed() {
-        if (export == Export.OPENCOST) {
+        if (export == Export.OPENCOST || export == Export.HTML) {
             throw new BadInputException("A closed statement prints as table, json, csv or focus.");
         }
         if (account.isBlank() || issuer.isBlank()) {
@@ -80,6 +83,22 @@ final class ExportFlags {
         }
         explain(command, () -> "\n" + closed.explain());
         Format.printFindings(command, closed.findings());
+    }
+
+    void print(CommandSpec command, IssuedInvoices issued) {
+        if (export == Export.FOCUS) {
+            Format.print(command, issued.toFocus());
+        } else {
+            plain().print(command, issued::toTable, issued::toJson, issued::toCsv);
+        }
+    }
+
+    void print(CommandSpec command, Invoice invoice) {
+        switch (export) {
+            case FOCUS -> Format.print(command, invoice.toFocus());
+            case HTML -> Format.print(command, invoice.toHtml());
+            default -> plain().print(command, invoice::toTable, invoice::toJson, invoice::toCsv);
+        }
     }
 
     void explain(CommandSpec command, Supplier<String> working) {

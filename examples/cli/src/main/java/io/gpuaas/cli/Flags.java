@@ -181,16 +181,30 @@ final class Flags {
 
     /** Applies the values of --where. */
     static Ledger narrowed(Ledger ledger, List<String> where) {
+        Ledger narrowed = where(ledger, where);
+        requireMatch(List.of(narrowed.findings()));
+        return narrowed;
+    }
+
+    /** As {@link #narrowed}, and the result may be empty. */
+    static Ledger where(Ledger ledger, List<String> where) {
         Ledger narrowed = ledger;
         for (Map.Entry<String, String[]> condition : conditions(where).entrySet()) {
             narrowed = narrowed.where(condition.getKey(), condition.getValue());
         }
-        for (Finding finding : narrowed.findings()) {
-            // A mistyped value would otherwise give a plausible bill of nothing.
-            if (finding.code() == Finding.Code.NO_MATCH) {
-                throw new BadInputException(finding.message() + " " + finding.advice());
-            }
-        }
         return narrowed;
+    }
+
+    /** Refuses if each result has a value that matched nothing. A mistyped one would otherwise give a plausible bill of nothing. */
+    static void requireMatch(List<List<Finding>> results) {
+        List<Finding> misses = results.stream()
+                .flatMap(it -> it.stream()
+                        .filter(finding -> finding.code() == Finding.Code.NO_MATCH)
+                        .limit(1))
+                .toList();
+        if (misses.size() == results.size()) {
+            throw new BadInputException(
+                    misses.get(0).message() + " " + misses.get(0).advice());
+        }
     }
 }

@@ -4,7 +4,8 @@ import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.OwnershipMap;
 import io.gpuaas.model.time.Window;
 import java.nio.file.Path;
-import java.util.Optional;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -15,9 +16,8 @@ final class LedgerFlags {
     @Option(
             names = "--owners",
             paramLabel = "FILE",
-            description = "CSV that gives namespaces or accounts a team, with dates.")
-    @Nullable
-    Path owners;
+            description = "CSV that gives namespaces or accounts a team, or teams a department. May be repeated.")
+    List<Path> owners = new ArrayList<>();
 
     @Mixin
     SourceFlags source = new SourceFlags();
@@ -27,8 +27,11 @@ final class LedgerFlags {
     }
 
     Ledger read(Window window, @Nullable ServingFlags serving, CommandSpec command) {
-        Optional<OwnershipMap> map = Optional.ofNullable(owners).map(OwnershipMap::read);
+        List<OwnershipMap> maps = owners.stream().map(OwnershipMap::read).toList();
         Ledger ledger = source.read(window, serving, command.commandLine().getErr());
-        return map.map(ledger::withOwners).orElse(ledger);
+        for (OwnershipMap map : maps) {
+            ledger = ledger.withOwners(map);
+        }
+        return ledger;
     }
 }

@@ -33,6 +33,7 @@ public final class Main {
     private static final int BAD_INPUT = 2;
     private static final List<Class<?>> COMMANDS = List.of(
             BillCommand.class,
+            InvoiceCommand.class,
             ExplainCommand.class,
             AdviseCommand.class,
             TrainingCommand.class,

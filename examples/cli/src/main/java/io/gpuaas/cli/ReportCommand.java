@@ -1,7 +1,9 @@
 package io.gpuaas.cli;
 
+import io.gpuaas.cost.invoice.Billing;
 import io.gpuaas.cost.review.Report;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -35,13 +37,18 @@ final class ReportCommand implements Runnable {
     ViewFlags view;
 
     @Mixin
+    BillingFlags terms;
+
+    @Mixin
     ReviewFlags review;
 
     @Override
     public void run() {
         OutFiles.requireNoFolder(out);
         UnaryOperator<Report> shape = view.readForReport();
+        Optional<Billing> billing = terms.read(review.rates(), Flags.policy(view.policy), review.serving);
         Report report = shape.apply(Report.of(review.read(spec)));
+        report = billing.isEmpty() ? report : report.withBilling(billing.get());
         report = since == null ? report : report.withFollowUp(since);
         OutFiles.write(out, report.toHtml(), spec);
         Format.printFindings(spec, report.findings());

@@ -56,10 +56,20 @@ final class ReviewFlags {
     @Mixin
     ServingFlags serving;
 
+    private @Nullable RateCard card;
+
+    /** It is read once, as the file may be a pipe. */
+    RateCard rates() {
+        if (card == null) {
+            card = RateCard.read(prices);
+        }
+        return card;
+    }
+
     /** Reads the flags and files before the ledger, so that a fault in one does not wait for the metering. */
     Review read(CommandSpec command) {
         Window time = window.window();
-        RateCard rates = RateCard.read(prices);
+        RateCard rates = rates();
         List<Consumer<Review.Builder>> settings = new ArrayList<>();
         thresholds.forEach(typed -> settings.add(threshold(typed)));
         attested.forEach(typed -> settings.add(attestation(typed)));

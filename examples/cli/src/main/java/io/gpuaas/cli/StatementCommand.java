@@ -2,6 +2,9 @@ package io.gpuaas.cli;
 
 import io.gpuaas.cost.books.ClosedStatement;
 import io.gpuaas.cost.books.StatementFolder;
+import io.gpuaas.cost.invoice.InvoiceBook;
+import io.gpuaas.cost.invoice.IssuedInvoices;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.store.Store;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -14,14 +17,16 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "statement",
-        description = "Checks that a closed statement is unchanged, and prints it.",
+        description = "Checks that a closed statement or an issued invoice is unchanged, and prints it.",
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class StatementCommand implements Runnable {
     @Spec
     CommandSpec spec;
 
-    @Parameters(paramLabel = "FILE", description = "A file that close wrote or, with --books, a statement's id.")
+    @Parameters(
+            paramLabel = "FILE",
+            description = "A file that close wrote or, with --books, a statement's id or an invoice's number.")
     Path file;
 
     @Option(names = "--books", paramLabel = "DIR", description = "The folder of closed statements, or a JDBC URL.")
@@ -33,15 +38,26 @@ final class StatementCommand implements Runnable {
 
     @Override
     public void run() {
-        export.requireFitForClosed();
         String id = file.toString().replaceFirst("\\.json$", "");
-        export.print(
-                spec,
-                books == null
-                        ? ClosedStatement.read(file)
-                        : StatementFolder.at(books)
-                                .find(id)
-                                .orElseThrow(() -> Flags.refusal(
-                                        id, "is not in " + books + ". An id is such as statement-2026-09.")));
+        if (books == null && String.valueOf(file.getFileName()).startsWith("invoices-")) {
+            export.print(spec, IssuedInvoices.read(file));
+        } else if (books == null) {
+            print(ClosedStatement.read(file));
+        } else {
+            InvoiceBook invoices = InvoiceBook.at(books);
+            BadInputException missing = Flags.refusal(
+                    id,
+                    "is not in " + books + ". An id is such as statement-2026-09, and a number such as INV-000001.");
+            StatementFolder.at(books)
+                    .find(id)
+                    .ifPresentOrElse(
+                            this::print,
+                            () -> export.print(spec, invoices.find(id).orElseThrow(() -> missing)));
+        }
+    }
+
+    private void print(ClosedStatement statement) {
+        export.requireFitForClosed();
+        export.print(spec, statement);
     }
 }

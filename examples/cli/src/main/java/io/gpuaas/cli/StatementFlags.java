@@ -62,6 +62,6 @@ final class StatementFlags {
         return view.policy != null
                 || view.versus != null
                 || Stream.concat(view.by.stream(), view.where.stream())
-                        .anyMatch(it -> it.matches("(?is).*(job|priority|outcome).*"));
+                        .anyMatch(it -> it.matches("(?is).*(job|priority|outcome|request).*"));
     }
 }

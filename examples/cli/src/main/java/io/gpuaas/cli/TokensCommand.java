@@ -1,17 +1,10 @@
 package io.gpuaas.cli;
 
 import io.gpuaas.cost.rate.RateCard;
-import io.gpuaas.cost.rate.TokenPrices;
 import io.gpuaas.cost.token.TokenPolicy;
 import io.gpuaas.cost.token.TokenStatement;
-import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.time.Window;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
-import java.util.Locale;
-import java.util.Map;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -35,25 +28,8 @@ final class TokensCommand implements Runnable {
     @Option(names = "--prices", required = true, paramLabel = "FILE", description = "The rate card, in YAML or JSON.")
     Path prices;
 
-    @Option(
-            names = "--split",
-            paramLabel = "POLICY",
-            description =
-                    "output (default); time, as engines measured it; or weights of input, cached and output, as 1:0.1:4.")
-    String split = "output";
-
-    @Option(
-            names = "--token-prices",
-            paramLabel = "FILE",
-            description = "A price list to charge tenants at, with the margin shown.")
-    @Nullable
-    Path tokenPrices;
-
-    @Option(
-            names = "--alias",
-            paramLabel = "NAME=MODEL",
-            description = "Counts an adapter or another name as this model. May be repeated.")
-    Map<String, String> aliases = new LinkedHashMap<>();
+    @Mixin
+    TokenFlags tokens;
 
     @Option(names = "--format", paramLabel = "FORMAT", description = Format.HELP)
     Format format = Format.TABLE;
@@ -68,27 +44,10 @@ final class TokensCommand implements Runnable {
     public void run() {
         Window billed = window.window();
         RateCard rates = RateCard.read(prices);
-        TokenPolicy policy = tokenPrices == null ? split() : split().withPrices(TokenPrices.read(tokenPrices));
-        for (Map.Entry<String, String> alias : aliases.entrySet()) {
-            policy = policy.withAlias(alias.getKey(), alias.getValue());
-        }
+        TokenPolicy policy = tokens.policy();
         TokenStatement bill = TokenStatement.of(
                 source.read(billed, serving, spec.commandLine().getErr()), rates, policy);
         format.print(spec, bill::toTable, bill::toJson, bill::toCsv);
         Format.printFindings(spec, bill.findings());
-    }
-
-    private TokenPolicy split() {
-        if (split.matches("(\\d+(\\.\\d+)?:){2}\\d+(\\.\\d+)?")) {
-            double[] weights = Stream.of(split.split(":", -1))
-                    .mapToDouble(Double::parseDouble)
-                    .toArray();
-            return TokenPolicy.weighted(weights[0], weights[1], weights[2]);
-        }
-        return switch (split.toLowerCase(Locale.ROOT)) {
-            case "output" -> TokenPolicy.outputOnly();
-            case "time" -> TokenPolicy.byMeasuredTime();
-            default -> throw new BadInputException("Write --split as output, time, or three weights such as 1:0.1:4.");
-        };
     }
 }

@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
@@ -23,7 +25,9 @@ class CompatibilityIT {
         DocumentedApi api = new DocumentedApi(
                 release.manual(),
                 // A release may have a module with no descriptor.
-Stream.of(release, SourceTree.CURRENT).flatMap(it -> it.apiPackages().stream()).collect(Collectors.toSet()),
+                Stream.of(release, SourceTree.CURRENT)
+                        .flatMap(it -> it.apiPackages().stream())
+                        .collect(Collectors.toSet()),
                 modules.stream().map(it -> baseline.resolve(it + ".jar")).toList(),
                 modules.stream()
                         .map(it -> root.resolve(it + "/target/" + it + "-" + version + ".jar"))

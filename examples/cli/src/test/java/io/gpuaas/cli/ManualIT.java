@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.gpuaas.allocation.ledger.OwnershipMap;
+import io.gpuaas.cost.contract.Contracts;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.rate.TokenPrices;
@@ -201,6 +202,7 @@ class ManualIT {
         switch (block.page() + " " + block.language()) {
             case "docs/guides/prices.md yaml" -> RateCard.read(file);
             case "docs/guides/share-costs.md yaml" -> CostPolicy.read(file);
+            case "docs/guides/invoices.md yaml" -> Contracts.read(file);
             case "docs/guides/tokens.md yaml" -> TokenPrices.read(file);
             case "docs/reference/formats.md csv" -> OwnershipMap.read(file);
             default -> throw new AssertionError("ManualIT has no reader for '" + block.language() + "' on this page");

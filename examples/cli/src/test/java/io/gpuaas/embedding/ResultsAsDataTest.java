@@ -17,6 +17,10 @@ import io.gpuaas.cost.books.Chargeback;
 import io.gpuaas.cost.books.ClosedStatement;
 import io.gpuaas.cost.budget.Budget;
 import io.gpuaas.cost.budget.BudgetReport;
+import io.gpuaas.cost.contract.Contracts;
+import io.gpuaas.cost.invoice.Billing;
+import io.gpuaas.cost.invoice.InvoiceBook;
+import io.gpuaas.cost.invoice.Invoices;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.policy.SharedCost;
 import io.gpuaas.cost.policy.Sharing;
@@ -31,6 +35,7 @@ import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.quantity.Tokens;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -38,6 +43,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -61,6 +67,12 @@ class ResultsAsDataTest {
                             .with(SharedCost.perMonth("Storage", "USD 100", Sharing.evenly())))
             .withClock(Clock.fixed(Instant.parse("2030-01-01T00:00:00Z"), ZoneOffset.UTC));
 
+    private static final Invoices INVOICES =
+            Billing.of(ReferenceMonth.RATES, ReferenceMonth.CONTRACTS).invoices(LEDGER);
+
+    @TempDir
+    static Path books;
+
     static Stream<Arguments> results() {
         ClosedStatement closed = ClosedStatement.of(CHARGEBACK);
         Chargeback later = Chargeback.of(LEDGER, RateCard.flat("USD 3"), CostPolicy.standard())
@@ -74,6 +86,9 @@ class ResultsAsDataTest {
                 Arguments.of("payer-line", CHARGEBACK.line("dev")),
                 Arguments.of("token-statement", TokenStatement.of(LEDGER, ReferenceMonth.RATES)),
                 Arguments.of("review", REVIEW),
+                Arguments.of("invoices", INVOICES),
+                Arguments.of("invoice", INVOICES.of("dev")),
+                Arguments.of("issued-invoices", InvoiceBook.at(books).close(INVOICES)),
                 Arguments.of(
                         "finding",
                         Finding.of(Finding.Code.NO_CARDS, "A \"b\".", "C.")
@@ -140,6 +155,11 @@ class ResultsAsDataTest {
                 BILL.line("dev").charges(),
                 LEDGER.holdings().limit(3).toList(),
                 budgets.lines(),
+                List.of(INVOICES.margins(), INVOICES.margins().total(), INVOICES.versus(Contracts.none())),
+                INVOICES.cheapestCommitments(),
+                INVOICES.of("serving").lines(),
+                INVOICES.of("serving").commitments(),
+                INVOICES.of("dev").grants(),
                 REVIEW.explanation().causes(),
                 REVIEW.advice().changes(),
                 REVIEW.scorecard().lines(),

@@ -8,11 +8,14 @@ import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.EnergyRows;
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
+import io.gpuaas.allocation.ledger.table.NodeLabels;
 import io.gpuaas.allocation.ledger.table.TokenKey;
 import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.json.JsonResult;
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.text.LabelNames;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
@@ -58,13 +61,16 @@ public final class Ledger implements JsonResult {
     private final Map<Finding, Optional<AffectedTime>> findings;
     private final List<Condition> conditions;
     private final @Nullable Subtotals subtotals;
+    private final List<OwnershipMap> maps;
 
     private Ledger(
             Tables tables,
             Window window,
             Map<Finding, Optional<AffectedTime>> findings,
             List<Condition> conditions,
-            @Nullable Subtotals subtotals) {
+            @Nullable Subtotals subtotals,
+            List<OwnershipMap> maps) {
+        this.maps = maps;
         this.tables = tables;
         this.window = window;
         this.findings = findings;
@@ -75,6 +81,24 @@ public final class Ledger implements JsonResult {
     /** Begins a ledger of the platform's own record of cards, holdings and tokens. */
     public static LedgerBuilder builder(Window window) {
         return new LedgerBuilder(window);
+    }
+
+    /** The labels of all nodes, even in a narrowed ledger. */
+    @Internal
+    public NodeLabels nodeLabels() {
+        return new NodeLabels(tables.outline.table());
+    }
+
+    /** The same time with no condition of {@link #where}. */
+    @Internal
+    public Ledger widened() {
+        return new Ledger(tables, window, findings, List.of(), null, maps);
+    }
+
+    /** For each call of {@link #where}, its dimension and the values that it keeps. Null is a missing value. */
+    @Internal
+    public List<Map.Entry<String, Set<@Nullable String>>> conditions() {
+        return conditions.stream().map(it -> Map.entry(it.name(), it.values())).toList();
     }
 
     /** The energy of all cards, even in a narrowed ledger. */
@@ -90,9 +114,13 @@ public final class Ledger implements JsonResult {
     }
 
     static Ledger of(Tables tables) {
+        return of(tables, List.of());
+    }
+
+    private static Ledger of(Tables tables, List<OwnershipMap> maps) {
         Window window = tables.outline.window();
-        Ledger withoutFindings = new Ledger(tables, window, Map.of(), List.of(), null);
-        return new Ledger(tables, window, FindingMessages.of(tables, withoutFindings::usage), List.of(), null);
+        Ledger withoutFindings = new Ledger(tables, window, Map.of(), List.of(), null, maps);
+        return new Ledger(tables, window, FindingMessages.of(tables, withoutFindings::usage), List.of(), null, maps);
     }
 
     /** The GPU time that a finding affects. Like the finding, it is not narrowed by {@link #where}. */
@@ -141,7 +169,21 @@ public final class Ledger implements JsonResult {
     /** Adds the map's labels to the holders, as they applied at each time. A holder's own labels take precedence. */
     public Ledger withOwners(OwnershipMap owners) {
         requireNotNarrowed();
-        return of(tables.map(table -> owners.applyTo(table, window.zone()), Span.of(window)));
+        return of(
+                tables.map(table -> owners.applyTo(table, window.zone()), Span.of(window)),
+                Lists.concat(maps, List.of(owners)));
+    }
+
+    /** What the ownership maps say at the window's end of all holders with one label, though there may be none. */
+    @Internal
+    public Labels ownersOf(String label, String value) {
+        Labels known = Labels.of(label, value);
+        for (OwnershipMap map : maps) {
+            for (Map.Entry<String, String> own : known.asMap().entrySet()) {
+                known = LabelNames.orElse(known, map.labelsOf(own.getKey(), own.getValue(), window));
+            }
+        }
+        return known;
     }
 
     /** The time that this ledger covers. Its zone sets when days and months begin. */
@@ -238,7 +280,7 @@ public final class Ledger implements JsonResult {
             kept.add(value.isEmpty() ? null : spelling.apply(value));
         }
         List<Condition> narrower = Lists.concat(conditions, List.of(new Condition(dimension, resolved, kept)));
-        return new Ledger(tables, window, findings, narrower, null);
+        return new Ledger(tables, window, findings, narrower, null, maps);
     }
 
     /** Narrows the window, and keeps this ledger's zone. It rejects time outside the current window. */
@@ -246,7 +288,7 @@ public final class Ledger implements JsonResult {
         if (part.start().isBefore(window.start()) || part.end().isAfter(window.end())) {
             throw new BadInputException("This ledger covers " + window + ", which does not hold all of " + part);
         }
-        return new Ledger(tables, part.withZone(window.zone()), findings, conditions, subtotals);
+        return new Ledger(tables, part.withZone(window.zone()), findings, conditions, subtotals, maps);
     }
 
     /** The totals of everything in this ledger. */
@@ -274,7 +316,7 @@ public final class Ledger implements JsonResult {
     public Ledger withSubtotals(List<Instant> times, List<List<String>> groupings) {
         Subtotals kept = subtotalsAt(times);
         kept.prepare(groupings);
-        return new Ledger(tables, window, findings, conditions, kept);
+        return new Ledger(tables, window, findings, conditions, kept, maps);
     }
 
     private Subtotals subtotalsAt(List<Instant> times) {

@@ -116,7 +116,7 @@ public final class Meter {
                 ? JobAllocations.of(lifecycles.jobs(), span, new MigShares(settings.migSlices()), findings)
                 : new LifecycleJoin(lifecycles, settings.forJoin(lifecycles, span, span.end()))
                         .join(LifecycleJoin.Exporters.NONE, findings);
-        EndingWriter.write(lifecycles, span, table);
+        LifecycleCounts.write(lifecycles, span, table);
         List<MeteredPeriod> periods = LedgerData.periodsOf(
                 table,
                 lifecycles.clusters(),
@@ -221,7 +221,7 @@ public final class Meter {
             return this;
         }
 
-        /** Whether to read each pod's Job, priority class and outcome from kube-state-metrics. The default is true. */
+        /** Whether to read each pod's Job, priority class, outcome, and requests for CPU and memory from kube-state-metrics. The default is true. */
         public Builder jobDetails(boolean jobDetails) {
             this.jobDetails = jobDetails;
             return this;

@@ -84,7 +84,7 @@ final class MeterRun {
         exporter.check(table, findings).ifPresent(finding -> notes.add(0, new DatedFinding(span, finding)));
         Coverage.check(scraped, span, now, settings).ifPresent(finding -> notes.add(new DatedFinding(span, finding)));
         List<Span> covered = Coverage.of(scraped, table, span, settings);
-        EndingWriter.write(lifecycles, span, table);
+        LifecycleCounts.write(lifecycles, span, table);
         if (settings.energy()) {
             EnergyMeter.read(exporter.series(), span, table);
         }

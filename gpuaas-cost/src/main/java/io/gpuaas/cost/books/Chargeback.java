@@ -12,8 +12,11 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Internal;
+import io.gpuaas.model.value.Lists;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -49,6 +52,23 @@ public final class Chargeback implements JsonResult {
         this.checks = ClosingChecks.DEFAULT;
     }
 
+    /** A policy shares costs among all payers, so this applies it to the whole ledger and keeps a part of the result. */
+    private Chargeback(Ledger narrowed, Chargeback whole, String[] by) {
+        this.ledger = narrowed;
+        this.rates = whole.rates;
+        this.policy = whole.policy;
+        this.statement = Statement.of(narrowed, rates, by);
+        this.cells = List.of();
+        this.sheet = whole.sheet.keeping(narrowed.conditions(), List.of(by));
+        List<Finding> ofPolicy = whole.findings.stream()
+                .filter(it -> it.code() == Finding.Code.UNMATCHED_RULE)
+                .toList();
+        this.findings = Lists.concat(statement.findings(), FindingTable.withoutDetails(ofPolicy)).stream()
+                .distinct()
+                .toList();
+        this.checks = ClosingChecks.DEFAULT;
+    }
+
     private Chargeback(Chargeback figures, ClosingChecks checks) {
         this.ledger = figures.ledger;
         this.rates = figures.rates;
@@ -61,9 +81,9 @@ public final class Chargeback implements JsonResult {
     }
 
     /**
-     * Applies a policy, with a line for each payer, or for each group of up to ten other dimensions.
+     * Applies a policy, with a line for each payer, or for each group of up to ten other dimensions. Holders that a ledger is narrowed to owe what they do on the whole bill.
      *
-     * @throws BadInputException if a card has no rate, the currencies differ, or the policy needs more than the ledger holds
+     * @throws BadInputException if a card has no rate, or the currencies differ
      */
     public static Chargeback of(Ledger ledger, RateCard rates, CostPolicy policy, String... by) {
         if (by.length > MAX_DIMENSIONS) {
@@ -73,16 +93,6 @@ public final class Chargeback implements JsonResult {
             throw new BadInputException(
                     "Currencies do not mix: the policy is in " + other + ", and the rate card in " + rates.currency());
         });
-        if (ledger.isNarrowedToHolders() && movesCost(policy)) {
-            throw new BadInputException(
-                    "A policy shares costs among all payers, and this ledger is narrowed to some. Group by them instead.");
-        }
-        if (ledger.isNarrowed()
-                && (!policy.sharedCosts().isEmpty()
-                        || policy.credits().stream().anyMatch(it -> it.amount().isPresent()))) {
-            throw new BadInputException("This ledger is narrowed, and would bear all of the policy's shared costs and"
-                    + " fixed credits. Group the whole ledger instead.");
-        }
         Set<String> known = ledger.dimensions();
         UnaryOperator<String> spelt = name ->
                 (known.contains(name) ? name : name.replaceFirst("^label:", "")).equalsIgnoreCase(policy.payer())
@@ -93,13 +103,47 @@ public final class Chargeback implements JsonResult {
                                         .filter(name::equalsIgnoreCase)
                                         .findFirst()
                                         .orElse(name);
-        return new Chargeback(
-                ledger,
-                rates,
-                policy,
-                by.length == 0
-                        ? new String[] {policy.payer()}
-                        : Stream.of(by).map(spelt).toArray(String[]::new));
+        String[] dimensions = by.length == 0
+                ? new String[] {policy.payer()}
+                : Stream.of(by).map(spelt).toArray(String[]::new);
+        if (!isPartOfWhole(ledger, policy)) {
+            return new Chargeback(ledger, rates, policy, dimensions);
+        }
+        String[] finer = Stream.of(
+                        List.of(policy.payer()),
+                        List.of(dimensions),
+                        ledger.conditions().stream().map(Map.Entry::getKey).toList())
+                .flatMap(List::stream)
+                .distinct()
+                .toArray(String[]::new);
+        return new Chargeback(ledger, new Chargeback(ledger.widened(), rates, policy, finer), dimensions);
+    }
+
+    /** Some cards can bear their own unallocated time, but not a cost or a credit that is for the whole fleet. */
+    private static boolean isPartOfWhole(Ledger ledger, CostPolicy policy) {
+        return (ledger.isNarrowedToHolders() && movesCost(policy))
+                || (ledger.isNarrowed()
+                        && (!policy.sharedCosts().isEmpty()
+                                || policy.credits().stream()
+                                        .anyMatch(it -> it.amount().isPresent())));
+    }
+
+    /** Whether both were made from the same ledger, rates and policy. */
+    @Internal
+    public boolean hasInputsOf(Chargeback other) {
+        return ledger.equals(other.ledger) && rates.equals(other.rates) && policy.equals(other.policy);
+    }
+
+    /** Whether it may be closed although some use is not known. */
+    @Internal
+    public boolean allowsUnsized() {
+        return checks.overrides().contains(ClosingChecks.Allowed.UNSIZED);
+    }
+
+    /** The clock that says whether the period is over. */
+    @Internal
+    public Clock clock() {
+        return checks.clock();
     }
 
     private static boolean movesCost(CostPolicy policy) {
@@ -223,11 +267,16 @@ public final class Chargeback implements JsonResult {
     /** Returns FOCUS 1.2 CSV with a row for each card, day and price. {@code BilledCost} sums to {@link #total}. */
     public String toFocus(String account, String issuer) {
         requireLinesNamePayers();
-        return new FocusCsv(statement.window(), policy.payer(), account, issuer).of(this);
+        FocusCsv focus = new FocusCsv(statement.window(), policy.payer(), account, issuer);
+        return isPartOfWhole(ledger, policy) ? focus.of(sheet, "", false) : focus.of(this);
     }
 
     /** Returns what OpenCost's {@code /allocation} would, in one step and with idle cost. */
     public String toOpenCost() {
+        if (isPartOfWhole(ledger, policy)) {
+            throw new BadInputException(
+                    "Under this policy, OpenCost's format needs the whole ledger. Group it, and do not narrow it.");
+        }
         return OpenCostJson.of(this);
     }
 

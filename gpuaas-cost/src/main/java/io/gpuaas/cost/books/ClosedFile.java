@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.cost.output.JsonDigest;
 import io.gpuaas.cost.output.Yaml;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
@@ -72,7 +73,7 @@ final class ClosedFile {
         ObjectNode inputs = tree.putObject("inputs");
         Usage usage = chargeback.statement().usage();
         inputs.putObject("ledger")
-                .put("sha256", Digests.of(chargeback.ledger))
+                .put("sha256", LedgerDigest.of(chargeback.ledger))
                 .put("allocatedGpuHours", usage.allocated().hours())
                 .put("capacityGpuHours", usage.capacity().map(GpuTime::hours).orElse(null));
         inputs.set(
@@ -88,7 +89,7 @@ final class ClosedFile {
                         chargeback.policy.toYaml(),
                         yaml -> CostPolicy.parse(yaml).toYaml()));
         Json.withFindings(tree, chargeback.findings());
-        return new ClosedStatement(tree.put("sha256", Digests.ofContent(tree)));
+        return new ClosedStatement(tree.put("sha256", JsonDigest.ofContent(tree)));
     }
 
     /** An input that is too large, or has text that would come back changed, must not be frozen. */
@@ -117,9 +118,9 @@ final class ClosedFile {
             ObjectNode fields = tree.without("sha256");
             ObjectNode ordered = FieldOrder.restore(fields);
             boolean isAsWritten =
-                    tree.path("version").asInt() == 1 && Digests.of(fields).equals(seal);
+                    tree.path("version").asInt() == 1 && JsonDigest.of(fields).equals(seal);
             if (!isAsWritten
-                    && !(tree.path("version").asInt() == 1 ? Digests.of(ordered) : Digests.ofContent(fields))
+                    && !(tree.path("version").asInt() == 1 ? JsonDigest.of(ordered) : JsonDigest.ofContent(fields))
                             .equals(seal)) {
                 throw new BadInputException(file + ": it was changed after the close, as its digest does not match."
                         + " Restore it, and issue a correction instead.");

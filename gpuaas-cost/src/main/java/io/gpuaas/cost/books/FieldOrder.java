@@ -29,7 +29,7 @@ final class FieldOrder {
             Map.entry("inputs", "ledger rates policy"),
             Map.entry("ledger", "sha256 allocatedGpuHours capacityGpuHours"),
             Map.entry("rates", "currency pools rates model perHour from profile pool option"),
-            Map.entry("pools", "name option nodes clusters"),
+            Map.entry("pools", "name option nodes clusters labels"),
             Map.entry("policy", "payer currency unallocated platform sharedCosts credits"),
             Map.entry("unallocated", SHARING),
             Map.entry("sharedCosts", SHARING),

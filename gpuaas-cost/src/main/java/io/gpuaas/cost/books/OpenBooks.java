@@ -2,6 +2,7 @@ package io.gpuaas.cost.books;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gpuaas.cost.output.IssuedList;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.io.SmallFiles;
 import io.gpuaas.model.store.Store;
@@ -36,7 +37,7 @@ final class OpenBooks {
     OpenBooks(Store store, Store.Reader reader) {
         this.store = store;
         this.reader = reader;
-        this.issued = new IssuedList(store, reader);
+        this.issued = new IssuedList(store, reader, ".issued");
         reader.names().stream().map(NAME::matcher).filter(Matcher::matches).forEach(name -> {
             ids.add(name.group().replaceFirst("\\.json$", ""));
             counts.merge(name.group(1), name.group(2) == null ? 1 : Integer.parseInt(name.group(2)) + 1, Math::max);
@@ -49,10 +50,17 @@ final class OpenBooks {
         ClosedStatement statement = ClosedFile.parse(
                 place,
                 reader.read(id + ".json").orElseThrow(() -> new BadInputException(place + ": there is no such file")));
-        if (!statement.id().equals(id) || issued.contradicts(statement)) {
+        if (!statement.id().equals(id) || issued.contradicts(id, statement.sha256())) {
             throw ofOtherBooks(id);
         }
         return statement;
+    }
+
+    /** A file of invoices is named after its period's statement. */
+    boolean hasInvoices(Window period) {
+        String name =
+                "invoices-\\d+" + Pattern.quote(ClosedFile.idOf(period, 0).substring("statement".length()) + ".json");
+        return reader.names().stream().anyMatch(it -> it.matches(name));
     }
 
     boolean has(String id) {
@@ -125,7 +133,7 @@ final class OpenBooks {
 
     /** Reads each statement that is not listed yet, so that one which cannot be read stops the commit. */
     void listAndCommit(Store.Writer writer) {
-        issued.add(writer, ids, this::statement);
+        issued.add(writer, ids, id -> statement(id).sha256());
         writer.commit();
     }
 }

@@ -10,8 +10,10 @@ import java.util.Currency;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The payers' lines and the platform's, which together hold every cost once. */
 record PayerLines(List<String> dimensions, List<PayerLine> lines, PayerLine platform) {
@@ -35,6 +37,18 @@ record PayerLines(List<String> dimensions, List<PayerLine> lines, PayerLine plat
         return new LineBuilder(dimensions, currency())
                 .add(this, false)
                 .add(other, true)
+                .lines();
+    }
+
+    /** The lines that meet some conditions, by fewer dimensions. The platform's own line is left out. */
+    PayerLines keeping(List<Map.Entry<String, Set<@Nullable String>>> conditions, List<String> by) {
+        List<PayerLine> kept = lines.stream()
+                .filter(line -> conditions.stream()
+                        .allMatch(it -> it.getValue().contains(line.labels().get(it.getKey()))))
+                .toList();
+        LineBuilder regrouped = new LineBuilder(by, currency());
+        return regrouped
+                .add(new PayerLines(dimensions, kept, regrouped.lines().platform), false)
                 .lines();
     }
 

@@ -4,6 +4,7 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.store.FolderStore;
 import io.gpuaas.model.store.Store;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Internal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -59,6 +60,12 @@ public final class StatementFolder {
      * @throws SourceException if it could not be written, as on a full disk
      */
     public ClosedStatement close(Chargeback chargeback) {
+        return close(chargeback, (chain, writer) -> chain.get(0));
+    }
+
+    /** Closes a period, and then gives its statements to more work in the same transaction. */
+    @Internal
+    public <T> T close(Chargeback chargeback, BiFunction<List<ClosedStatement>, Store.Writer, T> then) {
         if (store instanceof FolderStore folder && Files.notExists(folder.path())) {
             // Locking makes the folder, and a refusal should leave nothing behind.
             chargeback.checks.checkClose(chargeback, Optional.empty());
@@ -68,27 +75,53 @@ public final class StatementFolder {
             List<ClosedStatement> chain = books.chain(period);
             if (chain.isEmpty()) {
                 books.requireOpen(period, chargeback.sheet.currency());
-                return books.add(ClosedStatement.close(chargeback, books.latestBefore(period)), writer);
+                return then.apply(
+                        List.of(books.add(ClosedStatement.close(chargeback, books.latestBefore(period)), writer)),
+                        writer);
             }
             chain.get(chain.size() - 1).differenceTo(chargeback, "none").ifPresent(due -> {
                 throw new BadInputException(chain.get(0).id() + " is closed, and these inputs give other figures."
                         + " Nothing was written. To issue this correction, give a reason (StatementFolder.correct):\n\n"
                         + due.explain());
             });
-            return chain.get(0);
+            return then.apply(chain, writer);
         });
     }
 
-    /** Issues the difference between the recomputed figures and all that was issued. It is empty if there is none. */
+    /**
+     * Issues the difference between the recomputed figures and all that was issued. It is empty if there is none.
+     *
+     * @throws BadInputException if the period is open, or has invoices, which would no longer agree with it
+     */
     public Optional<ClosedStatement> correct(Chargeback recomputed, String reason) {
         return writing((books, writer) -> {
-            List<ClosedStatement> chain = books.chain(recomputed.ledger.window());
-            if (chain.isEmpty()) {
-                throw new BadInputException(store + " has no statement for " + recomputed.ledger.window()
-                        + ", so there is nothing to correct");
+            Optional<ClosedStatement> correction = latest(books, recomputed).correct(recomputed, reason);
+            if (correction.isPresent() && books.hasInvoices(recomputed.ledger.window())) {
+                throw new BadInputException("Invoices were issued for " + recomputed.ledger.window()
+                        + ". Nothing was written. Correct them with the statement (InvoiceBook.correct).");
             }
-            return chain.get(chain.size() - 1).correct(recomputed, reason).map(it -> books.add(it, writer));
+            return correction.map(it -> books.add(it, writer));
         });
+    }
+
+    /** Corrects a period, and then gives its latest statement to more work in the same transaction. */
+    @Internal
+    public <T> T correct(Chargeback recomputed, String reason, BiFunction<ClosedStatement, Store.Writer, T> then) {
+        return writing((books, writer) -> {
+            ClosedStatement latest = latest(books, recomputed);
+            return then.apply(
+                    latest.correct(recomputed, reason)
+                            .map(it -> books.add(it, writer))
+                            .orElse(latest),
+                    writer);
+        });
+    }
+
+    private ClosedStatement latest(OpenBooks books, Chargeback recomputed) {
+        return books.chain(recomputed.ledger.window()).stream()
+                .reduce((earlier, later) -> later)
+                .orElseThrow(() -> new BadInputException(store + " has no statement for " + recomputed.ledger.window()
+                        + ", so there is nothing to correct"));
     }
 
     private <T> T reading(Function<OpenBooks, T> work) {

@@ -45,11 +45,12 @@ public abstract class Budget implements JsonResult {
     public static List<Budget> read(Path file) {
         Fields top = Fields.read(file, "a list of budgets", KEYS);
         Optional<Currency> currency = top.optional("currency", Typed::currency);
-        List<Budget> budgets = top.list("budgets", List.of("payer", "amount", "gpuHours"), fields -> {
+        List<Budget> budgets = top.list("budgets", List.of("payer", "level", "amount", "gpuHours"), fields -> {
             if (fields.has("amount") && !top.has("currency")) {
                 fields.fault("amount", "it needs a currency at the top of the file, such as currency: USD");
             }
             ImmutableBudget.Builder budget = ImmutableBudget.builder()
+                    .level(fields.optional("level", it -> it))
                     .amount(fields.optional("amount", Typed.sum(currency)))
                     .gpuHours(fields.optional("gpuHours", Typed::number).map(Sums::plain));
             fields.required("payer", "search", it -> it).ifPresent(budget::payer);
@@ -61,8 +62,19 @@ public abstract class Budget implements JsonResult {
         return top.finish(() -> List.copyOf(budgets));
     }
 
-    /** A value of the policy's payer label, which is {@code team} unless it says otherwise. */
+    /** A value of the policy's payer label, which is {@code team} unless it says otherwise, or of the {@link #level}. */
     public abstract String payer();
+
+    /** Present for the budget of a parent: the label that names it, such as {@code department}. */
+    public abstract Optional<String> level();
+
+    /** Returns it as the budget of a parent, which all payers below it spend. */
+    public Budget withLevel(String level) {
+        return ImmutableBudget.builder()
+                .from(this)
+                .level(Require.text("A level", level))
+                .build();
+    }
 
     /** Empty for a budget in GPU-hours. */
     public abstract Optional<Money> amount();

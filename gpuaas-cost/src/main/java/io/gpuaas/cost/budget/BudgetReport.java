@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.cost.invoice.Billing;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
@@ -20,7 +21,9 @@ import java.util.Currency;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -33,25 +36,39 @@ public final class BudgetReport implements JsonResult {
     private final List<BudgetLine> lines;
     private final List<Finding> findings = new ArrayList<>();
 
-    private BudgetReport(Ledger ledger, RateCard rates, CostPolicy policy, Window period, List<Budget> budgets) {
+    private BudgetReport(
+            Ledger ledger,
+            RateCard rates,
+            CostPolicy policy,
+            Optional<Billing> billing,
+            Window period,
+            List<Budget> budgets) {
         this.period = period;
         this.asOf = ledger.window().end();
         this.currency = rates.currency();
         this.payer = policy.payer();
-        Spending spending = new Spending(ledger, rates, policy, period);
+        Spending spending = new Spending(ledger, rates, policy, billing, period);
         this.lines = budgets.stream().map(spending::of).toList();
         findings.addAll(spending.findings());
-        Set<String> budgeted = budgets.stream().map(Budget::payer).collect(Collectors.toSet());
-        addFinding(
-                budgeted,
-                spending.payers(),
-                "These have a budget, and nothing is charged to them: ",
-                "Check how they are spelt.");
-        addFinding(
-                spending.payers(),
-                budgeted,
-                "These are charged, and have no budget: ",
-                "Add budgets, or give holders a " + payer + ".");
+        budgets.stream()
+                .collect(Collectors.groupingBy(
+                        it -> it.level().orElse(payer),
+                        TreeMap::new,
+                        Collectors.mapping(Budget::payer, Collectors.toSet())))
+                .forEach((level, budgeted) -> {
+                    addFinding(
+                            level,
+                            budgeted,
+                            spending.payers(level),
+                            "These have a budget, and nothing is charged to them: ",
+                            "Check how they are spelt.");
+                    addFinding(
+                            level,
+                            spending.payers(level),
+                            budgeted,
+                            "These are charged, and have no budget: ",
+                            "Add budgets, or give holders a " + level + ".");
+                });
     }
 
     /**
@@ -61,6 +78,21 @@ public final class BudgetReport implements JsonResult {
      */
     public static BudgetReport of(
             Ledger ledger, RateCard rates, CostPolicy policy, Window period, List<Budget> budgets) {
+        return of(ledger, rates, policy, Optional.empty(), period, budgets);
+    }
+
+    /** The same under contracts. What is spent is the total of the payer's invoice so far, before any prepaid money. */
+    public static BudgetReport of(Ledger ledger, Billing billing, Window period, List<Budget> budgets) {
+        return of(ledger, billing.rates(), billing.policy(), Optional.of(billing), period, budgets);
+    }
+
+    private static BudgetReport of(
+            Ledger ledger,
+            RateCard rates,
+            CostPolicy policy,
+            Optional<Billing> billing,
+            Window period,
+            List<Budget> budgets) {
         Window soFar = period.overlap(ledger.window())
                 .filter(it -> it.start().equals(period.start()))
                 .orElseThrow(() -> new BadInputException(
@@ -77,19 +109,19 @@ public final class BudgetReport implements JsonResult {
                 throw new BadInputException("Currencies do not mix: a budget is in " + budget.unit()
                         + ", and the rate card in " + rates.currency());
             }
-            if (!seen.add(List.of(budget.payer(), budget.unit()))) {
+            if (!seen.add(List.of(budget.level().orElse(policy.payer()), budget.payer(), budget.unit()))) {
                 throw new BadInputException(
                         Texts.excerpt(budget.payer()) + " has two budgets in " + budget.unit() + "; keep one");
             }
         }
-        return new BudgetReport(ledger.during(soFar), rates, policy, period, budgets);
+        return new BudgetReport(ledger.during(soFar), rates, policy, billing, period, budgets);
     }
 
-    private void addFinding(Set<String> these, Set<String> notThose, String message, String advice) {
+    private void addFinding(String level, Set<String> these, Set<String> notThose, String message, String advice) {
         List<String> names = these.stream()
                 .filter(it -> !notThose.contains(it))
                 .sorted()
-                .map(it -> it.isEmpty() ? "(no " + payer + ")" : Texts.excerpt(it))
+                .map(it -> it.isEmpty() ? "(no " + level + ")" : Texts.excerpt(it))
                 .toList();
         if (!names.isEmpty()) {
             findings.add(Finding.of(Finding.Code.UNMATCHED_RULE, message + Texts.some(names) + ".", advice));
@@ -112,12 +144,24 @@ public final class BudgetReport implements JsonResult {
     }
 
     private Rows rows() {
-        Rows rows = new Rows(List.of(payer), "unit", "budget", "spent", "left", "burnPerDay", "forecast", "runsOut");
+        List<String> levels = lines.stream()
+                .map(it -> it.budget().level().orElse(payer))
+                .distinct()
+                .toList();
+        Rows rows = new Rows(
+                levels.isEmpty() ? List.of(payer) : levels,
+                "unit",
+                "budget",
+                "spent",
+                "left",
+                "burnPerDay",
+                "forecast",
+                "runsOut");
         for (BudgetLine line : lines) {
             Budget budget = line.budget();
             Function<BigDecimal, Object> cell = it -> budget.amount().isPresent() ? Money.of(currency, it) : it;
             rows.add(
-                    Map.of(payer, budget.payer()),
+                    Map.of(budget.level().orElse(payer), budget.payer()),
                     budget.unit(),
                     cell.apply(budget.limit()),
                     cell.apply(line.spent()),

@@ -7,7 +7,7 @@ import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import org.immutables.value.Value;
 
-/** Why one line's cost moved between two periods. Before + volume + price = after, exactly. */
+/** Why one line's cost moved between two periods. Before + volume + price + other = after, exactly. */
 @Value.Immutable
 public abstract class ChangeLine implements JsonResult {
     ChangeLine() {}
@@ -26,12 +26,15 @@ public abstract class ChangeLine implements JsonResult {
 
     /** The volume effect: the change in hours at the earlier prices, plus the cost of models that are new to the line. */
     public Money volume() {
-        return after().minus(before()).minus(price());
+        return after().minus(before()).minus(price()).minus(other());
     }
+
+    /** The change in all that is not for GPU time: a policy's shares and credits, tokens, markup, tax and so on. */
+    public abstract Money other();
 
     @Override
     public String toString() {
         return SafeText.printable(Keys.of(key()).toString()) + ": " + before() + " to " + after() + ", volume "
-                + volume() + ", price " + price();
+                + volume() + ", price " + price() + (other().amount().signum() == 0 ? "" : ", other " + other());
     }
 }

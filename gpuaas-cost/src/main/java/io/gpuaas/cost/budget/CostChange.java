@@ -5,48 +5,29 @@ import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.cost.amount.Sums;
+import io.gpuaas.cost.books.Chargeback;
+import io.gpuaas.cost.invoice.Invoices;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.output.Rows;
-import io.gpuaas.cost.statement.Charge;
-import io.gpuaas.cost.statement.Line;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
-import java.math.BigDecimal;
+import io.gpuaas.model.text.LabelNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Compares the statements of two periods, and splits each change in cost into volume and price. */
 public final class CostChange implements JsonResult {
-    private record Bought(BigDecimal time, Money cost) {
-        Bought plus(Bought other) {
-            return new Bought(time.add(other.time), cost.plus(other.cost));
-        }
-    }
-
-    private final Statement before;
-    private final Statement after;
+    private final PeriodCosts before;
+    private final PeriodCosts after;
+    private final boolean hasOther;
     private final List<ChangeLine> lines;
 
-    private CostChange(Statement before, Statement after) {
-        this.before = before;
-        this.after = after;
-        Map<Key, Line> earlier = byKey(before);
-        Map<Key, Line> later = byKey(after);
-        this.lines = Stream.concat(earlier.keySet().stream(), later.keySet().stream())
-                .distinct()
-                .sorted()
-                .map(key -> lineOf(key, Optional.ofNullable(earlier.get(key)), Optional.ofNullable(later.get(key))))
-                .toList();
-    }
-
-    /** Refuses statements that differ in currency or grouping, or that are ungrouped or grouped by time. */
-    public static CostChange between(Statement before, Statement after) {
+    private CostChange(PeriodCosts before, PeriodCosts after, boolean hasOther) {
         if (!before.currency().equals(after.currency())) {
             throw new BadInputException("Currencies do not mix: " + before.currency() + " and " + after.currency());
         }
@@ -58,47 +39,55 @@ public final class CostChange implements JsonResult {
             throw new BadInputException(
                     "To compare two periods, group by what both have, such as team, and not by time");
         }
-        return new CostChange(before, after);
+        this.before = before;
+        this.after = after;
+        this.hasOther = hasOther;
+        this.lines = Stream.of(before, after)
+                .flatMap(it -> it.lines().keySet().stream())
+                .distinct()
+                .sorted()
+                .map(key -> lineOf(key, before.of(key), after.of(key)))
+                .toList();
     }
 
-    private static Map<Key, Line> byKey(Statement statement) {
-        return statement.lines().stream().collect(Collectors.toMap(Line::key, line -> line));
+    /** Refuses statements that differ in currency or grouping, or that are ungrouped or grouped by time. */
+    public static CostChange between(Statement before, Statement after) {
+        return new CostChange(PeriodCosts.of(before), PeriodCosts.of(after), false);
     }
 
-    private ChangeLine lineOf(Key key, Optional<Line> earlier, Optional<Line> later) {
-        Money zero = Money.zero(after.currency());
-        Map<List<?>, Bought> then = bought(earlier);
+    /** The same for what payers owe under a policy. */
+    public static CostChange between(Chargeback before, Chargeback after) {
+        return new CostChange(PeriodCosts.of(before), PeriodCosts.of(after), true);
+    }
+
+    /** The same for the totals of invoices. Committed hours count as bought, used or not. */
+    public static CostChange between(Invoices before, Invoices after) {
+        return new CostChange(PeriodCosts.of(before, Optional.empty()), PeriodCosts.of(after, Optional.empty()), true);
+    }
+
+    /** The same at a level above the payers, such as {@code department}. */
+    public static CostChange between(Invoices before, Invoices after, String level) {
+        Optional<String> above = Optional.of(level).filter(it -> !LabelNames.areAlike(it, after.level()));
+        return new CostChange(PeriodCosts.of(before, above), PeriodCosts.of(after, above), true);
+    }
+
+    private ChangeLine lineOf(Key key, PeriodCosts.Costs then, PeriodCosts.Costs now) {
         Money price = Sums.of(
                 after.currency(),
-                bought(later).entrySet(),
-                now -> Optional.ofNullable(then.get(now.getKey()))
-                        .map(old -> now.getValue()
+                now.bought().entrySet(),
+                item -> Optional.ofNullable(then.bought().get(item.getKey()))
+                        .map(old -> item.getValue()
                                 .cost()
                                 .minus(Sums.divided(
-                                        old.cost().times(now.getValue().time()), old.time(), 12)))
-                        .orElse(zero));
+                                        old.cost().times(item.getValue().time()), old.time(), 12)))
+                        .orElse(Money.zero(after.currency())));
         return ImmutableChangeLine.builder()
                 .key(key)
-                .before(earlier.map(Line::cost).orElse(zero))
-                .after(later.map(Line::cost).orElse(zero))
+                .before(then.cost())
+                .after(now.cost())
                 .price(price.rounded())
+                .other(now.other().minus(then.other()))
                 .build();
-    }
-
-    private static Map<List<?>, Bought> bought(Optional<Line> line) {
-        return line.stream()
-                .flatMap(it -> it.charges().stream())
-                .filter(charge -> charge.hours().signum() > 0)
-                .collect(Collectors.toMap(
-                        charge -> List.of(charge.model(), charge.profile()), CostChange::bought, Bought::plus));
-    }
-
-    /** Uses the rounded hours, so that an unchanged rate gives no price effect, however few the hours. */
-    private static Bought bought(Charge charge) {
-        BigDecimal time = charge.rate().profile().isPresent() ? charge.gpuTime().hours() : charge.hours();
-        return new Bought(
-                time.max(BigDecimal.ONE.movePointLeft(9)),
-                charge.rate().perHour().times(charge.hours()));
     }
 
     /** Every line of either statement, in the order of their keys. */
@@ -120,8 +109,9 @@ public final class CostChange implements JsonResult {
     public ChangeLine total() {
         return ImmutableChangeLine.builder()
                 .key(Keys.from(after.dimensions(), Map.of()))
-                .before(before.billedCost())
-                .after(after.billedCost())
+                .before(Sums.of(after.currency(), lines, ChangeLine::before))
+                .other(Sums.of(after.currency(), lines, ChangeLine::other))
+                .after(Sums.of(after.currency(), lines, ChangeLine::after))
                 .price(Sums.of(after.currency(), lines, ChangeLine::price))
                 .build();
     }
@@ -134,13 +124,28 @@ public final class CostChange implements JsonResult {
                 .toList());
     }
 
-    private static Object[] cells(ChangeLine line) {
-        return new Object[] {line.before(), line.after(), line.after().minus(line.before()), line.volume(), line.price()
-        };
+    private Object[] cells(ChangeLine line) {
+        return Stream.of(
+                        line.before(),
+                        line.after(),
+                        line.after().minus(line.before()),
+                        line.volume(),
+                        line.price(),
+                        line.other())
+                .limit(columns())
+                .toArray();
+    }
+
+    private int columns() {
+        return hasOther ? 6 : 5;
     }
 
     private Rows rows() {
-        Rows rows = new Rows(after.dimensions(), "before", "after", "change", "volume", "price");
+        Rows rows = new Rows(
+                after.dimensions(),
+                Stream.of("before", "after", "change", "volume", "price", "other")
+                        .limit(columns())
+                        .toArray(String[]::new));
         lines.forEach(line -> rows.add(Keys.of(line.key()), cells(line)));
         return rows.addTotal("Total", cells(total()));
     }

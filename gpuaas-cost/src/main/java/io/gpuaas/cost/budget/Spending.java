@@ -1,14 +1,10 @@
 package io.gpuaas.cost.budget;
 
 import io.gpuaas.allocation.ledger.Ledger;
-import io.gpuaas.cost.books.Chargeback;
-import io.gpuaas.cost.books.Entry;
-import io.gpuaas.cost.books.PayerLine;
-import io.gpuaas.cost.output.Keys;
+import io.gpuaas.cost.invoice.Billing;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.Finding;
-import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
@@ -23,27 +19,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 
 /** Calculates what payers have spent in a period so far, and forecasts the rest. */
 final class Spending {
     private static final Duration RECENT = Duration.ofDays(7);
     private static final BigDecimal DAY = BigDecimal.valueOf(Duration.ofDays(1).toMillis());
 
-    private record Billed(List<Finding> findings, Map<String, PayerLine> byPayer) {}
-
     private final Ledger ledger;
     private final RateCard rates;
     private final CostPolicy policy;
+    private final Optional<Billing> billing;
     private final Window period;
     private final Window soFar;
     private final Window recent;
-    private final Map<Window, Billed> billedByWindow = new HashMap<>();
+    private final Map<Window, Charged> byWindow = new HashMap<>();
 
     /** The ledger must start with the period, and end within it. */
-    Spending(Ledger ledger, RateCard rates, CostPolicy policy, Window period) {
+    Spending(Ledger ledger, RateCard rates, CostPolicy policy, Optional<Billing> billing, Window period) {
+        this.billing = billing;
 
         this.rates = rates;
         this.policy = policy;
@@ -68,15 +62,8 @@ final class Spending {
         return cuts;
     }
 
-    private Billed during(Window window) {
-        return billedByWindow.computeIfAbsent(window, it -> {
-            Chargeback chargeback = Chargeback.of(ledger.during(it), rates, policy);
-            return new Billed(
-                    chargeback.findings(),
-                    chargeback.lines().stream()
-                            .collect(Collectors.toMap(
-                                    line -> Keys.of(line.key()).getOrDefault(policy.payer(), ""), line -> line)));
-        });
+    private Charged during(Window window) {
+        return byWindow.computeIfAbsent(window, it -> new Charged(ledger.during(it), rates, policy, billing));
     }
 
     List<Finding> findings() {
@@ -84,21 +71,27 @@ final class Spending {
     }
 
     /** The empty string stands for holders with no payer. */
-    Set<String> payers() {
-        return during(soFar).byPayer().keySet();
+    Set<String> payers(String level) {
+        return during(soFar).names(level);
     }
 
-    private BigDecimal used(Budget budget, Window window, Function<PayerLine, Money> cost) {
-        return Optional.ofNullable(during(window).byPayer().get(budget.payer()))
-                .map(line -> budget.amount().isPresent()
-                        ? cost.apply(line).amount()
-                        : line.gpuTime().hours())
-                .orElse(BigDecimal.ZERO);
+    /** Tiers and minimums count from the period's start, so under contracts the recent time cannot be billed by itself. */
+    private BigDecimal burnt(Budget budget) {
+        if (billing.isEmpty() || recent.start().equals(soFar.start())) {
+            return during(recent).of(budget).ofUse();
+        }
+        return during(soFar)
+                .of(budget)
+                .ofUse()
+                .subtract(during(Window.of(soFar.start(), recent.start()))
+                        .of(budget)
+                        .ofUse());
     }
 
     BudgetLine of(Budget budget) {
-        BigDecimal spent = used(budget, soFar, PayerLine::cost);
-        BigDecimal burnt = used(budget, recent, line -> line.cost().minus(line.cost(Entry.Kind.CREDIT)));
+        BigDecimal spent = during(soFar).of(budget).total();
+        BigDecimal topUp = during(soFar).of(budget).topUp();
+        BigDecimal burnt = burnt(budget);
         BigDecimal recentMillis = BigDecimal.valueOf(recent.duration().toMillis());
         BigDecimal restMillis =
                 BigDecimal.valueOf(Duration.between(soFar.end(), period.end()).toMillis());
@@ -115,6 +108,7 @@ final class Spending {
         } else if (burnt.signum() > 0) {
             end = Optional.of(budget.limit()
                             .subtract(spent)
+                            .add(topUp)
                             .multiply(recentMillis)
                             .divide(burnt, 0, RoundingMode.CEILING))
                     .filter(millis -> millis.compareTo(restMillis) <= 0)
@@ -124,13 +118,14 @@ final class Spending {
                 .budget(budget)
                 .spent(shown.apply(spent))
                 .burnPerDay(shown.apply(burnIn.apply(DAY)))
-                .forecast(shown.apply(spent.add(burnIn.apply(restMillis))))
+                .forecast(shown.apply(
+                        spent.add(burnIn.apply(restMillis).subtract(topUp).max(BigDecimal.ZERO))))
                 .runsOut(end.map(this::dayBefore))
                 .build();
     }
 
     private boolean isUsedUp(Budget budget, Instant by) {
-        BigDecimal spent = used(budget, Window.of(soFar.start(), by), PayerLine::cost);
+        BigDecimal spent = during(Window.of(soFar.start(), by)).of(budget).total();
         return spent.signum() > 0 && spent.compareTo(budget.limit()) >= 0;
     }
 

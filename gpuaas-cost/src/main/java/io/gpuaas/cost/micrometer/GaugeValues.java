@@ -4,16 +4,20 @@ import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.statement.Line;
 import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
 import io.micrometer.core.instrument.Tags;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /** Turns a statement into the values of gauges. A figure that is not known is NaN, never 0. */
@@ -34,23 +38,40 @@ final class GaugeValues {
         this.currency = Tags.of("currency", statement.currency().getCurrencyCode());
     }
 
-    static Map<Id, Double> of(Statement statement, int maxTeams) {
+    /** The charges are by payer, with "" for none. */
+    static Map<Id, Double> of(Statement statement, Map<String, Money> charged, int maxTeams) {
+        if (statement.dimensions().size() != 1) {
+            throw new BadInputException("Publish a statement that is grouped by one dimension, such as team, not by "
+                    + statement.dimensions());
+        }
         GaugeValues gauges = new GaugeValues(statement);
         gauges.addFleet(statement);
-        byTeam(statement.lines(), maxTeams).forEach(gauges::addTeam);
+        byTeam(
+                        statement.lines(),
+                        it -> Objects.requireNonNullElse(it.key().values().get(0), ""),
+                        Line::cost,
+                        maxTeams)
+                .forEach(gauges::addTeam);
+        byTeam(new TreeMap<>(charged).entrySet(), Map.Entry::getKey, Map.Entry::getValue, maxTeams)
+                .forEach((team, own) -> gauges.put(
+                        "gpuaas.team.charged",
+                        gauges.currency.and("team", team),
+                        Sums.of(statement.currency(), own, Map.Entry::getValue)
+                                .amount()
+                                .doubleValue()));
         return Map.copyOf(gauges.values);
     }
 
     /** The costliest teams keep their names. A team that is itself named "(none)" or "(other)" is counted under "(other)". */
-    private static Map<String, List<Line>> byTeam(List<Line> lines, int maxTeams) {
-        Map<String, List<Line>> groups = new HashMap<>();
+    private static <T> Map<String, List<T>> byTeam(
+            Collection<T> lines, Function<T, String> name, Function<T, Money> cost, int maxTeams) {
+        Map<String, List<T>> groups = new HashMap<>();
         int named = 0;
-        for (Line line : lines.stream()
-                .sorted(Comparator.comparing((Line it) -> it.cost().amount()).reversed())
-                .toList()) {
-            String team = line.key().values().get(0);
-            String tag = team == null ? NO_TEAM : OTHER_TEAMS;
-            if (team != null
+        for (T line :
+                lines.stream().sorted(Comparator.comparing(cost).reversed()).toList()) {
+            String team = name.apply(line);
+            String tag = team.isEmpty() ? NO_TEAM : OTHER_TEAMS;
+            if (!team.isEmpty()
                     && named < maxTeams
                     && team.length() <= MAX_TAG_CHARS
                     && !team.equals(NO_TEAM)

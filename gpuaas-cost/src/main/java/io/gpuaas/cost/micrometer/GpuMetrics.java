@@ -1,7 +1,12 @@
 package io.gpuaas.cost.micrometer;
 
+import io.gpuaas.cost.books.Chargeback;
+import io.gpuaas.cost.books.PayerLine;
+import io.gpuaas.cost.invoice.Invoice;
+import io.gpuaas.cost.invoice.Invoices;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -9,6 +14,8 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
 
 /**
  * Gauges of A, U, E, GPU-hours and cost, for the fleet and by team. They show the statement that was last published, so
@@ -52,11 +59,28 @@ public final class GpuMetrics implements MeterBinder, AutoCloseable {
 
     /** Shows a statement that is grouped by one dimension, which becomes the tag {@code team}. Teams not in it are removed. */
     public synchronized void publish(Statement statement) {
-        if (statement.dimensions().size() != 1) {
-            throw new BadInputException("Publish a statement that is grouped by one dimension, such as team, not by "
-                    + statement.dimensions());
-        }
-        show(GaugeValues.of(statement, maxTeams));
+        show(GaugeValues.of(statement, Map.of(), maxTeams));
+    }
+
+    /** Shows the chargeback's statement, and what each payer owes under the policy as {@code gpuaas.team.charged}. */
+    public synchronized void publish(Chargeback chargeback) {
+        show(GaugeValues.of(
+                chargeback.statement(),
+                chargeback.lines().stream()
+                        .collect(Collectors.toMap(
+                                it -> Objects.requireNonNullElse(
+                                        it.key().values().get(0), ""),
+                                PayerLine::cost,
+                                Money::plus)),
+                maxTeams));
+    }
+
+    /** Shows the invoices' statement, and each invoice's total as {@code gpuaas.team.charged}. */
+    public synchronized void publish(Invoices invoices) {
+        show(GaugeValues.of(
+                invoices.chargeback().statement(),
+                invoices.all().stream().collect(Collectors.toMap(invoices::nameOf, Invoice::total, Money::plus)),
+                maxTeams));
     }
 
     /** Removes the gauges, and releases the registries. */

@@ -1,5 +1,7 @@
 package io.gpuaas.cost.rate;
 
+import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.text.LabelNames;
 import io.gpuaas.model.value.Internal;
 import java.util.List;
 import java.util.Locale;
@@ -11,6 +13,18 @@ public final class NodePatterns {
 
     /** Whether a node fits the pool's patterns, in any letter case. A name that is not known is "". */
     public static boolean has(NodePool pool, String cluster, String node) {
+        return has(pool, cluster, node, Labels.of());
+    }
+
+    static boolean has(NodePool pool, String cluster, String node, Labels labels) {
+        return hasNames(pool, cluster, node)
+                && pool.labels().entrySet().stream()
+                        .allMatch(wanted -> labels.asMap().entrySet().stream()
+                                .anyMatch(it -> LabelNames.areAlike(it.getKey(), wanted.getKey())
+                                        && anyFits(List.of(wanted.getValue()), it.getValue())));
+    }
+
+    static boolean hasNames(NodePool pool, String cluster, String node) {
         return anyFits(pool.clusters(), cluster) && anyFits(pool.nodes(), node);
     }
 

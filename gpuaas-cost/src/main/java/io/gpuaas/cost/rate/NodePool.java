@@ -4,10 +4,12 @@ import io.gpuaas.cost.amount.Require;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.model.json.JsonResult;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.immutables.value.Value;
 
 /**
- * Nodes with the same purchase option, selected by node and cluster names. In a name, {@code *} matches any text, and
+ * Nodes with the same purchase option, selected by node and cluster names and by node labels. In a name, {@code *} matches any text, and
  * case is ignored.
  */
 @Value.Immutable
@@ -27,6 +29,16 @@ public abstract class NodePool implements JsonResult {
     public NodePool withClusters(String... names) {
         return ImmutableNodePool.builder().from(this).clusters(List.of(names)).build();
     }
+
+    /** Returns this pool for only the nodes that have this label at the time, such as {@code karpenter.sh/capacity-type}. */
+    public NodePool withLabel(String name, String value) {
+        Map<String, String> all = new TreeMap<>(labels());
+        all.put(Require.text("A label's name", name), Require.text("A label's value", value));
+        return ImmutableNodePool.builder().from(this).labels(all).build();
+    }
+
+    /** The pattern that each of some node labels must fit. */
+    public abstract Map<String, String> labels();
 
     /** The name that {@link Rate#withPool} refers to. */
     public abstract String name();

@@ -37,7 +37,7 @@ final class RateCardFile {
         card.optional("default", file.price).ifPresent(price -> file.add(Rate.ofAnyModel(price), card));
         card.list("rates", RATE_KEYS, file::readRate);
         List<NodePool> pools =
-                card.list("pools", List.of("name", "option", "nodes", "clusters"), RateCardFile::readPool);
+                card.list("pools", List.of("name", "option", "nodes", "clusters", "labels"), RateCardFile::readPool);
         if (file.listed.isEmpty() && card.isSound()) {
             card.fault("rates", "there are none, and no default; list a model and its perHour");
         }
@@ -73,15 +73,16 @@ final class RateCardFile {
     }
 
     private static Optional<NodePool> readPool(Fields fields) {
-        fields.requireFilled("nodes", "clusters");
-        if (fields.isSound() && !fields.has("nodes") && !fields.has("clusters")) {
-            fields.fault("nodes", "missing; name nodes or clusters, or write nodes: \"*\" for every card");
+        fields.requireFilled("nodes", "clusters", "labels");
+        if (fields.isSound() && !fields.has("nodes") && !fields.has("clusters") && !fields.has("labels")) {
+            fields.fault("nodes", "missing; name nodes, clusters or labels, or write nodes: \"*\" for every card");
         }
         ImmutableNodePool.Builder pool = ImmutableNodePool.builder()
                 .option(fields.optional("option", Typed.choice(PurchaseOption.class))
                         .orElse(PurchaseOption.ON_DEMAND))
                 .nodes(fields.values("nodes", it -> it))
-                .clusters(fields.values("clusters", it -> it));
+                .clusters(fields.values("clusters", it -> it))
+                .labels(fields.pairs("labels", it -> it));
         fields.required("name", "burst", it -> it).ifPresent(pool::name);
         return fields.build(pool::build);
     }
@@ -94,8 +95,17 @@ final class RateCardFile {
                     .put("name", pool.name())
                     .put("option", Typed.nameOf(pool.option()));
             Json.putTexts(
-                    fields, "nodes", pool.nodes().isEmpty() && pool.clusters().isEmpty() ? List.of("*") : pool.nodes());
+                    fields,
+                    "nodes",
+                    pool.nodes().isEmpty()
+                                    && pool.clusters().isEmpty()
+                                    && pool.labels().isEmpty()
+                            ? List.of("*")
+                            : pool.nodes());
             Json.putTexts(fields, "clusters", pool.clusters());
+            pool.labels()
+                    .forEach(
+                            (name, value) -> fields.withObjectProperty("labels").put(name, value));
         }
         for (Rate rate : card.rates()) {
             ObjectNode fields = tree.withArrayProperty("rates")

@@ -8,6 +8,7 @@ import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.cost.review.advice.RankedChanges;
 import io.gpuaas.cost.review.explanation.Phrases;
+import io.gpuaas.cost.review.page.ReviewScope;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
@@ -15,8 +16,10 @@ import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * Changes, ranked by the money that each would have saved in the window. No GPU time is saved twice: each holder gets
@@ -39,6 +42,19 @@ public final class Advice implements JsonResult {
     /** The greatest saving first. A healthy fleet has none. */
     public List<Change> changes() {
         return changes;
+    }
+
+    /** By each value of a label, such as {@code team}, the changes that concern it alone. They are sentences for its invoice. */
+    public Map<String, List<String>> byPayer(String label) {
+        Map<String, List<String>> sentences = new TreeMap<>();
+        ReviewScope.changesBy(label, review.diagnosis.jobs(), ranked.changes())
+                .forEach((payer, own) -> sentences.put(
+                        payer,
+                        own.stream()
+                                .map(it ->
+                                        it.summary() + " At list prices it saves " + Phrases.money(it.saving()) + ".")
+                                .toList()));
+        return Collections.unmodifiableMap(sentences);
     }
 
     /** The sum of the savings. It leaves out {@link Change.Kind#QUOTA}, which saves waiting and lowers no bill. */

@@ -3,6 +3,8 @@ package io.gpuaas.cost.review;
 import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.books.Chargeback;
+import io.gpuaas.cost.invoice.Billing;
+import io.gpuaas.cost.invoice.Invoices;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.review.advice.RankedChanges;
 import io.gpuaas.cost.review.explanation.CauseBreakdown;
@@ -38,6 +40,7 @@ public final class Report {
     private final Optional<CostPolicy> policy;
     private final Optional<CostPolicy> versus;
     private final Optional<FollowUp> followUp;
+    private final Optional<Billing> billing;
 
     /** Cached, as advice may replay a history. If two threads race, both compute the same value. */
     private volatile @Nullable ReportData data;
@@ -54,7 +57,9 @@ public final class Report {
             List<Condition> conditions,
             Optional<CostPolicy> policy,
             Optional<CostPolicy> versus,
-            Optional<FollowUp> followUp) {
+            Optional<FollowUp> followUp,
+            Optional<Billing> billing) {
+        this.billing = billing;
         this.review = review;
         this.by = by;
         this.conditions = conditions;
@@ -65,12 +70,13 @@ public final class Report {
 
     /** The page for the whole fleet, with its costs by team. */
     public static Report of(Review review) {
-        return new Report(review, List.of(), List.of(), Optional.empty(), Optional.empty(), Optional.empty());
+        return new Report(
+                review, List.of(), List.of(), Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty());
     }
 
     /** Groups the costs by these {@linkplain Ledger dimensions}, or by {@code job}. With none they go by team, or by the policy's payer. */
     public Report by(String... dimensions) {
-        return new Report(review, List.of(dimensions), conditions, policy, versus, followUp);
+        return new Report(review, List.of(dimensions), conditions, policy, versus, followUp, billing);
     }
 
     /**
@@ -87,12 +93,35 @@ public final class Report {
                 });
         List<Condition> narrower = new ArrayList<>(conditions);
         narrower.add(new Condition(dimension, List.of(values)));
-        return new Report(review, by, narrower, policy, versus, followUp);
+        return new Report(review, by, narrower, policy, versus, followUp, billing);
     }
 
     /** Adds what each payer owes under a policy, as {@link Chargeback} works it out. */
     public Report withPolicy(CostPolicy policy) {
-        return new Report(review, by, conditions, Optional.of(policy), versus, followUp);
+        return new Report(
+                review,
+                by,
+                conditions,
+                Optional.of(policy),
+                versus,
+                followUp,
+                billing.map(it -> it.withPolicy(policy)));
+    }
+
+    /**
+     * Adds each payer's invoice, and takes the billing's policy.
+     *
+     * @throws BadInputException if it has another rate card than the review
+     */
+    public Report withBilling(Billing billing) {
+        if (!billing.rates().equals(review.rates)) {
+            throw new BadInputException("The review and the billing must have the same rate card.");
+        }
+        Billing whole = policy.filter(it -> billing.policy()
+                        .equals(CostPolicy.standard().withPayer(billing.policy().payer())))
+                .map(billing::withPolicy)
+                .orElse(billing);
+        return new Report(review, by, conditions, Optional.of(whole.policy()), versus, followUp, Optional.of(whole));
     }
 
     /**
@@ -100,7 +129,7 @@ public final class Report {
      * defaults to the standard one.
      */
     public Report versus(CostPolicy other) {
-        return new Report(review, by, conditions, policy, Optional.of(other), followUp);
+        return new Report(review, by, conditions, policy, Optional.of(other), followUp, billing);
     }
 
     /**
@@ -110,7 +139,7 @@ public final class Report {
      */
     public Report withFollowUp(Path earlier) {
         FollowUp read = FollowUp.read(earlier, review.ledger.window(), Ratios.of(review.usage));
-        return new Report(review, by, conditions, policy, versus, Optional.of(read));
+        return new Report(review, by, conditions, policy, versus, Optional.of(read), billing);
     }
 
     /**
@@ -166,6 +195,12 @@ public final class Report {
         ReviewScope scope = isWhole ? ReviewScope.all(review.diagnosis) : ReviewScope.of(review.diagnosis, explanation);
         List<Finding> findings = new ArrayList<>(statement.findings());
         chargebacks.forEach(it -> findings.addAll(it.findings()));
+        Optional<Invoices> invoices =
+                billing.isEmpty() ? Optional.empty() : Optional.of(billing.get().invoices(ledger));
+        // The page shows no prepaid money.
+        invoices.ifPresent(all -> all.findings().stream()
+                .filter(it -> it.code() != Finding.Code.UNKNOWN_BALANCE)
+                .forEach(findings::add));
         List<Finding> ofFleet = new ArrayList<>(advice.findings());
         // A fleet that serves no model is not at fault, and the models section already says so.
         tokens.stream()
@@ -180,6 +215,7 @@ public final class Report {
                 ledger,
                 statement,
                 chargebacks,
+                invoices,
                 explanation,
                 scope.jobs(),
                 isWhole ? training : scope.training(training),

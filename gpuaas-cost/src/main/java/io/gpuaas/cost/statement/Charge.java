@@ -30,15 +30,14 @@ import org.jspecify.annotations.Nullable;
 
 /** GPU time of one model, profile and pool at one rate. It is part of a line, or of unallocated or unobserved time. */
 public final class Charge implements JsonResult {
-    record Item(Optional<CardModel> model, Optional<MigProfile> profile, Optional<NodePool> pool, Rate rate) {}
 
     /** Collects an item's usage over the periods in which its rate applied. Periods must be added in order. */
     static final class Parts {
-        private final Item item;
+        private final PricedItem item;
         private final List<Usage> usages = new ArrayList<>(1);
         private @Nullable Window window;
 
-        Parts(Item item) {
+        Parts(PricedItem item) {
             this.item = item;
         }
 
@@ -50,7 +49,7 @@ public final class Charge implements JsonResult {
         }
     }
 
-    private final Item item;
+    private final PricedItem item;
     private final Window window;
     private final List<Usage> usages;
     private final GpuTime gpuTime;
@@ -65,7 +64,7 @@ public final class Charge implements JsonResult {
     }
 
     /** A charge that is on no line, and so has no activity. */
-    Charge(Item item, Window window, GpuTime gpuTime, GpuTime deviceTime) {
+    Charge(PricedItem item, Window window, GpuTime gpuTime, GpuTime deviceTime) {
         this.item = item;
         this.window = window;
         this.usages = List.of();
@@ -87,7 +86,7 @@ public final class Charge implements JsonResult {
     @Internal
     public static <T, G> Map<G, List<Charge>> ofViews(
             Ledger ledger, RateCard rates, Map<T, Ledger> views, List<String> dimensions, Grouper<T, G> groups) {
-        ViewPricing<G> pricing = new ViewPricing<>(rates, ledger.window());
+        ViewPricing<G> pricing = new ViewPricing<>(rates, ledger);
         ledger.visitHeld(views, dimensions, share -> (key, times) -> groups.split(key, times, pricing.of(share)));
         return pricing.charges();
     }

@@ -1,8 +1,9 @@
 package io.gpuaas.cost.statement;
 
+import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.document.Typed;
-import io.gpuaas.cost.rate.NodePatterns;
 import io.gpuaas.cost.rate.NodePool;
+import io.gpuaas.cost.rate.NodePools;
 import io.gpuaas.cost.rate.PurchaseOption;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
@@ -41,12 +42,16 @@ final class EffectiveRates {
     private final SortedSet<String> unpriced = new TreeSet<>();
     private final SortedSet<String> defaulted = new TreeSet<>();
     private final Set<List<Object>> heldProfiles = new HashSet<>();
-    private final Map<List<String>, Optional<NodePool>> pools = new HashMap<>();
+    private final NodePools pools;
+    private final Set<String> usedPools = new HashSet<>();
+    private boolean hasUnknownNode;
     private final SortedSet<String> plainlyPriced = new TreeSet<>();
 
-    EffectiveRates(RateCard card, Window window) {
+    EffectiveRates(RateCard card, Ledger ledger) {
         this.card = card;
-        this.window = window;
+        this.window = ledger.window();
+        this.pools = new NodePools(card, ledger::nodeLabels);
+        pools.changes().forEach(time -> changes.add(Instant.ofEpochMilli(time)));
         for (Rate rate : card.rates()) {
             Instant start = rate.start(window.zone()).orElse(Instant.MIN);
             changes.add(start);
@@ -65,7 +70,7 @@ final class EffectiveRates {
         }
     }
 
-    /** The window, cut wherever a rate begins. */
+    /** The window, cut wherever a rate begins or a node changes its pool. */
     List<Window> periods() {
         return periodsOf(window);
     }
@@ -90,12 +95,11 @@ final class EffectiveRates {
         return !card.pools().isEmpty();
     }
 
-    Optional<NodePool> poolOf(String cluster, String node) {
-        return pools.computeIfAbsent(
-                List.of(cluster, node),
-                key -> card.pools().stream()
-                        .filter(pool -> NodePatterns.has(pool, cluster, node))
-                        .findFirst());
+    Optional<NodePool> poolOf(String cluster, String node, Instant time) {
+        Optional<NodePool> pool = hasPools() ? pools.poolOf(cluster, node, time.toEpochMilli()) : Optional.empty();
+        pool.ifPresent(it -> usedPools.add(it.name()));
+        hasUnknownNode |= pool.isEmpty() && node.isEmpty();
+        return pool;
     }
 
     /** The scopes to search for a rate, most specific first. */
@@ -107,11 +111,11 @@ final class EffectiveRates {
     }
 
     /** What some time is charged as. Empty if it has no price. */
-    Optional<Charge.Item> item(
+    Optional<PricedItem> item(
             Optional<CardModel> model, Optional<MigProfile> profile, Optional<NodePool> pool, Instant time) {
         return profile.flatMap(it -> ofInstance(model, it, pool, time))
                 .or(() -> ofCard(model, pool, time))
-                .map(rate -> new Charge.Item(model, profile, pool, rate));
+                .map(rate -> new PricedItem(model, profile, pool, rate));
     }
 
     /** The price of a card-hour. If there is none, {@link #requireAllPriced} throws later. */
@@ -206,7 +210,7 @@ final class EffectiveRates {
                     card.currency()));
         }
         List<String> empty = card.pools().stream()
-                .filter(pool -> !pools.containsValue(Optional.of(pool)))
+                .filter(pool -> !usedPools.contains(pool.name()))
                 .map(NodePool::toString)
                 .toList();
         if (!empty.isEmpty()) {
@@ -214,7 +218,7 @@ final class EffectiveRates {
                     Finding.of(
                             Finding.Code.UNMATCHED_RULE,
                             "No card is in these pools: " + Texts.some(empty) + ".",
-                            "Check their nodes and clusters against a statement by cluster and node. Cards in no pool are priced on demand."));
+                            "Check their nodes, clusters and labels against a statement by cluster and node. Cards in no pool are priced on demand."));
         }
         List<String> unbought = card.rates().stream()
                 .flatMap(rate -> rate.option().stream())
@@ -229,10 +233,10 @@ final class EffectiveRates {
                     "No pool is " + String.join(" or ", unbought) + ", so those rates priced nothing.",
                     "List the nodes that were bought so under pools, in a YAML rate card."));
         }
-        if (pools.entrySet().stream()
-                        .anyMatch(it ->
-                                it.getKey().get(1).isEmpty() && it.getValue().isEmpty())
-                && card.pools().stream().anyMatch(pool -> !pool.nodes().isEmpty())) {
+        if (hasUnknownNode
+                && card.pools().stream()
+                        .anyMatch(pool ->
+                                !pool.nodes().isEmpty() || !pool.labels().isEmpty())) {
             findings.add(Finding.of(
                     Finding.Code.UNMATCHED_RULE,
                     "Some time is on no known node, so it is in no pool, and is priced on demand.",

@@ -25,17 +25,17 @@ final class FindingCosts {
     /** Prices a ledger's findings at whole-card rates. A finding on a card with no rate gets no cost. */
     static List<Finding> ofLedger(Ledger ledger, RateCard rates) {
         // A separate instance, so that rates missing for time that may be on no bill are not reported.
-        EffectiveRates effective = new EffectiveRates(rates, ledger.window());
+        EffectiveRates effective = new EffectiveRates(rates, ledger);
         return ledger.findings().stream()
                 .map(finding -> ledger.timeAffectedBy(finding)
-                        .flatMap(time -> price(time, effective))
+                        .flatMap(time -> price(time, effective, ledger.window().start()))
                         .map(cost ->
                                 finding.withCost(cost.rounded(rates.currency()).amount()))
                         .orElse(finding))
                 .toList();
     }
 
-    private static Optional<ExactAmount> price(AffectedTime time, EffectiveRates effective) {
+    private static Optional<ExactAmount> price(AffectedTime time, EffectiveRates effective, Instant start) {
         record Priced(Card card, Instant since) {}
         Map<Priced, ExactSum> sums = new HashMap<>();
         time.stream()
@@ -50,7 +50,12 @@ final class FindingCosts {
             Card card = sum.getKey().card();
             Optional<Rate> rate = effective.ofCard(
                     card.model(),
-                    effective.poolOf(card.cluster().orElse(""), card.node().orElse("")),
+                    effective.poolOf(
+                            card.cluster().orElse(""),
+                            card.node().orElse(""),
+                            sum.getKey().since().isBefore(start)
+                                    ? start
+                                    : sum.getKey().since()),
                     sum.getKey().since());
             if (rate.isEmpty()) {
                 return Optional.empty();

@@ -31,7 +31,7 @@ final class Pricing {
     private final List<String> fleetDimensions;
     private final List<String> holderDimensions;
     private final ZoneId zone;
-    private final SortedMap<Key, Map<Charge.Item, Charge.Parts>> groups = new TreeMap<>();
+    private final SortedMap<Key, Map<PricedItem, Charge.Parts>> groups = new TreeMap<>();
 
     /** The ledger, with every sum that a statement needs from one pass. */
     final Ledger summed;
@@ -85,7 +85,7 @@ final class Pricing {
     private void priceHolders(Ledger part) {
         int size = dimensions.size();
         String[] finer = holderDimensions.toArray(String[]::new);
-        Map<List<@Nullable String>, Optional<Charge.Item>> items = new HashMap<>();
+        Map<List<@Nullable String>, Optional<PricedItem>> items = new HashMap<>();
         Instant start = part.window().start();
         part.by(finer)
                 .forEach((key, usage) -> items.computeIfAbsent(
@@ -97,10 +97,10 @@ final class Pricing {
                                         .add(usage, windowOf(key, part.window()))));
     }
 
-    private Optional<Charge.Item> item(Key key, Optional<MigProfile> profile, Instant time) {
+    private Optional<PricedItem> item(Key key, Optional<MigProfile> profile, Instant time) {
         Optional<CardModel> model = key.get("model").map(CardModel::of);
         Optional<NodePool> pool = rates.hasPools()
-                ? rates.poolOf(key.get("cluster").orElse(""), key.get("node").orElse(""))
+                ? rates.poolOf(key.get("cluster").orElse(""), key.get("node").orElse(""), time)
                 : Optional.empty();
         return rates.item(model, profile, pool, time);
     }

@@ -49,7 +49,7 @@ public final class Statement implements JsonResult {
     private Statement(Ledger ledger, RateCard rates, List<String> dimensions) {
         this.ledger = ledger;
         this.dimensions = dimensions;
-        EffectiveRates effective = new EffectiveRates(rates, ledger.window());
+        EffectiveRates effective = new EffectiveRates(rates, ledger);
         Pricing pricing = new Pricing(ledger, effective, dimensions);
         this.usage = pricing.summed.usage();
         SortedMap<Key, List<Charge>> charges = pricing.charges();

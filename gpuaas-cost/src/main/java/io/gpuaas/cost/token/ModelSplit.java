@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Splits one model's cost among its tenants. Tenants are billed by the gateway's count, which the engines' count verifies. */
@@ -67,11 +68,11 @@ final class ModelSplit {
                 Optional.of(tenant),
                 tokens,
                 cost.map(it -> costs.next()).filter(it -> hasCost.test(tenant)),
-                missing.withoutCharge.contains(tenant) ? Optional.empty() : charge(tenant, tokens)));
+                missing.withoutCharge.contains(tenant) ? Optional.empty() : pricedAs(tenant, tokens)));
         Optional<Money> rest = cost.map(it -> costs.next());
         if (!unattributed.equals(Tokens.NONE)
                 || rest.filter(it -> it.amount().signum() != 0).isPresent()) {
-            add(Optional.empty(), unattributed, rest, prices.map(PriceLookup::nothing));
+            add(Optional.empty(), unattributed, rest, prices.map(it -> Map.of()));
         }
 
         Reconciliation check =
@@ -94,24 +95,29 @@ final class ModelSplit {
     }
 
     /** Records with no model get no charge. They are reported as a finding, and must not stop other tenants' bills. */
-    private Optional<Money> charge(String tenant, Tokens tokens) {
+    private Optional<Map<String, Tokens>> pricedAs(String tenant, Tokens tokens) {
         return prices.filter(it -> !name.isEmpty())
-                .flatMap(list -> counted
+                .map(list -> counted
                         .byName()
                         .getOrDefault(tenant, Map.of(new ModelTokens.RequestedName(name, ""), tokens))
                         .entrySet()
                         .stream()
-                        .map(it -> list.charge(name, it.getKey(), it.getValue()))
-                        .reduce(Money::plus));
+                        .collect(Collectors.toMap(
+                                it -> list.listedName(name, it.getKey()),
+                                Map.Entry::getValue,
+                                Tokens::plus,
+                                TreeMap::new)));
     }
 
-    private void add(Optional<String> tenant, Tokens tokens, Optional<Money> cost, Optional<Money> charge) {
+    private void add(
+            Optional<String> tenant, Tokens tokens, Optional<Money> cost, Optional<Map<String, Tokens>> pricedAs) {
         tenants.add(ImmutableTenantLine.builder()
                 .tenant(tenant)
                 .model(name)
                 .tokens(tokens)
                 .cost(cost)
-                .charge(charge)
+                .charge(prices.flatMap(list -> pricedAs.map(list::charge)))
+                .pricedAs(pricedAs.orElse(Map.of()))
                 .build());
     }
 

@@ -4,6 +4,7 @@ import io.gpuaas.allocation.ledger.tokens.HostedServices;
 import io.gpuaas.allocation.ledger.tokens.ModelNames;
 import io.gpuaas.allocation.ledger.tokens.ModelSpelling;
 import io.gpuaas.allocation.ledger.tokens.ModelTokens;
+import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.rate.TokenPrices;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.quantity.Tokens;
@@ -29,9 +30,13 @@ final class PriceLookup {
         return Money.zero(prices.currency());
     }
 
+    Money charge(Map<String, Tokens> byListedName) {
+        return Sums.of(prices.currency(), byListedName.entrySet(), it -> prices.charge(it.getKey(), it.getValue()));
+    }
+
     /** Tries the name in the record first, so that a LoRA adapter or a model group keeps its own price. */
-    Money charge(String model, ModelTokens.RequestedName requested, Tokens tokens) {
-        String listed = found.computeIfAbsent(
+    String listedName(String model, ModelTokens.RequestedName requested) {
+        return found.computeIfAbsent(
                 List.of(model, requested),
                 key -> Stream.of(
                                 requested.model(), HostedServices.unmarked(requested.model()), requested.group(), model)
@@ -40,7 +45,6 @@ final class PriceLookup {
                         .findFirst()
                         .or(() -> only(it -> names.isSpellingOf(it, model)))
                         .orElse(model));
-        return prices.charge(listed, tokens);
     }
 
     private Optional<String> spelling(String name) {

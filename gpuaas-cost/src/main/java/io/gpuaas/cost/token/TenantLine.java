@@ -5,7 +5,9 @@ import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.quantity.Tokens;
+import io.gpuaas.model.value.Internal;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.immutables.value.Value;
 
@@ -31,6 +33,10 @@ public abstract class TenantLine implements JsonResult {
      * that you invoice.
      */
     public abstract Optional<Money> charge();
+
+    /** The tokens behind the charge, by the name under which the price list has them. */
+    @Internal
+    public abstract Map<String, Tokens> pricedAs();
 
     /** The charge less the cost, which is negative for a loss. Empty unless both are known. */
     public Optional<Money> margin() {

@@ -6,6 +6,7 @@ import io.gpuaas.cost.rate.TokenPrices;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.quantity.Tokens;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Internal;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
@@ -87,7 +88,9 @@ public final class TokenPolicy {
         return models.size() == 1 ? models.iterator().next() : name;
     }
 
-    Optional<TokenPrices> prices() {
+    /** The price list, if tenants are charged at one. */
+    @Internal
+    public Optional<TokenPrices> prices() {
         return Optional.ofNullable(prices);
     }
 

@@ -20,6 +20,7 @@ import io.gpuaas.model.party.Tenant;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Internal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Currency;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -45,6 +47,7 @@ public final class TokenStatement implements JsonResult {
     private final Currency currency;
     private final TokenPolicy policy;
     private final ModelNames names;
+    private final Optional<Supplier<Ledger>> labelled;
     private final List<ModelLine> models = new ArrayList<>();
     private final List<TenantLine> tenants = new ArrayList<>();
     private final Map<List<String>, TenantLine> byTenant = new HashMap<>();
@@ -58,6 +61,7 @@ public final class TokenStatement implements JsonResult {
         ServedModels served = new ServedModels(data.table(), Span.of(window), policy::modelOf);
         TokensByModel sums = new TokensByModel(data.table().tokens(), Span.of(window), served.names(), policy::modelOf);
         this.names = sums.names();
+        this.labelled = Optional.of(() -> Ledger.of(data.with(served.byModel(true))));
         HoldingTable byModel = served.byModel();
         Statement cards = statementOf(data.with(byModel), rates);
         Map<String, Line> lines = linesOf(cards);
@@ -109,6 +113,7 @@ public final class TokenStatement implements JsonResult {
         this.currency = whole.currency;
         this.policy = whole.policy;
         this.names = whole.names;
+        this.labelled = Optional.empty();
         whole.tenants.stream()
                 .filter(line -> line.tenant().equals(Optional.of(tenant)))
                 .forEach(tenants::add);
@@ -155,6 +160,12 @@ public final class TokenStatement implements JsonResult {
                     "The token prices are in " + currency + ", and the rate card in " + rates.currency());
         }
         return new TokenStatement(ledger, rates, policy);
+    }
+
+    /** The ledger, with the model that each holder served as its label {@code served_model}. */
+    @Internal
+    public Ledger labelledLedger() {
+        return labelled.orElseThrow().get();
     }
 
     /** The time that is billed, which is the ledger's. */

@@ -17,6 +17,7 @@ import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.quantity.Money;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -136,16 +137,28 @@ class ChargebackTest {
     }
 
     @Test
-    void refusesOtherCurrenciesAndALedgerOfSomePayers() {
+    void refusesOtherCurrencies() {
         assertThatThrownBy(() -> under("{currency: EUR, sharedCosts: [{name: Storage, perMonth: 1, share: cost}]}"))
                 .hasMessageContaining("do not mix");
         assertThatThrownBy(() -> SharedCost.perMonth("Storage", "JPY 10.5", Sharing.evenly()))
                 .hasMessageContaining("smallest unit");
-        assertThatThrownBy(() -> Chargeback.of(
-                        FLEET.ledger().where("team", "a"),
-                        RATES,
-                        CostPolicy.standard().withUnallocated(Sharing.evenly())))
-                .hasMessageContaining("narrowed");
+    }
+
+    @Test
+    void somePayersOweWhatTheyDoOnTheWholeBill() {
+        Ledger ledger = Fixture.withCards(4, "L4")
+                .team("a")
+                .forHours(10)
+                .team("b")
+                .forHours(10)
+                .ledger();
+        Chargeback own = Chargeback.of(
+                ledger.where("team", "a"),
+                RateCard.flat("USD 1"),
+                CostPolicy.standard().withUnallocated(Sharing.evenly()));
+
+        assertThat(own.lines()).map(PayerLine::cost).containsExactly(Money.parse("USD 20"));
+        assertThat(own.total()).isEqualTo(Money.parse("USD 20"));
     }
 
     @ParameterizedTest

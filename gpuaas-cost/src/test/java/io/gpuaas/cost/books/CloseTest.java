@@ -175,9 +175,9 @@ class CloseTest {
                                         .holds(1)
                                         .fromHour(3)
                                         .forHours(1))
-                        .map(it -> Digests.of(it.ledger())))
+                        .map(it -> LedgerDigest.of(it.ledger())))
                 .doesNotHaveDuplicates();
-        assertThat(Digests.of(middle.atActivity(0.5).ledger())).isEqualTo(Digests.of(middle.ledger()));
+        assertThat(LedgerDigest.of(middle.atActivity(0.5).ledger())).isEqualTo(LedgerDigest.of(middle.ledger()));
     }
 
     @Test

@@ -2,10 +2,18 @@ package io.gpuaas.cost.books;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuaas.cost.contract.Commitment;
+import io.gpuaas.cost.contract.Contracts;
+import io.gpuaas.cost.contract.Grant;
+import io.gpuaas.cost.contract.PriceRule;
+import io.gpuaas.cost.contract.Terms;
 import io.gpuaas.cost.fixture.Fixture;
+import io.gpuaas.cost.invoice.InvoiceBook;
+import io.gpuaas.cost.invoice.Invoices;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.time.Window;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -18,6 +26,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -121,6 +130,44 @@ class FocusTest {
         assertThat(csv.lines().findFirst().orElseThrow()).matches("([A-Z][A-Za-z]+,)+(x_[A-Z][A-Za-z]+,?)+");
         assertThat(new BigDecimal(select("sum(BilledCost::DECIMAL(38, 9))", csv).get(0)))
                 .isEqualByComparingTo(total.amount());
+    }
+
+    @Test
+    void invoicesKeepEveryRuleAndSpreadACommitmentOverItsHours() throws SQLException, IOException {
+        Fixture fleet = Fixture.withCards(12, "H100")
+                .during(Window.month("2026-09"))
+                .team("search")
+                .holds(12)
+                .forHours(100);
+        Function<Double, Invoices> at = factor -> fleet.invoices(
+                RateCard.flat("USD 2.50"),
+                Contracts.of(Terms.none()
+                        .with(PriceRule.of("Agreed", factor))
+                        .with(Commitment.of("H100", 8, "USD 2"))
+                        .withTax("VAT", 0.1)
+                        .withMarkup(0.5)
+                        .with(Grant.of("USD 1000"))));
+        String csv = at.apply(0.8).toFocus();
+        InvoiceBook.at(folder).close(at.apply(0.8));
+        String correction = InvoiceBook.at(folder)
+                .correct(at.apply(0.4), "Price")
+                .orElseThrow()
+                .toFocus();
+
+        assertThat(select(
+                        "concat_ws(' ', ChargeCategory, PricingCategory, CommitmentDiscountStatus, CommitmentDiscountQuantity, ListCost, ContractedCost, BilledCost, EffectiveCost)",
+                        csv))
+                .containsExactly(
+                        "Purchase Standard 5760 11520.00 11520.00 11520.00 0",
+                        "Usage Committed Used 800 2000.00 1600.00 0.00 1600.00",
+                        "Usage Standard 1000.00 800.00 800.00 800.00",
+                        "Adjustment 6160.00 6160.00 6160.00 6160.00",
+                        "Usage Committed Unused 4960 9920.00 9920.00 0.00 9920.00",
+                        "Tax 1848.00 1848.00 1848.00 1848.00",
+                        "Credit -1000.00 -1000.00 -1000.00 -1000.00");
+        assertSound(csv, Money.parse("USD 19328"));
+        assertSound(correction, Money.parse("USD -660"));
+        assertThat(select("sum(EffectiveCost::DECIMAL(18, 2))", correction)).containsExactly("-660.00");
     }
 
     @ParameterizedTest

@@ -38,6 +38,11 @@ final class WorkCluster {
                     Labels.of("node", "n", "resource", "nvidia_com_gpu"),
                     time,
                     RUNS.size());
+            samples.add(
+                    "kube_node_labels",
+                    Labels.of("node", "n", "label_karpenter_sh_capacity_type", minute < 24 * 60 ? "spot" : "on-demand"),
+                    time,
+                    1);
             for (int i = 0; i < RUNS.size(); i++) {
                 Run run = RUNS.get(i);
                 boolean isHeld = minute >= 60 * run.start && minute < 60 * run.end;
@@ -72,6 +77,11 @@ final class WorkCluster {
                 pod.with("node", "n").with("container", "c").with("resource", "nvidia_com_gpu"),
                 time,
                 1);
+        for (String container : List.of("c", "sidecar")) {
+            Labels own = pod.with("node", "n").with("container", container);
+            samples.add("kube_pod_container_resource_requests", own.with("resource", "cpu"), time, 1.5);
+            samples.add("kube_pod_container_resource_requests", own.with("resource", "memory"), time, 1 << 30);
+        }
         samples.add(
                 "kube_pod_info",
                 pod.with("created_by_kind", "Job")

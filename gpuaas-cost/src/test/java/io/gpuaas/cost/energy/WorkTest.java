@@ -8,6 +8,9 @@ import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.LedgerFiles;
 import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.allocation.meter.Sacct;
+import io.gpuaas.cost.contract.Contracts;
+import io.gpuaas.cost.invoice.Billing;
+import io.gpuaas.cost.invoice.InvoiceLine;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.review.Review;
 import io.gpuaas.cost.statement.Statement;
@@ -22,6 +25,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -63,6 +67,31 @@ class WorkTest {
                         .cause(Cause.WORK)
                         .cost())
                 .isEqualTo(Money.parse("USD 40"));
+    }
+
+    @Test
+    void invoicesPriceRequestsAndRulesAndPoolsGoByNodeLabels() {
+        days().forEach(day -> LedgerFiles.write(METER.read(SAMPLES, day), folder));
+        RateCard rates = RateCard.parse("""
+        currency: USD
+        pools: [{name: cheap, option: spot, labels: {karpenter.sh/capacity-type: spot}}]
+        rates: [{model: H100, perHour: 2}, {model: H100, pool: cheap, perHour: 1}]
+        """);
+        Billing billing = Billing.of(rates, Contracts.parse("""
+        payer: namespace
+        terms:
+          rules: [{where: {outcome: preempted}, factor: 0}]
+          prices: [{item: cpu, perUnit: 0.10}, {item: memory, perUnit: 0.01}]
+        """));
+
+        for (Ledger ledger : List.of(LEDGER, LedgerFiles.read(DAYS, folder))) {
+            // 39 hours are on the first day, 4 of them preempted, and 25 on the second. Each pod asks for 3 cores and 2
+            // GiB.
+            assertThat(Statement.of(ledger, rates).billedCost()).isEqualTo(Money.parse("USD 89"));
+            assertThat(Stream.of(InvoiceLine.Kind.GPU, InvoiceLine.Kind.CPU, InvoiceLine.Kind.MEMORY)
+                            .map(billing.invoices(ledger).of("ml")::amount))
+                    .containsExactly(Money.parse("USD 85"), Money.parse("USD 19.20"), Money.parse("USD 1.28"));
+        }
     }
 
     @Test

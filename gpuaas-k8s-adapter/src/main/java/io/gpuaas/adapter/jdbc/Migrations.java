@@ -10,7 +10,7 @@ import org.apache.commons.io.function.Uncheck;
 
 /** Creates and migrates the tables. Version N is the script {@code schema-N.sql}, which never changes once it is released. */
 final class Migrations {
-    static final int LATEST = 1;
+    static final int LATEST = 2;
 
     /** The first half of an advisory lock's key: "gpua" in ASCII. */
     private static final int LOCK = 0x67707561;

@@ -117,6 +117,7 @@ final class Transaction implements Store.Writer {
             sql.run("INSERT INTO " + table + " VALUES (?, ?)", name, bytes);
             if (kind == Store.Kind.BOOKS) {
                 StatementRows.insert(sql, name, bytes);
+                InvoiceRows.insert(sql, name, bytes);
             }
             return true;
         });

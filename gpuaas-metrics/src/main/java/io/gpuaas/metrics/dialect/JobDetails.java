@@ -1,14 +1,22 @@
 package io.gpuaas.metrics.dialect;
 
 import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.text.Texts;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 
-/** The labels that say which job a holder was part of, how urgent it was, and how it ended. */
+/** The labels that say which job a holder was part of, how urgent it was, what else it requested, and how it ended. */
 public final class JobDetails {
     public static final String JOB = "job";
     public static final String PRIORITY_CLASS = "priority_class";
     public static final String OUTCOME = "outcome";
+
+    /** The cores that the whole pod or job requested. */
+    public static final String CPU = "requested_cpu";
+
+    /** The memory that it requested, in bytes. */
+    public static final String MEMORY = "requested_memory";
 
     /** Kubernetes gives a Job's pods this label too. */
     private static final String JOB_NAME = "job_name";
@@ -76,6 +84,18 @@ public final class JobDetails {
     }
 
     public static Labels without(Labels owner) {
-        return owner.with(JOB_NAME, "").with(PRIORITY_CLASS, "").with(OUTCOME, "");
+        return owner.with(JOB_NAME, "")
+                .with(PRIORITY_CLASS, "")
+                .with(OUTCOME, "")
+                .with(CPU, "")
+                .with(MEMORY, "");
+    }
+
+    public static Labels ofRequests(double cores, double bytes) {
+        return Labels.of(
+                CPU,
+                Texts.trimmed(BigDecimal.valueOf(Math.round(1000 * cores), 3)).toPlainString(),
+                MEMORY,
+                Long.toString(Math.round(bytes)));
     }
 }

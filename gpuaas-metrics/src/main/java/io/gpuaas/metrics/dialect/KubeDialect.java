@@ -115,4 +115,15 @@ public final class KubeDialect {
         }
         return hidden;
     }
+
+    /** The labels of a node that may pick a pool. It drops its name, and the hundreds that feature discovery adds. */
+    public static Labels poolLabels(Labels node) {
+        Map<String, String> kept = new TreeMap<>(node.asMap());
+        kept.keySet()
+                .removeIf(name -> name.startsWith("feature_node_kubernetes_io_")
+                        || name.startsWith("nvidia_com_")
+                        || name.startsWith("beta_")
+                        || name.equals("kubernetes_io_hostname"));
+        return Labels.of(kept);
+    }
 }

@@ -69,6 +69,8 @@ public final class KubeMetrics {
             LabelMatcher.of("phase", LabelMatcher.Operator.MATCHES, "Succeeded|Failed");
     public static final LabelMatcher PREEMPTED = LabelMatcher.anyOf("reason", JobDetails.PREEMPTIONS);
 
+    public static final LabelMatcher CPU_AND_MEMORY = LabelMatcher.anyOf("resource", List.of("cpu", "memory"));
+
     public static final LabelMatcher NVIDIA =
             LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, "nvidia_com_.+");
     public static final LabelMatcher EXTENDED = LabelMatcher.of(

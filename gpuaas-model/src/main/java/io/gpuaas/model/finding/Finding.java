@@ -93,6 +93,8 @@ public abstract class Finding implements JsonResult {
         DEFAULT_RATE,
         /** A pool, a part of a policy or a budget fits nothing in the ledger. */
         UNMATCHED_RULE,
+        /** The books do not show what is left of a grant, so all of it was taken to be. */
+        UNKNOWN_BALANCE,
         /** Kueue's objects use a feature that the model of admission lacks. */
         NOT_MODELLED,
         /** Workloads would preempt each other without end. */

@@ -20,8 +20,8 @@ public interface Store {
     enum Kind {
         /** Saved days, and the records of what has been metered. */
         LEDGERS("(.*/)?((?i:[^./][^/]*\\.ledger)|meter_[^/]*\\.unfinished|\\.(empty|metered)-\\w+)"),
-        /** Closed statements, and the list of those that were issued. */
-        BOOKS("statement-[^/]*\\.json|\\.issued");
+        /** Closed statements and invoices, and the lists of those that were issued. */
+        BOOKS("(statement|invoices)-[^/]*\\.json|\\.(issued|invoiced)");
 
         @SuppressWarnings("ImmutableEnumChecker") // a pattern is immutable
         private final Pattern names;

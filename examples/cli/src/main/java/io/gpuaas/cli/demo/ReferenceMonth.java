@@ -2,12 +2,18 @@ package io.gpuaas.cli.demo;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.meter.Meter;
+import io.gpuaas.cost.contract.Commitment;
+import io.gpuaas.cost.contract.Contracts;
+import io.gpuaas.cost.contract.Grant;
+import io.gpuaas.cost.contract.PriceRule;
+import io.gpuaas.cost.contract.Terms;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.review.Review;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.time.Window;
+import java.time.DayOfWeek;
 import java.util.stream.Stream;
 
 /**
@@ -17,6 +23,20 @@ import java.util.stream.Stream;
 public final class ReferenceMonth implements SampleSource {
     public static final Window WINDOW = Schedule.MONTH;
     public static final RateCard RATES = RateCard.of(Rate.of(ScheduledCard.MODEL, "USD 2.50"));
+
+    /** A commitment for serving, cheaper nights and weekends for training, and a free tier and a grant for development. */
+    public static final Contracts CONTRACTS = Contracts.of(Terms.none().withMarkup(0.15))
+            .with("serving", Terms.none().with(Commitment.of(ScheduledCard.MODEL, 16, "USD 2.00")))
+            .with("training-a", Terms.none().with(PriceRule.of("Nights", 0.8).withHours("22:00-06:00")))
+            .with(
+                    "training-b",
+                    Terms.none().with(PriceRule.of("Weekends", 0.8).withDays(DayOfWeek.SATURDAY, DayOfWeek.SUNDAY)))
+            .with(
+                    "dev",
+                    Terms.none()
+                            .withTier(0, 0)
+                            .withTier(500, 1)
+                            .with(Grant.of("USD 10000").withDates("2026-09-01", "2027-01-01")));
 
     static final String GAUGE = "DCGM_FI_PROF_SM_ACTIVE";
 

@@ -10,8 +10,13 @@ import io.gpuaas.allocation.ledger.LedgerFiles;
 import io.gpuaas.cost.books.Chargeback;
 import io.gpuaas.cost.books.ClosedStatement;
 import io.gpuaas.cost.books.StatementFolder;
+import io.gpuaas.cost.contract.Contracts;
+import io.gpuaas.cost.contract.Terms;
 import io.gpuaas.cost.fixture.Fixture;
 import io.gpuaas.cost.fixture.StoreContract;
+import io.gpuaas.cost.invoice.Billing;
+import io.gpuaas.cost.invoice.InvoiceBook;
+import io.gpuaas.cost.invoice.Invoices;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
@@ -37,6 +42,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -67,14 +73,17 @@ class JdbcStoreTest {
         }
     }
 
-    private static Chargeback at(String price) {
-        Ledger ledger = Fixture.withCards(3, "H100")
+    private static Ledger ledger() {
+        return Fixture.withCards(3, "H100")
                 .during(DAYS)
                 .team(TEAM)
                 .team("ads")
                 .forHours(10)
                 .ledger();
-        return Chargeback.of(ledger, RateCard.flat(price), CostPolicy.standard());
+    }
+
+    private static Chargeback at(String price) {
+        return Chargeback.of(ledger(), RateCard.flat(price), CostPolicy.standard());
     }
 
     private static List<String> query(String url, String sql, String... parameters) throws SQLException {
@@ -148,6 +157,30 @@ class JdbcStoreTest {
                 .containsExactly("360.00");
         assertThat(query(url, "SELECT key ->> 'team' FROM gpuaas_statement_line WHERE payer = ?", TEAM))
                 .containsExactly(TEAM, TEAM);
+    }
+
+    @Test
+    void invoicesAreRowsTooAndTablesOfVersion1AreMigrated() throws SQLException {
+        String url = server.newSchema();
+        StatementFolder.at(JdbcStore.at(url)).close(at("USD 2"));
+        query(url, "DROP TABLE gpuaas_invoice_line, gpuaas_invoice; DELETE FROM gpuaas_schema WHERE version > 1");
+        InvoiceBook book = InvoiceBook.at(JdbcStore.at(url));
+        Function<String, Invoices> at = price -> Billing.of(
+                        RateCard.flat(price), Contracts.of(Terms.none().withTax("VAT", 0.1)))
+                .invoices(ledger());
+
+        assertThat(book.read(DAYS)).isEmpty();
+        book.close(at.apply("USD 2"));
+        book.correct(at.apply("USD 1.50"), "New price");
+
+        assertThat(query(
+                        url,
+                        "SELECT concat_ws(' ', number, corrects, total) FROM gpuaas_invoice WHERE payer = ? ORDER BY number",
+                        TEAM))
+                .containsExactly("INV-000001 105.60", "INV-000003 INV-000001 -26.40");
+        assertThat(query(url, "SELECT sum(amount) FROM gpuaas_invoice_line")).containsExactly("87.00");
+        JdbcStore.at(url).copyTo(FolderStore.at(folder));
+        assertThat(InvoiceBook.at(folder).read(DAYS)).hasSize(2).isEqualTo(book.read(DAYS));
     }
 
     @Test

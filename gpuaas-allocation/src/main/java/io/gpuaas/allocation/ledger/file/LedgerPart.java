@@ -71,11 +71,11 @@ record LedgerPart(MeteredPeriod period, HoldingTable table, List<FindingCases> f
         return of(period.during(part), cut, findingCases, notes);
     }
 
-    /** Takes over the energy and the ends of pods that another run over the same cards counted, if it counted more. */
+    /** Takes over the energy, ends of pods and node labels that another run over the same cards counted, if it counted more. */
     LedgerPart withCountsOf(LedgerPart other) {
         Span both = span().within(other.span());
         List<TokenRows> counts = new ArrayList<>(table.counts());
-        for (TokenKey.Source source : List.of(TokenKey.Source.ENERGY, TokenKey.Source.ENDING)) {
+        for (TokenKey.Source source : TokenKey.Source.OTHERS) {
             if (other.countedMillis(source, both) > countedMillis(source, both) && places().equals(other.places())) {
                 counts.removeIf(it -> it.mayHave(source));
                 span().without(List.of(both))

@@ -43,10 +43,9 @@ final class PartWriter {
             rows(part.table(), part.span().start());
             // In a fixed order, however the table was put together.
             tokens(
-                    Stream.of(
-                                    part.table().tokens(),
-                                    part.table().counts(TokenKey.Source.ENERGY),
-                                    part.table().counts(TokenKey.Source.ENDING))
+                    Stream.concat(
+                                    Stream.of(part.table().tokens()),
+                                    TokenKey.Source.OTHERS.stream().map(part.table()::counts))
                             .flatMap(List::stream)
                             .toList(),
                     part.span());

@@ -103,7 +103,7 @@ public final class HoldingTable {
         counts.addAll(more);
     }
 
-    /** All that is counted beside GPU time: tokens, energy and the ends of pods. */
+    /** All that is counted beside GPU time: tokens, energy, the ends of pods and the labels of nodes. */
     public List<TokenRows> counts() {
         return Collections.unmodifiableList(counts);
     }

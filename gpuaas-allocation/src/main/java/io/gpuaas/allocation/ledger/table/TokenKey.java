@@ -1,5 +1,7 @@
 package io.gpuaas.allocation.ledger.table;
 
+import java.util.List;
+
 /**
  * Identifies a count of tokens, or another count that is kept in the same rows. An unknown name is "".
  *
@@ -19,10 +21,14 @@ public record TokenKey(Source source, String cluster, String model, String party
         /** Not tokens: see {@link EnergyRows}. */
         ENERGY,
         /** Not tokens: see {@link PodEndings}. */
-        ENDING;
+        ENDING,
+        /** Not tokens: see {@link NodeLabels}. */
+        NODE;
+
+        public static final List<Source> OTHERS = List.of(ENERGY, ENDING, NODE);
 
         public boolean countsTokens() {
-            return this != ENERGY && this != ENDING;
+            return !OTHERS.contains(this);
         }
 
         public MeteredPeriod.Kind kind() {

@@ -188,6 +188,11 @@ public final class ServedModels {
 
     /** Returns the table with {@link #MODEL_LABEL} as each holder's only label, or none if it serves no model. */
     public HoldingTable byModel() {
+        return byModel(false);
+    }
+
+    /** The same, and each holder may keep its other labels. */
+    public HoldingTable byModel(boolean keepsLabels) {
         HoldingTable labelled = new HoldingTable();
         RowCopier copier = new RowCopier(table, labelled);
         Map<List<Object>, List<Serving>> known = new HashMap<>();
@@ -200,6 +205,7 @@ public final class ServedModels {
                 add(
                         labelled,
                         row,
+                        keepsLabels ? owner : Labels.of(),
                         known.computeIfAbsent(
                                 List.of(cluster, table.owner(row)),
                                 key -> label(owner, MODEL_LABEL)
@@ -213,7 +219,7 @@ public final class ServedModels {
         return labelled;
     }
 
-    private void add(HoldingTable labelled, int row, List<Serving> servings) {
+    private void add(HoldingTable labelled, int row, Labels others, List<Serving> servings) {
         Span whole = table.span(row);
         CardShare cardShare = table.cardShareOf(row);
         for (Span piece : whole.cutAt(servings.stream().map(Serving::span))) {
@@ -223,7 +229,7 @@ public final class ServedModels {
             for (int i = 0; i < models.size(); i++) {
                 CardShare own = cardShare.unmeasured(
                         cardShare.state(), cardShare.profile(), shares.get(i), deviceShares.get(i));
-                labelled.add(own, Labels.of(MODEL_LABEL, models.get(i)), piece.start(), piece.end());
+                labelled.add(own, others.with(MODEL_LABEL, models.get(i)), piece.start(), piece.end());
             }
         }
     }

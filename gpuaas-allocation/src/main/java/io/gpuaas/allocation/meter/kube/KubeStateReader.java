@@ -183,11 +183,11 @@ public final class KubeStateReader {
                     .capacity
                     .add(run.as(amount >= 1 ? Labels.of(resource, Long.toString(amount)) : Labels.of()));
         });
-        series.reader.runsInSlices(
-                Selector.of(KubeMetrics.NODE_LABELS),
-                span,
-                (labels, run) ->
-                        series.node(labels).labels.add(run.as(GpuLabels.usedOf(KubeDialect.ownLabels(labels)))));
+        series.reader.runsInSlices(Selector.of(KubeMetrics.NODE_LABELS), span, (labels, run) -> {
+            Labels own = KubeDialect.ownLabels(labels);
+            series.node(labels).labels.add(run.as(GpuLabels.usedOf(own)));
+            series.node(labels).poolLabels.add(run.as(KubeDialect.poolLabels(own)));
+        });
         for (String key : Schedulers.NODE_ANNOTATIONS) {
             series.reader.runsInSlices(
                     KubeSeries.having(KubeMetrics.NODE_ANNOTATIONS, KubeMetrics.annotationFor(key)),

@@ -25,9 +25,11 @@ final class NodeSeries {
     final SampleRuns<Labels> labels;
 
     final SampleRuns<Labels> annotations;
+    final SampleRuns<Labels> poolLabels;
 
     NodeSeries(Gaps gaps) {
         this.annotations = new SampleRuns<>(gaps);
+        this.poolLabels = new SampleRuns<>(gaps);
         this.capacity = new SampleRuns<>(gaps);
         this.labels = new SampleRuns<>(gaps);
     }
@@ -49,7 +51,14 @@ final class NodeSeries {
                     .ifPresent(silence -> unseen.add(new Span(end, silence.end())));
         }
         return new NodeHistory(
-                cluster, name, Optional.of(facts(name, setting)), seen, unseen, setting.watched(), lifetimes);
+                cluster,
+                name,
+                Optional.of(facts(name, setting)),
+                seen,
+                unseen,
+                setting.watched(),
+                lifetimes,
+                LabelRuns.history(poolLabels.all(), setting));
     }
 
     /** A node missing from a scraped cluster has left, unless one of its pods outlasts the gap, as when a shard is down. */

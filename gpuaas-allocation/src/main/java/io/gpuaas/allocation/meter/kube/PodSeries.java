@@ -14,6 +14,7 @@ import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,12 +22,15 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 
 /** The kube-state-metrics series of one pod, and the lifetimes derived from them. */
 final class PodSeries {
 
     /** The memory or the cores that a scheduler's own series show for a container. */
     record Granted(String container, Container.Grant grant) {}
+
+    record OtherRequest(String container, boolean isCpu, double amount) {}
 
     /** What applies to all pods of a cluster. */
     record Setting(
@@ -56,6 +60,8 @@ final class PodSeries {
     final Set<String> sidecars = new HashSet<>();
     final SampleRuns<Labels> jobDetails;
     final SampleRuns<Long> deletedAt;
+    final SampleRuns<OtherRequest> cpuAndMemory;
+
     boolean hasFailed;
     boolean wasPreempted;
     private final ListedPod.Key key;
@@ -71,6 +77,7 @@ final class PodSeries {
         this.completedAt = new SampleRuns<>(setting.gaps());
         this.labels = new SampleRuns<>(setting.gaps());
         this.jobDetails = new SampleRuns<>(setting.gaps());
+        this.cpuAndMemory = new SampleRuns<>(setting.gaps());
         this.deletedAt = new SampleRuns<>(setting.gaps());
     }
 
@@ -199,7 +206,10 @@ final class PodSeries {
                         new Span(start, listed.end()),
                         new Span(start - setting.gaps().maxGap(), overrulesUntil),
                         setting.watched()),
-                demands.labels(ownLabels, firstValues(jobDetails.all(), listed), namespaceLabels),
+                demands.labels(
+                        ownLabels,
+                        LabelNames.orElse(firstValues(jobDetails.all(), listed), requested(listed)),
+                        namespaceLabels),
                 demands.of(
                         key,
                         new PodDemands.Spec(
@@ -231,6 +241,18 @@ final class PodSeries {
                 wasPreempted
                         ? JobDetails.Outcome.PREEMPTED
                         : wasDeleted ? JobDetails.Outcome.CANCELLED : JobDetails.Outcome.FAILED);
+    }
+
+    /** What its containers first requested. With no such series it may have requested nothing, or they may be dropped. */
+    private Labels requested(Span listed) {
+        Map<List<Object>, OtherRequest> first = new HashMap<>();
+        valuesIn(cpuAndMemory.all(), listed).forEach(it -> first.putIfAbsent(List.of(it.container, it.isCpu), it));
+        Map<Boolean, Double> sums = first.values().stream()
+                .collect(
+                        Collectors.partitioningBy(OtherRequest::isCpu, Collectors.summingDouble(OtherRequest::amount)));
+        return first.isEmpty()
+                ? Labels.of()
+                : JobDetails.ofRequests(sums.getOrDefault(true, 0.0), sums.getOrDefault(false, 0.0));
     }
 
     private static <R extends SampleRun<?>> List<R> runsIn(List<R> runs, Span listed) {

@@ -93,6 +93,14 @@ record PodStatusReader(KubeSeries series, String cluster, PodSeries.Setting sett
                         dialect.get(labels, "created_by_kind"),
                         dialect.get(labels, "created_by_name"),
                         dialect.get(labels, JobDetails.PRIORITY_CLASS)))));
+        read(
+                pods,
+                pod -> true,
+                Selector.of(KubeMetrics.REQUESTS, KubeMetrics.CPU_AND_MEMORY),
+                (pod, labels, run) -> pod.cpuAndMemory.add(run.as(new PodSeries.OtherRequest(
+                        dialect.get(labels, "container"),
+                        labels.getOrEmpty("resource").equals("cpu"),
+                        run.value()))));
         readTimes(pods, pod -> pod.hasFailed, KubeMetrics.DELETED_AT, pod -> pod.deletedAt);
         read(
                 pods,

@@ -2,6 +2,7 @@ package io.gpuaas.allocation.meter.lifecycle;
 
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.value.Lists;
 import java.util.HashMap;
@@ -27,21 +28,31 @@ public record NodeHistory(
         List<Span> seen,
         List<Span> unseen,
         List<Span> watched,
-        List<Lifetime> lifetimes) {
+        List<Lifetime> lifetimes,
+        ValueHistory<Labels> poolLabels) {
 
     public static NodeHistory unlisted(String cluster, String name, List<Lifetime> lifetimes) {
-        return new NodeHistory(cluster, name, Optional.empty(), List.of(), List.of(), List.of(), lifetimes);
+        return new NodeHistory(
+                cluster,
+                name,
+                Optional.empty(),
+                List.of(),
+                List.of(),
+                List.of(),
+                lifetimes,
+                ValueHistory.of(Labels.of()));
     }
 
     /** Keeps only the node's facts, for a source whose pods are not read. */
     public NodeHistory factsOnly() {
-        return new NodeHistory(cluster, name, facts, List.of(), List.of(), List.of(), List.of());
+        return new NodeHistory(cluster, name, facts, List.of(), List.of(), List.of(), List.of(), poolLabels);
     }
 
     public NodeHistory with(List<Lifetime> more) {
         return more.isEmpty()
                 ? this
-                : new NodeHistory(cluster, name, facts, seen, unseen, watched, Lists.concat(lifetimes, more));
+                : new NodeHistory(
+                        cluster, name, facts, seen, unseen, watched, Lists.concat(lifetimes, more), poolLabels);
     }
 
     /** Drops the resources that are not GPUs, and the pods that request nothing else. */
@@ -55,7 +66,7 @@ public record NodeHistory(
         if (kept.entrySet().stream()
                 .allMatch(
                         it -> it.getKey().equals(it.getValue()) && !it.getKey().isEmpty())) {
-            return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, lifetimes);
+            return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, lifetimes, poolLabels);
         }
         List<Lifetime> withGpus = new LifetimeList();
         for (Lifetime lifetime : lifetimes) {
@@ -63,7 +74,7 @@ public record NodeHistory(
                     .filter(it -> !it.isEmpty())
                     .ifPresent(demand -> withGpus.add(lifetime.with(demand)));
         }
-        return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, withGpus);
+        return new NodeHistory(cluster, name, gpuFacts, seen, unseen, watched, withGpus, poolLabels);
     }
 
     /** Every version of the node's facts, in time order. */

@@ -139,6 +139,7 @@ public final class SacctReader {
         labels.put("state", CANCELLER.matcher(row.get("state")).replaceFirst("").toUpperCase(Locale.ROOT));
         labels.putAll(JobDetails.ofSlurmJob(row.get("qos"), labels.getOrDefault("state", ""))
                 .asMap());
+        labels.putAll(Tres.requestsOf(row.get("alloctres")).asMap());
         Span held = ran.span();
         // The epilog removes an ended job from the exporter's files, so the record overrules it for a day after that.
         Span overrulesExporter = held.widened(0, ran.isRunning() ? 0 : Span.DAY);

@@ -4,9 +4,11 @@ import io.gpuaas.allocation.meter.lifecycle.DeviceUnit;
 import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
 import io.gpuaas.allocation.meter.lifecycle.SiteResources;
 import io.gpuaas.allocation.meter.lifecycle.UnsizedResource;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.text.Texts;
 import java.util.ArrayList;
@@ -16,11 +18,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads the GPUs in a job's AllocTRES, such as {@code cpu=8,gres/gpu:a100=2,gres/gpu=2}. */
 public final class Tres {
     private static final String GPU = "gres/gpu";
+    private static final Pattern CPU = Pattern.compile("(?i)(?:^|,) *cpu=(\\d{1,9}(?:\\.\\d{1,9})?)(K?)");
+    private static final Pattern MEMORY = Pattern.compile("(?i)(?:^|,) *mem=(\\d{1,15}(?:\\.\\d{1,9})?)([KMGTP]?)");
     private static final int MAX_GPUS = 100_000;
 
     /** Shards and MPS each count parts of a card, and every node sets its own total. */
@@ -135,5 +141,22 @@ public final class Tres {
             throw new BadInputException("'" + Texts.excerpt(text) + "' is no count of GPUs from 0 to " + MAX_GPUS);
         }
         return Integer.parseInt(text);
+    }
+
+    /** The job's cores and memory as labels, if its text has either. Memory with no suffix is in MiB. */
+    static Labels requestsOf(String text) {
+        Matcher cpu = CPU.matcher(text);
+        Matcher memory = MEMORY.matcher(text);
+        double cores =
+                cpu.find() ? Double.parseDouble(cpu.group(1)) * (cpu.group(2).isEmpty() ? 1 : 1024) : 0;
+        double bytes = memory.find()
+                ? Double.parseDouble(memory.group(1))
+                        * Math.pow(
+                                1024,
+                                memory.group(2).isEmpty()
+                                        ? 2
+                                        : 1 + "KMGTP".indexOf(memory.group(2).toUpperCase(Locale.ROOT)))
+                : 0;
+        return cores + bytes > 0 ? JobDetails.ofRequests(cores, bytes) : Labels.of();
     }
 }

@@ -3,6 +3,9 @@ package io.gpuaas.cost.review.explanation;
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
+import io.gpuaas.allocation.ledger.table.NodeLabels;
+import io.gpuaas.allocation.ledger.table.TokenKey;
+import io.gpuaas.cost.rate.NodePools;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.statement.Line;
 import io.gpuaas.cost.statement.Statement;
@@ -41,7 +44,10 @@ final class CardPrices {
         this.table = data.table();
         this.currency = rates.currency();
         this.edges = LongStream.concat(
-                        LongStream.of(window.start(), window.end()),
+                        LongStream.concat(
+                                LongStream.of(window.start(), window.end()),
+                                new NodePools(rates, () -> new NodeLabels(table))
+                                        .changes().stream().mapToLong(it -> it).filter(window::contains)),
                         rates.rates().stream()
                                 .flatMap(rate -> rate.start(data.window().zone()).stream())
                                 .mapToLong(Instant::toEpochMilli)
@@ -85,6 +91,7 @@ final class CardPrices {
                     .unmeasured(CardShare.State.HELD, null, Share.WHOLE, Share.WHOLE);
             sample.add(whole, Labels.of(RowIndex.INDEX, String.valueOf(i)), span.start(), span.end());
         }
+        sample.addCounts(table.counts(TokenKey.Source.NODE));
         Map<Integer, BigDecimal> perHour = new HashMap<>();
         for (Line line : Statement.of(RowIndex.ledgerOf(sample, period), rates, RowIndex.INDEX)
                 .lines()) {

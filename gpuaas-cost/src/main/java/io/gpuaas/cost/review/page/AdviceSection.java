@@ -1,6 +1,7 @@
 package io.gpuaas.cost.review.page;
 
 import io.gpuaas.cost.amount.Sums;
+import io.gpuaas.cost.html.Tag;
 import io.gpuaas.cost.review.advice.Recommendation;
 import io.gpuaas.cost.review.advice.Recommendation.Kind;
 import io.gpuaas.model.text.Texts;

@@ -1,6 +1,7 @@
 package io.gpuaas.cost.review.page;
 
 import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.cost.html.Tag;
 import io.gpuaas.cost.review.explanation.CauseTotal;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.model.quantity.GpuTime;

@@ -3,6 +3,7 @@ package io.gpuaas.cost.review.page;
 import io.gpuaas.allocation.cause.rules.CardOccupancy;
 import io.gpuaas.allocation.cause.rules.Job;
 import io.gpuaas.allocation.cause.rules.QuarterHourMeans;
+import io.gpuaas.cost.html.Tag;
 import io.gpuaas.cost.review.explanation.JobQueries;
 import io.gpuaas.cost.review.explanation.Phrases;
 import io.gpuaas.metrics.dialect.DcgmGauge;

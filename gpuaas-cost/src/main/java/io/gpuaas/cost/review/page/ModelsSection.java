@@ -1,5 +1,6 @@
 package io.gpuaas.cost.review.page;
 
+import io.gpuaas.cost.html.Tag;
 import io.gpuaas.cost.token.ModelLine;
 import io.gpuaas.cost.token.TenantLine;
 import io.gpuaas.model.quantity.Money;

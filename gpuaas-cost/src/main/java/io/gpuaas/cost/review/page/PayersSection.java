@@ -4,6 +4,7 @@ import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.books.Chargeback;
 import io.gpuaas.cost.books.Entry;
 import io.gpuaas.cost.books.PayerLine;
+import io.gpuaas.cost.html.Tag;
 import java.util.Comparator;
 import java.util.Currency;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /** What each payer owes under a policy. */
-record PayersSection(Chargeback chargeback, boolean isSecond) {
+record PayersSection(Chargeback chargeback, boolean isSecond, boolean hasPlatform) {
     Tag section() {
         List<PayerLine> lines = chargeback.lines().stream()
                 .sorted(Comparator.comparing((PayerLine it) -> it.cost()).reversed())
@@ -29,8 +30,10 @@ record PayersSection(Chargeback chargeback, boolean isSecond) {
                 TeamsSection.MAX_LISTED,
                 line -> SectionParts.row(TeamsSection.nameOf(line.key()), figures(List.of(line), kinds)),
                 rest -> SectionParts.row(SectionParts.others(rest, "line"), figures(rest, kinds)));
-        rows.add(
-                SectionParts.row(Tag.of("em", "Kept by the platform"), figures(List.of(chargeback.platform()), kinds)));
+        if (hasPlatform) {
+            rows.add(SectionParts.row(
+                    Tag.of("em", "Kept by the platform"), figures(List.of(chargeback.platform()), kinds)));
+        }
         rows.add(SectionParts.sumRow("Total", figures(all, kinds)));
         return (isSecond
                         ? SectionParts.section("versus", "Who would pay under the second policy")

@@ -1,6 +1,7 @@
 package io.gpuaas.cost.review.page;
 
 import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.cost.html.Tag;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;

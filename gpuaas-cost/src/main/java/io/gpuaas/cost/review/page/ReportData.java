@@ -4,6 +4,8 @@ import io.gpuaas.allocation.cause.rules.Job;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.cost.books.Chargeback;
+import io.gpuaas.cost.html.Page;
+import io.gpuaas.cost.invoice.Invoices;
 import io.gpuaas.cost.review.advice.RankedChanges;
 import io.gpuaas.cost.review.advice.Recommendation;
 import io.gpuaas.cost.review.explanation.CauseBreakdown;
@@ -34,6 +36,7 @@ public record ReportData(
         Ledger ledger,
         Statement statement,
         List<Chargeback> chargebacks,
+        Optional<Invoices> invoices,
         Optional<CauseBreakdown> explanation,
 
         List<Job> jobs,
@@ -109,14 +112,17 @@ public record ReportData(
         HeadlineSection headline = new HeadlineSection(this);
         return Page.of(
                 headline.title(),
+                ReportData.class.getResourceAsStream("page.css"),
                 headline.header(),
                 new WaterfallSection(this).section(),
                 new TrendSection(this).section(),
                 new AdviceSection(this).section(),
                 new TeamsSection(this).section(),
                 IntStream.range(0, chargebacks.size())
-                        .mapToObj(i -> new PayersSection(chargebacks.get(i), i > 0).section())
+                        .mapToObj(i ->
+                                new PayersSection(chargebacks.get(i), i > 0, !ledger.isNarrowedToHolders()).section())
                         .toList(),
+                invoices.map(it -> new InvoicesSection(it).section()),
                 new JobsSection(this).section(),
                 new TrainingSection(this).section(),
                 new ModelsSection(this).section(),

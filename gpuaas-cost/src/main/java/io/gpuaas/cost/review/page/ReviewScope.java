@@ -8,10 +8,13 @@ import io.gpuaas.cost.review.explanation.CauseBreakdown;
 import io.gpuaas.cost.review.explanation.JobQueries;
 import io.gpuaas.cost.review.page.ReportData.TrainingJob;
 import io.gpuaas.cost.token.ModelLine;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -23,6 +26,30 @@ import java.util.stream.IntStream;
  */
 public record ReviewScope(List<Job> jobs, List<Job> others) {
     private static final Set<Kind> OF_AN_OWNER = Set.of(Kind.MIG, Kind.TIME_SLICING, Kind.IDLE_TIMEOUT);
+
+    /** By each value of a label, the changes that concern only its own jobs. */
+    public static Map<String, List<Recommendation>> changesBy(
+            String label, List<Job> jobs, List<Recommendation> advice) {
+        Function<Function<Job, Optional<String>>, Map<Optional<String>, Set<Optional<String>>>> valuesBy =
+                name -> jobs.stream()
+                        .collect(Collectors.groupingBy(
+                                name, Collectors.mapping(job -> job.label(label), Collectors.toSet())));
+        Map<Optional<String>, Set<Optional<String>>> owners = valuesBy.apply(JobQueries::ownerOf);
+        Map<Optional<String>, Set<Optional<String>>> services =
+                valuesBy.apply(job -> Optional.of(JobQueries.nameOf(job)));
+        Map<String, List<Recommendation>> changes = new TreeMap<>();
+        for (Recommendation it : advice) {
+            Set<Optional<String>> values = (OF_AN_OWNER.contains(it.kind()) ? owners : services)
+                    .getOrDefault(Optional.of(it.subject()), Set.of());
+            if (values.size() == 1 && (OF_AN_OWNER.contains(it.kind()) || it.kind() == Kind.REPLICAS)) {
+                values.iterator()
+                        .next()
+                        .ifPresent(value -> changes.computeIfAbsent(value, key -> new ArrayList<>())
+                                .add(it));
+            }
+        }
+        return changes;
+    }
 
     public static ReviewScope all(Diagnosis diagnosis) {
         return new ReviewScope(diagnosis.jobs(), List.of());

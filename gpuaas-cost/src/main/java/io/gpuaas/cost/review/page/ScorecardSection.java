@@ -1,5 +1,7 @@
 package io.gpuaas.cost.review.page;
 
+import io.gpuaas.cost.html.Tag;
+
 /** The page's scorecard. Verdicts are written out, so that they do not depend on colour. */
 record ScorecardSection(ReportData data) {
     Tag section() {

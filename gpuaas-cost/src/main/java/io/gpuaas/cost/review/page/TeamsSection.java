@@ -3,6 +3,7 @@ package io.gpuaas.cost.review.page;
 import io.gpuaas.allocation.ledger.Key;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.cost.amount.Sums;
+import io.gpuaas.cost.html.Tag;
 import io.gpuaas.cost.review.explanation.Phrases;
 import io.gpuaas.cost.statement.Line;
 import io.gpuaas.cost.statement.Statement;

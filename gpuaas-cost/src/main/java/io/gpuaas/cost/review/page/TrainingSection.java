@@ -1,5 +1,6 @@
 package io.gpuaas.cost.review.page;
 
+import io.gpuaas.cost.html.Tag;
 import io.gpuaas.cost.review.page.ReportData.TrainingJob;
 import io.gpuaas.model.text.Texts;
 import java.util.Comparator;

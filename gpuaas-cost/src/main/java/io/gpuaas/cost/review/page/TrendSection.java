@@ -1,6 +1,7 @@
 package io.gpuaas.cost.review.page;
 
 import io.gpuaas.allocation.ledger.Usage;
+import io.gpuaas.cost.html.Tag;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.gpuaas.cost.review.page;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.cost.amount.Sums;
+import io.gpuaas.cost.html.Tag;
 import io.gpuaas.cost.review.explanation.CauseBreakdown;
 import io.gpuaas.cost.review.explanation.CauseTotal;
 import io.gpuaas.model.quantity.GpuTime;

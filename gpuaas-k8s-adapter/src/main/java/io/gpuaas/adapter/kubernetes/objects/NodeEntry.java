@@ -6,7 +6,9 @@ import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
 import io.gpuaas.allocation.meter.lifecycle.ValueHistory;
+import io.gpuaas.metrics.dialect.KubeDialect;
 import io.gpuaas.metrics.dialect.Schedulers;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +23,7 @@ final class NodeEntry {
     private final List<Span> periods = new ArrayList<>();
     private NodeFacts own = NodeFacts.NONE;
     private @Nullable ValueHistory<NodeFacts> facts;
+    private @Nullable ValueHistory<Labels> poolLabels;
 
     void observe(Node node, long time) {
         NodeStatus status = Objects.requireNonNullElseGet(node.getStatus(), NodeStatus::new);
@@ -32,6 +35,9 @@ final class NodeEntry {
                 ObjectFields.annotations(node, Schedulers.NODE_ANNOTATIONS),
                 capacity,
                 false);
+        Labels labels = KubeDialect.poolLabels(ObjectFields.labels(node));
+        poolLabels = poolLabels == null ? ValueHistory.since(time, labels) : poolLabels;
+        poolLabels.change(time, labels);
         existsSince(Math.min(ObjectFields.createdAt(node), time));
     }
 
@@ -66,6 +72,7 @@ final class NodeEntry {
     boolean forgetBefore(long time) {
         // Keep a day more: if the device plugin is down, the node's earlier resources are needed to size its pods.
         Optional.ofNullable(facts).ifPresent(it -> it.forgetBefore(time - Span.DAY));
+        Optional.ofNullable(poolLabels).ifPresent(it -> it.forgetBefore(time));
         periods.removeIf(period -> period.end() < time);
         return periods.isEmpty();
     }
@@ -78,6 +85,14 @@ final class NodeEntry {
             unseen.addAll(period.without(watched));
         }
         ValueHistory<NodeFacts> copy = facts == null ? ValueHistory.of(NodeFacts.NONE) : facts.copy();
-        return new NodeHistory("", name, Optional.of(copy), seen, unseen, watched, lifetimes);
+        return new NodeHistory(
+                "",
+                name,
+                Optional.of(copy),
+                seen,
+                unseen,
+                watched,
+                lifetimes,
+                poolLabels == null ? ValueHistory.of(Labels.of()) : poolLabels.copy());
     }
 }

@@ -16,6 +16,7 @@ import io.gpuaas.metrics.dialect.Schedulers;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.LabelNames;
 import io.gpuaas.model.value.Lists;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -82,10 +83,28 @@ public record PodState(
                 ObjectFields.list(ObjectFields.metadata(pod).getOwnerReferences()).stream()
                         .filter(it -> Objects.equals(it.getController(), true))
                         .findFirst();
-        return JobDetails.ofPod(
+        Labels ofPod = JobDetails.ofPod(
                 controller.map(OwnerReference::getKind).orElse(""),
                 controller.map(OwnerReference::getName).orElse(""),
                 ObjectFields.text(spec.getPriorityClassName()));
+        double cores = requested(spec, "cpu");
+        double bytes = requested(spec, "memory");
+        return cores + bytes > 0 ? LabelNames.orElse(ofPod, JobDetails.ofRequests(cores, bytes)) : ofPod;
+    }
+
+    /** The API server fills in a request from its limit, and a manifest may give only that. */
+    private static double requested(PodSpec spec, String resource) {
+        return ObjectFields.list(spec.getContainers()).stream()
+                .flatMap(it -> Stream.ofNullable(it.getResources()))
+                .flatMap(it -> Stream.of(it.getRequests(), it.getLimits())
+                        .filter(Objects::nonNull)
+                        .map(all -> all.get(resource))
+                        .filter(Objects::nonNull)
+                        .limit(1))
+                .mapToDouble(it -> ObjectFields.exactAmount(it.toString())
+                        .min(BigDecimal.valueOf(ObjectFields.FOREVER))
+                        .doubleValue())
+                .sum();
     }
 
     /** A pod that is deleted while it runs may pass through Failed. */

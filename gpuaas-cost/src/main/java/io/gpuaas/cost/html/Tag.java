@@ -1,4 +1,4 @@
-package io.gpuaas.cost.review.page;
+package io.gpuaas.cost.html;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,7 +15,7 @@ import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
 
 /** An element of HTML or SVG. Text reaches the page only through an XML writer, so none of it can become markup. */
-final class Tag {
+public final class Tag {
     private static final Set<String> ON_OWN_LINE =
             Set.of("head", "body", "section", "div", "p", "tr", "li", "h2", "h3");
 
@@ -28,7 +28,7 @@ final class Tag {
     }
 
     /** The selector is an element name with optional classes, such as {@code td.figure}. */
-    static Tag of(String selector, Object... children) {
+    public static Tag of(String selector, Object... children) {
         int dot = selector.indexOf('.');
         return (dot < 0
                         ? new Tag(selector)
@@ -37,13 +37,13 @@ final class Tag {
                 .add(children);
     }
 
-    Tag with(String attribute, Object value) {
+    public Tag with(String attribute, Object value) {
         attributes.put(attribute, value.toString());
         return this;
     }
 
     /** Takes tags, text, and lists or optionals of them. */
-    Tag add(Object... more) {
+    public Tag add(Object... more) {
         for (Object child : more) {
             if (child instanceof List<?> list) {
                 list.forEach(this::add);

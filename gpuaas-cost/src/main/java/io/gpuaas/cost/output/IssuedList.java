@@ -1,4 +1,4 @@
-package io.gpuaas.cost.books;
+package io.gpuaas.cost.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,38 +9,34 @@ import java.util.Collection;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * The digest and id of each statement that a folder has held, a line each. A correction names the file before it, so
- * only this can show that the last one is gone.
- */
-final class IssuedList {
-    private static final String NAME = ".issued";
-    private static final Pattern LINE = Pattern.compile("(\\p{XDigit}{64}) +(statement-\\S+)");
+/** The digest and id of each file that books have held, a line each. Only this can show that the last one is gone. */
+public final class IssuedList {
+    private static final Pattern LINE = Pattern.compile("(\\p{XDigit}{64}) +(\\S+)");
 
     private final Store store;
-    private final String file;
+    private final String name;
     private final SortedMap<String, String> digests = new TreeMap<>();
 
     /** It is empty in a new folder, and in one of a release that kept no list. */
-    IssuedList(Store store, Store.Reader reader) {
+    public IssuedList(Store store, Store.Reader reader, String name) {
         this.store = store;
-        this.file = store.locate(NAME);
-        String text = reader.read(NAME).map(bytes -> new String(bytes, UTF_8)).orElse("");
+        this.name = name;
+        String text = reader.read(name).map(bytes -> new String(bytes, UTF_8)).orElse("");
         text.lines().map(String::strip).filter(line -> !line.isEmpty()).forEach(line -> {
             Matcher fields = LINE.matcher(line);
             if (!fields.matches()) {
-                throw new BadInputException(file + ": '" + Texts.excerpt(line)
+                throw new BadInputException(store.locate(name) + ": '" + Texts.excerpt(line)
                         + "' is no digest and id of a statement. Restore the file from a copy.");
             }
             digests.put(fields.group(2), fields.group(1));
         });
     }
 
-    void requireAllAmong(Collection<String> ids) {
+    public void requireAllAmong(Collection<String> ids) {
         List<String> missing = digests.keySet().stream()
                 .filter(id -> !ids.contains(id))
                 .map(id -> Texts.excerpt(id) + ".json")
@@ -48,22 +44,22 @@ final class IssuedList {
         if (!missing.isEmpty()) {
             throw new BadInputException(store + " lacks " + Texts.some(missing)
                     + ", which it has issued, so that would be billed again. Restore each. If one was never sent to anyone, remove its line from "
-                    + file + ".");
+                    + store.locate(name) + ".");
         }
     }
 
-    boolean contradicts(ClosedStatement statement) {
-        return !digests.getOrDefault(statement.id(), statement.sha256()).equals(statement.sha256());
+    public boolean contradicts(String id, String sha256) {
+        return !digests.getOrDefault(id, sha256).equals(sha256);
     }
 
-    /** Adds the statements that are not listed yet. */
-    void add(Store.Writer writer, Collection<String> ids, Function<String, ClosedStatement> reader) {
+    /** Adds the files that are not listed yet. */
+    public void add(Store.Writer writer, Collection<String> ids, UnaryOperator<String> digestOf) {
         if (digests.keySet().containsAll(ids)) {
             return;
         }
-        ids.forEach(id -> digests.computeIfAbsent(id, it -> reader.apply(it).sha256()));
+        ids.forEach(id -> digests.computeIfAbsent(id, digestOf));
         StringBuilder text = new StringBuilder();
         digests.forEach((id, digest) -> text.append(digest + " " + id + "\n"));
-        writer.write(NAME, text.toString().getBytes(UTF_8));
+        writer.write(name, text.toString().getBytes(UTF_8));
     }
 }
