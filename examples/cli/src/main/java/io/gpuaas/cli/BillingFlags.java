@@ -51,7 +51,7 @@ final class BillingFlags {
         return Optional.ofNullable(contracts).map(Contracts::read).map(it -> with(it, rates, policy, serving));
     }
 
-    Billing with(Contracts terms, RateCard rates, CostPolicy policy, ServingFlags serving) {
+    private Billing with(Contracts terms, RateCard rates, CostPolicy policy, ServingFlags serving) {
         Billing billing = Billing.of(rates, terms).withPolicy(policy);
         billing = ifTokens(serving) == null ? billing : billing.withTokens(tokens.policy());
         return otherUse == null ? billing : billing.withOtherUse(OtherUse.read(otherUse));

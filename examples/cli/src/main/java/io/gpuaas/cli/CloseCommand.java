@@ -5,6 +5,7 @@ import io.gpuaas.cost.books.Chargeback;
 import io.gpuaas.cost.books.ClosedStatement;
 import io.gpuaas.cost.books.StatementFolder;
 import io.gpuaas.cost.invoice.Billing;
+import io.gpuaas.cost.invoice.Invoice;
 import io.gpuaas.cost.invoice.InvoiceBook;
 import io.gpuaas.cost.invoice.Invoices;
 import io.gpuaas.cost.invoice.IssuedInvoices;
@@ -17,7 +18,6 @@ import io.gpuaas.model.store.Store;
 import io.gpuaas.model.time.Window;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -145,7 +145,8 @@ final class CloseCommand implements Runnable {
             throw new BadInputException(earlier.get(0).id()
                     + " has corrections, so one file would be short of them. Export each with gpuaas statement.");
         }
-        Map<String, List<String>> advice = out == null ? Map.of() : InvoicePages.advice(ledger, billing);
+        Function<Invoice, String> pages =
+                out == null ? Invoice::toHtml : InvoicePages.of(ledger, billing, source.source);
         Optional<IssuedInvoices> result = issue(
                 figures, it -> reason == null ? Optional.of(book.close(drafts, it)) : book.correct(drafts, it, reason));
         say(result.filter(it -> !earlier.contains(it))
@@ -159,12 +160,12 @@ final class CloseCommand implements Runnable {
                     book.read(ledger.window()).stream()
                             .flatMap(it -> it.all().stream())
                             .toList(),
-                    advice,
+                    pages,
                     out,
                     spec);
         }
         export.explain(spec, () -> "\n" + drafts.explain());
-        Format.printFindings(spec, drafts.withBalances(book).findings());
+        Format.printFindings(spec, result.map(IssuedInvoices::findings).orElse(List.of()));
     }
 
     private void issueStatement(StatementFolder folder, Optional<ClosedStatement> latest, Chargeback figures) {

@@ -99,6 +99,9 @@ final class ExportFlags {
             case HTML -> Format.print(command, invoice.toHtml());
             default -> plain().print(command, invoice::toTable, invoice::toJson, invoice::toCsv);
         }
+        explain(
+                command,
+                () -> "\nThe books keep no pods. To see them, run invoice --explain on the period's ledgers.\n");
     }
 
     void explain(CommandSpec command, Supplier<String> working) {

@@ -52,6 +52,7 @@ final class FlagHints {
             Map.entry("StatementFolder.correct", "--correct"),
             Map.entry("TokenPolicy.weighted", "--split"),
             Map.entry("TokenPolicy.withAlias", "--alias NAME=MODEL"),
+            Map.entry("TokenPolicy.withPrices", "--token-prices"),
             Map.entry("WorkloadHistory.readSacct", "--queue-by"),
             Map.entry("WorkloadHistory.readUsage", "--queue-by"));
 

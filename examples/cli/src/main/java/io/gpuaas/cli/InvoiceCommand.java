@@ -16,8 +16,8 @@ import io.gpuaas.model.time.Window;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -100,17 +100,15 @@ final class InvoiceCommand implements Runnable {
     public void run() {
         Window period = window.window();
         InvoicePages.requireFolder(out);
-        Billing billing = terms.with(
-                terms.contracts == null ? Contracts.none() : Contracts.read(terms.contracts),
-                RateCard.read(prices),
-                Flags.policy(policy),
-                serving);
+        Billing billing = terms.read(RateCard.read(prices), Flags.policy(policy), serving)
+                .orElseThrow(() -> new BadInputException(
+                        "Give the terms with --contracts FILE. For list prices, that may hold only 'payer: team'."));
         Optional<Contracts> other = Optional.ofNullable(versus).map(Contracts::read);
         Ledger ledger = source.read(period, terms.ifTokens(serving), spec);
         Invoices drafts = billing.invoices(Flags.where(ledger, where));
         Flags.requireMatch(List.of(drafts.findings()));
         Invoices invoices = books == null ? drafts : drafts.withBalances(InvoiceBook.at(books));
-        Supplier<Map<String, List<String>>> advice = () -> InvoicePages.advice(ledger, billing);
+        Supplier<Function<Invoice, String>> pages = () -> InvoicePages.of(ledger, billing, source.source);
         ExportFlags export = new ExportFlags();
         export.export = format;
         export.explain = explain;
@@ -125,13 +123,13 @@ final class InvoiceCommand implements Runnable {
         } else {
             switch (format) {
                 case FOCUS -> Format.print(spec, invoices.toFocus());
-                case HTML -> Format.print(spec, InvoicePages.page(only(invoices), advice.get()));
+                case HTML -> Format.print(spec, pages.get().apply(only(invoices)));
                 default -> export.plain().print(spec, invoices::toTable, invoices::toJson, invoices::toCsv);
             }
         }
         export.explain(spec, () -> "\n" + invoices.explain());
         if (out != null) {
-            InvoicePages.write(invoices.all(), advice.get(), out, spec);
+            InvoicePages.write(invoices.all(), pages.get(), out, spec);
         }
         Format.printFindings(spec, findings);
     }

@@ -11,7 +11,7 @@ final class TypedSecrets {
     /** Each match includes the punctuation around the secret, so that a short secret does not hide ordinary words. */
     private static final List<Pattern> SHAPES = Stream.of(
                     "://[^:]*+(:.+@)", // a password
-                    "^(?:--[\\w-]+=)?+[^:/=]*+(:(?!//).+@)", // one with no scheme before it
+                    "^(?:--[\\w-]+=)?+(?!jdbc:\\w+://)[^:/=]*+(:(?!//).+@)", // one with no scheme before it
                     "://([^:]+:?@)", // a key in the user's place
                     "(\\?[\\w.-]+=.+)", // a query
                     "(?i)(?:password|pwd)(=.+)", // a password in a JDBC URL, however it is set off
@@ -24,6 +24,8 @@ final class TypedSecrets {
     static String hide(String[] args, String message) {
         return SafeText.hide(
                 Stream.of(args)
+                        // A database's user is no secret, and is often the name of this program.
+                        .map(arg -> arg.contains("jdbc:") ? arg.replaceFirst("(?<=[?&])user=\\w+(&|$)", "") : arg)
                         .flatMap(arg -> SHAPES.stream().map(shape -> shape.matcher(arg)))
                         .filter(Matcher::find)
                         .map(found -> found.group(1))

@@ -14,8 +14,9 @@ import java.util.regex.Pattern;
  * that looks like a 1 and a 5 in two columns. It is read as two cells only if the next column is known to hold numbers.
  */
 final class CutNumbers {
-    /** The quantity columns of usage files. Other numeric columns are prices, which may have many decimals. */
-    private static final Set<String> AMOUNTS = Set.of("gpus", "cpus", "memory_gib", "priority");
+    /** The quantity columns of usage files and their own prices. Other numeric columns are prices, which may have many decimals. */
+    private static final Set<String> AMOUNTS =
+            Set.of("gpus", "cpus", "memory_gib", "priority", "quantity", "unit_price");
 
     /** A column with a number in each of this many rows is numeric: nobody makes the same mistakes in all of them. */
     private static final int MIN_ROWS_OF_NUMBERS = 5;

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
@@ -126,5 +127,13 @@ public final class Json {
 
     public static Stream<JsonNode> each(JsonNode array) {
         return StreamSupport.stream(array.spliterator(), false);
+    }
+
+    /** Reads a number exactly. Jackson would take anything else for zero. */
+    public static BigDecimal number(JsonNode fields, String name) {
+        if (!fields.required(name).isNumber()) {
+            throw new BadInputException(name + " is no number");
+        }
+        return fields.required(name).decimalValue();
     }
 }

@@ -209,11 +209,39 @@ public final class Ledger implements JsonResult {
                             Finding.Code.NO_MATCH,
                             "Nothing in " + window + " has " + condition.name() + "=" + value + ".",
                             adviceOnNoMatch(condition))));
+            withoutOutcome(condition).ifPresent(all::add);
         }
         return List.copyOf(all);
     }
 
+    /** Work that is still running may yet fail, so the hours of failures do not add up from one window to the next. */
+    private Optional<Finding> withoutOutcome(Condition condition) {
+        if (!condition.name().equalsIgnoreCase(JobDetails.OUTCOME)
+                || condition.values().contains(null)) {
+            return Optional.empty();
+        }
+        Ledger others = new Ledger(
+                tables,
+                window,
+                findings,
+                conditions.stream().filter(it -> !it.equals(condition)).toList(),
+                null,
+                maps);
+        return Optional.of(others.where(condition.name(), "").usage().allocated())
+                .filter(it -> !it.isZero())
+                .map(time -> Finding.of(
+                                Finding.Code.MISSING_LABEL,
+                                time + " have no outcome, and are left out. They ran on after " + window
+                                        + ", or their source shows none.",
+                                "Bill a window in which they end, from kube-state-metrics, pod objects or Slurm.")
+                        .withGpuHours(time.hours()));
+    }
+
     private String adviceOnNoMatch(Condition condition) {
+        if (condition.name().equalsIgnoreCase(JobDetails.OUTCOME)
+                && valuesOf(condition.dimension()).findAny().isEmpty()) {
+            return "The source gives no outcomes. They come from kube-state-metrics, pod objects or Slurm.";
+        }
         if (isNarrowedToHolders()) {
             return "Check the name and the value against a bill by " + condition.name() + " for the whole fleet.";
         }

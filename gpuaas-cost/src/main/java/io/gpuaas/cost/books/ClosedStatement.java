@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.cost.amount.Require;
+import io.gpuaas.cost.output.FindingsJson;
 import io.gpuaas.cost.output.Yaml;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
@@ -25,7 +26,6 @@ import java.time.ZoneId;
 import java.util.Currency;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -211,27 +211,7 @@ public final class ClosedStatement implements JsonResult {
 
     /** The findings at the time of closing. */
     public List<Finding> findings() {
-        return Json.each(tree.required("findings")).map(this::findingOf).toList();
-    }
-
-    /** Files of earlier releases have no amounts. */
-    private Finding findingOf(JsonNode fields) {
-        Finding finding = Finding.of(
-                codeOf(fields.required("code").asText()),
-                fields.required("message").asText(),
-                fields.required("advice").asText());
-        if (fields.hasNonNull("gpuHours")) {
-            finding = finding.withGpuHours(LinesJson.number(fields, "gpuHours"));
-        }
-        return fields.hasNonNull("cost") ? finding.withCost(LinesJson.number(fields, "cost")) : finding;
-    }
-
-    private Finding.Code codeOf(String name) {
-        return Stream.of(Finding.Code.values())
-                .filter(code -> code.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new BadInputException(Texts.excerpt(id()) + " has the finding " + Texts.excerpt(name)
-                        + ", which this release does not know. Upgrade gpuaas."));
+        return FindingsJson.read(tree, id());
     }
 
     /** The digest of all else in the file. Keep it elsewhere to prove later what was issued. */

@@ -10,7 +10,6 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Money;
-import java.math.BigDecimal;
 import java.util.Currency;
 import java.util.List;
 import java.util.Optional;
@@ -73,7 +72,7 @@ final class LinesJson {
         ImmutablePayerLine.Builder line = ImmutablePayerLine.builder()
                 .dimensions(dimensions)
                 .currency(currency)
-                .gpuHours(number(fields, "gpuHours"));
+                .gpuHours(Json.number(fields, "gpuHours"));
         fields.path("key").properties().stream()
                 .filter(it -> !it.getValue().isNull())
                 .forEach(it -> line.putLabels(it.getKey(), it.getValue().asText()));
@@ -86,7 +85,7 @@ final class LinesJson {
                 .kind(Typed.choice(Entry.Kind.class)
                         .apply(fields.required("kind").asText()))
                 .description(fields.required("description").asText())
-                .amount(Money.of(currency, number(fields, "amount")));
+                .amount(Money.of(currency, Json.number(fields, "amount")));
         Function<String, Optional<String>> text =
                 name -> Optional.ofNullable(fields.path(name).textValue());
         Optional<CardModel> model = text.apply("model").map(CardModel::of);
@@ -100,19 +99,11 @@ final class LinesJson {
                     .option(Typed.choice(PurchaseOption.class)
                             .apply(fields.required("option").asText()))
                     .isPerInstance(fields.required("perInstance").asBoolean())
-                    .hours(number(fields, "hours"))
-                    .perHour(Money.of(currency, number(fields, "perHour")))
+                    .hours(Json.number(fields, "hours"))
+                    .perHour(Money.of(currency, Json.number(fields, "perHour")))
                     .build());
         }
         return entry.build();
-    }
-
-    /** Jackson would take anything else for zero. */
-    static BigDecimal number(JsonNode fields, String name) {
-        if (!fields.required(name).isNumber()) {
-            throw new BadInputException(name + " is no number");
-        }
-        return fields.required(name).decimalValue();
     }
 
     /** Jackson would take a single value for an empty list. */

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.Currency;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -27,7 +28,11 @@ import org.immutables.value.Value;
 public abstract class Contracts {
     /** A payer above the others, such as the {@code research} of the level {@code department}. */
     @Internal
-    public record Parent(String level, String name) {}
+    public record Parent(String level, String name) {
+        public Parent {
+            level = level.toLowerCase(Locale.ROOT);
+        }
+    }
 
     Contracts() {}
 
@@ -148,10 +153,11 @@ public abstract class Contracts {
                 .orElse(terms());
     }
 
-    /** In order. Of the terms for every payer, a parent gets only the markup and the tax. */
+    /** In order. Of the terms for every payer, a parent gets only the prices, the markup and the tax. */
     @Internal
     public Map<Parent, Terms> parents() {
         Terms shared = ImmutableTerms.builder()
+                .ownPrices(terms().ownPrices())
                 .ownMarkup(terms().ownMarkup())
                 .tax(terms().tax())
                 .build();

@@ -18,8 +18,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -58,7 +60,7 @@ final class ContractsFile {
                     .copy()
                     .recipient(fields.mapping("recipient", PARTY, ContractsFile::party))
                     .build();
-            if (payer.isPresent() && !seen.add(List.of(level, payer))) {
+            if (payer.isPresent() && !seen.add(List.of(level.map(LabelNames::folded), payer))) {
                 fields.fault("payer", "this payer has two contracts; keep one");
             }
             return fields.build(() -> level.isEmpty()
@@ -78,51 +80,52 @@ final class ContractsFile {
 
     private Terms terms(Fields fields) {
         fields.limit(MAX_ITEMS, "rules", "commitments", "tiers", "prices", "prepaid");
+        fields.requireFilled("markup", "minimum", "tax");
         // An empty list takes the term away from this payer.
-        Terms[] terms = {
-            ImmutableTerms.builder()
-                    .ownRules(given(
-                            fields,
-                            "rules",
-                            fields.list(
-                                    "rules", List.of("name", "where", "hours", "days", "factor"), ContractsFile::rule)))
-                    .ownCommitments(given(
-                            fields,
-                            "commitments",
-                            fields.list(
-                                    "commitments",
-                                    List.of("model", "gpus", "perHour", "from", "to"),
-                                    this::commitment)))
-                    .ownTiers(given(fields, "tiers", Map.<BigDecimal, BigDecimal>of()))
-                    .ownPrices(given(fields, "prices", Map.<String, Terms.ItemPrice>of()))
-                    .ownGrants(given(fields, "prepaid", List.<Grant>of()))
-                    .ownMarkup(fields.optional(
-                            "markup",
-                            it -> Terms.none().withMarkup(Typed.ratio(it)).markup()))
-                    .ownMinimum(fields.optional("minimum", this::sum))
-                    .build()
-        };
+        Terms terms = ImmutableTerms.builder()
+                .ownRules(given(
+                        fields,
+                        "rules",
+                        fields.list("rules", List.of("name", "where", "hours", "days", "factor"), ContractsFile::rule)))
+                .ownCommitments(given(
+                        fields,
+                        "commitments",
+                        fields.list(
+                                "commitments", List.of("model", "gpus", "perHour", "from", "to"), this::commitment)))
+                .ownTiers(given(fields, "tiers", Map.<BigDecimal, BigDecimal>of()))
+                .ownPrices(given(fields, "prices", Map.<String, Terms.ItemPrice>of()))
+                .ownGrants(given(fields, "prepaid", List.<Grant>of()))
+                .ownMarkup(fields.optional(
+                        "markup", it -> Terms.none().withMarkup(Typed.ratio(it)).markup()))
+                .ownMinimum(fields.optional("minimum", this::sum))
+                .build();
+        return withItems(new AtomicReference<>(terms), fields);
+    }
+
+    /** Each item is added by itself, so that a fault in it, or a clash with an earlier one, is reported at its place. */
+    private Terms withItems(AtomicReference<Terms> terms, Fields fields) {
         fields.list("tiers", List.of("above", "factor"), tier -> {
             Optional<Double> above = tier.required("above", "100", Typed::number);
             Optional<Double> factor = tier.required("factor", "0.9", ContractsFile::factor);
-            return tier.build(() -> terms[0] = terms[0].withTier(above.orElseThrow(), factor.orElseThrow()));
+            return tier.build(() -> terms.updateAndGet(it -> it.withTier(above.orElseThrow(), factor.orElseThrow())));
         });
         fields.list("prices", List.of("item", "unit", "perUnit"), price -> {
             Optional<String> item = price.required("item", "storage", it -> it);
             Optional<Amount> perUnit = price.required("perUnit", "0.02", this::price);
             String unit = price.optional("unit", it -> it).orElse("");
-            return price.build(() -> terms[0] = terms[0].withPrice(item.orElseThrow(), unit, perUnit.orElseThrow()));
+            return price.build(
+                    () -> terms.updateAndGet(it -> it.withPrice(item.orElseThrow(), unit, perUnit.orElseThrow())));
         });
         fields.list(
                 "prepaid",
                 List.of("name", "amount", "from", "to"),
-                grant -> grant(grant).flatMap(it -> grant.build(() -> terms[0] = terms[0].with(it))));
+                grant -> grant(grant).flatMap(read -> grant.build(() -> terms.updateAndGet(it -> it.with(read)))));
         fields.mapping("tax", List.of("name", "rate"), tax -> {
             String name = tax.optional("name", it -> it).orElse("Tax");
             Optional<Double> rate = tax.required("rate", "0.19", Typed::ratio);
-            return tax.build(() -> terms[0] = terms[0].withTax(name, rate.orElseThrow()));
+            return tax.build(() -> terms.updateAndGet(it -> it.withTax(name, rate.orElseThrow())));
         });
-        return terms[0];
+        return Objects.requireNonNull(terms.get());
     }
 
     private static <T> Optional<T> given(Fields fields, String name, T value) {

@@ -20,7 +20,7 @@ import org.immutables.value.Value;
 /** Multiplies the rate card's price at the moments at which all its conditions hold. Of several rules, the first applies. */
 @Value.Immutable
 public abstract class PriceRule {
-    private static final double MAX_FACTOR = 100;
+    private static final double MAX_FACTOR = 10;
 
     PriceRule() {}
 
@@ -76,6 +76,12 @@ public abstract class PriceRule {
 
     /** With none, it holds on all. */
     abstract Set<DayOfWeek> days();
+
+    /** Whether it has no condition at all, so that no later rule can apply. */
+    @Internal
+    public boolean alwaysHolds() {
+        return conditions().isEmpty() && hours().isEmpty() && days().isEmpty();
+    }
 
     /** The times in a window at which its hours and days hold, by the clock of the window's zone. */
     @Internal

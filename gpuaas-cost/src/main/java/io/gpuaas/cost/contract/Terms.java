@@ -116,7 +116,7 @@ public abstract class Terms {
     }
 
     Terms withPrice(String item, String unit, Amount perUnit) {
-        String name = Require.text("An item", item).toLowerCase(Locale.ROOT);
+        String name = keyOf(Require.text("An item", item));
         Optional<String> fixed = Optional.ofNullable(
                 Map.of(CPU, "core-hours", MEMORY, "GiB-hours").get(name));
         if (fixed.isPresent() && !unit.isEmpty() && !LabelNames.areAlike(fixed.get(), unit.replaceFirst("s?$", "s"))) {
@@ -127,6 +127,12 @@ public abstract class Terms {
             throw new BadInputException(Texts.quoted(item) + " has two prices");
         }
         return copy().ownPrices(all).build();
+    }
+
+    private static String keyOf(String item) {
+        return item.toLowerCase(Locale.ROOT)
+                .replaceFirst("^(v?cpus?|cores?)$", CPU)
+                .replaceFirst("^(ram|mem)$", MEMORY);
     }
 
     /** Sets the markup on all lines, as 0.10 for 10%. */
@@ -193,9 +199,7 @@ public abstract class Terms {
     /** The item's name may be in any case. */
     @Internal
     public Optional<UnitPrice> priceOf(String item, Currency currency) {
-        return ownPrices()
-                .map(it -> it.get(item.toLowerCase(Locale.ROOT)))
-                .map(it -> new UnitPrice(it.unit, it.perUnit.in(currency)));
+        return ownPrices().map(it -> it.get(keyOf(item))).map(it -> new UnitPrice(it.unit, it.perUnit.in(currency)));
     }
 
     /** These terms, with the others' where they say nothing. */

@@ -26,7 +26,10 @@ final class CommitmentCover {
     private static final class Open {
         final Commitment terms;
         final String name;
-        final ExactSteps whole;
+
+        /** All that is paid for. */
+        ExactSteps whole;
+
         ExactSteps free;
 
         Open(Commitment terms, String name, Window window) {
@@ -68,13 +71,28 @@ final class CommitmentCover {
         all.stream()
                 .collect(Collectors.groupingBy(it -> it.terms.model(), LinkedHashMap::new, Collectors.toList()))
                 .forEach((model, open) -> uses.stream()
+                        .filter(it -> it.servedModel().isEmpty())
                         .filter(it -> it.item().model().equals(Optional.of(model)))
                         .collect(Collectors.groupingBy(
                                 it -> Decimals.shown(it.agreedPerGpuHour()), TreeMap::new, Collectors.toList()))
                         .descendingMap()
                         .values()
                         .forEach(equallyDear -> cover(holder, open, equallyDear)));
+        uses.stream().filter(it -> !it.servedModel().isEmpty()).forEach(it -> release(all, it));
         return all.stream().map(this::useOf).toList();
+    }
+
+    /** Tenants pay for the committed cards that served them, so the holder does not. */
+    private void release(List<Open> commitments, HeldUse serving) {
+        ExactSteps rest = uncovered(serving).parts();
+        for (Open it : commitments) {
+            ExactSteps taken =
+                    serving.item().model().equals(Optional.of(it.terms.model())) ? rest.min(it.free) : ExactSteps.ZERO;
+            it.free = it.free.minus(taken);
+            it.whole = it.whole.minus(taken);
+            rest = rest.minus(taken);
+        }
+        uncovered.put(serving, new Portion(serving, rest, Optional.empty()));
     }
 
     private void cover(Payer holder, List<Open> commitments, List<HeldUse> uses) {

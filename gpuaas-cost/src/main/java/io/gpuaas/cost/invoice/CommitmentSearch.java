@@ -52,7 +52,7 @@ final class CommitmentSearch {
     List<CheapestCommitment> of(List<Invoice> invoices) {
         List<CheapestCommitment> all = new ArrayList<>();
         for (Invoice invoice : invoices) {
-            Draft draft = Objects.requireNonNull(invoicing.byPayer.get(invoice.id()));
+            Draft draft = invoicing.drafts.get(invoice.id());
             if (!invoice.payer().isEmpty()
                     && !invoicing.levels.contains(invoice.level())
                     && invoice.lines().stream()
@@ -115,8 +115,10 @@ final class CommitmentSearch {
         CommitmentCover coverage = new CommitmentCover(invoicing.ledger.window(), currency);
         return Sums.of(
                 currency,
-                draft.linesWith(
-                        invoicing.gpuLines(draft, coverage.apply(draft.payer, commitments, draft.uses), coverage)),
+                draft.linesWith(invoicing.gpuLines(
+                        draft,
+                        coverage.apply(draft.payer, commitments, Lists.concat(draft.uses, draft.serving)),
+                        coverage)),
                 InvoiceLine::amount);
     }
 }

@@ -31,6 +31,10 @@ final class Draft {
     final Set<String> unknown = new TreeSet<>();
 
     final List<HeldUse> uses = new ArrayList<>();
+
+    /** Its time that tenants pay for as tokens. */
+    final List<HeldUse> serving = new ArrayList<>();
+
     List<CommitmentUse> commitments = List.of();
     Optional<Money> idleCost = Optional.empty();
 
@@ -41,6 +45,10 @@ final class Draft {
         this.payer = payer;
         this.terms = terms;
         this.cost = Money.zero(currency);
+    }
+
+    boolean hasUse() {
+        return !uses.isEmpty() || !serving.isEmpty() || !lines.isEmpty() || !unknown.isEmpty();
     }
 
     /** These lines for GPU time and the draft's own, and then the markup and the minimum. */

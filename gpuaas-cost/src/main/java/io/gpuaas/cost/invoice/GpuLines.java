@@ -1,9 +1,9 @@
 package io.gpuaas.cost.invoice;
 
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.contract.Terms;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Span;
+import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,22 +31,15 @@ final class GpuLines {
     /** The time of one portion on a line. */
     private record Time(Portion portion, Span span, BigDecimal gpuHours, BigDecimal perGpuHour) {}
 
-    private final Payer payer;
     private final Currency currency;
-    private final Function<HeldUse.Group, Map<String, ExactSteps>> pods;
     private final Map<Priced, List<Time>> times = new LinkedHashMap<>();
 
-    GpuLines(Payer payer, Currency currency, Function<HeldUse.Group, Map<String, ExactSteps>> pods) {
-        this.payer = payer;
-        this.currency = currency;
-        this.pods = pods;
-    }
-
-    List<InvoiceLine> of(
-            Terms terms, List<CommitmentUse> commitments, List<HeldUse> uses, CommitmentCover coverage, Span window) {
+    GpuLines(Draft draft, CommitmentCover cover, Window period) {
+        this.currency = draft.cost.currency();
+        Span window = Span.of(period);
         for (CommitmentCover.Covered it :
-                uses.isEmpty() ? List.<CommitmentCover.Covered>of() : coverage.coveredOf(payer.name())) {
-            boolean isOwn = it.holder().equals(payer);
+                draft.uses.isEmpty() ? List.<CommitmentCover.Covered>of() : cover.coveredOf(draft.payer.name())) {
+            boolean isOwn = it.holder().equals(draft.payer);
             // A parent is another payer, so its name and terms stay off this invoice.
             add(
                     InvoiceLine.Kind.COVERED,
@@ -60,8 +53,8 @@ final class GpuLines {
                             Decimals.hours(it.portion().until(window.end())),
                             it.portion().use.agreedPerGpuHour()));
         }
-        List<Portion> uncovered = uses.stream().map(coverage::uncovered).toList();
-        for (Tier tier : Tier.of(terms.tiers(), uncovered, window)) {
+        List<Portion> uncovered = draft.uses.stream().map(cover::uncovered).toList();
+        for (Tier tier : Tier.of(draft.terms.tiers(), uncovered, window)) {
             uncovered.forEach(it -> add(
                     InvoiceLine.Kind.GPU,
                     tier.name(),
@@ -72,14 +65,37 @@ final class GpuLines {
                             Decimals.hours(it.until(tier.to()).subtract(it.until(tier.from()))),
                             it.use.agreedPerGpuHour().multiply(tier.factor()))));
         }
+    }
+
+    List<InvoiceLine> lines(List<CommitmentUse> commitments, Function<HeldUse.Group, Map<String, ExactSteps>> pods) {
         return Stream.concat(
                         commitments.stream().map(GpuLines::lineOf),
                         times.entrySet().stream()
                                 .sorted(Map.Entry.comparingByKey(Comparator.comparing(Priced::kind)
                                         .thenComparing(Priced::sku)
                                         .thenComparing(Priced::listPrice)))
-                                .map(it -> lineOf(it.getKey(), it.getValue())))
+                                .map(it -> lineOf(it.getKey(), it.getValue(), pods)))
                 .toList();
+    }
+
+    /** What this payer is charged for each named part of its time. Time that its own commitment covers counts at that price. */
+    Map<String, BigDecimal> chargedFor(
+            Function<HeldUse.Group, Map<String, ExactSteps>> parts, List<CommitmentUse> commitments) {
+        Map<String, BigDecimal> charged = new HashMap<>();
+        times.forEach((priced, all) -> all.forEach(it -> {
+            BigDecimal price = priced.kind == InvoiceLine.Kind.GPU
+                    ? it.perGpuHour
+                    : Sums.total(
+                            commitments,
+                            own -> priced.commitment.equals(Optional.of(own.name()))
+                                    ? own.perHour().amount()
+                                    : BigDecimal.ZERO);
+            it.portion
+                    .split(parts.apply(it.portion.use.group()), it.span)
+                    .forEach((name, time) ->
+                            charged.merge(name, Decimals.hours(time).multiply(price), BigDecimal::add));
+        }));
+        return charged;
     }
 
     private void add(InvoiceLine.Kind kind, String how, Optional<String> commitment, Time time) {
@@ -117,7 +133,7 @@ final class GpuLines {
                 .build();
     }
 
-    private InvoiceLine lineOf(Priced priced, List<Time> all) {
+    private InvoiceLine lineOf(Priced priced, List<Time> all, Function<HeldUse.Group, Map<String, ExactSteps>> pods) {
         boolean isPaid = priced.kind == InvoiceLine.Kind.GPU;
         return ImmutableInvoiceLine.builder()
                 .kind(priced.kind)
@@ -139,7 +155,7 @@ final class GpuLines {
                 .podWeights(() -> {
                     Map<String, BigDecimal> sums = new HashMap<>();
                     all.forEach(it -> it.portion
-                            .byPod(pods.apply(it.portion.use.group()), it.span)
+                            .split(pods.apply(it.portion.use.group()), it.span)
                             .forEach((pod, time) -> sums.merge(pod, time, BigDecimal::add)));
                     return sums;
                 })

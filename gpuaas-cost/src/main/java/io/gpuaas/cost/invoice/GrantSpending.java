@@ -30,14 +30,15 @@ final class GrantSpending {
         this.balances = balances;
         this.window = invoicing.ledger.window();
         invoicing.unpaid.forEach(it -> invoices.put(it.id(), it));
-        invoicing.byPayer.forEach((holder, draft) -> {
-            balances.requireNoneRenamed(holder, draft.terms.grants());
-            draft.terms.grants().stream()
-                    .filter(it -> it.time(window.zone()).overlaps(Span.of(window)))
-                    .sorted(Comparator.comparingLong(
-                            it -> it.time(window.zone()).end()))
-                    .forEach(it -> spend(holder, it));
-        });
+        balances.requireNoneMoved(invoicing.drafts.all(), invoicing.billing);
+        invoicing
+                .drafts
+                .all()
+                .forEach(draft -> draft.terms.grants().stream()
+                        .filter(it -> it.time(window.zone()).overlaps(Span.of(window)))
+                        .sorted(Comparator.comparingLong(
+                                it -> it.time(window.zone()).end()))
+                        .forEach(it -> spend(draft.payer, it)));
     }
 
     private List<Payer> servedBy(Payer holder) {
@@ -69,6 +70,10 @@ final class GrantSpending {
                         payer,
                         (key, it) -> it.copy()
                                 .prepaidUsed(it.prepaidUsed().plus(part))
+                                .addAllNotes(
+                                        payer.equals(holder) || part.amount().signum() == 0
+                                                ? List.of()
+                                                : List.of("A grant of the " + holder.level() + " paid " + part + "."))
                                 .build()));
         boolean ends = grant.time(window.zone()).end() <= window.end().toEpochMilli();
         ImmutableInvoice.Builder own = Objects.requireNonNull(invoices.get(holder))

@@ -7,11 +7,13 @@ import io.gpuaas.allocation.ledger.tokens.ServedModels;
 import io.gpuaas.cost.contract.Contracts;
 import io.gpuaas.cost.contract.PriceRule;
 import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.policy.Credit;
 import io.gpuaas.cost.statement.HeldPrices;
 import io.gpuaas.cost.statement.PricedItem;
 import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
+import io.gpuaas.model.time.Window;
 import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -23,8 +25,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +62,8 @@ final class HeldUseReader {
         this.prices = new HeldPrices(billing.rates(), ledger);
         this.owners = Lists.concat(List.of(policy.payer()), levels);
         rules().forEach(rule -> viewIds.putIfAbsent(rule.conditions(), viewIds.size()));
-        Map<HeldUse.Group, Map<String, ExactSteps>> groups = read(List.of());
+        Map<HeldUse.Group, Map<String, ExactSteps>> groups =
+                read(List.of(), Map.of(), (key, times) -> Map.of("", List.of(Objects.requireNonNull(times.get(0)))));
         List<PricedItem> items = prices.items();
         groups.forEach(
                 (group, all) -> applyRules(group, items.get(group.item()), all.getOrDefault("", ExactSteps.ZERO)));
@@ -67,7 +73,11 @@ final class HeldUseReader {
         return contracts.allTerms().flatMap(it -> it.rules().stream());
     }
 
-    private Map<HeldUse.Group, Map<String, ExactSteps>> read(List<String> holders) {
+    /** Sums each group's time under names, which come from more dimensions or from more views. Those views have negative ids. */
+    private Map<HeldUse.Group, Map<String, ExactSteps>> read(
+            List<String> holders,
+            Map<Integer, Ledger> moreViews,
+            BiFunction<Key, Map<Integer, Span>, Map<String, List<Span>>> named) {
         List<String> dimensions = Stream.of(
                         owners,
                         holders,
@@ -76,7 +86,7 @@ final class HeldUseReader {
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
-        Map<Integer, Ledger> views = new HashMap<>();
+        Map<Integer, Ledger> views = new HashMap<>(moreViews);
         viewIds.forEach((conditions, id) -> views.put(id, narrowed(conditions)));
         Map<HeldUse.Group, Map<String, ExactSteps.Sum>> sums = new LinkedHashMap<>();
         Map<CardShare, BiConsumer<Key, Map<Integer, Span>>> visitors = new HashMap<>();
@@ -87,15 +97,19 @@ final class HeldUseReader {
                     BiConsumer<Span, HeldPrices.Visitor> priced = prices.of(share);
                     BigDecimal parts = BigDecimal.valueOf(share.parts());
                     BigDecimal units = unitsPerCard(share);
-                    return (key, times) -> valuesOf(key)
-                            .ifPresent(values -> priced.accept(
-                                    Objects.requireNonNull(times.get(0)),
-                                    (item, from, to) -> sums.computeIfAbsent(
-                                                    new HeldUse.Group(values, item, units, times.keySet()),
-                                                    group -> new HashMap<>())
-                                            .computeIfAbsent(
-                                                    holders.isEmpty() ? "" : podOf(key), pod -> new ExactSteps.Sum())
-                                            .add(from, to, parts)));
+                    return (key, times) -> valuesOf(key).ifPresent(values -> {
+                        Set<Integer> ofRules = moreViews.isEmpty()
+                                ? times.keySet()
+                                : times.keySet().stream().filter(id -> id >= 0).collect(Collectors.toSet());
+                        named.apply(key, times)
+                                .forEach((name, spans) -> spans.forEach(span -> priced.accept(
+                                        span,
+                                        (item, from, to) -> sums.computeIfAbsent(
+                                                        new HeldUse.Group(values, item, units, ofRules),
+                                                        group -> new HashMap<>())
+                                                .computeIfAbsent(name, same -> new ExactSteps.Sum())
+                                                .add(from, to, parts))));
+                    });
                 }));
         Map<HeldUse.Group, Map<String, ExactSteps>> built = new LinkedHashMap<>();
         sums.forEach((group, own) -> own.forEach((pod, sum) ->
@@ -182,10 +196,34 @@ final class HeldUseReader {
                 .toList();
     }
 
+    /** Each group's credited time, by the credit's reason. Time that two credits cover goes to the first. */
+    Map<HeldUse.Group, Map<String, ExactSteps>> credited(List<Credit> credits) {
+        Window window = ledger.window();
+        Map<Integer, Ledger> views = new HashMap<>();
+        for (int i = 0; i < credits.size(); i++) {
+            views.put(
+                    -1 - i,
+                    narrowed(credits.get(i).conditions())
+                            .during(window.overlap(credits.get(i).window(window.zone()))
+                                    .orElseThrow()));
+        }
+        return read(List.of(), views, (key, times) -> {
+            Map<String, List<Span>> byReason = new HashMap<>();
+            List<Span> taken = new ArrayList<>();
+            new TreeMap<>(times).headMap(0, false).descendingMap().forEach((id, span) -> {
+                byReason.computeIfAbsent(credits.get(-1 - id).reason(), it -> new ArrayList<>())
+                        .addAll(span.without(taken));
+                taken.add(span);
+            });
+            return byReason;
+        });
+    }
+
     /** The first call reads the ledger again, once for all groups. */
     synchronized Map<String, ExactSteps> podsOf(HeldUse.Group group) {
         if (byPod == null) {
-            byPod = read(POD);
+            byPod = read(
+                    POD, Map.of(), (key, times) -> Map.of(podOf(key), List.of(Objects.requireNonNull(times.get(0)))));
         }
         return byPod.getOrDefault(group, Map.of());
     }

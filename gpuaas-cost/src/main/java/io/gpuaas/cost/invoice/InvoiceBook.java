@@ -7,7 +7,9 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.store.FolderStore;
 import io.gpuaas.model.store.Store;
+import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Lists;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.HashMap;
@@ -15,6 +17,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -70,7 +74,7 @@ public final class InvoiceBook {
      * Closes the period's statement and issues its invoices, in one transaction. Grants pay from what the books show to be left. If
      * the invoices were issued and their figures still hold, this writes nothing and returns them.
      *
-     * @throws BadInputException if they were issued with other figures, some use is not known, or {@link StatementFolder#close} refuses
+     * @throws BadInputException if they were issued with other figures, some use is not known, a contract names a model or a level that nothing has, or {@link StatementFolder#close} refuses
      */
     public IssuedInvoices close(Invoices drafts) {
         return close(drafts, drafts.chargeback());
@@ -155,9 +159,12 @@ public final class InvoiceBook {
                     .findFirst()
                     .ifPresent(source -> {
                         throw new BadInputException(latest.id() + " charged "
-                                + (source.equals("tokens")
-                                        ? "tokens (Billing.withTokens)"
-                                        : "other use (Billing.withOtherUse)")
+                                + Map.of(
+                                                "tokens",
+                                                "tokens (Billing.withTokens)",
+                                                "tokenPrices",
+                                                "tokens at a price list (TokenPolicy.withPrices)")
+                                        .getOrDefault(source, "other use (Billing.withOtherUse)")
                                 + ". Give that again. Nothing was written.");
                     });
         }
@@ -165,6 +172,12 @@ public final class InvoiceBook {
         Optional<IssuedInvoices> write(Optional<String> reason) {
             Optional<IssuedInvoices> written = Optional.empty();
             if (earlier.isEmpty() || !documents.isEmpty()) {
+                if (!drafts.invoicing.mistakes.isEmpty()) {
+                    throw new BadInputException(drafts.invoicing.mistakes.stream()
+                                    .map(it -> it.message() + " " + it.advice() + "\n")
+                                    .collect(Collectors.joining())
+                            + "Nothing was written.");
+                }
                 if (drafts.invoicing.hasUnknownUse() && !figures.allowsUnsized()) {
                     throw new BadInputException(
                             drafts.findings().stream()
@@ -179,11 +192,35 @@ public final class InvoiceBook {
                                 statement,
                                 drafts,
                                 numbered(reason.filter(it -> !earlier.isEmpty())),
-                                Optional.of(standing).filter(it -> !earlier.isEmpty())),
+                                Optional.of(standing).filter(it -> !earlier.isEmpty()),
+                                Lists.concat(staleBalances(), drafts.findings())),
                         writer));
             }
             files.list(writer);
             return written;
+        }
+
+        private List<Finding> staleBalances() {
+            Function<List<Invoice>, Set<List<Object>>> spent = all -> all.stream()
+                    .flatMap(it ->
+                            it.grants().stream().map(grant -> List.<Object>of(it.id(), grant.name(), grant.used())))
+                    .collect(Collectors.toSet());
+            List<Invoice> before = earlier.isEmpty()
+                    ? List.of()
+                    : earlier.get(earlier.size() - 1).standing();
+            Set<List<Object>> unchanged = spent.apply(standing);
+            GrantBalances balances = files.balancesFor(drafts.window());
+            List<Window> later = before.stream()
+                    .filter(it -> !unchanged.containsAll(spent.apply(List.of(it))))
+                    .flatMap(it -> balances.laterWithGrantsOf(it.id(), drafts.window()))
+                    .distinct()
+                    .toList();
+            return later.isEmpty()
+                    ? List.of()
+                    : List.of(Finding.of(
+                            Finding.Code.UNKNOWN_BALANCE,
+                            "This changes what was left of a grant for " + Texts.some(later) + ".",
+                            "Correct those periods too, so that their invoices use it."));
         }
 
         private List<Invoice> numbered(Optional<String> reason) {

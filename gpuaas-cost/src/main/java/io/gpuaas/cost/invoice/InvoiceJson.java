@@ -192,7 +192,7 @@ final class InvoiceJson {
     }
 
     private static BigDecimal number(JsonNode fields, String name) {
-        return Texts.trimmed(new BigDecimal(text(fields, name)));
+        return Texts.trimmed(Json.number(fields, name));
     }
 
     private Money money(JsonNode fields, String name) {

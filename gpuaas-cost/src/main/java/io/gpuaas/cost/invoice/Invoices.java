@@ -151,6 +151,10 @@ public final class Invoices implements JsonResult {
         return invoice.level().equals(level()) ? invoice.payer() : invoice.level() + " " + invoice.payer();
     }
 
+    Money costOf(Invoice invoice) {
+        return invoicing.drafts.get(invoice.id()).cost;
+    }
+
     /** The sum of the totals, before any prepaid money. */
     public Money total() {
         return Sums.of(currency(), invoices.values(), Invoice::total);

@@ -5,8 +5,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.cost.books.ClosedStatement;
 import io.gpuaas.cost.contract.Contracts;
+import io.gpuaas.cost.output.FindingsJson;
 import io.gpuaas.cost.output.JsonDigest;
+import io.gpuaas.cost.token.TokenPolicy;
 import io.gpuaas.model.finding.BadInputException;
+import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.io.SmallFiles;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
@@ -53,7 +56,8 @@ public final class IssuedInvoices implements JsonResult {
             ClosedStatement statement,
             Invoices drafts,
             List<Invoice> issued,
-            Optional<List<Invoice>> standing) {
+            Optional<List<Invoice>> standing,
+            List<Finding> findings) {
         ObjectNode tree = Json.object()
                 .put("format", FORMAT)
                 .put("version", VERSION)
@@ -72,14 +76,16 @@ public final class IssuedInvoices implements JsonResult {
         sourcesOf(drafts.invoicing.billing).forEach(tree.putArray("sources")::add);
         InvoiceJson.put(tree, "invoices", issued, InvoiceJson::write);
         standing.ifPresent(it -> InvoiceJson.put(tree, "standing", it, InvoiceJson::write));
-        Json.withFindings(tree, drafts.findings());
+        Json.withFindings(tree, findings);
         return new IssuedInvoices(tree.put("sha256", JsonDigest.ofContent(tree)));
     }
 
     /** What is charged beside GPU time. */
     static List<String> sourcesOf(Billing billing) {
         return Stream.of(
-                        billing.tokens().map(it -> "tokens"), billing.otherUse().map(it -> "otherUse"))
+                        billing.tokens().map(it -> "tokens"),
+                        billing.tokens().flatMap(TokenPolicy::prices).map(it -> "tokenPrices"),
+                        billing.otherUse().map(it -> "otherUse"))
                 .flatMap(Optional::stream)
                 .toList();
     }
@@ -150,6 +156,11 @@ public final class IssuedInvoices implements JsonResult {
         return invoices.stream()
                 .filter(it -> it.id().equals(new Payer(level(), payer)))
                 .findFirst();
+    }
+
+    /** The findings at the time of issue. */
+    public List<Finding> findings() {
+        return FindingsJson.read(tree, id());
     }
 
     /** The digest of all else in the file. Keep it elsewhere to prove later what was issued. */

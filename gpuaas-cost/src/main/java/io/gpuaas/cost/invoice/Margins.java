@@ -4,14 +4,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.output.Rows;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.Money;
+import io.gpuaas.model.text.Texts;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Currency;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /** The platform's view of a period: revenue against cost, and unused commitments. */
@@ -29,6 +30,10 @@ public final class Margins implements JsonResult {
         level.ifPresentOrElse(
                 it -> invoices.by(it).forEach((name, own) -> lines.add(lineOf(name, own))),
                 () -> invoices.all().forEach(it -> lines.add(lineOf(invoices.nameOf(it), List.of(it)))));
+        if (level.isPresent() && lines.size() == 1 && lines.get(0).name().isEmpty()) {
+            throw new BadInputException("No payer has a " + Texts.excerpt(this.level)
+                    + ". Check the name, or give the ownership map that has it (Ledger.withOwners).");
+        }
         MarginLine ofPayers = lineOf("", invoices.all());
         this.kept = invoices.ledger.isNarrowed()
                 ? Money.zero(invoices.currency())
@@ -47,8 +52,7 @@ public final class Margins implements JsonResult {
                 .name(name)
                 .invoiced(Sums.of(currency, all, Invoice::total))
                 .revenue(Sums.of(currency, all, Invoice::subtotal))
-                .cost(Sums.of(
-                        currency, all, it -> Objects.requireNonNull(invoices.invoicing.byPayer.get(it.id())).cost))
+                .cost(Sums.of(currency, all, it -> invoices.costOf(it)))
                 .unusedGpuHours(Sums.total(commitments, CommitmentUse::unusedGpuHours))
                 .unusedRevenue(Sums.of(currency, commitments, CommitmentUse::unusedCost))
                 .build();

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -37,7 +38,10 @@ public final class OtherUse {
     private static final List<String> PAYERS =
             List.of("payer", "team", "tenant", "account", "project", "namespace", "department");
     private static final List<String> DATES = List.of("date", "month", "day", "start", "from");
-    private static final List<String> PRICES = List.of("unit_price", "unitprice", "per_unit", "perunit", "price");
+    private static final Pattern PRICE =
+            Pattern.compile("(?:unit_?(?:price|cost)|(?:(?:price|cost)_?)?per_?unit|rate)(?:_?\\(?([a-z]{3})\\)?)?");
+    private static final Pattern OTHER_MONEY =
+            Pattern.compile(".*(price|cost|rate|amount|total|charge|fee|discount|currency).*");
     private static final Sheet.Form FORM = new Sheet.Form(
             header -> Stream.of(PAYERS, DATES, List.of("item"), List.of("quantity"))
                     .filter(names -> Collections.disjoint(names, header))
@@ -94,7 +98,21 @@ public final class OtherUse {
                     + ". Call the column that says who pays payer.");
         }
         String date = present.apply(DATES).get(0);
-        String price = present.apply(PRICES).stream().findFirst().orElse(PRICES.get(0));
+        String price = sheet.columns().stream()
+                .filter(PRICE.asMatchPredicate())
+                .findFirst()
+                .orElse("unit_price");
+        sheet.columns().stream()
+                .filter(it -> !it.equals(price)
+                        && !it.equals("currency")
+                        && !it.matches("cost_?cent.*")
+                        && OTHER_MONEY.matcher(it).matches())
+                .findFirst()
+                .ifPresent(column -> {
+                    throw new BadInputException(sheet.name() + ": the column " + Texts.excerpt(column)
+                            + " would not be read. Give a price for one unit as unit_price, or remove the column.");
+                });
+        String inHeader = PRICE.matcher(price).replaceFirst("$1");
         TimeColumns times = new TimeColumns(sheet, date);
         NumberColumn quantities = new NumberColumn(sheet, "quantity");
         BiFunction<Currency, String, Money> prices = Typed.prices(sheet, price);
@@ -103,7 +121,16 @@ public final class OtherUse {
             row.requireAligned();
             Function<Currency, Money> own = currency -> {
                 List<Money> parsed = new ArrayList<>();
-                sheet.accept(row, it -> parsed.add(it.get(price, text -> prices.apply(currency, text))));
+                sheet.accept(
+                        row,
+                        it -> parsed.add(it.get(price, text -> {
+                            if (!Stream.of(inHeader, it.get("currency"))
+                                    .allMatch(code -> code.isEmpty()
+                                            || Typed.currency(code).equals(currency))) {
+                                throw new BadInputException("it is not in the rate card's currency, " + currency);
+                            }
+                            return prices.apply(currency, text);
+                        })));
                 return parsed.get(0);
             };
             uses.add(new Use(

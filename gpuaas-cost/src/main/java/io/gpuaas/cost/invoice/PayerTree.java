@@ -57,13 +57,15 @@ final class PayerTree {
                 .orElse("");
     }
 
-    /** The nearest first, which is the one that has the most names. */
+    /** The nearest first, which in a tree is the one with the most names. Of two with as many, an organisation is the farther. */
     List<String> inOrder(List<String> levels) {
         Map<String, Integer> sizes = new HashMap<>();
         return levels.stream()
                 .sorted(Comparator.comparing((String it) -> sizes.computeIfAbsent(
                                 it, level -> ledger.by(level).size()))
-                        .reversed())
+                        .reversed()
+                        .thenComparing(it -> it.matches("org.*|company"))
+                        .thenComparing(Comparator.naturalOrder()))
                 .toList();
     }
 }

@@ -39,11 +39,14 @@ final class Portion {
         return before.add(until(whole + 1).subtract(before).multiply(time.subtract(BigDecimal.valueOf(whole))));
     }
 
-    /** Each pod's part of this within a span, in parts times milliseconds. Pods that ran at once share by their size. */
-    Map<String, BigDecimal> byPod(Map<String, ExactSteps> pods, Span span) {
-        ExactSteps weight = parts().shareOf(use.ofGroup()).times(ExactSteps.during(List.of(span), BigDecimal.ONE));
+    /** How much of this lies in each named part of its group, such as a pod, in parts times milliseconds. Parts that ran at once share by size. */
+    Map<String, BigDecimal> split(Map<String, ExactSteps> named, Span span) {
+        ExactSteps weight = named.isEmpty()
+                ? ExactSteps.ZERO
+                : parts().shareOf(use.ofGroup()).times(ExactSteps.during(List.of(span), BigDecimal.ONE));
         Map<String, BigDecimal> times = new HashMap<>();
-        pods.forEach((pod, own) -> times.put(pod, own.weightedIntegral(weight).apply(span.end())));
+        named.forEach(
+                (name, own) -> times.put(name, own.weightedIntegral(weight).apply(span.end())));
         return times;
     }
 }

@@ -1,5 +1,6 @@
 package io.gpuaas.cost.invoice;
 
+import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.rate.TokenPrices;
 import io.gpuaas.cost.token.TenantLine;
@@ -34,9 +35,34 @@ final class TokenLines {
                 .collect(Collectors.toSet());
     }
 
-    /** Takes the GPU time that served those models. */
-    void add(List<HeldUse> serving, Drafts drafts) {
-        Map<String, List<HeldUse>> byModel = serving.stream().collect(Collectors.groupingBy(HeldUse::servedModel));
+    Ledger labelledLedger() {
+        return statement.labelledLedger();
+    }
+
+    private static Map<String, List<HeldUse>> servingOf(Drafts drafts) {
+        return drafts.payers().stream()
+                .flatMap(it -> it.serving.stream())
+                .collect(Collectors.groupingBy(HeldUse::servedModel));
+    }
+
+    /** Shares an amount among those who bear a model's cost. With a price list nobody does. */
+    void shareAsCost(String model, Money amount, Drafts drafts, BiConsumer<Draft, Money> give) {
+        if (statement.policy().prices().isEmpty()) {
+            Sums.split(
+                    amount,
+                    statement.tenants().stream()
+                            .filter(it -> it.model().equals(model) && it.cost().isPresent())
+                            .toList(),
+                    it -> it.cost().orElseThrow().amount(),
+                    (line, part) -> line.tenant()
+                            .ifPresentOrElse(
+                                    tenant -> give.accept(drafts.of(tenant), part),
+                                    () -> share(part, servingOf(drafts).getOrDefault(model, List.of()), drafts, give)));
+        }
+    }
+
+    void add(Drafts drafts) {
+        Map<String, List<HeldUse>> byModel = servingOf(drafts);
         for (TenantLine line : statement.tenants()) {
             line.tenant().map(drafts::of).ifPresent(draft -> charge(line, draft));
             List<HeldUse> holders = byModel.getOrDefault(line.model(), List.of());

@@ -26,7 +26,7 @@ final class WorkCluster {
 
     private WorkCluster() {}
 
-    /** Only the first three cards have the energy counter, which restarts at hour 45. Two scrapers repeat all. */
+    /** The first three cards' energy counters restart at hour 45, the fourth's is stuck, and the rest have none. Two scrapers repeat all. */
     static RecordedSamples samples() {
         RecordedSamples samples =
                 new RecordedSamples(Clock.fixed(Instant.parse("2027-01-01T00:00:00Z"), ZoneOffset.UTC));
@@ -54,12 +54,12 @@ final class WorkCluster {
                 for (String replica : List.of("a", "b")) {
                     samples.add("DCGM_FI_PROF_SM_ACTIVE", card.with("replica", replica), time, isHeld ? 0.5 : 0);
                     samples.add("DCGM_FI_DEV_POWER_USAGE", card.with("replica", replica), time, isHeld ? 300 : 50);
-                    if (i < 3) {
+                    if (i < 4) {
                         samples.add(
                                 "DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION",
                                 card.with("replica", replica),
                                 time,
-                                millijoules[i]);
+                                i < 3 ? millijoules[i] : 0);
                     }
                 }
                 millijoules[i] += (isHeld ? 300 : 50) * 60_000;

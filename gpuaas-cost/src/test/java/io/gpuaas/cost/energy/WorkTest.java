@@ -14,8 +14,10 @@ import io.gpuaas.cost.invoice.InvoiceLine;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.review.Review;
 import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.metrics.series.RecordedSamples;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.io.IOException;
@@ -58,6 +60,12 @@ class WorkTest {
                 .isEqualTo(Map.of("good", 2, "bad", 40, "pushed", 4, "stopped", 5, "gone", 6, "long", 7));
         assertThat(hours(LEDGER, "priority_class")).isEqualTo(Map.of("low", 4, "high", 60));
         assertThat(hours(LEDGER, "outcome")).isEqualTo(OUTCOMES);
+        assertThat(LEDGER.where("outcome", "failed").findings())
+                .map(Finding::message)
+                .anyMatch(it -> it.startsWith("7 GPU-hours have no outcome"));
+        assertThat(JobDetails.addTo(
+                        Labels.of("priority-class", "low", "job_name", "own"), JobDetails.ofPod("Job", "j", "high")))
+                .isEqualTo(Labels.of("priority_class", "high", "job_name", "own"));
         assertThat(Statement.of(LEDGER.where("outcome", "failed", "preempted"), RateCard.flat("USD 2"))
                         .billedCost())
                 .isEqualTo(Money.parse("USD 88"));

@@ -68,6 +68,8 @@ class InvoiceBookTest {
                 .containsExactly(
                         "Credit note INV-000005 ads of INV-000001: -6.00, due 0.00, refund 6.00, left 0.00",
                         "Invoice INV-000006 lab of INV-000002: 30.00, due 10.00, refund 0.00, left 0.00");
+        assertThat(book().read(SEPTEMBER).get(1).findings().get(0).message())
+                .contains("left of a grant for 2026-10-01");
         assertThat(book().correct(BILLING.invoices(hours(SEPTEMBER, 4, 60)), "Again"))
                 .isEmpty();
         assertThat(book().close(BILLING.invoices(hours(NOVEMBER, 1, 5)))

@@ -21,6 +21,7 @@ import io.gpuaas.cost.budget.CostChange;
 import io.gpuaas.cost.fixture.Fixture;
 import io.gpuaas.cost.micrometer.GpuMetrics;
 import io.gpuaas.cost.policy.CostPolicy;
+import io.gpuaas.cost.policy.Credit;
 import io.gpuaas.cost.policy.Sharing;
 import io.gpuaas.cost.rate.TokenPrices;
 import io.gpuaas.cost.review.Report;
@@ -29,6 +30,7 @@ import io.gpuaas.cost.token.TokenPolicy;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.party.Owner;
+import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.quantity.Tokens;
 import io.gpuaas.model.time.Window;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -37,8 +39,11 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What an invoice charges beside GPU time, and that all else agrees with it. */
 class OneInvoiceTest {
@@ -65,6 +70,62 @@ class OneInvoiceTest {
         assertThat(billing("terms: {}").invoices(SERVING).all())
                 .map(Invoice::total)
                 .containsExactly(usd("110"));
+    }
+
+    @Test
+    void committedHoursThatServedTenantsAreNotChargedAgain() {
+        Invoice serving = billing("contracts: [{payer: serving, commitments: [{model: H100, gpus: 5, perHour: 2}]}]")
+                .withTokens(TokenPolicy.outputOnly())
+                .invoices(SERVING)
+                .of("serving");
+
+        assertThat(lines(serving)).containsExactly("10 x 2.00 = 20.00", "10 x 1.00 = 10.00", "1 x 25.00 = 25.00");
+    }
+
+    @Test
+    void aCreditForTimeGivesBackWhatWasChargedToWhoeverPaid() {
+        CostPolicy outage =
+                CostPolicy.standard().with(Credit.forTime("Outage", "2026-09-01T00:00:00Z", "2026-09-01T02:00:00Z"));
+        Function<Invoices, List<Money>> credits = all ->
+                all.all().stream().map(it -> it.amount(InvoiceLine.Kind.CREDIT)).toList();
+
+        // Two hours of the model cost 20, of which the tenant bears three quarters. The L4 cost 2.
+        assertThat(credits.apply(billing("terms: {}")
+                        .withTokens(TokenPolicy.outputOnly())
+                        .withPolicy(outage)
+                        .invoices(SERVING)))
+                .containsExactly(usd("-15"), usd("-7"));
+        // One H100 is committed at 2.00, and three more and the L4 are at half price.
+        assertThat(credits.apply(
+                        billing("terms: {rules: [{factor: 0.5}], commitments: [{model: H100, gpus: 1, perHour: 2}]}")
+                                .withPolicy(outage.with(Credit.of("Goodwill", "serving", "USD 100", "2026-09-01")))
+                                .invoices(SERVING)))
+                .containsExactly(usd("-112.50"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "Unit price (USD)|0.05|50",
+                "price per unit|0.05|50",
+                "unit_price,currency|5,usd|5000",
+                "unit_price,currency|5,JPY|",
+                "rate (EUR)|0.05|",
+                "amount|70.5|"
+            })
+    void noPriceOrCurrencyOfOtherUseIsIgnored(String columns, String cells, String amount) {
+        Supplier<Money> charged = () -> billing("terms: {prices: [{item: storage, perUnit: 0.02}]}")
+                .withOtherUse(
+                        OtherUse.parse("payer,date,quantity,item," + columns + "\nads,2026-09,1000,storage," + cells))
+                .invoices(held(SEPTEMBER))
+                .total();
+
+        if (amount == null) {
+            assertThatThrownBy(charged::get).hasMessageMatching(".*(rate card's currency|would not be read).*");
+        } else {
+            assertThat(charged.get()).isEqualTo(usd(amount));
+        }
     }
 
     @Test

@@ -10,12 +10,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.OwnershipMap;
+import io.gpuaas.cost.books.StatementFolder;
 import io.gpuaas.cost.budget.Budget;
 import io.gpuaas.cost.budget.BudgetReport;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.time.Window;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ParentsTest {
     private static final Ledger LEDGER = held(
@@ -78,6 +85,48 @@ class ParentsTest {
                         .lines())
                 .map(it -> it.spent().intValueExact())
                 .containsExactly(960, 240);
+    }
+
+    @Test
+    void otherUseOfAParentIsOnItsOwnInvoice() {
+        Invoices invoices = BILLING.withOtherUse(
+                        OtherUse.parse("payer,date,item,quantity,unit_price\nAcme,2026-09,support,2,50"))
+                .invoices(LEDGER);
+
+        assertThat(invoices.all()).hasSameSizeAs(INVOICES.all());
+        assertThat(invoices.find("organisation", "acme").orElseThrow().total()).isEqualTo(usd("460"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{payer: sales, markup: 0.1}",
+                "{payer: sales, level: divison}",
+                "{payer: ads, commitments: [{model: L5, gpus: 1, perHour: 1}]}"
+            })
+    void aContractThatIsPlainlyWrongIsNotIssued(String contract, @TempDir Path books) {
+        assertThatThrownBy(() -> InvoiceBook.at(books)
+                        .close(billing("contracts: [" + contract + "]").invoices(LEDGER)))
+                .hasMessageEndingWith("Nothing was written.");
+        assertThat(StatementFolder.at(books).periods()).isEmpty();
+    }
+
+    @Test
+    void aGrantIsNotSpentAgainUnderAnotherSpellingOrPayer(@TempDir Path books) {
+        Ledger october = held(Window.month("2026-10"), "2026-10-01,2026-10-02,L4,1,ads")
+                .withOwners(OwnershipMap.parse("team,department\nads,sales"));
+        Function<String, Billing> of =
+                holder -> billing("contracts: [{" + holder + ", prepaid: [{amount: 400, from: 2026-09-01}]}]");
+        InvoiceBook book = InvoiceBook.at(books);
+        book.close(of.apply("payer: sales, level: department").invoices(LEDGER));
+
+        assertThatThrownBy(() -> book.close(of.apply("payer: ads").invoices(october)))
+                .hasMessageContaining("spent from the start");
+        assertThat(book.close(of.apply("payer: sales, level: Department").invoices(october))
+                        .find("ads")
+                        .orElseThrow()
+                        .due())
+                .isEqualTo(usd("24"));
     }
 
     @Test

@@ -21,6 +21,7 @@ record Database(Connector connector, String name, List<String> secrets) {
         String advice = switch (String.valueOf(root.getSQLState())) {
             case "3F000" -> " Create the schema that the connection names.";
             case "42501" -> " Grant that to the user. The first write needs CREATE on the schema.";
+            case "55P03" -> " Another writer holds the lock. Try again, or end its session.";
             default -> "";
         };
         String message = what + " " + name + " failed: "

@@ -20,7 +20,7 @@ final class Migrations {
     /** 0 if there are no tables yet. It reads the catalog as a table, since to_regclass may answer from a cache. */
     static int versionOf(Sql sql, Database database) throws SQLException {
         boolean exists = !sql.query(
-                        "SELECT 1 FROM pg_catalog.pg_tables WHERE tablename = 'gpuaas_schema' AND schemaname = ANY (current_schemas(false))",
+                        "SELECT 1 FROM pg_catalog.pg_tables WHERE tablename = 'gpuaas_schema' AND schemaname = current_schema()",
                         row -> true)
                 .isEmpty();
         int version = exists

@@ -57,6 +57,9 @@ final class Transaction implements Store.Writer {
         return writer.begin("READ COMMITTED", () -> {
             writer.sql.run(
                     "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'");
+            // A replica that hangs must not stall the others for good.
+            writer.sql.run(
+                    "SELECT set_config('lock_timeout', '5min', true) WHERE current_setting('lock_timeout') = '0'");
             Migrations.migrate(writer.sql, database);
             // This mode lets readers in, and is the weakest that keeps other writers out.
             writer.sql.run("LOCK TABLE " + writer.table + " IN SHARE ROW EXCLUSIVE MODE");

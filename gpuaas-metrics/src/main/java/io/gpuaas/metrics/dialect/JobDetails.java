@@ -1,6 +1,7 @@
 package io.gpuaas.metrics.dialect;
 
 import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.text.LabelNames;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.util.List;
@@ -81,6 +82,11 @@ public final class JobDetails {
             default -> "";
         };
         return Labels.of(PRIORITY_CLASS, qos, OUTCOME, outcome);
+    }
+
+    /** The spec's priority class and requests may set a price, so no label of the pod stands in for them. */
+    public static Labels addTo(Labels podLabels, Labels details) {
+        return LabelNames.orElse(LabelNames.orElse(details.with(JOB_NAME, ""), podLabels), details);
     }
 
     public static Labels without(Labels owner) {

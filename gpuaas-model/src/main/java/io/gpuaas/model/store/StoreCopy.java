@@ -12,8 +12,10 @@ import java.util.stream.Stream;
 /** Copies one store's files into another. */
 record StoreCopy(Store source, Store target) {
     List<String> run() {
-        List<Store.Kind> kinds =
-                Stream.of(Store.Kind.values()).filter(this::check).toList();
+        // Books go first, since a store may refuse a damaged statement.
+        List<Store.Kind> kinds = Stream.of(Store.Kind.BOOKS, Store.Kind.LEDGERS)
+                .filter(this::check)
+                .toList();
         if (kinds.isEmpty()) {
             throw new BadInputException("There are no ledgers or closed statements in " + source + ".");
         }

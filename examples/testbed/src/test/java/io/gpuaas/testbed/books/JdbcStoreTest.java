@@ -21,6 +21,7 @@ import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
+import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.store.FolderStore;
 import io.gpuaas.model.store.Store;
 import io.gpuaas.model.time.Window;
@@ -181,6 +182,33 @@ class JdbcStoreTest {
         assertThat(query(url, "SELECT sum(amount) FROM gpuaas_invoice_line")).containsExactly("87.00");
         JdbcStore.at(url).copyTo(FolderStore.at(folder));
         assertThat(InvoiceBook.at(folder).read(DAYS)).hasSize(2).isEqualTo(book.read(DAYS));
+    }
+
+    @Test
+    void aLaterSchemaOnTheSearchPathKeepsItsOwnBooks() {
+        String first = server.newSchema();
+        String both = server.newSchema() + "," + first.replaceFirst(".*currentSchema=", "");
+        StatementFolder.at(JdbcStore.at(first)).close(at("USD 2"));
+
+        assertThat(StatementFolder.at(JdbcStore.at(both)).periods()).isEmpty();
+        assertThat(StatementFolder.at(JdbcStore.at(both))
+                        .close(at("USD 3"))
+                        .line("ads")
+                        .cost())
+                .isEqualTo(Money.parse("USD 30"));
+    }
+
+    @Test
+    void aWriterThatWaitsTooLongIsTold() {
+        String url = server.newSchema();
+        StatementFolder.at(JdbcStore.at(url)).close(at("USD 2"));
+
+        try (Store.Writer other = JdbcStore.at(url).writer(Store.Kind.BOOKS)) {
+            assertThatThrownBy(() ->
+                            JdbcStore.at(url + "&options=-c%20lock_timeout=50").writer(Store.Kind.BOOKS))
+                    .hasMessageContaining("Another writer holds the lock");
+            assertThat(other.names()).isNotEmpty();
+        }
     }
 
     @Test

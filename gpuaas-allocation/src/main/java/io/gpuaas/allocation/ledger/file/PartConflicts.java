@@ -164,7 +164,8 @@ final class PartConflicts {
                                 .within(it.getValue())
                                 .length()
                         > maxOverlap)
-                .map(it -> Texts.excerpt(it.getKey()) + " is in both, " + describe(first) + " and " + describe(second)
+                .map(it -> Texts.excerpt(it.getKey()) + " is in both, " + describe(first)
+                        + (describe(first).equals(describe(second)) ? "" : " and " + describe(second))
                         + (it.getKey().startsWith("Slurm")
                                 ? "; meter the two together, from the samples and the report (Meter.read)"
                                 : ""))

@@ -8,6 +8,7 @@ import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.time.Span;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -28,6 +29,9 @@ public final class EnergyMeter {
     private static final double MAX_WATTS = 100_000;
 
     private static final double BLANK_COUNTER = 0x1p62;
+
+    /** An exporter may repeat a reading for a few scrapes. */
+    private static final long MAX_STILL_MILLIS = Duration.ofMinutes(5).toMillis();
 
     private EnergyMeter() {}
 
@@ -90,13 +94,21 @@ public final class EnergyMeter {
     /** A copy may lag a little, so growth counts from the highest value. A fall by half is a restart, whose interval is not known. */
     private static SeriesReader.Listener ofCounter(CardEnergy card) {
         double[] highest = {0};
+        // Even an idle card draws power, so a counter that stands still for long is stuck.
+        long[] grewAt = {Long.MIN_VALUE};
+        long[] knownUntil = {Long.MIN_VALUE};
         return (from, to, value, next) -> {
             double base = Math.max(highest[0], value);
             boolean isKnown =
                     base < BLANK_COUNTER && next >= base / 2 && next - base <= MAX_WATTS * (double) (to - from);
             highest[0] = isKnown ? base : 0;
-            if (isKnown) {
-                card.add(new Span(from, to), Math.max(0, next - base) / (double) (to - from));
+            grewAt[0] = knownUntil[0] == from ? grewAt[0] : from;
+            knownUntil[0] = isKnown ? to : Long.MIN_VALUE;
+            if (isKnown && next > base) {
+                if (from - grewAt[0] <= MAX_STILL_MILLIS) {
+                    card.add(new Span(grewAt[0], to), (next - base) / (double) (to - grewAt[0]));
+                }
+                grewAt[0] = to;
             }
         };
     }

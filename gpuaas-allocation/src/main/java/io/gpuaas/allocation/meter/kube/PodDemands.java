@@ -7,10 +7,10 @@ import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.allocation.meter.lifecycle.UnsizedResource;
 import io.gpuaas.allocation.meter.lifecycle.ValueHistory;
 import io.gpuaas.allocation.meter.lifecycle.VirtualGpuAnnotations;
+import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.metrics.dialect.Schedulers;
 import io.gpuaas.metrics.stream.SampleRun;
 import io.gpuaas.model.label.Labels;
-import io.gpuaas.model.text.LabelNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +50,7 @@ final class PodDemands {
 
     Lifetime.OwnerLabels labels(List<SampleRun<Labels>> own, Labels jobDetails, ValueHistory<Labels> ofNamespace) {
         Supplier<Lifetime.OwnerLabels> history = () -> new Lifetime.OwnerLabels(
-                LabelRuns.history(own, setting).map(it -> LabelNames.orElse(it, jobDetails)), ofNamespace, false);
+                LabelRuns.history(own, setting).map(it -> JobDetails.addTo(it, jobDetails)), ofNamespace, false);
         return own.size() > 1
                 ? history.get()
                 : remember(

@@ -69,7 +69,7 @@ public record PodState(
                 name,
                 ObjectFields.text(ObjectFields.metadata(pod).getUid()),
                 ObjectFields.text(spec.getNodeName()),
-                LabelNames.orElse(labels, jobDetails(pod, spec)),
+                JobDetails.addTo(labels, jobDetails(pod, spec)),
                 boundAt(pod, status),
                 isFinished,
                 isFinished ? finishedAt(status) : Optional.empty(),
