@@ -49,8 +49,13 @@ final class ManualShell {
         return run.out();
     }
 
-    /** A kubeconfig that is not there stops the command once its flags are parsed, and before any connection. */
+    /** An absent kubeconfig or an unknown flag stops the command once its flags are parsed, and before any connection. */
     void parse(String command) {
+        if (command.contains("'jdbc:")) {
+            gpuaas(words(command.replaceAll("'jdbc:[^']*'", "books") + " --parsed"))
+                    .assertFailed(2, "--parsed");
+            return;
+        }
         gpuaas(words(command + " --kubeconfig " + folder.path().resolve("absent")))
                 .assertFailed(2, "absent: there is no such file");
     }

@@ -18,8 +18,8 @@ class ReadmeIT {
                 Run.ofProcess(Map.of(), "", "sh", "-c", blocks.get(0).commands().get(0));
 
         assertThat(run.out())
-                .isEqualTo(tutorial.get(1).text())
-                .contains("46,080.00", "115,200.00", "A 85.0%", "E 35.0%");
+                .startsWith(tutorial.get(1).text())
+                .contains("46,080.00", "115,200.00", "A 85.0%", "E 35.0%", "Draft invoice for dev");
         assertThat(run.exitCode()).isZero();
     }
 }
