@@ -31,6 +31,7 @@ import io.gpuaas.cost.review.*;
 import io.gpuaas.cost.serving.*;
 import io.gpuaas.cost.statement.*;
 import io.gpuaas.cost.token.*;
+import io.gpuaas.metrics.exporter.*;
 import io.gpuaas.metrics.measure.*;
 import io.gpuaas.metrics.scrape.*;
 import io.gpuaas.metrics.series.*;

@@ -8,7 +8,6 @@ module io.gpuaas.cost {
     requires com.fasterxml.jackson.databind;
     requires com.fasterxml.jackson.dataformat.yaml;
     requires java.xml;
-    requires org.yaml.snakeyaml;
     requires static org.immutables.value.annotations;
     requires static java.compiler;
 

@@ -7,10 +7,15 @@ module io.gpuaas.metrics {
     requires static org.immutables.value.annotations;
     requires static java.compiler;
 
+    exports io.gpuaas.metrics.exporter;
     exports io.gpuaas.metrics.measure;
     exports io.gpuaas.metrics.scrape;
     exports io.gpuaas.metrics.series;
     exports io.gpuaas.metrics.dialect to
+            io.gpuaas.allocation,
+            io.gpuaas.cost,
+            io.gpuaas.adapter;
+    exports io.gpuaas.metrics.exporter.translate to
             io.gpuaas.allocation,
             io.gpuaas.cost,
             io.gpuaas.adapter;

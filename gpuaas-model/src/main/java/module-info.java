@@ -4,6 +4,8 @@ module io.gpuaas.model {
     requires transitive org.apache.commons.io;
     requires transitive com.fasterxml.jackson.annotation;
     requires com.fasterxml.jackson.databind;
+    requires com.fasterxml.jackson.dataformat.yaml;
+    requires org.yaml.snakeyaml;
     requires static transitive org.jspecify;
     requires static org.immutables.value.annotations;
     requires static java.compiler;
@@ -17,6 +19,10 @@ module io.gpuaas.model {
     exports io.gpuaas.model.quantity;
     exports io.gpuaas.model.store;
     exports io.gpuaas.model.time;
+    exports io.gpuaas.model.document to
+            io.gpuaas.metrics,
+            io.gpuaas.cost,
+            io.gpuaas.adapter;
     exports io.gpuaas.model.io to
             io.gpuaas.metrics,
             io.gpuaas.allocation,

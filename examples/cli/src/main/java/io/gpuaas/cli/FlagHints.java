@@ -35,6 +35,7 @@ final class FlagHints {
             Map.entry("Meter.Builder.allowPartial", "--allow-partial"),
             Map.entry("Meter.Builder.energy", "gpuaas meter --energy"),
             Map.entry("Meter.Builder.maxSilence", "--max-silence"),
+            Map.entry("Meter.Builder.dialects", "--dialects"),
             Map.entry("Meter.Builder.migSlices", "--mig-slices MODEL=N"),
             Map.entry("Meter.Builder.resources", "--resources"),
             Map.entry("Meter.Builder.slice", "--slice"),

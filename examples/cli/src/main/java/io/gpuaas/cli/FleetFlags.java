@@ -28,6 +28,9 @@ final class FleetFlags {
     @Mixin
     MigFlags mig = new MigFlags();
 
+    @Mixin
+    DialectFlags dialects = new DialectFlags();
+
     List<LabelMatcher> matchers() {
         return matchers.stream().map(LabelMatcher::parse).toList();
     }
@@ -35,11 +38,12 @@ final class FleetFlags {
     Meter.Builder applyTo(Meter.Builder meter) {
         Optional.ofNullable(exporterPods).ifPresent(meter::exporterPods);
         mig.slicesByModel().forEach(meter::migSlices);
-        return meter;
+        return meter.dialects(dialects.get());
     }
 
     MeasureSettings.Builder applyTo(MeasureSettings.Builder settings) {
         return settings.matchers(matchers())
+                .dialects(dialects.get())
                 .exporterPods(Optional.ofNullable(exporterPods))
                 .migSlices(mig.slicesByModel());
     }

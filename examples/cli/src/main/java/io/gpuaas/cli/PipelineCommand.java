@@ -67,6 +67,9 @@ final class PipelineCommand implements Runnable {
     @Mixin
     PrometheusFlags prometheus;
 
+    @Mixin
+    DialectFlags dialects;
+
     @Override
     public void run() {
         PipelineReport report = report(pipeline());
@@ -111,6 +114,8 @@ final class PipelineCommand implements Runnable {
             throw new BadInputException("Give either --prometheus or --traces.");
         }
         return pipeline.judgeMetrics(
-                prometheus.source(matchers.stream().map(LabelMatcher::parse).toList()), window.window());
+                prometheus.source(matchers.stream().map(LabelMatcher::parse).toList()),
+                window.window(),
+                dialects.get());
     }
 }

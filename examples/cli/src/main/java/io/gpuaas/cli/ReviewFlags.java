@@ -85,7 +85,8 @@ final class ReviewFlags {
                         .map(it -> it.source(flags.fleet.matchers())))
                 .ifPresent(store -> settings.add(review -> review.signals(store)));
         Optional.ofNullable(flags.meter.maxGap).ifPresent(gap -> settings.add(review -> review.maxGap(gap)));
-        Review.Builder review = Review.builder(source.read(time, serving, command), rates);
+        Review.Builder review =
+                Review.builder(source.read(time, serving, command), rates).dialects(flags.fleet.dialects.get());
         settings.forEach(setting -> setting.accept(review));
         return review.build();
     }

@@ -1,11 +1,17 @@
 package io.gpuaas.cli;
 
 import io.gpuaas.adapter.monitoring.RuleFile;
+import io.gpuaas.adapter.prometheus.Prometheus;
+import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.measure.Measures;
 import io.gpuaas.model.finding.SafeText;
+import io.gpuaas.model.time.Window;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,6 +44,16 @@ final class RulesCommand implements Runnable {
             description = "A label of it, for the ruleSelector. May be repeated.")
     Map<String, String> resourceLabels = new LinkedHashMap<>();
 
+    @Option(
+            names = "--prometheus",
+            paramLabel = "URL",
+            description = "Leaves out the dialects that this server has not had in the last 30 days.")
+    @Nullable
+    String url;
+
+    @Mixin
+    ConnectionFlags connection;
+
     @Mixin
     FleetFlags fleet;
 
@@ -55,8 +71,16 @@ final class RulesCommand implements Runnable {
             throw new CommandLine.ParameterException(
                     spec.commandLine(), "--name, --namespace and --label need --prometheus-rule.");
         }
-        Measures measures =
-                Measures.of(thresholds.applyTo(fleet.applyTo(labels.settings())).build());
+        MeasureSettings.Builder settings = thresholds.applyTo(fleet.applyTo(labels.settings()));
+        if (url != null) {
+            Instant now = Instant.now();
+            settings.dialects(fleet.dialects
+                    .get()
+                    .foundIn(
+                            connection.applyTo(Prometheus.builder(url)).build(),
+                            Window.of(now.minus(Duration.ofDays(30)), now)));
+        }
+        Measures measures = Measures.of(settings.build());
         Format.print(
                 spec,
                 isResource

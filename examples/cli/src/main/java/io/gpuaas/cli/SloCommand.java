@@ -1,6 +1,7 @@
 package io.gpuaas.cli;
 
 import io.gpuaas.allocation.slo.SloReport;
+import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.party.Slo;
@@ -59,6 +60,9 @@ final class SloCommand implements Runnable {
     @Mixin
     PrometheusFlags prometheus;
 
+    @Mixin
+    DialectFlags dialects;
+
     @Override
     public void run() {
         if (serving.log().isPresent() == prometheus.isGiven()) {
@@ -72,7 +76,10 @@ final class SloCommand implements Runnable {
                                 matchers.stream().map(LabelMatcher::parse).toList()),
                         slo,
                         window.window(),
-                        serving.names()));
+                        serving.labels
+                                .applyTo(MeasureSettings.builder())
+                                .dialects(dialects.get())
+                                .build()));
         format.print(spec, report::toTable, report::toJson, report::toCsv);
         Format.printFindings(spec, report.findings());
     }

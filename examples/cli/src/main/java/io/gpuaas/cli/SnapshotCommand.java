@@ -23,7 +23,7 @@ final class SnapshotCommand implements Runnable {
     @Parameters(
             arity = "1..*",
             paramLabel = "FILE_OR_URL",
-            description = "dcgm-exporter's or vLLM's page, a saved one, a saved query answer, or - for standard input.")
+            description = "An exporter's or engine's page, a saved one, a saved query answer, or - for standard input.")
     List<String> sources;
 
     @Option(names = "--format", paramLabel = "FORMAT", description = Format.HELP)

@@ -47,6 +47,9 @@ final class TcoCommand implements Runnable {
             description = "Reads only some series, as with cluster=prod. May be repeated.")
     List<String> matchers = new ArrayList<>();
 
+    @Mixin
+    DialectFlags dialects;
+
     @Override
     public void run() {
         if (rates && format != Format.TABLE) {
@@ -55,7 +58,9 @@ final class TcoCommand implements Runnable {
         TotalCost cost = TotalCost.read(file);
         if (prometheus.isGiven()) {
             cost = cost.withPower(PowerUse.read(
-                    prometheus.source(matchers.stream().map(LabelMatcher::parse).toList()), window.window()));
+                    prometheus.source(matchers.stream().map(LabelMatcher::parse).toList()),
+                    window.window(),
+                    dialects.get()));
         } else if (Stream.of("--month", "--from", "--to", "--zone", "--match")
                 .anyMatch(spec.commandLine().getParseResult()::hasMatchedOption)) {
             throw new BadInputException(

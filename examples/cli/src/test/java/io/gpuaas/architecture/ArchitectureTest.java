@@ -82,7 +82,11 @@ class ArchitectureTest {
     void onlyTheOneReaderReadsSamples() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("io.gpuaas.metrics.stream", "io.gpuaas.metrics.series", CLI + "..")
+                .resideOutsideOfPackages(
+                        "io.gpuaas.metrics.stream",
+                        "io.gpuaas.metrics.series",
+                        "io.gpuaas.metrics.exporter.translate",
+                        CLI + "..")
                 .should()
                 .callMethod(SampleReader.class, "read", Selector.class, Window.class, SeriesSink.class)
                 .check(CLASSES);

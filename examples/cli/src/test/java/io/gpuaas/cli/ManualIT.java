@@ -9,6 +9,7 @@ import io.gpuaas.cost.contract.Contracts;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.rate.TokenPrices;
+import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.testbed.Needs;
 import java.io.IOException;
 import java.io.StringReader;
@@ -203,6 +204,7 @@ class ManualIT {
             case "docs/guides/prices.md yaml" -> RateCard.read(file);
             case "docs/guides/share-costs.md yaml" -> CostPolicy.read(file);
             case "docs/guides/invoices.md yaml" -> Contracts.read(file);
+            case "docs/reference/dialects.md yaml" -> Dialects.read(file);
             case "docs/guides/tokens.md yaml" -> TokenPrices.read(file);
             case "docs/reference/formats.md csv" -> OwnershipMap.read(file);
             default -> throw new AssertionError("ManualIT has no reader for '" + block.language() + "' on this page");

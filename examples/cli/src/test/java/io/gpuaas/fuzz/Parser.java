@@ -25,6 +25,7 @@ import io.gpuaas.cost.request.Catalog;
 import io.gpuaas.cost.request.GpuRequest;
 import io.gpuaas.cost.review.Advice;
 import io.gpuaas.cost.review.Review;
+import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SeriesSink;
@@ -87,6 +88,7 @@ enum Parser {
     CATALOG("documents", "/examples/portal/catalog.yaml"),
     REQUEST("documents", "/examples/portal/endpoint.yaml"),
     PIPELINE("documents", "/examples/pipeline.yaml"),
+    DIALECTS("documents", "/examples/dialects.yaml"),
     TOKEN_PRICES("documents", "/examples/token-prices.yaml"),
     CLUSTER_DUMP("kubernetes", "cluster.json"),
     KUEUE_DUMP("kubernetes", "kueue.yaml"),
@@ -171,6 +173,7 @@ enum Parser {
             case STATEMENT -> shown(ClosedStatement.read(file));
             case ADVICE -> Given.ADVICE.since(file).toTable();
             case OPENCOST_PRICES -> OpenCostPrices.readJson(file, OpenCostPrices.Unit.HOUR, USD);
+            case DIALECTS -> Dialects.read(file);
             case POLICY -> CostPolicy.read(file);
             case BUDGETS -> Budget.read(file);
             case TCO -> TotalCost.read(file);

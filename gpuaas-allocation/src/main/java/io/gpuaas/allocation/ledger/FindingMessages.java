@@ -103,7 +103,8 @@ final class FindingMessages {
                         "Some held time on " + cards + " has no activity reading. It is billed, and left out of"
                                 + " utilization." + first,
                         "Have dcgm-exporter name the pods on each card, and export " + DcgmGauge.SM_ACTIVE.metric()
-                                + ", or " + DcgmGauge.GPU_UTIL.metric() + " where a card has no profiling.");
+                                + ", or " + DcgmGauge.GPU_UTIL.metric()
+                                + " where a card has no profiling. With an exporter that knows no pods, only a pod that has its node's cards to itself gets their activity.");
             case IMPOSSIBLE_VALUE ->
                 new Wording(
                         Texts.count(count, "scrape") + " of " + cards + " had an impossible activity, which was"
@@ -138,7 +139,7 @@ final class FindingMessages {
                         "That is harmless for an HA replica label. Otherwise make the scrapers agree, or pick one with a label matcher (Prometheus.Builder.match).");
             case HOLDERS_DISAGREE ->
                 new Wording(
-                        "On " + nodes + " dcgm-exporter and the records of pods or jobs disagree: "
+                        "On " + nodes + " the exporter and the records of pods or jobs disagree: "
                                 + String.join("; ", cases.subjects()) + "." + first,
                         "A record decides for its own pod or job, and a holder with no record is billed as the exporter"
                                 + " shows it. Check the exporter's pod mapping, and for processes that outlive their pods.");
@@ -151,7 +152,7 @@ final class FindingMessages {
                 new Wording(
                         "The labels of " + nodes + " do not say what its GPUs are, so it is assumed that "
                                 + String.join("; and that ", cases.subjects()) + "." + first,
-                        "Run GPU Feature Discovery. If you bill from kube-state-metrics, give it --metric-labels-allowlist=nodes=[*].");
+                        "Run GPU Feature Discovery, or the maker's node labeller. If you bill from kube-state-metrics, give it --metric-labels-allowlist=nodes=[*].");
             case NOT_BOOKED ->
                 new Wording(
                         "On " + cards + " it is not known who held how much, as some were given: "
@@ -162,15 +163,15 @@ final class FindingMessages {
                                 + " resource means in a resource map (Meter.Builder.resources), and give an unknown model's MIG slices (Meter.Builder.migSlices).");
             case POD_MAPPING_OFF ->
                 new Wording(
-                        "dcgm-exporter named no holder on " + nodes
-                                + " while cards there worked, so their time is unobserved." + first,
+                        "The exporter named no holder on " + nodes
+                                + " although cards there may have been in use, so their time is unobserved." + first,
                         "Check that the exporter maps pods (--kubernetes) and knows the resource name. It cannot see"
-                                + " HAMi's or Volcano's, which need kube-state-metrics or the recorder.");
+                                + " HAMi's or Volcano's, which need kube-state-metrics or the recorder. So do exporters that know no pods, such as Neuron's.");
             case OTHER_ACCELERATORS ->
                 new Wording(
-                        "Pods on " + nodes + " asked for " + subjects + ", which is not NVIDIA's and is in no figure."
-                                + first,
-                        "To bill it by its requests, or to leave it out for good, say so in a resource map (Meter.Builder.resources).");
+                        "Pods on " + nodes + " asked for " + subjects
+                                + ", which no dialect sizes there, so it is in no figure." + first,
+                        "To bill it by its requests, or to leave it out for good, say so in a resource map (Meter.Builder.resources). To read its exporter too, describe it in a dialect (Meter.Builder.dialects).");
             case PROFILING_STUCK ->
                 new Wording(
                         "The profiling gauge of " + cards

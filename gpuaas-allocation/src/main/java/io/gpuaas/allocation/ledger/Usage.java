@@ -124,7 +124,7 @@ public final class Usage implements JsonResult {
         return ratio(work.multiply(allocated).add(unownedWork.multiply(measured)), observed.multiply(measured));
     }
 
-    /** The gauge behind U and E: {@code SM_ACTIVE}, {@code GR_ENGINE_ACTIVE}, {@code GPU_UTIL} or {@code mixed}. */
+    /** The gauge behind U and E: {@code SM_ACTIVE}, {@code GR_ENGINE_ACTIVE}, {@code GPU_UTIL}, another exporter's own, or {@code mixed}. */
     public Optional<String> activityMetric() {
         return Optional.ofNullable(metric);
     }

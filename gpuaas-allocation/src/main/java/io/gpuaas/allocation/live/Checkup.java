@@ -6,6 +6,9 @@ import io.gpuaas.allocation.io.Csv;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.io.TextTable;
 import io.gpuaas.metrics.dialect.GatewayMetrics;
+import io.gpuaas.metrics.exporter.EngineDialect;
+import io.gpuaas.metrics.exporter.Quantity;
+import io.gpuaas.metrics.exporter.translate.SourceMetric;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.json.JsonResult;
@@ -18,8 +21,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
@@ -133,7 +138,12 @@ public final class Checkup implements JsonResult {
             String gauge = snapshot.activityMetric()
                     .map(metric -> "; activity is " + metric)
                     .orElse("");
-            seen.put(Layer.HARDWARE, "dcgm-exporter reports " + Texts.count(snapshot.cards(), "card") + gauge);
+            seen.put(
+                    Layer.HARDWARE,
+                    String.join(" and ", now.exporters)
+                            + (now.exporters.size() == 1 ? " reports " : " report ")
+                            + Texts.count(snapshot.cards(), "card")
+                            + gauge);
         }
         List<String> pods = new ArrayList<>();
         if (!now.holders.isEmpty()) {
@@ -146,14 +156,24 @@ public final class Checkup implements JsonResult {
             seen.put(Layer.POD, String.join("; ", pods));
         }
         if (!snapshot.models().isEmpty()) {
-            SortedSet<String> models = new TreeSet<>();
-            snapshot.models().forEach(it -> models.add(it.model()));
-            seen.put(Layer.ENGINE, "vLLM serves " + Texts.some(models));
+            SortedMap<String, SortedSet<String>> models = new TreeMap<>();
+            snapshot.models()
+                    .forEach(it -> models.computeIfAbsent(it.engine(), key -> new TreeSet<>())
+                            .add(it.model()));
+            seen.put(
+                    Layer.ENGINE,
+                    models.entrySet().stream()
+                            .map(it -> it.getKey() + " serves " + Texts.some(it.getValue()))
+                            .collect(Collectors.joining("; ")));
         }
         if (now.has(GatewayMetrics.OUTPUT_TOKENS) || now.has(GatewayMetrics.READY_ENDPOINTS)) {
             seen.put(Layer.REQUEST, "the Endpoint Picker is scraped");
-        } else if (now.has(GatewayMetrics.ENVOY_TOKENS)) {
-            seen.put(Layer.REQUEST, "Envoy AI Gateway counts tokens");
+        } else {
+            now.settings.dialects().engines().stream()
+                    .filter(it -> it.layer() == EngineDialect.Layer.GATEWAY
+                            && now.has(List.of(SourceMetric.targetOf(it, Quantity.OUTPUT_TOKENS))))
+                    .findFirst()
+                    .ifPresent(it -> seen.put(Layer.REQUEST, it.name() + " counts tokens"));
         }
         return seen;
     }
@@ -163,7 +183,7 @@ public final class Checkup implements JsonResult {
         return switch (layer) {
             case HARDWARE -> "scrape dcgm-exporter (port 9400) on each GPU node";
             case POD -> "for who holds a card, turn on the exporter's pod mapping";
-            case ENGINE -> "for tokens and latency, scrape vLLM's /metrics";
+            case ENGINE -> "for tokens and latency, scrape the /metrics of vLLM or another engine";
             case REQUEST -> "for tenants, scrape the Endpoint Picker (port 9090, with a token)";
         };
     }

@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.live;
 
 import io.gpuaas.allocation.meter.samples.DcgmSample;
+import io.gpuaas.metrics.dialect.DcgmField;
 import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.DcgmSeries;
 import java.util.List;
@@ -49,6 +50,16 @@ record DeviceGauges(List<DcgmSample> samples, boolean isPartitioned) {
                 .mapToDouble(sample -> sample.value() / gauge.fullScale())
                 .filter(activity -> activity >= 0 && activity <= 2)
                 .map(activity -> Math.min(1, activity))
+                .max();
+    }
+
+    /** Empty for a card whose instances have readings of their own. */
+    OptionalDouble mebibytesUsed() {
+        return samples.stream()
+                .filter(sample -> sample.is(DcgmGauge.FB_USED)
+                        && !(isPartitioned && sample.series().instance().isEmpty()))
+                .mapToDouble(DcgmSample::value)
+                .filter(value -> value >= 0 && value < DcgmField.BLANK)
                 .max();
     }
 

@@ -42,8 +42,8 @@ public final class Doctor {
 
     /** Examines scrapes of one moment, of any exporters. They cannot show retention, or how often a card is scraped. */
     public Checkup examine(List<Scrape> scrapes) {
-        List<Scrape> matching = Snapshot.matching(scrapes, settings);
-        return checkup(List.of(new DoctorInput(matching, settings)), RetentionCheck.NOT_CHECKED, "");
+
+        return checkup(List.of(new DoctorInput(scrapes, settings)), RetentionCheck.NOT_CHECKED, "");
     }
 
     /** Examines the last ten minutes of a store, and how far back it goes. */
@@ -61,7 +61,7 @@ public final class Doctor {
     }
 
     private Checkup examine(SampleReader reader, Instant time) {
-        DoctorReader store = new DoctorReader(reader, settings);
+        DoctorReader store = new DoctorReader(reader, settings, time);
         List<DoctorInput> inputs = CHECK_OFFSETS.stream()
                 .map(before -> before.isZero() ? store.allLayers(time) : store.cardsAndPods(time.minus(before)))
                 .map(scrape -> new DoctorInput(List.of(scrape), settings))
@@ -82,6 +82,7 @@ public final class Doctor {
         }
         findings.addAll(history.findings(now));
         new GaugeChecks(inputs, findings).run();
+        new DialectChecks(now, findings).run();
         new KubeChecks(inputs, findings).run();
         new AllowlistChecks(inputs, settings, findings).run();
         new LabelChecks(now, settings, findings).run();
@@ -93,7 +94,7 @@ public final class Doctor {
         boolean isAServersOwnPage = now.has(List.of("prometheus_build_info", "vm_app_version"));
         return Finding.of(
                 Finding.Code.NO_CARDS,
-                "There is no series of dcgm-exporter"
+                "There is no series of dcgm-exporter or another known exporter"
                         + (settings.matchers().isEmpty() ? "" : " that matches " + settings.matchers()) + " in "
                         + Texts.some(now.scrapes, Scrape::source) + when + ".",
                 isAServersOwnPage

@@ -6,9 +6,11 @@ import io.gpuaas.metrics.dialect.ExporterPods;
 import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.scrape.Sample;
 import io.gpuaas.metrics.scrape.Scrape;
+import io.gpuaas.metrics.scrape.TranslatedScrape;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.Texts;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,6 +26,8 @@ import java.util.stream.Stream;
 
 /** What the doctor sees at one instant. */
 final class DoctorInput {
+    static final String DCGM = "dcgm-exporter";
+
     final List<Scrape> scrapes;
     final List<DcgmSample> cardSamples;
     final Snapshot snapshot;
@@ -32,10 +36,31 @@ final class DoctorInput {
     /** The pods and jobs that the exporter names. */
     final SortedSet<String> holders;
 
-    DoctorInput(List<Scrape> scrapes, MeasureSettings settings) {
-        this.scrapes = scrapes;
+    /** The scrapes before they were translated. */
+    final List<Scrape> originals;
+
+    /** The exporters that report cards. */
+    final SortedSet<String> exporters = new TreeSet<>();
+
+    /** Why some series of known exporters cannot be read. */
+    final List<String> refusals = new ArrayList<>();
+
+    final MeasureSettings settings;
+
+    DoctorInput(List<Scrape> given, MeasureSettings settings) {
+        List<TranslatedScrape> translated = Snapshot.matching(given, settings);
+        this.settings = settings;
+        this.originals = given.stream().map(it -> it.where(settings.matchers())).toList();
+        this.scrapes = translated.stream().map(TranslatedScrape::scrape).toList();
+        translated.forEach(it -> {
+            exporters.addAll(it.dialects());
+            refusals.addAll(it.refusals());
+        });
         this.cardSamples = DcgmSample.in(
                 scrapes, settings.exporterPods().map(ExporterPods::named).orElse(pod -> false));
+        if (cardSamples.stream().anyMatch(DcgmSample::isOfDcgm)) {
+            exporters.add(DCGM);
+        }
         this.snapshot = new Snapshot(scrapes, settings);
         this.holders = HolderChecks.names(snapshot.holders().stream());
         this.kube = new KubeSnapshot(this, settings);

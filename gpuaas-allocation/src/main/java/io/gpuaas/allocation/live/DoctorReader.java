@@ -4,7 +4,9 @@ import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.GatewayMetrics;
 import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.dialect.Schedulers;
+import io.gpuaas.metrics.dialect.UnreadExporters;
 import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.metrics.exporter.Quantity;
 import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.promql.Evaluation;
 import io.gpuaas.metrics.promql.Expr;
@@ -24,20 +26,63 @@ import java.util.Collection;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads from a store the few series that the doctor looks at. */
-record DoctorReader(SampleReader reader, MeasureSettings settings) {
+final class DoctorReader {
     private static final Duration LOOKBACK = Duration.ofMinutes(5);
-    private static final List<Selector> CARDS = selecting(DcgmGauge.allNames());
     private static final List<Selector> PODS = List.of(
-            Selector.of(KubeMetrics.REQUESTS, KubeMetrics.GPUS), Selector.of(KubeMetrics.PHASE, KubeMetrics.RUNNING));
+            Selector.of(KubeMetrics.REQUESTS, KubeMetrics.EXTENDED),
+            Selector.of(KubeMetrics.PHASE, KubeMetrics.RUNNING));
+
+    private final SampleReader reader;
+    private final MeasureSettings settings;
+
+    /** The series of the exporters of accelerators, as the store has them. */
+    private final List<Selector> cards;
+
+    private final List<Selector> ofEngines = new ArrayList<>();
+
+    DoctorReader(SampleReader reader, MeasureSettings settings, Instant time) {
+        this.reader = reader;
+        this.settings = settings;
+        Window month = monthBefore(time);
+        this.cards = Lists.concat(
+                selecting(DcgmGauge.dcgmNames()),
+                present(selecting(settings.dialects().metricsOfAccelerators()), month));
+        ofEngines.addAll(present(
+                settings.dialects().engines().stream()
+                        .flatMap(dialect -> Stream.of(Quantity.OUTPUT_TOKENS, Quantity.WAITING_REQUESTS)
+                                .flatMap(it -> dialect.giving(it).stream())
+                                .flatMap(it -> dialect.selectorsOf(it).stream()))
+                        .toList(),
+                month));
+    }
+
+    private List<Selector> present(List<Selector> selectors, Window window) {
+        Set<String> names = selectors.isEmpty()
+                ? Set.of()
+                : reader.labelValues(
+                        Selector.NAME_LABEL,
+                        selectors.stream()
+                                .map(Selector::metric)
+                                .distinct()
+                                .map(Selector::of)
+                                .toList(),
+                        window);
+        return selectors.stream().filter(it -> names.contains(it.metric())).toList();
+    }
+
+    private static Window monthBefore(Instant time) {
+        return Window.of(time.minus(Duration.ofDays(RetentionCheck.MAX_DAYS + 1)), time.plusMillis(1));
+    }
 
     Scrape cardsAndPods(Instant time) {
         Selector inGroups = Selector.of(
                 KubeMetrics.POD_LABELS,
                 LabelMatcher.of(
                         KubeMetrics.labelFor(Schedulers.KAI.groupLabel()), LabelMatcher.Operator.NOT_EQUAL, ""));
-        return current(Lists.concat(CARDS, PODS, List.of(inGroups)), time);
+        return current(Lists.concat(cards, PODS, List.of(inGroups)), time);
     }
 
     Scrape allLayers(Instant time) {
@@ -45,20 +90,27 @@ record DoctorReader(SampleReader reader, MeasureSettings settings) {
                 VllmMetric.GENERATION_TOKENS.names(settings.vllmPrefix()),
                 GatewayMetrics.OUTPUT_TOKENS,
                 GatewayMetrics.READY_ENDPOINTS,
-                GatewayMetrics.ENVOY_TOKENS,
                 List.of(KubeMetrics.ALLOCATABLE, KubeMetrics.NODE_LABELS, KubeMetrics.NODE_ANNOTATIONS),
                 List.of(KubeMetrics.POD_INFO, KubeMetrics.POD_LABELS, KubeMetrics.POD_ANNOTATIONS),
                 List.of(KubeMetrics.KUEUE_BUILD, KubeMetrics.KUEUE_PENDING, KubeMetrics.KUEUE_QUOTA));
         List<Selector> signs = SchedulerDetection.ALL.stream()
                 .flatMap(SchedulerDetection::selectors)
                 .toList();
-        return current(Lists.concat(CARDS, PODS, selecting(names), signs), time);
+        return current(
+                Lists.concat(
+                        cards,
+                        PODS,
+                        selecting(names),
+                        signs,
+                        ofEngines,
+                        present(selecting(UnreadExporters.METRICS.keySet()), monthBefore(time))),
+                time);
     }
 
     /** The age in whole days of the oldest card samples, up to a little over a month. Empty if under a day. */
     OptionalInt daysOfSamplesBefore(Instant time) {
-        Window all = Window.of(time.minus(Duration.ofDays(RetentionCheck.MAX_DAYS + 1)), time);
-        Set<String> names = reader.labelValues(Selector.NAME_LABEL, CARDS, all);
+
+        Set<String> names = reader.labelValues(Selector.NAME_LABEL, cards, monthBefore(time));
         for (int days = RetentionCheck.MAX_DAYS; days > 0; days--) {
             Instant then = time.minus(Duration.ofDays(days));
             if (!current(selecting(names), then).samples().isEmpty()) {

@@ -25,6 +25,7 @@ record GaugeChecks(List<DoctorInput> inputs, List<Finding> findings) {
     void run() {
         checkMetered();
         checkSmActive();
+        checkActivity();
         checkStuck();
         checkDuplicates();
     }
@@ -47,6 +48,7 @@ record GaugeChecks(List<DoctorInput> inputs, List<Finding> findings) {
 
     private void checkSmActive() {
         SortedMap<String, Card> cards = cardsWithout(sample -> sample.is(DcgmGauge.SM_ACTIVE));
+        cards.keySet().removeAll(cardsWithout(DcgmSample::isOfDcgm).keySet());
         boolean canProfile = inputs.get(0).cardSamples.stream()
                 .anyMatch(sample -> sample.is(DcgmGauge.GR_ENGINE_ACTIVE)
                         && cards.containsKey(sample.series().uuid()));
@@ -59,6 +61,14 @@ record GaugeChecks(List<DoctorInput> inputs, List<Finding> findings) {
                         + (canProfile
                                 ? ""
                                 : " It needs a Volta or newer data-centre card, and the SYS_ADMIN capability."));
+    }
+
+    private void checkActivity() {
+        report(
+                cardsWithout(sample -> sample.isOfDcgm() || sample.is(DcgmGauge.TRANSLATED)),
+                Finding.Code.NO_ACTIVITY,
+                "There is no gauge of activity on %s, so their utilization and idle cost are unknown.",
+                "Export the gauge that their dialect reads. A partition needs a gauge of its own.");
     }
 
     private void checkStuck() {

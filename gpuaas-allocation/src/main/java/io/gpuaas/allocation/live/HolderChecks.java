@@ -21,8 +21,11 @@ record HolderChecks(List<DoctorInput> inputs, MeasureSettings settings, List<Fin
     /** As in the meter: a lower activity may be the last reading of a pod that has just left. */
     private static final double MIN_BUSY_ACTIVITY = 0.05;
 
-    private static final Set<Finding.Code> FROM_THE_METER =
-            Set.of(Finding.Code.OVERSOLD, Finding.Code.MIG_GEOMETRY_ASSUMED, Finding.Code.IMPOSSIBLE_VALUE);
+    private static final Set<Finding.Code> FROM_THE_METER = Set.of(
+            Finding.Code.OVERSOLD,
+            Finding.Code.MIG_GEOMETRY_ASSUMED,
+            Finding.Code.IMPOSSIBLE_VALUE,
+            Finding.Code.CARD_FAULT);
 
     void run() {
         DoctorInput now = inputs.get(0);
@@ -39,9 +42,11 @@ record HolderChecks(List<DoctorInput> inputs, MeasureSettings settings, List<Fin
                             Finding.Code.UNOWNED_ACTIVITY,
                             now.describe(unowned)
                                     + " work with no owner that the exporter names, so only a pod's or job's own record can bill them.",
-                            "Add any renamed resource, such as " + NvidiaNames.SHARED_GPU
-                                    + ", to the exporter's --nvidia-resource-names; turn"
-                                    + " on --kubernetes-enable-dra for DRA; and look for processes outside Kubernetes. It cannot see HAMi's pods."));
+                            !now.exporters.contains(DoctorInput.DCGM)
+                                    ? "Look for processes outside the scheduler. If the exporter knows no pods, bill with kube-state-metrics or sacct."
+                                    : "Add any renamed resource, such as " + NvidiaNames.SHARED_GPU
+                                            + ", to the exporter's --nvidia-resource-names; turn"
+                                            + " on --kubernetes-enable-dra for DRA; and look for processes outside Kubernetes. It cannot see HAMi's pods."));
         }
         // A reservation pod is billed to nobody, so it needs no team.
         checkTeams(now.snapshot.holders().stream()
@@ -77,7 +82,9 @@ record HolderChecks(List<DoctorInput> inputs, MeasureSettings settings, List<Fin
                 Finding.Code.POD_MAPPING_OFF,
                 "The exporter names no pod or job on any card, " + evidence
                         + (hasPods ? ". A bill would lack most utilization." : ". A bill would charge nobody."),
-                "Start it with --kubernetes and the kubelet's pod-resources socket, or for Slurm with --hpc-job-mapping-dir."
+                (inputs.get(0).exporters.contains(DoctorInput.DCGM)
+                                ? "Start it with --kubernetes and the kubelet's pod-resources socket, or for Slurm with --hpc-job-mapping-dir."
+                                : "Turn on its pod mapping if it has one. Otherwise bill with kube-state-metrics or sacct.")
                         + (hasPods || isBusy ? "" : " If that is done, examine it again while a job runs."));
     }
 

@@ -31,11 +31,13 @@ record KubeChecks(List<DoctorInput> inputs, List<Finding> findings) {
         int cards = now.snapshot.cards();
         int nodes = now.kube.allocatable.size();
         if (!hosts.isEmpty() && hosts.size() < nodes) {
-            findings.add(Finding.of(
-                    Finding.Code.NODES_NOT_SCRAPED,
-                    "Kubernetes has " + Texts.count(nodes, "GPU node") + ", but cards are reported on " + hosts.size()
-                            + ". The others have no utilization" + (namesMatch ? ": " + Texts.some(unseen) : "") + ".",
-                    "Check that dcgm-exporter runs on each, whatever its taints, and that each is scraped."));
+            findings.add(
+                    Finding.of(
+                            Finding.Code.NODES_NOT_SCRAPED,
+                            "Kubernetes has " + Texts.count(nodes, "GPU node") + ", but cards are reported on "
+                                    + hosts.size() + ". The others have no utilization"
+                                    + (namesMatch ? ": " + Texts.some(unseen) : "") + ".",
+                            "Check that dcgm-exporter, or the maker's own, runs on each, whatever its taints, and that each is scraped."));
         } else if (cards > 0 && KubeSnapshot.total(now.kube.allocatable) > cards + TOLERANCE) {
             findings.add(Finding.of(
                     Finding.Code.CARD_COUNTS_DIFFER,

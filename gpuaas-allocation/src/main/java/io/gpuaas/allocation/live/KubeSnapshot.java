@@ -25,6 +25,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What kube-state-metrics reports at one instant, calculated by the recording rules. */
 final class KubeSnapshot {
@@ -59,15 +60,31 @@ final class KubeSnapshot {
         isPresent = input.has(STATE);
         String team = KubeMetrics.labelFor(settings.teamLabel());
         hasTeams = input.series(KubeMetrics.POD_LABELS).anyMatch(pod -> pod.get(team) != null);
+        // The rules size a partition by its exporter.
+        input.originals.forEach(scrape -> settings.dialects()
+                .metricsOfAccelerators()
+                .forEach(metric -> scrape.samples(metric)
+                        .forEach(it -> samples.add(metric, it.labels(), Instant.EPOCH, it.value()))));
+        Function<String, Map<Labels, Double>> rule =
+                name -> calculator.at(measures.named("gpuaas:" + name + ":cards"), Instant.EPOCH);
         allocatable = cardsBy(
-                calculator.at(measures.named("gpuaas:node_allocatable:cards"), Instant.EPOCH),
+                List.of(rule.apply("node_allocatable"), rule.apply("other_allocatable")),
                 labels -> labels.getOrEmpty("node"));
+        List<String> modelKeys = Stream.concat(
+                        Stream.of(KubeMetrics.PRODUCT_KEY),
+                        input.series(KubeMetrics.ALLOCATABLE)
+                                .map(it -> it.getOrEmpty("resource"))
+                                .distinct()
+                                .flatMap(it -> settings.dialects().ofResource(it).stream())
+                                .flatMap(it -> it.nodeModelLabels().stream()))
+                .toList();
         describesNodes = !allocatable.isEmpty()
                 && input.has(List.of(KubeMetrics.PHASE))
                 && input.series(KubeMetrics.NODE_LABELS)
-                        .anyMatch(node -> node.get(KubeMetrics.labelFor(KubeMetrics.PRODUCT_KEY)) != null);
+                        .anyMatch(node ->
+                                modelKeys.stream().anyMatch(key -> node.get(KubeMetrics.labelFor(key)) != null));
         requested = cardsBy(
-                calculator.at(measures.named("gpuaas:pod_requests:cards"), Instant.EPOCH),
+                List.of(rule.apply("pod_requests"), rule.apply("other_requests")),
                 labels -> Owner.of(labels).toString());
         SchedulerDetection.ALL.forEach(scheduler -> onVgpus.addAll(runningWith(scheduler, input)));
     }
@@ -101,13 +118,13 @@ final class KubeSnapshot {
         return codes;
     }
 
-    private static SortedMap<String, Double> cardsBy(Map<Labels, Double> series, Function<Labels, String> name) {
+    private static SortedMap<String, Double> cardsBy(List<Map<Labels, Double>> rules, Function<Labels, String> name) {
         SortedMap<String, Double> cards = new TreeMap<>();
-        series.forEach((labels, value) -> {
+        rules.forEach(series -> series.forEach((labels, value) -> {
             if (value > 0 && Double.isFinite(value)) {
                 cards.merge(name.apply(labels), value, Double::sum);
             }
-        });
+        }));
         return cards;
     }
 

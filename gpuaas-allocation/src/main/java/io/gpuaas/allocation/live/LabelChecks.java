@@ -5,8 +5,10 @@ import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmSeries;
 import io.gpuaas.metrics.dialect.GatewayMetrics;
 import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.metrics.exporter.Quantity;
 import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.scrape.Sample;
+import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.Texts;
@@ -75,8 +77,16 @@ record LabelChecks(DoctorInput now, MeasureSettings settings, List<Finding> find
         List<String> metrics = Lists.concat(
                 VllmMetric.GENERATION_TOKENS.names(settings.vllmPrefix()),
                 GatewayMetrics.OUTPUT_TOKENS,
-                GatewayMetrics.ENVOY_TOKENS);
-        SortedMap<String, Integer> counts = countValues(now.samples(metrics).map(Sample::labels), expected);
+                settings.dialects().engines().stream()
+                        .flatMap(dialect -> dialect.giving(Quantity.OUTPUT_TOKENS).stream()
+                                .flatMap(it -> dialect.selectorsOf(it).stream()))
+                        .map(Selector::metric)
+                        .toList());
+        SortedMap<String, Integer> counts = countValues(
+                now.originals.stream()
+                        .flatMap(scrape -> metrics.stream().flatMap(it -> scrape.samples(it).stream()))
+                        .map(Sample::labels),
+                expected);
         counts.values().removeIf(values -> values <= MAX_REQUEST_VALUES);
         report(
                 counts,

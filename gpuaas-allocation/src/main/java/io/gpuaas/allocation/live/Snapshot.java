@@ -8,9 +8,12 @@ import io.gpuaas.allocation.meter.samples.DcgmSample;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmField;
 import io.gpuaas.metrics.dialect.DcgmGauge;
+import io.gpuaas.metrics.dialect.Translated;
+import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.scrape.Sample;
 import io.gpuaas.metrics.scrape.Scrape;
+import io.gpuaas.metrics.scrape.TranslatedScrape;
 import io.gpuaas.metrics.scrape.VllmReading;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
@@ -43,11 +46,13 @@ public final class Snapshot implements JsonResult {
     private final Usage usage;
     private final List<Holder> holders;
     private final Map<String, Double> wattsByCard;
+    private final OptionalDouble mebibytesUsed;
     private final List<VllmReading> models;
     private final List<Finding> findings;
 
+    /** Takes translated scrapes. */
     Snapshot(List<Scrape> scrapes, MeasureSettings settings) {
-        Meter.Builder meter = Meter.builder();
+        Meter.Builder meter = Meter.builder().dialects(Dialects.none());
         settings.exporterPods().ifPresent(meter::exporterPods);
         settings.migSlices().forEach(meter::migSlices);
         ContradictedCards contradicted = ContradictedCards.in(scrapes);
@@ -63,7 +68,8 @@ public final class Snapshot implements JsonResult {
         List<VllmReading> served = new ArrayList<>();
         List<String> withoutCards = new ArrayList<>();
         for (Scrape scrape : scrapes) {
-            List<VllmReading> own = VllmReading.in(scrape, settings.vllmPrefix(), settings.modelLabel());
+            List<VllmReading> own =
+                    VllmReading.in(scrape, settings.vllmPrefix(), settings.modelLabel(), settings.dialects());
             served.addAll(own);
             if (!showsCards(scrape) && own.isEmpty() && cards() > 0) {
                 withoutCards.add(scrape.source());
@@ -76,7 +82,7 @@ public final class Snapshot implements JsonResult {
         if (!withoutCards.isEmpty()) {
             all.add(Finding.of(
                     Finding.Code.NO_CARDS,
-                    "There is no series of dcgm-exporter in " + Texts.some(withoutCards)
+                    "There is no series of dcgm-exporter or another known exporter in " + Texts.some(withoutCards)
                             + ", so no card there is counted.",
                     "Scrape dcgm-exporter on each GPU node, usually at port 9400, and check any label matchers."));
         }
@@ -85,7 +91,23 @@ public final class Snapshot implements JsonResult {
             all.add(Finding.of(
                     Finding.Code.NO_POWER,
                     "The power is that of only " + wattsByCard.size() + " of " + Texts.count(cards(), "card") + ".",
-                    "Export " + DcgmGauge.POWER_USAGE.names().get(0) + " for all of them."));
+                    "Export " + DcgmGauge.POWER_USAGE.names().get(0) + ", or the maker's own gauge, for all of them."));
+        }
+        List<DcgmSample> samples = DcgmSample.in(scrapes, pod -> false);
+        mebibytesUsed = DeviceGauges.in(samples).stream()
+                .flatMapToDouble(it -> it.mebibytesUsed().stream())
+                .reduce(Double::sum);
+        List<String> faulty = samples.stream()
+                .filter(it -> it.metric().equals(Translated.FAULT) && it.value() > 0)
+                .map(it -> it.series().card().toString())
+                .distinct()
+                .sorted()
+                .toList();
+        if (!faulty.isEmpty()) {
+            all.add(Finding.of(
+                    Finding.Code.CARD_FAULT,
+                    "The exporter reports a fault on " + Texts.some(faulty) + ".",
+                    "Drain those nodes, and check the cards with the maker's tool."));
         }
         findings = List.copyOf(all);
     }
@@ -96,25 +118,36 @@ public final class Snapshot implements JsonResult {
     }
 
     /**
-     * Takes scrapes of dcgm-exporter, and any of vLLM. A card that is in several counts once.
+     * Takes scrapes of accelerators' exporters, and any of engines. A card that is in several counts once.
      *
      * @throws BadInputException if they show neither a card nor a model
      */
     public static Snapshot of(List<Scrape> scrapes, MeasureSettings settings) {
-        Snapshot snapshot = new Snapshot(matching(scrapes, settings), settings);
+        Snapshot snapshot = new Snapshot(
+                matching(scrapes, settings).stream()
+                        .map(TranslatedScrape::whole)
+                        .toList(),
+                settings);
         if (snapshot.cards() == 0 && snapshot.models.isEmpty()) {
-            throw new BadInputException("Found no series of dcgm-exporter or vLLM"
-                    + (settings.matchers().isEmpty() ? "" : " that match " + settings.matchers()) + " in "
-                    + Texts.some(scrapes, Scrape::source) + ". The metrics there are: "
-                    + Texts.excerpt(Texts.some(scrapes.stream()
-                            .flatMap(scrape -> scrape.metrics().stream())
-                            .toList())));
+            throw new BadInputException(
+                    "Found no series of dcgm-exporter or vLLM, nor of another known exporter or engine,"
+                            + (settings.matchers().isEmpty() ? "" : " that match " + settings.matchers()) + " in "
+                            + Texts.some(scrapes, Scrape::source) + ". The metrics there are: "
+                            + Texts.excerpt(Texts.some(scrapes.stream()
+                                    .flatMap(scrape -> scrape.metrics().stream())
+                                    .toList())));
         }
         return snapshot;
     }
 
-    static List<Scrape> matching(List<Scrape> scrapes, MeasureSettings settings) {
-        return scrapes.stream().map(scrape -> scrape.where(settings.matchers())).toList();
+    static List<TranslatedScrape> matching(List<Scrape> scrapes, MeasureSettings settings) {
+        return scrapes.stream()
+                .map(scrape -> TranslatedScrape.of(
+                        scrape.where(settings.matchers()),
+                        settings.dialects(),
+                        settings.modelLabel(),
+                        settings.tenantLabel()))
+                .toList();
     }
 
     /** MIG instances, sharing pods and scrapers repeat a card's reading, so those are averaged. */
@@ -169,7 +202,7 @@ public final class Snapshot implements JsonResult {
         return usage.effective();
     }
 
-    /** The gauge behind U and E: {@code SM_ACTIVE}, {@code GR_ENGINE_ACTIVE}, {@code GPU_UTIL} or {@code mixed}. */
+    /** The gauge behind U and E: {@code SM_ACTIVE}, {@code GR_ENGINE_ACTIVE}, {@code GPU_UTIL}, another exporter's own, or {@code mixed}. */
     public Optional<String> activityMetric() {
         return usage.activityMetric();
     }
@@ -181,12 +214,17 @@ public final class Snapshot implements JsonResult {
         return wattsByCard.isEmpty() ? OptionalDouble.empty() : OptionalDouble.of(sum);
     }
 
+    /** The memory in use on the devices that report it, in MiB. */
+    public OptionalDouble memoryUsedMebibytes() {
+        return mebibytesUsed;
+    }
+
     /** The holders, sorted by name. A pod with eight cards appears eight times. */
     public List<Holder> holders() {
         return holders;
     }
 
-    /** The readings from any scrapes of vLLM. */
+    /** The readings from any scrapes of engines. */
     public List<VllmReading> models() {
         return models;
     }

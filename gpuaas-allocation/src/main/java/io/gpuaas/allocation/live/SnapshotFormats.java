@@ -35,7 +35,8 @@ final class SnapshotFormats {
                 .put("utilization", Json.decimal(snapshot.utilization()))
                 .put("effective", Json.decimal(snapshot.effective()))
                 .put("activityMetric", snapshot.activityMetric().orElse(null))
-                .put("powerWatts", Json.decimal(snapshot.powerWatts()));
+                .put("powerWatts", Json.decimal(snapshot.powerWatts()))
+                .put("memoryUsedMiB", Json.decimal(snapshot.memoryUsedMebibytes()));
         tree.set("holders", holders(snapshot));
         ArrayNode models = tree.putArray("models");
         snapshot.models().forEach(model -> models.add(toJson(model)));
@@ -69,6 +70,7 @@ final class SnapshotFormats {
         return Json.object()
                 .put("model", model.model())
                 .put("server", model.server())
+                .put("engine", model.engine())
                 .put("runningRequests", orNull(model.runningRequests()))
                 .put("waitingRequests", orNull(model.waitingRequests()))
                 .put("kvCacheUsage", Json.decimal(model.kvCacheUsage()))
@@ -87,7 +89,11 @@ final class SnapshotFormats {
             String gauge = snapshot.activityMetric()
                     .map(it -> " (activity: " + it + ")")
                     .orElse("");
-            text.add(snapshot + gauge + "\nPower: " + rounded(snapshot.powerWatts(), 0, " W") + "\n");
+            text.add(snapshot + gauge + "\nPower: " + rounded(snapshot.powerWatts(), 0, " W")
+                    + (snapshot.memoryUsedMebibytes().isEmpty()
+                            ? ""
+                            : "; memory in use: " + rounded(snapshot.memoryUsedMebibytes(), 0, " MiB"))
+                    + "\n");
         }
         if (!snapshot.holders().isEmpty()) {
             text.add(holderTable(snapshot.holders()));

@@ -16,6 +16,8 @@ import io.gpuaas.allocation.meter.samples.MeterSettings;
 import io.gpuaas.allocation.meter.samples.SnapshotMeter;
 import io.gpuaas.metrics.dialect.ExporterPods;
 import io.gpuaas.metrics.dialect.MigSlices;
+import io.gpuaas.metrics.exporter.Dialects;
+import io.gpuaas.metrics.exporter.translate.TranslatingReader;
 import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.metrics.series.SampleReader;
@@ -39,7 +41,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out who held which card, from the raw samples of dcgm-exporter and kube-state-metrics, from a scheduler's
+ * Works out who held which card, from the raw samples of dcgm-exporter, {@linkplain Dialects other exporters} and kube-state-metrics, from a scheduler's
  * records, or from both. Immutable and thread-safe.
  *
  * <pre>{@code
@@ -100,7 +102,11 @@ public final class Meter {
     }
 
     private Ledger read(SampleSource source, Lifecycles records, Window window) {
-        try (SampleReader reader = source.open()) {
+        try (SampleReader reader = new TranslatingReader(
+                source.open(),
+                settings.site().dialects(),
+                settings.serving().modelLabel(),
+                settings.serving().tenantLabel())) {
             return new MeterRun(reader, window, settings, progress).run(records);
         }
     }
@@ -148,13 +154,18 @@ public final class Meter {
 
     /**
      * Builds the ledger that the window would have if these scrapes stayed true throughout, for example to price an hour
-     * like this one. If no scrape is from dcgm-exporter, the ledger has no cards and a finding says so.
+     * like this one. If no scrape shows a card, the ledger has no cards and a finding says so.
      *
      * @throws BadInputException if a series does not name its card, or a MIG instance has no known share
      */
     public Ledger project(List<Scrape> scrapes, Window window) {
         requireShort(window);
         return SnapshotMeter.of(scrapes, window, settings);
+    }
+
+    /** The dialects that it reads. */
+    public Dialects dialects() {
+        return settings.site().dialects();
     }
 
     private static void requireShort(Window window) {
@@ -169,7 +180,8 @@ public final class Meter {
         private Duration maxGap = Duration.ofMillis(Gaps.DEFAULT.maxGap());
         private Duration maxSilence = Duration.ofMillis(Gaps.DEFAULT.maxSilence());
         private Duration maxOutage = Duration.ofMillis(Gaps.DEFAULT.maxOutage());
-        private SiteResources site = SiteResources.NONE;
+        private List<SiteResources.Entry> resources = List.of();
+        private Dialects dialects = Dialects.standard();
         private boolean allowPartial;
         private boolean kubeState = true;
         private boolean tokens = true;
@@ -215,7 +227,7 @@ public final class Meter {
             return this;
         }
 
-        /** Whether to count the tokens of vLLM and the Endpoint Picker, if the source has them. The default is true. */
+        /** Whether to count the tokens of inference engines and gateways, if the source has them. The default is true. */
         public Builder tokens(boolean tokens) {
             this.tokens = tokens;
             return this;
@@ -254,7 +266,13 @@ public final class Meter {
 
         /** Says what the site's own resources and Slurm types mean. */
         public Builder resources(ResourceMap resources) {
-            this.site = resources.site;
+            this.resources = resources.entries;
+            return this;
+        }
+
+        /** The accelerators and engines that are read beside dcgm-exporter and vLLM. The default is {@link Dialects#standard}. */
+        public Builder dialects(Dialects dialects) {
+            this.dialects = dialects;
             return this;
         }
 
@@ -292,7 +310,7 @@ public final class Meter {
                     serving,
                     exporterPods,
                     Map.copyOf(migSlices),
-                    site,
+                    new SiteResources(resources, dialects),
                     Optional.ofNullable(slice),
                     samplesPerSlice);
             return new Meter(settings, progress);

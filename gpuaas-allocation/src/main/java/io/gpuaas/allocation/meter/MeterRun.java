@@ -49,7 +49,7 @@ final class MeterRun {
         this.settings = settings;
         this.progress = progress;
         progress.accept(0);
-        this.tokens = new TokenMeter(settings.serving(), settings.slice());
+        this.tokens = new TokenMeter(settings.serving(), settings.site().dialects(), settings.slice());
         this.exporter = new ExporterReader(
                 reader,
                 window,
@@ -115,7 +115,7 @@ final class MeterRun {
         return new SourceException(
                 "Found no dcgm-exporter samples for " + window + " in " + reader
                         + (settings.kubeState() ? ", and no GPUs in kube-state-metrics" : "")
-                        + ". Check the dates against its retention, that any stores behind it are up, that it scrapes dcgm-exporter, and any label matchers."
+                        + ". Check the dates against its retention, that any stores behind it are up, that it scrapes dcgm-exporter or another known exporter, and any label matchers."
                         + notes.stream()
                                 .filter(note -> note.finding().code() == Finding.Code.LIFECYCLES_UNUSED)
                                 .map(note -> " " + note.finding().message())

@@ -4,6 +4,8 @@ import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.DcgmSeries;
 import io.gpuaas.metrics.dialect.ExporterPods;
+import io.gpuaas.metrics.exporter.Dialects;
+import io.gpuaas.metrics.exporter.translate.TranslatingReader;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.metrics.series.Selector;
@@ -26,7 +28,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
- * The power that cards drew, by model, from DCGM.
+ * The power that cards drew, by model, from their exporters.
  *
  * <p>Every MIG instance, sharing pod and scraper repeats its card's reading, so a card's readings are averaged in steps of
  * five minutes, never summed. A step with no reading is left out, not counted as zero.
@@ -50,8 +52,13 @@ public final class PowerUse implements JsonResult {
 
     /** Reads raw samples. Cards whose model is not named are left out. */
     public static PowerUse read(SampleSource source, Window window) {
+        return read(source, window, Dialects.standard());
+    }
+
+    /** The same with a site's own dialects. */
+    public static PowerUse read(SampleSource source, Window window, Dialects dialects) {
         PowerUse power = new PowerUse();
-        try (SampleReader reader = source.open()) {
+        try (SampleReader reader = new TranslatingReader(source.open(), dialects)) {
             SeriesReader series = SeriesReader.of(reader, Gaps.DEFAULT, DcgmGauge.POWER_USAGE.names(), window);
             Span span = Span.of(window);
             for (long start = span.start(); start < span.end(); start += SLICE) {

@@ -46,10 +46,10 @@ public final class ResourceMap {
             "resource",
             "unit");
 
-    final SiteResources site;
+    final List<SiteResources.Entry> entries;
 
     private ResourceMap(List<SiteResources.Entry> entries) {
-        this.site = new SiteResources(List.copyOf(entries));
+        this.entries = List.copyOf(entries);
     }
 
     /** Reads a file. A wrong row is a {@link BadInputException} that names its line. */
@@ -69,7 +69,7 @@ public final class ResourceMap {
 
     /** Returns a copy with one more resource, which applies on all nodes. */
     public ResourceMap with(String resource, String unit) {
-        List<SiteResources.Entry> all = new ArrayList<>(site.entries());
+        List<SiteResources.Entry> all = new ArrayList<>(entries);
         all.add(new SiteResources.Entry(keyOf(resource), node -> true, meaningOf(unit, "")));
         return new ResourceMap(all);
     }
@@ -147,6 +147,6 @@ public final class ResourceMap {
 
     @Override
     public String toString() {
-        return "ResourceMap of " + Texts.count(site.entries().size(), "row");
+        return "ResourceMap of " + Texts.count(entries.size(), "row");
     }
 }

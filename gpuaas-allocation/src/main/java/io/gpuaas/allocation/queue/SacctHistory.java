@@ -11,6 +11,7 @@ import io.gpuaas.allocation.meter.slurm.SacctRows;
 import io.gpuaas.allocation.meter.slurm.Tres;
 import io.gpuaas.metrics.dialect.MigProfiles;
 import io.gpuaas.metrics.dialect.NvidiaNames;
+import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.party.Queue;
 import java.math.BigDecimal;
@@ -75,7 +76,9 @@ final class SacctHistory {
             waiting.add(List.of(row.get("cluster"), id));
             return;
         }
-        List<DeviceUnit> devices = row.get("alloctres", text -> Tres.demandOf(text, SiteResources.NONE, List.of()))
+        List<DeviceUnit> devices = row.get(
+                        "alloctres",
+                        text -> Tres.demandOf(text, new SiteResources(List.of(), Dialects.standard()), List.of()))
                 .devices();
         if (!devices.isEmpty()) {
             Instant start = Instant.ofEpochMilli(ran.get().span().start());

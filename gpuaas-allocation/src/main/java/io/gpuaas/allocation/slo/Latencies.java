@@ -42,7 +42,7 @@ interface Latencies {
         return ImmutableSloLine.builder()
                 .model(group.get(0))
                 .tenant(group.stream().skip(1).findFirst())
-                .requests(ttft.count())
+                .requests(ttft.count() > 0 ? ttft.count() : tpot.count())
                 .timeToFirstToken(ttft.quantile(slo.quantile()))
                 .timePerOutputToken(tpot.quantile(slo.quantile()))
                 .attainment(attainment)

@@ -20,7 +20,11 @@ final class ReplicaLatencies implements PrefillPool.Engine {
 
     private final String role;
 
-    ReplicaLatencies(String role) {
+    /** Its cluster and namespace. */
+    final List<String> place;
+
+    ReplicaLatencies(String role, List<String> place) {
+        this.place = place;
         this.role = role;
     }
 

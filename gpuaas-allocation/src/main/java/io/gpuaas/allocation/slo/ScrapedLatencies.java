@@ -1,12 +1,16 @@
 package io.gpuaas.allocation.slo;
 
 import io.gpuaas.allocation.ledger.table.DatedFinding;
+import io.gpuaas.allocation.ledger.tokens.Frontends;
 import io.gpuaas.allocation.ledger.tokens.ModelNames;
 import io.gpuaas.allocation.ledger.tokens.PrefillPool;
 import io.gpuaas.allocation.meter.counters.Counters;
+import io.gpuaas.allocation.meter.counters.Engines;
 import io.gpuaas.allocation.meter.counters.ServingNames;
+import io.gpuaas.metrics.dialect.ExportedLabels;
 import io.gpuaas.metrics.dialect.GatewayMetrics;
 import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.metrics.exporter.Quantity;
 import io.gpuaas.metrics.promql.Buckets;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
@@ -35,7 +39,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Latencies from histograms: vLLM's for models, and the Endpoint Picker's for tenants. */
+/** Latencies from histograms: the engines' for models, and the gateway's for tenants. */
 final class ScrapedLatencies {
     private static final long SLICE = Duration.ofHours(6).toMillis();
 
@@ -59,6 +63,7 @@ final class ScrapedLatencies {
     }
 
     private final ServingNames names;
+    private final Engines others;
     private final Slo slo;
     private final Window window;
     private final LoadHistory history;
@@ -68,20 +73,24 @@ final class ScrapedLatencies {
 
     private final Map<String, Map<String, Pair>> tenants = new HashMap<>();
 
+    private final Map<String, Map<String, Pair>> tenantsOfGateways = new HashMap<>();
+    private final SortedSet<String> withoutFirstToken = new TreeSet<>();
+    private final SortedSet<String> withoutLatencies = new TreeSet<>();
     private final List<SloLine> lines = new ArrayList<>();
     private final Map<String, List<LoadPoint>> points = new HashMap<>();
     private final SortedSet<String> withPrefillPool = new TreeSet<>();
     private final SortedSet<String> perStep = new TreeSet<>();
 
-    private ScrapedLatencies(ServingNames names, Slo slo, Window window) {
-        this.names = names;
+    private ScrapedLatencies(Engines others, Slo slo, Window window) {
+        this.names = others.names();
+        this.others = others;
         this.slo = slo;
         this.window = window;
         this.history = new LoadHistory(slo, Span.of(window), SLICE);
     }
 
-    static SloReport read(SampleReader reader, ServingNames names, Slo slo, Window window) {
-        ScrapedLatencies latencies = new ScrapedLatencies(names, slo, window);
+    static SloReport read(SampleReader reader, Engines engines, Slo slo, Window window) {
+        ScrapedLatencies latencies = new ScrapedLatencies(engines, slo, window);
         List<Counters.Family> families = latencies.families();
         List<Selector> wanted = Stream.concat(
                         families.stream().flatMap(it -> it.names().stream()),
@@ -89,7 +98,8 @@ final class ScrapedLatencies {
                 .toList();
         Span span = Span.of(window);
         Counters.SourceCoverage whole = new Counters.SourceCoverage(List.of(span), List.of());
-        Counters.Setting setting = new Counters.Setting(span, SLICE, whole, names.partLabels());
+        Counters.Setting setting =
+                new Counters.Setting(span, SLICE, whole, engines.names().partLabels());
         Set<String> present = reader.labelValues(Selector.NAME_LABEL, wanted, window);
         List<DatedFinding> counterFindings =
                 new Counters(SeriesReader.of(reader, present::contains), setting).read(families);
@@ -97,33 +107,52 @@ final class ScrapedLatencies {
         ModelNames models = latencies.addLines();
         if (latencies.lines.isEmpty()) {
             throw new SourceException(
-                    "Found no request in the latency histograms of vLLM or the Endpoint Picker for " + window + " in "
-                            + reader
-                            + ". Check the dates, that it scrapes them, and vLLM's prefix (MeasureSettings.Builder.vllmPrefix).");
+                    "Found no request in the latency histograms of any engine or gateway for " + window + " in "
+                            + reader + "."
+                            + latencies
+                                    .lackOfLatencies()
+                                    .map(it -> " " + it.message())
+                                    .orElse("")
+                            + " Check the dates, that it scrapes them, and vLLM's prefix (MeasureSettings.Builder.vllmPrefix).");
         }
         return new SloReport(
                 slo, window, models, latencies.lines, latencies.points, latencies.findings(counterFindings));
     }
 
     private List<Counters.Family> families() {
-        List<Selector> tpot =
-                Lists.concat(names.ofVllm(VllmMetric.TIME_PER_OUTPUT_TOKEN), names.of(VllmMetric.INTER_TOKEN_LATENCY));
+        List<Selector> tpot = others.after(
+                others.after(
+                        Lists.concat(
+                                names.ofVllm(VllmMetric.TIME_PER_OUTPUT_TOKEN),
+                                names.of(VllmMetric.INTER_TOKEN_LATENCY)),
+                        Quantity.TIME_PER_OUTPUT_TOKEN),
+                Quantity.INTER_TOKEN_LATENCY);
         return List.of(
-                new Counters.Family(names.of(VllmMetric.TIME_TO_FIRST_TOKEN), series -> ofEngine(series, true)),
+                new Counters.Family(
+                        others.after(names.of(VllmMetric.TIME_TO_FIRST_TOKEN), Quantity.TIME_TO_FIRST_TOKEN),
+                        series -> ofEngine(series, true)),
                 new Counters.Family(tpot, series -> ofEngine(series, false)),
-                new Counters.Family(names.of(VllmMetric.GENERATION_TOKENS), series -> {
-                    ReplicaLatencies own = replicaOf(series);
-                    return (time, from, to) -> own.outputTokens = plus(own.outputTokens, to - from);
-                }),
+                new Counters.Family(
+                        others.after(names.of(VllmMetric.GENERATION_TOKENS), Quantity.OUTPUT_TOKENS), series -> {
+                            ReplicaLatencies own = replicaOf(series);
+                            return (time, from, to) -> own.outputTokens = plus(own.outputTokens, to - from);
+                        }),
                 new Counters.Family(names.transferredTokens(), series -> {
                     ReplicaLatencies own = replicaOf(series);
                     return (time, from, to) -> own.transferredTokens = plus(own.transferredTokens, to - from);
                 }),
                 new Counters.Family(
                         List.of(Selector.of(GatewayMetrics.TIME_TO_FIRST_TOKEN, GatewayMetrics.STREAMING)),
-                        series -> ofPicker(series, true)),
+                        series -> ofTenant(tenants, names.modelOfPicker(series), series, true)),
                 new Counters.Family(
-                        List.of(Selector.of(GatewayMetrics.TIME_PER_OUTPUT_TOKEN)), series -> ofPicker(series, false)));
+                        List.of(Selector.of(GatewayMetrics.TIME_PER_OUTPUT_TOKEN)),
+                        series -> ofTenant(tenants, names.modelOfPicker(series), series, false)),
+                new Counters.Family(
+                        others.ofGateways(Quantity.TIME_TO_FIRST_TOKEN),
+                        series -> ofTenant(tenantsOfGateways, series.getOrEmpty(names.modelLabel()), series, true)),
+                new Counters.Family(
+                        others.ofGateways(Quantity.TIME_PER_OUTPUT_TOKEN),
+                        series -> ofTenant(tenantsOfGateways, series.getOrEmpty(names.modelLabel()), series, false)));
     }
 
     private static OptionalLong plus(OptionalLong sum, double growth) {
@@ -134,7 +163,11 @@ final class ScrapedLatencies {
         Labels process = Stream.of(Selector.NAME_LABEL, Buckets.BOUND_LABEL, VllmMetric.ENGINE_LABEL)
                 .reduce(series, (labels, name) -> labels.with(name, ""), (a, b) -> a);
         return replicas.computeIfAbsent(series.getOrEmpty(names.modelLabel()), key -> new HashMap<>())
-                .computeIfAbsent(process, key -> new ReplicaLatencies(series.getOrEmpty(VllmMetric.ROLE_LABEL)));
+                .computeIfAbsent(
+                        process,
+                        key -> new ReplicaLatencies(
+                                others.roleOf(series),
+                                List.of(series.getOrEmpty("cluster"), ExportedLabels.ownValue(series, "namespace"))));
     }
 
     private Counters.Growth ofEngine(Labels series, boolean isTtft) {
@@ -147,12 +180,10 @@ final class ScrapedLatencies {
         });
     }
 
-    private Counters.Growth ofPicker(Labels series, boolean isTtft) {
-        List<Histograms> own = names.tenant(series).isEmpty()
-                ? List.of()
-                : List.of(tenants.computeIfAbsent(names.modelOfPicker(series), key -> new HashMap<>())
-                        .computeIfAbsent(names.tenant(series), key -> new Pair())
-                        .of(isTtft));
+    private Counters.Growth ofTenant(Map<String, Map<String, Pair>> all, String model, Labels series, boolean isTtft) {
+        List<Histograms> own = List.of(all.computeIfAbsent(model, key -> new HashMap<>())
+                .computeIfAbsent(names.tenant(series), key -> new Pair())
+                .of(isTtft));
         return growthOf(series, time -> own);
     }
 
@@ -167,30 +198,75 @@ final class ScrapedLatencies {
     private ModelNames addLines() {
         ModelNames models = ModelNames.of(Set.of(), replicas.keySet(), Set.of(), UnaryOperator.identity())
                 .withRequested(
-                        tenants.keySet().stream().collect(Collectors.toMap(name -> name, name -> Set.of())),
+                        Stream.concat(tenants.keySet().stream(), tenantsOfGateways.keySet().stream())
+                                .distinct()
+                                .collect(Collectors.toMap(name -> name, name -> Set.of())),
                         UnaryOperator.identity());
         Map<String, List<ReplicaLatencies>> byModel = new HashMap<>();
         replicas.forEach((name, own) -> byModel.computeIfAbsent(models.of(name), key -> new ArrayList<>())
                 .addAll(own.values()));
+        Map<String, Map<String, Pair>> byTenant = byTenant(tenantsOfGateways, models);
+        byTenant(tenants, models)
+                .forEach((model, own) -> byTenant.merge(
+                        model, own, (other, picked) -> picked.keySet().equals(Set.of("")) ? other : picked));
         byModel.forEach(this::addModel);
-        Map<List<String>, Pair> byTenant = new HashMap<>();
-        tenants.forEach((name, own) -> own.forEach((tenant, pair) ->
-                byTenant.merge(List.of(models.of(name), tenant), pair, (a, b) -> Pair.sum(Stream.of(a, b)))));
-        byTenant.forEach((group, pair) -> addLine(group, pair.ttft(), pair.tpot()));
+        byTenant.forEach((model, own) -> {
+            // A gateway stands in for engines that do not time the first token.
+            Pair all = Pair.sum(own.values().stream());
+            if (all.ttft().count() > 0
+                    && lines.stream()
+                            .noneMatch(it -> it.model().equals(model)
+                                    && it.timeToFirstToken().isPresent())) {
+                lines.removeIf(it -> it.model().equals(model));
+                withoutFirstToken.remove(model);
+                withoutLatencies.remove(model);
+                addLine(List.of(model), all.ttft(), all.tpot());
+            }
+            own.remove("");
+            own.forEach((tenant, pair) -> addLine(List.of(model, tenant), pair.ttft(), pair.tpot()));
+        });
         return models;
     }
 
-    private void addModel(String model, List<ReplicaLatencies> own) {
-        List<ReplicaLatencies> prefill = PrefillPool.among(own);
-        List<ReplicaLatencies> decode =
-                own.stream().filter(it -> !prefill.contains(it)).toList();
+    private static Map<String, Map<String, Pair>> byTenant(Map<String, Map<String, Pair>> spelled, ModelNames models) {
+        Map<String, Map<String, Pair>> all = new HashMap<>();
+        spelled.forEach((name, own) ->
+                own.forEach((tenant, pair) -> all.computeIfAbsent(models.of(name), it -> new HashMap<>())
+                        .merge(tenant, pair, (a, b) -> Pair.sum(Stream.of(a, b)))));
+        return all;
+    }
+
+    private static List<ReplicaLatencies> decoding(List<ReplicaLatencies> replicas) {
+        List<ReplicaLatencies> prefill = PrefillPool.among(replicas);
+        return replicas.stream().filter(it -> !prefill.contains(it)).toList();
+    }
+
+    private void addModel(String model, List<ReplicaLatencies> servers) {
+        List<ReplicaLatencies> own = Frontends.counting(
+                servers,
+                it -> it.place,
+                some -> decoding(some).stream()
+                        .mapToLong(ReplicaLatencies::load)
+                        .sum());
+        List<ReplicaLatencies> decode = decoding(own);
+        List<ReplicaLatencies> prefill =
+                own.stream().filter(it -> !decode.contains(it)).toList();
         Histograms before = Pair.sum(prefill.stream().map(it -> it.latencies)).ttft();
         Pair served = Pair.sum(decode.stream().map(it -> it.latencies));
         addLine(
                 List.of(model),
                 before.count() == 0 ? served.ttft() : new PrefillThenDecode(before, served.ttft()),
                 served.tpot());
-        points.put(model, decode.stream().flatMap(it -> it.points.stream()).toList());
+        points.put(
+                model,
+                decoding(servers.stream().filter(it -> !Frontends.includes(it)).toList()).stream()
+                        .flatMap(it -> it.points.stream())
+                        .toList());
+        if (decode.stream()
+                .anyMatch(it ->
+                        it.outputTokens.orElse(0) > 0 && !it.latencies.ttft().hasBuckets())) {
+            (served.tpot().count() > 0 ? withoutFirstToken : withoutLatencies).add(model);
+        }
         if (before.count() > 0) {
             withPrefillPool.add(model);
         }
@@ -200,20 +276,38 @@ final class ScrapedLatencies {
     }
 
     private void addLine(List<String> group, Latencies ttft, Latencies tpot) {
-        if (ttft.count() > 0) {
+        if (ttft.count() > 0 || (tpot.count() > 0 && group.size() == 1)) {
             lines.add(Latencies.line(group, ttft, tpot, Optional.empty(), slo, window));
         }
+    }
+
+    private Optional<Finding> lackOfLatencies() {
+        return Optional.of(withoutLatencies)
+                .filter(it -> !it.isEmpty())
+                .map(models -> Finding.of(
+                        Finding.Code.LATENCY_FALLBACK,
+                        "The engines of " + Texts.some(models)
+                                + " made tokens and have no histogram of their latencies, so no SLO is judged.",
+                        "Scrape a gateway that times them, or use access logs."));
     }
 
     private List<Finding> findings(List<DatedFinding> counterFindings) {
         List<Finding> findings = new ArrayList<>(
                 counterFindings.stream().map(DatedFinding::finding).toList());
+        lackOfLatencies().ifPresent(findings::add);
+        if (!withoutFirstToken.isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.LATENCY_FALLBACK,
+                    "Some engines of " + Texts.some(withoutFirstToken)
+                            + " do not time the first token, so that time, the attainment and the load points leave their requests out.",
+                    "Scrape a gateway that times it, or use access logs."));
+        }
         if (!perStep.isEmpty()) {
             findings.add(Finding.of(
                     Finding.Code.LATENCY_FALLBACK,
                     "Some engines of " + Texts.some(perStep)
                             + " have no time per output token by request, so the time between single tokens stands in, and long requests weigh more.",
-                    "Upgrade vLLM, or use access logs."));
+                    "Use access logs. For vLLM, an upgrade helps too."));
         }
         if (!withPrefillPool.isEmpty()) {
             findings.add(Finding.of(

@@ -2,7 +2,9 @@ package io.gpuaas.allocation.slo;
 
 import io.gpuaas.allocation.ledger.tokens.ModelNames;
 import io.gpuaas.allocation.meter.AccessLog;
+import io.gpuaas.allocation.meter.counters.Engines;
 import io.gpuaas.allocation.meter.counters.ServingNames;
+import io.gpuaas.metrics.exporter.translate.TranslatingReader;
 import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
@@ -51,15 +53,16 @@ public final class SloReport implements JsonResult {
         this.findings = List.copyOf(findings);
     }
 
-    /** Reads vLLM's histograms for models, and the Endpoint Picker's, of streamed requests, for tenants. */
+    /** Reads the engines' histograms for models, and the gateway's, of streamed requests, for tenants. */
     public static SloReport read(SampleSource source, Slo slo, Window window) {
         return read(source, slo, window, MeasureSettings.builder().build());
     }
 
-    /** Takes vLLM's prefix and the labels of models and tenants from the settings. */
+    /** Takes the dialects, vLLM's prefix and the labels of models and tenants from the settings. */
     public static SloReport read(SampleSource source, Slo slo, Window window, MeasureSettings names) {
-        try (SampleReader reader = source.open()) {
-            return ScrapedLatencies.read(reader, ServingNames.of(names), slo, window);
+        try (SampleReader reader =
+                new TranslatingReader(source.open(), names.dialects(), names.modelLabel(), names.tenantLabel())) {
+            return ScrapedLatencies.read(reader, new Engines(ServingNames.of(names), names.dialects()), slo, window);
         }
     }
 

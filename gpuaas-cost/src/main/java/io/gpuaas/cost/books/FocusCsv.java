@@ -3,10 +3,10 @@ package io.gpuaas.cost.books;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.cost.amount.Require;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.FocusRows;
 import io.gpuaas.cost.statement.Charge;
 import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.time.LocalDate;
@@ -83,7 +83,7 @@ final class FocusCsv {
                     default -> "Usage-Based";
                 },
                 "ChargeFrequency");
-        row.text(Typed.nameOf(entry.kind()), "x_CostKind");
+        row.text(Choices.nameOf(entry.kind()), "x_CostKind");
         row.text(isPlatform ? "platform" : "payer", "x_Bearer");
         row.text(tags(key), "Tags");
         row.text(isPlatform ? "" : key.getOrDefault(payerLabel, ""), "SubAccountId", "SubAccountName");
@@ -104,7 +104,7 @@ final class FocusCsv {
         row.text(time.item(), "SkuId");
         row.text(time.price(), "SkuPriceId");
         row.text(time.pool().orElse(""), "x_NodePool");
-        row.text(Typed.nameOf(time.option()), "x_PurchaseOption");
+        row.text(Choices.nameOf(time.option()), "x_PurchaseOption");
         // Committed would need a commitment discount, of which a rate card knows nothing.
         row.text(
                 switch (time.option()) {

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.rate.PurchaseOption;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
@@ -42,7 +42,7 @@ final class LinesJson {
     }
 
     static ObjectNode write(Entry entry, ObjectNode fields) {
-        fields.put("kind", Typed.nameOf(entry.kind()))
+        fields.put("kind", Choices.nameOf(entry.kind()))
                 .put("description", entry.description())
                 .put("amount", entry.amount().amount());
         entry.name().ifPresent(name -> fields.put("name", name));
@@ -52,7 +52,7 @@ final class LinesJson {
                                 "model", time.model().map(CardModel::name).orElse(null))
                         .put("profile", time.profile().map(MigProfile::toString).orElse(null))
                         .put("pool", time.pool().orElse(null))
-                        .put("option", Typed.nameOf(time.option()))
+                        .put("option", Choices.nameOf(time.option()))
                         .put("perInstance", time.isPerInstance())
                         .put("hours", time.hours())
                         .put("perHour", time.perHour().amount()));
@@ -82,7 +82,7 @@ final class LinesJson {
 
     private static Entry readEntry(JsonNode fields, Currency currency) {
         ImmutableEntry.Builder entry = ImmutableEntry.builder()
-                .kind(Typed.choice(Entry.Kind.class)
+                .kind(Choices.parser(Entry.Kind.class)
                         .apply(fields.required("kind").asText()))
                 .description(fields.required("description").asText())
                 .amount(Money.of(currency, Json.number(fields, "amount")));
@@ -96,7 +96,7 @@ final class LinesJson {
                     .model(model)
                     .profile(text.apply("profile").map(MigProfile::of))
                     .pool(text.apply("pool"))
-                    .option(Typed.choice(PurchaseOption.class)
+                    .option(Choices.parser(PurchaseOption.class)
                             .apply(fields.required("option").asText()))
                     .isPerInstance(fields.required("perInstance").asBoolean())
                     .hours(Json.number(fields, "hours"))

@@ -1,9 +1,9 @@
 package io.gpuaas.cost.books;
 
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.output.Rows;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.quantity.Money;
 import java.util.ArrayList;
 import java.util.Currency;
@@ -82,7 +82,7 @@ record PayerLines(List<String> dimensions, List<PayerLine> lines, PayerLine plat
     private Rows rows(List<Entry.Kind> kinds, List<String> first) {
         List<String> columns = new ArrayList<>(first);
         columns.add("gpuHours");
-        kinds.forEach(kind -> columns.add(Typed.nameOf(kind)));
+        kinds.forEach(kind -> columns.add(Choices.nameOf(kind)));
         columns.add("cost");
         return new Rows(dimensions, columns.toArray(String[]::new));
     }

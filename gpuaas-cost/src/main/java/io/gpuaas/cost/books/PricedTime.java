@@ -1,9 +1,9 @@
 package io.gpuaas.cost.books;
 
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.rate.NodePool;
 import io.gpuaas.cost.rate.PurchaseOption;
 import io.gpuaas.cost.statement.Charge;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.json.JsonResult;
@@ -66,7 +66,7 @@ public abstract class PricedTime implements JsonResult {
     /** Names the price, whatever the hours. */
     String price() {
         return item()
-                + pool().map(it -> " in " + it + " (" + Typed.nameOf(option()) + ")")
+                + pool().map(it -> " in " + it + " (" + Choices.nameOf(option()) + ")")
                         .orElse("") + " at " + perHour() + (isPerInstance() ? " an instance-hour" : "");
     }
 

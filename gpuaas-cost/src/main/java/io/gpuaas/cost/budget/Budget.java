@@ -2,8 +2,8 @@ package io.gpuaas.cost.budget;
 
 import io.gpuaas.cost.amount.Require;
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.json.JsonResult;

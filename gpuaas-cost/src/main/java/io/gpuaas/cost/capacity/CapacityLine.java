@@ -1,6 +1,6 @@
 package io.gpuaas.cost.capacity;
 
-import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.json.JsonResult;
@@ -42,7 +42,8 @@ public abstract class CapacityLine implements JsonResult {
 
     @Override
     public String toString() {
-        return SafeText.printable(model().map(CardModel::name).orElse("unnamed cards")) + " by " + Typed.nameOf(rule())
+        return SafeText.printable(model().map(CardModel::name).orElse("unnamed cards")) + " by "
+                + Choices.nameOf(rule())
                 + ": reserve " + reserve() + ", rent up to " + rent()
                 + cost().map(it -> ", " + it).orElse("");
     }

@@ -7,12 +7,12 @@ import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.cost.amount.Require;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.capacity.CapacityLine.Rule;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.cost.rate.PurchaseOption;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.CardModel;
@@ -180,7 +180,7 @@ public final class CapacityPlan implements JsonResult {
         Rows rows = new Rows(List.of("model"), "rule", "reserve", "rent", "rentedGpuHours", "cost");
         lines.forEach(line -> rows.add(
                 line.model().map(it -> Map.of("model", it.name())).orElse(Map.of()),
-                Typed.nameOf(line.rule()),
+                Choices.nameOf(line.rule()),
                 line.reserve(),
                 line.rent(),
                 line.rentedGpuTime().hours(),

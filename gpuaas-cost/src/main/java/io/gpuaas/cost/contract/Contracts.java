@@ -1,7 +1,7 @@
 package io.gpuaas.cost.contract;
 
 import io.gpuaas.cost.amount.Require;
-import io.gpuaas.cost.document.Fields;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Internal;

@@ -18,11 +18,9 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Parses numbers, prices, months and enum names as people type them. */
+/** Parses numbers, prices and months as people type them. */
 public final class Typed {
     /** Used while checking the rest of a file that has no valid currency. */
     private static final Currency FALLBACK_CURRENCY = Currency.getInstance("USD");
@@ -145,22 +143,6 @@ public final class Typed {
                     "'" + Texts.excerpt(text) + "' is within a month; write " + YearMonth.from(time.date()));
         }
         return YearMonth.from(time.date());
-    }
-
-    /** Takes a constant's name in any case, with or without spaces, dashes and underscores. */
-    public static <E extends Enum<E>> Function<String, E> choice(Class<E> type) {
-        return text -> Stream.of(type.getEnumConstants())
-                .filter(it -> nameOf(it).equalsIgnoreCase(text.replaceAll("[-_\\h]", "")))
-                .findFirst()
-                .orElseThrow(() -> new BadInputException("'" + Texts.excerpt(text) + "' is none of "
-                        + Stream.of(type.getEnumConstants()).map(Typed::nameOf).collect(Collectors.joining(", "))));
-    }
-
-    /** Returns a constant's name as files spell it, such as {@code onDemand}. */
-    public static String nameOf(Enum<?> constant) {
-        return Pattern.compile("_(.)")
-                .matcher(constant.name().toLowerCase(Locale.ROOT))
-                .replaceAll(it -> it.group(1).toUpperCase(Locale.ROOT));
     }
 
     /** Refuses a price that could mean two amounts. The currency is null if the file lacks one, which is reported separately. */

@@ -1,4 +1,4 @@
-/** Reads hand-written YAML and JSON files, and reports each error with its position. Internal. */
+/** Parses the prices, numbers and months that people type in files. Internal. */
 @NullMarked
 package io.gpuaas.cost.document;
 

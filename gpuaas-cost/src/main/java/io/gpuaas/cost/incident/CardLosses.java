@@ -2,7 +2,7 @@ package io.gpuaas.cost.incident;
 
 import io.gpuaas.allocation.ledger.Holding;
 import io.gpuaas.allocation.ledger.Ledger;
-import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.party.Owner;
 import io.gpuaas.model.time.Window;
 import java.time.Duration;
@@ -72,7 +72,7 @@ final class CardLosses {
             Map<String, String> whose = new TreeMap<>(Map.of("card", subject));
             NAMING_LABELS.forEach(label -> owner.label(label).ifPresent(value -> whose.put(label, value)));
             parts.add(pricing.during(time, whose));
-            incident.addCredits(LossPricing.credit(Typed.nameOf(group.kind()) + " of " + subject, time, whose));
+            incident.addCredits(LossPricing.credit(Choices.nameOf(group.kind()) + " of " + subject, time, whose));
         }));
         parts.forEach(pricing::askFor);
         return () -> pricing.price(parts, incident).build();

@@ -2,11 +2,11 @@ package io.gpuaas.cost.incident;
 
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.ledger.Ledger;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.cost.policy.CostPolicy;
 import io.gpuaas.cost.policy.Credit;
 import io.gpuaas.cost.rate.RateCard;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.json.JsonResult;
@@ -146,7 +146,7 @@ public final class IncidentReport implements JsonResult {
         incidents.forEach(it -> rows.add(
                 Map.of(),
                 it.time(),
-                Typed.nameOf(it.kind()),
+                Choices.nameOf(it.kind()),
                 it.subject(),
                 it.evidence(),
                 it.credits().isEmpty() ? "no" : "proposed",

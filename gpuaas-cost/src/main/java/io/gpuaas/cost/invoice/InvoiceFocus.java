@@ -2,8 +2,8 @@ package io.gpuaas.cost.invoice;
 
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.contract.Party;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.FocusRows;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.time.Window;
 import java.math.BigDecimal;
@@ -75,7 +75,7 @@ final class InvoiceFocus {
 
     private void add(InvoiceLine line) {
         BiFunction<String, String, FocusRows.Row> row = (category, frequency) ->
-                row(line.amount(), line.description(), Typed.nameOf(line.kind()), category, frequency);
+                row(line.amount(), line.description(), Choices.nameOf(line.kind()), category, frequency);
         String unit = Pattern.compile("(?<![\\p{L}\\d])\\p{Ll}")
                 .matcher(line.unit())
                 .replaceAll(it -> it.group().toUpperCase(Locale.ROOT))

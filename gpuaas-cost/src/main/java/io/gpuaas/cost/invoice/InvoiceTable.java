@@ -2,8 +2,8 @@ package io.gpuaas.cost.invoice;
 
 import io.gpuaas.allocation.io.TextTable;
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;
@@ -91,7 +91,7 @@ final class InvoiceTable {
             invoice.lines()
                     .forEach(it -> rows.add(
                             key,
-                            Typed.nameOf(it.kind()),
+                            Choices.nameOf(it.kind()),
                             it.description(),
                             it.quantity(),
                             it.unit(),

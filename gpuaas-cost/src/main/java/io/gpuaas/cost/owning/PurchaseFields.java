@@ -2,8 +2,9 @@ package io.gpuaas.cost.owning;
 
 import io.gpuaas.cost.amount.Require;
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Choices;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.quantity.Money;
@@ -147,7 +148,7 @@ final class PurchaseFields {
         Optional<Integer> life = fields.required("lifeYears", "5", PurchaseFields::monthsOfYears);
         Money residual = fields.optional("residual", partOf(price)).orElseGet(() -> forAll("0"));
         Method method =
-                fields.optional("depreciation", Typed.choice(Method.class)).orElse(Method.STRAIGHT_LINE);
+                fields.optional("depreciation", Choices.parser(Method.class)).orElse(Method.STRAIGHT_LINE);
         if (method != Method.DECLINING_BALANCE) {
             fields.forbid("it needs depreciation: decliningBalance", "factor");
         }

@@ -1,8 +1,9 @@
 package io.gpuaas.cost.owning;
 
 import io.gpuaas.cost.amount.Require;
-import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Choices;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.quantity.Money;
 import java.util.Currency;
@@ -66,10 +67,10 @@ record SourcingInputs(
     }
 
     private static Optional<Offer> offer(Fields fields, Fields parent, Optional<Currency> currency, Set<String> names) {
-        return fields.required("kind", "rent", Typed.choice(SourcingOption.Kind.class))
+        return fields.required("kind", "rent", Choices.parser(SourcingOption.Kind.class))
                 .flatMap(kind -> {
                     boolean isApi = kind == SourcingOption.Kind.API;
-                    String name = fields.optional("name", String::strip).orElse(Typed.nameOf(kind));
+                    String name = fields.optional("name", String::strip).orElse(Choices.nameOf(kind));
                     if (kind == SourcingOption.Kind.OWN) {
                         fields.fault("kind", "what is owned stands under purchases");
                     }

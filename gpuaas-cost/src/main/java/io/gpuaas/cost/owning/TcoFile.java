@@ -2,8 +2,9 @@ package io.gpuaas.cost.owning;
 
 import io.gpuaas.cost.amount.Require;
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Choices;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.quantity.Money;
@@ -65,7 +66,7 @@ record TcoFile(OwnedFleet fleet, Optional<SourcingInputs> inputs) {
             Fields fields, Optional<Currency> currency, Optional<List<Purchase>> purchases) {
         Optional<String> name = fields.required("name", "Space", text -> Require.text("A name", text));
         List<Expense.Basis> bases = Stream.of(Expense.Basis.values())
-                .filter(it -> fields.has(Typed.nameOf(it)))
+                .filter(it -> fields.has(Choices.nameOf(it)))
                 .toList();
         if (bases.size() != 1) {
             fields.fault("perMonth", "give one of perMonth, perCardMonth and once");
@@ -75,8 +76,8 @@ record TcoFile(OwnedFleet fleet, Optional<SourcingInputs> inputs) {
         if (name.filter(Account.OWN_ITEMS::contains).isPresent()) {
             fields.fault("name", "gpuaas works that item out itself; give this cost another name");
         }
-        Optional<Money> amount =
-                fields.optional(Typed.nameOf(basis), Typed.sum(currency).andThen(it -> Require.wholeAmount("It", it)));
+        Optional<Money> amount = fields.optional(
+                Choices.nameOf(basis), Typed.sum(currency).andThen(it -> Require.wholeAmount("It", it)));
         Optional<CardModel> model = fields.optional("model", text -> purchased(text, purchases));
         Optional<YearMonth> from = fields.optional("from", PurchaseFields::month);
         Optional<YearMonth> to = fields.optional("to", PurchaseFields::month);

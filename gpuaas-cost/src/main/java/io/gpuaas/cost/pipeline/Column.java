@@ -1,7 +1,7 @@
 package io.gpuaas.cost.pipeline;
 
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 /** One figure of a {@link StageLine}: its JSON name, and its cell in {@link Rows}. */
 record Column(String name, Function<StageLine, Optional<?>> cell) {
     static final List<Column> GIVEN = List.of(
-            new Column("kind", it -> Optional.of(Typed.nameOf(it.stage().kind()))),
+            new Column("kind", it -> Optional.of(Choices.nameOf(it.stage().kind()))),
             new Column("replicas", it -> it.stage().replicas()));
     static final List<Column> OF_RATES =
             List.of(new Column("capacity", StageLine::capacity), ratio("loadAtTarget", StageLine::loadAtTarget));
@@ -33,7 +33,7 @@ record Column(String name, Function<StageLine, Optional<?>> cell) {
             new Column("neededReplicas", StageLine::neededReplicas),
             new Column("neededCores", StageLine::neededCores),
             new Column("neededCards", StageLine::neededCards),
-            new Column("sizedBy", it -> it.sizedBy().map(Typed::nameOf)));
+            new Column("sizedBy", it -> it.sizedBy().map(Choices::nameOf)));
 
     private static Column ratio(String name, Function<StageLine, OptionalDouble> ratio) {
         return new Column(name, it -> ratio.apply(it).stream().boxed().findFirst());

@@ -9,6 +9,7 @@ import io.gpuaas.cost.pipeline.traces.SpanNames;
 import io.gpuaas.cost.pipeline.traces.StageSpans;
 import io.gpuaas.cost.pipeline.traces.TracedRequests;
 import io.gpuaas.cost.pipeline.traces.Traces;
+import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SourceException;
@@ -119,8 +120,13 @@ public abstract class Pipeline {
      * @throws SourceException if the source fails, or has nothing on any of the pods
      */
     public PipelineReport judgeMetrics(SampleSource source, Window window) {
+        return judgeMetrics(source, window, Dialects.standard());
+    }
+
+    /** The same with a site's own dialects. */
+    public PipelineReport judgeMetrics(SampleSource source, Window window, Dialects dialects) {
         Map<StagePods, StageLoad> loads =
-                PodMetrics.read(stages().stream().map(Stage::podSelector).toList(), source, window);
+                PodMetrics.read(stages().stream().map(Stage::podSelector).toList(), source, window, dialects);
         return new PipelineReport(this, new MetricAnalysis(stages(), loads, window).evidence());
     }
 

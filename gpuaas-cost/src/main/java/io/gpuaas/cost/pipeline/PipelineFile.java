@@ -1,7 +1,8 @@
 package io.gpuaas.cost.pipeline;
 
-import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Choices;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ final class PipelineFile {
 
     private static Optional<Stage> stage(Fields fields, Optional<String> defaultNamespace) {
         Optional<String> name = fields.required("name", "preprocess", String::strip);
-        Optional<Stage.Kind> kind = fields.required("kind", "cpu", Typed.choice(Stage.Kind.class));
+        Optional<Stage.Kind> kind = fields.required("kind", "cpu", Choices.parser(Stage.Kind.class));
         Optional<Integer> replicas = fields.optional("replicas", Typed::count);
         Optional<Double> rate = fields.optional("rate", Typed::number);
         Optional<Duration> latency = fields.optional("latency", PipelineFile::time);

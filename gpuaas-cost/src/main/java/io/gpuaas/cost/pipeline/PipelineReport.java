@@ -3,8 +3,8 @@ package io.gpuaas.cost.pipeline;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
@@ -149,7 +149,7 @@ public final class PipelineReport implements JsonResult {
         ObjectNode tree = Json.object()
                 .put("basis", evidence.basis())
                 .put("limit", limit().map(Stage::name).orElse(null))
-                .put("moreGpus", Typed.nameOf(moreGpus()))
+                .put("moreGpus", Choices.nameOf(moreGpus()))
                 .put("reason", reason())
                 .put("throughput", throughput().orElse(null))
                 .put("latencySeconds", seconds(latency()))
@@ -166,7 +166,7 @@ public final class PipelineReport implements JsonResult {
     public String toCsv() {
         List<Column> verdict = List.of(
                 new Column("limit", it -> limit().map(Stage::name)),
-                new Column("moreGpus", it -> Optional.of(Typed.nameOf(moreGpus()))));
+                new Column("moreGpus", it -> Optional.of(Choices.nameOf(moreGpus()))));
         return rows(Lists.concat(Column.SIZES, verdict)).csv(Optional.empty());
     }
 

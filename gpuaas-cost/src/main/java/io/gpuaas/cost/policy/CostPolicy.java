@@ -1,8 +1,8 @@
 package io.gpuaas.cost.policy;
 
 import io.gpuaas.cost.amount.Require;
-import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.output.Keys;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.Texts;

@@ -3,9 +3,10 @@ package io.gpuaas.cost.policy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Yaml;
+import io.gpuaas.model.document.Choices;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.text.TypedTime;
@@ -59,10 +60,10 @@ final class PolicyFile {
     }
 
     private static Optional<Sharing> readSharing(Fields fields) {
-        Optional<Sharing.Basis> basis = fields.required("share", "gpuHours", Typed.choice(Sharing.Basis.class));
+        Optional<Sharing.Basis> basis = fields.required("share", "gpuHours", Choices.parser(Sharing.Basis.class));
         ImmutableSharing.Builder sharing = ImmutableSharing.builder()
                 .isWithinModel(
-                        fields.optional("within", Typed.choice(Within.class)).equals(Optional.of(Within.MODEL)));
+                        fields.optional("within", Choices.parser(Within.class)).equals(Optional.of(Within.MODEL)));
         basis.ifPresent(sharing::basis);
         if (basis.equals(Optional.of(Sharing.Basis.WEIGHTS))) {
             sharing.weights(fields.pairs("weights", PolicyFile::weight));
@@ -137,7 +138,7 @@ final class PolicyFile {
     }
 
     private static ObjectNode write(Sharing sharing, ObjectNode fields) {
-        fields.put("share", Typed.nameOf(sharing.basis()));
+        fields.put("share", Choices.nameOf(sharing.basis()));
         if (sharing.isWithinModel()) {
             fields.put("within", "model");
         }

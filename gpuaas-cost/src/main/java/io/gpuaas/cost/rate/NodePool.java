@@ -1,7 +1,7 @@
 package io.gpuaas.cost.rate;
 
 import io.gpuaas.cost.amount.Require;
-import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.json.JsonResult;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +54,6 @@ public abstract class NodePool implements JsonResult {
 
     @Override
     public String toString() {
-        return name() + " (" + Typed.nameOf(option()) + ")";
+        return name() + " (" + Choices.nameOf(option()) + ")";
     }
 }

@@ -2,9 +2,9 @@ package io.gpuaas.cost.rate;
 
 import io.gpuaas.allocation.io.Sheet;
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.metrics.dialect.NvidiaNames;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.CardModel;

@@ -4,6 +4,7 @@ import io.gpuaas.allocation.io.Row;
 import io.gpuaas.allocation.io.Sheet;
 import io.gpuaas.allocation.io.TimeColumns;
 import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
@@ -60,7 +61,7 @@ final class PriceSheet {
                     .perHour(row.get(price, text -> prices.apply(currency, text)))
                     .typedStart(optional(row, "from", times::parse))
                     .profile(optional(row, "profile", MigProfile::of))
-                    .option(optional(row, "option", Typed.choice(PurchaseOption.class)))
+                    .option(optional(row, "option", Choices.parser(PurchaseOption.class)))
                     .build());
         });
         try {

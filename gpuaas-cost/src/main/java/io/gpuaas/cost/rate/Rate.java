@@ -1,6 +1,6 @@
 package io.gpuaas.cost.rate;
 
-import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
@@ -114,7 +114,7 @@ public abstract class Rate implements JsonResult {
         return profile().map(profile -> profile + " on ").orElse("")
                 + model().map(CardModel::name).orElse("any model")
                 + pool().map(it -> " in " + it).orElse("")
-                + option().map(it -> " as " + Typed.nameOf(it)).orElse("") + " at " + perHour()
+                + option().map(it -> " as " + Choices.nameOf(it)).orElse("") + " at " + perHour()
                 + typedStart().map(start -> " from " + start).orElse("");
     }
 }

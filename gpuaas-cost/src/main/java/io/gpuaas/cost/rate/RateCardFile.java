@@ -2,9 +2,10 @@ package io.gpuaas.cost.rate;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
-import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Yaml;
+import io.gpuaas.model.document.Choices;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
@@ -58,7 +59,7 @@ final class RateCardFile {
                 .profile(fields.optional("profile", MigProfile::of))
                 .typedStart(fields.optional("from", TypedTime::parse))
                 .pool(fields.optional("pool", it -> it))
-                .option(fields.optional("option", Typed.choice(PurchaseOption.class)));
+                .option(fields.optional("option", Choices.parser(PurchaseOption.class)));
         fields.required("perHour", "2.50", price).ifPresent(rate::perHour);
         return fields.build(() -> add(rate.build(), fields));
     }
@@ -78,7 +79,7 @@ final class RateCardFile {
             fields.fault("nodes", "missing; name nodes, clusters or labels, or write nodes: \"*\" for every card");
         }
         ImmutableNodePool.Builder pool = ImmutableNodePool.builder()
-                .option(fields.optional("option", Typed.choice(PurchaseOption.class))
+                .option(fields.optional("option", Choices.parser(PurchaseOption.class))
                         .orElse(PurchaseOption.ON_DEMAND))
                 .nodes(fields.values("nodes", it -> it))
                 .clusters(fields.values("clusters", it -> it))
@@ -93,7 +94,7 @@ final class RateCardFile {
             ObjectNode fields = tree.withArrayProperty("pools")
                     .addObject()
                     .put("name", pool.name())
-                    .put("option", Typed.nameOf(pool.option()));
+                    .put("option", Choices.nameOf(pool.option()));
             Json.putTexts(
                     fields,
                     "nodes",
@@ -115,7 +116,7 @@ final class RateCardFile {
             rate.typedStart().ifPresent(it -> fields.put("from", it.toString()));
             rate.profile().ifPresent(it -> fields.put("profile", it.toString()));
             rate.pool().ifPresent(it -> fields.put("pool", it));
-            rate.option().ifPresent(it -> fields.put("option", Typed.nameOf(it)));
+            rate.option().ifPresent(it -> fields.put("option", Choices.nameOf(it)));
         }
         return Yaml.print(tree);
     }

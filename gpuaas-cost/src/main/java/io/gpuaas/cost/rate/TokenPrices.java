@@ -1,7 +1,7 @@
 package io.gpuaas.cost.rate;
 
-import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.quantity.Money;
 import io.gpuaas.model.quantity.Tokens;

@@ -1,7 +1,7 @@
 package io.gpuaas.cost.request;
 
 import io.gpuaas.allocation.limit.TenantLimits;
-import io.gpuaas.cost.document.Fields;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.text.Texts;

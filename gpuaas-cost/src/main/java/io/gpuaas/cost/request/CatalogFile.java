@@ -4,9 +4,10 @@ import io.gpuaas.allocation.limit.Limits;
 import io.gpuaas.allocation.limit.TenantLimits;
 import io.gpuaas.allocation.mig.MigLayout;
 import io.gpuaas.cost.amount.Require;
-import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.metrics.dialect.NvidiaNames;
+import io.gpuaas.model.document.Choices;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
@@ -131,7 +132,7 @@ final class CatalogFile {
             fields.forbid(
                     "a time slice has no isolation but orchestration, and no profile here", "isolation", "profiles");
         }
-        Isolation isolation = fields.optional("isolation", Typed.choice(Isolation.class))
+        Isolation isolation = fields.optional("isolation", Choices.parser(Isolation.class))
                 .orElse(replicas > 1 ? Isolation.ORCHESTRATION : Isolation.PARTITION);
         Optional<String> runtimeClass = fields.optional("runtimeClass", KubeNames::objectName);
         if (isolation == Isolation.VIRTUAL_MACHINE && !fields.has("runtimeClass")) {

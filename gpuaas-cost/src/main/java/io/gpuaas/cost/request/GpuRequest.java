@@ -1,8 +1,9 @@
 package io.gpuaas.cost.request;
 
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.document.Fields;
 import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Choices;
+import io.gpuaas.model.document.Fields;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import java.math.BigDecimal;
@@ -82,8 +83,8 @@ public abstract class GpuRequest {
         form.required("team", "search", it -> it).ifPresent(request::team);
         form.required("user", "ci-bot", it -> it).ifPresent(request::user);
         form.required("image", "registry.example.com/train:1.4", it -> it).ifPresent(request::image);
-        form.optional("kind", Typed.choice(Kind.class)).ifPresent(request::kind);
-        form.optional("isolation", Typed.choice(Isolation.class)).ifPresent(request::isolation);
+        form.optional("kind", Choices.parser(Kind.class)).ifPresent(request::kind);
+        form.optional("isolation", Choices.parser(Isolation.class)).ifPresent(request::isolation);
         form.optional("gpus", Typed::count).ifPresent(request::gpus);
         form.optional("pods", Typed::count).ifPresent(request::pods);
         form.optional("minReplicas", Typed::count).ifPresent(request::minReplicas);

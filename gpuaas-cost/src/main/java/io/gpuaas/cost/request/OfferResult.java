@@ -11,10 +11,10 @@ import io.gpuaas.allocation.queue.Waiting;
 import io.gpuaas.allocation.queue.Workload;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.budget.BudgetLine;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.request.Objection.Kind;
 import io.gpuaas.metrics.dialect.NvidiaNames;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.MigProfile;
@@ -81,8 +81,8 @@ final class OfferResult {
         if (offer.isolation().compareTo(request.isolation()) < 0) {
             reject(
                     Kind.HARDWARE,
-                    "its isolation is " + Typed.nameOf(offer.isolation()) + ", and " + Typed.nameOf(request.isolation())
-                            + " is needed.");
+                    "its isolation is " + Choices.nameOf(offer.isolation()) + ", and "
+                            + Choices.nameOf(request.isolation()) + " is needed.");
         }
         boolean needsTheHost =
                 offer.isolation() == Isolation.HOST && request.isolation().compareTo(Isolation.PARTITION) > 0;

@@ -4,11 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.io.Json;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.cost.review.advice.RankedChanges;
 import io.gpuaas.cost.review.explanation.Phrases;
 import io.gpuaas.cost.review.page.ReviewScope;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
@@ -95,7 +95,7 @@ public final class Advice implements JsonResult {
         Rows rows = new Rows(List.of(), "kind", "subject", "summary", "gpuHours", "saving");
         changes.forEach(it -> rows.add(
                 Map.of(),
-                Typed.nameOf(it.kind()),
+                Choices.nameOf(it.kind()),
                 it.subject(),
                 it.summary(),
                 it.gpuTime().hours(),

@@ -2,9 +2,9 @@ package io.gpuaas.cost.review;
 
 import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.ledger.Key;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.review.explanation.CauseTotal;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.quantity.GpuTime;
@@ -52,7 +52,7 @@ public abstract class CauseLine implements JsonResult {
     @Override
     public String toString() {
         Map<String, String> labels = Keys.of(key());
-        return SafeText.printable(labels.isEmpty() ? "" : labels + " ") + Typed.nameOf(cause()) + ": " + gpuTime()
+        return SafeText.printable(labels.isEmpty() ? "" : labels + " ") + Choices.nameOf(cause()) + ": " + gpuTime()
                 + ", " + cost();
     }
 }

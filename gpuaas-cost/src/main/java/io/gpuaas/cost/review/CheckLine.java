@@ -1,6 +1,6 @@
 package io.gpuaas.cost.review;
 
-import io.gpuaas.cost.document.Typed;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.json.JsonResult;
 import org.immutables.value.Value;
@@ -43,6 +43,6 @@ public abstract class CheckLine implements JsonResult {
 
     @Override
     public String toString() {
-        return check().title() + ": " + Typed.nameOf(verdict()) + ". " + SafeText.printable(evidence());
+        return check().title() + ": " + Choices.nameOf(verdict()) + ". " + SafeText.printable(evidence());
     }
 }

@@ -10,7 +10,6 @@ import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.WorkloadHistory;
 import io.gpuaas.cost.amount.Require;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.review.advice.AdviceInput;
 import io.gpuaas.cost.review.advice.RankedChanges;
@@ -19,9 +18,11 @@ import io.gpuaas.cost.review.explanation.JobLabels;
 import io.gpuaas.cost.statement.Statement;
 import io.gpuaas.metrics.dialect.DcgmField;
 import io.gpuaas.metrics.dialect.DcgmGauge;
+import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
 import io.gpuaas.metrics.stream.Gaps;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
@@ -54,6 +55,7 @@ public final class Review implements JsonResult {
     private final Optional<QueueSet> queues;
     final Map<Check, CheckLine> attested;
     final Diagnosis diagnosis;
+    private final Dialects dialects;
 
     final CauseBreakdown causes;
     final List<Finding> findings;
@@ -72,7 +74,8 @@ public final class Review implements JsonResult {
         Statement bill = Statement.of(ledger, rates);
         this.usage = bill.usage();
         List<Finding> found = new ArrayList<>(bill.findings());
-        this.diagnosis = new Diagnosis(ledger.data(), reader, builder.gaps, history, thresholds);
+        this.dialects = builder.dialects;
+        this.diagnosis = new Diagnosis(ledger.data(), reader, builder.dialects, builder.gaps, history, thresholds);
 
         noteMissingSignals(found);
         history.ifPresent(it -> found.addAll(it.findings()));
@@ -111,7 +114,8 @@ public final class Review implements JsonResult {
     }
 
     RankedChanges rankChanges() {
-        return new RankedChanges(new AdviceInput(ledger, usage, rates, diagnosis, thresholds, history, queues, causes));
+        return new RankedChanges(
+                new AdviceInput(ledger, usage, rates, diagnosis, thresholds, history, queues, causes, dialects));
     }
 
     /** The ledger, with a job label for each holder if {@code job} is among the dimensions. */
@@ -135,10 +139,11 @@ public final class Review implements JsonResult {
                     "Give the Prometheus that has the fleet's metrics (Review.Builder.signals)."));
         } else if (diagnosis.lacking().contains(DcgmGauge.GPU_UTIL.names().get(0))
                 && diagnosis.lacking().contains(DcgmField.DRAM_ACTIVE.names().get(0))) {
-            findings.add(Finding.of(
-                    Finding.Code.NO_SIGNALS,
-                    "The signals have neither GPU_UTIL nor DRAM_ACTIVE for this window, so most causes cannot be told.",
-                    "Check the store's retention, and the exporter's list of counters."));
+            findings.add(
+                    Finding.of(
+                            Finding.Code.NO_SIGNALS,
+                            "The signals have neither GPU_UTIL nor DRAM_ACTIVE for this window, so most causes cannot be told.",
+                            "Check the store's retention, and dcgm-exporter's list of counters. Other exporters have no such pair."));
         }
     }
 
@@ -154,6 +159,7 @@ public final class Review implements JsonResult {
         private final Map<Threshold, Double> thresholds = new EnumMap<>(Threshold.class);
         private final Map<Check, CheckLine> attested = new EnumMap<>(Check.class);
         private Optional<SampleSource> signals = Optional.empty();
+        private Dialects dialects = Dialects.standard();
         private Gaps gaps = Gaps.DEFAULT;
         private Optional<WorkloadHistory> history = Optional.empty();
         private Optional<QueueSet> queues = Optional.empty();
@@ -166,6 +172,12 @@ public final class Review implements JsonResult {
         /** Sets the source of metrics from DCGM, training jobs, cAdvisor, Kueue and kube-state-metrics. */
         public Builder signals(SampleSource source) {
             this.signals = Optional.of(source);
+            return this;
+        }
+
+        /** The dialects of the signals. Give it the meter's; the default is {@link Dialects#standard}. */
+        public Builder dialects(Dialects known) {
+            this.dialects = known;
             return this;
         }
 
@@ -192,7 +204,7 @@ public final class Review implements JsonResult {
             thresholds.put(
                     threshold,
                     Require.within(
-                            Typed.nameOf(threshold),
+                            Choices.nameOf(threshold),
                             value,
                             threshold == Threshold.SLOW_RANK ? 1 : 0.001,
                             threshold.most()));

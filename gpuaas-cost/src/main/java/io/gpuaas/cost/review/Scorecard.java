@@ -2,8 +2,8 @@ package io.gpuaas.cost.review;
 
 import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.io.Json;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Rows;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.json.JsonResult;
@@ -46,8 +46,8 @@ public final class Scorecard implements JsonResult {
         Rows rows = new Rows(List.of(), "check", "verdict", "title", "evidence");
         lines.forEach(it -> rows.add(
                 Map.of(),
-                Typed.nameOf(it.check()),
-                Typed.nameOf(it.verdict()),
+                Choices.nameOf(it.check()),
+                Choices.nameOf(it.verdict()),
                 it.check().title(),
                 it.evidence()));
         return rows;
@@ -58,7 +58,7 @@ public final class Scorecard implements JsonResult {
         return "Acceptance checks for " + review.ledger.window() + "\n"
                 + lines.stream()
                         .map(it -> "\n" + it.verdict().name().replace('_', ' ') + ": "
-                                + it.check().title() + " (" + Typed.nameOf(it.check()) + ")\n  "
+                                + it.check().title() + " (" + Choices.nameOf(it.check()) + ")\n  "
                                 + SafeText.printable(it.evidence()) + "\n")
                         .collect(Collectors.joining())
                 + FindingTable.format(findings());

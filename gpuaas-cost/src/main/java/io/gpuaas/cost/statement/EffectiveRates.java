@@ -1,13 +1,13 @@
 package io.gpuaas.cost.statement;
 
 import io.gpuaas.allocation.ledger.Ledger;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.rate.NodePool;
 import io.gpuaas.cost.rate.NodePools;
 import io.gpuaas.cost.rate.PurchaseOption;
 import io.gpuaas.cost.rate.Rate;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.metrics.dialect.MigProfiles;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.CardModel;
@@ -225,7 +225,7 @@ final class EffectiveRates {
                 .filter(option -> option != PurchaseOption.ON_DEMAND
                         && card.pools().stream().noneMatch(pool -> pool.option() == option))
                 .distinct()
-                .map(Typed::nameOf)
+                .map(Choices::nameOf)
                 .toList();
         if (!unbought.isEmpty()) {
             findings.add(Finding.of(

@@ -116,7 +116,7 @@ final class Reconciliation {
         if (isGap(counted.unlogged(), counted.unlogged() + gateway.output())) {
             add(
                     Finding.Code.TOKEN_GAP,
-                    "Logs stand in for the Endpoint Picker of " + name + ", which counted "
+                    "Logs stand in for the gateway's counters of " + name + ", which counted "
                             + Texts.count(counted.unlogged(), "more output token")
                             + " in their time. No tenant pays for those.",
                     "Give the logs of every gateway, or name each log's cluster (Ledger.withCluster).",
@@ -146,7 +146,7 @@ final class Reconciliation {
                                                             pod -> pod.isEmpty() ? "one with no pod label" : pod))
                                     + ". Its cost is "
                                     + (cost.isPresent() ? "only that of its other cards." : "unknown."),
-                            "Scrape vLLM with its pod and namespace labels, or label its holders served_model. If it is an adapter or another name, give it an alias (TokenPolicy.withAlias)."));
+                            "Scrape its engines with their pod and namespace labels, or label its holders served_model. If it is an adapter or another name, give it an alias (TokenPolicy.withAlias)."));
         }
     }
 

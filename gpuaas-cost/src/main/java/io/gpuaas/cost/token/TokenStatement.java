@@ -76,7 +76,7 @@ public final class TokenStatement implements JsonResult {
                     Finding.of(
                             Finding.Code.NO_TOKENS,
                             "The ledger has no tokens for " + window + ".",
-                            "Scrape vLLM, check its prefix (MeasureSettings.Builder.vllmPrefix), or give the gateway's access logs (AccessLog.of)."),
+                            "Scrape the engines, check vLLM's prefix (MeasureSettings.Builder.vllmPrefix), or give the gateway's access logs (AccessLog.of)."),
                     lines.values()));
         }
         if (!names.inferred().isEmpty()) {

@@ -58,11 +58,17 @@ public final class Dashboard {
         return List.of(
                 withRatios(new Panel(STAT, THIRD, "Now", meaning, RATIO)),
                 withRatios(lines(2 * THIRD, "A, U and E", gaps, RATIO)),
-                lines(HALF, "Cards", "With none reporting, A, U and E read 0.", PLAIN)
+                lines(THIRD, "Cards", "With none reporting, A, U and E read 0.", PLAIN)
                         .showing(MEASURES.cards().name(), "", "reporting")
                         .showing(MEASURES.allocatableCards().name(), "", "allocatable")
                         .showing(MEASURES.requestedCards().name(), "", "requested"),
-                lines(HALF, "Activity of held cards, by gauge", gauges, RATIO)
+                lines(
+                                THIRD,
+                                "Held cards, by the gauge behind U",
+                                "Gauges of different makes measure different things. With several, U and E are a mix.",
+                                PLAIN)
+                        .showing(MEASURES.cardsByGauge().name(), "gauge", "{{gauge}}"),
+                lines(THIRD, "Activity of held cards, by gauge", gauges, RATIO)
                         .showing("platform:gpu_activity:avg_by_gauge", "gauge", "{{gauge}}"));
     }
 
@@ -124,6 +130,8 @@ public final class Dashboard {
         return List.of(
                 table("New XIDs", "A code stays here while its alert fires.")
                         .showing("platform:gpu_xid:new", CARD + ", xid", ""),
+                table("Faults", "Cards whose exporter, if it is not DCGM's, reports a fault.")
+                        .showing("platform:gpu_fault:group", "node, UUID", ""),
                 table("Slow cards (MHz)", "Working cards whose SM clock is under the rules' limit.")
                         .showing("platform:gpu_sm_clock_mhz:slow", CARD, ""),
                 table("Hot cards (C)", "Cards over the rules' limit.")
@@ -135,7 +143,7 @@ public final class Dashboard {
     }
 
     private static Panel table(String title, String description) {
-        return new Panel(TABLE, THIRD, title, description, PLAIN);
+        return new Panel(TABLE, HALF / 2, title, description, PLAIN);
     }
 
     private static void addVariables(ArrayNode variables) {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import io.gpuaas.metrics.dialect.DcgmField;
 import io.gpuaas.metrics.dialect.DcgmGauge;
+import io.gpuaas.metrics.dialect.Translated;
 import io.gpuaas.metrics.measure.Measure;
 import io.gpuaas.metrics.measure.MeasureSettings;
 import io.gpuaas.metrics.measure.Measures;
@@ -104,6 +105,7 @@ class MonitoringFilesTest {
                                 Stream.of(DcgmGauge.values()).map(DcgmGauge::names),
                                 Stream.of(DcgmField.values()).map(DcgmField::names))
                         .map(names -> names.get(0))
+                        .filter(name -> !Translated.includes(name))
                         .toList());
         assertThat(Stream.of(
                                 "acme.io/team",

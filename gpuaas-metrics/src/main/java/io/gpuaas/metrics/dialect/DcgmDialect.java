@@ -133,7 +133,7 @@ public final class DcgmDialect {
     public static void requireWholeCards(LabelMatcher matcher) {
         if (matcher.name()
                 .matches(
-                        "__name__|(exported_)*(pod|namespace|container)|pod_.*|container_name|hpc_job|vgpu|GPU_I_.*")) {
+                        "__name__|(exported_)*(pod|namespace|container)|pod_.*|container_name|namespace_name|hpc_job|job_(id|user)|vgpu|GPU_I_.*|gpu_partition_id|neuroncore")) {
             throw new BadInputException("A matcher must pick whole cards, as cluster, job or Hostname do. With "
                     + matcher.name() + " it would hide a card's other holders and free time, and the figures would be"
                     + " wrong. Narrow the result instead (Ledger.where).");
@@ -143,6 +143,8 @@ public final class DcgmDialect {
     /** Whether a series is from dcgm-exporter and describes a GPU, rather than an NVSwitch, a link or a CPU. */
     public static boolean isOfACard(String metric, Labels series) {
         return DcgmGauge.named(metric).isPresent()
+                || metric.equals(Translated.FAULT)
+                || metric.equals(Translated.MEBIBYTES)
                 || ((metric.startsWith("DCGM_FI_") || metric.startsWith("dcgm_"))
                         && CARD_LABELS.stream().anyMatch(label -> series.get(label) != null));
     }
@@ -186,7 +188,8 @@ public final class DcgmDialect {
                 shape.profile(series),
                 workload.holder(),
                 workload.labels(),
-                shape.scraper(series));
+                shape.scraper(series),
+                shape.gauge(series));
     }
 
     private SeriesShape shapeOf(Labels series) {
@@ -220,5 +223,10 @@ public final class DcgmDialect {
                 .build();
         latestCards.put(uuid, card);
         return card;
+    }
+
+    /** Whether the pod that an exporter names only stands for others, which it does not name. */
+    public static boolean standsForOthers(String namespace, String pod) {
+        return pod.equals(Translated.SEVERAL_PODS) || Schedulers.isReservation(namespace, pod);
     }
 }

@@ -12,9 +12,13 @@ public enum DcgmField {
     SM_CLOCK("DCGM_FI_DEV_SM_CLOCK", "dcgm_sm_clock"),
     GPU_TEMP("DCGM_FI_DEV_GPU_TEMP", "dcgm_gpu_temp"),
     FB_FREE("DCGM_FI_DEV_FB_FREE", "dcgm_fb_free"),
+    /** Only other exporters have this and the next. */
+    FB_TOTAL(Translated.MEBIBYTES),
+
+    FAULT(Translated.FAULT),
     PCIE_REPLAYS("DCGM_FI_DEV_PCIE_REPLAY_COUNTER", "DCGM_FI_DEV_PCIE_REPLAY_TOTAL", "dcgm_pcie_replay_counter"),
     /** In millijoules since the driver was loaded. */
-    ENERGY("DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", "dcgm_total_energy_consumption"),
+    ENERGY("DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", "dcgm_total_energy_consumption", Translated.MILLIJOULES),
     /** In bytes per second, like {@link #NVLINK_SENT}. */
     PCIE_SENT("DCGM_FI_PROF_PCIE_TX_BYTES"),
     NVLINK_SENT("DCGM_FI_PROF_NVLINK_TX_BYTES");

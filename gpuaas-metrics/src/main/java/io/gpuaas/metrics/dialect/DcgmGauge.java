@@ -5,15 +5,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The gauges that show who holds a card, in order of preference. The first three also measure its activity. */
+/** The gauges that show who holds a card, in order of preference. The first four also measure its activity. Those of other exporters come under their {@link Translated} names. */
 public enum DcgmGauge {
     SM_ACTIVE(1, "DCGM_FI_PROF_SM_ACTIVE", "DCGM_FI_PROF_SM_UTIL_RATIO", "dcgm_fi_prof_sm_active"),
     GR_ENGINE_ACTIVE(
             1, "DCGM_FI_PROF_GR_ENGINE_ACTIVE", "DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO", "dcgm_fi_prof_gr_engine_active"),
     /** A percentage under all its names, even the one that ends in {@code RATIO}. */
     GPU_UTIL(100, "DCGM_FI_DEV_GPU_UTIL", "DCGM_FI_DEV_GPU_UTIL_RATIO", "dcgm_gpu_utilization"),
-    FB_USED(0, "DCGM_FI_DEV_FB_USED", "dcgm_fb_used"),
-    POWER_USAGE(0, "DCGM_FI_DEV_POWER_USAGE", "DCGM_FI_DEV_BOARD_POWER_WATTS", "dcgm_power_usage");
+    /** Another exporter's own gauge. Like GPU_UTIL, it says for how much of the time anything ran. */
+    TRANSLATED(1, Translated.ACTIVITY),
+    FB_USED(0, "DCGM_FI_DEV_FB_USED", "dcgm_fb_used", Translated.MEBIBYTES_USED),
+    POWER_USAGE(0, "DCGM_FI_DEV_POWER_USAGE", "DCGM_FI_DEV_BOARD_POWER_WATTS", "dcgm_power_usage", Translated.WATTS),
+    PRESENCE(0, Translated.PRESENCE);
 
     /** A profiling gauge is steady if it keeps one value for this long, over at least the scrapes below. */
     public static final Duration STEADY_TIME = Duration.ofMinutes(15);
@@ -67,5 +70,18 @@ public enum DcgmGauge {
     /** What a fully busy device reads. */
     public int fullScale() {
         return fullScale;
+    }
+
+    /** Without the translated ones. */
+    public static List<String> dcgmNames() {
+        return allNames().stream().filter(name -> !Translated.includes(name)).toList();
+    }
+
+    /** The gauge behind a ledger's name for one. */
+    public static DcgmGauge shownAs(String name) {
+        return Stream.of(SM_ACTIVE, GR_ENGINE_ACTIVE, GPU_UTIL)
+                .filter(it -> it.name().equals(name))
+                .findFirst()
+                .orElse(TRANSLATED);
     }
 }

@@ -32,10 +32,6 @@ public final class GatewayMetrics {
     public static final List<String> READY_ENDPOINTS =
             List.of("llm_d_epp_ready_endpoints", "inference_pool_ready_pods");
 
-    /** Envoy AI Gateway's token counters, as its Prometheus exporter names them. */
-    public static final List<String> ENVOY_TOKENS =
-            List.of("gen_ai_client_token_usage_sum", "gen_ai_client_token_usage_token_sum");
-
     public static final String TENANT_LABEL = "fairness_id";
 
     /** The labels by which the request metrics are broken down. */

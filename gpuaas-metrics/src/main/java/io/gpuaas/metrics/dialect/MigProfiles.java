@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Matches MIG profiles and models, as drivers and sites spell them, to those of the catalog. */
 public final class MigProfiles {
@@ -20,6 +21,8 @@ public final class MigProfiles {
 
     /** The suffixes that distinguish a family's models by memory size. */
     private static final List<String> MEMORY_SUFFIXES = List.of("", "40gb", "80gb", "nvl", "96gb", "144gb");
+
+    private static final String PARTITION = "+part";
 
     private MigProfiles() {}
 
@@ -41,6 +44,15 @@ public final class MigProfiles {
         return profile.memoryGb() == 0;
     }
 
+    /** Another maker's equal partitions are metered as MIG instances, under this placeholder. No ledger keeps it. */
+    public static MigProfile ofPartition(int perCard) {
+        return MigProfile.of(perCard + "g.0gb" + PARTITION);
+    }
+
+    public static boolean isPartition(@Nullable MigProfile profile) {
+        return profile != null && profile.suffix().equals(PARTITION);
+    }
+
     /** The model's MIG geometry, or else the geometries of its family. Empty if neither is known. */
     public static List<MigGeometry> geometriesOf(Optional<CardModel> model) {
         Matcher family = FAMILY.matcher(model.map(CardModel::name).orElse("").toLowerCase(Locale.ROOT));
@@ -59,6 +71,9 @@ public final class MigProfiles {
      * are a gigabyte off, as in {@code 7g.79gb}. A profile that matches none of the model's is returned unchanged.
      */
     public static MigProfile canonical(Optional<CardModel> model, MigProfile profile) {
+        if (isPartition(profile)) {
+            return profile;
+        }
         List<MigGeometry> own = geometriesOf(model);
         List<Integer> sizes = (own.isEmpty() ? MigGeometry.known() : own)
                 .stream()

@@ -1,5 +1,8 @@
 package io.gpuaas.metrics.dialect;
 
+import io.gpuaas.model.hardware.Card;
+import org.jspecify.annotations.Nullable;
+
 /** NVIDIA's resources, node labels and drivers, as Kubernetes spells them. {@link GpuResources} has kube-state-metrics' spellings. */
 public final class NvidiaNames {
     public static final String DOMAIN = "nvidia.com";
@@ -14,4 +17,11 @@ public final class NvidiaNames {
     public static final String CLUSTER_POLICIES = "clusterpolicies." + DOMAIN;
 
     private NvidiaNames() {}
+
+    /** False only for a card that another maker's exporter measured. */
+    public static boolean mayBeItsCard(Card card, @Nullable String gauge) {
+        return gauge == null
+                || DcgmGauge.shownAs(gauge) != DcgmGauge.TRANSLATED
+                || card.id().filter(id -> id.startsWith("GPU-")).isPresent();
+    }
 }

@@ -53,6 +53,8 @@ final class SeriesShape {
             "GPU_I_ID",
             "GPU_I_PROFILE",
             "vgpu",
+            Translated.GAUGE_LABEL,
+            Translated.NO_HOLDERS_LABEL,
             "pod",
             "namespace",
             "container",
@@ -130,6 +132,7 @@ final class SeriesShape {
     private final int instance;
     private final int profile;
     private final int claimedProfile;
+    private final int gauge;
     private final int job;
     private final int queue;
     private final int[] scraperLabels;
@@ -149,6 +152,7 @@ final class SeriesShape {
         this.targetPod = names.indexOf(POD_LABEL);
         this.instance = names.indexOf(DcgmDialect.INSTANCE_LABEL);
         this.profile = names.indexOf(DcgmDialect.PROFILE_LABEL);
+        this.gauge = names.indexOf(Translated.GAUGE_LABEL);
         this.claimedProfile = names.indexOf("dra_mig_profile");
         this.scraperLabels = IntStream.range(0, names.size())
                 .filter(i -> isScrapers(names.get(i)))
@@ -253,6 +257,10 @@ final class SeriesShape {
     String profile(Labels series) {
         String name = valueOrEmpty(series, profile);
         return isBlank(name) ? valueOrEmpty(series, claimedProfile) : name;
+    }
+
+    String gauge(Labels series) {
+        return valueOrEmpty(series, gauge);
     }
 
     /** DCGM writes markers such as {@code <<<NULL>>>} for a missing value. */

@@ -70,4 +70,9 @@ public enum VllmMetric {
     public List<String> names(String prefix) {
         return suffixes.stream().map(suffix -> prefix + suffix).toList();
     }
+
+    /** The newest name. */
+    public String name(String prefix) {
+        return prefix + suffixes.get(0);
+    }
 }

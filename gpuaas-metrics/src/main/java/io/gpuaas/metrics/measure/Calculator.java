@@ -13,12 +13,16 @@ import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Window;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.Deque;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
@@ -118,13 +122,9 @@ public final class Calculator {
         Steps all = new Steps(window.start().toEpochMilli(), step.toMillis(), count);
         Window reach = Window.of(window.start().minus(MAX_LOOKBACK), window.end());
         try (SampleReader reader = source.open()) {
-            // Most metric names belong to other releases, and the index rules them out faster than a read.
-            Map<String, Boolean> exists = new HashMap<>();
-            Predicate<Selector> mayExist = selector -> count <= batchSize
-                    || exists.computeIfAbsent(
-                            selector.metric(),
-                            name -> !reader.labelValues(Selector.NAME_LABEL, List.of(Selector.of(name)), reach)
-                                    .isEmpty());
+            // Most metric names belong to other releases and exporters, and the index rules them out faster than reads.
+            Predicate<String> exists = metricsIn(reader, expr, reach)::contains;
+            Predicate<Selector> mayExist = selector -> exists.test(selector.metric());
             for (int done = 0; done < count; done += batchSize) {
                 Steps steps = new Steps(all.time(done), all.spacing(), Math.min(batchSize, count - done));
                 Grid grid = new Evaluation(reader, mayExist, version.semantics, lookback, steps).of(expr);
@@ -133,6 +133,22 @@ public final class Calculator {
                 }
             }
         }
+    }
+
+    private static Set<String> metricsIn(SampleReader reader, Expr expr, Window window) {
+        Set<String> wanted = new TreeSet<>();
+        Set<Expr> visited = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Deque<Expr> left = new ArrayDeque<>(List.of(expr)); !left.isEmpty(); ) {
+            Expr next = left.pop();
+            if (visited.add(next)) {
+                next.metric().ifPresent(wanted::add);
+                left.addAll(next.operands());
+            }
+        }
+        return wanted.isEmpty()
+                ? wanted
+                : reader.labelValues(
+                        Selector.NAME_LABEL, wanted.stream().map(Selector::of).toList(), window);
     }
 
     private static int countSteps(Window window, Duration step) {

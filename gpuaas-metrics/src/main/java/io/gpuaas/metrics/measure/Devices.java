@@ -56,14 +56,20 @@ final class Devices {
     /** Each device's activity, from 0 to 1, by its best profiling gauge, or by GPU_UTIL if that is missing or stuck. */
     final Expr activity;
 
+    /** A series for each measured device, with the gauge that its {@link #activity} is from. */
+    final Expr gauges;
+
+    /** The activity of each device and gauge of another exporter. */
+    final Expr translatedActivity;
+
     /** Each workload's share of each card. */
     final Expr holdings;
 
-    Devices(MeasureSettings settings, LabelNumbers numbers) {
+    Devices(MeasureSettings settings, LabelNumbers numbers, OtherDevices others) {
         this.settings = settings;
         this.select = new Selections(settings.matchers());
         // Allocation never depends on one gauge: MIG has no GPU_UTIL, and some cards have no profiling.
-        Expr anyGauge = select.anyName(DcgmGauge.allNames(), Expr::select);
+        Expr anyGauge = select.anyName(DcgmGauge.dcgmNames(), Expr::select).or(others.present);
         this.holders = holders(anyGauge).recordedAs("gpuaas:device_holders:group");
         Expr seen =
                 withCard(anyGauge).group(plus(DEVICE, DcgmDialect.MODEL_LABEL)).recordedAs("gpuaas:devices:group");
@@ -71,6 +77,7 @@ final class Devices {
         this.share = share(seen, numbers).recordedAs("gpuaas:device_share:ratio");
         Expr smActive = ratio(DcgmGauge.SM_ACTIVE);
         Expr engineActive = ratio(DcgmGauge.GR_ENGINE_ACTIVE);
+        Expr util = ratio(DcgmGauge.GPU_UTIL);
         StuckCards stuckCards = new StuckCards(select);
         this.stuck = stuckCards
                 .of(DcgmGauge.SM_ACTIVE)
@@ -80,8 +87,16 @@ final class Devices {
                 .recordedAs("gpuaas:device_stuck:group");
         this.activity = smActive.or(engineActive)
                 .unlessOn(DEVICE, stuck)
-                .or(ratio(DcgmGauge.GPU_UTIL))
+                .or(util)
+                .or(others.activity.max(DEVICE))
                 .recordedAs("gpuaas:device_activity:ratio");
+        this.gauges = smActive.withLabel(OtherDevices.GAUGE, DcgmGauge.SM_ACTIVE.name())
+                .orOn(DEVICE, engineActive.withLabel(OtherDevices.GAUGE, DcgmGauge.GR_ENGINE_ACTIVE.name()))
+                .unlessOn(DEVICE, stuck)
+                .orOn(DEVICE, util.withLabel(OtherDevices.GAUGE, DcgmGauge.GPU_UTIL.name()))
+                .orOn(DEVICE, others.activity.anyOne(DEVICE))
+                .group(plus(DEVICE, OtherDevices.GAUGE));
+        this.translatedActivity = others.activity;
         this.occupants = holders.group(Lists.concat(DEVICE, HOLDER));
         this.holdings = occupants
                 .applyOn(DEVICE, Operator.TIMES, share.apply(Operator.OVER, occupants.count(DEVICE)))

@@ -27,6 +27,7 @@ final class FleetMeasures {
     final Measure<SortedMap<String, Double>> cardsByQueue;
     final Measure<SortedMap<String, Double>> utilizationByTeam;
     final Measure<SortedMap<String, Double>> utilizationByQueue;
+    final Measure<SortedMap<String, Double>> cardsByGauge;
     final Alert idle;
 
     private final RuleList rules;
@@ -64,7 +65,11 @@ final class FleetMeasures {
                         utilization.expr().apply(Operator.TIMES, heldCards).apply(Operator.PLUS, unownedWork.orZero()),
                         cards.expr()));
 
-        holderCards = devices.holdings.sum(HOLDER).orOn(ALL, kube.requested).recordedAs("gpuaas:holder_cards:sum");
+        holderCards = devices.holdings
+                .sum(HOLDER)
+                .orOn(ALL, kube.requested)
+                .orOn(HOLDER, kube.ofOtherMakes)
+                .recordedAs("gpuaas:holder_cards:sum");
         holderWork = devices.holdings
                 .applyOn(DEVICE, Operator.TIMES, devices.activity)
                 .sum(HOLDER)
@@ -86,7 +91,20 @@ final class FleetMeasures {
                 meanOf(DcgmGauge.SM_ACTIVE.name(), DcgmGauge.SM_ACTIVE.names(), 1, profiled),
                 meanOf(DcgmField.TENSOR_ACTIVE.name(), DcgmField.TENSOR_ACTIVE.names(), 1, profiled),
                 meanOf(DcgmField.DRAM_ACTIVE.name(), DcgmField.DRAM_ACTIVE.names(), 1, profiled));
-        rules.add("platform:gpu_activity:avg_by_gauge", Expr.union(means));
+        List<String> byGauge = List.of(OtherDevices.GAUGE);
+        Expr others = devices.translatedActivity;
+        Expr ofOthers = others.applyOn(DEVICE, Operator.TIMES, held)
+                .sum(byGauge)
+                .apply(
+                        Operator.OVER,
+                        others.group(plus(DEVICE, OtherDevices.GAUGE))
+                                .applyOn(DEVICE, Operator.TIMES, held)
+                                .sum(byGauge));
+        rules.add("platform:gpu_activity:avg_by_gauge", Expr.union(means).or(ofOthers));
+        cardsByGauge = rules.by(
+                "platform:gpu_allocated:count_by_gauge",
+                OtherDevices.GAUGE,
+                devices.gauges.applyOn(DEVICE, Operator.TIMES, held).sum(byGauge));
         rules.add(
                 "platform:gpu_sm_active:by_holding",
                 devices.occupants.applyOn(DEVICE, Operator.TIMES, devices.activity));

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Cards that report XID errors, run slowly or run hot. */
+/** Cards that report XID errors or other faults, run slowly or run hot. */
 final class HealthMeasures {
     private static final String XID = "xid";
     private static final String HOSTS = "gpuaas_hosts";
@@ -44,7 +44,7 @@ final class HealthMeasures {
 
     private final Selections select;
 
-    HealthMeasures(MeasureSettings settings, RuleList rules, Devices devices) {
+    HealthMeasures(MeasureSettings settings, RuleList rules, Devices devices, OtherDevices others) {
         select = new Selections(settings.matchers());
         Expr newXids = rules.add("platform:gpu_xid:new", newXids(settings.xidNewFor()));
         String paged = Stream.concat(HARDWARE_XIDS.stream(), settings.extraPagedXids().stream())
@@ -56,6 +56,9 @@ final class HealthMeasures {
         pagedXid = xidAlert(newXids.andOn(List.of(XID), paging), settings, settings.pageSeverity());
         otherXid = xidAlert(newXids.unlessOn(List.of(XID), paging), settings, settings.recordSeverity());
 
+        rules.add(
+                "platform:gpu_fault:group",
+                others.faults.firstOf("node", DcgmDialect.HOST_LABELS).group(plus(CARD, Selections.CLUSTER, "node")));
         // An idle card slows down by design.
         Expr working = devices.activity.apply(Operator.AT_LEAST, settings.idleBelow());
         rules.add(
@@ -74,7 +77,7 @@ final class HealthMeasures {
      * {@code newFor}.
      */
     private Expr newXids(Duration newFor) {
-        List<String> anyGauge = Lists.concat(DcgmField.XID.names(), DcgmGauge.allNames());
+        List<String> anyGauge = Lists.concat(DcgmField.XID.names(), DcgmGauge.dcgmNames());
         Expr scrapedBefore = select.anyName(anyGauge, gauge -> Expr.select(gauge, XID_STEP));
         Expr before = select.anyName(DcgmField.XID.names(), gauge -> Expr.select(gauge, XID_STEP))
                 .or(lastCodes(MAX_XID_GAP))

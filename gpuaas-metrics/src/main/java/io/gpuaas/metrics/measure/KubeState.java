@@ -17,9 +17,10 @@ import java.util.Optional;
 final class KubeState {
     static final List<String> POD = List.of(CLUSTER, "namespace", "pod");
 
-    private static final String RESOURCE = "resource";
-    private static final List<String> NODE = List.of(CLUSTER, "node");
-    private static final List<String> SUPPLY = plus(NODE, RESOURCE);
+    static final String RESOURCE = "resource";
+    static final List<String> NODE = List.of(CLUSTER, "node");
+    static final List<String> SUPPLY = plus(NODE, RESOURCE);
+    private static final List<String> DEMAND = plus(POD, "node", RESOURCE);
     private static final List<String> POD_LIFE = plus(POD, "uid");
     private static final String PRODUCT = KubeMetrics.labelFor(KubeMetrics.PRODUCT_KEY);
     private static final String REPLICAS = KubeMetrics.labelFor(KubeMetrics.REPLICAS_KEY);
@@ -35,10 +36,13 @@ final class KubeState {
     /** The cards that each Running pod's containers request. */
     final Expr requested;
 
+    /** The same for other makes alone, some of whose exporters know no pods. */
+    final Expr ofOtherMakes;
+
     /** The pods that are known not to be Running. */
     final Expr notRunning;
 
-    KubeState(MeasureSettings settings, LabelNumbers numbers) {
+    KubeState(MeasureSettings settings, LabelNumbers numbers, OtherDevices devices) {
         Selections select = new Selections(settings.matchers());
         this.numbers = numbers;
         this.nodes = restored(select.current(KubeMetrics.NODE_LABELS).having(PRODUCT, REPLICAS), "node")
@@ -53,14 +57,13 @@ final class KubeState {
 
         Expr offered =
                 restored(select.current(KubeMetrics.ALLOCATABLE, GPUS), "node").max(SUPPLY);
-        this.allocatable = inCards(offered, SUPPLY, "gpuaas:node_allocatable");
-
-        List<String> demand = plus(POD, "node", RESOURCE);
-        Expr asked = restored(select.current(KubeMetrics.REQUESTS, GPUS), "namespace", "pod", "container", "node")
-                .max(plus(demand, "uid", "container"))
-                .andOn(POD_LIFE, inPhase(select, RUNNING))
-                .sum(demand);
-        this.requested = inCards(asked, demand, "gpuaas:pod_requests").sum(POD);
+        OtherResources others = new OtherResources(settings, numbers, devices);
+        this.allocatable = inCards(offered, SUPPLY, "gpuaas:node_allocatable").or(others.allocatable);
+        Expr ofOthers = others.inCards(asked(select, others.matcher)).recordedAs("gpuaas:other_requests:cards");
+        this.requested = inCards(asked(select, GPUS), DEMAND, "gpuaas:pod_requests")
+                .or(ofOthers)
+                .sum(POD);
+        this.ofOtherMakes = ofOthers.sum(POD);
         this.notRunning = inPhase(select, RUNNING.negated()).unlessOn(POD, inPhase(select, RUNNING));
     }
 
@@ -72,6 +75,13 @@ final class KubeState {
     Expr queues(Optional<String> key) {
         Expr plain = podLabels.firstOf(Devices.QUEUE, List.of(KubeMetrics.labelFor(key.orElse(Devices.QUEUE))));
         return key.isPresent() ? plain : Devices.withKueueQueue(plain, KubeMetrics::labelFor);
+    }
+
+    private static Expr asked(Selections select, LabelMatcher resources) {
+        return restored(select.current(KubeMetrics.REQUESTS, resources), "namespace", "pod", "container", "node")
+                .max(plus(DEMAND, "uid", "container"))
+                .andOn(POD_LIFE, inPhase(select, RUNNING))
+                .sum(DEMAND);
     }
 
     private static Expr inPhase(Selections select, LabelMatcher phase) {

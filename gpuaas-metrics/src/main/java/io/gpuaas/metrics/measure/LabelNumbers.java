@@ -1,8 +1,11 @@
 package io.gpuaas.metrics.measure;
 
+import io.gpuaas.metrics.exporter.CardPart;
+import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.metrics.promql.Expr;
 import io.gpuaas.metrics.promql.Operator;
 import io.gpuaas.model.hardware.MigGeometry;
+import io.gpuaas.model.value.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,10 +14,11 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** PromQL cannot read a number from a label, so this looks each one up in a table of constants. */
 final class LabelNumbers {
-    private static final String NUMBER = "gpuaas_number";
+    static final String NUMBER = "gpuaas_number";
     private static final String NAMES = "gpuaas_names";
     private static final String MIG_NAMES = "gpuaas_mig_names";
     private static final String SEPARATORS = "[ _-]*";
@@ -25,16 +29,25 @@ final class LabelNumbers {
     private final Map<String, Integer> declaredSlices;
     private final Expr table;
 
-    LabelNumbers(Map<String, Integer> declaredSlices) {
+    LabelNumbers(Map<String, Integer> declaredSlices, Dialects dialects) {
         this.declaredSlices = new TreeMap<>(declaredSlices);
         int highest = declaredSlices.values().stream().reduce(9, Math::max);
-        this.table = Expr.union(IntStream.rangeClosed(0, highest)
-                        .mapToObj(number -> Expr.vector(number).withLabel(NUMBER, Integer.toString(number)))
+        Stream<Integer> parts = dialects.accelerators().stream()
+                .flatMap(it -> Lists.concat(it.partitions(), it.cores()).stream())
+                .map(CardPart::perCard);
+        this.table = Expr.union(Stream.concat(IntStream.rangeClosed(0, highest).boxed(), parts)
+                        .distinct()
+                        .map(number -> Expr.vector(number).withLabel(NUMBER, Integer.toString(number)))
                         .toList())
                 .recordedAs("gpuaas:numbers");
     }
 
-    /** Multiplies each series that names a MIG profile by its share of the card. It adds labels: aggregate afterwards. */
+    /** Applies an operator to each series and the number in its label {@link #NUMBER}. A series with none is dropped. */
+    Expr apply(Expr series, Operator operator) {
+        return series.applyOn(List.of(NUMBER), operator, table);
+    }
+
+    /** Multiplies each series that names a MIG profile, or a partition such as 1/8, by its share of the card. It adds labels: aggregate afterwards. */
     Expr timesMigShare(Expr devices, String modelLabel, String profileLabel) {
         Expr sized = devices.labelJoin(NAMES, "\t", List.of(modelLabel, profileLabel))
                 .labelReplace(MIG_NAMES, "$1", NAMES, "(.*\\dg[._]\\d+gb.*)");
@@ -45,6 +58,7 @@ final class LabelNumbers {
                 .labelReplace(NUMBER, "7", MIG_NAMES, ".+")
                 .labelReplace(NUMBER, "4", MIG_NAMES, ".*\\D(" + profilesOnlyOfFourSlices() + ").*")
                 .labelReplace(NUMBER, "4", MIG_NAMES, FOUR_SLICE_MODELS);
+        slices = slices.labelReplace(NUMBER, "$1", profileLabel, "1/(\\d+)");
         for (Map.Entry<String, Integer> declared : declaredSlices.entrySet()) {
             slices = slices.labelReplace(
                     NUMBER, declared.getValue().toString(), MIG_NAMES, anySpellingOf(declared.getKey()));

@@ -4,6 +4,7 @@ import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.GatewayMetrics;
 import io.gpuaas.metrics.dialect.MigSlices;
 import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
@@ -65,6 +66,12 @@ public abstract class MeasureSettings {
     @Value.Default
     public String vllmPrefix() {
         return VllmMetric.DEFAULT_PREFIX;
+    }
+
+    /** The accelerators and engines that are read beside dcgm-exporter and vLLM. The default is {@link Dialects#standard}. */
+    @Value.Default
+    public Dialects dialects() {
+        return Dialects.standard();
     }
 
     /** Matchers added to every selector, such as {@code cluster=prod}. Rules cannot match external labels. */

@@ -28,11 +28,12 @@ public final class Measures {
     private final ServingMeasures serving;
 
     private Measures(MeasureSettings settings) {
-        LabelNumbers numbers = new LabelNumbers(settings.migSlices());
-        Devices devices = new Devices(settings, numbers);
+        LabelNumbers numbers = new LabelNumbers(settings.migSlices(), settings.dialects());
+        OtherDevices others = new OtherDevices(settings, numbers);
+        Devices devices = new Devices(settings, numbers, others);
         this.settings = settings;
-        this.fleet = new FleetMeasures(settings, defined, devices, new KubeState(settings, numbers));
-        this.health = new HealthMeasures(settings, defined, devices);
+        this.fleet = new FleetMeasures(settings, defined, devices, new KubeState(settings, numbers, others));
+        this.health = new HealthMeasures(settings, defined, devices, others);
         this.queues = new QueueMeasures(settings, defined);
         this.serving = new ServingMeasures(settings, defined);
     }
@@ -67,7 +68,7 @@ public final class Measures {
         return fleet.requestedRatio;
     }
 
-    /** The cards that dcgm-exporter reports. */
+    /** The cards that the exporters report. */
     public Measure<OptionalDouble> cards() {
         return fleet.cards;
     }
@@ -105,6 +106,11 @@ public final class Measures {
     /** As {@link #utilizationByTeam}. Kueue's queues are named {@code namespace/name}. */
     public Measure<SortedMap<String, Double>> utilizationByQueue() {
         return fleet.utilizationByQueue;
+    }
+
+    /** The held cards by the gauge that measures them. With several, {@link #utilization} is a mix of unlike figures. */
+    public Measure<SortedMap<String, Double>> cardsByGauge() {
+        return fleet.cardsByGauge;
     }
 
     /** Usage over nominal quota, by cluster queue and then resource. It is over 1 for a queue that borrows. */

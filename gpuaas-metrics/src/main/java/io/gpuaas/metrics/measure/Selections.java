@@ -1,7 +1,10 @@
 package io.gpuaas.metrics.measure;
 
 import io.gpuaas.metrics.dialect.KubeMetrics;
+import io.gpuaas.metrics.exporter.Dialect;
+import io.gpuaas.metrics.exporter.Metric;
 import io.gpuaas.metrics.promql.Expr;
+import io.gpuaas.metrics.promql.Operator;
 import io.gpuaas.metrics.promql.RangeFunction;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.Selector;
@@ -27,6 +30,23 @@ record Selections(List<LabelMatcher> matchers) {
     /** Selects a metric under each of its names, because not every store can match names by pattern. */
     Expr anyName(List<String> names, Function<Selector, Expr> read) {
         return Expr.union(names.stream().map(name -> read.apply(selector(name))).toList());
+    }
+
+    /** Reads a dialect's metric under each of its prefixes. */
+    Expr of(Dialect dialect, Metric metric, Function<Selector, Expr> read) {
+        return Expr.union(dialect.selectorsOf(metric).stream()
+                .map(it -> read.apply(it.and(matchers)))
+                .toList());
+    }
+
+    /** Joins the expressions with {@code or}. With none, there is no series. */
+    static Expr anyOf(List<Expr> all) {
+        return all.isEmpty() ? Expr.vector(0).apply(Operator.ABOVE, 0) : Expr.union(all);
+    }
+
+    /** Keeps the series whose label has this value. Unlike a matcher, this works on any expression. */
+    static Expr where(Expr series, String label, String value) {
+        return series.andOn(List.of(label), Expr.vector(1).withLabel(label, value));
     }
 
     static Expr rate(Selector counter) {

@@ -5,6 +5,8 @@ import static io.gpuaas.metrics.measure.Selections.plus;
 
 import io.gpuaas.metrics.dialect.GatewayMetrics;
 import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.metrics.exporter.EngineDialect;
+import io.gpuaas.metrics.exporter.Quantity;
 import io.gpuaas.metrics.promql.Buckets;
 import io.gpuaas.metrics.promql.Expr;
 import io.gpuaas.metrics.promql.Operator;
@@ -16,7 +18,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Function;
 
-/** Latency, load and tokens, from vLLM and from the gateway in front of it. */
+/** Latency, load and tokens, from the engines and from the gateway in front of them. */
 final class ServingMeasures {
     private static final String MODEL = VllmMetric.MODEL_LABEL;
     private static final String TENANT = "tenant";
@@ -53,8 +55,18 @@ final class ServingMeasures {
         rules.add(
                 "platform:vllm_kv_cache_usage_ratio:by_replica",
                 ofEachEngine(VllmMetric.KV_CACHE_USAGE, Expr::select, ENGINE));
-        Expr lastHour = ofEachGateway(
-                counter -> Expr.overTime(RangeFunction.INCREASE, counter, Duration.ofHours(1), Duration.ZERO));
+        Function<Selector, Expr> increase =
+                counter -> Expr.overTime(RangeFunction.INCREASE, counter, Duration.ofHours(1), Duration.ZERO);
+        Expr lastHour = new OtherEngines(settings)
+                        .of(
+                                EngineDialect.Layer.GATEWAY,
+                                List.of(Quantity.OUTPUT_TOKENS),
+                                increase,
+                                plus(PROCESS, settings.tenantLabel()))
+                        .stream()
+                        .reduce(
+                                ofEachGateway(increase),
+                                (first, other) -> first.orOn(List.of(Selections.CLUSTER), other));
         rules.add(
                 "platform:gateway_output_tokens:increase1h",
                 lastHour.firstOf(TENANT, List.of(settings.tenantLabel())).sum(List.of(TENANT)));
@@ -94,8 +106,19 @@ final class ServingMeasures {
 
     private Expr ofEachEngine(VllmMetric metric, Function<Selector, Expr> read, List<String> labels) {
         Expr series = select.anyName(metric.names(settings.vllmPrefix()), read);
-        return (settings.modelLabel().equals(MODEL) ? series : series.firstOf(MODEL, List.of(settings.modelLabel())))
+        Expr vllm = (settings.modelLabel().equals(MODEL)
+                        ? series
+                        : series.firstOf(MODEL, List.of(settings.modelLabel())))
                 .max(plus(labels, settings.engineLabels().toArray(String[]::new)));
+        List<Quantity> alike = switch (metric) {
+            case GENERATION_TOKENS -> List.of(Quantity.OUTPUT_TOKENS);
+            case TIME_TO_FIRST_TOKEN -> List.of(Quantity.TIME_TO_FIRST_TOKEN);
+            case INTER_TOKEN_LATENCY -> List.of(Quantity.INTER_TOKEN_LATENCY, Quantity.TIME_PER_OUTPUT_TOKEN);
+            case WAITING_REQUESTS -> List.of(Quantity.WAITING_REQUESTS);
+            case KV_CACHE_USAGE -> List.of(Quantity.KV_CACHE_USAGE);
+            default -> List.of();
+        };
+        return new OtherEngines(settings).after(vllm, alike, read, labels);
     }
 
     /** The metric's names have different labels, so each process is counted under its newest name only. */

@@ -3,6 +3,7 @@ package io.gpuaas.metrics.promql;
 import io.gpuaas.metrics.series.Selector;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** An expression whose value is a set of series. Immutable. */
@@ -16,6 +17,11 @@ public interface Expr {
     /** The expressions that this one is made of. */
     default List<Expr> operands() {
         return List.of();
+    }
+
+    /** The metric that it selects, if it is a selector. */
+    default Optional<String> metric() {
+        return Optional.empty();
     }
 
     /** An instant selector. */
@@ -57,6 +63,10 @@ public interface Expr {
 
     default Expr max(List<String> by) {
         return new Aggregate(Aggregator.MAX, by, this);
+    }
+
+    default Expr maxWithout(List<String> labels) {
+        return labels.isEmpty() ? this : new MaxWithout(labels, this);
     }
 
     default Expr count(List<String> by) {

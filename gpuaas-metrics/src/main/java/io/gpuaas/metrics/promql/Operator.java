@@ -6,6 +6,7 @@ public enum Operator {
     MINUS("-"),
     TIMES("*"),
     OVER("/"),
+    MODULO("%"),
     EQUAL("=="),
     ABOVE(">"),
     AT_LEAST(">="),
@@ -20,7 +21,7 @@ public enum Operator {
 
     boolean keeps(double left, double right) {
         return switch (this) {
-            case PLUS, MINUS, TIMES, OVER -> true;
+            case PLUS, MINUS, TIMES, OVER, MODULO -> true;
             case EQUAL -> left == right;
             case ABOVE -> left > right;
             case AT_LEAST -> left >= right;
@@ -35,6 +36,7 @@ public enum Operator {
             case MINUS -> left - right;
             case TIMES -> left * right;
             case OVER -> left / right;
+            case MODULO -> left % right;
             case EQUAL, ABOVE, AT_LEAST, BELOW, AT_MOST -> left;
         };
     }

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /** A function over a range selector. Stale markers are ignored. */
 record OverTime(RangeFunction function, Selector selector, Duration range, Duration offset) implements Expr {
@@ -34,6 +35,11 @@ record OverTime(RangeFunction function, Selector selector, Duration range, Durat
             result.add(labels.with(Selector.NAME_LABEL, ""), row);
         });
         return result;
+    }
+
+    @Override
+    public Optional<String> metric() {
+        return Optional.of(selector.metric());
     }
 
     @Override

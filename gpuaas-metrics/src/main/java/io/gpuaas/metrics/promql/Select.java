@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** An instant selector: each series' latest sample within the lookback, unless that is a stale marker. */
 record Select(Selector selector, Duration offset) implements Expr {
@@ -63,6 +64,11 @@ record Select(Selector selector, Duration offset) implements Expr {
                 times[step] = Math.max(times[step], time);
             }
         }
+    }
+
+    @Override
+    public Optional<String> metric() {
+        return Optional.of(selector.metric());
     }
 
     @Override

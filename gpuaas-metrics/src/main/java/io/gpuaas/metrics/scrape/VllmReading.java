@@ -1,12 +1,17 @@
 package io.gpuaas.metrics.scrape;
 
 import io.gpuaas.metrics.dialect.DcgmDialect;
+import io.gpuaas.metrics.dialect.GatewayMetrics;
+import io.gpuaas.metrics.dialect.Translated;
 import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.metrics.exporter.Dialects;
+import io.gpuaas.metrics.exporter.EngineDialect;
 import io.gpuaas.metrics.promql.Buckets;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Internal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,7 +29,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /**
- * The metrics of one model on one vLLM server, summed over its engines. Counters and latencies run from the server's
+ * The metrics of one model on one server of vLLM or of another {@linkplain Dialects known engine}, summed over its engines. Counters and latencies run from the server's
  * start, or from an {@linkplain #since earlier reading}. A figure that the server does not expose is empty.
  */
 public final class VllmReading implements JsonResult {
@@ -38,6 +43,7 @@ public final class VllmReading implements JsonResult {
     /** One series, without the labels in which its duplicates differ. */
     private record Series(VllmMetric metric, Labels labels) {}
 
+    private final String engine;
     private final String model;
     private final String source;
     /** Empty for an exporter's own page, which has no target labels. */
@@ -47,7 +53,13 @@ public final class VllmReading implements JsonResult {
     private final Map<Series, Double> values;
 
     private VllmReading(
-            String model, String source, String process, Optional<Double> startTime, Map<Series, Double> values) {
+            String engine,
+            String model,
+            String source,
+            String process,
+            Optional<Double> startTime,
+            Map<Series, Double> values) {
+        this.engine = engine;
         this.model = model;
         this.source = source;
         this.process = process;
@@ -55,13 +67,36 @@ public final class VllmReading implements JsonResult {
         this.values = values;
     }
 
-    /** One reading for each model and server in the scrape. Empty if the scrape has no vLLM metrics. */
+    /** One reading for each model and server in the scrape. Empty if it has no metrics of a known engine. */
     public static List<VllmReading> in(Scrape scrape) {
-        return in(scrape, VllmMetric.DEFAULT_PREFIX, VllmMetric.MODEL_LABEL);
+        return in(
+                TranslatedScrape.of(scrape, Dialects.standard(), VllmMetric.MODEL_LABEL, GatewayMetrics.TENANT_LABEL)
+                        .scrape(),
+                VllmMetric.DEFAULT_PREFIX,
+                VllmMetric.MODEL_LABEL,
+                Dialects.standard());
     }
 
-    /** Like {@link #in(Scrape)}, for a metrics pipeline that has renamed the prefix or the {@code model_name} label. */
+    /** Takes a scrape that is translated already. A process that speaks two dialects is read in the first. */
+    @Internal
+    public static List<VllmReading> in(Scrape scrape, String prefix, String modelLabel, Dialects dialects) {
+        Map<List<String>, VllmReading> all = new LinkedHashMap<>();
+        Stream.concat(
+                        in(scrape, prefix, modelLabel).stream(),
+                        dialects.engines().stream()
+                                .filter(it -> it.layer() != EngineDialect.Layer.GATEWAY)
+                                .flatMap(it ->
+                                        in(scrape, Translated.prefixOf(it.name()), modelLabel, it.name()).stream()))
+                .forEach(it -> all.putIfAbsent(List.of(it.model, it.process), it));
+        return List.copyOf(all.values());
+    }
+
+    /** Reads only vLLM, for a metrics pipeline that has renamed the prefix or the {@code model_name} label. */
     public static List<VllmReading> in(Scrape scrape, String prefix, String modelLabel) {
+        return in(scrape, prefix, modelLabel, "vLLM");
+    }
+
+    private static List<VllmReading> in(Scrape scrape, String prefix, String modelLabel, String engine) {
         Map<List<String>, Map<Series, Double>> readings = new LinkedHashMap<>();
         for (VllmMetric metric : VllmMetric.values()) {
             // Some releases export both an old and a new name. These, and any duplicates, count once.
@@ -78,7 +113,7 @@ public final class VllmReading implements JsonResult {
         List<VllmReading> all = new ArrayList<>();
         readings.forEach((key, values) -> {
             Optional<Double> startTime = Optional.ofNullable(startTimes.get(key.get(1)));
-            all.add(new VllmReading(key.get(0), scrape.source(), key.get(1), startTime, values));
+            all.add(new VllmReading(engine, key.get(0), scrape.source(), key.get(1), startTime, values));
         });
         return List.copyOf(all);
     }
@@ -98,6 +133,11 @@ public final class VllmReading implements JsonResult {
                 .map(name -> sample.labels().getOrEmpty(name))
                 .filter(value -> !value.isEmpty())
                 .collect(Collectors.joining("/"));
+    }
+
+    /** {@code vLLM}, or the name of its dialect. */
+    public String engine() {
+        return engine;
     }
 
     /** The served model name, or "" if the series lack that label. */
@@ -182,7 +222,7 @@ public final class VllmReading implements JsonResult {
                 GAUGES.contains(series.metric()) ? value : value - earlier.values.getOrDefault(series, 0d));
         boolean hasRestarted =
                 !startTime.equals(earlier.startTime) || growth.values().stream().anyMatch(value -> value < 0);
-        return hasRestarted ? this : new VllmReading(model, source, process, startTime, growth);
+        return hasRestarted ? this : new VllmReading(engine, model, source, process, startTime, growth);
     }
 
     private OptionalLong count(VllmMetric metric) {

@@ -176,4 +176,10 @@ public abstract class LabelMatcher {
     public String toString() {
         return name() + operator() + Texts.quoted(value());
     }
+
+    /** Returns the same condition on another label. */
+    @Internal
+    public LabelMatcher on(String label) {
+        return unchecked(label, operator(), value());
+    }
 }

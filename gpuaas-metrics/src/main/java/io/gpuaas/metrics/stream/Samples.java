@@ -14,7 +14,7 @@ public final class Samples {
     }
 
     /** Merges by halves, to stay fast with many pieces. Of two samples at one time, the higher is kept. */
-    static Samples merge(List<Samples> pieces) {
+    public static Samples merge(List<Samples> pieces) {
         int half = pieces.size() / 2;
         return half == 0
                 ? pieces.get(0)

@@ -69,6 +69,10 @@ public abstract class Finding implements JsonResult {
         UNDATED_TOKENS,
         /** Models held cards in a time for which no tokens were metered or logged. */
         UNCOUNTED_TIME,
+        /** An engine lacks a count, or counts something a little different. */
+        ENGINE_LIMITS,
+        /** An exporter reports a fault on some cards. */
+        CARD_FAULT,
         /** Some records of a log lack a model or a count of tokens. */
         INCOMPLETE_RECORDS,
         /** Some records of a log could not be read. */

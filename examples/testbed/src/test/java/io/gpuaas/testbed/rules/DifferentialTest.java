@@ -11,6 +11,7 @@ import io.gpuaas.metrics.measure.PrometheusVersion;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import io.gpuaas.testbed.PrometheusServer;
+import io.gpuaas.testbed.makes.MixedFleet;
 import io.gpuaas.testbed.support.Feed;
 import io.gpuaas.testbed.support.GpuFeed;
 import io.gpuaas.testbed.support.ServingFeed;
@@ -62,6 +63,7 @@ class DifferentialTest {
             server.write(ServingFeed.addTo(GpuFeed.addTo(new Feed(seed, feed(seed), 30_000, !isClean, isClean)))
                     .series());
         }
+        server.write(new MixedFleet(7, feed(SEEDS - 1).start(), 90, true).series());
         MEASURES.recordingRules()
                 .forEach(rule -> Answers.record(server, rule.name(), Answers.over(server, rule.promQl(), MESSY, STEP)));
         calculator = Calculator.of(Prometheus.at(server.url())).withVersion(PrometheusVersion.V2_42);

@@ -24,6 +24,7 @@ import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import io.gpuaas.testbed.Needs;
 import io.gpuaas.testbed.PrometheusServer;
+import io.gpuaas.testbed.makes.MixedFleet;
 import io.gpuaas.testbed.support.Feed;
 import io.gpuaas.testbed.support.GpuFeed;
 import io.gpuaas.testbed.support.ServingFeed;
@@ -39,6 +40,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -91,6 +93,7 @@ class LiveServerTest {
                 feed.end,
                 () -> 119);
         server.write(feed.series());
+        server.write(new MixedFleet(11, started.minus(Duration.ofMinutes(20)), 26, true).series());
         started = Instant.now();
     }
 
@@ -128,7 +131,10 @@ class LiveServerTest {
         assertThat(queries).hasSizeGreaterThan(25);
         for (String query : queries) {
             assertThat(awaitData(query.replaceAll("\\$(namespace|pod)", ".*")))
-                    .as(query)
+                    .as(() -> query + " "
+                            + Stream.of(server.get("/api/v1/rules").split(","))
+                                    .filter(it -> it.contains("lastError"))
+                                    .toList())
                     .isNotEmpty();
         }
         assertThat(new ObjectMapper().readTree(server.get("/api/v1/rules")).findValuesAsText("health"))

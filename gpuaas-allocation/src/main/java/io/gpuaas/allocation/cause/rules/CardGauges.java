@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.cause.rules;
 
+import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmField;
 import io.gpuaas.metrics.dialect.DcgmSeries;
@@ -7,12 +8,15 @@ import io.gpuaas.metrics.dialect.ExporterPods;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.label.Labels;
+import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Span;
+import io.gpuaas.model.value.Lists;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -43,11 +47,17 @@ final class CardGauges {
                 .map(dialect::interpret);
     }
 
-    /** The ledger does not keep a MIG instance's id, so an instance is identified by its pod. */
-    private static List<String> deviceOf(CardOccupancy occupancy) {
-        return List.of(
-                occupancy.cardShare().card().id().orElse(""),
-                occupancy.cardShare().profile() == null ? "" : DcgmDialect.workloadName(occupancy.pod.labels));
+    /** The ledger does not keep an instance's id, so an instance is identified by its pod. Any other part of a card may be a partition. */
+    private static List<List<String>> devicesOf(CardOccupancy occupancy) {
+        CardShare share = occupancy.cardShare();
+        List<String> instances = share.share().equals(Share.WHOLE) && share.profile() == null
+                ? List.of("")
+                : Lists.concat(
+                        List.of(DcgmDialect.workloadName(occupancy.pod.labels)),
+                        share.profile() == null ? List.of("") : List.of());
+        return share.card().id().stream()
+                .flatMap(card -> instances.stream().map(it -> List.of(card, it)))
+                .toList();
     }
 
     void read(List<String> names, Collection<CardOccupancy> occupancies, Sink sink) {
@@ -60,9 +70,10 @@ final class CardGauges {
     }
 
     private void read(List<String> names, Collection<CardOccupancy> occupancies, double blank, Sink sink) {
-        Map<List<String>, List<CardOccupancy>> byDevice = occupancies.stream()
-                .filter(it -> it.cardShare().card().id().isPresent())
-                .collect(Collectors.groupingBy(CardGauges::deviceOf));
+        Map<List<String>, List<CardOccupancy>> byDevice = new HashMap<>();
+        occupancies.forEach(occupancy -> devicesOf(occupancy)
+                .forEach(device -> byDevice.computeIfAbsent(device, it -> new ArrayList<>())
+                        .add(occupancy)));
         if (byDevice.isEmpty()) {
             return;
         }

@@ -15,17 +15,20 @@ import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.value.Lists;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Reads waiting work and node health from Kueue and kube-state-metrics, and hardware XIDs from dcgm-exporter. */
+/** Reads waiting work and node health from Kueue and kube-state-metrics, and hardware faults from the exporters. */
 final class ClusterSignals {
     /** Shorter waits are ignored, because every pod is unscheduled for a moment. */
     private static final long MIN_WAIT_MILLIS = Duration.ofMinutes(2).toMillis();
@@ -50,6 +53,12 @@ final class ClusterSignals {
 
     /** By card, the times in which its gauge showed a hardware XID. */
     final Map<String, List<Span>> xids = new HashMap<>();
+
+    /** By card, the times in which another exporter reported a fault. */
+    final Map<String, List<Span>> faults = new HashMap<>();
+
+    /** By cluster and name, the resource of each node whose cards are not NVIDIA's. */
+    final Map<List<String>, String> otherResources = new HashMap<>();
 
     boolean knowsWaiting;
     private final Set<String> clusters;
@@ -111,6 +120,15 @@ final class ClusterSignals {
                         it -> new ValueRuns(code -> XidClass.of((int) code).needsRepair(), 0)));
         codes.forEach((card, runs) ->
                 xids.put(card, runs.all().stream().map(ValueRuns.Run::span).toList()));
+        Map<String, ValueRuns> reported = new HashMap<>();
+        reader.follow(
+                DcgmField.FAULT.names(),
+                List.of(),
+                series -> gauges.interpret(series).map(DcgmSeries::uuid),
+                card -> reported.computeIfAbsent(card, it -> ValueRuns.aboveZero()));
+        reported.forEach((card, runs) -> runs.all()
+                .forEach(run ->
+                        faults.computeIfAbsent(card, it -> new ArrayList<>()).add(run.span())));
     }
 
     private void readQueues(Signals reader) {
@@ -133,7 +151,12 @@ final class ClusterSignals {
         Map<List<String>, ValueRuns> requests = runs(
                 reader,
                 KubeMetrics.REQUESTS,
-                Lists.concat(List.of(KubeMetrics.GPUS), dialect.onNoNode()),
+                Lists.concat(
+                        List.of(LabelMatcher.of(
+                                "resource",
+                                LabelMatcher.Operator.MATCHES,
+                                KubeMetrics.GPUS.value() + "|" + reader.otherCards())),
+                        dialect.onNoNode()),
                 series -> by("namespace", "pod", "resource", "container")
                         .apply(series)
                         .filter(it -> dialect.node(series).isEmpty()),
@@ -172,7 +195,18 @@ final class ClusterSignals {
         Supplier<ValueRuns> notReady = () -> new ValueRuns(ready -> ready == 0, 0);
         runs(reader, KubeMetrics.NODE_CONDITION, KubeMetrics.READY, by("node"), notReady)
                 .forEach((key, runs) -> add(down, key, runs, it -> 1));
-        List<LabelMatcher> cards = List.of(LabelMatcher.anyOf("resource", KubeMetrics.CARD_RESOURCES));
+        runs(
+                        reader,
+                        KubeMetrics.CAPACITY,
+                        List.of(LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, reader.otherCards())),
+                        by("node", "resource"),
+                        ValueRuns::aboveZero)
+                .forEach((key, runs) -> runs.all().stream()
+                        .findAny()
+                        .ifPresent(any -> otherResources.merge(
+                                key.subList(0, 2), key.get(2), BinaryOperator.minBy(Comparator.naturalOrder()))));
+        List<LabelMatcher> cards = List.of(LabelMatcher.anyOf(
+                "resource", Lists.concat(KubeMetrics.CARD_RESOURCES, Set.copyOf(otherResources.values()))));
         runs(reader, KubeMetrics.CAPACITY, cards, by("node"), ValueRuns::aboveZero)
                 .forEach((key, runs) -> add(capacity, key, runs, count -> count));
         runs(reader, KubeMetrics.ALLOCATABLE, cards, by("node"), () -> new ValueRuns(count -> true, 0))

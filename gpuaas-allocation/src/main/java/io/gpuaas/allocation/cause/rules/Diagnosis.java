@@ -8,6 +8,8 @@ import io.gpuaas.metrics.dialect.DcgmField;
 import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.KubeMetrics;
 import io.gpuaas.metrics.dialect.TrainMetrics;
+import io.gpuaas.metrics.exporter.Dialects;
+import io.gpuaas.metrics.exporter.translate.TranslatingReader;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.stream.Gaps;
 import io.gpuaas.metrics.stream.SeriesReader;
@@ -49,12 +51,16 @@ public final class Diagnosis {
     public Diagnosis(
             LedgerData data,
             Optional<SampleReader> samples,
+            Dialects dialects,
             Gaps gaps,
             Optional<WorkloadHistory> history,
             Thresholds thresholds) {
         this.table = data.table();
         this.window = Span.of(data.window());
-        this.reader = samples.map(it -> new Signals(SeriesReader.of(it, gaps, metrics(), data.window()), window));
+        this.reader = samples.map(it -> new Signals(
+                SeriesReader.of(new TranslatingReader(it, dialects), gaps, metrics(), data.window()),
+                window,
+                dialects));
         Holders holders = new Holders(table, window);
         this.jobs = holders.jobs;
         this.mayServeModels = holders.mayServeModels();

@@ -4,11 +4,12 @@ import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.metrics.dialect.DcgmDialect;
-import io.gpuaas.metrics.dialect.KubeMetrics;
+import io.gpuaas.metrics.dialect.GpuResources;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Span;
+import io.gpuaas.model.value.Lists;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -59,6 +60,8 @@ final class FreeTime {
         this.table = table;
         this.signals = signals;
         findBrokenCards(holders, window);
+        signals.faults.forEach((card, spans) ->
+                broken.merge(card, spans, (one, other) -> Span.joined(Lists.concat(one, other), 0)));
         this.hasSignals = !(broken.isEmpty()
                 && signals.down.isEmpty()
                 && signals.capacity.isEmpty()
@@ -175,7 +178,10 @@ final class FreeTime {
                                 ? 0
                                 : unhealthyShare(at[0], at[1] - 1, at[2], at[3], at[4]));
         List<ClusterSignals.PodRequest> waiting = requests.keySet().stream()
-                .filter(it -> it.cluster().equals(bin.cluster()))
+                .filter(it -> it.cluster().equals(bin.cluster())
+                        && (signals.otherResources.containsKey(node)
+                                ? it.resource().equals(signals.otherResources.get(node))
+                                : GpuResources.isDevice(it.resource())))
                 .toList();
         List<StepFunction> inputs = new ArrayList<>(List.of(free, down, unhealthy));
         int firstRequest = inputs.size();
@@ -207,7 +213,7 @@ final class FreeTime {
 
     private static boolean fits(ClusterSignals.PodRequest request, Bin bin, double freeParts) {
         return bin.kind().equals(WHOLE)
-                ? KubeMetrics.CARD_RESOURCES.contains(request.resource())
+                ? GpuResources.profileOf(request.resource()).isEmpty()
                         && request.count() <= Math.round(freeParts / Share.PARTS_PER_CARD)
                 : bin.kind().equals(request.resource());
     }

@@ -16,11 +16,11 @@ import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the gauges of holders' cards and pods. A gauge that matters for only some holders is read only for those. */
 record HolderSignals(Signals reader, CardGauges gauges, Holders holders) {
@@ -43,10 +43,11 @@ record HolderSignals(Signals reader, CardGauges gauges, Holders holders) {
                     gauge.names(),
                     holders.occupancies.stream()
                             .filter(occupancy -> occupancy.pod.job().model().isEmpty()
-                                    && gauge.name().equals(mainGauge(table, occupancy)))
+                                    && mainGauge(table, occupancy).equals(Optional.of(gauge)))
                             .toList(),
                     (occupancy, from, to, value) -> {
-                        if (gauge == DcgmGauge.GPU_UTIL || !occupancy.isFromGpuUtil(QuarterHourMeans.cellAt(from))) {
+                        if (gauge.compareTo(DcgmGauge.GPU_UTIL) >= 0
+                                || !occupancy.isFromGpuUtil(QuarterHourMeans.cellAt(from))) {
                             occupancy.dips.hold(from, to, Math.min(1, value / gauge.fullScale()));
                         }
                     });
@@ -57,11 +58,12 @@ record HolderSignals(Signals reader, CardGauges gauges, Holders holders) {
         readPhases();
     }
 
-    private static @Nullable String mainGauge(HoldingTable table, CardOccupancy occupancy) {
-        return table.cardShareOf(Collections.max(
-                        occupancy.rows,
-                        Comparator.comparingLong(row -> table.span(row).length())))
-                .activityMetric();
+    private static Optional<DcgmGauge> mainGauge(HoldingTable table, CardOccupancy occupancy) {
+        return Optional.ofNullable(table.cardShareOf(Collections.max(
+                                occupancy.rows,
+                                Comparator.comparingLong(row -> table.span(row).length())))
+                        .activityMetric())
+                .map(DcgmGauge::shownAs);
     }
 
     /** The time in which each pod's name held cards. It is empty if the store lacks the metric. */
@@ -133,7 +135,7 @@ record HolderSignals(Signals reader, CardGauges gauges, Holders holders) {
         return bytes;
     }
 
-    /** A card's total memory is its lowest used memory plus its highest free memory. */
+    /** Where no gauge gives it, a card's total memory is its lowest used memory plus its highest free memory. */
     void readMemory() {
         List<CardOccupancy> occupancies =
                 holders.occupancies.stream().filter(CardOccupancy::mightShare).toList();
@@ -148,9 +150,16 @@ record HolderSignals(Signals reader, CardGauges gauges, Holders holders) {
                 DcgmField.FB_FREE.names(),
                 occupancies,
                 (occupancy, from, to, value) -> mostFree.merge(occupancy, value, Math::max));
+        Map<CardOccupancy, Double> totals = new HashMap<>();
+        gauges.read(
+                DcgmField.FB_TOTAL.names(),
+                occupancies,
+                (occupancy, from, to, value) -> totals.merge(occupancy, value, Math::max));
         used.forEach((occupancy, own) -> {
             occupancy.maxMebibytes = own.getMax();
-            occupancy.cardMebibytes = own.getMin() + mostFree.getOrDefault(occupancy, Double.NaN);
+            occupancy.cardMebibytes = mostFree.containsKey(occupancy)
+                    ? own.getMin() + mostFree.get(occupancy)
+                    : totals.getOrDefault(occupancy, Double.NaN);
         });
     }
 }

@@ -170,7 +170,8 @@ final class Holders {
     }
 
     static boolean isFromGpuUtil(CardShare cardShare) {
-        return DcgmGauge.GPU_UTIL.name().equals(cardShare.activityMetric());
+        String metric = cardShare.activityMetric();
+        return metric != null && DcgmGauge.shownAs(metric).compareTo(DcgmGauge.GPU_UTIL) >= 0;
     }
 
     private static boolean mayBeIn(Labels series, String cluster, String namespace) {
@@ -315,7 +316,9 @@ final class Holders {
     }
 
     private Optional<Pod> engineOf(TokenKey key) {
-        if (key.source() != TokenKey.Source.ENGINE || key.role().equals(TokenKey.NEARBY)) {
+        if (key.source() != TokenKey.Source.ENGINE
+                || key.role().equals(TokenKey.NEARBY)
+                || key.dialect().isPresent()) {
             return Optional.empty();
         }
         int slash = key.party().indexOf('/');

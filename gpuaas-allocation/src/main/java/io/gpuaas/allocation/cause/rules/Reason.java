@@ -47,7 +47,7 @@ public enum Reason {
             Cause.QUOTA,
             "free while queued workloads waited, perhaps for another model; a queue label on pods would tell"),
     NO_FIT(Cause.FRAGMENTATION, "free on nodes where no unscheduled pod fitted"),
-    XID(Cause.FAULT, "free since a hardware XID"),
+    XID(Cause.FAULT, "free since a hardware XID or another fault"),
     NODE_DOWN(Cause.FAULT, "free on a node that was cordoned or not ready"),
     UNHEALTHY(Cause.FAULT, "in a node's capacity and not allocatable"),
     NO_DEMAND(Cause.NO_DEMAND, "free, and nothing waited for them"),

@@ -3,6 +3,8 @@ package io.gpuaas.allocation.cause.rules;
 import io.gpuaas.metrics.dialect.ExportedLabels;
 import io.gpuaas.metrics.dialect.KubeDialect;
 import io.gpuaas.metrics.dialect.KubeMetrics;
+import io.gpuaas.metrics.dialect.Wildcards;
+import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.stream.SeriesReader;
@@ -15,12 +17,20 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Follows the metrics that explain idle time through a window. */
-record Signals(SeriesReader reader, Span window) {
+record Signals(SeriesReader reader, Span window, Dialects dialects) {
     /** A pod's series are read for this long before and after it held a card. */
     private static final long AROUND_POD = Duration.ofHours(1).toMillis();
 
     boolean has(List<String> names) {
         return names.stream().anyMatch(reader::has);
+    }
+
+    /** A regular expression for the resources of other makes' cards. */
+    String otherCards() {
+        return Wildcards.regex(dialects.accelerators().stream()
+                .flatMap(it -> it.resources().stream())
+                .map(Wildcards::sanitized)
+                .toList());
     }
 
     KubeDialect kubeDialect() {

@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.ledger.table;
 
 import io.gpuaas.metrics.dialect.DcgmGauge;
+import io.gpuaas.metrics.dialect.MigProfiles;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Share;
@@ -91,6 +92,13 @@ public record CardShare(
         return new CardShare(card, newState, newProfile, ofCard, ofDevice, null, count, origin);
     }
 
+    /** In a ledger, another maker's partition is only a share of its card. */
+    public CardShare withoutPartition() {
+        return MigProfiles.isPartition(profile)
+                ? new CardShare(card, state, null, share, share, activityMetric, count, origin)
+                : this;
+    }
+
     public long parts() {
         return (long) count * share.parts();
     }
@@ -113,7 +121,10 @@ public record CardShare(
     }
 
     public boolean usesFallbackGauge() {
-        return state == State.HELD && activityMetric != null && !activityMetric.equals(DcgmGauge.SM_ACTIVE.name());
+        return state == State.HELD
+                && activityMetric != null
+                && (activityMetric.equals(DcgmGauge.GR_ENGINE_ACTIVE.name())
+                        || activityMetric.equals(DcgmGauge.GPU_UTIL.name()));
     }
 
     /** Hand-written, because each row looks up its card share and a record's own is slow until the JVM warms up. */

@@ -20,7 +20,7 @@ public final class RowCopier {
     }
 
     /** The change must preserve the card share's activity metric. */
-    RowCopier(HoldingTable from, HoldingTable to, UnaryOperator<CardShare> change) {
+    public RowCopier(HoldingTable from, HoldingTable to, UnaryOperator<CardShare> change) {
         this.from = from;
         this.to = to;
         this.cardShares = from.cardShares();

@@ -1,26 +1,32 @@
 package io.gpuaas.allocation.ledger.tokens;
 
 import io.gpuaas.allocation.ledger.table.TokenCount;
+import io.gpuaas.allocation.ledger.table.TokenKey;
 import io.gpuaas.model.quantity.Tokens;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 
-/** Sums one model's engines, counting a prompt once even if both a prefill pod and a decode pod saw it. */
+/** Sums one model's engines, counting a request once even if a frontend, a prefill pod and a decode pod all saw it. */
 final class EngineTokens {
-    /** A ledger has no request counts for engines, so prefill and decode times show whether an engine decodes. */
+    /** vLLM's prefill and decode times show whether it decodes. Of other engines the ledger has the requests, or else 0. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Engine(long[] counts, String role) implements PrefillPool.Engine {
+    private record Engine(long[] counts, String role, List<String> place, long requests) implements PrefillPool.Engine {
         @Override
         public boolean stopsAtFirstToken() {
-            return isTimed() && showsNoDecoding();
+            return (isTimed() || requests > 0) && showsNoDecoding();
         }
 
         @Override
         public boolean showsNoDecoding() {
-            return TokenCount.DECODE_MILLIS.in(counts) <= TokenCount.PREFILL_MILLIS.in(counts) / 100
-                    && (isTimed() || transferred().isEmpty());
+            return requests > 0
+                    ? PrefillPool.isAtMostAbout(TokenCount.OUTPUT.in(counts), requests)
+                    : TokenCount.DECODE_MILLIS.in(counts) <= TokenCount.PREFILL_MILLIS.in(counts) / 100
+                            && (isTimed() || transferred().isEmpty());
         }
 
         private boolean isTimed() {
@@ -40,16 +46,37 @@ final class EngineTokens {
         }
     }
 
-    private final List<Engine> engines = new ArrayList<>();
-    private final long[] all = new long[TokenCount.KINDS];
+    private final Map<TokenKey, long[]> counts = new LinkedHashMap<>();
+    private final ServedModels servedModels;
 
-    void add(long[] counts, String role) {
-        engines.add(new Engine(counts, role));
-        TokenCount.add(all, counts);
+    EngineTokens(ServedModels servedModels) {
+        this.servedModels = servedModels;
+    }
+
+    void add(TokenKey key, long[] own) {
+        counts.put(key, own);
     }
 
     long sum(TokenCount what) {
-        return what.in(all);
+        return counts.values().stream().mapToLong(what::in).sum();
+    }
+
+    Tokens total() {
+        Map<TokenKey, Long> requests = new HashMap<>();
+        counts.forEach((key, own) ->
+                key.dialect().ifPresent(it -> requests.merge(key.withRole(""), TokenKey.REQUESTS.in(own), Long::sum)));
+        List<Engine> engines = new ArrayList<>();
+        counts.forEach((key, own) -> {
+            if (key.dialect().isEmpty()) {
+                engines.add(new Engine(
+                        own,
+                        servedModels.roleOf(key),
+                        List.of(key.cluster(), key.party().replaceFirst("/.*", "")),
+                        requests.getOrDefault(key.withRole(""), 0L)));
+            }
+        });
+        return total(
+                Frontends.counting(engines, Engine::place, some -> total(some).output()));
     }
 
     private static long[] sum(Stream<Engine> some) {
@@ -63,12 +90,13 @@ final class EngineTokens {
      * of the prefill side, plus those of requests that stayed on the decode side. The one output token per request that
      * a prefill pod generates is discarded.
      */
-    Tokens total() {
+    private static Tokens total(List<Engine> engines) {
+        long[] all = sum(engines.stream());
         List<Engine> pool = PrefillPool.among(engines);
         long[] prefill = sum(pool.stream());
-        long input = sum(TokenCount.INPUT) - TokenCount.INPUT.in(prefill);
-        long cached = sum(TokenCount.CACHED) - TokenCount.CACHED.in(prefill);
-        long transferred = sum(TokenCount.TRANSFERRED) - TokenCount.TRANSFERRED.in(prefill);
+        long input = TokenCount.INPUT.in(all) - TokenCount.INPUT.in(prefill);
+        long cached = TokenCount.CACHED.in(all) - TokenCount.CACHED.in(prefill);
+        long transferred = TokenCount.TRANSFERRED.in(all) - TokenCount.TRANSFERRED.in(prefill);
         boolean isLabelled = pool.stream().anyMatch(PrefillPool::isLabelled);
         long sent = isLabelled || transferred == 0 ? input : Math.max(transferred, cached);
         long countedTwice = Math.min(TokenCount.INPUT.in(prefill), sent);
@@ -80,8 +108,8 @@ final class EngineTokens {
         long discarded = TokenCount.OUTPUT.in(
                 sum(pool.stream().filter(it -> PrefillPool.isLabelled(it) || it.stopsAtFirstToken())));
         return ModelTokens.tokens(
-                sum(TokenCount.INPUT) - countedTwice,
+                TokenCount.INPUT.in(all) - countedTwice,
                 TokenCount.CACHED.in(prefill) + cachedLocally,
-                sum(TokenCount.OUTPUT) - discarded);
+                TokenCount.OUTPUT.in(all) - discarded);
     }
 }

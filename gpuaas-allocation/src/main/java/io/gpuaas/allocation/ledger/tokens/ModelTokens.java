@@ -95,7 +95,7 @@ public record ModelTokens(
                 .filter(key -> LogRole.of(key).isMarker())
                 .forEach(key -> incomplete.put(key.party(), RequestCounts.NONE));
         RequestCounts complete = RequestCounts.NONE;
-        EngineTokens engines = new EngineTokens();
+        EngineTokens engines = new EngineTokens(servedModels);
         long unlogged = TokenCount.OUTPUT.in(replaced);
         boolean hasEngine = false;
         Tokens folded = Tokens.NONE;
@@ -113,8 +113,10 @@ public record ModelTokens(
             }
             if (key.source() == TokenKey.Source.ENGINE) {
                 hasEngine = true;
-                engines.add(counts, servedModels.roleOf(key));
-                if (!servedModels.holdsCards(key) && !tokens.equals(Tokens.NONE)) {
+                engines.add(key, counts);
+                if (!servedModels.holdsCards(key)
+                        && !key.role().equals(TokenKey.FRONTEND)
+                        && !tokens.equals(Tokens.NONE)) {
                     cardless.add(key.party());
                 }
             } else if (key.source() == TokenKey.Source.PICKER && key.party().equals(GatewayMetrics.OTHER_TENANTS)) {

@@ -13,17 +13,18 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Sums token rows by key and model. Where a model has log records, they replace the Endpoint Picker's counts. */
+/** Sums token rows by key and model. Where a model has log records, they replace its gateways' counters, and of two gateways one counts. */
 public final class TokensByModel {
     /** A log dates a request by its start, and the Picker by the scrape after its end. */
     private static final long LAG_MILLIS = Duration.ofMinutes(5).toMillis();
 
     final Map<TokenKey, long[]> counted = new HashMap<>();
 
-    /** By model, the Picker's counts that a log replaced. */
+    /** By model, the gateway's counts that a log replaced. */
     final Map<String, long[]> replaced = new HashMap<>();
 
     private final ModelNames names;
@@ -38,9 +39,11 @@ public final class TokensByModel {
                         .computeIfAbsent(key.model(), it -> new HashSet<>())
                         .add(LogRole.of(key).group()));
         this.names = served.withRequested(requested, alias);
-        if (Stream.of(TokenKey.Source.PICKER, TokenKey.Source.LOG)
-                .allMatch(source -> tokens.stream().anyMatch(rows -> rows.mayHave(source)))) {
-            replacePicker(tokens, window);
+        if (Stream.of(TokenKey.Source.PICKER, TokenKey.Source.GATEWAY, TokenKey.Source.LOG)
+                        .filter(source -> tokens.stream().anyMatch(rows -> rows.mayHave(source)))
+                        .count()
+                > 1) {
+            replaceCounters(tokens, window);
         }
     }
 
@@ -54,30 +57,45 @@ public final class TokensByModel {
                 List.of(key.model(), LogRole.of(key).group()), it -> names.of(it.get(0), it.get(1)));
     }
 
-    private void replacePicker(List<TokenRows> tokens, Span window) {
-        Map<String, Map<String, List<Span>>> logged = loggedTimes(tokens, window);
-        counted.keySet().removeIf(key -> key.source() == TokenKey.Source.PICKER);
+    private void replaceCounters(List<TokenRows> tokens, Span window) {
+        Map<String, Map<String, List<Span>>> logged = timesOf(
+                tokens,
+                window,
+                key -> key.source() == TokenKey.Source.LOG && !LogRole.of(key).isMarker());
+        Map<String, Map<String, List<Span>>> picked = timesOf(
+                tokens,
+                window,
+                key -> key.source() == TokenKey.Source.PICKER && !key.party().isEmpty());
+        Map<String, Map<String, List<Span>>> routed =
+                timesOf(tokens, window, key -> key.source() == TokenKey.Source.GATEWAY);
+        counted.keySet().removeIf(key -> key.source().isGatewayCounter());
         tokens.forEach(rows -> rows.forEach(window, (key, span, counts) -> {
-            if (key.source() == TokenKey.Source.PICKER) {
-                String model = modelOf(key);
-                boolean isReplaced = logged.getOrDefault(model, Map.of()).entrySet().stream()
-                        .anyMatch(it -> MeteredPeriod.mayBeOneCluster(it.getKey(), key.cluster())
-                                && Span.anyContains(it.getValue(), span.start()));
+            // The Endpoint Picker goes before another gateway only while it names tenants.
+            if (key.source() == TokenKey.Source.GATEWAY
+                    ? !isIn(picked, key, span)
+                    : key.source() == TokenKey.Source.PICKER && (isIn(picked, key, span) || !isIn(routed, key, span))) {
                 TokenCount.add(
-                        isReplaced
-                                ? replaced.computeIfAbsent(model, it -> new long[TokenCount.KINDS])
+                        isIn(logged, key, span)
+                                ? replaced.computeIfAbsent(modelOf(key), it -> new long[TokenCount.KINDS])
                                 : counted.computeIfAbsent(key, it -> new long[TokenCount.KINDS]),
                         counts);
             }
         }));
     }
 
-    /** By model and cluster: on each UTC day, the quarter hours from the first log record to the last. */
-    private Map<String, Map<String, List<Span>>> loggedTimes(List<TokenRows> tokens, Span window) {
+    private boolean isIn(Map<String, Map<String, List<Span>>> times, TokenKey key, Span row) {
+        return times.getOrDefault(modelOf(key), Map.of()).entrySet().stream()
+                .anyMatch(it -> MeteredPeriod.mayBeOneCluster(it.getKey(), key.cluster())
+                        && Span.anyContains(it.getValue(), row.start()));
+    }
+
+    /** By model and cluster: on each UTC day, the quarter hours from the first such row to the last. */
+    private Map<String, Map<String, List<Span>>> timesOf(
+            List<TokenRows> tokens, Span window, Predicate<TokenKey> which) {
         record Logged(String model, String cluster, long day) {}
         Map<Logged, Span> hulls = new HashMap<>();
         tokens.forEach(rows -> rows.forEach(window, (key, span, counts) -> {
-            if (key.source() == TokenKey.Source.LOG && !LogRole.of(key).isMarker()) {
+            if (which.test(key)) {
                 hulls.merge(new Logged(modelOf(key), key.cluster(), rows.day()), span, Span::hull);
             }
         }));

@@ -41,7 +41,9 @@ public final class UncountedTime {
         List<TokenRows> tokens = ledger.table().tokens();
         this.byModel = byModel;
         this.hasCounters = tokens.stream()
-                .anyMatch(rows -> rows.mayHave(TokenKey.Source.ENGINE) || rows.mayHave(TokenKey.Source.PICKER));
+                .anyMatch(rows -> rows.mayHave(TokenKey.Source.ENGINE)
+                        || rows.mayHave(TokenKey.Source.PICKER)
+                        || rows.mayHave(TokenKey.Source.GATEWAY));
         Span window = Span.of(ledger.window());
         List<Span> logged = Span.union(tokens.stream()
                 .filter(rows -> rows.mayHave(TokenKey.Source.LOG))

@@ -6,7 +6,7 @@ import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.allocation.ledger.table.OwnerTable;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
-import io.gpuaas.metrics.dialect.Schedulers;
+import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.model.hardware.Card;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -71,13 +71,24 @@ final class Hosts {
             names.add(nodes.get(i).cluster(), nodes.get(i).name(), i);
         }
         for (Host host : all) {
-            names.find(host.cluster(), host.name())
-                    .filter(node -> !host.name().isEmpty())
-                    .or(() -> byEvidence(host))
-                    .map(node -> matched.computeIfAbsent(node, key -> new ArrayList<>()))
-                    .orElse(unmatched)
-                    .add(host);
+            if (!host.name().isEmpty()) {
+                place(host, names.find(host.cluster(), host.name()).or(() -> byEvidence(host)));
+            }
         }
+        // An exporter that names no host may report a card that another shows on its node.
+        Map<String, Integer> named = new HashMap<>();
+        List<Host> nameless = all.stream().filter(host -> host.name().isEmpty()).toList();
+        if (!nameless.isEmpty()) {
+            matched.forEach((node, own) -> cardsOf(own).forEach(card -> named.put(card, node)));
+        }
+        nameless.forEach(
+                host -> place(host, Optional.ofNullable(named.get(host.card())).or(() -> byEvidence(host))));
+    }
+
+    private void place(Host host, Optional<Integer> node) {
+        node.map(it -> matched.computeIfAbsent(it, key -> new ArrayList<>()))
+                .orElse(unmatched)
+                .add(host);
     }
 
     private void add(HoldingTable table) {
@@ -131,7 +142,7 @@ final class Hosts {
 
     private static boolean isReservation(OwnerTable owners, int owner) {
         return owner != HoldingTable.NOBODY
-                && Schedulers.isReservation(
+                && DcgmDialect.standsForOthers(
                         Objects.requireNonNullElse(owners.label(owner, "namespace"), ""),
                         Objects.requireNonNullElse(owners.label(owner, "pod"), ""));
     }

@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.meter.join;
 
 import io.gpuaas.allocation.ledger.table.ActivityCells;
+import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
@@ -14,6 +15,7 @@ import io.gpuaas.allocation.meter.lifecycle.SlurmJob;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.GpuLabels;
 import io.gpuaas.metrics.dialect.GpuResources;
+import io.gpuaas.metrics.dialect.MigProfiles;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
@@ -90,6 +92,11 @@ public final class LifecycleJoin {
 
         /** Takes machines with no held row, each given as its cards. Returns those that are busy but never have a holder. */
         default Set<Set<String>> workWithoutHolders(Set<Set<String>> machines) {
+            return Set.of();
+        }
+
+        /** The cards whose only exporters know neither pods nor jobs. */
+        default Set<String> cardsWithUnknownHolders() {
             return Set.of();
         }
 
@@ -182,18 +189,18 @@ public final class LifecycleJoin {
         exporters.tables().all().forEach(spread::learnFrom);
         List<NodeHistory> nodes = spread.onto(lifecycles.nodes(), lifecycles.jobs());
         Hosts hosts = new Hosts(exporters.tables().take(), nodes, lifecycles.nodesOfExporters());
-        Map<Hosts.Host, List<Span>> unmapped =
-                UnmappedHosts.find(hosts, exporters, this::recordsAllHolders, settings.maxGap());
+        Map<Hosts.Host, List<Span>> unmapped = UnmappedHosts.find(hosts, exporters, this::recordsAllHolders, settings);
         Set<Hosts.Host> plain = lifecycles.hasHolders() ? Set.of() : plainHosts(hosts, nodes, unmapped.keySet());
         HoldingTable table = new HoldingTable();
         if (!plain.isEmpty()) {
             // Without records, all hosts share one table.
             HoldingTable sampled = hosts.rowsOf(plain.iterator().next()).table();
             if (plain.equals(hosts.all())
+                    && sampled.cardShares().stream().noneMatch(it -> MigProfiles.isPartition(it.profile()))
                     && ActivityCells.cellsOf(settings.window()).equals(settings.window())) {
                 return sampled;
             }
-            RowCopier copier = new RowCopier(sampled, table);
+            RowCopier copier = new RowCopier(sampled, table, CardShare::withoutPartition);
             plain.forEach(host ->
                     Arrays.stream(hosts.rowsOf(host).numbers()).forEach(row -> copier.copy(row, settings.window())));
         } else if (!lifecycles.hasHolders() && hosts.all().isEmpty()) {
@@ -239,7 +246,8 @@ public final class LifecycleJoin {
             }
         }
         exporters.inOrder(tasks, task -> write(task.node(), task.exporter().get()), written -> {
-            IntStream.range(0, written.rows().rows()).forEach(new RowCopier(written.rows(), table)::copy);
+            IntStream.range(0, written.rows().rows())
+                    .forEach(new RowCopier(written.rows(), table, CardShare::withoutPartition)::copy);
             written.findings().all().forEach(collector::add);
             written.note().ifPresent(notes::add);
         });
@@ -367,13 +375,13 @@ public final class LifecycleJoin {
             notes.add(DatedFinding.of(
                     settings.window(),
                     Finding.Code.NODES_UNMATCHED,
-                    "dcgm-exporter reports hosts that Kubernetes does not list (" + Texts.some(hosts)
+                    "Exporters report hosts that Kubernetes does not list (" + Texts.some(hosts)
                             + "), and Kubernetes lists GPU"
                             + " nodes with no exporter ("
                             + Texts.some(nodes.stream().map(NodeHistory::name).toList())
                             + "). If these are the same machines, their capacity counts twice.",
                     "Set NODE_NAME in the exporter's pods, so that its " + DcgmDialect.HOST_LABELS.get(0)
-                            + " is the node's name."));
+                            + " is the node's name. For another exporter, have the scrape add a node label."));
         }
     }
 

@@ -25,11 +25,14 @@ public final class MigShares {
         this.declaredSlices = declaredSlices;
     }
 
-    /** Empty if the text is not a profile, or the card's slice count is not known. */
+    /** A partition's profile is such as {@code 1/8}. Empty if the text is not a profile, or the card's slice count is not known. */
     public Optional<Size> of(Optional<CardModel> model, String profile) {
         return sizes.computeIfAbsent(
                 List.of(model, profile),
-                key -> MigProfiles.parse(profile).flatMap(it -> size(model, MigProfiles.canonical(model, it))));
+                key -> (profile.matches("1/\\d\\d?")
+                                ? Optional.of(MigProfiles.ofPartition(Integer.parseInt(profile.substring(2))))
+                                : MigProfiles.parse(profile))
+                        .flatMap(it -> size(model, MigProfiles.canonical(model, it))));
     }
 
     /** The unit with its profile's canonical name. Empty if its share of this card is not known. */
@@ -57,6 +60,11 @@ public final class MigShares {
     }
 
     private Optional<Size> size(Optional<CardModel> model, MigProfile profile) {
+        if (MigProfiles.isPartition(profile)) {
+            return Optional.of(profile.computeSlices())
+                    .filter(count -> Share.PARTS_PER_CARD % count == 0)
+                    .map(count -> new Size(profile, Share.of(1, count), false));
+        }
         List<Integer> known = model.map(declaredSlices::get)
                 .map(List::of)
                 .orElseGet(() -> slicesOf(MigProfiles.geometriesOf(model).stream()));

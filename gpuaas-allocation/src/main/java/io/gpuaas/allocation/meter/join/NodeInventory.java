@@ -14,9 +14,11 @@ import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigPlacement;
 import io.gpuaas.model.hardware.MigProfile;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.text.Texts;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,6 +47,7 @@ final class NodeInventory {
 
     private final NodeFacts facts;
     private final GpuLabels labels;
+    final DialectOffers others;
     private final ObservedCards seen;
     private final String node;
     private final LifecycleJoin.Settings settings;
@@ -55,11 +58,14 @@ final class NodeInventory {
     NodeInventory(
             NodeHistory node,
             NodeFacts facts,
+            Labels nodeLabels,
             ObservedCards seen,
             boolean hasHamiPods,
             LifecycleJoin.Settings settings) {
         this.facts = facts;
         this.labels = new GpuLabels(facts.labels());
+        this.others = new DialectOffers(
+                node.name(), facts, nodeLabels, seen, settings.site().dialects());
         this.seen = seen;
         this.node = node.name();
         this.settings = settings;
@@ -69,7 +75,9 @@ final class NodeInventory {
                         Stream.of(seen.model(), labels.model()),
                         Stream.concat(
                                 knownCards.stream().map(NodeFacts.KnownCard::model),
-                                resources().map(it -> meaningOf(it).flatMap(SiteResources.Meaning::model))))
+                                Stream.concat(
+                                        resources().map(it -> meaningOf(it).flatMap(SiteResources.Meaning::model)),
+                                        Stream.of(others.model()))))
                 .flatMap(Optional::stream)
                 .findFirst();
         this.anyCard = node.anyCard(model);
@@ -113,6 +121,9 @@ final class NodeInventory {
             return GpuResources.profileOf(resource)
                     .map(profile -> migOffer(resource, profile))
                     .or(() -> gpuOffer(resource));
+        }
+        if (others.includes(resource)) {
+            return others.offerOf(resource, model, assumptions);
         }
         // An unknown resource counts whole cards if it is the node's only one and equals the node's card count.
         long cardCount = Math.max(listedCards(), seen.cards());
@@ -213,6 +224,10 @@ final class NodeInventory {
         return settings.kind() == Lifecycles.Kind.SERIES;
     }
 
+    boolean isDevice(String resource) {
+        return settings.site().isDevice(resource);
+    }
+
     long units(String resource) {
         return facts.capacity().getOrDefault(resource, 0L);
     }
@@ -222,6 +237,7 @@ final class NodeInventory {
             return knownCards.size();
         }
         long whole = 0;
+        long wholeOfOtherMake = 0;
         long cardsOfOtherPlugins = 0;
         double divided = 0;
         boolean isSingle = false;
@@ -233,6 +249,8 @@ final class NodeInventory {
                 boolean areAlike = GpuResources.profileOf(resource).isEmpty();
                 isSingle |= areAlike;
                 divided += (double) devices * room(offer.profile(), areAlike) * computeShare(resource, offer.profile());
+            } else if (others.overlapsOthers(resource)) {
+                wholeOfOtherMake = Math.max(wholeOfOtherMake, devices);
             } else if (offer.replicas() > 1 && !GpuResources.unshared(resource).equals(GpuResources.GPU)) {
                 // Another plugin's fractions are of the same physical cards, so they are not added.
                 cardsOfOtherPlugins = Math.max(cardsOfOtherPlugins, devices);
@@ -240,7 +258,7 @@ final class NodeInventory {
                 whole += devices;
             }
         }
-        long offered = Math.max(cardsOfOtherPlugins, whole + (long) Math.ceil(divided - 1e-9));
+        long offered = Math.max(cardsOfOtherPlugins, whole + wholeOfOtherMake + (long) Math.ceil(divided - 1e-9));
         if (listedCards() > 0 && (!isSingle || seen.cards() == 0)) {
             return divided > 0 ? listedCards() : Math.max(listedCards(), offered);
         }
@@ -314,6 +332,8 @@ final class NodeInventory {
             return Optional.ofNullable(offers.get(resource));
         }
         return declaredOffer(resource)
+                .or(() ->
+                        others.includes(resource) ? others.offerOf(resource, model, new HashSet<>()) : Optional.empty())
                 .or(() -> GpuResources.profileOf(resource)
                         .map(profile ->
                                 new Offer(profile, Math.max(1, labels.replicas(GpuResources.unshared(resource))))))

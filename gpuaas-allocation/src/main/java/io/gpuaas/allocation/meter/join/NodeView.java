@@ -8,7 +8,6 @@ import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
 import io.gpuaas.allocation.meter.lifecycle.ValueHistory;
 import io.gpuaas.metrics.dialect.GpuLabels;
-import io.gpuaas.metrics.dialect.GpuResources;
 import io.gpuaas.metrics.dialect.Schedulers;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
@@ -68,7 +67,14 @@ final class NodeView {
                     ObservedCards.of(rows.isEmpty() ? nearestRows : rows, span).withSilentCards(once, facts);
             boolean hasHami = hamiPods.stream().anyMatch(span::overlaps);
             inventories.put(
-                    span.start(), new NodeInventory(node, labelled(facts, periods.values()), seen, hasHami, settings));
+                    span.start(),
+                    new NodeInventory(
+                            node,
+                            labelled(facts, periods.values()),
+                            DialectOffers.labelsIn(node.poolLabels(), span, settings.window()),
+                            seen,
+                            hasHami,
+                            settings));
         });
         this.onlyInventory = inventories.size() == 1 ? inventories.firstEntry().getValue() : null;
         this.mayHaveGpus = node.facts().isEmpty()
@@ -136,7 +142,7 @@ final class NodeView {
             return onlyInventory;
         }
         List<String> devices =
-                demand.resources().stream().filter(GpuResources::isDevice).toList();
+                demand.resources().stream().filter(inventoryAt(time)::isDevice).toList();
         return Stream.concat(
                         inventories.headMap(time, true).descendingMap().values().stream(),
                         inventories.tailMap(time, false).values().stream())

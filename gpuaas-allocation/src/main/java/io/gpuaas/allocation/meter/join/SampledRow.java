@@ -3,7 +3,6 @@ package io.gpuaas.allocation.meter.join;
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.metrics.dialect.DcgmDialect;
-import io.gpuaas.metrics.dialect.Schedulers;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.label.Labels;
@@ -50,7 +49,7 @@ record SampledRow(
                 table.span(row),
                 cardShare.isHeld() ? DcgmDialect.workloadName(labels) : "",
                 labels,
-                Schedulers.isReservation(labels.getOrEmpty("namespace"), labels.getOrEmpty("pod")));
+                DcgmDialect.standsForOthers(labels.getOrEmpty("namespace"), labels.getOrEmpty("pod")));
     }
 
     /** A row of the same holder. */

@@ -54,8 +54,7 @@ final class Sizing {
     Sizing(GpuDemand demand, NodeInventory inventory, MigShares migShares) {
         this.demand = demand;
         this.inventory = inventory;
-        this.devices =
-                demand.resources().stream().filter(GpuResources::isDevice).toList();
+        this.devices = demand.resources().stream().filter(inventory::isDevice).toList();
         this.asksForMig =
                 devices.stream().anyMatch(name -> GpuResources.profileOf(name).isPresent());
         if (demand.reservation().isPresent()) {
@@ -123,7 +122,11 @@ final class Sizing {
                 List<DeviceUnit> part = offer.map(it -> parts(resource, 1, it.replicas(), it.profile()))
                         .orElseGet(() -> memoryParts(resource, mebibytes));
                 largestPart = partsOf(part) > partsOf(largestPart) ? part : largestPart;
-            } else if (GpuResources.isOfOtherMaker(resource)) {
+            } else if (inventory.others.includes(resource) && inventory.isOfWholeDevices(resource)) {
+                addUnsized(GpuResources.spelled(resource), UnsizedResource.Kind.DEVICE);
+            } else if (inventory.others.isOfItsMaker(resource)) {
+                addUnsized(GpuResources.spelled(resource), UnsizedResource.Kind.PART);
+            } else if (GpuResources.isOfOtherMaker(resource) || inventory.others.includes(resource)) {
                 addUnsized(GpuResources.spelled(resource), UnsizedResource.Kind.OTHER_MAKER);
             } else if (devices.isEmpty() || GpuResources.namesAGpu(resource)) {
                 addUnsized(

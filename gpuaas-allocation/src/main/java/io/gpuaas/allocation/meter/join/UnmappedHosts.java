@@ -21,11 +21,16 @@ import java.util.stream.Stream;
  * not know the resource. Cards that it then shows as free may not be.
  */
 final class UnmappedHosts {
+    private static final List<Span> ALWAYS = List.of(new Span(Long.MIN_VALUE, Long.MAX_VALUE));
+
     private UnmappedHosts() {}
 
     /** Omits the hosts that have no such time, and those whose holders are all in the records. */
     static Map<Hosts.Host, List<Span>> find(
-            Hosts hosts, LifecycleJoin.Exporters exporters, Predicate<Card> isRecorded, long maxGap) {
+            Hosts hosts,
+            LifecycleJoin.Exporters exporters,
+            Predicate<Card> isRecorded,
+            LifecycleJoin.Settings settings) {
 
         // Cards with no host name may all belong to one exporter.
         List<List<Hosts.Host>> machines = hosts.all().stream()
@@ -38,23 +43,29 @@ final class UnmappedHosts {
                         .orElseThrow()
                         .card()))
                 .toList();
+        // Slurm's report names every job, so a node on which it has none was free.
+        Set<String> unknown = machines.isEmpty() || settings.hasJobs() ? Set.of() : exporters.cardsWithUnknownHolders();
         Set<Set<String>> neverMapped = exporters.workWithoutHolders(machines.stream()
                 .filter(machine -> machine.stream()
                         .map(hosts::rowsOf)
                         .flatMap(Hosts.Rows::cardShares)
                         .noneMatch(CardShare::isHeld))
                 .map(hosts::cardsOf)
+                .filter(cards -> !unknown.containsAll(cards))
                 .collect(Collectors.toSet()));
-        Map<String, List<Span>> outages = machines.isEmpty() ? Map.of() : exporters.mappingOutages(maxGap);
+        Map<String, List<Span>> outages = machines.isEmpty() ? Map.of() : exporters.mappingOutages(settings.maxGap());
         Map<Hosts.Host, List<Span>> unmapped = new HashMap<>();
         for (List<Hosts.Host> machine : machines) {
             Set<String> cards = neverMapped.isEmpty() ? Set.of() : hosts.cardsOf(machine);
             List<Hosts.Rows> rows = machine.stream().map(hosts::rowsOf).toList();
             List<Span> all = neverMapped.contains(cards) && !cards.isEmpty()
-                    ? List.of(new Span(Long.MIN_VALUE, Long.MAX_VALUE))
+                    ? ALWAYS
                     : withOutages(workWithNoCardHeld(rows), freeTimeDuring(outages, rows));
-            if (!all.isEmpty()) {
-                machine.forEach(host -> unmapped.put(host, all));
+            for (Hosts.Host host : machine) {
+                List<Span> own = !unknown.isEmpty() && unknown.containsAll(hosts.cardsOf(List.of(host))) ? ALWAYS : all;
+                if (!own.isEmpty()) {
+                    unmapped.put(host, own);
+                }
             }
         }
         return unmapped;

@@ -2,6 +2,8 @@ package io.gpuaas.allocation.meter.lifecycle;
 
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.GpuResources;
+import io.gpuaas.metrics.dialect.Wildcards;
+import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
 import java.util.List;
@@ -9,11 +11,11 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A site's definitions of its own resources and Slurm GRES types. */
-public record SiteResources(List<Entry> entries) {
-    public static final SiteResources NONE = new SiteResources(List.of());
+/** A site's definitions of its own resources and Slurm GRES types, which go before those of its dialects. */
+public record SiteResources(List<Entry> entries, Dialects dialects) {
 
     /**
      * What one unit of a resource is.
@@ -47,18 +49,33 @@ public record SiteResources(List<Entry> entries) {
 
     /** Whether a pod that requests this resource must be billed, or else named in a finding. */
     public boolean mayBeGpus(String resource, String node) {
-        return meaningOf(resource, node).map(Meaning::isGpu).orElseGet(() -> GpuResources.mayBeGpus(resource));
+        return meaningOf(resource, node)
+                .map(Meaning::isGpu)
+                .orElseGet(() -> GpuResources.mayBeGpus(resource)
+                        || dialects.ofResource(resource).isPresent());
     }
 
+    /** Whether it is an accelerator that nothing here can size. */
     boolean isOfOtherMaker(String resource, String node) {
         return GpuResources.isOfOtherMaker(resource)
-                && meaningOf(resource, node).isEmpty();
+                && meaningOf(resource, node).isEmpty()
+                && dialects.ofResource(resource).isEmpty();
+    }
+
+    /** Whether its units are cards, or parts of one that are devices of their own. */
+    public boolean isDevice(String resource) {
+        return GpuResources.isDevice(resource) || dialects.ofResource(resource).isPresent();
     }
 
     /** A regular expression that matches every resource that {@link #mayBeGpus} may accept. */
     public String candidates() {
-        return entries.stream()
-                .map(it -> "|(?i:" + it.resource() + ")")
+        return Stream.concat(
+                        entries.stream().map(it -> "|(?i:" + it.resource() + ")"),
+                        dialects.accelerators().stream()
+                                .flatMap(it -> it.allResources().stream())
+                                .map(Wildcards::sanitized)
+                                .filter(it -> !GpuResources.mayBeGpus(it))
+                                .map(it -> "|" + Wildcards.regex(List.of(it))))
                 .distinct()
                 .collect(Collectors.joining("", GpuResources.CANDIDATES, ""));
     }

@@ -23,7 +23,11 @@ record CardLayout(Card card, List<Device> devices, Share rest, Map<Finding.Code,
         List<Device.Holder> holders = series.isHeld()
                 ? List.of(new Device.Holder(series.holder(), series.labels(), Share.WHOLE, Share.WHOLE))
                 : List.of();
-        return new CardLayout(series.card(), List.of(new Device("", null, Share.WHOLE, holders)), Share.NONE, Map.of());
+        return new CardLayout(
+                series.card(),
+                List.of(new Device("", null, Share.WHOLE, holders, series.gauge())),
+                Share.NONE,
+                Map.of());
     }
 
     /** A faster equals: consecutive layouts nearly always differ in their first holder. */

@@ -207,7 +207,9 @@ final class CardRowWriter {
         ActivityCells cells = row.cells();
 
         DcgmGauge gauge = PackedActivity.gauge(row.rank());
-        String metric = gauge == null ? null : gauge.name();
+        String metric = gauge == null
+                ? null
+                : gauge == DcgmGauge.GPU_UTIL && !device.gauge().isEmpty() ? device.gauge() : gauge.name();
         for (Device.Holder holder : device.holders()) {
             CardShare cardShare = new CardShare(
                     card, CardShare.State.HELD, device.profile(), holder.share(), holder.deviceShare(), metric);

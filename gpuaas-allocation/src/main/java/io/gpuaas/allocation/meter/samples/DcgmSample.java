@@ -5,6 +5,7 @@ import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.DcgmSeries;
 import io.gpuaas.metrics.dialect.ExporterPods;
 import io.gpuaas.metrics.dialect.TargetLabels;
+import io.gpuaas.metrics.dialect.Translated;
 import io.gpuaas.metrics.scrape.Sample;
 import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.model.finding.BadInputException;
@@ -86,6 +87,10 @@ public record DcgmSample(Sample sample, DcgmSeries series) {
 
     public double value() {
         return sample.value();
+    }
+
+    public boolean isOfDcgm() {
+        return !Translated.includes(metric());
     }
 
     public boolean is(DcgmGauge gauge) {

@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param instance the MIG instance's id, or "" for a whole card
  * @param share zero for an instance of unknown size
  * @param holders the workloads that share it, ordered by id; empty if it is free
+ * @param gauge the name of another exporter's gauge of activity, or ""
  */
-record Device(String instance, @Nullable MigProfile profile, Share share, List<Holder> holders) {
+record Device(String instance, @Nullable MigProfile profile, Share share, List<Holder> holders, String gauge) {
 
     /** A workload, with its share of the card and its share of the device. */
     record Holder(String id, Labels labels, Share share, Share deviceShare) {

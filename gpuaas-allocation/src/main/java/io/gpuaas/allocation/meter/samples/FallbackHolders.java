@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter.samples;
 
+import io.gpuaas.metrics.dialect.Translated;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
@@ -11,6 +12,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /**
  * Finds the cards whose holders may be named only on a fallback gauge, as when one exporter reports {@code SM_ACTIVE} and
@@ -26,6 +28,16 @@ final class FallbackHolders {
         List<Selector> fallback = sourceIndex.selectors().stream()
                 .filter(gauge -> !best.contains(gauge))
                 .toList();
+        // The translated gauges of a card all name the same holders.
+        List<Selector> ofDcgm = sourceIndex.selectors().stream()
+                .filter(it -> !Translated.includes(it.metric()))
+                .toList();
+        UnaryOperator<Set<String>> seenByDcgm = cards -> {
+            if (!cards.isEmpty() && ofDcgm.size() < sourceIndex.selectors().size()) {
+                cards.retainAll(sourceIndex.cardsIn(reader, ofDcgm, span));
+            }
+            return cards;
+        };
         this.ofOtherScrapers = new FutureTask<>(() -> {
             Set<String> cards = new HashSet<>();
             for (String label : fallback.isEmpty() ? List.<String>of() : List.of("job", "instance")) {
@@ -41,14 +53,14 @@ final class FallbackHolders {
                             span));
                 }
             }
-            return cards;
+            return seenByDcgm.apply(cards);
         });
         this.namedOnlyByFallback = new FutureTask<>(() -> {
             Set<String> cards = sourceIndex.cardsWithHolders(reader, fallback, span);
             if (!cards.isEmpty()) {
                 cards.removeAll(sourceIndex.cardsWithHolders(reader, best, span));
             }
-            return cards;
+            return seenByDcgm.apply(cards);
         });
     }
 

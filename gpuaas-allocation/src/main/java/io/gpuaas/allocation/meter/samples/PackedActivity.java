@@ -28,7 +28,8 @@ final class PackedActivity {
             Arrays.fill(readings, from, from + count, NONE);
             return true;
         }
-        int rank = (BEST_RANK - gauge.ordinal()) << RANK_SHIFT;
+        // There is no room for a fourth rank, so other exporters' gauges share GPU_UTIL's.
+        int rank = Math.max(1, BEST_RANK - gauge.ordinal()) << RANK_SHIFT;
         double scale = (double) ActivityCells.FULL_ACTIVITY / gauge.fullScale();
         // Doubles from 0 up sort as their bits do, so one sign bit shows whether any value is out of range.
         long maxBits = Double.doubleToRawLongBits(ActivityCells.FULL_ACTIVITY);

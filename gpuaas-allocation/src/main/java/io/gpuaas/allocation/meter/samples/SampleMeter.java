@@ -181,7 +181,8 @@ final class SampleMeter {
             return Set.of();
         }
         Span before = new Span(far().start(), span.start());
-        Set<String> silent = new TreeSet<>(reader.labelValues("instance", sourceIndex.bestGauge(), before.toWindow()));
+        Set<String> silent =
+                new TreeSet<>(reader.labelValues("instance", sourceIndex.bestOfEachKind(), before.toWindow()));
         scrapedAtStart.forEach(timeline ->
                 silent.removeAll(DcgmDialect.instancesOf(timeline.scrapers().keySet())));
         Set<String> failing = targets.failedIn(silent, span);

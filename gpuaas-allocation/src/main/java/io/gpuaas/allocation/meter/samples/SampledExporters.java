@@ -4,6 +4,7 @@ import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.meter.join.HostTables;
 import io.gpuaas.allocation.meter.join.LifecycleJoin;
 import io.gpuaas.metrics.dialect.DcgmDialect;
+import io.gpuaas.metrics.dialect.Translated;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.hardware.Card;
@@ -51,6 +52,21 @@ record SampledExporters(
                 .toList();
         neverHeld.forEach(named::removeAll);
         return new WorkSearch(series, sourceIndex, !named.isEmpty()).among(neverHeld, metered);
+    }
+
+    @Override
+    public Set<String> cardsWithUnknownHolders() {
+        LabelMatcher knowsHolders = LabelMatcher.of(Translated.NO_HOLDERS_LABEL, LabelMatcher.Operator.EQUAL, "");
+        Set<String> cards = sourceIndex.cardsIn(
+                series.store(),
+                sourceIndex.selectors(List.of(knowsHolders.negated())).stream()
+                        .filter(it -> Translated.includes(it.metric()))
+                        .toList(),
+                far);
+        if (!cards.isEmpty()) {
+            cards.removeAll(sourceIndex.cardsIn(series.store(), sourceIndex.selectors(List.of(knowsHolders)), far));
+        }
+        return cards;
     }
 
     @Override

@@ -95,7 +95,12 @@ final class ScrapePlan {
                                     .map(MigShares.Size::profile)
                                     .orElse(null),
                     shares.get(i),
-                    holders));
+                    holders,
+                    all.stream()
+                            .filter(it -> BY_DEVICE.compare(it, device) == 0)
+                            .map(DcgmSeries::gauge)
+                            .max(Comparator.naturalOrder())
+                            .orElse("")));
             rest = rest.minus(shares.get(i));
         }
         if (!disagreements.isEmpty()) {

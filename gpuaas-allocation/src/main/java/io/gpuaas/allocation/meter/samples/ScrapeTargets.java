@@ -83,7 +83,8 @@ final class ScrapeTargets implements TargetLabels {
             onCapacity = shared(
                     List.of("capacity", name),
                     () -> reader.labelValues(name, List.of(Selector.of(KubeMetrics.CAPACITY)), around));
-            onGauges = shared(List.of("gauges", name), () -> reader.labelValues(name, sourceIndex.bestGauge(), around));
+            onGauges = shared(
+                    List.of("gauges", name), () -> reader.labelValues(name, sourceIndex.bestOfEachKind(), around));
             gaugesWith = shared(
                     List.of("stored", name),
                     () -> reader.labelValues(
@@ -118,7 +119,7 @@ final class ScrapeTargets implements TargetLabels {
     private List<Selector> ofNoPod(String job, String name) {
         List<List<LabelMatcher>> conditions = new ArrayList<>(DcgmDialect.namingNoHolder());
         conditions.add(List.of(present(ExportedLabels.renamed(name))));
-        return sourceIndex.bestGauge().stream()
+        return sourceIndex.bestOfEachKind().stream()
                 .flatMap(gauge ->
                         conditions.stream().map(sign -> gauge.and(sign).and(List.of(ofJob(job)))))
                 .toList();

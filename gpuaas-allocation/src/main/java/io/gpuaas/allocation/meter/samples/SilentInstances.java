@@ -5,6 +5,7 @@ import io.gpuaas.allocation.ledger.table.CardTime;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.meter.join.HostTables;
+import io.gpuaas.metrics.dialect.MigProfiles;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.quantity.Share;
@@ -162,6 +163,12 @@ final class SilentInstances {
                     silent = size;
                 }
                 gapParts += after == null || absence.until - absence.since > maxGap ? silent : 0;
+            }
+            // A card has all its partitions or none, so one that a history lacks is not known to be free.
+            if (maxGap > 0
+                    && MigProfiles.isPartition(rest.layout().devices().get(0).profile())) {
+                unobserved = room;
+                gapParts = rest.layout().rest().parts();
             }
             unobserved = Math.min(room, unobserved);
             addVacant(table, CardShare.vacant(card, CardShare.State.UNOBSERVED, Share.ofParts(unobserved)), span);

@@ -1,16 +1,19 @@
 package io.gpuaas.allocation.meter.samples;
 
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
+import io.gpuaas.allocation.ledger.table.RowCopier;
 import io.gpuaas.allocation.meter.join.HostTables;
 import io.gpuaas.allocation.meter.join.MigShares;
 import io.gpuaas.allocation.meter.join.RowBoundaries;
 import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.scrape.Scrape;
+import io.gpuaas.metrics.scrape.TranslatedScrape;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.time.Span;
@@ -19,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** Extends the scrapes of one moment over a whole window, interpreting them exactly as the meter does. */
 public final class SnapshotMeter {
@@ -33,7 +37,8 @@ public final class SnapshotMeter {
             ScrapePlan plan = new ScrapePlan(series, List.of(), migShares);
             if (plan.layout.devices().stream().anyMatch(Device::isUnsized)) {
                 throw new BadInputException(
-                        "A MIG instance of " + plan.layout.card() + " has no known share. Keep the label GPU_I_PROFILE"
+                        "A MIG instance or partition of " + plan.layout.card()
+                                + " has no known share. Keep the label GPU_I_PROFILE"
                                 + " when scraping, and say how many compute slices an unknown model has (Meter.Builder.migSlices).");
             }
             int[] readings = new int[plan.layout.devices().size()];
@@ -49,14 +54,17 @@ public final class SnapshotMeter {
             }
             write(plan.layout, readings, span, tables, collector);
         }
-        HoldingTable table = tables.all().stream().findFirst().orElseGet(HoldingTable::new);
+        HoldingTable table = new HoldingTable();
+        tables.all()
+                .forEach(sampled -> IntStream.range(0, sampled.rows())
+                        .forEach(new RowCopier(sampled, table, CardShare::withoutPartition)::copy));
         ActivityFindings.note(table, collector);
         List<DatedFinding> notes = new ArrayList<>();
         if (table.rows() == 0) {
             notes.add(DatedFinding.of(
                     span,
                     Finding.Code.NO_CARDS,
-                    "The scrapes have no series of dcgm-exporter, so nothing is known of GPUs or their cost.",
+                    "The scrapes have no series of dcgm-exporter or another known exporter, so nothing is known of GPUs or their cost.",
                     "Scrape dcgm-exporter on each GPU node, usually at port 9400, and check any label matchers."));
         }
         return Ledger.of(LedgerData.of(table, window, MeteredPeriod.Kind.CARDS, collector, notes));
@@ -67,7 +75,16 @@ public final class SnapshotMeter {
         SortedMap<String, List<SliceCursor>> cards = new TreeMap<>();
         CardScraper once = new CardScraper(new ReadBuffers.Page());
         ReadBuffers buffers = new ReadBuffers();
-        for (DcgmSample sample : DcgmSample.in(scrapes, settings.exporterPods())) {
+        for (DcgmSample sample : DcgmSample.in(
+                scrapes.stream()
+                        .map(it -> TranslatedScrape.of(
+                                        it,
+                                        settings.site().dialects(),
+                                        settings.serving().modelLabel(),
+                                        settings.serving().tenantLabel())
+                                .whole())
+                        .toList(),
+                settings.exporterPods())) {
             // Any other metric is treated like FB_USED: it shows the card and its holder, but no activity.
             DcgmGauge gauge = DcgmGauge.named(sample.metric()).orElse(DcgmGauge.FB_USED);
             SeriesSlice slice = new SeriesSlice(

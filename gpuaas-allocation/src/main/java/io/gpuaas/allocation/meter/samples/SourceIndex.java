@@ -3,6 +3,7 @@ package io.gpuaas.allocation.meter.samples;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.KubeMetrics;
+import io.gpuaas.metrics.dialect.Translated;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.Selector;
@@ -82,6 +83,24 @@ record SourceIndex(
 
     List<Selector> bestGauge() {
         return gauges.values().stream().findFirst().orElse(List.of());
+    }
+
+    /** The best of DCGM's gauges and the best of the translated ones, which between them show nearly every scrape target. */
+    List<Selector> bestOfEachKind() {
+        List<Selector> all = selectors();
+        Stream<Selector> ofDcgm = gauges.values().stream()
+                .map(names -> names.stream()
+                        .filter(it -> !Translated.includes(it.metric()))
+                        .toList())
+                .filter(names -> !names.isEmpty())
+                .limit(1)
+                .flatMap(List::stream);
+        return Stream.concat(
+                        ofDcgm,
+                        all.stream()
+                                .filter(it -> Translated.includes(it.metric()))
+                                .limit(1))
+                .toList();
     }
 
     /** Warns if the reader's matchers hide some but not all series of a card, as a matcher on a pod's label does. */

@@ -2,6 +2,8 @@ package io.gpuaas.allocation.meter.slurm;
 
 import io.gpuaas.allocation.meter.lifecycle.DeviceUnit;
 import io.gpuaas.metrics.dialect.MigProfiles;
+import io.gpuaas.metrics.exporter.AcceleratorDialect;
+import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigGeometry;
 import io.gpuaas.model.hardware.MigProfile;
@@ -26,6 +28,8 @@ final class GresType {
     private static final Pattern SAYS_PART = Pattern.compile(
             "(.*[-_.\\d])?(mig|slice|shard|shared|mps|half|quarter|frac|fraction|small|vgpu)([-_.\\d].*)?");
     private static final Pattern MEMORY = Pattern.compile(".*[-_.](\\d{1,3})(?:gb?)?");
+
+    private static final Pattern WORD = Pattern.compile("[a-z0-9]+");
 
     private GresType() {}
 
@@ -59,6 +63,25 @@ final class GresType {
                         || hasTooLittleMemory(type, model)
                 ? Optional.empty()
                 : Optional.of(new DeviceUnit(null, Optional.of(model), null, Share.WHOLE, ""));
+    }
+
+    /** A type that has one of a dialect's partition modes as a word, such as {@code mi300x_cpx}. What stands before that word is the model. */
+    static Optional<DeviceUnit> partitionOf(String type, Dialects dialects) {
+        for (Matcher word = WORD.matcher(type); word.find(); ) {
+            String model = type.substring(0, Math.max(0, word.start() - 1));
+            for (AcceleratorDialect dialect : dialects.accelerators()) {
+                Optional<Integer> perCard = dialect.partitionsPerCard(word.group(), model);
+                if (perCard.isPresent()) {
+                    return Optional.of(new DeviceUnit(
+                            null,
+                            Optional.of(model).filter(WORD.asPredicate()).map(CardModel::of),
+                            perCard.get() == 1 ? null : MigProfiles.ofPartition(perCard.get()),
+                            Share.WHOLE,
+                            ""));
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     /** No A100 has 20 GB, so {@code a100_20gb} is a MIG instance, and several profiles have that memory. */

@@ -65,8 +65,15 @@ public final class Tres {
 
     /** {@code gres/gpumem} and {@code gres/gpuutil} are what a job used, not what it was given. */
     private boolean isOtherGpu(String name) {
-        return nodes.stream().anyMatch(node -> site.meaningOf(name, node).isPresent())
+        return isOfCards(name)
+                || nodes.stream().anyMatch(node -> site.meaningOf(name, node).isPresent())
                 || (name.matches("gres/.*(gpu|mig).*") && !name.matches("gres/gpu_?(mem|util).*"));
+    }
+
+    private boolean isOfCards(String name) {
+        return name.equals(GPU)
+                || (name.startsWith("gres/")
+                        && site.dialects().ofResource(SiteResources.keyOf(name)).isPresent());
     }
 
     /** The typed entries describe the same devices as the untyped one. */
@@ -112,8 +119,9 @@ public final class Tres {
         Optional<SiteResources.Meaning> meaning =
                 ofType.or(() -> site.meaningOf(name, node).filter(it -> type.isEmpty() || !name.equals(GPU)));
         // The type of a shard or MPS part is the type of its GPU.
-        Optional<DeviceUnit> device =
-                type.isEmpty() ? Optional.of(DeviceUnit.ofAnyCard(null, Share.WHOLE)) : GresType.unitOf(type);
+        Optional<DeviceUnit> device = type.isEmpty()
+                ? Optional.of(DeviceUnit.ofAnyCard(null, Share.WHOLE))
+                : GresType.partitionOf(type, site.dialects()).or(() -> GresType.unitOf(type));
         if (meaning.filter(it -> !it.isGpu()).isPresent()) {
             return;
         }
@@ -127,9 +135,9 @@ public final class Tres {
                 units.addAll(
                         DeviceUnit.covering(count / nodeCount, meaning.get().perDevice(), model, profile));
             }
-        } else if (name.equals(GPU) && device.isPresent()) {
+        } else if (isOfCards(name) && device.isPresent()) {
             units.addAll(Collections.nCopies(count, device.get()));
-        } else if (name.equals(GPU)) {
+        } else if (isOfCards(name)) {
             unsized.add(UnsizedResource.of(name + ":" + Texts.excerpt(type), UnsizedResource.Kind.DEVICE));
         } else {
             unsized.add(new UnsizedResource(name, UnsizedResource.Kind.PART, count));

@@ -283,7 +283,7 @@ class SchedulersTest {
                 .pod("a", "n", "gpu=1 hostdev=1 rail0=1", -5, 99);
         kube.add(
                 "kube_pod_container_resource_requests",
-                KubeScrapes.id("b") + " container=main node=amd resource=amd_com_gpu",
+                KubeScrapes.id("b") + " container=main node=mlu resource=cambricon_com_mlu",
                 -5,
                 99,
                 minute -> 2);
@@ -295,7 +295,7 @@ class SchedulersTest {
                 .filteredOn(it -> it.code() != Code.NO_ACTIVITY)
                 .singleElement()
                 .asString()
-                .contains("OTHER_ACCELERATORS", "amd.com/gpu");
+                .contains("OTHER_ACCELERATORS", "cambricon.com/mlu");
     }
 
     @Test

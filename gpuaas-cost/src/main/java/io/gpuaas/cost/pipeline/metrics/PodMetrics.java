@@ -6,6 +6,8 @@ import io.gpuaas.cost.pipeline.metrics.StageLoad.Container;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.ExporterPods;
+import io.gpuaas.metrics.exporter.Dialects;
+import io.gpuaas.metrics.exporter.translate.TranslatingReader;
 import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.SampleReader;
 import io.gpuaas.metrics.series.SampleSource;
@@ -51,7 +53,8 @@ public final class PodMetrics {
     }
 
     /** A stage that names no pods gets an empty load. */
-    public static Map<StagePods, StageLoad> read(List<StagePods> stages, SampleSource source, Window window) {
+    public static Map<StagePods, StageLoad> read(
+            List<StagePods> stages, SampleSource source, Window window, Dialects dialects) {
         List<StagePods> withPods =
                 stages.stream().filter(it -> it.pods().isPresent()).toList();
         if (withPods.isEmpty()) {
@@ -64,7 +67,7 @@ public final class PodMetrics {
         }
         Map<StagePods, StageLoad> loads = new LinkedHashMap<>();
         stages.forEach(stage -> loads.put(stage, new StageLoad(stage.cores())));
-        try (SampleReader reader = source.open()) {
+        try (SampleReader reader = new TranslatingReader(source.open(), dialects)) {
             PodMetrics metrics = new PodMetrics(reader, window);
             for (Instant from = window.start(); from.isBefore(window.end()); from = from.plus(SLICE)) {
                 Window slice = Window.of(from, from.plus(SLICE)).overlap(window).orElseThrow();
@@ -148,18 +151,24 @@ public final class PodMetrics {
                         if (cell.seconds() > 0) {
                             double mean = Math.min(1, cell.amount / cell.seconds() / gauge.fullScale());
                             best.computeIfAbsent(index, it -> new TreeMap<>())
-                                    .putIfAbsent(device, new Activity(gauge, mean, cell.seconds()));
+                                    .putIfAbsent(
+                                            device.get(0),
+                                            new Activity(
+                                                    device.get(1).isEmpty() ? gauge.name() : device.get(1),
+                                                    mean,
+                                                    cell.seconds()));
                         }
                     }));
         }
         best.values().forEach(devices -> load.addGpu(devices.values()));
     }
 
-    private Optional<String> device(StagePods stage, Labels labels) {
+    /** The device, and the name of any translated gauge. */
+    private Optional<List<String>> device(StagePods stage, Labels labels) {
         return Optional.of(dialect.interpret(labels))
                 .filter(it -> it.isHeld()
                         && stage.pods().orElseThrow().accepts(it.labels())
                         && stage.namespace().orElseThrow().equals(it.labels().get("namespace")))
-                .map(it -> it.uuid() + "/" + it.instance());
+                .map(it -> List.of(it.uuid() + "/" + it.instance(), it.gauge()));
     }
 }

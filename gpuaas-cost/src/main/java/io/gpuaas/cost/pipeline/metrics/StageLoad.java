@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -41,14 +40,14 @@ public final class StageLoad {
     record Container(String cluster, String namespace, String pod, String name) {}
 
     /** A card's mean activity in a cell, from 0 to 1. */
-    record Activity(DcgmGauge gauge, double mean, int seconds) {}
+    record Activity(String gauge, double mean, int seconds) {}
 
     private final Optional<Double> coresPerPod;
     private final Map<String, Double> throttledByName = new HashMap<>();
     private final Map<String, Double> periodsByName = new HashMap<>();
     private final Map<String, Double> usedByName = new HashMap<>();
     private final Set<String> fullNames = new TreeSet<>();
-    private final Set<DcgmGauge> gauges = EnumSet.noneOf(DcgmGauge.class);
+    private final Set<String> gauges = new TreeSet<>();
     private double coreSeconds;
     private double unlimitedCoreSeconds;
     private long cpuSeconds;
@@ -186,13 +185,11 @@ public final class StageLoad {
     }
 
     public Optional<String> gauge() {
-        return gauges.size() > 1
-                ? Optional.of("mixed")
-                : gauges.stream().findFirst().map(Enum::name);
+        return gauges.size() > 1 ? Optional.of("mixed") : gauges.stream().findFirst();
     }
 
     public boolean hasOnlySmActive() {
-        return gauges.equals(Set.of(DcgmGauge.SM_ACTIVE));
+        return gauges.equals(Set.of(DcgmGauge.SM_ACTIVE.name()));
     }
 
     public boolean isThrottled() {

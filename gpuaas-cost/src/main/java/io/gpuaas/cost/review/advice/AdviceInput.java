@@ -8,6 +8,7 @@ import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.WorkloadHistory;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.review.explanation.CauseBreakdown;
+import io.gpuaas.metrics.exporter.Dialects;
 import java.util.Optional;
 
 /** What the advisers work from. The history and the queues are needed only for advice on quota. */
@@ -19,4 +20,5 @@ public record AdviceInput(
         Thresholds thresholds,
         Optional<WorkloadHistory> history,
         Optional<QueueSet> queues,
-        CauseBreakdown causes) {}
+        CauseBreakdown causes,
+        Dialects dialects) {}

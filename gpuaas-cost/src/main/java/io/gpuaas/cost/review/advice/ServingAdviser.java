@@ -7,21 +7,27 @@ import io.gpuaas.allocation.cause.rules.QuarterHourMeans;
 import io.gpuaas.allocation.cause.rules.Reason;
 import io.gpuaas.allocation.cause.rules.StepFunction;
 import io.gpuaas.allocation.io.Json;
+import io.gpuaas.allocation.ledger.table.TokenRows;
 import io.gpuaas.cost.review.advice.Recommendation.Kind;
 import io.gpuaas.cost.review.explanation.JobQueries;
 import io.gpuaas.cost.review.explanation.Phrases;
 import io.gpuaas.metrics.dialect.VllmMetric;
+import io.gpuaas.metrics.exporter.Quantity;
+import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.LongToIntFunction;
 import java.util.stream.Collectors;
@@ -99,7 +105,37 @@ record ServingAdviser(AdviceInput input, Proposal.Pricer pricer) {
         freed.add(cell, cell + QuarterHourMeans.MILLIS, Math.round(cards * Share.PARTS_PER_CARD));
     }
 
-    private static ObjectNode scaledObject(ServingDeployment service, int minReplicas) {
+    /** The service's output tokens a second, by its engine's own counter. */
+    private String loadQuery(ServingDeployment service) {
+        Set<String> pods = service.job()
+                .occupancies()
+                .map(it -> service.namespace() + "/" + it.podName())
+                .collect(Collectors.toSet());
+        Set<String> names = new HashSet<>();
+        TokenRows.sum(
+                input.ledger().data().table().tokens(),
+                Span.of(input.ledger().window()),
+                (key, counts) ->
+                        key.dialect().filter(it -> pods.contains(key.party())).ifPresent(names::add));
+        LabelMatcher namespace = LabelMatcher.of("namespace", LabelMatcher.Operator.EQUAL, service.namespace());
+        LabelMatcher ofWorkload = LabelMatcher.of(
+                "pod",
+                LabelMatcher.Operator.MATCHES,
+                LabelMatcher.anyOf("pod", List.of(service.workload())).value()
+                        + "-([0-9]+(-[0-9]+)?|[a-z0-9]{6,10}-[a-z0-9]{5})");
+        String others = input.dialects().engines().stream()
+                .filter(it -> names.contains(it.name()))
+                .flatMap(dialect ->
+                        dialect.giving(Quantity.OUTPUT_TOKENS).stream().flatMap(it -> dialect.selectorsOf(it).stream()))
+                .map(it -> "rate(" + it.and(List.of(namespace, ofWorkload)) + "[2m])")
+                .collect(Collectors.joining(" or "));
+        return others.isEmpty()
+                ? "sum(max by (pod, engine) (rate(" + VllmMetric.GENERATION_TOKENS.name(VllmMetric.DEFAULT_PREFIX) + "{"
+                        + namespace + ",model_name=" + Texts.quoted(service.model()) + "}[2m])))"
+                : "sum(max without (job, instance, service, endpoint, prometheus_replica) (" + others + "))";
+    }
+
+    private ObjectNode scaledObject(ServingDeployment service, int minReplicas) {
         ObjectNode object = Json.object().put("apiVersion", "keda.sh/v1alpha1").put("kind", "ScaledObject");
         // Use the name that an endpoint request gives its ScaledObject, so that this one replaces it.
         object.putObject("metadata")
@@ -118,14 +154,7 @@ record ServingAdviser(AdviceInput input, Proposal.Pricer pricer) {
                 .put("type", "prometheus")
                 .putObject("metadata")
                 .put("serverAddress", PROMETHEUS)
-                .put(
-                        "query",
-                        "sum(max by (pod, engine) (rate("
-                                + VllmMetric.GENERATION_TOKENS
-                                        .names(VllmMetric.DEFAULT_PREFIX)
-                                        .get(0) + "{namespace="
-                                + Texts.quoted(service.namespace()) + ",model_name=" + Texts.quoted(service.model())
-                                + "}[2m])))")
+                .put("query", loadQuery(service))
                 .put("threshold", service.threshold().toPlainString());
         return object;
     }

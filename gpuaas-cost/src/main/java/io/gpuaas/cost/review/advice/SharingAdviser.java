@@ -8,6 +8,7 @@ import io.gpuaas.cost.review.advice.Recommendation.Kind;
 import io.gpuaas.cost.review.explanation.JobQueries;
 import io.gpuaas.cost.review.explanation.Phrases;
 import io.gpuaas.metrics.dialect.DcgmGauge;
+import io.gpuaas.metrics.dialect.NvidiaNames;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigPlacement;
 import io.gpuaas.model.quantity.Share;
@@ -54,7 +55,11 @@ final class SharingAdviser {
                 .toList();
         List<CardOccupancy> occupancies =
                 jobs.stream().flatMap(Job::occupancies).toList();
-        if (occupancies.size() < 2) {
+        // The changes are for NVIDIA's GPU Operator.
+        if (occupancies.size() < 2
+                || !occupancies.stream()
+                        .allMatch(it -> NvidiaNames.mayBeItsCard(
+                                it.cardShare().card(), it.cardShare().activityMetric()))) {
             return Optional.empty();
         }
         double memory = occupancies.stream()

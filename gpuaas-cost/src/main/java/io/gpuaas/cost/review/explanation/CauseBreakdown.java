@@ -10,10 +10,10 @@ import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.cost.statement.Statement;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.quantity.GpuTime;
@@ -160,7 +160,7 @@ public final class CauseBreakdown {
         return causes.stream()
                 .filter(line -> line.cause() == cause)
                 .findFirst()
-                .orElseThrow(() -> new BadInputException(Typed.nameOf(cause) + " is not known here, as it needs "
+                .orElseThrow(() -> new BadInputException(Choices.nameOf(cause) + " is not known here, as it needs "
                         + (cause.isUnheld() ? "whole cards with their free time" : "activity readings")));
     }
 

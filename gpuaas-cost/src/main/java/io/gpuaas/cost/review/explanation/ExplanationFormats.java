@@ -7,9 +7,9 @@ import io.gpuaas.allocation.cause.Cause;
 import io.gpuaas.allocation.io.FindingTable;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.cost.amount.Sums;
-import io.gpuaas.cost.document.Typed;
 import io.gpuaas.cost.output.Keys;
 import io.gpuaas.cost.output.Rows;
+import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.quantity.Money;
@@ -43,7 +43,7 @@ public record ExplanationFormats(CauseBreakdown explanation, List<String> by) {
             CauseTotal line = lines.get(i);
             rows.add(
                     Keys.of(line.key()),
-                    Typed.nameOf(line.cause()),
+                    Choices.nameOf(line.cause()),
                     line.cause().isRecoverable(),
                     line.points(),
                     hours.get(i),
@@ -85,7 +85,7 @@ public record ExplanationFormats(CauseBreakdown explanation, List<String> by) {
         explanation
                 .causes()
                 .forEach(line -> causes.add(
-                        Map.of("Cause", Typed.nameOf(line.cause())),
+                        Map.of("Cause", Choices.nameOf(line.cause())),
                         line.cause().isRecoverable(),
                         line.points(),
                         line.gpuTime().hours(),
@@ -105,7 +105,7 @@ public record ExplanationFormats(CauseBreakdown explanation, List<String> by) {
                 .append('\n');
         for (CauseTotal line : explanation.causes()) {
             if (!line.evidence().isEmpty() && line.cause() != Cause.WORK) {
-                text.append('\n').append(Typed.nameOf(line.cause())).append('\n');
+                text.append('\n').append(Choices.nameOf(line.cause())).append('\n');
                 line.evidence().forEach(it -> text.append("  ").append(it).append('\n'));
             }
         }
@@ -139,7 +139,7 @@ public record ExplanationFormats(CauseBreakdown explanation, List<String> by) {
         for (Cause cause : Cause.values()) {
             int at = order.indexOf(cause);
             ObjectNode own =
-                    all.addObject().put("cause", Typed.nameOf(cause)).put("recoverable", cause.isRecoverable());
+                    all.addObject().put("cause", Choices.nameOf(cause)).put("recoverable", cause.isRecoverable());
             Stream.of("points", "gpuHours", "cost")
                     .forEach(name -> own.set(name, known.path(at).get(name)));
             (at < 0 ? List.<String>of() : explanation.causes().get(at).evidence())

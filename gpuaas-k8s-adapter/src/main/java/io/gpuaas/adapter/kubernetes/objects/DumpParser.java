@@ -10,7 +10,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
-import io.gpuaas.allocation.io.YamlCommas;
+import io.gpuaas.model.document.YamlCommas;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.io.LimitedInput;
 import io.gpuaas.model.io.TextFiles;

@@ -19,6 +19,7 @@ import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
+import io.gpuaas.model.value.Lists;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -113,12 +114,14 @@ public final class Exporters implements AutoCloseable {
     private void scrape(Target target) {
         try {
             Scrape page = scraper.scrape(target.url());
-            List<Sample> samples = DcgmGauge.allNames().stream()
-                    .flatMap(name -> page.samples(name).stream())
-                    .map(sample -> Sample.of(sample.metric(), labelsOf(sample, target), sample.value()))
-                    .toList();
+            List<Sample> samples =
+                    Lists.concat(DcgmGauge.dcgmNames(), meter.dialects().metricsOfAccelerators()).stream()
+                            .flatMap(name -> page.samples(name).stream())
+                            .map(sample -> Sample.of(sample.metric(), labelsOf(sample, target), sample.value()))
+                            .toList();
             if (samples.isEmpty()) {
-                throw new SourceException(page.source() + " has none of dcgm-exporter's gauges.");
+                throw new SourceException(
+                        page.source() + " has none of dcgm-exporter's gauges, nor those of another known exporter.");
             }
             // Reject a page that cannot be metered here, or it would later fail the ledger of all exporters.
             meter.project(

@@ -1,4 +1,4 @@
-package io.gpuaas.allocation.io;
+package io.gpuaas.model.document;
 
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;

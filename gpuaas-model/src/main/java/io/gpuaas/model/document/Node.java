@@ -1,4 +1,4 @@
-package io.gpuaas.cost.document;
+package io.gpuaas.model.document;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,4 +1,4 @@
-package io.gpuaas.cost.document;
+package io.gpuaas.model.document;
 
 import io.gpuaas.model.finding.BadInputException;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package io.gpuaas.cost.document;
+package io.gpuaas.model.document;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
@@ -7,7 +7,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
-import io.gpuaas.allocation.io.YamlCommas;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.io.SmallFiles;
 import io.gpuaas.model.io.TextFiles;
