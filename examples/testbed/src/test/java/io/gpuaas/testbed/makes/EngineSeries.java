@@ -5,8 +5,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The counters of three models, each at a steady rate. vLLM serves {@code chat} behind Dynamo's frontend and Envoy AI Gateway. SGLang serves
- * {@code code} with a prefill and a decode server. TGI serves a model that it does not name.
+ * The counters of three models, each at a steady rate. vLLM serves {@code talk} behind Dynamo's frontend and Envoy AI Gateway. SGLang serves
+ * {@code coder} with a prefill and a decode server. TGI serves a model that it does not name.
  */
 final class EngineSeries {
     private static final Map<Machine, String> PODS = Map.of(
@@ -40,12 +40,12 @@ final class EngineSeries {
     }
 
     private static void chat(Machine.Exporter counters) {
-        String vllm = pod("chat-0") + ",model_name=chat,engine=0";
+        String vllm = pod("chat-0") + ",model_name=talk,engine=0";
         counters.gauge("vllm:prompt_tokens_total", vllm, 4000);
         counters.gauge("vllm:generation_tokens_total", vllm, 1000);
         histogram(counters, "vllm:time_to_first_token_seconds", vllm, 10);
         histogram(counters, "vllm:inter_token_latency_seconds", vllm, 990);
-        String frontend = pod("chat-frontend-0") + ",model=chat";
+        String frontend = pod("chat-frontend-0") + ",model=talk";
         counters.gauge("dynamo_frontend_input_sequence_tokens_sum", frontend, 4000);
         counters.gauge("dynamo_frontend_output_tokens_total", frontend, 1000);
         histogram(counters, "dynamo_frontend_time_to_first_token_seconds", frontend, 10);
@@ -53,7 +53,7 @@ final class EngineSeries {
         // The gateway splits each tenant's count by a header that only this site maps.
         Map.of("tenant_id=acme,user=ann", 2, "tenant_id=acme,user=bob", 1, "tenant_id=zeta,user=cy", 1)
                 .forEach((who, quarters) -> {
-                    String gateway = pod("envoy-0") + ",gen_ai_request_model=chat," + who;
+                    String gateway = pod("envoy-0") + ",gen_ai_request_model=talk," + who;
                     counters.gauge(
                             "gen_ai_client_token_usage_sum", gateway + ",gen_ai_token_type=input", 1000 * quarters);
                     counters.gauge(
@@ -63,7 +63,7 @@ final class EngineSeries {
 
     private static void code(Machine.Exporter counters, Machine.Exporter gauges) {
         for (String role : List.of("prefill", "decode")) {
-            String server = pod("code-" + role + "-0") + ",model_name=code,engine_type=" + role;
+            String server = pod("code-" + role + "-0") + ",model_name=coder,engine_type=" + role;
             for (String isStreaming : List.of("true", "false")) {
                 counters.gauge("sglang:prompt_tokens_total", server + ",is_streaming=" + isStreaming, 3000);
                 counters.gauge(

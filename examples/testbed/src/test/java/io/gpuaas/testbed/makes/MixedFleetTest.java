@@ -135,18 +135,18 @@ class MixedFleetTest {
     void aRequestCountsOnceHoweverManyLayersAndServersSawIt(@TempDir Path folder) {
         LedgerFiles.write(Meter.standard().read(store(1), WINDOW), folder);
         TokenStatement bill = TokenStatement.of(LedgerFiles.read(WINDOW, folder), RATES);
-        assertThat(bill.models()).map(ModelLine::model).containsExactlyInAnyOrder("chat", "code", "serving/legacy");
-        assertThat(bill.model("chat").tokens()).isEqualTo(Tokens.of(4000L * MINUTES, 1000L * MINUTES));
-        assertThat(bill.model("code").tokens())
+        assertThat(bill.models()).map(ModelLine::model).containsExactlyInAnyOrder("talk", "coder", "serving/legacy");
+        assertThat(bill.model("talk").tokens()).isEqualTo(Tokens.of(4000L * MINUTES, 1000L * MINUTES));
+        assertThat(bill.model("coder").tokens())
                 .isEqualTo(Tokens.of(6000L * MINUTES, 800L * MINUTES).withCached(2000L * MINUTES));
         assertThat(bill.model("serving/legacy").tokens()).isEqualTo(Tokens.of(500L * MINUTES, 100L * MINUTES));
         // Three hours of an H100, and of an MI300X with an Ascend.
-        assertThat(bill.model("chat").costPerMillionOutput().orElseThrow().amount())
+        assertThat(bill.model("talk").costPerMillionOutput().orElseThrow().amount())
                 .isEqualByComparingTo("160");
-        assertThat(bill.model("code").costPerMillionOutput().orElseThrow().amount())
+        assertThat(bill.model("coder").costPerMillionOutput().orElseThrow().amount())
                 .isEqualByComparingTo("400");
-        assertThat(bill.tenant("acme", "chat").cost()).contains(Money.parse("USD 21.60"));
-        assertThat(bill.tenant("zeta", "chat").cost()).contains(Money.parse("USD 7.20"));
+        assertThat(bill.tenant("acme", "talk").cost()).contains(Money.parse("USD 21.60"));
+        assertThat(bill.tenant("zeta", "talk").cost()).contains(Money.parse("USD 7.20"));
         assertThat(bill.findings())
                 .filteredOn(it -> it.code() == Finding.Code.ENGINE_LIMITS)
                 .singleElement()
@@ -161,11 +161,11 @@ class MixedFleetTest {
     @Test
     void slosCountEachRequestOnceAndSayWhatTheyCannotKnow() {
         SloReport report = SloReport.read(store(1), Slo.of(Duration.ofSeconds(2), Duration.ofMillis(50)), WINDOW);
-        assertThat(report.model("chat").requests()).isEqualTo(10 * MINUTES);
-        assertThat(report.model("code").requests()).isEqualTo(20 * MINUTES);
-        assertThat(report.model("code").verdict()).isEqualTo(SloLine.Verdict.MET);
-        assertThat(report.loadPoints("code")).hasSize(12);
-        assertThat(report.loadPoints("chat")).hasSize(12);
+        assertThat(report.model("talk").requests()).isEqualTo(10 * MINUTES);
+        assertThat(report.model("coder").requests()).isEqualTo(20 * MINUTES);
+        assertThat(report.model("coder").verdict()).isEqualTo(SloLine.Verdict.MET);
+        assertThat(report.loadPoints("coder")).hasSize(12);
+        assertThat(report.loadPoints("talk")).hasSize(12);
         assertThat(report.model("serving/legacy").verdict()).isEqualTo(SloLine.Verdict.UNKNOWN);
         assertThat(report.model("serving/legacy").timeToFirstToken()).isEmpty();
         assertThat(report.findings())
@@ -206,7 +206,7 @@ class MixedFleetTest {
                 .contains(
                         "amd and ascend and dcgm-exporter and gaudi and gke and gke-monitoring and neuron and nvidia-smi and tpu report "
                                 + MixedFleet.cards() + " cards",
-                        "sglang serves code",
+                        "sglang serves coder",
                         "tgi serves serving/legacy");
         assertThat(checkup.findings())
                 .map(Finding::code)
@@ -231,7 +231,7 @@ class MixedFleetTest {
                 .isEqualTo(fleet.cardsAt(minute, it -> true, (machine, team) -> team));
         assertThat(calculator.at(measures.cardsByGauge(), time))
                 .isEqualTo(fleet.cardsAt(minute, it -> it != Machine.NEURON, (machine, team) -> machine.gauge));
-        Map<String, Double> perMinute = Map.of("chat", 1000.0, "code", 800.0, "serving/legacy", 100.0);
+        Map<String, Double> perMinute = Map.of("talk", 1000.0, "coder", 800.0, "serving/legacy", 100.0);
         assertThat(calculator.at(measures.tokenRate(), time))
                 .hasSize(3)
                 .allSatisfy((model, rate) -> assertThat(60 * rate).isCloseTo(perMinute.get(model), within(1e-6)));
