@@ -10,6 +10,7 @@ import io.gpuaas.allocation.live.*;
 import io.gpuaas.allocation.meter.*;
 import io.gpuaas.allocation.mig.*;
 import io.gpuaas.allocation.queue.*;
+import io.gpuaas.allocation.topology.*;
 import io.gpuaas.allocation.slo.*;
 import io.gpuaas.cli.demo.*;
 import io.gpuaas.cost.books.*;

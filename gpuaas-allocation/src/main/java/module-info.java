@@ -18,6 +18,7 @@ module io.gpuaas.allocation {
     exports io.gpuaas.allocation.mig;
     exports io.gpuaas.allocation.queue;
     exports io.gpuaas.allocation.slo;
+    exports io.gpuaas.allocation.topology;
     exports io.gpuaas.allocation.cause.rules to
             io.gpuaas.cost;
     exports io.gpuaas.allocation.io to

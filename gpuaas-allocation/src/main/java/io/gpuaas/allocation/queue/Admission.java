@@ -1,12 +1,15 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.PlacedPods;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -52,6 +55,21 @@ public abstract class Admission implements JsonResult {
 
     /** Whether the workload has been evicted but still holds its quota. */
     public abstract boolean isEvicted();
+
+    /** Where Kueue put its pods. Empty if its flavors have no topology. */
+    public abstract List<PlacedPods> assignment();
+
+    /** Returns a copy whose pods are in these places. */
+    public Admission withAssignment(List<PlacedPods> assignment) {
+        return ImmutableAdmission.builder().from(this).assignment(assignment).build();
+    }
+
+    /** Its pods by the value of the lowest level, which is usually the hostname. */
+    public SortedMap<String, Integer> placed() {
+        SortedMap<String, Integer> pods = new TreeMap<>();
+        assignment().forEach(it -> pods.merge(it.domain().get(it.domain().size() - 1), it.pods(), Integer::sum));
+        return Collections.unmodifiableSortedMap(pods);
+    }
 
     /** The flavors of its GPUs, or all its flavors if it has no GPU, separated by commas. */
     public String flavor() {

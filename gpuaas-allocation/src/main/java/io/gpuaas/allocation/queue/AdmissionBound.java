@@ -114,6 +114,7 @@ final class AdmissionBound {
 
     private final ClusterQueue queue;
     private final QuotaNode node;
+    private final boolean mayPreemptToBorrow;
     private final Map<List<Object>, Group> groups = new HashMap<>();
     private final List<Group> waiting = new ArrayList<>();
     private final Set<Integer> ownPriorities = new HashSet<>();
@@ -123,7 +124,8 @@ final class AdmissionBound {
 
     private long changes;
 
-    AdmissionBound(ClusterQueue queue, QuotaNode node) {
+    AdmissionBound(ClusterQueue queue, QuotaNode node, boolean isFair) {
+        this.mayPreemptToBorrow = isFair || queue.borrowWithinCohort().isPresent();
         this.queue = queue;
         this.node = node;
     }
@@ -204,7 +206,7 @@ final class AdmissionBound {
         return amount == 0
                 || node.available(slot) >= shortfall
                 || (queue.reclaimWithinCohort() != ClusterQueue.Victims.NEVER
-                        && (queue.borrowWithinCohort().isPresent()
+                        && (mayPreemptToBorrow
                                 || !node.borrowsWith(slot, Math.max(1, shortfall))
                                 || node.covering(slot, amount).parent != null));
     }

@@ -104,6 +104,17 @@ public abstract class ClusterQueue {
         return StopPolicy.NONE;
     }
 
+    /** Its weight under {@link FairSharing}: with twice the weight it may borrow twice as much. The default is 1, and 0 is last in all. */
+    @Value.Default
+    public double weight() {
+        return 1;
+    }
+
+    /** Returns this queue with another weight. */
+    public ClusterQueue withWeight(double weight) {
+        return new Builder().from(this).weight(weight).build();
+    }
+
     /** For each resource group, its flavors in order. */
     final Map<Set<String>, List<String>> groups() {
         Map<String, Set<String>> resources = new LinkedHashMap<>();

@@ -27,4 +27,15 @@ public abstract class Cohort {
 
     /** The cohort's own quotas, without what its members lend. */
     public abstract List<Quota> quotas();
+
+    /** Its weight under {@link FairSharing}: with twice the weight it may borrow twice as much. The default is 1, and 0 is last in all. */
+    @Value.Default
+    public double weight() {
+        return 1;
+    }
+
+    /** Returns this cohort with another weight. */
+    public Cohort withWeight(double weight) {
+        return ImmutableCohort.builder().from(this).weight(weight).build();
+    }
 }

@@ -1,9 +1,17 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.Topology;
+import io.gpuaas.allocation.topology.TopologyRequest;
+import io.gpuaas.allocation.topology.placement.Assignment;
+import io.gpuaas.allocation.topology.placement.Demand;
+import io.gpuaas.allocation.topology.placement.DomainTree;
+import io.gpuaas.allocation.topology.placement.NodeUsage;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.text.Texts;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +28,15 @@ import org.jspecify.annotations.Nullable;
 final class EquivalentWorkloads {
     record Key(int priority, List<PodSet> podSets, Optional<CardModel> model) {}
 
-    /** One candidate flavor for a need. The mismatch says why the pods cannot run on it, if they cannot. */
-    record Choice(String flavor, ResourceUsage usage, Optional<String> mismatch) {}
+    /**
+     * One candidate flavor for a need. The mismatch says why the pods cannot run on it, if they cannot. The demand is null unless Kueue
+     * would place them on its nodes.
+     */
+    record Choice(
+            String flavor,
+            ResourceUsage usage,
+            Optional<String> mismatch,
+            @Nullable Demand demand) {}
 
     /** What one pod set requests from one resource group. It gets exactly one flavor. */
     record Need(int podSet, List<Choice> choices) {}
@@ -41,13 +56,22 @@ final class EquivalentWorkloads {
     AdmissionBound.@Nullable Group group;
     AdmissionBound.@Nullable Bound bound;
 
+    private final Map<List<Demand>, Optional<List<Assignment>>> onEmptyNodes = new HashMap<>(0);
+
     EquivalentWorkloads(Key key, ClusterQueue queue, QuotaNode node, QuotaTrees quotas) {
         Map<Set<String>, List<String>> groups = queue.groups();
         Optional<CardModel> model = key.model().filter(quotas::hasFlavorOf);
 
+        boolean placesAll = queue.quotas().stream()
+                .allMatch(it -> quotas.flavor(it.flavor()).topology().isPresent());
         for (int i = 0; i < key.podSets().size(); i++) {
+            int index = i;
             PodSet pods = key.podSets().get(i);
+            boolean isPlaced = placesAll || pods.topology().isPresent();
             SortedMap<String, Long> asked = pods.units();
+            asked.keySet()
+                    .removeIf(
+                            resource -> quotas.set.excludedResources().stream().anyMatch(resource::startsWith));
 
             for (Map.Entry<Set<String>, List<String>> group : groups.entrySet()) {
                 Map<String, Long> part = new TreeMap<>(asked);
@@ -60,7 +84,8 @@ final class EquivalentWorkloads {
                     needs.add(new Need(
                             i,
                             group.getValue().stream()
-                                    .map(name -> choice(quotas, name, part, pods, model))
+                                    .map(name ->
+                                            choice(quotas, quotas.flavor(name), part, index, pods, isPlaced, model))
                                     .toList()));
                 }
             }
@@ -68,7 +93,7 @@ final class EquivalentWorkloads {
             asked.values().removeIf(it -> it == 0);
             uncovered.addAll(asked.keySet());
         }
-        uncovered.removeAll(quotas.optionalResources);
+        uncovered.removeIf(it -> quotas.set.ignoresUndeclaredResources() || quotas.optionalResources.contains(it));
         this.priority = key.priority();
         this.possible = needs.stream()
                 .map(need -> need.choices().stream()
@@ -81,17 +106,48 @@ final class EquivalentWorkloads {
         this.canEverFit = uncovered.isEmpty() && possible.stream().noneMatch(List::isEmpty);
     }
 
+    /** Where the pods would go if Kueue had admitted nothing else, or null if they would find no room even then. */
+    @Nullable
+    List<Assignment> onEmptyNodes(List<Demand> demands, NodeUsage empty) {
+        return onEmptyNodes
+                .computeIfAbsent(demands, it -> Optional.ofNullable(empty.place(it)))
+                .orElse(null);
+    }
+
     private static Choice choice(
-            QuotaTrees quotas, String name, Map<String, Long> part, PodSet pods, Optional<CardModel> model) {
-        Flavor flavor = quotas.flavor(name);
+            QuotaTrees quotas,
+            Flavor flavor,
+            Map<String, Long> part,
+            int index,
+            PodSet pods,
+            boolean isPlaced,
+            Optional<CardModel> model) {
         Map<FlavorResource, Long> amounts = new LinkedHashMap<>();
-        part.forEach((resource, amount) -> amounts.put(new FlavorResource(name, resource), amount));
+        part.forEach((resource, amount) -> amounts.put(new FlavorResource(flavor.name(), resource), amount));
+        DomainTree tree = quotas.nodes.trees().get(flavor.name());
+        boolean asksOfIt = !Collections.disjoint(part.keySet(), pods.requests().keySet());
+        Optional<String> mismatch = (tree == null
+                        ? Optional.of("has no topology, and it asks for one").filter(it -> isPlaced && asksOfIt)
+                        : topologyMismatch(tree.topology, pods, isPlaced))
+                .or(() -> pods.mismatchWith(flavor))
+                .or(() -> model.filter(it -> part.keySet().stream().anyMatch(Amounts::isGpu) && !flavor.isOf(it))
+                        .map(it -> "is no " + Texts.excerpt(it.name())));
         return new Choice(
-                name,
+                flavor.name(),
                 quotas.usageOf(amounts),
-                pods.mismatchWith(flavor)
-                        .or(() -> model.filter(
-                                        it -> part.keySet().stream().anyMatch(Amounts::isGpu) && !flavor.isOf(it))
-                                .map(it -> "is no " + Texts.excerpt(it.name()))));
+                mismatch,
+                tree != null && mismatch.isEmpty() && pods.pods() > 0
+                        ? quotas.nodes.demandOf(index, pods, flavor)
+                        : null);
+    }
+
+    private static Optional<String> topologyMismatch(Topology topology, PodSet pods, boolean isPlaced) {
+        return isPlaced
+                ? pods.topology()
+                        .flatMap(TopologyRequest::level)
+                        .filter(it -> !topology.levels().contains(it))
+                        .map(it -> "has no level " + it + ", only " + Texts.some(topology.levels()))
+                : Optional.of(
+                        "takes only workloads with a topology request, as its queue has flavors with no topology too");
     }
 }

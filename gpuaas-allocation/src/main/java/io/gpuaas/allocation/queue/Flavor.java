@@ -1,11 +1,14 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.TopologyNode;
 import io.gpuaas.metrics.dialect.NvidiaNames;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Internal;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.immutables.value.Value;
 
@@ -41,6 +44,9 @@ public abstract class Flavor {
     /** What Kueue adds to the pods. They are spelt as {@link PodSet#tolerations}. */
     public abstract List<String> tolerations();
 
+    /** The name of the topology in which Kueue places its pods. Empty if only its quota is counted. */
+    public abstract Optional<String> topology();
+
     @Value.Check
     void check() {
         taints().forEach(it -> requireSpelling(it, true));
@@ -53,6 +59,12 @@ public abstract class Flavor {
             throw new BadInputException("'" + Texts.excerpt(text) + "' is no " + (isTaint ? "taint" : "toleration")
                     + "; write it as key=value:NoSchedule");
         }
+    }
+
+    /** Whether a node has all this flavor's labels. */
+    @Internal
+    public boolean covers(TopologyNode node) {
+        return node.labels().entrySet().containsAll(nodeLabels().entrySet());
     }
 
     /** Whether the flavor's name, or the value of one of its labels, names this card model. */

@@ -1,6 +1,8 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.model.value.Internal;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.immutables.value.Value;
 
@@ -45,18 +47,26 @@ public abstract class NodeRule {
 
     /** Kueue ignores a rule on a label that the flavor does not set. */
     boolean allows(Flavor flavor) {
-        String value = flavor.nodeLabels().get(key());
-        return value == null
-                || switch (operator()) {
-                    case IN -> values().contains(value);
-                    case NOT_IN -> !values().contains(value);
-                    case EXISTS -> true;
-                    case DOES_NOT_EXIST -> false;
-                    case GT, LT ->
-                        values().size() == 1
-                                && Stream.of(value, values().get(0)).allMatch(it -> it.matches("-?\\d{1,18}"))
-                                && Long.compare(Long.parseLong(value), Long.parseLong(values().get(0)))
-                                        == (operator() == Operator.GT ? 1 : -1);
-                };
+        return !flavor.nodeLabels().containsKey(key()) || matches(flavor.nodeLabels());
+    }
+
+    /** Whether an object with these labels passes, as Kubernetes decides it. */
+    @Internal
+    public boolean matches(Map<String, String> labels) {
+        String value = labels.get(key());
+        if (value == null) {
+            return operator() == Operator.NOT_IN || operator() == Operator.DOES_NOT_EXIST;
+        }
+        return switch (operator()) {
+            case IN -> values().contains(value);
+            case NOT_IN -> !values().contains(value);
+            case EXISTS -> true;
+            case DOES_NOT_EXIST -> false;
+            case GT, LT ->
+                values().size() == 1
+                        && Stream.of(value, values().get(0)).allMatch(it -> it.matches("-?\\d{1,18}"))
+                        && Long.compare(Long.parseLong(value), Long.parseLong(values().get(0)))
+                                == (operator() == Operator.GT ? 1 : -1);
+        };
     }
 }

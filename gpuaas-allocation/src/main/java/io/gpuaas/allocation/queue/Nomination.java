@@ -1,10 +1,15 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.placement.Assignment;
+import io.gpuaas.allocation.topology.placement.Demand;
+import io.gpuaas.allocation.topology.placement.NodeUsage;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 
-/** The flavors and preemption victims that Kueue would choose now for the head of a queue. */
+/** The flavors, nodes and preemption victims that Kueue would choose now for the head of a queue. */
 final class Nomination {
     /** From worst to best. */
     enum Mode {
@@ -21,20 +26,30 @@ final class Nomination {
     private static final Fit WORST = new Fit(Mode.NO_FIT, Integer.MAX_VALUE);
     private static final Fit BEST = new Fit(Mode.FIT, 0);
     private static final int[] NONE = {};
+    static final int[] FROM_FIRST_FLAVOR = NONE;
 
     /** The order in which a scheduling cycle handles the heads: least borrowing, then highest priority, then oldest. */
     static final Comparator<Nomination> ORDER = (one, other) -> one.level != other.level
             ? Integer.compare(one.level, other.level)
-            : one.head.priority != other.head.priority
-                    ? Integer.compare(other.head.priority, one.head.priority)
-                    : Long.compare(one.head.submitOrder, other.head.submitOrder);
+            : QueuedWorkload.BY_PRIORITY_AND_AGE.compare(one.head, other.head);
 
     final QueueWorkloads queue;
     final QueuedWorkload head;
+    /** False if it can neither fit nor preempt, whatever else is admitted. */
     boolean hasFlavors;
+
     int level;
     ResourceUsage usage = ResourceUsage.NONE;
-    List<VictimSearch.Victim> victims = List.of();
+    List<Victim> victims = List.of();
+
+    /** The flavor that each need got. */
+    final List<EquivalentWorkloads.Choice> choices = new ArrayList<>(1);
+
+    /** The pod sets that need room on nodes. */
+    final List<Demand> demands = new ArrayList<>(0);
+
+    /** Where its pods go: now, or once its victims have left, or else once all others have. */
+    List<Assignment> assignments = List.of();
 
     /** For each need, the index of the flavor at which the next attempt starts. Empty if all start at the first. */
     int[] resumeAt = NONE;
@@ -42,25 +57,78 @@ final class Nomination {
     private int[] contested = NONE;
     private final boolean mayPreempt;
 
+    /** The only flavors to try, by need. Empty if any will do. */
+    private final List<EquivalentWorkloads.Choice> fixed;
+
     /** The slot of the last single-slot victim search. Its result is reused if the workload needs only that slot. */
     private int searched = -1;
 
-    private List<VictimSearch.Victim> found = List.of();
+    private List<Victim> found = List.of();
 
     Nomination(QueueWorkloads queue, QueuedWorkload head, int[] beginAt, boolean mayPreempt) {
+        this(queue, head, beginAt, mayPreempt, List.of());
+    }
+
+    private Nomination(
+            QueueWorkloads queue,
+            QueuedWorkload head,
+            int[] beginAt,
+            boolean mayPreempt,
+            List<EquivalentWorkloads.Choice> fixed) {
         this.queue = queue;
         this.head = head;
         this.mayPreempt = mayPreempt;
+        this.fixed = fixed;
         EquivalentWorkloads equivalents = queue.equivalentsOf(head);
         hasFlavors = equivalents.uncovered.isEmpty();
         for (int i = 0; hasFlavors && i < equivalents.needs.size(); i++) {
             hasFlavors = choose(equivalents.needs, i, beginAt.length == 0 ? 0 : beginAt[i]);
         }
-        if (hasFlavors && contested.length > 0 && mayPreempt) {
+        if (hasFlavors && !demands.isEmpty()) {
+            place(equivalents);
+        } else if (hasFlavors && contested.length > 0 && mayPreempt) {
             victims = equivalents.needs.size() == 1 && usage.slots.length == 1 && usage.slots[0] == searched
                     ? found
-                    : VictimSearch.find(queue, head, usage.withoutZeros(), contested);
+                    : findVictims();
         }
+    }
+
+    /** Kueue looks for nodes and victims again, in the same flavors, if an earlier head of the cycle took this one's place. */
+    Nomination again() {
+        return new Nomination(queue, head, NONE, mayPreempt, choices);
+    }
+
+    private List<Victim> findVictims() {
+        return new Preemptor(queue, head, usage.withoutZeros(), demands, contested).findVictims();
+    }
+
+    /** Nodes are looked at only after the flavors are chosen, so a flavor with no room is left in a later cycle. */
+    private void place(EquivalentWorkloads equivalents) {
+        NodeUsage nodes = queue.quotas.nodes.now;
+        boolean isAmbiguous = demands.size() > 1
+                && demands.stream().map(Demand::podSet).distinct().count() < demands.size();
+        List<Assignment> places = contested.length == 0 && !isAmbiguous ? nodes.place(demands) : null;
+        if (places == null) {
+            places = isAmbiguous ? null : equivalents.onEmptyNodes(demands, queue.quotas.nodes.empty);
+            hasFlavors = places != null;
+            for (EquivalentWorkloads.Choice choice : choices) {
+                for (int slot : choice.demand() == null ? NONE : choice.usage().slots) {
+                    contest(slot);
+                }
+            }
+            victims = hasFlavors && mayPreempt ? findVictims() : List.of();
+            if (!victims.isEmpty()) {
+                Victim.count(victims, -1);
+                places = nodes.place(demands);
+                Victim.count(victims, 1);
+            }
+        }
+        assignments = Objects.requireNonNullElse(places, List.of());
+    }
+
+    private void contest(int slot) {
+        contested = Arrays.copyOf(contested, contested.length + 1);
+        contested[contested.length - 1] = slot;
     }
 
     boolean fits() {
@@ -68,14 +136,15 @@ final class Nomination {
     }
 
     private boolean choose(List<EquivalentWorkloads.Need> needs, int index, int first) {
-        List<EquivalentWorkloads.Choice> choices = needs.get(index).choices();
+        List<EquivalentWorkloads.Choice> all = needs.get(index).choices();
         Fit best = WORST;
-        ResourceUsage chosen = ResourceUsage.NONE;
+        EquivalentWorkloads.Choice chosen = null;
         int chosenLevel = 0;
         int next = first;
-        while (next < choices.size()) {
-            EquivalentWorkloads.Choice choice = choices.get(next++);
-            if (choice.mismatch().isPresent()) {
+        while (next < all.size()) {
+            EquivalentWorkloads.Choice choice = all.get(next++);
+            if (choice.mismatch().isPresent()
+                    || !(fixed.isEmpty() || fixed.get(index).flavor().equals(choice.flavor()))) {
                 continue;
             }
             Fit worst = BEST;
@@ -89,27 +158,30 @@ final class Nomination {
             boolean stops = stopsAt(worst);
             if (stops || isBetter(worst, best)) {
                 best = worst;
-                chosen = choice.usage();
+                chosen = choice;
                 chosenLevel = highest;
             }
             if (stops) {
                 break;
             }
         }
-        if (best.mode() == Mode.NO_FIT) {
+        if (chosen == null) {
             resetResumePoint(needs, needs.get(index).podSet());
             return false;
         }
-        if (next < choices.size()) {
+        if (next < all.size()) {
             resumeAt = Arrays.copyOf(resumeAt, needs.size());
             resumeAt[index] = next;
         }
         level = Math.max(level, chosenLevel);
-        usage = usage.plus(chosen);
-        for (int slot : chosen.slots) {
+        usage = usage.plus(chosen.usage());
+        choices.add(chosen);
+        if (chosen.demand() != null) {
+            demands.add(chosen.demand());
+        }
+        for (int slot : chosen.usage().slots) {
             if (queue.node.lacks(slot, usage.of(slot))) {
-                contested = Arrays.copyOf(contested, contested.length + 1);
-                contested[contested.length - 1] = slot;
+                contest(slot);
             }
         }
         return true;
@@ -132,23 +204,22 @@ final class Nomination {
         if (!node.lacks(slot, amount)) {
             return new Fit(Mode.FIT, covering.height);
         }
-        if (amount > node.quota[slot]
-                && covering.parent == null
-                && queue.spec.borrowWithinCohort().isEmpty()) {
+        if (amount > node.quota[slot] && covering.parent == null && !queue.mayPreemptToBorrow()) {
             return WORST;
         }
         int[] only = {slot};
-        List<VictimSearch.Victim> some = mayPreempt
-                ? VictimSearch.find(queue, head, new ResourceUsage(only, new long[] {amount}), only)
+        List<Victim> some = mayPreempt
+                ? new Preemptor(queue, head, new ResourceUsage(only, new long[] {amount}), List.of(), only)
+                        .findVictims()
                 : List.of();
         searched = slot;
         found = some;
         if (some.isEmpty()) {
             return new Fit(Mode.NO_VICTIMS, covering.height);
         }
-        VictimSearch.count(some, -1);
+        Victim.count(some, -1);
         int after = node.covering(slot, amount).height;
-        VictimSearch.count(some, 1);
+        Victim.count(some, 1);
         return new Fit(some.stream().anyMatch(it -> it.queue() == queue) ? Mode.PREEMPT : Mode.RECLAIM, after);
     }
 

@@ -1,5 +1,7 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.TopologyNode;
+import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Internal;
@@ -43,6 +45,13 @@ public abstract class PodSet {
     /** Each is {@code key=value:Effect}. Leave out the value, the key or the effect to match any. */
     public abstract List<String> tolerations();
 
+    /** How close together the pods must be. With none, they are still placed if all their queue's flavors have a topology. */
+    public abstract Optional<TopologyRequest> topology();
+
+    /** What one pod takes of a node, where that differs from what Kueue counts against quota. Empty if it is the same. */
+    @Internal
+    public abstract Map<String, BigDecimal> nodeRequests();
+
     @Value.Check
     void check() {
         if (pods() < 0) {
@@ -60,6 +69,11 @@ public abstract class PodSet {
                         units.put(resource, Amounts.units(resource, each.multiply(BigDecimal.valueOf(pods())))));
 
         return units;
+    }
+
+    /** What one pod takes of a node. */
+    final Map<String, BigDecimal> ofNode() {
+        return nodeRequests().isEmpty() ? requests() : nodeRequests();
     }
 
     /** Whether its selector, affinity and tolerations allow a flavor. */
@@ -80,12 +94,25 @@ public abstract class PodSet {
                 && nodeAffinity().stream().noneMatch(term -> term.stream().allMatch(rule -> rule.allows(flavor)))) {
             return Optional.of("contradicts its node affinity");
         }
-        return flavor.taints().stream()
+        return untolerated(flavor.taints(), flavor).map(taint -> "has the taint " + Texts.excerpt(taint));
+    }
+
+    /** Whether its selector, affinity and tolerations allow one of a flavor's nodes. */
+    @Internal
+    public boolean canRunOn(TopologyNode node, Flavor flavor) {
+        return node.labels().entrySet().containsAll(nodeSelector().entrySet())
+                && (nodeAffinity().isEmpty()
+                        || nodeAffinity().stream()
+                                .anyMatch(term -> term.stream().allMatch(rule -> rule.matches(node.labels()))))
+                && untolerated(node.taints(), flavor).isEmpty();
+    }
+
+    private Optional<String> untolerated(List<String> taints, Flavor flavor) {
+        return taints.stream()
                 .filter(taint -> !taint.endsWith(":PreferNoSchedule"))
                 .filter(taint -> Stream.concat(tolerations().stream(), flavor.tolerations().stream())
                         .noneMatch(it -> tolerates(it, taint)))
-                .findFirst()
-                .map(taint -> "has the taint " + Texts.excerpt(taint));
+                .findFirst();
     }
 
     private static boolean tolerates(String toleration, String taint) {

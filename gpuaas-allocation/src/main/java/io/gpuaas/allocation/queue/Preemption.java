@@ -15,6 +15,8 @@ public abstract class Preemption implements JsonResult {
         IN_CLUSTER_QUEUE("InClusterQueue"),
         /** The victim's queue was borrowing, and the preemptor's queue reclaimed its own quota. */
         IN_COHORT_RECLAMATION("InCohortReclamation"),
+        /** Both queues borrow, and the victim's had the higher share. */
+        IN_COHORT_FAIR_SHARING("InCohortFairSharing"),
         /** The victim's queue was borrowing, and {@code borrowWithinCohort} let the preemptor evict it in order to borrow. */
         IN_COHORT_RECLAIM_WHILE_BORROWING("InCohortReclaimWhileBorrowing");
 

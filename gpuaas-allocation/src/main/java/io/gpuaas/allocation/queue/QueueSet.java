@@ -1,5 +1,8 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.Topology;
+import io.gpuaas.allocation.topology.TopologyNode;
+import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.party.Queue;
 import io.gpuaas.model.text.Texts;
@@ -53,10 +56,37 @@ public abstract class QueueSet {
     /** The LocalQueues that admit nothing. */
     public abstract Set<Queue> heldLocalQueues();
 
+    /** The LocalQueues whose namespaces their ClusterQueue's {@code namespaceSelector} leaves out. They admit nothing either. */
+    public abstract Set<Queue> unselectedLocalQueues();
+
     /** The values of the WorkloadPriorityClasses that are known. */
     public abstract Map<String, Integer> priorityClasses();
 
-    /** Findings about the source of these queues, such as features that are not modelled. */
+    /** Whether fair sharing is on, and with which strategies. It is off by default, as in Kueue. */
+    @Value.Default
+    public FairSharing fairSharing() {
+        return FairSharing.OFF;
+    }
+
+    /** The Topologies, which include every one that a flavor names. */
+    public abstract List<Topology> topologies();
+
+    /** The nodes on which flavors with a topology place pods. */
+    public abstract List<TopologyNode> nodes();
+
+    /** Resources whose names start with one of these need no quota: Kueue's {@code excludeResourcePrefixes}. */
+    public abstract Set<String> excludedResources();
+
+    /** Whether a resource for which a queue has no quota is unlimited there: Kueue's {@code IgnoreUndeclared}. */
+    @Value.Default
+    public boolean ignoresUndeclaredResources() {
+        return false;
+    }
+
+    /** The settings that change Kueue's decisions and that the model lacks, each with its place. With any, no step or replay is run. */
+    public abstract List<String> notModelled();
+
+    /** Findings about the source of these queues, such as objects that a dump lacks. */
     public abstract List<Finding> findings();
 
     /** Returns a copy with the queue added. It replaces any queue of the same name. */
@@ -66,6 +96,30 @@ public abstract class QueueSet {
                 .queues(Stream.concat(queues().stream().filter(it -> !it.name().equals(queue.name())), Stream.of(queue))
                         .toList())
                 .build();
+    }
+
+    /** Returns a copy with fair sharing on, off or under other strategies. */
+    public QueueSet with(FairSharing fairSharing) {
+        return builder().from(this).fairSharing(fairSharing).build();
+    }
+
+    /** Returns a copy in which one ClusterQueue has another weight. Fair sharing is turned on, with both strategies, if it was off. */
+    public QueueSet withWeight(String clusterQueue, double weight) {
+        ClusterQueue queue = queues().stream()
+                .filter(it -> it.name().equals(clusterQueue))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("There is no ClusterQueue " + Texts.excerpt(clusterQueue)));
+        return with(queue.withWeight(weight))
+                .with(fairSharing() == FairSharing.OFF ? FairSharing.FINAL_THEN_INITIAL_SHARE : fairSharing());
+    }
+
+    /** Refuses to go on if Kueue's decisions cannot be predicted. */
+    static void requireModelled(List<String> notModelled) {
+        if (!notModelled.isEmpty()) {
+            throw new BadInputException("Kueue's decisions cannot be predicted, since these are not modelled: "
+                    + String.join("; ", notModelled)
+                    + ". To see what Kueue would do without them, take them out of the objects.");
+        }
     }
 
     /** All nominal quota of GPUs, the cohorts' own included. */

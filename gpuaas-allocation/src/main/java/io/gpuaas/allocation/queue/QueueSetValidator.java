@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.TopologyNode;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import java.util.Collections;
@@ -28,6 +29,7 @@ final class QueueSetValidator {
     static void require(QueueSet set) {
         QueueSetValidator check = new QueueSetValidator();
         set.flavors().forEach(it -> check.addOnce(check.flavors, "ResourceFlavor", it.name()));
+        check.checkTopologies(set);
         check.checkCohorts(set.cohorts());
         Set<String> queues = new HashSet<>();
         for (ClusterQueue queue : set.queues()) {
@@ -51,11 +53,36 @@ final class QueueSetValidator {
         }
     }
 
+    private void checkTopologies(QueueSet set) {
+        Set<String> topologies = new HashSet<>();
+        set.topologies().forEach(it -> addOnce(topologies, "Topology", it.name()));
+        for (Flavor flavor : set.flavors()) {
+            flavor.topology()
+                    .filter(it -> !topologies.contains(it))
+                    .ifPresent(it -> errors.add("ResourceFlavor " + Texts.excerpt(flavor.name())
+                            + ", spec.topologyName: there is no Topology " + Texts.excerpt(it)));
+        }
+        Set<String> nodes = new HashSet<>();
+        for (TopologyNode node : set.nodes()) {
+            addOnce(nodes, "Node", node.name());
+            node.taints().forEach(it -> Flavor.requireSpelling(it, true));
+            Stream.concat(node.allocatable().values().stream(), node.used().values().stream())
+                    .forEach(it -> Amounts.require("An amount of the Node " + Texts.excerpt(node.name()), it));
+        }
+    }
+
+    private void checkWeight(String place, double weight) {
+        if (!(weight == 0 || (weight > 1e-9 && Double.isFinite(weight)))) {
+            errors.add(place + ", spec.fairSharing.weight: it must be 0, or above a billionth");
+        }
+    }
+
     private void checkCohorts(List<Cohort> cohorts) {
         Set<String> names = new HashSet<>();
         Map<String, String> parents = new TreeMap<>();
         for (Cohort cohort : cohorts) {
             addOnce(names, "Cohort", cohort.name());
+            checkWeight("Cohort " + Texts.excerpt(cohort.name()), cohort.weight());
             cohort.parent().ifPresent(parent -> parents.put(cohort.name(), parent));
             checkQuotas(
                     "Cohort " + Texts.excerpt(cohort.name()),
@@ -80,6 +107,7 @@ final class QueueSetValidator {
     private void checkQueue(ClusterQueue queue) {
         String place = "ClusterQueue " + Texts.excerpt(queue.name());
         checkQuotas(place, queue.quotas(), queue.cohort().isPresent());
+        checkWeight(place, queue.weight());
         queue.quotas().stream()
                 .filter(it -> it.lendingLimit()
                         .filter(limit -> limit.compareTo(it.nominal()) > 0)

@@ -1,7 +1,7 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.placement.Assignment;
 import io.gpuaas.model.finding.BadInputException;
-import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,7 +14,6 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -35,7 +34,14 @@ final class QueueSimulator {
 
     final List<Preemption> preemptions = new ArrayList<>();
     final List<QueuedWorkload> timedOut = new ArrayList<>();
-    final SortedSet<String> loopingPreemptors = new TreeSet<>();
+    final PreemptionLoops loops = new PreemptionLoops();
+
+    /**
+     * Kueue retries only the cohort tree in which a workload ended, although its nodes may serve others. Those are retried at the next change
+     * of any node or pod. A live cluster has such changes all the time, so over longer times they are retried at once.
+     */
+    boolean retriesAcrossCohorts;
+
     long now;
 
     private final RunListener listener;
@@ -54,7 +60,7 @@ final class QueueSimulator {
                 optionalResources);
         this.now = now;
         this.listener = listener;
-        for (List<QueueWorkloads> tree : quotas.trees) {
+        for (List<QueueWorkloads> tree : quotas.competing()) {
             Scheduler scheduler = new Scheduler(tree, this);
             tree.forEach(queue -> schedulers.put(queue, scheduler));
         }
@@ -77,6 +83,7 @@ final class QueueSimulator {
             return;
         }
         QueueWorkloads queue = admittingQueue(queued);
+        queued.assignments = quotas.nodes.assignmentsOf(queued.workload, queued.placed());
         hold(queued, queue, quotas.usageOf(queued.held));
         if (queued.isEvicted || queue.spec.stopPolicy() == ClusterQueue.StopPolicy.HOLD_AND_DRAIN) {
             markUnsettled(queue).evict(queued, queue);
@@ -126,7 +133,7 @@ final class QueueSimulator {
         } else {
             pendingQueue(queued).ifPresent(queue -> {
                 queue.remove(queued);
-                markUnsettled(queue).wakeSoon();
+                markUnsettled(queue).wakeSoon(queue);
             });
         }
     }
@@ -134,11 +141,13 @@ final class QueueSimulator {
     void wake(Predicate<QueueWorkloads> which) {
         schedulers.keySet().stream()
                 .filter(which)
-                .forEach(queue -> markUnsettled(queue).wakeSoon());
+                .forEach(queue -> markUnsettled(queue).wakeSoon(queue));
     }
 
-    void admit(QueuedWorkload queued, QueueWorkloads queue, ResourceUsage usage) {
+    void admit(QueuedWorkload queued, QueueWorkloads queue, ResourceUsage usage, List<Assignment> assignments) {
         queue.remove(queued);
+        queued.assignments = assignments;
+        queued.placed = null;
         queued.held = quotas.amountsOf(usage);
         queued.clusterQueue = queue.spec.name();
         queued.admitOrder = admissions++;
@@ -153,7 +162,7 @@ final class QueueSimulator {
         byEnd.add(queued);
     }
 
-    void preempted(VictimSearch.Victim victim, QueuedWorkload by) {
+    void preempted(Victim victim, QueuedWorkload by) {
         preemptions.add(ImmutablePreemption.builder()
                 .workload(victim.queued().name())
                 .by(by.name())
@@ -166,11 +175,13 @@ final class QueueSimulator {
         queue.vacate(queued);
         byEnd.remove(queued);
         markUnsettled(queue).forget(queued);
-        markUnsettled(queue).wakeSoon();
+        markUnsettled(queue).wakeSoon(queue);
         queued.workLeft -= listener.ended(queued, now);
         queued.timeLeft -= now - queued.since;
         queued.since = now;
         queued.held = null;
+        queued.assignments = List.of();
+        queued.placed = List.of();
         queued.isEvicted = false;
     }
 
@@ -195,6 +206,7 @@ final class QueueSimulator {
 
     /** Ends, in order, each run that finishes or hits its time limit by this time. */
     void advanceTo(long time) {
+        QueueSet.requireModelled(quotas.set.notModelled());
         settle();
         while (!byEnd.isEmpty() && byEnd.first().endsAt() <= time) {
             now = Math.max(now, byEnd.first().endsAt());
@@ -214,18 +226,5 @@ final class QueueSimulator {
     List<QueuedWorkload> freeze() {
         schedulers.keySet().forEach(QueueWorkloads::markParked);
         return entries.stream().map(QueuedWorkload::frozen).toList();
-    }
-
-    Optional<Finding> loopFinding() {
-        if (loopingPreemptors.isEmpty()) {
-            return Optional.empty();
-        }
-        String names = Texts.some(loopingPreemptors.stream().map(Texts::excerpt).toList());
-        return Optional.of(
-                Finding.of(
-                        Finding.Code.PREEMPTION_LOOP,
-                        "These preempt workloads that are then admitted again before them, without end: " + names
-                                + ". The model stopped them.",
-                        "Kueue may circle here too. It does when a StrictFIFO head borrows what a preemption has just freed, and the victim then reclaims it."));
     }
 }

@@ -5,6 +5,7 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Internal;
+import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,7 +23,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,8 +61,15 @@ public final class QueueState implements JsonResult {
                 .toList();
         this.deactivated = new TreeSet<>(deactivated);
         simulator.timedOut.forEach(it -> this.deactivated.add(it.name()));
-        this.findings = Stream.concat(queues.findings().stream(), simulator.loopFinding().stream())
-                .toList();
+        this.findings = Lists.concat(
+                queues.findings(),
+                simulator.loops.finding().stream().toList(),
+                queues.notModelled().stream()
+                        .map(it -> Finding.of(
+                                Finding.Code.NOT_MODELLED,
+                                "Not modelled: " + it + ".",
+                                "Workloads may wait for reasons that are not shown, and no change can be tried."))
+                        .toList());
     }
 
     /** Empty queues. */
@@ -91,6 +98,7 @@ public final class QueueState implements JsonResult {
                     .forEach((flavor, amounts) -> amounts.forEach((resource, amount) ->
                             held.put(new FlavorResource(flavor, resource), Amounts.units(resource, amount))));
             queued.held = held;
+            queued.placed = admission.assignment();
             queued.clusterQueue = admission.clusterQueue();
             queued.since = admission.since().toEpochMilli();
             queued.isEvicted = admission.isEvicted();
@@ -207,7 +215,8 @@ public final class QueueState implements JsonResult {
                 Instant since = Instant.ofEpochMilli(queued.since);
                 admitted.put(
                         queued.name(),
-                        Admission.of(queued.name(), queued.clusterQueue, usage, since, queued.isEvicted));
+                        Admission.of(queued.name(), queued.clusterQueue, usage, since, queued.isEvicted)
+                                .withAssignment(queued.placed()));
             }
         }
         return Collections.unmodifiableSortedMap(admitted);
@@ -249,6 +258,7 @@ public final class QueueState implements JsonResult {
             }
             return 0;
         });
+        simulator.retriesAcrossCohorts = true;
         simulator.advanceTo(now + QueuedWorkload.FOREVER / 2);
         simulator.find(name).filter(it -> it.held != null).ifPresent(it -> starts.add(it.since));
         return starts.stream().findFirst().map(start -> Duration.ofMillis(Math.max(0, start - now)));

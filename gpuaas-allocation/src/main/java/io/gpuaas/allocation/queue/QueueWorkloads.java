@@ -1,7 +1,9 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.placement.Assignment;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -14,6 +16,9 @@ final class QueueWorkloads {
 
     final ClusterQueue spec;
     final QuotaNode node;
+    /** All the queues of its cohort tree. */
+    List<QueueWorkloads> tree = List.of();
+
     final NavigableSet<QueuedWorkload> admitted = new TreeSet<>(QueuedWorkload.VICTIM_ORDER);
 
     /** The head whose flavor search stopped early, if any. {@code resumeAt} says where each of its needs continues. */
@@ -22,7 +27,7 @@ final class QueueWorkloads {
 
     int[] resumeAt = {};
 
-    private final QuotaTrees quotas;
+    final QuotaTrees quotas;
     private final AdmissionBound admissionBound;
     private final Map<EquivalentWorkloads.Key, EquivalentWorkloads> equivalentsByKey = new HashMap<>();
 
@@ -34,7 +39,7 @@ final class QueueWorkloads {
         this.spec = spec;
         this.node = node;
         this.quotas = quotas;
-        this.admissionBound = new AdmissionBound(spec, node);
+        this.admissionBound = new AdmissionBound(spec, node, quotas.isFair());
     }
 
     EquivalentWorkloads equivalentsOf(QueuedWorkload queued) {
@@ -134,15 +139,21 @@ final class QueueWorkloads {
         parked.forEach(equivalents -> equivalents.pending.forEach(queued -> queued.isParked = true));
     }
 
+    /** Adds to what the queue uses of quota and of nodes, or takes off. */
+    void count(ResourceUsage usage, List<Assignment> assignments, int sign) {
+        node.add(usage, sign);
+        quotas.nodes.now.add(assignments, sign);
+    }
+
     void hold(QueuedWorkload queued) {
         admitted.add(queued);
-        node.add(queued.usage, 1);
+        count(queued.usage, queued.assignments, 1);
         admissionBound.countHeld(queued, 1);
     }
 
     void vacate(QueuedWorkload queued) {
         admitted.remove(queued);
-        node.add(queued.usage, -1);
+        count(queued.usage, queued.assignments, -1);
         admissionBound.countHeld(queued, -1);
     }
 
@@ -153,6 +164,16 @@ final class QueueWorkloads {
 
     boolean mayProgress(QueuedWorkload head) {
         return admissionBound.mayProgress(equivalentsOf(head));
+    }
+
+    boolean mayPreemptToBorrow() {
+        return spec.borrowWithinCohort().isPresent()
+                || (quotas.isFair() && spec.reclaimWithinCohort() != ClusterQueue.Victims.NEVER);
+    }
+
+    /** Whether a head that cannot be admitted still bears on others: it reserves quota, or stands for its cohort in the fair order. */
+    boolean holdsOthersBack() {
+        return reservesQuota() || (quotas.isFair() && node.parent != null && node.parent.parent != null);
     }
 
     /** Whether a head that cannot be admitted still reserves quota against the other heads in its cycle. */

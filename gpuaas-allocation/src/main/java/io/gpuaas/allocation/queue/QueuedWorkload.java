@@ -1,5 +1,7 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.PlacedPods;
+import io.gpuaas.allocation.topology.placement.Assignment;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -10,12 +12,13 @@ import org.jspecify.annotations.Nullable;
 final class QueuedWorkload {
     static final long FOREVER = Long.MAX_VALUE / 4;
 
+    static final Comparator<QueuedWorkload> BY_PRIORITY_AND_AGE = (one, other) -> one.priority != other.priority
+            ? Integer.compare(other.priority, one.priority)
+            : Long.compare(one.submitOrder, other.submitOrder);
+
     /** The order of a queue. */
-    static final Comparator<QueuedWorkload> QUEUE_ORDER = (one, other) -> one.isPreemptor != other.isPreemptor
-            ? (one.isPreemptor ? -1 : 1)
-            : one.priority != other.priority
-                    ? Integer.compare(other.priority, one.priority)
-                    : Long.compare(one.submitOrder, other.submitOrder);
+    static final Comparator<QueuedWorkload> QUEUE_ORDER = (one, other) ->
+            one.isPreemptor != other.isPreemptor ? (one.isPreemptor ? -1 : 1) : BY_PRIORITY_AND_AGE.compare(one, other);
 
     /** The order in which victims are picked. */
     static final Comparator<QueuedWorkload> VICTIM_ORDER = (one, other) -> one.isEvicted != other.isEvicted
@@ -54,6 +57,13 @@ final class QueuedWorkload {
     String clusterQueue = "";
     ResourceUsage usage = ResourceUsage.NONE;
 
+    /** Its places on this simulator's nodes. */
+    List<Assignment> assignments = List.of();
+
+    /** The same by name, as another simulator takes them up. Null until they are asked for, since a replay never does. */
+    @Nullable
+    List<PlacedPods> placed = List.of();
+
     @Nullable
     EquivalentWorkloads equivalents;
 
@@ -69,6 +79,24 @@ final class QueuedWorkload {
 
     long endsAt() {
         return since + Math.min(workLeft, timeLeft);
+    }
+
+    List<PlacedPods> placed() {
+        if (placed == null) {
+            placed = assignments.stream().flatMap(Assignment::placed).toList();
+        }
+        return placed;
+    }
+
+    /** Whether a preemption policy lets this workload evict another. */
+    boolean mayPreempt(QueuedWorkload other, ClusterQueue.Victims policy) {
+        return switch (policy) {
+            case NEVER -> false;
+            case ANY -> true;
+            case LOWER_PRIORITY -> other.priority < priority;
+            case LOWER_OR_NEWER_EQUAL_PRIORITY ->
+                other.priority < priority || (other.priority == priority && other.submitOrder > submitOrder);
+        };
     }
 
     String name() {
@@ -98,6 +126,7 @@ final class QueuedWorkload {
         copy.isEvicted = isEvicted;
         copy.admitOrder = admitOrder;
         copy.held = held;
+        copy.placed = placed();
         copy.clusterQueue = clusterQueue;
         return copy;
     }

@@ -2,6 +2,7 @@ package io.gpuaas.allocation.queue;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,6 +17,7 @@ final class QuotaNode {
     static final long NO_LIMIT = Amounts.MAX_UNITS;
 
     final String name;
+    final double weight;
     final List<QuotaNode> children = new ArrayList<>();
 
     @Nullable
@@ -36,8 +38,12 @@ final class QuotaNode {
     private final long[] lendingLimit;
     private final long[] kept;
 
-    QuotaNode(String name, List<Quota> quotas, Map<FlavorResource, Integer> slots) {
+    /** The slots in which this subtree has a quota, even one of zero. */
+    final BitSet listed = new BitSet();
+
+    QuotaNode(String name, double weight, List<Quota> quotas, Map<FlavorResource, Integer> slots) {
         this.name = name;
+        this.weight = weight;
         this.quota = new long[slots.size()];
         this.used = new long[slots.size()];
         this.kept = new long[slots.size()];
@@ -46,6 +52,7 @@ final class QuotaNode {
         this.lendingLimit = borrowingLimit.clone();
         for (Quota it : quotas) {
             int slot = Objects.requireNonNull(slots.get(new FlavorResource(it.flavor(), it.resource())));
+            listed.set(slot);
             quota[slot] = Amounts.units(it.resource(), it.nominal());
             it.borrowingLimit().ifPresent(limit -> borrowingLimit[slot] = Amounts.units(it.resource(), limit));
             it.lendingLimit().ifPresent(limit -> lendingLimit[slot] = Amounts.units(it.resource(), limit));
@@ -59,10 +66,20 @@ final class QuotaNode {
         for (QuotaNode child : children) {
             queues.addAll(child.complete());
             height = Math.max(height, child.height + 1);
+            listed.or(child.listed);
             Arrays.setAll(quota, slot -> Amounts.sum(quota[slot], child.quota[slot] - child.kept[slot]));
         }
         Arrays.setAll(kept, slot -> Math.max(0, quota[slot] - lendingLimit[slot]));
         return queues;
+    }
+
+    QuotaNode root() {
+        return parent == null ? this : parent.root();
+    }
+
+    /** Whether this is the other node, or a cohort above it. */
+    boolean contains(QuotaNode other) {
+        return other == this || (other.parent != null && contains(other.parent));
     }
 
     long keptUnused(int slot) {

@@ -2,6 +2,7 @@ package io.gpuaas.allocation.queue;
 
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.party.Queue;
+import io.gpuaas.model.value.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A {@link QueueSet} as trees of quota counters. It numbers each {@link FlavorResource}; that number is a "slot". */
@@ -20,9 +22,12 @@ final class QuotaTrees {
     /** Resources that are unlimited in a queue that has no quota for them. */
     final Set<String> optionalResources;
 
-    final List<List<QueueWorkloads>> trees = new ArrayList<>();
+    final FlavorNodes nodes;
+    final Shares shares;
 
-    private final QueueSet set;
+    private final List<List<QueueWorkloads>> trees = new ArrayList<>();
+
+    final QueueSet set;
     private final Map<String, Flavor> flavors = new HashMap<>();
     private final Map<FlavorResource, Integer> indexes = new HashMap<>();
     private final List<FlavorResource> slots = new ArrayList<>();
@@ -33,6 +38,7 @@ final class QuotaTrees {
     QuotaTrees(QueueSet set, Stream<FlavorResource> held, Set<String> optionalResources) {
         this.set = set;
         this.optionalResources = optionalResources;
+        this.nodes = new FlavorNodes(set, optionalResources);
         set.flavors().forEach(it -> flavors.put(it.name(), it));
         set.localQueues()
                 .forEach((local, target) -> targetsByLocalName
@@ -44,10 +50,12 @@ final class QuotaTrees {
             slots.add(slot);
         });
 
+        this.shares = new Shares(slots);
         Map<String, QuotaNode> cohorts = new TreeMap<>();
-        set.cohorts().forEach(it -> cohorts.put(it.name(), new QuotaNode(it.name(), it.quotas(), indexes)));
+        set.cohorts()
+                .forEach(it -> cohorts.put(it.name(), new QuotaNode(it.name(), it.weight(), it.quotas(), indexes)));
         BiConsumer<QuotaNode, String> attach = (child, name) -> {
-            QuotaNode parent = cohorts.computeIfAbsent(name, it -> new QuotaNode(it, List.of(), indexes));
+            QuotaNode parent = cohorts.computeIfAbsent(name, it -> new QuotaNode(it, 1, List.of(), indexes));
             parent.children.add(child);
             child.parent = parent;
         };
@@ -56,7 +64,7 @@ final class QuotaTrees {
                         .ifPresent(name -> attach.accept(Objects.requireNonNull(cohorts.get(it.name())), name)));
         List<QuotaNode> leaves = new ArrayList<>();
         for (ClusterQueue spec : set.queues()) {
-            QuotaNode node = new QuotaNode(spec.name(), spec.quotas(), indexes);
+            QuotaNode node = new QuotaNode(spec.name(), spec.weight(), spec.quotas(), indexes);
             node.queue = new QueueWorkloads(spec, node, this);
             queues.put(spec.name(), node.queue);
             spec.cohort().ifPresent(name -> attach.accept(node, name));
@@ -65,6 +73,26 @@ final class QuotaTrees {
         Stream.concat(cohorts.values().stream(), leaves.stream())
                 .filter(it -> it.parent == null)
                 .forEach(root -> trees.add(root.complete()));
+        trees.forEach(tree -> tree.forEach(queue -> queue.tree = tree));
+    }
+
+    boolean isFair() {
+        return set.fairSharing() != FairSharing.OFF;
+    }
+
+    /** Groups the trees that compete for nodes. Those that place no pods stay apart. */
+    List<List<QueueWorkloads>> competing() {
+        Map<Boolean, List<List<QueueWorkloads>>> byUse = trees.stream()
+                .collect(Collectors.partitioningBy(tree -> tree.stream().anyMatch(this::placesPods)));
+        List<QueueWorkloads> placing = byUse.getOrDefault(true, List.of()).stream()
+                .flatMap(List::stream)
+                .toList();
+        return Lists.concat(byUse.getOrDefault(false, List.of()), List.of(placing));
+    }
+
+    private boolean placesPods(QueueWorkloads queue) {
+        return queue.spec.quotas().stream()
+                .anyMatch(it -> flavor(it.flavor()).topology().isPresent());
     }
 
     Flavor flavor(String name) {
@@ -108,8 +136,17 @@ final class QuotaTrees {
     }
 
     boolean isHeld(Queue queue) {
-        return set.heldLocalQueues().stream()
-                .anyMatch(held -> held.equals(queue)
-                        || (queue.namespace().isEmpty() && held.name().equals(queue.name())));
+        return isAmong(set.heldLocalQueues(), queue) || isUnselected(queue);
+    }
+
+    boolean isUnselected(Queue queue) {
+        return set.unselectedLocalQueues().contains(queue);
+    }
+
+    private static boolean isAmong(Set<Queue> all, Queue queue) {
+        return !all.isEmpty()
+                && all.stream()
+                        .anyMatch(it -> it.equals(queue)
+                                || (queue.namespace().isEmpty() && it.name().equals(queue.name())));
     }
 }

@@ -42,6 +42,7 @@ public final class Replay implements JsonResult {
     private final List<Finding> findings = new ArrayList<>();
 
     private Replay(WorkloadHistory history, QueueSet queues, long checkpointEvery) {
+        QueueSet.requireModelled(history.notModelledWith(queues));
         this.history = history;
         this.queues = queues;
         Map<String, CardModel> models =
@@ -52,6 +53,7 @@ public final class Replay implements JsonResult {
                 List.of(),
                 history.optionalResources,
                 (queued, now) -> ended(queued, now, checkpointEvery, models));
+        simulator.retriesAcrossCohorts = true;
         for (Submission submission : history.submissions()) {
             simulator.advanceTo(submission.submitted().toEpochMilli());
             simulator.preemptions.clear();
@@ -65,7 +67,7 @@ public final class Replay implements JsonResult {
         simulator.advanceTo(QueuedWorkload.FOREVER);
         findings.addAll(history.findings());
         findings.addAll(queues.findings());
-        simulator.loopFinding().ifPresent(findings::add);
+        simulator.loops.finding().ifPresent(findings::add);
         reportNeverAdmitted(PendingReasons.of(simulator));
         reportUnmatchedModels(simulator.quotas);
         reportUnusedRules();

@@ -39,8 +39,14 @@ final class ResourceUsage {
     }
 
     ResourceUsage withoutZeros() {
-        int[] some = Arrays.stream(slots).filter(slot -> of(slot) > 0).toArray();
-        return new ResourceUsage(some, Arrays.stream(some).mapToLong(this::of).toArray());
+        for (long amount : amounts) {
+            if (amount == 0) {
+                int[] some = Arrays.stream(slots).filter(slot -> of(slot) > 0).toArray();
+                return new ResourceUsage(
+                        some, Arrays.stream(some).mapToLong(this::of).toArray());
+            }
+        }
+        return this;
     }
 
     ResourceUsage plus(ResourceUsage other) {

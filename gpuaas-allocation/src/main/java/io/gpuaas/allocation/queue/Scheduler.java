@@ -16,13 +16,10 @@ import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 
-/** Runs Kueue's scheduling cycles on one cohort tree until nothing changes. Trees do not affect each other. */
+/** Runs Kueue's scheduling cycles until nothing changes, on one cohort tree or on all the trees that share nodes. */
 final class Scheduler {
-    /** Kueue itself can preempt in an endless loop. A workload evicted more often than this at one instant indicates one. */
-    private static final int MAX_EVICTIONS = 8;
 
     private static final int MAX_IDLE_CYCLES = 1024;
-    private static final int[] FROM_FIRST_FLAVOR = {};
 
     /** Victims keep their quota until the cycles change nothing more, and then release it one at a time, in name order. */
     private final NavigableSet<QueuedWorkload> leaving =
@@ -30,21 +27,24 @@ final class Scheduler {
 
     private final List<QueueWorkloads> queues;
     private final QueueSimulator simulator;
-    private final Map<QueuedWorkload, Integer> evictions = new HashMap<>();
-    private final Set<QueuedWorkload> barredPreemptors = new HashSet<>();
+
     /** Cached nominations of heads that start at their first flavor. Any admission or eviction clears them. */
     private Map<QueuedWorkload, Nomination> nominations = new HashMap<>();
 
-    private boolean mustWake;
+    /** The queues whose parked workloads are due to be tried again, tree by tree. */
+    private final List<List<QueueWorkloads>> toWake = new ArrayList<>();
 
     Scheduler(List<QueueWorkloads> queues, QueueSimulator simulator) {
         this.queues = queues;
         this.simulator = simulator;
     }
 
-    /** Kueue requeues parked workloads a second later, so active workloads are tried first. */
-    void wakeSoon() {
-        mustWake = true;
+    /** Kueue requeues the parked workloads of a cohort tree a second later, so active workloads are tried first. */
+    void wakeSoon(QueueWorkloads queue) {
+        List<QueueWorkloads> due = simulator.retriesAcrossCohorts ? queues : queue.tree;
+        if (toWake.stream().noneMatch(it -> it.get(0) == due.get(0))) {
+            toWake.add(due);
+        }
     }
 
     void evict(QueuedWorkload queued, QueueWorkloads queue) {
@@ -60,24 +60,21 @@ final class Scheduler {
 
     void settle() {
         runUntilQuiet();
-        while (mustWake || !leaving.isEmpty()) {
-            if (mustWake) {
-                mustWake = false;
-                queues.forEach(QueueWorkloads::wake);
-            } else {
+        while (!toWake.isEmpty() || !leaving.isEmpty()) {
+            if (toWake.isEmpty()) {
                 simulator.release(nextToLeave());
+            } else {
+                toWake.forEach(tree -> tree.forEach(QueueWorkloads::wake));
+                toWake.clear();
             }
             runUntilQuiet();
         }
-        if (!evictions.isEmpty()) {
-            evictions.clear();
-            barredPreemptors.clear();
-        }
+        simulator.loops.reset();
     }
 
     /** Prefers victims with fewer evictions. One that is evicted again and again would otherwise starve the others. */
     private QueuedWorkload nextToLeave() {
-        ToIntFunction<QueuedWorkload> repeats = queued -> Math.max(0, evictions.getOrDefault(queued, 0) - 2);
+        ToIntFunction<QueuedWorkload> repeats = simulator.loops::repeats;
         return repeats.applyAsInt(leaving.first()) == 0
                 ? leaving.first()
                 : Collections.min(leaving, Comparator.comparingInt(repeats));
@@ -111,7 +108,7 @@ final class Scheduler {
             if (head != null) {
                 boolean own = queue.mayAnyProgress(head);
                 mayProgress |= own;
-                if (own || queue.reservesQuota()) {
+                if (own || queue.holdsOthersBack()) {
                     waiting.add(queue);
                 } else {
                     queue.parkAll();
@@ -130,90 +127,40 @@ final class Scheduler {
         for (QueueWorkloads queue : waiting) {
             QueuedWorkload head = Objects.requireNonNull(queue.head());
             Function<int[], Nomination> nominate = beginAt ->
-                    new Nomination(queue, head, beginAt, queue.mayProgress(head) && !barredPreemptors.contains(head));
+                    new Nomination(queue, head, beginAt, queue.mayProgress(head) && !simulator.loops.isBarred(head));
             heads.add(
                     queue.resuming == head
                             ? nominate.apply(queue.resumeAt)
-                            : nominations.computeIfAbsent(head, it -> nominate.apply(FROM_FIRST_FLAVOR)));
+                            : nominations.computeIfAbsent(head, it -> nominate.apply(Nomination.FROM_FIRST_FLAVOR)));
         }
-        heads.sort(Nomination.ORDER);
-        Cycle cycle = new Cycle();
-        heads.forEach(cycle::handle);
-        cycle.claims.forEach((queue, usage) -> queue.node.add(usage, -1));
-        return cycle.hasChanged;
-    }
-
-    /** One scheduling cycle, with the quota and the victims that its earlier heads have claimed. */
-    private final class Cycle {
-        final Map<QueueWorkloads, ResourceUsage> claims = new HashMap<>();
-        final List<VictimSearch.Victim> cycleVictims = new ArrayList<>();
-        final Set<QueuedWorkload> targeted = new HashSet<>();
-        boolean hasChanged;
-
-        void handle(Nomination it) {
-            QueueWorkloads queue = it.queue;
-            queue.resumeAt = it.resumeAt;
-            queue.resuming = it.resumeAt.length == 0 ? null : it.head;
-            if (!it.fits() && it.victims.isEmpty()) {
-                if (it.hasFlavors && queue.reservesQuota()) {
-                    claim(queue, it.reservation());
-                }
-                if (!queue.spec.isStrictFifo() && queue.resuming == null) {
-                    queue.park(it.head);
-                    hasChanged = true;
-                }
-            } else if (stillFits(it)) {
-                queue.resumeAt = FROM_FIRST_FLAVOR;
-                queue.resuming = null;
-                if (it.fits()) {
-                    simulator.admit(it.head, queue, it.usage);
-                    noteChange();
-                } else {
-                    preempt(it);
-                }
-            }
+        Cycle cycle = new Cycle(heads, simulator.quotas.isFair());
+        boolean hasChanged = false;
+        for (Nomination it : cycle.winners) {
+            hasChanged |= it.fits() ? admit(it) : preempt(it);
         }
-
-        private void noteChange() {
-            hasChanged = true;
+        if (hasChanged) {
             nominations = new HashMap<>();
         }
+        return hasChanged || cycle.hasParked;
+    }
 
-        private void claim(QueueWorkloads queue, ResourceUsage usage) {
-            queue.node.add(usage, 1);
-            claims.put(queue, usage);
-        }
+    private boolean admit(Nomination it) {
+        simulator.admit(it.head, it.queue, it.usage, it.assignments);
+        return true;
+    }
 
-        private boolean stillFits(Nomination it) {
-            for (VictimSearch.Victim victim : it.victims) {
-                if (targeted.contains(victim.queued())) {
-                    return false;
-                }
-            }
-            VictimSearch.count(cycleVictims, -1);
-            VictimSearch.count(it.victims, -1);
-            boolean fits = it.queue.node.fits(it.usage, true);
-            VictimSearch.count(it.victims, 1);
-            VictimSearch.count(cycleVictims, 1);
-            return fits;
-        }
-
-        private void preempt(Nomination it) {
-            cycleVictims.addAll(it.victims);
-            it.victims.forEach(victim -> targeted.add(victim.queued()));
-            claim(it.queue, it.usage);
-            it.queue.keepAtHead(it.head);
-            for (VictimSearch.Victim victim : it.victims) {
-                if (!victim.queued().isEvicted) {
-                    evict(victim.queued(), victim.queue());
-                    simulator.preempted(victim, it.head);
-                    noteChange();
-                    if (evictions.merge(victim.queued(), 1, Integer::sum) > MAX_EVICTIONS
-                            && barredPreemptors.add(it.head)) {
-                        simulator.loopingPreemptors.add(it.head.name());
-                    }
-                }
+    /** Returns false if all its victims were leaving already. */
+    private boolean preempt(Nomination it) {
+        it.queue.keepAtHead(it.head);
+        boolean hasEvicted = false;
+        for (Victim victim : it.victims) {
+            if (!victim.queued().isEvicted) {
+                evict(victim.queued(), victim.queue());
+                simulator.preempted(victim, it.head);
+                simulator.loops.note(victim, it.head, it.queue);
+                hasEvicted = true;
             }
         }
+        return hasEvicted;
     }
 }

@@ -1,7 +1,6 @@
 package io.gpuaas.allocation.queue;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -10,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses a workload's victims by Kueue's classic preemption rules. It restores all counters before it returns. */
 final class VictimSearch {
-    record Victim(QueuedWorkload queued, QueueWorkloads queue, Preemption.Reason reason) {}
 
     /** Where a candidate's queue stands relative to the preemptor. Victims are taken in this order. */
     private enum Kind {
@@ -26,7 +24,7 @@ final class VictimSearch {
         final @Nullable QuotaNode common;
         final Kind kind;
         Iterator<QueuedWorkload> rest;
-        QueuedWorkload next = preemptor;
+        QueuedWorkload next = preemptor.queued;
 
         Candidates(QueueWorkloads from, @Nullable QuotaNode common, Kind kind) {
             this.from = from;
@@ -41,23 +39,9 @@ final class VictimSearch {
         }
 
         boolean advance() {
-            ClusterQueue.Victims policy =
-                    kind == Kind.SAME_QUEUE ? queue.spec.withinClusterQueue() : queue.spec.reclaimWithinCohort();
-            while (rest.hasNext()) {
-                next = rest.next();
-                boolean isSamePriority = next.priority == preemptor.priority
-                        && policy == ClusterQueue.Victims.LOWER_OR_NEWER_EQUAL_PRIORITY;
-                if (policy == ClusterQueue.Victims.ANY
-                        || next.priority < preemptor.priority
-                        || (isSamePriority && next.submitOrder > preemptor.submitOrder)) {
-                    if (next.usage.hasAny(contested)) {
-                        return true;
-                    }
-                } else if (!next.isEvicted && !isSamePriority) {
-                    return false;
-                }
-            }
-            return false;
+            QueuedWorkload found = preemptor.nextCandidate(from, rest);
+            next = found == null ? next : found;
+            return found != null;
         }
 
         boolean stillBorrows() {
@@ -75,21 +59,22 @@ final class VictimSearch {
                     : QueuedWorkload.VICTIM_ORDER.compare(one.next, other.next);
 
     private final QueueWorkloads queue;
-    private final QueuedWorkload preemptor;
+    private final Preemptor preemptor;
     private final ResourceUsage wanted;
     private final int[] contested;
     private final List<Candidates> sources = new ArrayList<>();
 
-    private VictimSearch(QueueWorkloads queue, QueuedWorkload preemptor, ResourceUsage wanted, int[] contested) {
-        this.queue = queue;
+    private VictimSearch(Preemptor preemptor) {
+        this.queue = preemptor.queue;
         this.preemptor = preemptor;
-        this.wanted = wanted;
-        this.contested = contested;
+        this.wanted = preemptor.wanted;
+        this.contested = preemptor.contested;
     }
 
     /** Returns an empty list if no set of victims would make the preemptor fit. */
-    static List<Victim> find(QueueWorkloads queue, QueuedWorkload preemptor, ResourceUsage wanted, int[] contested) {
-        VictimSearch search = new VictimSearch(queue, preemptor, wanted, contested);
+    static List<Victim> find(Preemptor preemptor) {
+        VictimSearch search = new VictimSearch(preemptor);
+        QueueWorkloads queue = preemptor.queue;
         if (queue.spec.withinClusterQueue() != ClusterQueue.Victims.NEVER) {
             search.add(queue, null, Kind.SAME_QUEUE);
         }
@@ -173,7 +158,7 @@ final class VictimSearch {
             }
             QueuedWorkload queued = source.next;
             boolean isBelowThreshold = source.kind == Kind.BORROWING
-                    && queued.priority < preemptor.priority
+                    && queued.priority < preemptor.queued.priority
                     && queue.spec.borrowWithinCohort().stream().anyMatch(threshold -> queued.priority <= threshold);
             if (!mayBorrow || source.kind != Kind.BORROWING || isBelowThreshold) {
                 victims.add(new Victim(
@@ -184,8 +169,8 @@ final class VictimSearch {
                                 : isBelowThreshold
                                         ? Preemption.Reason.IN_COHORT_RECLAIM_WHILE_BORROWING
                                         : Preemption.Reason.IN_COHORT_RECLAMATION));
-                source.from.node.add(queued.usage, -1);
-                fits = queue.node.fits(wanted, mayBorrow);
+                victims.get(victims.size() - 1).count(-1);
+                fits = preemptor.fits(mayBorrow);
             } else if (!queued.isEvicted) {
                 continue;
             }
@@ -193,26 +178,10 @@ final class VictimSearch {
                 order.add(source);
             }
         }
-        List<Victim> needed = fits ? withoutUnneeded(victims, mayBorrow) : victims;
-        count(needed, 1);
-        return fits ? needed : List.of();
-    }
-
-    /** Goes through the victims in reverse, and spares each one without which the preemptor still fits. */
-    private List<Victim> withoutUnneeded(List<Victim> victims, boolean mayBorrow) {
-        List<Victim> needed = new ArrayList<>();
-        for (int i = victims.size() - 1; i >= 0; i--) {
-            Victim victim = victims.get(i);
-            victim.queue().node.add(victim.queued().usage, 1);
-            if (!queue.node.fits(wanted, mayBorrow)) {
-                victim.queue().node.add(victim.queued().usage, -1);
-                needed.add(victim);
-            }
+        if (fits) {
+            return preemptor.neededOf(victims, mayBorrow);
         }
-        return needed;
-    }
-
-    static void count(Collection<Victim> victims, int sign) {
-        victims.forEach(it -> it.queue().node.add(it.queued().usage, sign));
+        Victim.count(victims, 1);
+        return List.of();
     }
 }

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.metrics.dialect.NvidiaNames;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SafeText;
@@ -28,6 +29,16 @@ public abstract class Workload {
                         .build()));
     }
 
+    /** Several pods, each of which requests this many {@code nvidia.com/gpu}. */
+    public static Workload of(String name, String queue, int pods, int gpusPerPod) {
+        return of(
+                name,
+                Queue.parse(queue),
+                List.of(PodSet.builder(pods)
+                        .putRequests(NvidiaNames.GPU, BigDecimal.valueOf(gpusPerPod))
+                        .build()));
+    }
+
     /** A workload of at most 64 pod sets, at priority 0 and with no time limit. It refuses a blank name. */
     public static Workload of(String name, Queue queue, List<PodSet> podSets) {
         return ImmutableWorkload.builder()
@@ -50,6 +61,21 @@ public abstract class Workload {
     /** Returns a copy that runs only on flavors whose name or label value names this model, if there is such a flavor. */
     public Workload withModel(CardModel model) {
         return ImmutableWorkload.builder().from(this).model(model).build();
+    }
+
+    /** Returns a copy in which each pod set that asks for GPUs has this topology request. */
+    public Workload withTopology(TopologyRequest request) {
+        return ImmutableWorkload.builder()
+                .from(this)
+                .podSets(podSets().stream()
+                        .map(it -> it.requests().keySet().stream().anyMatch(Amounts::isGpu)
+                                ? new PodSet.Builder()
+                                        .from(it)
+                                        .topology(request)
+                                        .build()
+                                : it)
+                        .toList())
+                .build();
     }
 
     /** Never blank, and unique in a {@link QueueState}. */

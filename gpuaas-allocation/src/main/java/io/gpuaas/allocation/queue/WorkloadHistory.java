@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
@@ -15,6 +16,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Workloads as they were submitted, to {@link Replay} under other quotas. Immutable. */
 public final class WorkloadHistory {
@@ -24,7 +27,23 @@ public final class WorkloadHistory {
     private final List<Finding> findings;
     private final Window window;
 
+    private final List<Submission> pending;
+
+    /** The features of its workloads that the model lacks. */
+    private final List<String> notModelled;
+
     private WorkloadHistory(List<Submission> submissions, List<Finding> findings, Set<String> optionalResources) {
+        this(submissions, findings, optionalResources, List.of(), List.of());
+    }
+
+    private WorkloadHistory(
+            List<Submission> submissions,
+            List<Finding> findings,
+            Set<String> optionalResources,
+            List<Submission> pending,
+            List<String> notModelled) {
+        this.pending = List.copyOf(pending);
+        this.notModelled = List.copyOf(notModelled);
         this.submissions = submissions.stream()
                 .sorted(Comparator.comparing(Submission::submitted))
                 .toList();
@@ -73,7 +92,52 @@ public final class WorkloadHistory {
     /** Returns a copy with other submissions, for example filtered ones, and with the same findings. */
     @Internal
     public WorkloadHistory withSubmissions(List<Submission> others) {
-        return new WorkloadHistory(others, findings, optionalResources);
+        return new WorkloadHistory(others, findings, optionalResources, pending, notModelled);
+    }
+
+    /** Returns a copy in which every workload asks for this topology for its GPU pods, to see what that would cost in waits. */
+    public WorkloadHistory withTopology(TopologyRequest request) {
+        return withTopology(request, any -> true);
+    }
+
+    /** Returns a copy in which the chosen workloads ask for this topology for their GPU pods. */
+    public WorkloadHistory withTopology(TopologyRequest request, Predicate<Workload> which) {
+        return withSubmissions(submissions.stream()
+                .<Submission>map(it -> which.test(it.workload())
+                        ? ImmutableSubmission.builder()
+                                .from(it)
+                                .workload(it.workload().withTopology(request))
+                                .build()
+                        : it)
+                .toList());
+    }
+
+    /** Adds the workloads that still wait, each as if it started when the history ends. They are not replayed. */
+    @Internal
+    public WorkloadHistory withPending(List<Submission> waiting) {
+        return new WorkloadHistory(submissions, findings, optionalResources, waiting, notModelled);
+    }
+
+    /** Names features of the workloads that the model lacks, so that a replay is refused. */
+    @Internal
+    public WorkloadHistory withNotModelled(List<String> features) {
+        return new WorkloadHistory(submissions, findings, optionalResources, pending, features);
+    }
+
+    /** The workloads whose wait was recorded, those that still wait included. Each has a start. */
+    @Internal
+    public List<Submission> waits() {
+        return Stream.concat(submissions.stream(), pending.stream())
+                .filter(it -> it.start().isPresent())
+                .toList();
+    }
+
+    /** The settings of these queues and the features of this history that the model lacks. With any, a replay is refused. */
+    @Internal
+    public List<String> notModelledWith(QueueSet queues) {
+        return Stream.concat(queues.notModelled().stream(), notModelled.stream())
+                .distinct()
+                .toList();
     }
 
     /**
@@ -95,7 +159,7 @@ public final class WorkloadHistory {
 
     /** Kueue never admits a request for a resource with no quota, but these jobs were not written with Kueue in mind. */
     private WorkloadHistory notFromKueue() {
-        return new WorkloadHistory(submissions, findings, Set.of("cpu", "memory"));
+        return new WorkloadHistory(submissions, findings, Set.of("cpu", "memory"), pending, notModelled);
     }
 
     /** Oldest first. */

@@ -247,7 +247,7 @@ class AdmissionProperties {
             QueueWorkloads queue = simulator.pendingQueue(queued).orElseThrow();
             Nomination pick = new Nomination(queue, queued, new int[0], true);
             Set<QueuedWorkload> victims =
-                    pick.victims.stream().map(VictimSearch.Victim::queued).collect(Collectors.toSet());
+                    pick.victims.stream().map(Victim::queued).collect(Collectors.toSet());
             Function<QueuedWorkload, List<Admission>> sparing = spared -> Stream.concat(
                             simulator.entries.stream()
                                     .filter(it -> it.held != null && (it == spared || !victims.contains(it)))

@@ -2,15 +2,18 @@ package io.gpuaas.adapter.kubernetes;
 
 import io.fabric8.kubernetes.api.model.APIGroup;
 import io.fabric8.kubernetes.api.model.APIResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.gpuaas.adapter.kubernetes.kueue.KueueConfiguration;
 import io.gpuaas.adapter.kubernetes.kueue.KueueQueues;
 import io.gpuaas.adapter.kubernetes.objects.ApiCalls;
 import io.gpuaas.adapter.kubernetes.objects.Dumps;
 import io.gpuaas.model.finding.SourceException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -20,7 +23,8 @@ public final class KueueCluster {
     private KueueCluster() {}
 
     /**
-     * Lists each kind once, in the version that the server prefers. The client stays the caller's to close.
+     * Lists each kind once, in the version that the server prefers, and the nodes and pods if a flavor has a topology. It also reads Kueue's
+     * configuration and the namespaces, if it may. The client stays the caller's to close.
      *
      * @throws SourceException if the server fails or refuses, or has no Kueue
      */
@@ -43,18 +47,46 @@ public final class KueueCluster {
                             && listed.add(resource.getName())) {
                         ResourceDefinitionContext type = ResourceDefinitionContext.fromApiResource(version, resource);
                         ApiCalls.list(
-                                client.genericKubernetesResources(type).inAnyNamespace(),
-                                null,
-                                it -> all.add(Dumps.MAPPER.valueToTree(it)));
+                                client.genericKubernetesResources(type).inAnyNamespace(), null, it -> add(all, it));
                     }
                 }
             }
+            if (all.needsNodes()) {
+                ApiCalls.list(client.nodes(), null, it -> add(all, it));
+                ApiCalls.list(client.pods().inAnyNamespace(), null, it -> add(all, it));
+            }
+            if (all.needsNamespaces()) {
+                unlessForbidden(() -> ApiCalls.list(client.namespaces(), null, it -> add(all, it)));
+            }
+            unlessForbidden(() -> Optional.ofNullable(client.configMaps()
+                            .inNamespace("kueue-system")
+                            .withName(KueueConfiguration.CONFIG_MAP)
+                            .get())
+                    .ifPresent(it -> add(all, it)));
             return all;
         } catch (KubernetesClientException e) {
             throw new SourceException(
                     "Kueue's objects cannot be listed at " + client.getMasterUrl() + ": " + ApiCalls.causeOf(e)
-                            + (e.getCode() == 403 ? " It needs to list " + KueueQueues.RESOURCES + "." : ""),
+                            + (e.getCode() == 403
+                                    ? " It needs to list " + KueueQueues.RESOURCES
+                                            + " and, for a topology, nodes and pods."
+                                    : ""),
                     e);
+        }
+    }
+
+    private static void add(KueueObjects all, HasMetadata object) {
+        all.add(Dumps.MAPPER.valueToTree(object));
+    }
+
+    /** The queues' findings say what is missing, where it matters. */
+    private static void unlessForbidden(Runnable read) {
+        try {
+            read.run();
+        } catch (KubernetesClientException e) {
+            if (e.getCode() != 403) {
+                throw e;
+            }
         }
     }
 }

@@ -2,11 +2,14 @@ package io.gpuaas.adapter.kubernetes;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.gpuaas.adapter.kubernetes.kueue.KueueConfiguration;
+import io.gpuaas.adapter.kubernetes.kueue.KueueNodes;
 import io.gpuaas.adapter.kubernetes.kueue.KueueQueues;
 import io.gpuaas.adapter.kubernetes.kueue.KueueWorkload;
 import io.gpuaas.adapter.kubernetes.kueue.ManifestNode;
 import io.gpuaas.adapter.kubernetes.kueue.UnsupportedFeatures;
 import io.gpuaas.adapter.kubernetes.objects.Dumps;
+import io.gpuaas.allocation.queue.FairSharing;
 import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.QueueState;
 import io.gpuaas.allocation.queue.Submission;
@@ -28,7 +31,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A snapshot of Kueue's flavors, cohorts, queues and workloads, in v1beta2 or v1beta1. Immutable.
+ * A snapshot of Kueue's objects, in v1beta2 or v1beta1, with its configuration and the nodes, pods and namespaces if they are given. Immutable.
  *
  * <pre>{@code
  * QueueState now = KueueObjects.read(Path.of("kueue.json")).state();
@@ -41,14 +44,21 @@ public final class KueueObjects {
     private final Map<List<String>, KueueWorkload> workloads = new HashMap<>();
     private final Map<List<String>, Integer> digests = new HashMap<>();
     private final List<Finding> findings = new ArrayList<>();
-    private final UnsupportedFeatures unsupported;
+    private final KueueNodes nodes = new KueueNodes();
+    private final UnsupportedFeatures ofAllWorkloads;
+    private final UnsupportedFeatures ofPresentWorkloads;
+    private Optional<KueueConfiguration> configuration = Optional.empty();
+
+    /** Whether the status of a cluster's queues shows that fair sharing is on. Empty if no queue is from a cluster. */
+    private Optional<Boolean> showsFairSharing = Optional.empty();
 
     KueueObjects() {
-        this(new UnsupportedFeatures());
+        this(new UnsupportedFeatures(), new UnsupportedFeatures());
     }
 
-    private KueueObjects(UnsupportedFeatures unsupported) {
-        this.unsupported = unsupported;
+    private KueueObjects(UnsupportedFeatures ofAllWorkloads, UnsupportedFeatures ofPresentWorkloads) {
+        this.ofAllWorkloads = ofAllWorkloads;
+        this.ofPresentWorkloads = ofPresentWorkloads;
     }
 
     /** Reads manifests, or the output of {@code kubectl get -o json} or {@code -o yaml}. Other kinds are ignored. */
@@ -70,10 +80,13 @@ public final class KueueObjects {
         String version = object.at("apiVersion").text(GROUP);
         boolean isWorkload = object.kind().equalsIgnoreCase("Workload");
         if (!isWorkload && KueueQueues.KINDS.stream().noneMatch(object.kind()::equalsIgnoreCase)) {
+            if (!nodes.add(object)) {
+                KueueConfiguration.of(object).ifPresent(this::configure);
+            }
             return;
         }
         if (!version.toLowerCase(Locale.ROOT).startsWith(GROUP)) {
-            if ((object.isStored() || isWorkload)
+            if ((object.isStored() || isWorkload || object.kind().equalsIgnoreCase("Topology"))
                     && !version.toLowerCase(Locale.ROOT).contains("kueue")) {
                 return;
             }
@@ -87,18 +100,42 @@ public final class KueueObjects {
             throw object.error("it is there twice, and the two differ");
         }
         if (isWorkload) {
-            workloads.put(key, new KueueWorkload(object, unsupported));
+            workloads.put(key, new KueueWorkload(object, ofAllWorkloads, ofPresentWorkloads));
         } else {
             queues.put(key, object);
         }
+        if (kind.equals("clusterqueue") && object.at("status").isPresent()) {
+            showsFairSharing = Optional.of(showsFairSharing.orElse(false)
+                    || object.at("status", "fairSharing").isPresent());
+        }
     }
 
-    /** Returns a copy with the given flavors, cohorts and queues applied. Each replaces the object of the same name. */
+    void configure(KueueConfiguration settings) {
+        configuration = Optional.of(settings);
+    }
+
+    /** Whether a flavor has a topology, so that nodes and pods bear on Kueue's decisions. */
+    boolean needsNodes() {
+        return queues.values().stream()
+                .anyMatch(it -> it.at("spec", "topologyName").isPresent());
+    }
+
+    boolean needsNamespaces() {
+        return queues.values().stream()
+                .anyMatch(it -> !it.at("spec", "namespaceSelector").node().isEmpty());
+    }
+
+    /** Returns a copy with the given flavors, cohorts, queues, topologies, nodes and configuration applied. Each replaces the object of the same name. */
     public KueueObjects with(KueueObjects changes) {
-        if (changes.queues.isEmpty()) {
-            throw new BadInputException("There is no " + String.join(", ", KueueQueues.KINDS) + " to apply");
+        if (changes.queues.isEmpty() && !changes.nodes.hasNodes() && changes.configuration.isEmpty()) {
+            throw new BadInputException(
+                    "There is no " + String.join(", ", KueueQueues.KINDS) + ", Node or Configuration to apply");
         }
-        KueueObjects all = new KueueObjects(unsupported);
+        KueueObjects all = new KueueObjects(ofAllWorkloads, ofPresentWorkloads);
+        all.nodes.addAll(nodes);
+        all.nodes.addAll(changes.nodes);
+        all.configuration = changes.configuration.or(() -> configuration);
+        all.showsFairSharing = showsFairSharing;
         all.queues.putAll(queues);
         all.queues.putAll(changes.queues);
         all.workloads.putAll(workloads);
@@ -120,13 +157,35 @@ public final class KueueObjects {
         return all;
     }
 
-    /** Returns the queues, with a finding for each feature that is not modelled. An error names the invalid field. */
+    /** Returns the queues, which list each setting that is not modelled. An error names the invalid field. */
     public QueueSet queues() {
-        return QueueSet.builder()
-                .from(KueueQueues.read(queues.values()))
-                .addAllFindings(unsupported.findings())
-                .addAllFindings(findings)
-                .build();
+        QueueSet read = KueueQueues.read(queues.values(), nodes);
+        boolean hasWeights = queues.values().stream()
+                .anyMatch(it -> !it.kind().equalsIgnoreCase("LocalQueue")
+                        && it.at("spec", "fairSharing").isPresent());
+        FairSharing sharing = configuration
+                .map(KueueConfiguration::fairSharing)
+                .orElse(showsFairSharing.orElse(hasWeights) ? FairSharing.FINAL_THEN_INITIAL_SHARE : FairSharing.OFF);
+        QueueSet.Builder set = QueueSet.builder()
+                .from(read)
+                .fairSharing(sharing)
+                .addAllNotModelled(ofPresentWorkloads.all())
+                .addAllFindings(findings);
+        configuration.ifPresent(it -> set.excludedResources(it.excludedResources())
+                .ignoresUndeclaredResources(it.ignoresUndeclaredResources())
+                .addAllNotModelled(it.notModelled()));
+        if (sharing != FairSharing.OFF && configuration.isEmpty()) {
+            set.addFindings(Finding.of(
+                    Finding.Code.PARTIAL_SOURCE,
+                    "Kueue's configuration was not read, so fair sharing is taken to be on, with both preemption strategies.",
+                    "Add its Configuration, or the ConfigMap " + KueueConfiguration.CONFIG_MAP + ", to the objects."));
+        } else if (sharing == FairSharing.OFF && hasWeights) {
+            set.addFindings(Finding.of(
+                    Finding.Code.UNMATCHED_RULE,
+                    "Weights change nothing, since fair sharing is off.",
+                    "It is on if Kueue's Configuration, or the top of a scenario, has fairSharing."));
+        }
+        return set.build();
     }
 
     /** Kueue's times are whole seconds. It breaks ties by UID, whereas this breaks them by name. */
@@ -166,7 +225,11 @@ public final class KueueObjects {
             submission.ifPresent(ran::add);
             unfinished += submission.isPresent() && workload.isUnfinished() ? 1 : 0;
         }
-        return WorkloadHistory.of(ran, workloads.size() - ran.size(), unfinished);
+        return WorkloadHistory.of(ran, workloads.size() - ran.size(), unfinished)
+                .withPending(oldestFirst().stream()
+                        .flatMap(it -> it.waitUntil(now).stream())
+                        .toList())
+                .withNotModelled(ofAllWorkloads.all());
     }
 
     @Override

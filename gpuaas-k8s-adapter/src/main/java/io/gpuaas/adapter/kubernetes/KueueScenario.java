@@ -2,8 +2,10 @@ package io.gpuaas.adapter.kubernetes;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuaas.adapter.kubernetes.kueue.KueueConfiguration;
 import io.gpuaas.adapter.kubernetes.kueue.KueuePods;
 import io.gpuaas.adapter.kubernetes.kueue.KueueQueues;
+import io.gpuaas.adapter.kubernetes.kueue.KueueTopologies;
 import io.gpuaas.adapter.kubernetes.kueue.ManifestNode;
 import io.gpuaas.adapter.kubernetes.objects.Dumps;
 import io.gpuaas.allocation.io.Csv;
@@ -12,6 +14,7 @@ import io.gpuaas.allocation.io.TextTable;
 import io.gpuaas.allocation.queue.Preemption;
 import io.gpuaas.allocation.queue.QueueState;
 import io.gpuaas.allocation.queue.Workload;
+import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.metrics.dialect.NvidiaNames;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
@@ -26,6 +29,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -33,6 +37,8 @@ import java.util.stream.Stream;
 public final class KueueScenario implements JsonResult {
     private static final int MAX_MEBIBYTES = 64;
     private static final int MAX_STEPS = 2000;
+    private static final List<String> KINDS = Lists.concat(
+            KueueQueues.KINDS, List.of("Workload", "AdmissionCheck", "Configuration", "Node", "Pod", "Namespace"));
 
     private final List<String> actions = new ArrayList<>();
     private final List<QueueState> states = new ArrayList<>();
@@ -40,7 +46,9 @@ public final class KueueScenario implements JsonResult {
     private QueueState state;
 
     private KueueScenario(ManifestNode top) {
-        top.requireOnly("objects", "steps", "name", "description", "kueueVersion", "source");
+        top.requireOnly(
+                "objects", "steps", "fairSharing", "featureGates", "name", "description", "kueueVersion", "source");
+        objects.configure(KueueConfiguration.read(top));
         top.at("objects").items().forEach(it -> top.withLocation(() -> add(it, objects)));
         state = top.withLocation(objects::state);
         List<ManifestNode> steps = top.at("steps").items();
@@ -67,9 +75,8 @@ public final class KueueScenario implements JsonResult {
     }
 
     private static KueueObjects add(ManifestNode object, KueueObjects to) {
-        if (Stream.concat(KueueQueues.KINDS.stream(), Stream.of("Workload", "Namespace", "AdmissionCheck", "Topology"))
-                .noneMatch(object.kind()::equalsIgnoreCase)) {
-            throw object.at("kind").error("it must be one of " + String.join(", ", KueueQueues.KINDS));
+        if (KINDS.stream().noneMatch(object.kind()::equalsIgnoreCase)) {
+            throw object.at("kind").error("it must be one of " + String.join(", ", KINDS));
         }
         to.add(object.node());
         return to;
@@ -90,7 +97,9 @@ public final class KueueScenario implements JsonResult {
             }
             case "update" -> {
                 objects = objects.with(add(step.at("object"), new KueueObjects()));
-                actions.add("update " + step.at("object").name());
+                actions.add("update "
+                        + step.at("object", "metadata", "name")
+                                .text(step.at("object").kind()));
                 return state.withQueues(objects.queues());
             }
             default -> {
@@ -118,6 +127,7 @@ public final class KueueScenario implements JsonResult {
                 "nodeSelector",
                 "tolerations",
                 "affinity",
+                "topology",
                 "maximumExecutionTimeSeconds",
                 "expect",
                 "description",
@@ -129,13 +139,17 @@ public final class KueueScenario implements JsonResult {
                 throw step.at("requests").error("give the GPUs here or as gpusPerPod, not both");
             }
         }
+        Optional<TopologyRequest> topology = KueueTopologies.request(step.at("topology"), it -> {
+            throw it.error("this is not modelled; the fields here are required, preferred and unconstrained");
+        });
         String name = step.at("queue").text();
         Queue queue =
                 step.at("namespace").optional(it -> Queue.of(it.text(), name)).orElseGet(() -> Queue.parse(name));
         Workload workload = Workload.of(
                         step.at("workload").text(),
                         queue,
-                        List.of(KueuePods.of(step.at("pods").integer(1), requests, KueuePods.requireKnownFields(step))))
+                        List.of(KueuePods.of(
+                                step.at("pods").integer(1), requests, KueuePods.requireKnownFields(step), topology)))
                 .withPriority(step.at("priority").integer(0));
         return step.at("maximumExecutionTimeSeconds")
                 .optional(it -> workload.withTimeLimit(Duration.ofSeconds(it.integer())))
@@ -163,7 +177,7 @@ public final class KueueScenario implements JsonResult {
         return table + "\n" + state.toTable();
     }
 
-    /** Returns {@code steps}, each with {@code admitted}, {@code pending}, {@code preempted} and {@code deactivated}. */
+    /** Returns {@code steps}, each with {@code admitted}, {@code pending}, {@code preempted}, {@code deactivated} and, with a topology, {@code placed}. */
     @Override
     public String toJson() {
 
@@ -183,6 +197,13 @@ public final class KueueScenario implements JsonResult {
                         .put("reason", it.reason().toString());
             }
             after.deactivated().forEach(step.putArray("deactivated")::add);
+            if (!after.queues().topologies().isEmpty()) {
+                ObjectNode placed = step.putObject("placed");
+                after.admitted()
+                        .forEach((name, it) -> it.placed()
+                                .forEach((domain, pods) ->
+                                        placed.withObjectProperty(name).put(domain, pods)));
+            }
         }
         return Json.print(Json.withFindings(tree, findings()));
     }
@@ -215,7 +236,17 @@ public final class KueueScenario implements JsonResult {
                 }
             };
             after.deactivated().forEach(name -> add.accept(List.of(name, "deactivated", "Its time limit ran out.")));
-            after.admitted().forEach((name, it) -> add.accept(List.of(name, "admitted", it.flavor())));
+            after.admitted()
+                    .forEach((name, it) -> add.accept(List.of(
+                            name,
+                            "admitted",
+                            it.flavor()
+                                    + (it.placed().isEmpty()
+                                            ? ""
+                                            : " on "
+                                                    + Texts.some(
+                                                            it.placed().entrySet(),
+                                                            at -> at.getKey() + " (" + at.getValue() + ")")))));
             after.pending().forEach(it -> add.accept(List.of(it.workload().name(), "pending", it.message())));
             for (List<String> row : own.isEmpty() ? List.of(List.of("", "", "")) : own) {
                 rows.add(Lists.concat(List.of(String.valueOf(i + 1), actions.get(i)), row));

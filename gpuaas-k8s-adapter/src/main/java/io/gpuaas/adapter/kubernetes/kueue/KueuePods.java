@@ -2,9 +2,11 @@ package io.gpuaas.adapter.kubernetes.kueue;
 
 import io.gpuaas.allocation.queue.NodeRule;
 import io.gpuaas.allocation.queue.PodSet;
+import io.gpuaas.allocation.topology.TopologyRequest;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 
@@ -12,19 +14,30 @@ import java.util.function.BinaryOperator;
 public final class KueuePods {
     private KueuePods() {}
 
-    public static PodSet of(int pods, Map<String, BigDecimal> requests, ManifestNode podSpec) {
-        ManifestNode terms = podSpec.at(
-                "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms");
+    public static PodSet of(
+            int pods, Map<String, BigDecimal> requests, ManifestNode podSpec, Optional<TopologyRequest> topology) {
+        Map<String, BigDecimal> ofNode = requests(podSpec);
         return podSpec.withLocation(() -> PodSet.builder(pods)
                 .requests(requests)
+                .nodeRequests(ofNode.equals(requests) ? Map.of() : ofNode)
+                .topology(topology)
                 .nodeSelector(podSpec.at("nodeSelector").map(it -> it.text("")))
-                .nodeAffinity(terms.items().stream()
+                .nodeAffinity(terms(podSpec).stream()
                         .map(term -> term.at("matchExpressions").items().stream()
                                 .map(KueuePods::rule)
                                 .toList())
                         .toList())
                 .tolerations(tolerations(podSpec))
                 .build());
+    }
+
+    static List<ManifestNode> terms(ManifestNode podSpec) {
+        return podSpec.at(
+                        "affinity",
+                        "nodeAffinity",
+                        "requiredDuringSchedulingIgnoredDuringExecution",
+                        "nodeSelectorTerms")
+                .items();
     }
 
     /** Checks a spec that no API server has validated, in which a misspelt field would silently allow every node. */
@@ -45,12 +58,19 @@ public final class KueuePods {
         return spec;
     }
 
-    private static NodeRule rule(ManifestNode fields) {
+    static NodeRule rule(ManifestNode fields) {
         return NodeRule.of(
                 fields.at("key").text(),
                 fields.at("operator")
                         .constant(NodeRule.Operator.class, "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"),
                 fields.at("values").items().stream().map(it -> it.text("")).toArray(String[]::new));
+    }
+
+    static List<String> taints(ManifestNode list) {
+        return list.items().stream()
+                .map(it -> it.at("key").text() + "=" + it.at("value").text("") + ":"
+                        + it.at("effect").choice("NoSchedule", "PreferNoSchedule", "NoExecute"))
+                .toList();
     }
 
     static List<String> tolerations(ManifestNode spec) {

@@ -3,41 +3,53 @@ package io.gpuaas.adapter.kubernetes.kueue;
 import io.gpuaas.allocation.queue.ClusterQueue;
 import io.gpuaas.allocation.queue.Cohort;
 import io.gpuaas.allocation.queue.Flavor;
+import io.gpuaas.allocation.queue.NodeRule;
 import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.Quota;
+import io.gpuaas.allocation.topology.Topology;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.party.Queue;
+import io.gpuaas.model.text.Texts;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Reads flavors, cohorts and queues, of v1beta2 or v1beta1. */
+/** Reads flavors, topologies, cohorts and queues, of v1beta2 or v1beta1. */
 public final class KueueQueues {
     public static final String RESOURCES =
-            "resourceflavors,cohorts,clusterqueues,localqueues,workloads,workloadpriorityclasses";
+            "resourceflavors,cohorts,clusterqueues,localqueues,workloads,workloadpriorityclasses,topologies";
     public static final List<String> KINDS =
-            List.of("ResourceFlavor", "Cohort", "ClusterQueue", "LocalQueue", "WorkloadPriorityClass");
+            List.of("ResourceFlavor", "Cohort", "ClusterQueue", "LocalQueue", "WorkloadPriorityClass", "Topology");
 
     private final QueueSet.Builder set = QueueSet.builder();
     private final UnsupportedFeatures unsupported = new UnsupportedFeatures();
     private final SortedSet<String> flavorsNamed = new TreeSet<>();
 
-    private KueueQueues() {}
+    private final Set<String> topologies = new HashSet<>();
+    private final Map<String, ManifestNode> namespaceSelectors = new HashMap<>();
+    private final SortedSet<String> unknownNamespaces = new TreeSet<>();
+    private final SortedSet<String> withNoSelector = new TreeSet<>();
+    private final KueueNodes nodes;
 
-    public static QueueSet read(Collection<ManifestNode> objects) {
-        KueueQueues reader = new KueueQueues();
+    private KueueQueues(KueueNodes nodes) {
+        this.nodes = nodes;
+    }
+
+    public static QueueSet read(Collection<ManifestNode> objects, KueueNodes nodes) {
+        KueueQueues reader = new KueueQueues(nodes);
         Map<String, List<ManifestNode>> byKind =
                 objects.stream().collect(Collectors.groupingBy(it -> it.kind().toLowerCase(Locale.ROOT)));
         Function<String, List<ManifestNode>> all =
@@ -46,6 +58,7 @@ public final class KueueQueues {
             throw new BadInputException(
                     "There is no ClusterQueue. Save the output of kubectl get " + RESOURCES + " -A -o json.");
         }
+        all.apply("Topology").forEach(reader::addTopology);
         all.apply("ResourceFlavor").forEach(reader::addFlavor);
         all.apply("Cohort").forEach(reader::addCohort);
         all.apply("ClusterQueue").forEach(reader::addQueue);
@@ -61,7 +74,48 @@ public final class KueueQueues {
                     "The dump has no ResourceFlavor, so node selectors rule out no flavor. Cohorts and their own quota may be missing too.",
                     "Save the output of kubectl get " + RESOURCES + " -A -o json."));
         }
-        return reader.set.addAllFindings(reader.unsupported.findings()).build();
+        reader.addNodes();
+        reader.noteNamespaces();
+        return reader.set.addAllNotModelled(reader.unsupported.all()).build();
+    }
+
+    private void addTopology(ManifestNode object) {
+        topologies.add(object.name());
+        set.addTopologies(Topology.of(
+                object.name(),
+                specOf(object, "levels").at("levels").items().stream()
+                        .map(it ->
+                                known(object, it, "nodeLabel").at("nodeLabel").text())
+                        .toArray(String[]::new)));
+    }
+
+    private void addNodes() {
+        if (!topologies.isEmpty()) {
+            set.nodes(nodes.nodes());
+            if (nodes.lacksPods()) {
+                set.addFindings(Finding.of(
+                        Finding.Code.PARTIAL_SOURCE,
+                        "The dump has no pods, so the room that is taken by pods which Kueue did not place counts as free.",
+                        "Save the output of kubectl get " + RESOURCES + ",nodes,pods -A -o json."));
+            }
+        }
+    }
+
+    private void noteNamespaces() {
+        if (!withNoSelector.isEmpty()) {
+            set.addFindings(Finding.of(
+                    Finding.Code.NOT_MODELLED,
+                    "With no namespaceSelector, Kueue admits from no namespace. These are taken to admit from all: "
+                            + Texts.some(withNoSelector) + ".",
+                    "Give each namespaceSelector: {} before you apply it."));
+        }
+        if (!unknownNamespaces.isEmpty()) {
+            set.addFindings(Finding.of(
+                    Finding.Code.PARTIAL_SOURCE,
+                    "The labels of these namespaces are not known, so their queues' namespaceSelector is taken to allow them: "
+                            + Texts.some(unknownNamespaces) + ".",
+                    "Add namespaces to the dump."));
+        }
     }
 
     /** An unknown field is a typo in a hand-written manifest, but a newer Kueue's feature in an object from a server. */
@@ -81,29 +135,34 @@ public final class KueueQueues {
 
     private void addFlavor(ManifestNode object) {
         ManifestNode spec = specOf(object, "nodeLabels", "nodeTaints", "tolerations", "topologyName");
-        unsupported.addIfPresent("topology-aware scheduling", spec.at("topologyName"));
+        Optional<String> topology = spec.at("topologyName").optional(ManifestNode::text);
+        // A dump that lacks these still shows quotas and their use.
+        boolean isCutShort = topology.isPresent() && (!nodes.hasNodes() || (object.isStored() && topologies.isEmpty()));
+        if (isCutShort) {
+            unsupported.add("a topologyName with no Topology or no Node among the objects", object);
+        }
         set.addFlavors(Flavor.builder(object.name())
+                .topology(topology.filter(it -> !isCutShort))
                 .nodeLabels(spec.at("nodeLabels").map(it -> it.text("")))
-                .taints(spec.at("nodeTaints").items().stream()
-                        .map(it -> it.at("key").text() + "=" + it.at("value").text("") + ":"
-                                + it.at("effect").choice("NoSchedule", "PreferNoSchedule", "NoExecute"))
-                        .toList())
+                .taints(KueuePods.taints(spec.at("nodeTaints")))
                 .tolerations(KueuePods.tolerations(object.isStored() ? spec : KueuePods.requireKnownFields(spec)))
                 .build());
     }
 
     private void addCohort(ManifestNode object) {
         ManifestNode spec = specOf(object, "parentName", "parent", "resourceGroups", "fairSharing");
-        noteFairSharing(object);
-        Cohort cohort = Cohort.of(object.name(), quotas(object).toArray(Quota[]::new));
+        Cohort cohort =
+                Cohort.of(object.name(), quotas(object).toArray(Quota[]::new)).withWeight(weightOf(object));
         set.addCohorts(spec.either("parentName", "parent")
                 .optional(it -> cohort.withParent(it.text()))
                 .orElse(cohort));
     }
 
-    private void noteFairSharing(ManifestNode object) {
-        Stream.of("spec", "status")
-                .forEach(part -> unsupported.addIfPresent("fair sharing", object.at(part, "fairSharing")));
+    private double weightOf(ManifestNode object) {
+        return known(object, object.at("spec", "fairSharing"), "weight")
+                .at("weight")
+                .optional(it -> it.quantity().doubleValue())
+                .orElse(1.0);
     }
 
     private void addQueue(ManifestNode object) {
@@ -121,14 +180,22 @@ public final class KueueQueues {
                 "admissionChecksStrategy",
                 "admissionScope",
                 "concurrentAdmissionPolicy");
-        noteFairSharing(object);
-        unsupported.addIfPresent("admission checks", spec.either("admissionChecksStrategy", "admissionChecks"));
-        unsupported.addIfPresent("admission fair sharing", spec.at("admissionScope"));
-        unsupported.addIfPresent("concurrent admission", spec.at("concurrentAdmissionPolicy"));
-        if (!spec.at("namespaceSelector").isPresent()) {
-            unsupported.add("that with no namespaceSelector Kueue admits from no namespace", object);
-        } else if (!spec.at("namespaceSelector").node().isEmpty()) {
-            unsupported.add("the namespaceSelector", object);
+
+        unsupported.addIfPresent(
+                "admission checks (admissionChecksStrategy)",
+                spec.either("admissionChecksStrategy", "admissionChecks"));
+        if (!spec.at("admissionScope", "admissionMode")
+                .text("NoAdmissionFairSharing")
+                .equalsIgnoreCase("NoAdmissionFairSharing")) {
+            unsupported.add("admission fair sharing (admissionScope)", object);
+        }
+        unsupported.addIfPresent(
+                "concurrent admission (concurrentAdmissionPolicy)", spec.at("concurrentAdmissionPolicy"));
+        if (spec.at("namespaceSelector").isPresent() || object.isStored()) {
+            namespaceSelectors.put(
+                    object.name(), known(object, spec.at("namespaceSelector"), "matchLabels", "matchExpressions"));
+        } else {
+            withNoSelector.add(object.name());
         }
         ManifestNode preemption =
                 known(object, spec.at("preemption"), "withinClusterQueue", "reclaimWithinCohort", "borrowWithinCohort");
@@ -138,6 +205,7 @@ public final class KueueQueues {
         set.addQueues(ClusterQueue.builder(object.name())
                 .cohort(spec.either("cohortName", "cohort").optional(ManifestNode::text))
                 .quotas(quotas(object))
+                .weight(weightOf(object))
                 .isStrictFifo(spec.at("queueingStrategy")
                         .choice("BestEffortFIFO", "StrictFIFO")
                         .equals("StrictFIFO"))
@@ -217,7 +285,9 @@ public final class KueueQueues {
     private void addLocalQueue(ManifestNode object) {
         ManifestNode spec = specOf(object, "clusterQueue", "stopPolicy", "fairSharing");
         Queue queue = Queue.of(object.namespace(), object.name());
-        unsupported.addIfPresent("admission fair sharing", spec.at("fairSharing"));
+        if (!isSelected(object.namespace(), spec.at("clusterQueue").text())) {
+            set.addUnselectedLocalQueues(queue);
+        }
         set.putLocalQueues(queue, spec.at("clusterQueue").text());
         if (stopPolicy(spec) != ClusterQueue.StopPolicy.NONE) {
             set.addHeldLocalQueues(queue);
@@ -225,5 +295,25 @@ public final class KueueQueues {
         if (stopPolicy(spec) == ClusterQueue.StopPolicy.HOLD_AND_DRAIN) {
             unsupported.add("the draining of a LocalQueue", object);
         }
+    }
+
+    private boolean isSelected(String namespace, String clusterQueue) {
+        ManifestNode selector = namespaceSelectors.get(clusterQueue);
+        if (selector == null || !selector.isPresent()) {
+            return selector == null;
+        }
+        List<NodeRule> rules = new ArrayList<>(selector.at("matchExpressions").items().stream()
+                .map(KueuePods::rule)
+                .toList());
+        selector.at("matchLabels")
+                .map(it -> it.text(""))
+                .forEach((key, value) -> rules.add(NodeRule.of(key, NodeRule.Operator.IN, value)));
+        Map<String, String> labels =
+                new HashMap<>(nodes.labelsOfNamespace(namespace).orElse(Map.of()));
+        labels.put("kubernetes.io/metadata.name", namespace);
+        if (nodes.labelsOfNamespace(namespace).isEmpty() && rules.removeIf(it -> !labels.containsKey(it.key()))) {
+            unknownNamespaces.add(namespace);
+        }
+        return rules.stream().allMatch(it -> it.matches(labels));
     }
 }

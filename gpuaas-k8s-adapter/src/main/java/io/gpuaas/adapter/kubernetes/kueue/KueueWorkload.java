@@ -4,6 +4,7 @@ import io.gpuaas.allocation.queue.Admission;
 import io.gpuaas.allocation.queue.PodSet;
 import io.gpuaas.allocation.queue.Submission;
 import io.gpuaas.allocation.queue.Workload;
+import io.gpuaas.allocation.topology.PlacedPods;
 import io.gpuaas.model.party.Queue;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
@@ -35,8 +36,10 @@ public final class KueueWorkload {
     private final Optional<Instant> finished;
     private final boolean isTimedOut;
     private final boolean wasEvicted;
+    private final Instant waitingSince;
 
-    public KueueWorkload(ManifestNode object, UnsupportedFeatures unsupported) {
+    /** Features that the model lacks are added to {@code ofAll}, and to {@code ofPresent} if it still takes part. */
+    public KueueWorkload(ManifestNode object, UnsupportedFeatures ofAll, UnsupportedFeatures ofPresent) {
         Map<String, ManifestNode> conditions = new HashMap<>();
         object.at("status", "conditions")
                 .items()
@@ -52,6 +55,8 @@ public final class KueueWorkload {
         finished = since.apply("Finished");
         ManifestNode eviction = conditions.get("Evicted");
         wasEvicted = eviction != null;
+        waitingSince =
+                eviction == null ? created : eviction.at("lastTransitionTime").time();
         boolean isEvicted = since.apply("Evicted").isPresent();
         isTimedOut =
                 eviction != null && isEvicted && eviction.at("reason").text("").contains("MaximumExecutionTime");
@@ -64,11 +69,12 @@ public final class KueueWorkload {
         admission = since.apply("QuotaReserved")
                 .filter(it -> finished.isEmpty())
                 .map(time -> Admission.of(
-                        whole.name(),
-                        object.at("status", "admission", "clusterQueue").text(),
-                        usage(object, reclaimable),
-                        time,
-                        !isActive || isEvicted));
+                                whole.name(),
+                                object.at("status", "admission", "clusterQueue").text(),
+                                usage(object, reclaimable),
+                                time,
+                                !isActive || isEvicted)
+                        .withAssignment(placed(object)));
         int ran = isActive
                 ? object.at("status")
                         .either("accumulatedPastExecutionTimeSeconds", "accumulatedPastExexcutionTimeSeconds")
@@ -78,7 +84,14 @@ public final class KueueWorkload {
                 .filter(it -> finished.isEmpty() && (isActive || admission.isPresent()))
                 .map(it -> it.withLocation(() -> workload(object, reclaimable, ran)))
                 .map(it -> isActive ? it : it.withTimeLimit(Duration.ZERO));
-        addUnsupported(object, unsupported);
+        addUnsupported(object, ofAll);
+        if (present.isPresent()) {
+            addUnsupported(object, ofPresent);
+            ofPresent.addIfPresent("admission checks", object.at("status", "admissionChecks"));
+            ofPresent.addIfPresent(
+                    "the back-off after waitForPodsReady", object.at("status", "requeueState", "requeueAt"));
+            ofPresent.addIfPresent("the replacement of unhealthy nodes", object.at("status", "unhealthyNodes"));
+        }
     }
 
     private static <T> Map<String, T> byName(ManifestNode list, Function<ManifestNode, T> reader) {
@@ -92,15 +105,18 @@ public final class KueueWorkload {
     }
 
     private static void addUnsupported(ManifestNode object, UnsupportedFeatures unsupported) {
-        unsupported.addIfPresent("admission checks", object.at("status", "admissionChecks"));
-        unsupported.addIfPresent("the back-off after waitForPodsReady", object.at("status", "requeueState"));
+
         unsupported.addIfPresent("preemption gates", object.at("spec", "preemptionGates"));
         unsupported.addIfPresent("elastic jobs", object.at("metadata", "annotations", "kueue.x-k8s.io/elastic-job"));
         unsupported.addIfPresent("MultiKueue", object.at("status", "clusterName"));
         for (ManifestNode pods : object.at("spec", "podSets").items()) {
             unsupported.addIfPresent("partial admission", pods.at("minCount"));
-            unsupported.addIfPresent(
-                    "topology-aware scheduling", pods.at("topologyRequest").either("required", "preferred"));
+            KueueTopologies.request(
+                            pods.at("topologyRequest"),
+                            it -> unsupported.addIfPresent(it.path().replaceFirst(".*]\\.", ""), it))
+                    .ifPresent(any -> KueuePods.terms(pods.at("template", "spec"))
+                            .forEach(term ->
+                                    unsupported.addIfPresent("node affinity by matchFields", term.at("matchFields"))));
             unsupported.addIfPresent(
                     "devices that are claimed through DRA", pods.at("template", "spec", "resourceClaims"));
         }
@@ -123,7 +139,10 @@ public final class KueueWorkload {
                     .orElseGet(() -> KueuePods.requests(pods.at("template", "spec")));
             each.remove("pods");
             podSets.add(KueuePods.of(
-                    Math.max(0, count - reclaimable.getOrDefault(nameOf(pods), 0)), each, pods.at("template", "spec")));
+                    Math.max(0, count - reclaimable.getOrDefault(nameOf(pods), 0)),
+                    each,
+                    pods.at("template", "spec"),
+                    KueueTopologies.request(pods.at("topologyRequest"), it -> {})));
         }
         boolean hasClass = spec.either("priorityClassRef", "priorityClassName").isPresent();
         Workload workload = Workload.of(
@@ -166,6 +185,28 @@ public final class KueueWorkload {
             });
         }
         return usage;
+    }
+
+    private static List<PlacedPods> placed(ManifestNode object) {
+        List<String> names = object.at("spec", "podSets").items().stream()
+                .map(KueueWorkload::nameOf)
+                .toList();
+        List<PlacedPods> placed = new ArrayList<>();
+        for (ManifestNode pods :
+                object.at("status", "admission", "podSetAssignments").items()) {
+            // A pod set is placed in only one flavor, which has all its resources.
+            pods.at("flavors").map(ManifestNode::text).values().stream()
+                    .findFirst()
+                    .ifPresent(flavor -> placed.addAll(KueueTopologies.placed(
+                            pods.at("topologyAssignment"), names.indexOf(nameOf(pods)), flavor)));
+        }
+        return placed;
+    }
+
+    /** Its wait so far, as a submission that starts now. Empty if it does not wait. */
+    public Optional<Submission> waitUntil(Instant now) {
+        return present.filter(it -> admission.isEmpty())
+                .map(it -> Submission.of(it, waitingSince, Duration.ZERO).withStart(now));
     }
 
     public boolean isUnfinished() {

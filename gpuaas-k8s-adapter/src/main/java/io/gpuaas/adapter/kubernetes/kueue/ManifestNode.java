@@ -141,6 +141,11 @@ public record ManifestNode(JsonNode node, String owner, String path) {
         return isPresent() ? text() : otherwise;
     }
 
+    /** False if it is missing. */
+    public boolean isTrue() {
+        return choice("false", "true").equals("true");
+    }
+
     public int integer() {
         if (!text().matches("[-+]?\\d{1,10}(\\.0+)?")
                 || Math.abs(Double.parseDouble(text()) + 0.5) > Integer.MAX_VALUE + 0.5) {

@@ -1,6 +1,5 @@
 package io.gpuaas.adapter.kubernetes.kueue;
 
-import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.text.Texts;
 import java.util.List;
 import java.util.Map;
@@ -8,7 +7,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Collects the Kueue features that objects use but the model does not support. */
+/** Collects the Kueue features that objects use and that the model lacks. */
 public final class UnsupportedFeatures {
     private final Map<String, SortedSet<String>> owners = new TreeMap<>();
 
@@ -22,12 +21,10 @@ public final class UnsupportedFeatures {
         }
     }
 
-    public List<Finding> findings() {
+    /** Each feature, with the objects that use it. */
+    public List<String> all() {
         return owners.entrySet().stream()
-                .map(it -> Finding.of(
-                        Finding.Code.NOT_MODELLED,
-                        "Not modelled: " + it.getKey() + ", in " + Texts.some(it.getValue()) + ".",
-                        "Kueue may decide otherwise there."))
+                .map(it -> it.getKey() + ", in " + Texts.some(it.getValue()))
                 .toList();
     }
 }

@@ -15,8 +15,10 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.io.LimitedInput;
 import io.gpuaas.model.io.SmallFiles;
 import io.gpuaas.model.text.Texts;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,7 +71,8 @@ public final class Dumps {
 
     private static void readEach(Path file, String resources, IOConsumer<ObjectNode> out) {
         IOFunction<DumpParser, Integer> reading = new Dumps(out)::readAll;
-        if (SmallFiles.read(file, MAX_MEBIBYTES, in -> parse(file, in, MAX_TOKENS_PER_OBJECT, FORM, reading)) == 0) {
+        if (SmallFiles.read(file, MAX_MEBIBYTES, in -> parse(file.toString(), in, MAX_TOKENS_PER_OBJECT, FORM, reading))
+                == 0) {
             throw new BadInputException(file + ": it has no Kubernetes object. Save the output of kubectl get "
                     + resources + " -A -o json.");
         }
@@ -78,7 +81,17 @@ public final class Dumps {
     /** Reads a file that holds exactly one JSON or YAML object. {@code form} names the expected content in errors. */
     public static JsonNode readDocument(Path file, int maxMebibytes, String form) {
         return SmallFiles.read(
-                file, maxMebibytes, in -> parse(file, in, MAX_TOKENS_PER_DOCUMENT, form, Dumps::onlyObject));
+                file, maxMebibytes, in -> parse(file.toString(), in, MAX_TOKENS_PER_DOCUMENT, form, Dumps::onlyObject));
+    }
+
+    /** Reads one JSON or YAML object from text, as a ConfigMap holds it. */
+    public static JsonNode parseDocument(String text) {
+        return parse(
+                "its text",
+                new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8)),
+                MAX_TOKENS_PER_OBJECT,
+                "YAML",
+                Dumps::onlyObject);
     }
 
     private static JsonNode onlyObject(DumpParser parser) throws IOException {
@@ -94,7 +107,7 @@ public final class Dumps {
     }
 
     private static <T> T parse(
-            Path file, InputStream in, int maxTokens, String form, IOFunction<DumpParser, T> reading) {
+            String file, InputStream in, int maxTokens, String form, IOFunction<DumpParser, T> reading) {
         try (DumpParser parser = DumpParser.open(in, maxTokens)) {
             return reading.apply(parser);
         } catch (BadInputException e) {
