@@ -187,7 +187,7 @@ public final class Snapshot implements JsonResult {
         return usage.allocated().hours();
     }
 
-    /** A: the part of the cards that is held. */
+    /** A: the part of the cards that is held, without those whose holders are not known. */
     public OptionalDouble allocation() {
         return usage.allocation();
     }
@@ -253,7 +253,12 @@ public final class Snapshot implements JsonResult {
     @Override
     public String toString() {
         return Texts.rounded(allocatedCards(), 3).toPlainString() + " of "
-                + Texts.count(cards(), "card") + " held: A " + Texts.finePercent(allocation()) + ", U "
+                + Texts.count(cards(), "card") + " held"
+                + usage.unobserved()
+                        .filter(it -> it.hours().signum() > 0)
+                        .map(it -> ", and " + Texts.rounded(it.hours(), 3).toPlainString() + " unobserved")
+                        .orElse("")
+                + ": A " + Texts.finePercent(allocation()) + ", U "
                 + Texts.percent(utilization()) + ", E " + Texts.percent(effective());
     }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.gpuaas.allocation.ledger.Ledger;
 import io.gpuaas.allocation.ledger.Usage;
 import io.gpuaas.allocation.live.Doctor;
+import io.gpuaas.allocation.live.Snapshot;
 import io.gpuaas.metrics.exporter.AcceleratorDialect;
 import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.metrics.exporter.Metric;
@@ -245,5 +246,79 @@ class DialectsTest {
                         "Nodes offer habana.ai/gaudi",
                         "lacks the label vdie_id",
                         "Not fit to bill");
+    }
+
+    @Test
+    void theExporterGoesBeforeAModeLabelThatIsOutOfDate() {
+        node("amd_com_gpu=8", "amd_com_gpu_compute_memory_partition=cpx_nps4");
+        pod("a", "amd_com_gpu=4");
+        for (int i = 0; i < 8; i++) {
+            gauge(
+                    "gpu_gfx_activity",
+                    "hostname=n gpu_compute_partition_type=spx serial_number=s" + i + " gpu_id=" + i
+                            + (i < 4 ? " namespace=ns pod=a" : ""),
+                    80);
+        }
+
+        assertThat(meter(Dialects.standard()).usage().allocated()).isEqualTo(GpuTime.ofHours(4));
+    }
+
+    @Test
+    void aModeLabelThatGivesTooManyCardsIsNotBelieved() {
+        node("amd_com_gpu=64", "amd_com_gpu_compute_memory_partition=spx_nps1");
+
+        assertThatThrownBy(() -> meter(Dialects.standard())).hasMessageContaining("64 of amd.com/gpu");
+    }
+
+    @Test
+    void cardsWithNoNodesNameAreNotTakenForThoseOfAnotherMake() {
+        node("google_com_tpu=4", "");
+        gauge("nvidia_smi_utilization_gpu_ratio", "instance=10.0.0.1:9835 uuid=0", 1);
+
+        assertThat(meter(Dialects.standard()).usage().capacity()).contains(GpuTime.ofHours(5));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"N/A, spx", "ofAnMI250, none"})
+    void devicesThatShareASerialNumberAreCardsOfTheirOwn(String serial, String mode) {
+        for (int i = 0; i < 2; i++) {
+            gauge(
+                    "gpu_gfx_activity",
+                    "hostname=n gpu_compute_partition_type=" + mode + " serial_number=" + serial + " gpu_id=" + i,
+                    0);
+        }
+
+        assertThat(meter(Dialects.standard()).usage().capacity()).contains(GpuTime.ofHours(2));
+    }
+
+    @Test
+    void partitionsWithNoModeAreRefused() {
+        gauge("gpu_gfx_activity", "hostname=n serial_number=s gpu_id=0", 0);
+        gauge("gpu_gfx_activity", "hostname=n serial_number=s gpu_id=1", 0);
+
+        assertThatThrownBy(() -> meter(Dialects.standard()))
+                .hasMessageContaining("lacks the label gpu_compute_partition_type");
+    }
+
+    @Test
+    void anExporterThatKnowsNoPodsDoesNotDisagreeWithTheRecords() {
+        node("nvidia_com_gpu=1", "");
+        pod("a", "nvidia_com_gpu=1");
+        gauge("nvidia_smi_utilization_gpu_ratio", "node=n uuid=0", 1);
+
+        assertThat(meter(Dialects.standard()).findings())
+                .map(Finding::code)
+                .doesNotContain(Finding.Code.HOLDERS_DISAGREE);
+    }
+
+    @Test
+    void aSnapshotPrefersDcgmAndTakesNoUnknownHolderForNone() {
+        Snapshot now = Snapshot.of(Scrape.parse("page", """
+        DCGM_FI_DEV_GPU_UTIL{UUID="GPU-0",namespace="ns",pod="a"} 30
+        nvidia_smi_utilization_gpu_ratio{uuid="0"} 0.9
+        nvidia_smi_utilization_gpu_ratio{uuid="1"} 0.9
+        """));
+
+        assertThat(now).hasToString("1 of 2 cards held, and 1 unobserved: A 100.0%, U 30.0%, E 30.0%");
     }
 }

@@ -7,6 +7,7 @@ import io.gpuaas.allocation.meter.Meter;
 import io.gpuaas.allocation.slo.SloReport;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.metrics.series.RecordedSamples;
+import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.party.Slo;
 import io.gpuaas.model.quantity.Tokens;
@@ -118,5 +119,84 @@ class EnginesTest {
             assertThat(line.tenant()).contains(tenant);
             assertThat(line.tokens()).isEqualTo(perMinute(100, 20));
         });
+    }
+
+    @Test
+    void workersThatOnlyTheFrontendCountsLeaveTheCostPerTokenUnknown() {
+        engine("vllm:", "a", "", 100, 20);
+        frontend("ns", 0, 200, 40);
+
+        assertThat(bill().findings()).map(Finding::code).contains(Finding.Code.MODEL_WITHOUT_CARDS);
+    }
+
+    private void frontend(String namespace, int since, int input, int output) {
+        Labels labels = Labels.of("namespace", namespace, "pod", "front", "model", "m");
+        for (int minute = since; minute <= 60; minute++) {
+            samples.add(
+                    "dynamo_frontend_input_sequence_tokens_sum",
+                    labels,
+                    HOUR.start().plusSeconds(60L * minute),
+                    (minute - since) * input);
+            samples.add(
+                    "dynamo_frontend_output_tokens_total",
+                    labels,
+                    HOUR.start().plusSeconds(60L * minute),
+                    (minute - since) * output);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"elsewhere, 0", "ns, 0", "ns, 30"})
+    void aFrontendCountsOnceWhereverAndWheneverItRuns(String namespace, int since) {
+        engine("sglang:", "a", "", 100, 20);
+        count("sglang:cached_tokens_total", "pod=a model_name=m", 60);
+        frontend(namespace, since, 100, 20);
+
+        Tokens tokens = bill().model("m").tokens();
+
+        // A frontend's first scrape may stand for up to a minute before it.
+        assertThat(tokens.output()).isBetween(1180L, 1200L);
+        assertThat(tokens.cached()).isEqualTo(3600);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"prefill, decode, 1000", "unified, unified, 950"})
+    void aDecodeServerRepeatsThePrefillServersHits(String first, String second, int decoded) {
+        engine("sglang:", "p", " engine_type=" + first, 1000, 5);
+        engine("sglang:", "d", " engine_type=" + second, decoded, 300);
+        engine("sglang:", "u", " engine_type=unified", first.equals("prefill") ? 1000 : 0, 0);
+        for (String pod : List.of("p", "d")) {
+            count("sglang:e2e_request_latency_seconds_count", "pod=" + pod + " model_name=m", 5);
+            count(
+                    "sglang:cached_tokens_total",
+                    "pod=" + pod + " model_name=m engine_type=" + (pod.equals("p") ? first : second),
+                    600);
+        }
+
+        assertThat(bill().model("m").tokens().cached()).isEqualTo(60 * 600);
+    }
+
+    @Test
+    void withNoUpAnUnknownLabelMarksACopy() {
+        engine("sglang:", "a", " source=one", 100, 20);
+        engine("sglang:", "a", " source=two", 100, 20);
+
+        assertThat(bill().model("m").tokens()).isEqualTo(perMinute(100, 20));
+    }
+
+    @Test
+    void whatACloudsOwnServiceAnsweredIsNoTenantsShareOfTheCards() {
+        engine("vllm:", "a", "", 100, 20);
+        Map.of("acme", "openai", "zeta", "aws.bedrock")
+                .forEach((tenant, provider) -> Map.of("input", 100, "output", 20)
+                        .forEach((type, tokens) -> count(
+                                "gen_ai_client_token_usage_sum",
+                                "pod=envoy gen_ai_request_model=m tenant=" + tenant + " gen_ai_provider_name="
+                                        + provider + " gen_ai_token_type=" + type,
+                                tokens)));
+
+        assertThat(bill().tenants())
+                .singleElement()
+                .satisfies(line -> assertThat(line.tenant()).contains("acme"));
     }
 }

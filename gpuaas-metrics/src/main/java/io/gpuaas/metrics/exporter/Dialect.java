@@ -20,7 +20,7 @@ public abstract class Dialect {
     /** What the metrics' names may begin with, where "" is nothing. If there are none, the names are whole. */
     public abstract List<String> prefixes();
 
-    /** Only series with these label values are the dialect's. A value may have the wildcards {@code *} and {@code ?}. */
+    /** Only series with these label values are the dialect's. A value may have {@code *} and {@code ?}, and {@code !a*|b} matches all others. */
     public abstract Map<String, String> where();
 
     /** What is read. */
@@ -37,15 +37,25 @@ public abstract class Dialect {
     public List<Selector> selectorsOf(Metric metric) {
         List<LabelMatcher> matchers = Stream.of(where(), metric.where())
                 .flatMap(it -> it.entrySet().stream())
-                .map(it -> it.getValue().matches("(?s).*[*?].*")
-                        ? LabelMatcher.of(
-                                it.getKey(), LabelMatcher.Operator.MATCHES, Wildcards.regex(List.of(it.getValue())))
-                        : LabelMatcher.of(it.getKey(), LabelMatcher.Operator.EQUAL, it.getValue()))
+                .map(it -> matcherOf(it.getKey(), it.getValue()))
                 .toList();
         return (prefixes().isEmpty() ? List.of("") : prefixes())
                 .stream()
                         .map(prefix -> Selector.of(prefix + metric.name()).and(matchers))
                         .toList();
+    }
+
+    private static LabelMatcher matcherOf(String label, String value) {
+        if (value.startsWith("!")) {
+            return LabelMatcher.of(
+                            label,
+                            LabelMatcher.Operator.MATCHES,
+                            Wildcards.regex(List.of(value.substring(1).split("\\|", -1))))
+                    .negated();
+        }
+        return value.matches("(?s).*[*?].*")
+                ? LabelMatcher.of(label, LabelMatcher.Operator.MATCHES, Wildcards.regex(List.of(value)))
+                : LabelMatcher.of(label, LabelMatcher.Operator.EQUAL, value);
     }
 
     /** The metrics that give a quantity. */

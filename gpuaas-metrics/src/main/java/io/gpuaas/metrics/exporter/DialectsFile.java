@@ -44,8 +44,8 @@ final class DialectsFile {
                     "resources",
                     "nodeModelLabels",
                     "nodeModeLabels"));
-    private static final List<String> ENGINE_KEYS =
-            Lists.concat(COMMON_KEYS, List.of("layer", "genericModels", "roleLabel", "tenantLabels", "caveat"));
+    private static final List<String> ENGINE_KEYS = Lists.concat(
+            COMMON_KEYS, List.of("layer", "genericModels", "roleLabel", "partLabels", "tenantLabels", "caveat"));
     private static final List<String> METRIC_KEYS =
             List.of("gives", "name", "unit", "where", "scope", "meanOver", "shownAs", "faultAt", "faultAbove");
     private static final int MAX_ITEMS = 100;
@@ -134,6 +134,7 @@ final class DialectsFile {
                 .ignoredLabels(fields.values("ignoredLabels", Names::label))
                 .genericModels(fields.values("genericModels", Wildcards::checked))
                 .roleLabel(fields.optional("roleLabel", Names::label))
+                .partLabels(fields.values("partLabels", Names::label))
                 .tenantLabels(fields.values("tenantLabels", Names::label))
                 .caveat(fields.optional("caveat", it -> it));
         fields.optional("layer", Choices.parser(EngineDialect.Layer.class)).ifPresent(dialect::layer);

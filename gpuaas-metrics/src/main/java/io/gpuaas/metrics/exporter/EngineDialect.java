@@ -1,6 +1,7 @@
 package io.gpuaas.metrics.exporter;
 
 import io.gpuaas.metrics.dialect.Wildcards;
+import io.gpuaas.model.value.Lists;
 import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
@@ -40,6 +41,9 @@ public abstract class EngineDialect extends Dialect {
     /** The label whose value is {@code prefill} or {@code decode} where those run apart. */
     public abstract Optional<String> roleLabel();
 
+    /** The labels by which one process splits its counts. If there are any, and no {@code up} is stored, series that differ in others are copies. */
+    public abstract List<String> partLabels();
+
     /** For a gateway: the labels that may name the tenant, after the one in the settings. */
     public abstract List<String> tenantLabels();
 
@@ -50,7 +54,7 @@ public abstract class EngineDialect extends Dialect {
     void check() {
         checkCommonParts(false);
         roleLabel().ifPresent(Names::label);
-        tenantLabels().forEach(Names::label);
+        Lists.concat(tenantLabels(), partLabels()).forEach(Names::label);
         genericModels().forEach(Wildcards::checked);
         Names.require(!metrics().isEmpty(), "it has no metrics");
         Names.require(

@@ -6,6 +6,7 @@ import static io.gpuaas.metrics.measure.Selections.plus;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.DcgmGauge;
 import io.gpuaas.metrics.dialect.ExporterPods;
+import io.gpuaas.metrics.dialect.Translated;
 import io.gpuaas.metrics.promql.Expr;
 import io.gpuaas.metrics.promql.Operator;
 import io.gpuaas.model.value.Lists;
@@ -47,6 +48,9 @@ final class Devices {
     /** A series for each physical card. */
     final Expr cards;
 
+    /** The cards that have an exporter which names holders. */
+    final Expr observedCards;
+
     /** Each device's share of its card. */
     final Expr share;
 
@@ -74,6 +78,11 @@ final class Devices {
         Expr seen =
                 withCard(anyGauge).group(plus(DEVICE, DcgmDialect.MODEL_LABEL)).recordedAs("gpuaas:devices:group");
         this.cards = seen.group(CARD);
+        this.observedCards = Selections.where(
+                        withCard(anyGauge).group(plus(CARD, Translated.NO_HOLDERS_LABEL)),
+                        Translated.NO_HOLDERS_LABEL,
+                        "")
+                .group(CARD);
         this.share = share(seen, numbers).recordedAs("gpuaas:device_share:ratio");
         Expr smActive = ratio(DcgmGauge.SM_ACTIVE);
         Expr engineActive = ratio(DcgmGauge.GR_ENGINE_ACTIVE);

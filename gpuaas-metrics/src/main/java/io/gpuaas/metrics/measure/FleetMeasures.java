@@ -50,7 +50,9 @@ final class FleetMeasures {
         Expr heldCards = held.sum(ALL).orZero();
         cards = rules.single(
                 "platform:gpu_cards:count", devices.cards.count(ALL).orZero());
-        allocation = rules.single("platform:gpu_allocated_ratio:dcgm", ratioOrZero(heldCards, cards.expr()));
+        allocation = rules.single(
+                "platform:gpu_allocated_ratio:dcgm",
+                ratioOrZero(heldCards, devices.observedCards.count(ALL).orZero()));
         // U is 0 if nothing is held, and absent if the held cards have no activity gauge.
         utilization = rules.single(
                 "platform:gpu_sm_active:avg_allocated",

@@ -4,6 +4,7 @@ import static io.gpuaas.metrics.measure.Selections.plus;
 import static io.gpuaas.metrics.measure.Selections.where;
 
 import io.gpuaas.metrics.dialect.DcgmDialect;
+import io.gpuaas.metrics.dialect.Translated;
 import io.gpuaas.metrics.dialect.Wildcards;
 import io.gpuaas.metrics.exporter.AcceleratorDialect;
 import io.gpuaas.metrics.exporter.CardPart;
@@ -139,6 +140,10 @@ final class OtherDevices {
     private static Expr withCard(AcceleratorDialect dialect, Expr series) {
         Expr sized = dialect.seriesPerCore() || dialect.modeLabel().isPresent() ? withPerCard(dialect, series) : series;
         List<String> device = dialect.deviceLabels();
+        if (!device.isEmpty() && dialect.cardLabel().isPresent()) {
+            sized = sized.labelReplace(
+                    dialect.cardLabel().get(), "", dialect.cardLabel().get(), AcceleratorTranslator.NO_VALUE);
+        }
         if (!device.isEmpty()) {
             // Only the parts of a card that has no label of its own get an index.
             sized = sized.labelJoin(
@@ -160,13 +165,18 @@ final class OtherDevices {
                     .labelReplace(ID, "$1$2", JOINED, "([^\t]*-)\\d+\t\\d+\t?([^\t]*)");
         }
         String prefix = dialect.cardPrefix().orElse("");
-        return dialect.cardLabel().isEmpty()
-                ? sized
-                : sized.labelReplace(
-                        ID,
-                        prefix + "$1",
-                        dialect.cardLabel().get(),
-                        (prefix.isEmpty() ? "" : "(?:" + prefix + ")?") + "(.+)");
+        if (dialect.cardLabel().isEmpty()) {
+            return sized;
+        }
+        String card = dialect.cardLabel().get();
+        Expr named =
+                sized.labelReplace(ID, prefix + "$1", card, (prefix.isEmpty() ? "" : "(?:" + prefix + ")?") + "(.+)");
+        return dialect.modeLabel().isEmpty()
+                ? named
+                : named.labelJoin(
+                                JOINED, "\t", List.of(card, dialect.modeLabel().get(), ID, numberLabel(dialect)))
+                        .labelReplace(
+                                ID, "$1-$2", JOINED, "[^\t]+\t" + AcceleratorTranslator.NO_VALUE + "\t(.*)\t(.*)");
     }
 
     private static Expr withPerCard(AcceleratorDialect dialect, Expr series) {
@@ -206,7 +216,9 @@ final class OtherDevices {
     }
 
     private static Expr withHolder(AcceleratorDialect dialect, Expr series) {
-        Expr named = series;
+        Expr named = dialect.podLabel().isEmpty() && dialect.jobLabel().isEmpty()
+                ? series.withLabel(Translated.NO_HOLDERS_LABEL, "true")
+                : series;
         for (Map.Entry<String, String> renamed :
                 AcceleratorTranslator.renamedLabels(dialect).entrySet()) {
             named = named.labelReplace(renamed.getKey(), "$1", renamed.getValue(), "(.+)");

@@ -52,6 +52,7 @@ final class OtherResources {
                 .anyOne(KubeState.NODE);
         Expr partitioned = devices.present
                 .having(DcgmDialect.PROFILE_LABEL)
+                .or(Selections.where(devices.present, OtherDevices.PER_CARD, "1"))
                 .labelJoin("node", "", DcgmDialect.HOST_LABELS.subList(0, 1))
                 .group(List.of("node", OtherDevices.PER_CARD))
                 .anyOne(List.of("node"));

@@ -174,6 +174,7 @@ engines:
     roleLabel: engine_type
     # These ranks repeat each other. Those of dp_rank serve requests of their own.
     ignoredLabels: [tp_rank, pp_rank, moe_ep_rank]
+    partLabels: [cache_source, dp_rank, engine_type, is_streaming, priority]
     metrics:
       - {gives: inputTokens, name: prompt_tokens_total}
       - {gives: outputTokens, name: generation_tokens_total}
@@ -189,6 +190,7 @@ engines:
 
   - name: tensorrt-llm
     prefixes: [trtllm_]
+    partLabels: [engine_type, finished_reason]
     modelLabels: model_name
     metrics:
       - {gives: inputTokens, name: prompt_tokens_total}
@@ -216,6 +218,7 @@ engines:
   - name: nim
     # Its names have no prefix, so they could be anyone's.
     where: {model_name: "?*"}
+    partLabels: finished_reason
     modelLabels: model_name
     metrics:
       - {gives: inputTokens, name: prompt_tokens_total}
@@ -257,6 +260,8 @@ engines:
 
   - name: envoy-ai-gateway
     layer: gateway
+    # What a cloud's own service answered ran on no card of the fleet.
+    where: {gen_ai_provider_name: "!aws*|azure*|gcp*"}
     modelLabels: gen_ai_request_model
     tenantLabels: [tenant, tenant_id, x_tenant_id]
     metrics:

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Sums one model's engines, counting a request once even if a frontend, a prefill pod and a decode pod all saw it. */
@@ -47,6 +48,7 @@ final class EngineTokens {
     }
 
     private final Map<TokenKey, long[]> counts = new LinkedHashMap<>();
+    private final Map<TokenKey, long[]> unfronted = new LinkedHashMap<>();
     private final ServedModels servedModels;
 
     EngineTokens(ServedModels servedModels) {
@@ -61,12 +63,52 @@ final class EngineTokens {
         return counts.values().stream().mapToLong(what::in).sum();
     }
 
+    /** Adds what an engine counted while its model had no frontend. It is part of what {@link #add} was given. */
+    void addUnfronted(TokenKey key, long[] own) {
+        unfronted.put(key, own);
+    }
+
     Tokens total() {
+        List<Engine> counting = new ArrayList<>(enginesOf(unfronted));
+        long cachedBehind = 0;
+        for (Frontends.Group<Engine> group : groups()) {
+            boolean isFronted = group.frontendsCount(some -> total(some).output());
+            counting.addAll(isFronted ? group.frontends() : group.engines());
+            // A frontend has no count of cached tokens unless its workers report them.
+            cachedBehind += isFronted && total(group.frontends()).cached() == 0
+                    ? total(group.engines()).cached()
+                    : 0;
+        }
+        Tokens total = total(counting);
+        return ModelTokens.tokens(total.input(), total.cached() + cachedBehind, total.output());
+    }
+
+    /** Whether a frontend counted clearly more than the engines behind it, so that some of those were not scraped. */
+    boolean lacksWorkers() {
+        return groups().stream()
+                .anyMatch(it -> !it.engines().isEmpty()
+                        && !PrefillPool.isAtMostAbout(
+                                total(it.frontends()).output(),
+                                total(it.engines()).output())
+                        && total(it.engines()).output() > 0);
+    }
+
+    private List<Frontends.Group<Engine>> groups() {
+        Map<TokenKey, long[]> fronted = new LinkedHashMap<>(counts);
+        unfronted.forEach((key, own) -> fronted.computeIfPresent(
+                key,
+                (any, all) -> IntStream.range(0, all.length)
+                        .mapToLong(i -> Math.max(0, all[i] - own[i]))
+                        .toArray()));
+        return Frontends.groups(enginesOf(fronted), Engine::place);
+    }
+
+    private List<Engine> enginesOf(Map<TokenKey, long[]> some) {
         Map<TokenKey, Long> requests = new HashMap<>();
-        counts.forEach((key, own) ->
+        some.forEach((key, own) ->
                 key.dialect().ifPresent(it -> requests.merge(key.withRole(""), TokenKey.REQUESTS.in(own), Long::sum)));
         List<Engine> engines = new ArrayList<>();
-        counts.forEach((key, own) -> {
+        some.forEach((key, own) -> {
             if (key.dialect().isEmpty()) {
                 engines.add(new Engine(
                         own,
@@ -75,8 +117,7 @@ final class EngineTokens {
                         requests.getOrDefault(key.withRole(""), 0L)));
             }
         });
-        return total(
-                Frontends.counting(engines, Engine::place, some -> total(some).output()));
+        return engines;
     }
 
     private static long[] sum(Stream<Engine> some) {
@@ -95,7 +136,11 @@ final class EngineTokens {
         List<Engine> pool = PrefillPool.among(engines);
         long[] prefill = sum(pool.stream());
         long input = TokenCount.INPUT.in(all) - TokenCount.INPUT.in(prefill);
-        long cached = TokenCount.CACHED.in(all) - TokenCount.CACHED.in(prefill);
+        // An engine of a dialect repeats the prefill side's hits when it decodes.
+        long repeated = Math.min(
+                TokenCount.CACHED.in(prefill),
+                TokenCount.CACHED.in(sum(engines.stream().filter(it -> it.requests() > 0 && !pool.contains(it)))));
+        long cached = TokenCount.CACHED.in(all) - TokenCount.CACHED.in(prefill) - repeated;
         long transferred = TokenCount.TRANSFERRED.in(all) - TokenCount.TRANSFERRED.in(prefill);
         boolean isLabelled = pool.stream().anyMatch(PrefillPool::isLabelled);
         long sent = isLabelled || transferred == 0 ? input : Math.max(transferred, cached);

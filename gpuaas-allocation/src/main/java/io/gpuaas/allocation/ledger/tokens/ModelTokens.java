@@ -73,14 +73,12 @@ public record ModelTokens(
         sums.counted.entrySet().stream()
                 .filter(it -> !it.getKey().role().equals(TokenKey.NEARBY))
                 .collect(Collectors.groupingBy(it -> sums.modelOf(it.getKey())))
-                .forEach((model, own) -> models.put(
-                        model,
-                        of(model, own, sums.replaced.getOrDefault(model, new long[TokenCount.KINDS]), servedModels)));
+                .forEach((model, own) -> models.put(model, of(model, own, sums, servedModels)));
         return models;
     }
 
     private static ModelTokens of(
-            String model, List<Map.Entry<TokenKey, long[]>> own, long[] replaced, ServedModels servedModels) {
+            String model, List<Map.Entry<TokenKey, long[]>> own, TokensByModel sums, ServedModels servedModels) {
         SortedMap<String, Tokens> tenants = new TreeMap<>();
         Map<String, Map<RequestedName, Tokens>> byName = new HashMap<>();
         own.stream()
@@ -96,7 +94,7 @@ public record ModelTokens(
                 .forEach(key -> incomplete.put(key.party(), RequestCounts.NONE));
         RequestCounts complete = RequestCounts.NONE;
         EngineTokens engines = new EngineTokens(servedModels);
-        long unlogged = TokenCount.OUTPUT.in(replaced);
+        long unlogged = TokenCount.OUTPUT.in(sums.replaced.getOrDefault(model, new long[TokenCount.KINDS]));
         boolean hasEngine = false;
         Tokens folded = Tokens.NONE;
         for (Map.Entry<TokenKey, long[]> entry : own) {
@@ -114,6 +112,7 @@ public record ModelTokens(
             if (key.source() == TokenKey.Source.ENGINE) {
                 hasEngine = true;
                 engines.add(key, counts);
+                Optional.ofNullable(sums.unfronted.get(key)).ifPresent(it -> engines.addUnfronted(key, it));
                 if (!servedModels.holdsCards(key)
                         && !key.role().equals(TokenKey.FRONTEND)
                         && !tokens.equals(Tokens.NONE)) {
@@ -128,6 +127,9 @@ public record ModelTokens(
                         .ifPresent(it -> it.merge(new RequestedName(key.model(), role.group()), tokens, Tokens::plus));
                 unlogged -= key.source() == TokenKey.Source.LOG ? tokens.output() : 0;
             }
+        }
+        if (engines.lacksWorkers()) {
+            cardless.add("workers that its frontend counts and that are not scraped");
         }
         incomplete.replaceAll((tenant, requests) -> requests.nonNegative());
         return new ModelTokens(

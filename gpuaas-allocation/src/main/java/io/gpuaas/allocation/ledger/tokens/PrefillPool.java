@@ -10,6 +10,9 @@ public final class PrefillPool {
     /** Two counts of the same requests are not read atomically, and a few requests fail between the pools. */
     private static final double MAX_EXCESS = 1.03;
 
+    /** Requests that are aborted after their prefill never reach the other pool. */
+    private static final double MAX_ABORTED = 1.25;
+
     /** An engine's metrics in a window. */
     public interface Engine {
         /** The value of its role label, or "". */
@@ -47,7 +50,7 @@ public final class PrefillPool {
         List<T> others = engines.stream().filter(mayPrefill.negate()).toList();
         boolean isTakenOver = countsTransfers
                 ? others.stream().anyMatch(it -> it.transferred().orElse(0) > 0)
-                : isAtMostAbout(load(pool), load(others));
+                : (double) load(pool) <= MAX_ABORTED * (double) load(others);
         return isTakenOver ? pool : labelled;
     }
 

@@ -27,6 +27,9 @@ public final class TokensByModel {
     /** By model, the gateway's counts that a log replaced. */
     final Map<String, long[]> replaced = new HashMap<>();
 
+    /** For a model with frontends, what its engines counted while none of those ran. */
+    final Map<TokenKey, long[]> unfronted = new HashMap<>();
+
     private final ModelNames names;
     private final Map<List<String>, String> models = new HashMap<>();
 
@@ -45,6 +48,9 @@ public final class TokensByModel {
                 > 1) {
             replaceCounters(tokens, window);
         }
+        if (counted.keySet().stream().anyMatch(key -> key.role().equals(TokenKey.FRONTEND))) {
+            sumUnfronted(tokens, window);
+        }
     }
 
     /** The model names that holders, engines and gateways use. */
@@ -55,6 +61,24 @@ public final class TokensByModel {
     String modelOf(TokenKey key) {
         return models.computeIfAbsent(
                 List.of(key.model(), LogRole.of(key).group()), it -> names.of(it.get(0), it.get(1)));
+    }
+
+    private void sumUnfronted(List<TokenRows> tokens, Span window) {
+        Map<TokenKey, Span> frontends = new HashMap<>();
+        tokens.forEach(rows -> rows.forEach(window, (key, span, counts) -> {
+            if (key.role().equals(TokenKey.FRONTEND)) {
+                frontends.merge(key, span, Span::hull);
+            }
+        }));
+        Map<String, List<Span>> fronted = new HashMap<>();
+        frontends.forEach((key, span) ->
+                fronted.computeIfAbsent(modelOf(key), it -> new ArrayList<>()).add(span));
+        fronted.forEach((model, spans) -> window.without(Span.union(spans.stream()))
+                .forEach(alone -> TokenRows.sum(tokens, alone, (key, counts) -> {
+                    if (key.source() == TokenKey.Source.ENGINE && modelOf(key).equals(model)) {
+                        unfronted.merge(key, counts, TokenCount::add);
+                    }
+                })));
     }
 
     private void replaceCounters(List<TokenRows> tokens, Span window) {

@@ -146,11 +146,16 @@ final class DialectOffers {
                     .map(it -> new NodeInventory.Offer(it, 1));
         }
         Optional<String> mode = label(own.nodeModeLabels()).map(it -> it.split("[-_.]", -1)[0]);
-        if (mode.isPresent()) {
-            return own.partitionsPerCard(mode.get(), model.map(CardModel::name).orElse(""))
-                    .map(DialectOffers::partition);
-        }
         long units = units(resource);
+        Optional<Integer> perCard = mode.flatMap(
+                it -> own.partitionsPerCard(it, model.map(CardModel::name).orElse("")));
+        // A label may outlast its mode, so the exporter and the number of units go first.
+        if (mode.isPresent()
+                && seen.wholeCards() == 0
+                && perCard.map(it -> units % it == 0 && units / it <= MAX_CARDS / 2)
+                        .orElse(true)) {
+            return perCard.map(DialectOffers::partition);
+        }
         if (units <= (mayBePartition ? MAX_CARDS / 2 : MAX_CARDS) || units <= seen.cards()) {
             if (mayBePartition && seen.cards() == 0 && units > 1) {
                 assumptions.add("no unit of " + GpuResources.spelled(resource) + " is a partition");

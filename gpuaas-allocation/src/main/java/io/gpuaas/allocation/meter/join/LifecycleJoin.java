@@ -5,7 +5,6 @@ import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.DatedFinding;
 import io.gpuaas.allocation.ledger.table.FindingCollector;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
-import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.allocation.ledger.table.RowCopier;
 import io.gpuaas.allocation.meter.lifecycle.Lifecycles;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
@@ -24,7 +23,6 @@ import io.gpuaas.model.time.Span;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -214,6 +212,7 @@ public final class LifecycleJoin {
                         names.find(card).ifPresent(node -> stops.put(List.of(node.cluster(), node.name()), spans)));
         List<NodeHistory> withoutExporter = new ArrayList<>();
         List<Task> tasks = new ArrayList<>();
+        Set<String> unnamed = exporters.cardsWithUnknownHolders();
         for (int i = 0; i < nodes.size(); i++) {
             NodeHistory node = nodes.get(i);
             List<Hosts.Host> own =
@@ -223,10 +222,16 @@ public final class LifecycleJoin {
                 List<Span> times = own.stream()
                         .flatMap(host -> unmapped.getOrDefault(host, List.of()).stream())
                         .toList();
+                boolean knowsNoHolders =
+                        !unnamed.isEmpty() && !own.isEmpty() && unnamed.containsAll(hosts.cardsOf(own));
                 tasks.add(new Task(
                         node,
                         () -> new NodeAllocator.Exporter(
-                                hosts.take(own), nearest.take(ownNearest), times, silencesOf(node, stops, exporters))));
+                                hosts.take(own),
+                                nearest.take(ownNearest),
+                                times,
+                                silencesOf(node, stops, exporters),
+                                knowsNoHolders)));
             }
             if (hasGpusInWindow(node)
                     && own.stream().allMatch(host -> host.name().isEmpty())) {
@@ -234,15 +239,18 @@ public final class LifecycleJoin {
             }
         }
         Set<Hosts.Host> ambiguous = ConcurrentHashMap.newKeySet();
+        NamelessCards nameless =
+                new NamelessCards(withoutExporter, settings.site().dialects());
         for (Hosts.Host host : hosts.unmatched) {
             if (!plain.contains(host)) {
                 tasks.add(new Task(
                         NodeHistory.unlisted(host.cluster(), host.name(), List.of()),
                         () -> new NodeAllocator.Exporter(
-                                rowsOfUnmatched(host, hosts.take(List.of(host)), withoutExporter, ambiguous),
+                                nameless.rowsOf(host, hosts.take(List.of(host)), ambiguous),
                                 List.of(),
                                 unmapped.getOrDefault(host, List.of()),
-                                exporters.silences())));
+                                exporters.silences(),
+                                false)));
             }
         }
         exporters.inOrder(tasks, task -> write(task.node(), task.exporter().get()), written -> {
@@ -258,6 +266,14 @@ public final class LifecycleJoin {
                         .map(Hosts.Host::name)
                         .toList(),
                 withoutExporter);
+        if (nameless.surplus() > 0) {
+            notes.add(DatedFinding.of(
+                    settings.window(),
+                    Finding.Code.NODES_UNMATCHED,
+                    "Exporters report " + Texts.count(nameless.surplus(), "more card")
+                            + " with no node's name than the nodes with no exporter have. Their free time is in no figure.",
+                    "Have the scrape add a node label."));
+        }
         if (!hosts.all().isEmpty() && lifecycles.kind() == Lifecycles.Kind.SERIES && lifecycles.hasHolders()) {
             noteUnseenMargin();
         }
@@ -290,21 +306,6 @@ public final class LifecycleJoin {
             }
         }
         return plain;
-    }
-
-    /** An unmatched host may be one of the nodes that have no exporter. If so, it is added to {@code ambiguous}. */
-    private static List<SampledRow> rowsOfUnmatched(
-            Hosts.Host host, List<SampledRow> rows, List<NodeHistory> withoutExporter, Set<Hosts.Host> ambiguous) {
-        Optional<NodeHistory> possible = withoutExporter.stream()
-                .filter(node -> MeteredPeriod.mayBeOneCluster(node.cluster(), host.cluster()))
-                .findFirst();
-        if (possible.isPresent() && host.isNameless()) {
-            return withoutVacancies(rows, possible.get().watched());
-        }
-        if (possible.isPresent() && rows.stream().noneMatch(row -> row.labels().get(DcgmDialect.SLURM_JOB) != null)) {
-            ambiguous.add(host);
-        }
-        return rows;
     }
 
     /** A node's model, and without labels its card count, come from its exporter, even in a window inside an outage. */
@@ -345,17 +346,6 @@ public final class LifecycleJoin {
         HoldingTable rows = new HoldingTable();
         allocator.write(rows);
         return new Written(rows, findings, note);
-    }
-
-    /** The capacity of a host with no usable name is already counted under some node. */
-    private static List<SampledRow> withoutVacancies(List<SampledRow> rows, List<Span> watched) {
-        return rows.stream()
-                .flatMap(row -> (row.cardShare().isHeld()
-                                ? List.of(row.span())
-                                : row.span().without(watched))
-                        .stream().map(span -> row.at(row.row(), row.cardShare(), span)))
-                .sorted(Comparator.comparing(SampledRow::span, Span.BY_START))
-                .toList();
     }
 
     /** Later samples can still change these days. If they were saved as final, metering them again would conflict. */

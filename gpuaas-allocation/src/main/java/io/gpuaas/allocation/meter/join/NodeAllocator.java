@@ -31,7 +31,12 @@ final class NodeAllocator {
      * @param unmapped the times in which its pod mapping was off
      * @param silences the times in which the whole source is silent, for which no rows are written
      */
-    record Exporter(List<SampledRow> rows, List<SampledRow> nearestRows, List<Span> unmapped, List<Span> silences) {}
+    record Exporter(
+            List<SampledRow> rows,
+            List<SampledRow> nearestRows,
+            List<Span> unmapped,
+            List<Span> silences,
+            boolean knowsNoHolders) {}
 
     private final List<Span> unmapped;
     private final List<Span> silences;
@@ -58,7 +63,7 @@ final class NodeAllocator {
                 .or(() -> rows.stream()
                         .flatMap(row -> row.card().cluster().stream())
                         .findFirst());
-        this.findings = new NodeFindings(view, settings, collector);
+        this.findings = new NodeFindings(view, settings, exporter.knowsNoHolders(), collector);
         Map<String, List<SampledRow>> rowsByName = rows.stream().collect(Collectors.groupingBy(SampledRow::holder));
         for (Lifetime lifetime : node.lifetimes()) {
             lifetime.names()

@@ -30,9 +30,14 @@ final class NodeFindings {
     private final NodeView view;
     private final LifecycleJoin.Settings settings;
     private final FindingCollector collector;
+
+    /** Whether its exporter is of a kind that names no pod or job. */
+    private final boolean knowsNoHolders;
+
     private final Map<Case, OpenCase> open = new LinkedHashMap<>();
 
-    NodeFindings(NodeView view, LifecycleJoin.Settings settings, FindingCollector collector) {
+    NodeFindings(NodeView view, LifecycleJoin.Settings settings, boolean knowsNoHolders, FindingCollector collector) {
+        this.knowsNoHolders = knowsNoHolders;
         this.view = view;
         this.settings = settings;
         this.collector = collector;
@@ -92,7 +97,7 @@ final class NodeFindings {
                 note(Code.INVENTORY_ASSUMED, what, workload.name, assumed > 0 ? none(held) : held);
             }
             ofWorkload(workload, sizing, assignment.cards.isEmpty(), held);
-            if (workload.nearby().isEmpty() && assignment.observesAllCards()) {
+            if (!knowsNoHolders && workload.nearby().isEmpty() && assignment.observesAllCards()) {
                 ofUnnamed(workload, sizing, held);
             }
         }

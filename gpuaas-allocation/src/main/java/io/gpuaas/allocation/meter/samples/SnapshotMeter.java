@@ -12,6 +12,7 @@ import io.gpuaas.allocation.meter.join.HostTables;
 import io.gpuaas.allocation.meter.join.MigShares;
 import io.gpuaas.allocation.meter.join.RowBoundaries;
 import io.gpuaas.metrics.dialect.DcgmGauge;
+import io.gpuaas.metrics.dialect.Translated;
 import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.metrics.scrape.TranslatedScrape;
 import io.gpuaas.model.finding.BadInputException;
@@ -20,9 +21,10 @@ import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 
 /** Extends the scrapes of one moment over a whole window, interpreting them exactly as the meter does. */
 public final class SnapshotMeter {
@@ -33,7 +35,12 @@ public final class SnapshotMeter {
         HostTables tables = new HostTables(false);
         FindingCollector collector = FindingCollector.timeless(span);
         MigShares migShares = new MigShares(settings.migSlices());
-        for (List<SliceCursor> series : byCard(scrapes, span.start(), settings).values()) {
+        List<DcgmSample> samples = translated(scrapes, settings);
+        Set<String> withKnownHolders = samples.stream()
+                .filter(it -> it.sample().labels().get(Translated.NO_HOLDERS_LABEL) == null)
+                .map(it -> it.series().uuid())
+                .collect(Collectors.toSet());
+        for (List<SliceCursor> series : byCard(samples, span.start()).values()) {
             ScrapePlan plan = new ScrapePlan(series, List.of(), migShares);
             if (plan.layout.devices().stream().anyMatch(Device::isUnsized)) {
                 throw new BadInputException(
@@ -44,6 +51,11 @@ public final class SnapshotMeter {
             int[] readings = new int[plan.layout.devices().size()];
             for (int i = 0; i < series.size(); i++) {
                 int device = plan.deviceOf[i];
+                // Other exporters' gauges have GPU_UTIL's rank, and come after it.
+                if (isTranslated(series.get(i))
+                        && series.stream().anyMatch(it -> it.slice.gauge.showsActivity() && !isTranslated(it))) {
+                    continue;
+                }
                 if (device != ScrapePlan.NO_DEVICE) {
                     readings[device] =
                             PackedActivity.better(readings[device], series.get(i).slice.readings[series.get(i).at]);
@@ -55,9 +67,22 @@ public final class SnapshotMeter {
             write(plan.layout, readings, span, tables, collector);
         }
         HoldingTable table = new HoldingTable();
-        tables.all()
-                .forEach(sampled -> IntStream.range(0, sampled.rows())
-                        .forEach(new RowCopier(sampled, table, CardShare::withoutPartition)::copy));
+        for (HoldingTable sampled : tables.all()) {
+            RowCopier copier = new RowCopier(sampled, table, CardShare::withoutPartition);
+            for (int row = 0; row < sampled.rows(); row++) {
+                CardShare it = sampled.cardShareOf(row).withoutPartition();
+                if (it.card().id().filter(withKnownHolders::contains).isPresent()) {
+                    copier.copy(row);
+                } else {
+                    table.add(
+                            it.unmeasured(CardShare.State.UNOBSERVED, it.profile(), it.share(), it.deviceShare()),
+                            null,
+                            span.start(),
+                            span.end());
+                    collector.note(Finding.Code.POD_MAPPING_OFF, it.card(), span, "");
+                }
+            }
+        }
         ActivityFindings.note(table, collector);
         List<DatedFinding> notes = new ArrayList<>();
         if (table.rows() == 0) {
@@ -70,12 +95,12 @@ public final class SnapshotMeter {
         return Ledger.of(LedgerData.of(table, window, MeteredPeriod.Kind.CARDS, collector, notes));
     }
 
-    private static SortedMap<String, List<SliceCursor>> byCard(
-            List<Scrape> scrapes, long time, MeterSettings settings) {
-        SortedMap<String, List<SliceCursor>> cards = new TreeMap<>();
-        CardScraper once = new CardScraper(new ReadBuffers.Page());
-        ReadBuffers buffers = new ReadBuffers();
-        for (DcgmSample sample : DcgmSample.in(
+    private static boolean isTranslated(SliceCursor cursor) {
+        return Translated.includes(cursor.slice.gauge.metric());
+    }
+
+    private static List<DcgmSample> translated(List<Scrape> scrapes, MeterSettings settings) {
+        return DcgmSample.in(
                 scrapes.stream()
                         .map(it -> TranslatedScrape.of(
                                         it,
@@ -84,7 +109,14 @@ public final class SnapshotMeter {
                                         settings.serving().tenantLabel())
                                 .whole())
                         .toList(),
-                settings.exporterPods())) {
+                settings.exporterPods());
+    }
+
+    private static SortedMap<String, List<SliceCursor>> byCard(List<DcgmSample> samples, long time) {
+        SortedMap<String, List<SliceCursor>> cards = new TreeMap<>();
+        CardScraper once = new CardScraper(new ReadBuffers.Page());
+        ReadBuffers buffers = new ReadBuffers();
+        for (DcgmSample sample : samples) {
             // Any other metric is treated like FB_USED: it shows the card and its holder, but no activity.
             DcgmGauge gauge = DcgmGauge.named(sample.metric()).orElse(DcgmGauge.FB_USED);
             SeriesSlice slice = new SeriesSlice(

@@ -7,6 +7,7 @@ import io.gpuaas.metrics.dialect.Wildcards;
 import io.gpuaas.metrics.exporter.AcceleratorDialect;
 import io.gpuaas.metrics.exporter.CardPart;
 import io.gpuaas.metrics.exporter.Metric;
+import io.gpuaas.metrics.series.LabelMatcher;
 import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.label.Labels;
@@ -34,6 +35,9 @@ public final class AcceleratorTranslator implements Translator {
     public static final String NAMED_ADDRESS = "([^:\\[]*[a-zA-Z][^:]*)(?::\\d+)?";
 
     private static final Pattern HOST = Pattern.compile(NAMED_ADDRESS);
+    /** Matches what an exporter writes where it has no value. */
+    public static final String NO_VALUE = "(?i:n/?a|none|unknown)";
+
     private static final String CLUSTER = "cluster";
 
     private final AcceleratorDialect dialect;
@@ -53,8 +57,7 @@ public final class AcceleratorTranslator implements Translator {
                 : Lists.concat(dialect.modeLabel().stream().toList(), dialect.modelLabels());
         derived.put(
                 DcgmDialect.CARD_LABELS.get(0),
-                DerivedLabel.ofFirst(
-                        dialect.cardLabel().stream().toList(), Lists.concat(deviceLabels, ofSize), this::cardOf));
+                new DerivedLabel(casesOfCard(Lists.concat(deviceLabels, ofSize)), this::cardOf, Optional.empty()));
         derived.put(
                 DcgmDialect.HOST_LABELS.get(0), DerivedLabel.ofFirst(hostLabels, List.of("instance"), this::hostOf));
         derived.put(DcgmDialect.MODEL_LABEL, DerivedLabel.of(dialect.modelLabels(), this::modelOf));
@@ -71,6 +74,29 @@ public final class AcceleratorTranslator implements Translator {
             derived.put(own, DerivedLabel.ABSENT);
             derived.put(label, DerivedLabel.renaming(own));
         });
+    }
+
+    /** A card's id is its own label, with the device's number if it cannot be partitioned, or else is made from these labels. */
+    private List<DerivedLabel.Case> casesOfCard(List<String> numbered) {
+        if (dialect.cardLabel().isEmpty()) {
+            return List.of(new DerivedLabel.Case(List.of(), numbered));
+        }
+        String card = dialect.cardLabel().get();
+        LabelMatcher lacksId = dialect.deviceLabels().isEmpty()
+                ? LabelMatcher.of(card, LabelMatcher.Operator.EQUAL, "")
+                : LabelMatcher.of(card, LabelMatcher.Operator.MATCHES, NO_VALUE + "?");
+        List<DerivedLabel.Case> cases = new ArrayList<>(List.of(new DerivedLabel.Case(List.of(lacksId), numbered)));
+        dialect.modeLabel()
+                .ifPresentOrElse(
+                        mode -> {
+                            LabelMatcher hasNoModes = LabelMatcher.of(mode, LabelMatcher.Operator.MATCHES, NO_VALUE);
+                            cases.add(new DerivedLabel.Case(
+                                    List.of(lacksId.negated(), hasNoModes), List.of(mode, numberLabel(), card)));
+                            cases.add(new DerivedLabel.Case(
+                                    List.of(lacksId.negated(), hasNoModes.negated()), List.of(card)));
+                        },
+                        () -> cases.add(new DerivedLabel.Case(List.of(lacksId.negated()), List.of(card))));
+        return cases;
     }
 
     /** The exporter's labels that get another name, by that name. */
@@ -156,6 +182,23 @@ public final class AcceleratorTranslator implements Translator {
         return Optional.of(new Series(Labels.of(labels), core));
     }
 
+    /** Two devices of one scrape that would be taken for one card are partitions whose mode is not given. */
+    @Override
+    public void requireDistinct(Labels series, Labels translated, long time, Map<Object, String> seen) {
+        if (dialect.modeLabel().isPresent() && modeOf(series).isEmpty()) {
+            String number = value(series, numberLabel());
+            String other =
+                    seen.putIfAbsent(List.of(translated.getOrEmpty(DcgmDialect.CARD_LABELS.get(0)), time), number);
+            if (other != null && !other.equals(number)) {
+                throw unreadable(
+                        series,
+                        "shares its card with the device " + Texts.excerpt(other) + ", and lacks the label "
+                                + dialect.modeLabel().get()
+                                + ", so its part of the card is unknown. Keep that label when scraping");
+            }
+        }
+    }
+
     private void mendHolder(Map<String, String> labels) {
         if (Wildcards.anyMatches(
                 dialect.exporterPods(), labels.getOrDefault("pod", "") + "/" + labels.getOrDefault("container", ""))) {
@@ -181,11 +224,13 @@ public final class AcceleratorTranslator implements Translator {
 
     private String cardOf(Labels series) {
         String id = dialect.cardLabel().map(label -> value(series, label)).orElse("");
-        if (id.isEmpty()) {
+        if (id.isEmpty() || id.matches(NO_VALUE)) {
             return numberedCardOf(series);
         }
         String prefix = dialect.cardPrefix().orElse("");
-        return id.startsWith(prefix) ? id : prefix + id;
+        // The two dies of an MI250 share a serial number, and are scheduled as two cards.
+        return (id.startsWith(prefix) ? id : prefix + id)
+                + (modeOf(series).matches(NO_VALUE) ? "-" + value(series, numberLabel()) : "");
     }
 
     /** Consecutive cores or partitions make a card, which is named after the first. */

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /** Reads and lists one dialect's series under their translated names and labels. Thread-safe. */
@@ -53,6 +54,7 @@ final class DialectReader {
         Span span = Span.of(window);
         List<List<LabelMatcher>> alternatives = has(selector.metric()) ? ownConditions(selector.matchers()) : List.of();
         InfoSeries info = new InfoSeries(series, dialect, span);
+        Map<Object, String> seen = new ConcurrentHashMap<>();
         for (SourceMetric source : sources) {
             for (List<LabelMatcher> conditions :
                     source.target().equals(selector.metric()) ? alternatives : List.<List<LabelMatcher>>of()) {
@@ -65,7 +67,10 @@ final class DialectReader {
                             span,
                             (labels, times, values, count) -> translator
                                     .translate(source, labels, info.of(labels, times[0]))
-                                    .ifPresent(it -> send(source, it.labels(), times, values, count, sink)));
+                                    .ifPresent(it -> {
+                                        translator.requireDistinct(labels, it.labels(), times[0], seen);
+                                        send(source, it.labels(), times, values, count, sink);
+                                    }));
                 }
             }
         }

@@ -167,7 +167,8 @@ public final class TranslatingReader implements SampleReader {
                             (EngineDialect) dialect,
                             modelLabel,
                             tenantLabel,
-                            (series, label) -> isOfTarget(series, label, window));
+                            (series, label) -> isOfTarget(series, label, window)
+                                    || isUnlisted((EngineDialect) dialect, series, label, window));
             found.add(new DialectReader(store, dialect, translator, present, window));
         }
     }
@@ -176,20 +177,30 @@ public final class TranslatingReader implements SampleReader {
         return sources.stream().map(SourceMetric::selector).distinct().toList();
     }
 
+    /** With no {@code up} to tell, a label that the dialect does not know is taken to be the target's. */
+    private boolean isUnlisted(EngineDialect dialect, Labels series, String label, Window window) {
+        return !dialect.partLabels().isEmpty()
+                && !dialect.partLabels().contains(label)
+                && !dialect.modelLabels().contains(label)
+                && !dialect.ignoredLabels().contains(label)
+                && valuesOnUp(series, Selector.NAME_LABEL, window).isEmpty();
+    }
+
+    private Set<String> valuesOnUp(Labels series, String label, Window window) {
+        String job = series.getOrEmpty("job");
+        return targetLabels.computeIfAbsent(
+                List.of(job, label),
+                it -> store.labelValues(
+                        label,
+                        List.of(Selector.of("up", LabelMatcher.of("job", LabelMatcher.Operator.EQUAL, job))),
+                        window));
+    }
+
     /** A target's labels are on its {@code up} too. */
     private boolean isOfTarget(Labels series, String label, Window window) {
-        String job = series.getOrEmpty("job");
         return label.endsWith("replica")
                 || store.externalLabels().get(label) != null
-                || targetLabels
-                        .computeIfAbsent(
-                                List.of(job, label),
-                                it -> store.labelValues(
-                                        label,
-                                        List.of(Selector.of(
-                                                "up", LabelMatcher.of("job", LabelMatcher.Operator.EQUAL, job))),
-                                        window))
-                        .contains(series.getOrEmpty(label));
+                || valuesOnUp(series, label, window).contains(series.getOrEmpty(label));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.gpuaas.metrics.exporter.translate;
 
 import io.gpuaas.model.label.Labels;
+import java.util.Map;
 import java.util.Optional;
 
 /** Gives one dialect's series the labels of dcgm-exporter or vLLM. Thread-safe. */
@@ -19,6 +20,13 @@ public interface Translator {
      * @throws SourceException if its card cannot be identified
      */
     Optional<Series> translate(SourceMetric source, Labels series, Labels info);
+
+    /**
+     * Is told of each piece of a series, by the time of its first sample, with one map for all of a read.
+     *
+     * @throws SourceException if two devices would be taken for one
+     */
+    default void requireDistinct(Labels series, Labels translated, long time, Map<Object, String> seen) {}
 
     /** Whether {@link Series#core} can differ between series of this metric. */
     default boolean averages(SourceMetric source) {
