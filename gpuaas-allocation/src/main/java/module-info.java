@@ -7,6 +7,7 @@ module io.gpuaas.allocation {
     requires com.fasterxml.jackson.core;
     requires com.fasterxml.jackson.dataformat.csv;
     requires com.fasterxml.jackson.databind;
+    requires com.fasterxml.jackson.dataformat.yaml;
     requires static org.immutables.value.annotations;
     requires static java.compiler;
 

@@ -5,6 +5,7 @@ import io.gpuaas.adapter.kubernetes.KueueScenario;
 import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.Replay;
 import io.gpuaas.allocation.queue.WorkloadHistory;
+import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.cost.queueing.WhatIf;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.finding.BadInputException;
@@ -67,6 +68,13 @@ final class ReplayCommand implements Runnable {
     @Nullable
     String queueColumn;
 
+    @Option(
+            names = "--topology",
+            paramLabel = "REQUEST",
+            description = "Also replays with required=LABEL, preferred=LABEL or unconstrained on every workload.")
+    @Nullable
+    String topology;
+
     @Option(names = "--zone", paramLabel = "ZONE", description = "For times with no offset. Default: UTC.")
     ZoneId zone = ZoneOffset.UTC;
 
@@ -109,17 +117,28 @@ final class ReplayCommand implements Runnable {
         boolean namesDiffer = queues.stream().map(Path::getFileName).distinct().count() == queues.size();
         queues.forEach(file ->
                 sets.put(String.valueOf(namesDiffer ? file.getFileName() : file), KueueFlags.applied(present, file)));
+        Map<String, Replay> replays = new LinkedHashMap<>();
+        sets.forEach((name, set) -> {
+            replays.put(name, replay(history, set));
+            if (topology != null && !set.topologies().isEmpty()) {
+                replays.put(name + " + topology", replay(history.withTopology(TopologyRequest.parse(topology)), set));
+            }
+        });
+        if (topology != null && replays.size() == sets.size()) {
+            throw new BadInputException("--topology needs queues whose flavors have a Topology, and their Nodes.");
+        }
         WhatIf cases = null;
-        for (Map.Entry<String, QueueSet> set : sets.entrySet()) {
-            Replay replay = checkpoint == null
-                    ? Replay.of(history, set.getValue())
-                    : Replay.of(history, set.getValue(), checkpoint);
-            cases = cases == null ? WhatIf.of(set.getKey(), replay) : cases.with(set.getKey(), replay);
+        for (Map.Entry<String, Replay> it : replays.entrySet()) {
+            cases = cases == null ? WhatIf.of(it.getKey(), it.getValue()) : cases.with(it.getKey(), it.getValue());
         }
         if (cases == null) {
             throw new BadInputException("Give the quotas to try with --queues FILE.");
         }
         return rates.map(cases::withRates).orElse(cases);
+    }
+
+    private Replay replay(WorkloadHistory history, QueueSet set) {
+        return checkpoint == null ? Replay.of(history, set) : Replay.of(history, set, checkpoint);
     }
 
     private WorkloadHistory history(Optional<KueueObjects> present) {

@@ -84,6 +84,7 @@ public final class Doctor {
         new GaugeChecks(inputs, findings).run();
         new DialectChecks(now, findings).run();
         new KubeChecks(inputs, findings).run();
+        new QueueUsageCheck(inputs, findings).run();
         new AllowlistChecks(inputs, settings, findings).run();
         new LabelChecks(now, settings, findings).run();
         return new Checkup(now, history.describe(now), findings);

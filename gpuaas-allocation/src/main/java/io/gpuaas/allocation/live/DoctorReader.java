@@ -82,7 +82,7 @@ final class DoctorReader {
                 KubeMetrics.POD_LABELS,
                 LabelMatcher.of(
                         KubeMetrics.labelFor(Schedulers.KAI.groupLabel()), LabelMatcher.Operator.NOT_EQUAL, ""));
-        return current(Lists.concat(cards, PODS, List.of(inGroups)), time);
+        return current(Lists.concat(cards, PODS, List.of(inGroups), QueueUsageCheck.SELECTORS), time);
     }
 
     Scrape allLayers(Instant time) {
@@ -92,7 +92,12 @@ final class DoctorReader {
                 GatewayMetrics.READY_ENDPOINTS,
                 List.of(KubeMetrics.ALLOCATABLE, KubeMetrics.NODE_LABELS, KubeMetrics.NODE_ANNOTATIONS),
                 List.of(KubeMetrics.POD_INFO, KubeMetrics.POD_LABELS, KubeMetrics.POD_ANNOTATIONS),
-                List.of(KubeMetrics.KUEUE_BUILD, KubeMetrics.KUEUE_PENDING, KubeMetrics.KUEUE_QUOTA));
+                List.of(
+                        KubeMetrics.KUEUE_BUILD,
+                        KubeMetrics.KUEUE_PENDING,
+                        KubeMetrics.KUEUE_QUOTA,
+                        KubeMetrics.KUEUE_USAGE,
+                        KubeMetrics.KUEUE_LOCAL_USAGE));
         List<Selector> signs = SchedulerDetection.ALL.stream()
                 .flatMap(SchedulerDetection::selectors)
                 .toList();

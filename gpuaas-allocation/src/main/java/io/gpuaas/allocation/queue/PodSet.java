@@ -6,6 +6,7 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Internal;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +23,18 @@ public abstract class PodSet {
     /** Starts a set of this many pods, with no requests yet. */
     public static Builder builder(int pods) {
         return new Builder().pods(pods);
+    }
+
+    /** Starts a set of pods that divide these totals equally. */
+    static Builder sharing(int pods, Map<String, BigDecimal> totals) {
+        Builder set = builder(pods);
+        totals.forEach((resource, total) -> set.putRequests(
+                resource,
+                pods == 1
+                        ? total
+                        : Texts.trimmed(total.divide(
+                                BigDecimal.valueOf(pods), resource.equals("cpu") ? 6 : 0, RoundingMode.FLOOR))));
+        return set;
     }
 
     /** Builds a pod set. */
@@ -69,6 +82,15 @@ public abstract class PodSet {
                         units.put(resource, Amounts.units(resource, each.multiply(BigDecimal.valueOf(pods())))));
 
         return units;
+    }
+
+    /** The whole GPUs of any make that one pod asks for. */
+    @Internal
+    public BigDecimal gpusPerPod() {
+        return requests().entrySet().stream()
+                .filter(it -> Amounts.isGpu(it.getKey()))
+                .map(Map.Entry::getValue)
+                .reduce(BigDecimal.ZERO, BigDecimal::add);
     }
 
     /** What one pod takes of a node. */

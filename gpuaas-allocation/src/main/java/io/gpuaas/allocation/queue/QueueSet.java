@@ -6,10 +6,13 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.party.Queue;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Internal;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.immutables.value.Value;
 
@@ -120,6 +123,25 @@ public abstract class QueueSet {
                     + String.join("; ", notModelled)
                     + ". To see what Kueue would do without them, take them out of the objects.");
         }
+    }
+
+    /** Tests whether some flavor of a queue lets these pods onto a node. If the queue is not known, any flavor may. */
+    @Internal
+    public Predicate<TopologyNode> nodesFor(Queue queue, PodSet pods) {
+        Set<String> targets = localQueues().entrySet().stream()
+                .filter(it -> it.getKey().equals(queue)
+                        || (queue.namespace().isEmpty() && it.getKey().name().equals(queue.name())))
+                .map(Map.Entry::getValue)
+                .collect(Collectors.toSet());
+        Set<String> own = queues().stream()
+                .filter(it -> targets.isEmpty() ? it.name().equals(queue.name()) : targets.contains(it.name()))
+                .flatMap(it -> it.quotas().stream())
+                .filter(Quota::isOfGpus)
+                .map(Quota::flavor)
+                .collect(Collectors.toSet());
+        return node -> flavors().stream()
+                .anyMatch(
+                        it -> (own.isEmpty() || own.contains(it.name())) && it.covers(node) && pods.canRunOn(node, it));
     }
 
     /** All nominal quota of GPUs, the cohorts' own included. */

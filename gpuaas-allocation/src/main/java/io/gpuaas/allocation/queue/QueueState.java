@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.UsableCapacity;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.json.JsonResult;
@@ -286,6 +287,27 @@ public final class QueueState implements JsonResult {
                         .filter(it -> it.clusterQueue.equals(clusterQueue))
                         .mapToLong(it -> it.held == null ? 0 : it.held.getOrDefault(key, 0L))
                         .reduce(0, Amounts::sum));
+    }
+
+    /** The largest job that fits now at each level of each flavor with a topology, the narrowest level first. */
+    public List<UsableCapacity> usableCapacity() {
+        return queues.topologies().isEmpty()
+                ? List.of()
+                : UsableCapacities.of(simulator(queues, now, entries).quotas.nodes);
+    }
+
+    /** Each ClusterQueue's share, before its weight: the largest fraction that it borrows of any resource in its cohort. */
+    public SortedMap<String, Double> borrowedShares() {
+        QuotaTrees quotas = simulator(queues, now, entries).quotas;
+        SortedMap<String, Double> shares = new TreeMap<>();
+        queues.queues()
+                .forEach(it -> shares.put(
+                        it.name(),
+                        quotas.shares
+                                        .of(quotas.queue(it.name()).orElseThrow().node)
+                                        .borrowed()
+                                / 1000));
+        return Collections.unmodifiableSortedMap(shares);
     }
 
     /** The findings of the queues, and any preemption loop. */

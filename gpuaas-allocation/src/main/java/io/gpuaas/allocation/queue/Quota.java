@@ -2,6 +2,7 @@ package io.gpuaas.allocation.queue;
 
 import io.gpuaas.metrics.dialect.NvidiaNames;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Internal;
 import java.math.BigDecimal;
 import java.util.Optional;
 import org.immutables.value.Value;
@@ -71,5 +72,11 @@ public abstract class Quota {
     public String toString() {
         return Amounts.shown(resource(), nominal()) + " " + Texts.excerpt(resource()) + " of "
                 + Texts.excerpt(flavor());
+    }
+
+    /** Whether it counts whole accelerators, of any make. */
+    @Internal
+    public boolean isOfGpus() {
+        return Amounts.isGpu(resource());
     }
 }

@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -214,16 +215,26 @@ public final class Replay implements JsonResult {
      * queueing cost. The model is the workload's own, or else its flavor's {@code nvidia.com/gpu.product} or name.
      */
     public Ledger waits() {
+        return ledgerOf(run -> new Span(run.waitingSince(), run.start()));
+    }
+
+    /** The runs as a ledger like that of {@link #waits}, lost work included. Its bill is what each queue's GPU time would cost. */
+    public Ledger runs() {
+        return ledgerOf(run -> new Span(run.start(), run.end()));
+    }
+
+    private Ledger ledgerOf(Function<Outcome.Run, Span> timeOf) {
         HoldingTable table = new HoldingTable();
         for (Outcome outcome : outcomes.values()) {
             for (Outcome.Run run : outcome.runs) {
-                if (outcome.hasEnded() && run.start() > run.waitingSince()) {
+                Span time = timeOf.apply(run);
+                if (outcome.hasEnded() && !time.isEmpty()) {
                     BigDecimal gpus = outcome.submission.workload().gpus();
                     long parts = CardShare.partsOf(gpus.min(BigDecimal.valueOf(CardShare.MAX_COUNT)));
                     Card card = Card.builder().model(run.model()).build();
                     Labels owner = Labels.of("queue", outcome.queue);
                     CardShare.ofParts(card, CardShare.State.HELD, parts, RowOrigin.USAGE)
-                            .forEach(cardShare -> table.add(cardShare, owner, run.waitingSince(), run.start()));
+                            .forEach(cardShare -> table.add(cardShare, owner, time.start(), time.end()));
                 }
             }
         }

@@ -33,6 +33,7 @@ import java.util.regex.Pattern;
 
 /** Reads the GPU jobs of a sacct report as submissions. Each run of a requeued job is a separate submission. */
 final class SacctHistory {
+    private static final Pattern NODES = Pattern.compile("(?i)(?:^|,)node=([1-9]\\d{0,5})(?:,|$)");
     private static final Pattern CPU_OR_MEMORY =
             Pattern.compile("(?i)(?:^|,) *(cpu|mem)=(\\d{1,12}(?:\\.\\d{1,6})?)([KMGTP]?) *(?=,|$)");
 
@@ -121,10 +122,17 @@ final class SacctHistory {
                     new BigDecimal(it.group(2))
                             .multiply(BigDecimal.valueOf(1024).pow(power)));
         });
+        int nodes = NODES.matcher(row.get("alloctres"))
+                .results()
+                .findFirst()
+                .map(it -> Integer.parseInt(it.group(1)))
+                .orElse(1);
+        boolean isEven = requests.entrySet().stream()
+                .allMatch(it -> !it.getKey().contains("/") || it.getValue().intValue() % nodes == 0);
         Workload workload = Workload.of(
                 id,
                 row.get(queueColumn, Queue::parse),
-                List.of(PodSet.builder(1).requests(requests).build()));
+                List.of(PodSet.sharing(isEven ? nodes : 1, requests).build()));
         List<Optional<CardModel>> models =
                 devices.stream().map(DeviceUnit::model).distinct().toList();
         return models.get(0)

@@ -5,12 +5,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Csv;
 import io.gpuaas.allocation.io.Json;
 import io.gpuaas.allocation.io.TextTable;
+import io.gpuaas.allocation.topology.UsableCapacity;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -50,11 +52,42 @@ final class StateFormats {
             table.addRow(Lists.concat(List.of(used.queue(), quota.flavor(), quota.resource()), amounts));
         }
         List<Waiting> pending = state.pending();
-        return table + "\n" + state.admitted().size() + " admitted, " + pending.size() + " pending\n"
+        return table + shareTable(state) + capacityTable(state) + "\n"
+                + state.admitted().size() + " admitted, " + pending.size() + " pending\n"
                 + state.preempted().stream()
                         .map(it -> "  Preempted: " + it + "\n")
                         .collect(Collectors.joining())
                 + pending.stream().map(it -> "  " + it + "\n").collect(Collectors.joining());
+    }
+
+    private static String shareTable(QueueState state) {
+        if (state.queues().fairSharing() == FairSharing.OFF) {
+            return "";
+        }
+        TextTable table = TextTable.headed(2, "ClusterQueue", "Cohort", "Weight", "Share borrowed");
+        Map<String, Double> shares = state.borrowedShares();
+        state.queues()
+                .queues()
+                .forEach(it -> table.addRow(List.of(
+                        it.name(),
+                        it.cohort().orElse("-"),
+                        Amounts.of(it.weight()).toPlainString(),
+                        Texts.percent(OptionalDouble.of(shares.getOrDefault(it.name(), 0.0))))));
+        return "\n" + table;
+    }
+
+    private static String capacityTable(QueueState state) {
+        List<UsableCapacity> all = state.usableCapacity();
+        TextTable table =
+                TextTable.headed(3, "Flavor", "Within one", "Roomiest", "Free GPUs", "Largest job", "On empty nodes");
+        all.forEach(it -> table.addRow(List.of(
+                it.flavor(),
+                it.level(),
+                it.domain().orElse("-"),
+                Texts.grouped(it.freeGpus()),
+                Texts.grouped(it.largestJob()),
+                Texts.grouped(it.largestOnEmptyNodes()))));
+        return all.isEmpty() ? "" : "\n" + table;
     }
 
     static String json(QueueState state) {
@@ -73,8 +106,33 @@ final class StateFormats {
                         .put("workload", name)
                         .put("clusterQueue", it.clusterQueue())
                         .put("flavor", it.flavor())
-                        .put("evicted", it.isEvicted()));
-        tree.set("pending", pending(state));
+                        .put("evicted", it.isEvicted())
+                        .putPOJO("placed", it.placed()));
+        ArrayNode pending = pending(state);
+        List<Waiting> waiting = state.pending();
+        for (int i = 0; i < waiting.size(); i++) {
+            waiting.get(i).blockers().forEach(((ObjectNode) pending.get(i)).putArray("blockers")::add);
+        }
+        tree.set("pending", pending);
+        ArrayNode shares = tree.putArray("shares");
+        if (state.queues().fairSharing() != FairSharing.OFF) {
+            Map<String, Double> borrowed = state.borrowedShares();
+            state.queues()
+                    .queues()
+                    .forEach(it -> shares.addObject()
+                            .put("clusterQueue", it.name())
+                            .put("weight", Amounts.of(it.weight()))
+                            .put("borrowed", Json.decimal(OptionalDouble.of(borrowed.getOrDefault(it.name(), 0.0)))));
+        }
+        ArrayNode capacity = tree.putArray("usableCapacity");
+        state.usableCapacity()
+                .forEach(it -> capacity.addObject()
+                        .put("flavor", it.flavor())
+                        .put("level", it.level())
+                        .put("freeGpus", it.freeGpus())
+                        .put("domain", it.domain().orElse(null))
+                        .put("largestJob", it.largestJob())
+                        .put("largestOnEmptyNodes", it.largestOnEmptyNodes()));
         ArrayNode preempted = tree.putArray("preempted");
         state.preempted()
                 .forEach(it -> preempted

@@ -4,6 +4,7 @@ import io.gpuaas.allocation.io.NumberColumn;
 import io.gpuaas.allocation.io.Row;
 import io.gpuaas.allocation.io.Sheet;
 import io.gpuaas.allocation.io.TimeColumns;
+import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.metrics.dialect.NvidiaNames;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.CardModel;
@@ -38,7 +39,8 @@ final class UsageHistory {
         this.zone = zone;
         this.queueColumn = queueColumn;
         this.times = new TimeColumns(sheet, "submit", "start", "end");
-        List.of("gpus", "cpus", "memory_gib", "priority").forEach(it -> numbers.put(it, new NumberColumn(sheet, it)));
+        List.of("gpus", "pods", "cpus", "memory_gib", "priority")
+                .forEach(it -> numbers.put(it, new NumberColumn(sheet, it)));
     }
 
     static WorkloadHistory read(Path file, ZoneId zone, String queueColumn) {
@@ -77,9 +79,19 @@ final class UsageHistory {
         others.put("cpu", optional(row, "cpus"));
         others.put("memory", optional(row, "memory_gib").multiply(BigDecimal.valueOf(1L << 30)));
         others.values().removeIf(it -> it.signum() == 0);
-        PodSet pods = PodSet.builder(1)
-                .putRequests(NvidiaNames.GPU, number(row, "gpus"))
-                .putAllRequests(others)
+        others.put(NvidiaNames.GPU, number(row, "gpus"));
+        BigDecimal count = row.get("pods").isEmpty() ? BigDecimal.ONE : number(row, "pods");
+        if (count.signum() <= 0
+                || count.compareTo(BigDecimal.valueOf(count.intValue())) != 0
+                || (count.intValue() > 1 && number(row, "gpus").remainder(count).signum() != 0)) {
+            throw new BadInputException("pods: '" + row.get("pods") + "' is no number of pods that share "
+                    + row.get("gpus") + " GPUs equally");
+        }
+        PodSet pods = PodSet.sharing(count.intValue(), others)
+                .topology(
+                        row.get("topology").isEmpty()
+                                ? Optional.empty()
+                                : Optional.of(row.get("topology", TopologyRequest::parse)))
                 .build();
         BigDecimal priority = optional(row, "priority");
         if (priority.compareTo(BigDecimal.valueOf(priority.intValue())) != 0) {

@@ -3,6 +3,7 @@ package io.gpuaas.allocation.queue;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.value.Internal;
+import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
 
@@ -15,7 +16,7 @@ public abstract class Waiting implements JsonResult {
     public enum Reason {
         /** Its queue does not exist, or does not lead to exactly one ClusterQueue. */
         NO_QUEUE,
-        /** Its LocalQueue or its ClusterQueue is stopped. */
+        /** Its LocalQueue or its ClusterQueue is stopped, or does not admit from its namespace. */
         QUEUE_HELD,
         /** The queue has none of a resource, or only in flavors that the pods cannot run on. */
         NO_FLAVOR,
@@ -23,6 +24,10 @@ public abstract class Waiting implements JsonResult {
         TOO_LARGE,
         /** It would fit, but others hold the quota now. */
         QUOTA_IN_USE,
+        /** Quota is free, but no host, rack or other domain that it may use has room. */
+        NO_ROOM,
+        /** Under fair sharing, its queue would borrow at least as much, for its weight, as those that hold the quota. */
+        OVER_FAIR_SHARE,
         /** It is not the head of a StrictFIFO queue. */
         BEHIND_HEAD,
         /** Its victims have not yet released their quota. */
@@ -48,6 +53,9 @@ public abstract class Waiting implements JsonResult {
 
     /** The reason in words, with the limit that binds. */
     public abstract String message();
+
+    /** For {@code NO_ROOM} and {@code OVER_FAIR_SHARE}: admitted workloads that would all have to end. None is needless, but fewer might do. */
+    public abstract List<String> blockers();
 
     @Override
     public String toString() {

@@ -148,7 +148,7 @@ public final class WorkloadHistory {
         return SacctHistory.read(file, zone, columnOf(queueColumn)).notFromKueue();
     }
 
-    /** Reads a usage file that has a {@code submit} column. It may have {@code name}, {@code priority}, {@code cpus} and {@code memory_gib}. */
+    /** Reads a usage file that has a {@code submit} column. It may have {@code name}, {@code priority}, {@code pods}, {@code topology}, {@code cpus} and {@code memory_gib}. */
     public static WorkloadHistory readUsage(Path file, ZoneId zone, String queueColumn) {
         return UsageHistory.read(file, zone, columnOf(queueColumn)).notFromKueue();
     }

@@ -138,14 +138,18 @@ public final class Rows {
     }
 
     public String csv(Optional<Currency> currency) {
+        return csv(currency, names.get(names.size() - 1));
+    }
+
+    /** Adds the currency after the named column. */
+    public String csv(Optional<Currency> currency, String after) {
         List<List<String>> all = new ArrayList<>();
-        all.add(Stream.concat(names.stream().map(Csv::text), Stream.of("currency"))
-                .toList());
+        all.add(names.stream().map(Csv::text).collect(Collectors.toList()));
+        rows.forEach(row -> all.add(
+                row.stream().map(cell -> cell.map(Rows::csvCell).orElse("")).collect(Collectors.toList())));
         String code = currency.map(Currency::getCurrencyCode).orElse("");
-        for (List<Optional<?>> row : rows) {
-            Stream<String> cells =
-                    row.stream().map(cell -> cell.map(Rows::csvCell).orElse(""));
-            all.add(Stream.concat(cells, Stream.of(code)).toList());
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).add(names.lastIndexOf(after) + 1, i == 0 ? "currency" : code);
         }
         return Csv.of(all);
     }

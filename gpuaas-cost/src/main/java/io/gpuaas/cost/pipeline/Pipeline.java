@@ -1,5 +1,6 @@
 package io.gpuaas.cost.pipeline;
 
+import io.gpuaas.allocation.topology.HostLayout;
 import io.gpuaas.cost.amount.Require;
 import io.gpuaas.cost.pipeline.metrics.PodMetrics;
 import io.gpuaas.cost.pipeline.metrics.StageLoad;
@@ -87,6 +88,13 @@ public abstract class Pipeline {
     abstract Optional<Throughput> served();
 
     abstract Optional<Duration> hop();
+
+    abstract Optional<HostLayout> host();
+
+    /** Sets the layout of the GPU hosts, so that a report says whether the stages' cards and cores fit one NUMA node and share NVLink. */
+    public Pipeline withHost(HostLayout host) {
+        return copy().host(host).build();
+    }
 
     /** Sizes the pools for so many requests a second. */
     public Pipeline withTarget(double perSecond) {

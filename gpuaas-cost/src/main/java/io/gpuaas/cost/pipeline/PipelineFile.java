@@ -1,5 +1,6 @@
 package io.gpuaas.cost.pipeline;
 
+import io.gpuaas.allocation.topology.HostLayout;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.document.Fields;
@@ -36,12 +37,23 @@ final class PipelineFile {
     private PipelineFile() {}
 
     static Pipeline read(Path file) {
-        Fields top = Fields.read(file, "a pipeline", List.of("stages", "namespace", "hop"));
+        Fields top = Fields.read(file, "a pipeline", List.of("stages", "namespace", "hop", "host", "topologyPolicy"));
         top.limit(Pipeline.MAX_STAGES, "stages");
         Optional<String> namespace = top.optional("namespace", String::strip);
         Optional<Duration> hop = top.optional("hop", PipelineFile::time);
         List<Stage> stages = top.list("stages", STAGE_KEYS, fields -> stage(fields, namespace));
-        return top.finish(() -> with(Pipeline.of(stages.toArray(Stage[]::new)), hop, Pipeline::withHop));
+        Path[] layouts =
+                top.values("host", it -> file.resolveSibling(it.strip())).toArray(Path[]::new);
+        Optional<HostLayout.Policy> policy = top.optional("topologyPolicy", Choices.parser(HostLayout.Policy.class));
+        if (layouts.length == 0) {
+            top.forbid("it needs a host", "topologyPolicy");
+        }
+        return top.finish(() -> {
+            Pipeline pipeline = with(Pipeline.of(stages.toArray(Stage[]::new)), hop, Pipeline::withHop);
+            return layouts.length == 0
+                    ? pipeline
+                    : pipeline.withHost(with(HostLayout.read(layouts), policy, HostLayout::withPolicy));
+        });
     }
 
     private static Optional<Stage> stage(Fields fields, Optional<String> defaultNamespace) {

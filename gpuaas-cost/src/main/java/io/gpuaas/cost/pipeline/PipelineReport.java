@@ -2,15 +2,18 @@ package io.gpuaas.cost.pipeline;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gpuaas.allocation.io.Json;
+import io.gpuaas.allocation.topology.HostFit;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.output.Rows;
 import io.gpuaas.model.document.Choices;
 import io.gpuaas.model.finding.Finding;
+import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -91,7 +94,16 @@ public final class PipelineReport implements JsonResult {
 
     /** Findings on the verdict and the sizes, each with advice on how to resolve it. */
     public List<Finding> findings() {
-        return Lists.concat(evidence.verdict().findings(), evidence.findings(), pools.findings());
+        return Lists.concat(
+                evidence.verdict().findings(),
+                evidence.findings(),
+                pools.findings(),
+                new HostAdvice(pipeline).findings());
+    }
+
+    /** How a replica of each GPU stage lies on the host, by the stage's name, and then "every stage in one pod". Empty with no host. */
+    public Map<String, HostFit> hostFits() {
+        return Collections.unmodifiableMap(new HostAdvice(pipeline).fits());
     }
 
     /** The stated latencies and the hops, with no waiting. Empty unless all are stated. */
@@ -128,6 +140,7 @@ public final class PipelineReport implements JsonResult {
                     .filter(it -> !it.isZero())
                     .ifPresent(it -> text.add("Hops between the pools add " + millis(it) + " to a request."));
         });
+        hostFits().forEach((name, fit) -> text.add(SafeText.printable("For " + name + ": " + fit)));
         return text.toString();
     }
 
@@ -159,6 +172,15 @@ public final class PipelineReport implements JsonResult {
                 .put("cores", cores().orElse(null))
                 .put("cards", cards().orElse(null))
                 .put("unsplitCards", pools.unsplitCards().orElse(null));
+        hostFits()
+                .forEach((name, fit) -> tree.withArrayProperty("host")
+                        .addObject()
+                        .put("pod", name)
+                        .put("gpus", fit.gpus())
+                        .put("cpus", fit.cpus())
+                        .put("fitsOneNumaNode", fit.fitsOneNumaNode().orElse(null))
+                        .put("admitted", fit.isAdmitted().orElse(null))
+                        .put("sharesNvLink", fit.sharesNvLink().orElse(null)));
         return Json.print(Json.withFindings(rows(Column.SIZES).putIn(tree, "stages"), findings()));
     }
 

@@ -35,7 +35,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Compares replays of one workload history under different queue configurations. Immutable.
+ * Compares replays of one workload history under different queues, weights or topology requests. Immutable.
  *
  * <pre>{@code
  * WhatIf.of("fixed", Replay.of(history, fixed)).with("shared", Replay.of(history, shared)).withRates(rates).toTable();
@@ -43,7 +43,7 @@ import java.util.stream.Stream;
  */
 public final class WhatIf implements JsonResult {
     /** The figures of one queue, or of all queues together. */
-    private record Row(QueueFigures figures, Optional<Money> cost) {}
+    private record Row(QueueFigures figures, Optional<Money> cost, Optional<Money> heldCost) {}
 
     /** Only the main figures are in the table by queue. */
     private record Figure(String name, String heading, boolean isMain, Function<Row, Object> value) {}
@@ -64,23 +64,26 @@ public final class WhatIf implements JsonResult {
             new Figure("heldGpuHours", "GPU-hours held", false, it -> it.figures.heldGpuTime()),
             new Figure("lostGpuHours", "GPU-hours lost", true, it -> it.figures.lostGpuTime()),
             new Figure("queuedGpuHours", "GPU-hours queued", false, it -> it.figures.queuedGpuTime()),
-            new Figure("queueingCost", "Queueing cost", true, Row::cost));
+            new Figure("queueingCost", "Queueing cost", true, Row::cost),
+            new Figure("heldCost", "Cost of GPU time", true, Row::heldCost));
 
-    private record Case(String name, Replay replay, Optional<Statement> waits) {
-        Optional<Money> costOf(String queue) {
-            return waits.map(bill -> bill.lines().stream()
+    private record Case(String name, Replay replay, Optional<Statement> waits, Optional<Statement> runs) {
+        static Optional<Money> costOf(Optional<Statement> time, String queue) {
+            return time.map(bill -> bill.lines().stream()
                     .filter(it -> it.key().get("queue").equals(Optional.of(queue)))
                     .map(Line::cost)
                     .reduce(Money.zero(bill.currency()), Money::plus));
         }
 
         Row total() {
-            return new Row(replay.total(), waits.map(Statement::billedCost));
+            return new Row(replay.total(), waits.map(Statement::billedCost), runs.map(Statement::billedCost));
         }
 
         Map<String, Row> byQueue() {
             Map<String, Row> rows = new TreeMap<>();
-            replay.byQueue().forEach((queue, figures) -> rows.put(queue, new Row(figures, costOf(queue))));
+            replay.byQueue()
+                    .forEach((queue, figures) ->
+                            rows.put(queue, new Row(figures, costOf(waits, queue), costOf(runs, queue))));
             return rows;
         }
     }
@@ -98,18 +101,22 @@ public final class WhatIf implements JsonResult {
         return new WhatIf(List.of(), Optional.empty()).with(name, replay);
     }
 
-    /** Adds a replay of the same history. */
+    private static List<List<Object>> workOf(WorkloadHistory history) {
+        return history.submissions().stream()
+                .map(it -> List.<Object>of(it.workload().name(), it.workload().gpus(), it.submitted(), it.length()))
+                .toList();
+    }
+
+    /** Adds a replay of the same history, whose topology requests may differ. */
     public WhatIf with(String name, Replay replay) {
         boolean isTaken = cases.stream().anyMatch(it -> it.name().equals(name));
-        if (isTaken
-                || !(cases.isEmpty()
-                        || history().submissions().equals(replay.history().submissions()))) {
+        if (isTaken || !(cases.isEmpty() || workOf(history()).equals(workOf(replay.history())))) {
             throw new BadInputException("Replays that are compared need one history, and names of their own");
         }
         return new WhatIf(Lists.concat(cases, List.of(priced(name, replay, rates))), rates);
     }
 
-    /** Prices each wait as if the workload had held what it asked for. */
+    /** Prices each run, and each wait as if the workload had held what it asked for. */
     public WhatIf withRates(RateCard card) {
         return new WhatIf(
                 cases.stream()
@@ -119,7 +126,20 @@ public final class WhatIf implements JsonResult {
     }
 
     private static Case priced(String name, Replay replay, Optional<RateCard> rates) {
-        return new Case(name, replay, rates.map(card -> Statement.of(replay.waits(), card, "queue")));
+        return new Case(
+                name,
+                replay,
+                rates.map(card -> Statement.of(replay.waits(), card, "queue")),
+                rates.flatMap(card -> pricedRuns(replay, card)));
+    }
+
+    /** A rate card that prices only the models that were waited for still gives the queueing cost. */
+    private static Optional<Statement> pricedRuns(Replay replay, RateCard card) {
+        try {
+            return Optional.of(Statement.of(replay.runs(), card, "queue"));
+        } catch (BadInputException e) {
+            return Optional.empty();
+        }
     }
 
     /** The cost of waiting in the named replay. Empty if no rates were given. */
@@ -135,7 +155,12 @@ public final class WhatIf implements JsonResult {
     public List<Finding> findings() {
         Function<Case, List<Finding>> own = it -> Stream.concat(
                         it.replay().findings().stream(),
-                        it.waits().stream()
+                        Stream.concat(
+                                        it.waits().stream(),
+                                        it.runs().stream()
+                                                .filter(any -> it.waits().stream()
+                                                        .allMatch(bill ->
+                                                                bill.lines().isEmpty())))
                                 .flatMap(bill -> bill.findings().stream())
                                 .filter(finding -> finding.code() == Finding.Code.DEFAULT_RATE))
                 .toList();
@@ -253,7 +278,7 @@ public final class WhatIf implements JsonResult {
         Rows rows = rows("replay", "queue");
         cases.forEach(it -> it.byQueue()
                 .forEach((queue, row) -> rows.add(Map.of("replay", it.name(), "queue", queue), cells(row))));
-        return rows.csv(rates.map(RateCard::currency));
+        return rows.csv(rates.map(RateCard::currency), "queueingCost");
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.gpuaas.cost.request;
 
+import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.document.Typed;
 import io.gpuaas.model.document.Choices;
@@ -26,6 +27,7 @@ public abstract class GpuRequest {
             "profile",
             "model",
             "pods",
+            "topology",
             "cpus",
             "memoryGib",
             "image",
@@ -72,6 +74,7 @@ public abstract class GpuRequest {
         Builder request = builder()
                 .profile(form.optional("profile", MigProfile::of))
                 .model(form.optional("model", CardModel::of))
+                .topology(form.optional("topology", TopologyRequest::parse))
                 .cpus(form.optional("cpus", Typed::number).map(Sums::plain))
                 .memoryGib(form.optional("memoryGib", Typed::number).map(Sums::plain))
                 .command(form.exactTexts("command"))
@@ -124,6 +127,9 @@ public abstract class GpuRequest {
     public int pods() {
         return 1;
     }
+
+    /** How close together a job's pods must or should be. A file has {@code required=LABEL} or {@code preferred=LABEL}. */
+    public abstract Optional<TopologyRequest> topology();
 
     /** The CPUs for each pod or replica. */
     public abstract Optional<BigDecimal> cpus();

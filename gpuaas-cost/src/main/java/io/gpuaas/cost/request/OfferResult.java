@@ -9,6 +9,7 @@ import io.gpuaas.allocation.queue.QueueState;
 import io.gpuaas.allocation.queue.Quota;
 import io.gpuaas.allocation.queue.Waiting;
 import io.gpuaas.allocation.queue.Workload;
+import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.cost.amount.Sums;
 import io.gpuaas.cost.budget.BudgetLine;
 import io.gpuaas.cost.rate.RateCard;
@@ -136,12 +137,18 @@ final class OfferResult {
         placement
                 .queue(queue)
                 .flavor(flavor)
+                .topology(topologyIn(flavor))
                 .priorityClass(team.priorityClass())
                 .waiting(waiting)
                 .startsWithin(start)
                 .preempts(next.preempted().stream()
                         .filter(it -> it.by().equals(workload.name()))
                         .toList());
+    }
+
+    /** A queue that also has other flavors gives one with a topology only to pods that ask for it. */
+    private Optional<TopologyRequest> topologyIn(Flavor flavor) {
+        return request.topology().or(() -> flavor.topology().map(it -> TopologyRequest.unconstrained()));
     }
 
     /** The quote holds only if Kueue cannot admit the workload to another flavor. */
@@ -168,6 +175,7 @@ final class OfferResult {
                 .nodeSelector(flavor.nodeLabels())
                 .tolerations(flavor.taints());
         request.cpus().ifPresent(it -> set.putRequests("cpu", it));
+        set.topology(topologyIn(flavor));
         request.memoryGib().ifPresent(it -> set.putRequests("memory", it.multiply(BigDecimal.valueOf(1L << 30))));
         Workload workload = Workload.of("this request", queue, List.of(set.build()));
         return RequestValidator.saneTimeLimit(request)

@@ -3,6 +3,7 @@ package io.gpuaas.cost.request;
 import io.gpuaas.allocation.queue.Flavor;
 import io.gpuaas.allocation.queue.Preemption;
 import io.gpuaas.allocation.queue.Waiting;
+import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.json.JsonResult;
@@ -28,6 +29,9 @@ public abstract class Placement implements JsonResult {
 
     /** The ResourceFlavor that is priced, and that the pods are pinned to. */
     public abstract Flavor flavor();
+
+    /** What its pods ask of the flavor's topology. Empty if that has none. */
+    public abstract Optional<TopologyRequest> topology();
 
     /** The model of that flavor's cards. */
     public abstract CardModel model();

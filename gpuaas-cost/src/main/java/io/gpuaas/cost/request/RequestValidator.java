@@ -126,6 +126,9 @@ final class RequestValidator {
 
     private void checkEndpoint(Catalog catalog) {
         require(
+                request.topology().isEmpty(),
+                "Only a job has a topology, since each replica of an endpoint is placed by itself.");
+        require(
                 request.servedModel()
                         .filter(it -> it.matches("\\w[-\\w.]{0,95}(/\\w[-\\w.]{0,95})?"))
                         .isPresent(),

@@ -27,6 +27,7 @@ import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.json.JsonResult;
+import io.gpuaas.model.text.Texts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -75,9 +76,17 @@ public final class Review implements JsonResult {
         this.usage = bill.usage();
         List<Finding> found = new ArrayList<>(bill.findings());
         this.dialects = builder.dialects;
-        this.diagnosis = new Diagnosis(ledger.data(), reader, builder.dialects, builder.gaps, history, thresholds);
+        this.diagnosis =
+                new Diagnosis(ledger.data(), reader, builder.dialects, builder.gaps, history, queues, thresholds);
 
         noteMissingSignals(found);
+        if (!diagnosis.unknownLevels().isEmpty()) {
+            found.add(Finding.of(
+                    Finding.Code.NO_SIGNALS,
+                    "No node is known to have the label " + Texts.some(diagnosis.unknownLevels())
+                            + ", which waiting workloads required, so stranded time may pass for quota.",
+                    "Add the Nodes to Kueue's objects, or have kube-state-metrics expose that label."));
+        }
         history.ifPresent(it -> found.addAll(it.findings()));
         this.findings = FindingTable.largestFirst(found);
         this.causes = CauseBreakdown.of(diagnosis, ledger.data(), rates, findings);
@@ -187,13 +196,13 @@ public final class Review implements JsonResult {
             return this;
         }
 
-        /** The workloads as they were submitted. Their recorded waits give the queueing cost and the time to first GPU. */
+        /** The workloads as they were submitted. Their recorded waits give the queueing cost, the time to first GPU and the stranded time. */
         public Builder history(WorkloadHistory workloads) {
             this.history = Optional.of(workloads);
             return this;
         }
 
-        /** The current queues. If there is also a history, quota changes are tested by replaying it. */
+        /** The current queues, whose topology and nodes give the racks. If there is also a history, quota changes are tested by replaying it. */
         public Builder queues(QueueSet present) {
             this.queues = Optional.of(present);
             return this;

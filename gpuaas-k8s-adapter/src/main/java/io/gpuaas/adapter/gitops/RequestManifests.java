@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
+import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.cost.output.Yaml;
 import io.gpuaas.cost.request.Decision;
 import io.gpuaas.cost.request.GpuRequest;
@@ -76,7 +77,10 @@ public final class RequestManifests {
                 .withBackoffLimit(0)
                 .withActiveDeadlineSeconds(seconds)
                 .withNewTemplate()
-                .withMetadata(new ObjectMetaBuilder().withLabels(pods.labels()).build())
+                .withMetadata(new ObjectMetaBuilder()
+                        .withLabels(pods.labels())
+                        .withAnnotations(topology())
+                        .build())
                 .withSpec(pods.podSpec()
                         .withRestartPolicy("Never")
                         .withAutomountServiceAccountToken(false)
@@ -88,6 +92,10 @@ public final class RequestManifests {
                 .endTemplate()
                 .endSpec()
                 .build();
+    }
+
+    private Map<String, String> topology() {
+        return pods.placement().topology().map(TopologyRequest::annotation).orElse(Map.of());
     }
 
     private HasMetadata inferenceService() {
@@ -107,6 +115,9 @@ public final class RequestManifests {
                 .put("maxReplicas", request.maxReplicas())
                 .set("model", model);
         predictor.set("labels", Yaml.toTree(pods.labels()));
+        if (!topology().isEmpty()) {
+            predictor.set("annotations", Yaml.toTree(topology()));
+        }
         // KEDA refuses a Deployment that KServe has given an autoscaler of its own.
         ObjectMeta metadata = pods.metadata()
                 .addToAnnotations("serving.kserve.io/deploymentMode", "Standard")

@@ -85,6 +85,7 @@ public final class KubeMetrics {
     public static final String KUEUE_BUILD = "kueue_build_info";
     public static final String KUEUE_PENDING = "kueue_pending_workloads";
     public static final String KUEUE_USAGE = "kueue_cluster_queue_resource_usage";
+    public static final String KUEUE_LOCAL_USAGE = "kueue_local_queue_resource_usage";
     public static final String KUEUE_QUOTA = "kueue_cluster_queue_nominal_quota";
 
     public static final String KUEUE_ASKED = "kueue_cluster_queue_resource_pending";

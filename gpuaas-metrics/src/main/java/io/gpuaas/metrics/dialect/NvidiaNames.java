@@ -10,6 +10,10 @@ public final class NvidiaNames {
     public static final String SHARED_GPU = GPU + ".shared";
     public static final String MIG_PREFIX = DOMAIN + "/mig-";
     public static final String PRODUCT_LABEL = GPU + ".product";
+
+    /** Nodes with the same value are joined by NVLink. */
+    public static final String CLIQUE_LABEL = "nvidia.com/gpu.clique";
+
     public static final String MIG_CONFIG_LABEL = DOMAIN + "/mig.config";
     public static final String DEVICE_PLUGIN_CONFIG_LABEL = DOMAIN + "/device-plugin.config";
     public static final String DRA_DRIVER = "gpu." + DOMAIN;

@@ -152,7 +152,11 @@ public abstract class Finding implements JsonResult {
         /** Volcano or HAMi runs, and kube-state-metrics does not show the annotations that size its pods. */
         VGPU_METADATA_MISSING,
         /** kube-state-metrics lists pods, and none of their labels. */
-        POD_LABELS_MISSING
+        POD_LABELS_MISSING,
+        /** The usage that Kueue records for a queue is not what its pods request. */
+        QUEUE_USAGE_DIFFERS,
+        /** A pod's GPUs and CPUs do not fit one NUMA node, or its cards share no NVLink. */
+        HOST_LAYOUT
     }
 
     /** Takes the message and the advice as whole sentences, since they are printed one after the other. */

@@ -26,12 +26,13 @@ import java.util.function.BinaryOperator;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads waiting work and node health from Kueue and kube-state-metrics, and hardware faults from the exporters. */
 final class ClusterSignals {
     /** Shorter waits are ignored, because every pod is unscheduled for a moment. */
-    private static final long MIN_WAIT_MILLIS = Duration.ofMinutes(2).toMillis();
+    static final long MIN_WAIT_MILLIS = Duration.ofMinutes(2).toMillis();
 
     /** A key that matches no cluster, because cluster names are trimmed. */
     private static final String NO_CLUSTER = " ";
@@ -223,13 +224,35 @@ final class ClusterSignals {
             knowsWaiting |= isOne;
             StepFunction.Sum sum = new StepFunction.Sum();
             queuedParts.put(isOne ? clusters.iterator().next() : NO_CLUSTER, sum);
-            history.submissions()
+            history.waits()
                     .forEach(it -> it.start()
                             .ifPresent(start -> sum.add(
                                     it.submitted().toEpochMilli(),
                                     start.toEpochMilli(),
                                     Math.round(it.workload().gpus().doubleValue() * Share.PARTS_PER_CARD))));
         }
+    }
+
+    /** By cluster and node, the values that it last had of these labels. */
+    Map<List<String>, Map<String, String>> nodeLabels(Signals reader, List<String> keys) {
+        Map<List<String>, Map<String, String>> labels = new HashMap<>();
+        String[] names = Stream.concat(Stream.of("node"), keys.stream().map(KubeMetrics::labelFor))
+                .toArray(String[]::new);
+        runs(reader, KubeMetrics.NODE_LABELS, List.of(), by(names), ValueRuns::aboveZero).entrySet().stream()
+                .sorted(Comparator.comparingLong(it -> it.getValue().all().stream()
+                        .mapToLong(run -> run.span().end())
+                        .max()
+                        .orElse(0)))
+                .forEach(it -> IntStream.range(0, keys.size())
+                        .filter(i -> !it.getKey().get(2 + i).isEmpty())
+                        .forEach(i -> labels.computeIfAbsent(it.getKey().subList(0, 2), node -> new HashMap<>())
+                                .put(keys.get(i), it.getKey().get(2 + i))));
+        return labels;
+    }
+
+    /** Empty if the ledger has several, since a history does not say which it is of. */
+    Optional<String> onlyCluster() {
+        return clusters.stream().findFirst().filter(it -> clusters.size() == 1);
     }
 
     static <K> StepFunction built(Map<K, StepFunction.Sum> sums, K key) {

@@ -3,6 +3,7 @@ package io.gpuaas.allocation.cause.rules;
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
+import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.WorkloadHistory;
 import io.gpuaas.metrics.dialect.DcgmField;
 import io.gpuaas.metrics.dialect.DcgmGauge;
@@ -19,6 +20,7 @@ import io.gpuaas.model.value.Lists;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedSet;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,6 +46,7 @@ public final class Diagnosis {
     private final HeldTime held;
     private final ClusterSignals cluster;
     private final FreeTime free;
+    private final NodeDomains domains;
     private final CardFaults faults = new CardFaults();
     private final Optional<Signals> reader;
 
@@ -54,6 +57,7 @@ public final class Diagnosis {
             Dialects dialects,
             Gaps gaps,
             Optional<WorkloadHistory> history,
+            Optional<QueueSet> queues,
             Thresholds thresholds) {
         this.table = data.table();
         this.window = Span.of(data.window());
@@ -91,7 +95,14 @@ public final class Diagnosis {
             cluster.read(it.reader(), it.gauges());
         });
         history.ifPresent(cluster::addWaits);
-        this.free = new FreeTime(table, window, holders, cluster);
+        this.domains = new NodeDomains(queues, history);
+        reader.ifPresent(it -> domains.read(it, cluster));
+        this.free = new FreeTime(
+                table,
+                window,
+                holders,
+                cluster,
+                new FreeTime.WaitingWork(history.map(WorkloadHistory::waits).orElse(List.of()), queues, domains));
     }
 
     private static List<String> metrics() {
@@ -116,6 +127,15 @@ public final class Diagnosis {
     /** False if the ledger has no tokens, and no holder is labelled with a model. */
     public boolean mayServeModels() {
         return mayServeModels;
+    }
+
+    public NodeDomains domains() {
+        return domains;
+    }
+
+    /** The levels that waiting workloads required, and that no node is known to have. */
+    public SortedSet<String> unknownLevels() {
+        return free.unknownLevels;
     }
 
     public CardFaults faults() {

@@ -3,6 +3,8 @@ package io.gpuaas.allocation.cause.rules;
 import io.gpuaas.allocation.ledger.table.ActivityCells;
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
+import io.gpuaas.allocation.queue.QueueSet;
+import io.gpuaas.allocation.queue.Submission;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.GpuResources;
 import io.gpuaas.model.hardware.CardModel;
@@ -20,12 +22,13 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
- * Splits free time by reason, moment by moment: faults first, then capacity that no waiting pod fits, then as much as
+ * Splits free time by reason, moment by moment: faults first, then capacity that no waiting pod or workload fits, then as much as
  * queued workloads request. If a signal counts cards without naming them, it is spread over the free cards of the node
  * or cluster.
  */
@@ -56,7 +59,20 @@ final class FreeTime {
     /** The free card parts whose fault an XID already explains. */
     private final Map<Bin, StepFunction.Sum> explainedByXid = new HashMap<>();
 
-    FreeTime(HoldingTable table, Span window, Holders holders, ClusterSignals signals) {
+    /** By bin, the fraction that is stranded, and the part of that which the waiting workloads would have used. */
+    private final Map<Bin, StepFunction> stranded = new HashMap<>();
+
+    private final Map<Bin, StepFunction> strandedAndWanted = new HashMap<>();
+
+    /** By cluster, the card parts that workloads asked for and found no room for. */
+    private final Map<String, StepFunction> blocked = new HashMap<>();
+
+    final SortedSet<String> unknownLevels = new TreeSet<>();
+
+    /** The work whose waits and shapes are known. */
+    record WaitingWork(List<Submission> waits, Optional<QueueSet> queues, NodeDomains domains) {}
+
+    FreeTime(HoldingTable table, Span window, Holders holders, ClusterSignals signals, WaitingWork work) {
         this.table = table;
         this.signals = signals;
         findBrokenCards(holders, window);
@@ -69,11 +85,11 @@ final class FreeTime {
                 && signals.queuedParts.isEmpty()
                 && signals.queuedWorkloads.isEmpty());
         if (hasSignals) {
-            findParts(window, holders);
+            findParts(window, holders, work);
         }
     }
 
-    private void findParts(Span window, Holders holders) {
+    private void findParts(Span window, Holders holders, WaitingWork work) {
         List<Bin> binsOfShares =
                 table.cardShares().stream().map(FreeTime::binOf).toList();
 
@@ -92,7 +108,7 @@ final class FreeTime {
             Bin bin = binsOfShares.get(table.cardShare(row));
             Span span = table.span(row).within(window);
             List<String> node = List.of(bin.cluster(), bin.node());
-            if (signals.capacity.containsKey(node)) {
+            if (signals.capacity.containsKey(node) || !work.waits().isEmpty()) {
                 cards.computeIfAbsent(node, it -> new StepFunction.Sum()).add(span, cardShare.parts());
             }
             if (cardShare.state() == CardShare.State.FREE) {
@@ -106,14 +122,21 @@ final class FreeTime {
         }
         Map<ClusterSignals.PodRequest, StepFunction> requests = new HashMap<>();
         signals.unscheduled.forEach((request, sum) -> requests.put(request, sum.build()));
-        Map<String, StepFunction.Sum> usable = new HashMap<>();
+        Map<Bin, StepFunction> freeParts = new HashMap<>();
+
         free.forEach((bin, sum) -> {
             StepFunction parts = sum.build();
-            Parts own = partsOf(bin, parts, ClusterSignals.built(cards, List.of(bin.cluster(), bin.node())), requests);
-            bins.put(bin, own);
-            usable.computeIfAbsent(bin.cluster(), it -> new StepFunction.Sum())
-                    .add(StepFunction.combine(List.of(parts, own.usable()), at -> at[0] * at[1]));
+            StepFunction all = ClusterSignals.built(cards, List.of(bin.cluster(), bin.node()));
+            freeParts.put(bin, parts);
+            bins.put(bin, partsOf(bin, parts, all, requests));
         });
+        signals.onlyCluster()
+                .filter(it -> !work.waits().isEmpty())
+                .ifPresent(cluster -> findStranded(cluster, binsOfShares, freeParts, cards, work, window));
+        Map<String, StepFunction.Sum> usable = new HashMap<>();
+        bins.forEach((bin, own) -> usable.computeIfAbsent(bin.cluster(), it -> new StepFunction.Sum())
+                .add(StepFunction.combine(
+                        List.of(Objects.requireNonNull(freeParts.get(bin)), own.usable()), at -> at[0] * at[1])));
         Map<String, StepFunction> shares = new HashMap<>();
         usable.forEach((cluster, sum) -> shares.put(cluster, shareWanted(cluster, sum.build())));
         bins.forEach((bin, own) -> wanted.put(
@@ -121,6 +144,58 @@ final class FreeTime {
                 StepFunction.combine(
                         List.of(own.usable(), shares.getOrDefault(bin.cluster(), StepFunction.ZERO)),
                         at -> at[0] * at[1])));
+    }
+
+    /** Takes the stranded cards out of those that are usable. */
+    private void findStranded(
+            String cluster,
+            List<Bin> all,
+            Map<Bin, StepFunction> free,
+            Map<List<String>, StepFunction.Sum> cards,
+            WaitingWork work,
+            Span window) {
+        List<Bin> whole = all.stream()
+                .filter(it -> it.kind().equals(WHOLE)
+                        && it.cluster().equals(cluster)
+                        && !it.node().isEmpty())
+                .distinct()
+                .toList();
+        List<StrandedTime.Cards> nodes = whole.stream()
+                .map(bin -> new StrandedTime.Cards(
+                        bin.node(),
+                        bin.model(),
+                        Optional.ofNullable(bins.get(bin))
+                                .map(it -> StepFunction.combine(
+                                        List.of(Objects.requireNonNull(free.get(bin)), it.down(), it.unhealthy()),
+                                        at -> at[0] * (1 - at[1] - at[2])))
+                                .orElse(StepFunction.ZERO),
+                        ClusterSignals.built(cards, List.of(cluster, bin.node()))
+                                .most()))
+                .toList();
+        StrandedTime found = new StrandedTime(cluster, nodes, work.waits(), work.queues(), work.domains(), window);
+        StepFunction wantedShare = StepFunction.combine(
+                List.of(found.blocked, found.all), at -> at[1] > 0 ? Math.min(1, at[0] / at[1]) : 0);
+        blocked.put(cluster, found.blocked);
+        unknownLevels.addAll(found.unknownLevels);
+        for (int i = 0; i < whole.size(); i++) {
+            Bin bin = whole.get(i);
+            Parts own = bins.get(bin);
+            StepFunction isStranded = found.stranded.get(i);
+            if (own != null && isStranded.most() > 0) {
+                StepFunction part = StepFunction.combine(
+                        List.of(isStranded, own.down(), own.unhealthy(), own.unfit()),
+                        at -> at[0] * Math.max(0, 1 - at[1] - at[2] - at[3]));
+                stranded.put(bin, part);
+                strandedAndWanted.put(bin, StepFunction.combine(List.of(part, wantedShare), at -> at[0] * at[1]));
+                bins.put(
+                        bin,
+                        new Parts(
+                                own.down(),
+                                own.unhealthy(),
+                                own.unfit(),
+                                StepFunction.combine(List.of(own.usable(), isStranded), at -> at[0] * (1 - at[1]))));
+            }
+        }
     }
 
     /** The gauge keeps its last code after a repair, so a fault ends when the card next starts to work. */
@@ -221,8 +296,11 @@ final class FreeTime {
     private StepFunction shareWanted(String cluster, StepFunction usable) {
         return signals.queuedParts.containsKey(cluster)
                 ? StepFunction.combine(
-                        List.of(ClusterSignals.built(signals.queuedParts, cluster), usable),
-                        at -> at[1] > 0 ? Math.min(1, at[0] / at[1]) : 0)
+                        List.of(
+                                ClusterSignals.built(signals.queuedParts, cluster),
+                                usable,
+                                blocked.getOrDefault(cluster, StepFunction.ZERO)),
+                        at -> at[1] > 0 ? Math.min(1, Math.max(0, at[0] - at[2]) / at[1]) : 0)
                 : StepFunction.combine(
                         List.of(ClusterSignals.built(signals.queuedWorkloads, cluster)), at -> Math.min(1, at[0]));
     }
@@ -256,6 +334,11 @@ final class FreeTime {
         byReason.assign(Reason.NODE_DOWN, millis.applyAsDouble(parts.down()));
         byReason.assign(Reason.UNHEALTHY, millis.applyAsDouble(parts.unhealthy()));
         byReason.assign(Reason.NO_FIT, millis.applyAsDouble(parts.unfit()));
+        double asked = millis.applyAsDouble(strandedAndWanted.getOrDefault(bin, StepFunction.ZERO));
+        byReason.assign(Reason.STRANDED, asked);
+        byReason.assign(
+                Reason.STRANDED_SURPLUS,
+                Math.max(0, millis.applyAsDouble(stranded.getOrDefault(bin, StepFunction.ZERO)) - asked));
         byReason.assign(quotaReason(bin.cluster()), millis.applyAsDouble(wanted.getOrDefault(bin, StepFunction.ZERO)));
     }
 }

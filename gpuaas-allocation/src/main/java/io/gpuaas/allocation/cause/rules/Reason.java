@@ -47,6 +47,10 @@ public enum Reason {
             Cause.QUOTA,
             "free while queued workloads waited, perhaps for another model; a queue label on pods would tell"),
     NO_FIT(Cause.FRAGMENTATION, "free on nodes where no unscheduled pod fitted"),
+    STRANDED(
+            Cause.FRAGMENTATION,
+            "stranded: enough were free for a waiting workload, but no host or required domain had room for it"),
+    STRANDED_SURPLUS(Cause.FRAGMENTATION, "stranded at those times too, beyond what the waiting workloads asked for"),
     XID(Cause.FAULT, "free since a hardware XID or another fault"),
     NODE_DOWN(Cause.FAULT, "free on a node that was cordoned or not ready"),
     UNHEALTHY(Cause.FAULT, "in a node's capacity and not allocatable"),

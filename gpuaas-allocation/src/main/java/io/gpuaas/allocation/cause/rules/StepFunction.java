@@ -7,6 +7,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** A value that changes in steps, and is 0 before the first and after the last. Immutable. */
 public final class StepFunction {
@@ -109,6 +110,11 @@ public final class StepFunction {
     private double integralUntil(long time) {
         int step = stepAt(time);
         return step < 0 ? 0 : integrals[step] + values[step] * (double) (time - times[step]);
+    }
+
+    /** The times at which it changes. */
+    LongStream changes() {
+        return Arrays.stream(times);
     }
 
     public double most() {

@@ -19,7 +19,7 @@ public final class PodShape {
         return allowed.get(domain - tree.firstLeaf());
     }
 
-    public int allowedLeaves() {
-        return allowed.cardinality();
+    public int allowedNodes() {
+        return allowed.stream().map(it -> tree.leaves().get(it).nodes.size()).sum();
     }
 }

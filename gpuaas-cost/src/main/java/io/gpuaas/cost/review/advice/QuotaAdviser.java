@@ -53,7 +53,7 @@ record QuotaAdviser(AdviceInput input, WorkloadHistory history, QueueSet present
     }
 
     private static boolean isOfGpus(Quota quota) {
-        return quota.resource().endsWith("/gpu");
+        return quota.isOfGpus();
     }
 
     /** A workload that is never admitted counts as waiting until the window ends, priced at the ledger's mean rate. */
@@ -81,6 +81,15 @@ record QuotaAdviser(AdviceInput input, WorkloadHistory history, QueueSet present
 
     /** The rate card may have no price for a flavor, which must not stop the other advice. */
     private Optional<Recommendation> bestIfPriced() {
+        List<String> notModelled = history.notModelledWith(present);
+        if (!notModelled.isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.NOT_MODELLED,
+                    "No change of quota was tried, since these are not modelled: " + String.join("; ", notModelled)
+                            + ".",
+                    "To see what Kueue would do without them, take them out of the objects."));
+            return Optional.empty();
+        }
         try {
             return best();
         } catch (BadInputException e) {

@@ -303,6 +303,11 @@ public final class CauseBreakdown {
                 .toList();
     }
 
+    /** The time here by rack. Empty if no node's rack is known. */
+    public Optional<Racks> racks() {
+        return Racks.of(reasons, kept);
+    }
+
     /** The GPU-hours here of each of the {@link Diagnosis#jobs}. */
     public double[] hoursByJob() {
         double[] hours = new double[reasons.diagnosis.jobs().size()];

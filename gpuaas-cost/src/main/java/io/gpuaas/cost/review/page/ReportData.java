@@ -124,6 +124,10 @@ public record ReportData(
                         .toList(),
                 invoices.map(it -> new InvoicesSection(it).section()),
                 new JobsSection(this).section(),
+                explanation.flatMap(causes -> causes.racks()
+                        .map(it -> new RacksSection(
+                                        causes, it, causes.capacity().isPresent() && !ledger.isNarrowedToHolders())
+                                .section())),
                 new TrainingSection(this).section(),
                 new ModelsSection(this).section(),
                 new ScorecardSection(this).section(),
