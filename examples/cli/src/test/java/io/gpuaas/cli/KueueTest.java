@@ -53,11 +53,27 @@ class KueueTest {
 
     @TestFactory
     Stream<DynamicTest> everyRecordedScenarioAgreesAtEveryStep() throws IOException {
-        List<Path> files;
-        try (Stream<Path> all = Files.list(Needs.shared("kueue/scenarios"))) {
-            files = all.sorted().toList();
+        List<Path> files = new ArrayList<>();
+        for (String kind : List.of("scenarios", "fair", "topology")) {
+            files.addAll(filesIn(Needs.shared("kueue/" + kind)));
         }
-        assertThat(files).hasSize(55);
+        assertThat(files).hasSizeGreaterThanOrEqualTo(79);
+        return replayed(files);
+    }
+
+    /** These were recorded from Kueue 0.19.2 on random queues that have both. */
+    @TestFactory
+    Stream<DynamicTest> fairSharingAndTopologyAgreeTogether() throws IOException {
+        return replayed(filesIn(Needs.root().resolve("examples/cli/src/test/resources/kueue/recorded")));
+    }
+
+    private static List<Path> filesIn(Path folder) throws IOException {
+        try (Stream<Path> all = Files.list(folder)) {
+            return all.sorted().toList();
+        }
+    }
+
+    private Stream<DynamicTest> replayed(List<Path> files) {
         return files.stream()
                 .map(file -> DynamicTest.dynamicTest(file.getFileName().toString(), () -> {
                     JsonNode scenario = JSON.readTree(file.toFile());
@@ -279,10 +295,10 @@ class KueueTest {
     }
 
     @Test
-    void namesWhatIsNotModelledAndTakesAnyLetterCase() throws IOException {
+    void saysThatWeightsNeedFairSharingAndTakesAnyLetterCase() throws IOException {
         assertThat(scenarioWith("cohortName: all", "cohortName: all\n      fairSharing: {weight: 2}")
                         .err())
-                .contains("NOT_MODELLED", "fair sharing, in ClusterQueue ads");
+                .contains("Weights change nothing");
         assertThat(scenarioWith("reclaimWithinCohort: Any", "ReclaimWithinCohort: ANY")
                         .out())
                 .isEqualTo(scenarioWith("#", "#").out())

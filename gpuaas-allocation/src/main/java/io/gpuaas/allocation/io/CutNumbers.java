@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 final class CutNumbers {
     /** The quantity columns of usage files and their own prices. Other numeric columns are prices, which may have many decimals. */
     private static final Set<String> AMOUNTS =
-            Set.of("gpus", "cpus", "memory_gib", "priority", "quantity", "unit_price");
+            Set.of("gpus", "pods", "cpus", "memory_gib", "priority", "quantity", "unit_price");
 
     /** A column with a number in each of this many rows is numeric: nobody makes the same mistakes in all of them. */
     private static final int MIN_ROWS_OF_NUMBERS = 5;

@@ -125,7 +125,7 @@ record QueueUsageCheck(List<DoctorInput> inputs, List<Finding> findings) {
     private static Map<Key, Held> compare(
             DoctorInput input,
             String metric,
-            Function<Labels, String> queueOfSeries,
+            Function<Labels, @Nullable String> queueOfSeries,
             Function<List<String>, @Nullable String> queueOfPod) {
         Set<List<String>> running = input.samples(List.of(KubeMetrics.PHASE))
                 .filter(it -> it.value() == 1 && it.labels().getOrEmpty("phase").equals("Running"))
@@ -137,7 +137,7 @@ record QueueUsageCheck(List<DoctorInput> inputs, List<Finding> findings) {
                 List.of("namespace", "pod", "container"),
                 it -> running.contains(podOf(it)) ? queueOfPod.apply(podOf(it)) : null);
         Map<Key, Held> amounts = new HashMap<>();
-        sums(input, metric, List.of("namespace", "name", "cluster_queue", "flavor"), queueOfSeries::apply)
+        sums(input, metric, List.of("namespace", "name", "cluster_queue", "flavor"), queueOfSeries)
                 .forEach((key, recorded) -> {
                     if (input.settings.dialects().ofResource(key.resource()).isPresent()
                             || GpuResources.isDevice(key.resource())) {

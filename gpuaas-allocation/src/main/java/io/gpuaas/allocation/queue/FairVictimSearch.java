@@ -5,7 +5,6 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,7 @@ final class FairVictimSearch {
     private final Preemptor preemptor;
     private final QuotaNode own;
     private final Shares shares;
-    private final Map<QuotaNode, Candidates> candidates = new IdentityHashMap<>();
+    private final IdentityHashMap<QuotaNode, Candidates> candidates = new IdentityHashMap<>();
 
     /** The cohorts that have nothing more to give under the present strategy. */
     private final Set<QuotaNode> exhausted = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -198,7 +197,7 @@ final class FairVictimSearch {
         if (ours == null || theirs == null) {
             return ours == null;
         }
-        return ours.isEvicted == theirs.isEvicted && (one == own || other == own)
+        return (ours.isEvicted == theirs.isEvicted && (one == own || other == own))
                 ? other == own
                 : QueuedWorkload.VICTIM_ORDER.compare(ours, theirs) < 0;
     }

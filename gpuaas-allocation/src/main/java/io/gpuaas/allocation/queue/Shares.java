@@ -2,7 +2,6 @@ package io.gpuaas.allocation.queue;
 
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -30,7 +29,7 @@ final class Shares {
     /** For each resource, its slots in all flavors. */
     private final int[][] slotsByResource;
 
-    private final Map<QuotaNode, long[]> lendable = new IdentityHashMap<>();
+    private final IdentityHashMap<QuotaNode, long[]> lendable = new IdentityHashMap<>();
 
     Shares(List<FlavorResource> slots) {
         this.slotsByResource = slots.stream()

@@ -86,7 +86,7 @@ final class CardLinks {
 
     /** Whether so many cards all have NVLink to each other. */
     boolean joins(int cards, boolean onOneNumaNode) {
-        return onOneNumaNode && isNumaKnown
+        return (onOneNumaNode && isNumaKnown)
                 ? cardsByNode.values().stream().anyMatch(own -> hasClique(own, cards))
                 : hasClique((1 << neighbours.size()) - 1, cards);
     }

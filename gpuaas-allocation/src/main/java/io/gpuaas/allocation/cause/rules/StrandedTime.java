@@ -21,7 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedSet;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -59,7 +59,7 @@ final class StrandedTime {
     final StepFunction all;
 
     /** The levels that were required, and that no node is known to have. */
-    final SortedSet<String> unknownLevels = new TreeSet<>();
+    final Set<String> unknownLevels = new TreeSet<>();
 
     private final List<Cards> nodes;
     private final Map<Shape, StepFunction.Sum> waits = new HashMap<>();

@@ -3,7 +3,6 @@ package io.gpuaas.allocation.topology.placement;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What Kueue's workloads take of each leaf, and where more would go. Not thread-safe. */
@@ -18,7 +17,7 @@ public final class NodeUsage {
     private final int[] changed;
 
     private long changes;
-    private final Map<PodShape, PodCounts> counts = new IdentityHashMap<>();
+    private final IdentityHashMap<PodShape, PodCounts> counts = new IdentityHashMap<>();
 
     public NodeUsage(List<Leaf> leaves, int resources) {
         this.resources = resources;
