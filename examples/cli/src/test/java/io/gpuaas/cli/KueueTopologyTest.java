@@ -62,7 +62,7 @@ class KueueTopologyTest {
     void aDumpGivesThePlacesThatKueueChose() throws IOException {
         Path files = Needs.root().resolve("examples/cli/src/test/resources/kueue");
         JsonNode steps = new ObjectMapper()
-                .readTree(files.resolve("recorded/002-both.json").toFile())
+                .readTree(files.resolve("recorded/047-both.json").toFile())
                 .get("steps");
         JsonNode expected = steps.get(steps.size() - 1).at("/expect/placed");
 

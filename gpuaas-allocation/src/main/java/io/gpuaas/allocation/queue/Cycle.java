@@ -49,6 +49,7 @@ final class Cycle {
         if (!it.fits() && it.victims.isEmpty()) {
             if (!queue.spec.isStrictFifo() && queue.resuming == null) {
                 queue.park(it.head);
+                queue.lacksRoom |= it.turnsOnRoom;
                 hasParked = true;
             }
             return it.hasFlavors && queue.reservesQuota() ? new Claim(queue, it.reservation(), it.assignments) : null;

@@ -39,6 +39,9 @@ final class FlavorNodes {
     /** The resources that any node has, and then one that stands for all others and of which no node has any. */
     final List<String> resources;
 
+    /** It grows whenever an admitted workload takes or frees room. */
+    long changes;
+
     private final Set<String> optionalResources;
     private final Map<String, DomainTree> trees = new TreeMap<>();
 

@@ -56,6 +56,14 @@ final class Nomination {
 
     private int[] contested = NONE;
     private final boolean mayPreempt;
+    private final long treeChanges;
+    private final long nodeChanges;
+
+    /** Whether the quota was there, or could be freed, so that the nodes decided. */
+    boolean turnsOnRoom;
+
+    /** Whether some need found no quota, and no victims to free it. */
+    private boolean lacksQuota;
 
     /** The only flavors to try, by need. Empty if any will do. */
     private final List<EquivalentWorkloads.Choice> fixed;
@@ -79,6 +87,8 @@ final class Nomination {
         this.head = head;
         this.mayPreempt = mayPreempt;
         this.fixed = fixed;
+        this.treeChanges = queue.tree.changes;
+        this.nodeChanges = queue.quotas.nodes.changes;
         EquivalentWorkloads equivalents = queue.equivalentsOf(head);
         hasFlavors = equivalents.uncovered.isEmpty();
         for (int i = 0; hasFlavors && i < equivalents.needs.size(); i++) {
@@ -93,6 +103,13 @@ final class Nomination {
         }
     }
 
+    boolean stillHolds(QueuedWorkload nextHead, boolean nextMayPreempt) {
+        return head == nextHead
+                && mayPreempt == nextMayPreempt
+                && treeChanges == queue.tree.changes
+                && (!turnsOnRoom || nodeChanges == queue.quotas.nodes.changes);
+    }
+
     /** Kueue looks for nodes and victims again, in the same flavors, if an earlier head of the cycle took this one's place. */
     Nomination again() {
         return new Nomination(queue, head, NONE, mayPreempt, choices);
@@ -105,6 +122,8 @@ final class Nomination {
     /** Nodes are looked at only after the flavors are chosen, so a flavor with no room is left in a later cycle. */
     private void place(EquivalentWorkloads equivalents) {
         NodeUsage nodes = queue.quotas.nodes.now;
+        // Victims that use any of several slots may free more than those of each slot did.
+        turnsOnRoom = !lacksQuota || usage.slots.length > 1;
         boolean isAmbiguous = demands.size() > 1
                 && demands.stream().map(Demand::podSet).distinct().count() < demands.size();
         List<Assignment> places = contested.length == 0 && !isAmbiguous ? nodes.place(demands) : null;
@@ -116,7 +135,7 @@ final class Nomination {
                     contest(slot);
                 }
             }
-            victims = hasFlavors && mayPreempt ? findVictims() : List.of();
+            victims = hasFlavors && mayPreempt && turnsOnRoom ? findVictims() : List.of();
             if (!victims.isEmpty()) {
                 Victim.count(victims, -1);
                 places = nodes.place(demands);
@@ -174,6 +193,7 @@ final class Nomination {
             resumeAt[index] = next;
         }
         level = Math.max(level, chosenLevel);
+        lacksQuota |= best.mode() == Mode.NO_VICTIMS;
         usage = usage.plus(chosen.usage());
         choices.add(chosen);
         if (chosen.demand() != null) {

@@ -60,9 +60,9 @@ final class QueueSimulator {
                 optionalResources);
         this.now = now;
         this.listener = listener;
-        for (List<QueueWorkloads> tree : quotas.competing()) {
-            Scheduler scheduler = new Scheduler(tree, this);
-            tree.forEach(queue -> schedulers.put(queue, scheduler));
+        for (List<CohortTree> trees : quotas.competing()) {
+            Scheduler scheduler = new Scheduler(trees, this);
+            trees.forEach(tree -> tree.queues.forEach(queue -> schedulers.put(queue, scheduler)));
         }
         present.stream().map(QueuedWorkload::copy).forEach(this::restore);
     }

@@ -16,8 +16,13 @@ final class QueueWorkloads {
 
     final ClusterQueue spec;
     final QuotaNode node;
-    /** All the queues of its cohort tree. */
-    List<QueueWorkloads> tree = List.of();
+    CohortTree tree = new CohortTree(List.of());
+
+    /** Whether a workload was parked that the nodes kept from starting, so that room freed by another tree may help. */
+    boolean lacksRoom;
+
+    /** The last nomination of a head that started at its first flavor. */
+    private @Nullable Nomination nomination;
 
     final NavigableSet<QueuedWorkload> admitted = new TreeSet<>(QueuedWorkload.VICTIM_ORDER);
 
@@ -54,6 +59,7 @@ final class QueueWorkloads {
 
     /** Adds a pending workload. It is parked at once if its equivalents are parked. */
     void add(QueuedWorkload queued) {
+        tree.isIdle = false;
         EquivalentWorkloads equivalents = equivalentsOf(queued);
         boolean isParked = (!equivalents.pending.isEmpty() && take(equivalents)) || queued.isParked;
         queued.isParked = false;
@@ -72,6 +78,7 @@ final class QueueWorkloads {
     }
 
     boolean remove(QueuedWorkload queued) {
+        tree.isIdle = false;
         EquivalentWorkloads equivalents = equivalentsOf(queued);
         boolean isParked = take(equivalents);
         equivalents.pending.remove(queued);
@@ -112,13 +119,19 @@ final class QueueWorkloads {
 
     void parkAll() {
         if (!spec.isStrictFifo()) {
-            wake();
+            gather();
             swap();
         }
     }
 
-    /** Moves the smaller set, so that a long queue costs nothing to wake. */
     void wake() {
+        tree.isIdle = false;
+        lacksRoom = false;
+        gather();
+    }
+
+    /** Makes all active. It moves the smaller set, so that a long queue costs nothing to wake. */
+    private void gather() {
         if (parked.size() > active.size()) {
             swap();
         }
@@ -145,13 +158,28 @@ final class QueueWorkloads {
         quotas.nodes.now.add(assignments, sign);
     }
 
+    Nomination nominate(QueuedWorkload head, boolean isBarred) {
+        boolean mayPreempt = mayProgress(head) && !isBarred;
+        if (resuming == head) {
+            return new Nomination(this, head, resumeAt, mayPreempt);
+        }
+        if (nomination == null || !nomination.stillHolds(head, mayPreempt)) {
+            nomination = new Nomination(this, head, Nomination.FROM_FIRST_FLAVOR, mayPreempt);
+        }
+        return nomination;
+    }
+
     void hold(QueuedWorkload queued) {
+        tree.noteChange();
+        quotas.nodes.changes += queued.assignments.size();
         admitted.add(queued);
         count(queued.usage, queued.assignments, 1);
         admissionBound.countHeld(queued, 1);
     }
 
     void vacate(QueuedWorkload queued) {
+        tree.noteChange();
+        quotas.nodes.changes += queued.assignments.size();
         admitted.remove(queued);
         count(queued.usage, queued.assignments, -1);
         admissionBound.countHeld(queued, -1);

@@ -25,7 +25,7 @@ final class QuotaTrees {
     final FlavorNodes nodes;
     final Shares shares;
 
-    private final List<List<QueueWorkloads>> trees = new ArrayList<>();
+    private final List<CohortTree> trees = new ArrayList<>();
 
     final QueueSet set;
     private final Map<String, Flavor> flavors = new HashMap<>();
@@ -72,8 +72,8 @@ final class QuotaTrees {
         }
         Stream.concat(cohorts.values().stream(), leaves.stream())
                 .filter(it -> it.parent == null)
-                .forEach(root -> trees.add(root.complete()));
-        trees.forEach(tree -> tree.forEach(queue -> queue.tree = tree));
+                .forEach(root -> trees.add(new CohortTree(root.complete())));
+        trees.forEach(tree -> tree.queues.forEach(queue -> queue.tree = tree));
     }
 
     boolean isFair() {
@@ -81,13 +81,12 @@ final class QuotaTrees {
     }
 
     /** Groups the trees that compete for nodes. Those that place no pods stay apart. */
-    List<List<QueueWorkloads>> competing() {
-        Map<Boolean, List<List<QueueWorkloads>>> byUse = trees.stream()
-                .collect(Collectors.partitioningBy(tree -> tree.stream().anyMatch(this::placesPods)));
-        List<QueueWorkloads> placing = byUse.getOrDefault(true, List.of()).stream()
-                .flatMap(List::stream)
-                .toList();
-        return Lists.concat(byUse.getOrDefault(false, List.of()), List.of(placing));
+    List<List<CohortTree>> competing() {
+        Map<Boolean, List<CohortTree>> byUse = trees.stream()
+                .collect(Collectors.partitioningBy(tree -> tree.queues.stream().anyMatch(this::placesPods)));
+        return Lists.concat(
+                byUse.getOrDefault(false, List.of()).stream().map(List::of).toList(),
+                List.of(byUse.getOrDefault(true, List.of())));
     }
 
     private boolean placesPods(QueueWorkloads queue) {

@@ -60,7 +60,7 @@ final class RoomReasons {
         String free = UsableCapacities.freeGpus(nodes, demand.shape().tree).toPlainString();
         WaitCause cause = new WaitCause(
                 Waiting.Reason.NO_ROOM,
-                "Quota is free, and so are " + free + " GPUs on its nodes. " + needs(demand) + ", and "
+                "Quota is free, and the nodes have " + free + " free GPUs. " + needs(demand) + ", and "
                         + roomiest(demand) + " room for " + nodes.now.mostPods(demand) + ".");
         return Optional.of(cause.after(occupantsOf(demand).values().stream()
                 .map(some -> blockers.among(some, () -> nodes.now.hasRoomFor(List.of(demand))))

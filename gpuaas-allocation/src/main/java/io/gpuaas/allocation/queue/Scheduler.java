@@ -4,15 +4,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 
@@ -25,25 +22,30 @@ final class Scheduler {
     private final NavigableSet<QueuedWorkload> leaving =
             new TreeSet<>(Comparator.comparing(QueuedWorkload::name).thenComparingLong(it -> it.submitOrder));
 
-    private final List<QueueWorkloads> queues;
+    private final List<CohortTree> trees;
     private final QueueSimulator simulator;
+    private boolean mustWake;
 
-    /** Cached nominations of heads that start at their first flavor. Any admission or eviction clears them. */
-    private Map<QueuedWorkload, Nomination> nominations = new HashMap<>();
-
-    /** The queues whose parked workloads are due to be tried again, tree by tree. */
-    private final List<List<QueueWorkloads>> toWake = new ArrayList<>();
-
-    Scheduler(List<QueueWorkloads> queues, QueueSimulator simulator) {
-        this.queues = queues;
+    Scheduler(List<CohortTree> trees, QueueSimulator simulator) {
+        this.trees = trees;
         this.simulator = simulator;
     }
 
     /** Kueue requeues the parked workloads of a cohort tree a second later, so active workloads are tried first. */
     void wakeSoon(QueueWorkloads queue) {
-        List<QueueWorkloads> due = simulator.retriesAcrossCohorts ? queues : queue.tree;
-        if (toWake.stream().noneMatch(it -> it.get(0) == due.get(0))) {
-            toWake.add(due);
+        queue.tree.isDue = true;
+        mustWake = true;
+    }
+
+    private void wake() {
+        mustWake = false;
+        for (CohortTree tree : trees) {
+            for (QueueWorkloads queue : tree.queues) {
+                if (tree.isDue || (queue.lacksRoom && simulator.retriesAcrossCohorts)) {
+                    queue.wake();
+                }
+            }
+            tree.isDue = false;
         }
     }
 
@@ -51,6 +53,7 @@ final class Scheduler {
         queue.admitted.remove(queued);
         queued.isEvicted = true;
         queue.admitted.add(queued);
+        queue.tree.noteChange();
         leaving.add(queued);
     }
 
@@ -60,12 +63,11 @@ final class Scheduler {
 
     void settle() {
         runUntilQuiet();
-        while (!toWake.isEmpty() || !leaving.isEmpty()) {
-            if (toWake.isEmpty()) {
-                simulator.release(nextToLeave());
+        while (mustWake || !leaving.isEmpty()) {
+            if (mustWake) {
+                wake();
             } else {
-                toWake.forEach(tree -> tree.forEach(QueueWorkloads::wake));
-                toWake.clear();
+                simulator.release(nextToLeave());
             }
             runUntilQuiet();
         }
@@ -83,10 +85,12 @@ final class Scheduler {
     /** A head that resumes at a later flavor changes nothing else, so the cycles stop once the resume points repeat. */
     private void runUntilQuiet() {
         Set<String> resumePoints = new HashSet<>();
-        nominations = new HashMap<>();
+        List<QueueWorkloads> resumed = new ArrayList<>();
         for (List<QueueWorkloads> waiting = waiting(); !waiting.isEmpty(); waiting = waiting()) {
             boolean wasResuming = waiting.stream().anyMatch(queue -> queue.resuming != null);
-            if (cycle(waiting)) {
+            boolean hasChanged = cycle(waiting);
+            waiting.stream().filter(queue -> queue.resuming != null).forEach(resumed::add);
+            if (hasChanged) {
                 resumePoints.clear();
             } else if ((!wasResuming && waiting.stream().allMatch(queue -> queue.resuming == null))
                     || !resumePoints.add(waiting.stream()
@@ -96,24 +100,29 @@ final class Scheduler {
                 break;
             }
         }
-        queues.forEach(queue -> queue.resuming = null);
+        resumed.forEach(queue -> queue.resuming = null);
     }
 
     /** The queues whose heads take part in the next cycle, or none if no head can fit or preempt. */
     private List<QueueWorkloads> waiting() {
         List<QueueWorkloads> waiting = new ArrayList<>();
         boolean mayProgress = false;
-        for (QueueWorkloads queue : queues) {
-            QueuedWorkload head = queue.head();
-            if (head != null) {
-                boolean own = queue.mayAnyProgress(head);
-                mayProgress |= own;
-                if (own || queue.holdsOthersBack()) {
-                    waiting.add(queue);
-                } else {
-                    queue.parkAll();
+        for (CohortTree tree : trees) {
+            int before = waiting.size();
+            for (int i = 0; !tree.isIdle && i < tree.queues.size(); i++) {
+                QueueWorkloads queue = tree.queues.get(i);
+                QueuedWorkload head = queue.head();
+                if (head != null) {
+                    boolean own = queue.mayAnyProgress(head);
+                    mayProgress |= own;
+                    if (own || queue.holdsOthersBack()) {
+                        waiting.add(queue);
+                    } else {
+                        queue.parkAll();
+                    }
                 }
             }
+            tree.isIdle = waiting.size() == before;
         }
         if (!mayProgress) {
             waiting.forEach(QueueWorkloads::parkAll);
@@ -126,21 +135,14 @@ final class Scheduler {
         List<Nomination> heads = new ArrayList<>(waiting.size());
         for (QueueWorkloads queue : waiting) {
             QueuedWorkload head = Objects.requireNonNull(queue.head());
-            Function<int[], Nomination> nominate = beginAt ->
-                    new Nomination(queue, head, beginAt, queue.mayProgress(head) && !simulator.loops.isBarred(head));
-            heads.add(
-                    queue.resuming == head
-                            ? nominate.apply(queue.resumeAt)
-                            : nominations.computeIfAbsent(head, it -> nominate.apply(Nomination.FROM_FIRST_FLAVOR)));
+            heads.add(queue.nominate(head, simulator.loops.isBarred(head)));
         }
         Cycle cycle = new Cycle(heads, simulator.quotas.isFair());
         boolean hasChanged = false;
         for (Nomination it : cycle.winners) {
             hasChanged |= it.fits() ? admit(it) : preempt(it);
         }
-        if (hasChanged) {
-            nominations = new HashMap<>();
-        }
+
         return hasChanged || cycle.hasParked;
     }
 

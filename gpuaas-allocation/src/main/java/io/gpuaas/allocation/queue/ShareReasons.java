@@ -58,7 +58,7 @@ record ShareReasons(QueueSimulator simulator) {
         });
         return own.isEmpty()
                 ? blockers.among(
-                        queue.tree.stream()
+                        queue.tree.queues.stream()
                                 .flatMap(it -> it.admitted.stream())
                                 .sorted(QueuedWorkload.VICTIM_ORDER)
                                 .toList(),

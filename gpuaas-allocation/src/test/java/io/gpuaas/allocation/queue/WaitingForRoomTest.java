@@ -55,7 +55,7 @@ class WaitingForRoomTest {
         Waiting why = state.waiting("big").orElseThrow();
 
         assertThat(why.reason()).isEqualTo(Waiting.Reason.NO_ROOM);
-        assertThat(why.message()).contains("40 GPUs", "once these end: on1");
+        assertThat(why.message()).contains("40 free GPUs", "once these end: on1");
         assertThat(state.usableCapacity())
                 .map(it -> it.level() + " " + it.domain().orElseThrow() + " " + it.largestJob() + " "
                         + it.largestOnEmptyNodes())
