@@ -120,12 +120,16 @@ final class ReplayCommand implements Runnable {
         Map<String, Replay> replays = new LinkedHashMap<>();
         sets.forEach((name, set) -> {
             replays.put(name, replay(history, set));
-            if (topology != null && !set.topologies().isEmpty()) {
+            if (topology != null
+                    && set.topologies().stream()
+                            .anyMatch(it -> it.levels()
+                                    .containsAll(TopologyRequest.parse(topology).level().stream()
+                                            .toList()))) {
                 replays.put(name + " + topology", replay(history.withTopology(TopologyRequest.parse(topology)), set));
             }
         });
         if (topology != null && replays.size() == sets.size()) {
-            throw new BadInputException("--topology needs queues whose flavors have a Topology, and their Nodes.");
+            throw new BadInputException("--topology needs queues that have a Topology with that level, and its Nodes.");
         }
         WhatIf cases = null;
         for (Map.Entry<String, Replay> it : replays.entrySet()) {

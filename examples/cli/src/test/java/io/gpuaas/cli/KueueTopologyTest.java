@@ -1,6 +1,7 @@
 package io.gpuaas.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -18,6 +19,7 @@ import io.gpuaas.cost.request.Decision;
 import io.gpuaas.cost.request.GpuRequest;
 import io.gpuaas.cost.request.Placement;
 import io.gpuaas.cost.request.Portal;
+import io.gpuaas.model.party.Queue;
 import io.gpuaas.testbed.Needs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -210,8 +212,8 @@ class KueueTopologyTest {
 
         Decision decision = portal.decide(
                 GpuRequest.parse(
-                        "{name: t, team: search, user: ci-bot, image: tool, gpus: 8, pods: 2, hours: 1, topology: required="
-                                + RACK + "}"),
+                        "{name: t, team: search, user: ci-bot, image: tool, gpus: 8, pods: 2, hours: 1, topology: {required: "
+                                + RACK + "}}"),
                 ZonedDateTime.parse("2026-09-01T00:00:00Z"));
 
         Placement placement = decision.placement().orElseThrow();
@@ -221,5 +223,74 @@ class KueueTopologyTest {
                         .readTree(RequestManifests.of(decision).toYaml())
                         .at("/spec/template/metadata/annotations"))
                 .hasToString("{\"kueue.x-k8s.io/podset-required-topology\":\"example.com/rack\"}");
+    }
+
+    private static String workload(String name, String queue, String more) {
+        return "{apiVersion: kueue.x-k8s.io/v1beta2, kind: Workload, metadata: {name: " + name
+                + ", creationTimestamp: '2026-09-01T00:00:00Z'" + more
+                + "}, spec: {queueName: " + queue
+                + ", podSets: [{template: {spec: {containers: [{resources: {limits: {nvidia.com/gpu: 8}}}]}}}]}}\n---\n"
+                + "{apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: q}, spec: {clusterQueue: ads}}\n---\n";
+    }
+
+    @Test
+    void anAdmissionGateHoldsItsWorkload() throws IOException {
+        QueueState state = KueueObjects.read(racksWith(
+                        workload("w", "q", ", annotations: {kueue.x-k8s.io/admission-gated-by: example.com/budget}")))
+                .state();
+
+        assertThat(state.after(Duration.ZERO).waiting("default/w").orElseThrow().reason())
+                .isEqualTo(Waiting.Reason.QUEUE_HELD);
+    }
+
+    @Test
+    void aReplayIgnoresWhatHoldsANodeOnlyJustNow() throws IOException {
+        Path busy = Files.writeString(
+                folder.resolve("busy.yaml"),
+                Files.readString(example("racks.yaml"))
+                                .replace("hostname: n1}}", "hostname: n1}}\nspec: {unschedulable: true}")
+                        + "---\n{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {nodeName: n2, containers: [{resources: {limits: {nvidia.com/gpu: 8}}}]}}");
+
+        Run run = Run.of("replay --format json --usage " + example("training.csv") + " --queues " + busy);
+
+        assertThat(run.json().at("/replays/0/total/queuedGpuHours").asInt(-1)).isZero();
+        assertThat(run.err()).contains("PARTIAL_HISTORY", "n1, n2");
+        assertThat(KueueObjects.read(busy)
+                        .state()
+                        .submit(Workload.of("all", "ads", 4, 8))
+                        .waiting("all")
+                        .orElseThrow()
+                        .reason())
+                .isEqualTo(Waiting.Reason.NO_ROOM);
+    }
+
+    @Test
+    void aSettingOfAnUnrelatedQueueStopsNoOtherQueue() throws IOException {
+        QueueState state = KueueObjects.read(racksWith("""
+        {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue, metadata: {name: burst}, spec: {admissionChecksStrategy: {admissionChecks: [{name: a}]}}}
+        """)).state();
+
+        assertThat(state.around(Queue.parse("ads"))
+                        .submit(Workload.of("w", "ads", 8))
+                        .admitted())
+                .containsKey("w");
+        assertThatThrownBy(() -> state.around(Queue.parse("burst")).submit(Workload.of("w", "burst", 8)))
+                .hasMessageContaining("admission checks");
+    }
+
+    @Test
+    void withNoTopologyTheHostsAreKnownByTheirPods() throws IOException {
+        Path plain = Files.writeString(
+                folder.resolve("plain.yaml"),
+                Files.readString(example("racks.yaml"))
+                                .replace(", topologyName: site", "")
+                                .replace(
+                                        "hostname: n1}}",
+                                        "hostname: n1}}\nspec: {taints: [{key: repair, effect: NoSchedule}]}")
+                        + "---\n{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {nodeName: n2, containers: [{resources: {limits: {nvidia.com/gpu: 5}}}]}}");
+
+        assertThat(KueueObjects.read(plain).state().usableCapacity())
+                .singleElement()
+                .hasToString("h100 has 19 free GPUs, and 8 within one kubernetes.io/hostname");
     }
 }

@@ -412,7 +412,9 @@ class SelfServiceTest {
                                                                 .asText(),
                                                         "2")))));
 
-        assertThat(filled).hasSize(18);
+        assertThat(filled.replace("topology", filled.textNode("preferred=rack")))
+                .isNotNull();
+        assertThat(filled).hasSize(19);
         assertThat(GpuRequest.parse(filled.toString()))
                 .extracting(GpuRequest::team, GpuRequest::maxReplicas)
                 .containsExactly("discovery", 2);

@@ -136,12 +136,27 @@ record QueueUsageCheck(List<DoctorInput> inputs, List<Finding> findings) {
                 KubeMetrics.REQUESTS,
                 List.of("namespace", "pod", "container"),
                 it -> running.contains(podOf(it)) ? queueOfPod.apply(podOf(it)) : null);
+        // A pod whose queue label is not exposed may be of any queue in its reach.
+        Map<Key, Double> unlabelled = sums(
+                input,
+                KubeMetrics.REQUESTS,
+                List.of("namespace", "pod", "container"),
+                it -> running.contains(podOf(it)) && queueOfPod.apply(podOf(it)) == null
+                        ? metric.equals(KubeMetrics.KUEUE_USAGE) ? "" : ExportedLabels.ownValue(it, "namespace") + "/"
+                        : null);
         Map<Key, Held> amounts = new HashMap<>();
         sums(input, metric, List.of("namespace", "name", "cluster_queue", "flavor"), queueOfSeries)
                 .forEach((key, recorded) -> {
                     if (input.settings.dialects().ofResource(key.resource()).isPresent()
                             || GpuResources.isDevice(key.resource())) {
-                        amounts.put(key, new Held(recorded, requested.getOrDefault(key, 0.0)));
+                        double own = requested.getOrDefault(key, 0.0);
+                        double others = unlabelled.getOrDefault(
+                                new Key(
+                                        key.cluster(),
+                                        key.queue().substring(0, key.queue().indexOf('/') + 1),
+                                        key.resource()),
+                                0.0);
+                        amounts.put(key, new Held(recorded, Math.max(own, Math.min(recorded, own + others))));
                     }
                 });
         return amounts;

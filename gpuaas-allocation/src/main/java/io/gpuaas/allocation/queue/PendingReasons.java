@@ -50,12 +50,15 @@ final class PendingReasons {
                 .workload(queued.workload)
                 .clusterQueue(queue.map(it -> it.spec.name()))
                 .reason(cause.reason())
-                .message(cause.message())
-                .blockers(cause.blockers())
+                .message(cause.inFull())
+                .blockers(cause.blockerNames())
                 .build();
     }
 
     private WaitCause causeIn(QueueWorkloads queue, QueuedWorkload queued) {
+        if (queued.workload.isGated()) {
+            return new WaitCause(Waiting.Reason.QUEUE_HELD, "Its admission-gated-by annotation holds it.");
+        }
         if (simulator.quotas.isUnselected(queued.workload.queue())) {
             return new WaitCause(
                     Waiting.Reason.QUEUE_HELD,
@@ -111,8 +114,13 @@ final class PendingReasons {
         List<WaitCause> lacks = new ArrayList<>();
         for (EquivalentWorkloads.Need need : equivalents.needs) {
             ResourceUsage before = earlier;
-            List<Optional<WaitCause>> each =
-                    need.choices().stream().map(it -> lack(queue, it, before)).toList();
+            List<Optional<WaitCause>> each = need.choices().stream()
+                    .map(it -> lack(
+                            queue,
+                            it,
+                            before,
+                            equivalents.pending.first().workload.podSets().get(need.podSet())))
+                    .toList();
             int fitting = each.indexOf(Optional.<WaitCause>empty());
             if (fitting >= 0) {
                 earlier = earlier.plus(need.choices().get(fitting).usage());
@@ -125,13 +133,15 @@ final class PendingReasons {
                         nearest.blockers()));
             }
         }
-        WaitCause cause = lacks.stream()
-                .min(Comparator.comparing(WaitCause::reason))
-                .orElse(new WaitCause(
-                        now.demands.isEmpty() || !queue.node.fits(now.usage, true)
-                                ? Waiting.Reason.QUOTA_IN_USE
-                                : now.hasFlavors ? Waiting.Reason.NO_ROOM : Waiting.Reason.TOO_LARGE,
-                        "The flavors that Kueue picks for its pod sets do not have room for all of them."));
+        Optional<WaitCause> ofOne = lacks.stream().min(Comparator.comparing(WaitCause::reason));
+        if (now.demands.size() > 1
+                && queue.node.fits(now.usage, true)
+                && ofOne.filter(it -> it.reason() != Waiting.Reason.NO_ROOM).isEmpty()) {
+            return room.together(now.demands);
+        }
+        WaitCause cause = ofOne.orElse(new WaitCause(
+                Waiting.Reason.QUOTA_IN_USE,
+                "The flavors that Kueue picks for its pod sets do not have room for all of them."));
         return cause.reason() != Waiting.Reason.QUOTA_IN_USE
                 ? cause
                 : new ShareReasons(simulator)
@@ -151,7 +161,8 @@ final class PendingReasons {
         return it;
     }
 
-    private Optional<WaitCause> lack(QueueWorkloads queue, EquivalentWorkloads.Choice choice, ResourceUsage earlier) {
+    private Optional<WaitCause> lack(
+            QueueWorkloads queue, EquivalentWorkloads.Choice choice, ResourceUsage earlier, PodSet pods) {
         if (choice.mismatch().isPresent()) {
             return Optional.of(new WaitCause(
                     Waiting.Reason.NO_FLAVOR,
@@ -164,7 +175,7 @@ final class PendingReasons {
                                         queue.node,
                                         slot,
                                         earlier.of(slot) + choice.usage().of(slot))),
-                        Stream.of(demand.flatMap(room::never)))
+                        Stream.of(demand.flatMap(it -> room.never(it, pods))))
                 .flatMap(Optional::stream)
                 .min(Comparator.comparing(WaitCause::reason))
                 .or(() -> demand.flatMap(room::now));

@@ -89,6 +89,10 @@ public abstract class QueueSet {
     /** The settings that change Kueue's decisions and that the model lacks, each with its place. With any, no step or replay is run. */
     public abstract List<String> notModelled();
 
+    /** For those of the settings that bear on only some queues: the LocalQueues, and the ClusterQueues by their bare names. */
+    @Internal
+    public abstract Map<String, Set<Queue>> queuesOfNotModelled();
+
     /** Findings about the source of these queues, such as objects that a dump lacks. */
     public abstract List<Finding> findings();
 
@@ -123,6 +127,16 @@ public abstract class QueueSet {
                     + String.join("; ", notModelled)
                     + ". To see what Kueue would do without them, take them out of the objects.");
         }
+    }
+
+    /** Returns these queues with each node {@linkplain TopologyNode#inService in service}. */
+    final QueueSet inService() {
+        return nodes().isEmpty()
+                ? this
+                : builder()
+                        .from(this)
+                        .nodes(nodes().stream().map(TopologyNode::inService).toList())
+                        .build();
     }
 
     /** Tests whether some flavor of a queue lets these pods onto a node. If the queue is not known, any flavor may. */

@@ -97,9 +97,10 @@ final class QueueSimulator {
                                 + Texts.excerpt(queued.clusterQueue) + ", which is not among the queues"));
     }
 
-    /** Empty if the workload's queue does not exist, or is a stopped LocalQueue. */
+    /** Empty if the workload is gated, or its queue does not exist or is a stopped LocalQueue. */
     Optional<QueueWorkloads> pendingQueue(QueuedWorkload queued) {
-        return quotas.queueOf(queued.workload.queue()).filter(queue -> !quotas.isHeld(queued.workload.queue()));
+        return quotas.queueOf(queued.workload.queue())
+                .filter(queue -> !queued.workload.isGated() && !quotas.isHeld(queued.workload.queue()));
     }
 
     private Scheduler markUnsettled(QueueWorkloads queue) {

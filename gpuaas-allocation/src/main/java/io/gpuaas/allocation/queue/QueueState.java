@@ -4,6 +4,7 @@ import io.gpuaas.allocation.topology.UsableCapacity;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.json.JsonResult;
+import io.gpuaas.model.party.Queue;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Internal;
 import io.gpuaas.model.value.Lists;
@@ -23,7 +24,9 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +46,9 @@ public final class QueueState implements JsonResult {
     /** Whether {@code now} is a real timestamp, as opposed to the time since the first step. */
     private final boolean isDated;
 
+    /** Whether no step has been taken, so that the nodes' pods are still those of the admitted workloads. */
+    private final boolean isObserved;
+
     private final List<QueuedWorkload> entries;
     private final List<Preemption> preempted;
     private final SortedSet<String> deactivated;
@@ -51,7 +57,9 @@ public final class QueueState implements JsonResult {
     /** Computed lazily. A race is harmless, since both threads get the same result. */
     private volatile @Nullable Map<String, Waiting> reasons;
 
-    private QueueState(QueueSet queues, QueueSimulator simulator, Set<String> deactivated, boolean isDated) {
+    private QueueState(
+            QueueSet queues, QueueSimulator simulator, Set<String> deactivated, boolean isDated, boolean isObserved) {
+        this.isObserved = isObserved;
         this.isDated = isDated;
         this.queues = queues;
         this.now = simulator.now;
@@ -109,7 +117,8 @@ public final class QueueState implements JsonResult {
                 queues,
                 simulator(queues, now.toEpochMilli(), List.copyOf(entries.values())),
                 Set.of(),
-                !now.equals(Instant.EPOCH));
+                !now.equals(Instant.EPOCH),
+                true);
     }
 
     private static QueueSimulator simulator(QueueSet queues, long now, List<QueuedWorkload> entries) {
@@ -129,7 +138,7 @@ public final class QueueState implements JsonResult {
         QueueSimulator simulator = simulator(next, now, entries);
         change.accept(simulator);
         simulator.advanceTo(simulator.now);
-        return new QueueState(next, simulator, stillDeactivated, isDated);
+        return new QueueState(next, simulator, stillDeactivated, isDated, false);
     }
 
     private void requireKnown(String name) {
@@ -198,6 +207,42 @@ public final class QueueState implements JsonResult {
         return isDated && time.toEpochMilli() > now
                 ? step(queues, deactivated, simulator -> simulator.advanceTo(time.toEpochMilli()))
                 : this;
+    }
+
+    /** Returns the part of this state that bears on one queue: its cohort tree, and the trees that share its nodes. */
+    @Internal
+    public QueueState around(Queue queue) {
+        if (queues.notModelled().isEmpty()) {
+            return this;
+        }
+        QuotaTrees quotas = simulator(queues, now, entries).quotas;
+        Set<String> near = quotas.competing().stream()
+                .map(trees -> trees.stream().flatMap(it -> it.queues.stream()).toList())
+                .filter(some -> quotas.queueOf(queue).filter(some::contains).isPresent())
+                .flatMap(List::stream)
+                .map(it -> it.spec.name())
+                .collect(Collectors.toSet());
+        Predicate<Queue> isNear = it -> Stream.concat(
+                        quotas.queueOf(it).stream().map(own -> own.spec.name()),
+                        Stream.of(it.name()).filter(any -> it.namespace().isEmpty()))
+                .anyMatch(near::contains);
+        QueueSet part = QueueSet.builder()
+                .from(queues)
+                .queuesOfNotModelled(Map.of())
+                .queues(queues.queues().stream()
+                        .filter(it -> near.contains(it.name()))
+                        .toList())
+                .notModelled(queues.notModelled().stream()
+                        .filter(it -> Optional.ofNullable(
+                                        queues.queuesOfNotModelled().get(it))
+                                .map(some -> some.stream().anyMatch(isNear))
+                                .orElse(true))
+                        .toList())
+                .build();
+        List<QueuedWorkload> own = entries.stream()
+                .filter(it -> it.held == null ? isNear.test(it.workload.queue()) : near.contains(it.clusterQueue))
+                .toList();
+        return new QueueState(part, simulator(part, now, own), deactivated, isDated, isObserved);
     }
 
     /** The quotas and rules that are in force in this state. */
@@ -289,11 +334,16 @@ public final class QueueState implements JsonResult {
                         .reduce(0, Amounts::sum));
     }
 
-    /** The largest job that fits now at each level of each flavor with a topology, the narrowest level first. */
+    /**
+     * The largest job that fits now at each level of each flavor, the narrowest level first. A flavor with no topology has only the level of
+     * hosts, by its nodes' pods, and only until a step is taken.
+     */
     public List<UsableCapacity> usableCapacity() {
-        return queues.topologies().isEmpty()
+        return queues.nodes().isEmpty()
                 ? List.of()
-                : UsableCapacities.of(simulator(queues, now, entries).quotas.nodes);
+                : Lists.concat(
+                        UsableCapacities.of(simulator(queues, now, entries).quotas.nodes, queues),
+                        isObserved ? UsableCapacities.withNoTopology(queues) : List.of());
     }
 
     /** Each ClusterQueue's share, before its weight: the largest fraction that it borrows of any resource in its cohort. */

@@ -49,7 +49,7 @@ public final class Replay implements JsonResult {
         Map<String, CardModel> models =
                 queues.flavors().stream().collect(Collectors.toMap(Flavor::name, Flavor::model));
         QueueSimulator simulator = new QueueSimulator(
-                queues,
+                queues.inService(),
                 history.window().start().toEpochMilli(),
                 List.of(),
                 history.optionalResources,
@@ -72,6 +72,7 @@ public final class Replay implements JsonResult {
         reportNeverAdmitted(PendingReasons.of(simulator));
         reportUnmatchedModels(simulator.quotas);
         reportUnusedRules();
+        reportPassingStates();
     }
 
     /** Replays without checkpoints, so a preempted workload starts again from the beginning. */
@@ -103,6 +104,22 @@ public final class Replay implements JsonResult {
                 now,
                 queued.workload.model().or(() -> ofFlavor)));
         return kept;
+    }
+
+    private void reportPassingStates() {
+        List<String> names = queues.nodes().stream()
+                .filter(it -> !it.isSchedulable() || it.used().keySet().stream().anyMatch(Amounts::isGpu))
+                .filter(it -> queues.flavors().stream()
+                        .anyMatch(flavor -> flavor.topology().isPresent() && flavor.covers(it)))
+                .map(it -> Texts.excerpt(it.name()))
+                .toList();
+        if (!names.isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.PARTIAL_HISTORY,
+                    "These nodes are out of service now, or have GPU pods that Kueue did not place, and the replay takes them to be free: "
+                            + Texts.some(names) + ".",
+                    "If they were so all the time, leave them out of the objects."));
+        }
     }
 
     private void reportNeverAdmitted(List<Waiting> left) {

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.TopologyNode;
 import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.allocation.topology.placement.Demand;
 import io.gpuaas.model.text.Texts;
@@ -11,14 +12,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Says why pods find no room on the nodes, and what would make some. */
 final class RoomReasons {
     private final FlavorNodes nodes;
     private final QueueSet set;
+    private final Set<String> optionalResources;
     private final Blockers blockers;
+    private @Nullable FlavorNodes inService;
 
     /** By flavor and level, the admitted workloads in each domain, the smallest first. */
     private final Map<List<Object>, Map<String, Set<QueuedWorkload>>> occupants = new HashMap<>();
@@ -26,30 +33,58 @@ final class RoomReasons {
     RoomReasons(QueueSimulator simulator) {
         this.nodes = simulator.quotas.nodes;
         this.set = simulator.quotas.set;
+        this.optionalResources = simulator.quotas.optionalResources;
         this.blockers = new Blockers(simulator);
     }
 
-    /** Present if the pods would find no room even if Kueue had admitted nothing. */
-    Optional<WaitCause> never(Demand demand) {
-        long most = nodes.empty.mostPods(demand);
-        if (most >= demand.pods()) {
+    /** Present if the pods would find no room even if all nodes were in service, and nothing else ran. */
+    Optional<WaitCause> never(Demand demand, PodSet pods) {
+        if (nodes.empty.mostPods(demand) >= demand.pods()) {
             return Optional.empty();
         }
-        Flavor flavor = set.flavors().stream()
+        if (inService == null) {
+            inService = new FlavorNodes(set.inService(), optionalResources);
+        }
+        Demand atBest = inService.demandOf(demand.podSet(), pods, flavorOf(demand));
+        long most = inService.empty.mostPods(atBest);
+        return Optional.of(new WaitCause(
+                        Waiting.Reason.TOO_LARGE,
+                        needs(demand) + ", and even with nothing else running " + roomiest(demand) + " room for " + most
+                                + "." + details(inService, atBest)))
+                .filter(it -> most < demand.pods());
+    }
+
+    private Flavor flavorOf(Demand demand) {
+        return set.flavors().stream()
                 .filter(it -> it.name().equals(demand.flavor()))
                 .findFirst()
                 .orElseThrow();
-        long all = set.nodes().stream().filter(flavor::covers).count();
-        long unusable = all - demand.shape().allowedNodes();
-        return Optional.of(
-                new WaitCause(
-                        Waiting.Reason.TOO_LARGE,
-                        needs(demand) + ", and even with nothing admitted " + roomiest(demand) + " room for " + most
-                                + "."
-                                + (unusable == 0
-                                        ? ""
-                                        : " Of the flavor's " + Texts.count(all, "node") + ", " + unusable
-                                                + " are cordoned, not ready, tainted, not selected or without a level's label.")));
+    }
+
+    /** Names what else than GPUs keeps the pods off some nodes. */
+    private String details(FlavorNodes some, Demand demand) {
+        long all = set.nodes().stream().filter(flavorOf(demand)::covers).count();
+        long unusable = all
+                - demand.shape()
+                        .allowedLeaves()
+                        .mapToLong(it -> it.nodes.size())
+                        .sum();
+        SortedSet<String> scarce = new TreeSet<>();
+        demand.shape().allowedLeaves().forEach(leaf -> {
+            List<String> lacking = IntStream.range(0, some.resources.size())
+                    .filter(i -> demand.shape().amounts[i] > Math.max(0, some.now.free(leaf, i)))
+                    .mapToObj(some.resources::get)
+                    .toList();
+            scarce.addAll(lacking.stream().anyMatch(Amounts::isGpu) ? List.of() : lacking);
+        });
+        return (unusable == 0
+                        ? ""
+                        : " Of the flavor's " + Texts.count(all, "node") + ", " + unusable
+                                + " are cordoned, not ready, tainted, not selected or without a level's label.")
+                + (scarce.isEmpty()
+                        ? ""
+                        : " Nodes that have the GPUs lack "
+                                + Texts.some(scarce, it -> it.isEmpty() ? "a resource that no node has" : it) + ".");
     }
 
     /** Present if the pods find no room now, although quota is free. */
@@ -57,18 +92,46 @@ final class RoomReasons {
         if (nodes.now.hasRoomFor(List.of(demand))) {
             return Optional.empty();
         }
-        String free = UsableCapacities.freeGpus(nodes, demand.shape().tree).toPlainString();
-        WaitCause cause = new WaitCause(
-                Waiting.Reason.NO_ROOM,
-                "Quota is free, and the nodes have " + free + " free GPUs. " + needs(demand) + ", and "
-                        + roomiest(demand) + " room for " + nodes.now.mostPods(demand) + ".");
-        return Optional.of(cause.after(occupantsOf(demand).values().stream()
+        List<QueuedWorkload> fewest = occupantsOf(demand).values().stream()
                 .map(some -> blockers.among(some, () -> nodes.now.hasRoomFor(List.of(demand))))
                 .filter(some -> !some.isEmpty())
                 .min(Comparator.comparing((List<QueuedWorkload> some) ->
                                 some.stream().map(it -> it.workload.gpus()).reduce(BigDecimal.ZERO, BigDecimal::add))
                         .thenComparingInt(List::size))
-                .orElse(List.of())));
+                .orElse(List.of());
+        return Optional.of(new WaitCause(
+                Waiting.Reason.NO_ROOM,
+                "Quota is free, and its nodes have "
+                        + UsableCapacities.freeGpus(nodes, demand.shape().allowedLeaves())
+                                .toPlainString() + " free GPUs. " + needs(demand) + ", and " + roomiest(demand)
+                        + " room for " + nodes.now.mostPods(demand) + "." + details(nodes, demand)
+                        + (fewest.isEmpty() ? outsiders(demand) : ""),
+                fewest));
+    }
+
+    private String outsiders(Demand demand) {
+        List<String> names = demand.shape()
+                .allowedLeaves()
+                .flatMap(it -> it.nodes.stream())
+                .filter(it -> it.used().keySet().stream().anyMatch(Amounts::isGpu))
+                .map(TopologyNode::name)
+                .toList();
+        return names.isEmpty() ? "" : " Pods that Kueue did not place hold GPUs on " + Texts.some(names) + ".";
+    }
+
+    /** For a workload whose quota is free, and that has several pod sets to place. */
+    WaitCause together(List<Demand> demands) {
+        List<QueuedWorkload> ending = blockers.among(
+                blockers.admitted().stream()
+                        .filter(it -> !it.assignments.isEmpty())
+                        .toList(),
+                () -> nodes.now.hasRoomFor(demands));
+        boolean mayPass = !ending.isEmpty() || !set.equals(set.inService());
+        return new WaitCause(
+                mayPass ? Waiting.Reason.NO_ROOM : Waiting.Reason.TOO_LARGE,
+                "Quota is free, but the nodes have no room for its " + demands.size() + " pod sets together"
+                        + (mayPass ? "." : ", even with nothing else running."),
+                ending);
     }
 
     /** If no level is required, all of the flavor is one domain. */

@@ -20,14 +20,19 @@ record ShareReasons(QueueSimulator simulator) {
                 .anyMatch(slot -> wanted.of(slot) > queue.node.keptUnused(slot) + queue.node.allowance(slot))) {
             return Optional.empty();
         }
+        // With no right to preempt, shares decide only who gets what is freed, so a queue that is level with the others
+        // is not over.
+        boolean isLevel = queue.spec.reclaimWithinCohort() == ClusterQueue.Victims.NEVER
+                && compare(queue.node, 1).isEmpty();
         queue.node.add(wanted, 1);
-        Optional<String> comparison = compare(queue.node);
+        Optional<String> comparison = compare(queue.node, 0).filter(it -> !isLevel);
         queue.node.add(wanted, -1);
-        return comparison.map(it -> new WaitCause(Waiting.Reason.OVER_FAIR_SHARE, it)
-                .after(blockersOf(queue, equivalents.pending.first())));
+        return comparison.map(it ->
+                new WaitCause(Waiting.Reason.OVER_FAIR_SHARE, it, blockersOf(queue, equivalents.pending.first())));
     }
 
-    private Optional<String> compare(QuotaNode own) {
+    /** Present if its share compares to the highest of its neighbours as {@code least} or more: 0 for no lower, and 1 for higher. */
+    private Optional<String> compare(QuotaNode own, int least) {
         Shares shares = simulator.quotas.shares;
         if (own.parent == null || !shares.of(own).isBorrowing()) {
             return Optional.empty();
@@ -36,10 +41,10 @@ record ShareReasons(QueueSimulator simulator) {
                 .filter(it -> it != own && shares.of(it).isBorrowing())
                 .max(Comparator.comparing(shares::of));
         if (highest.isEmpty()) {
-            return compare(own.parent);
+            return compare(own.parent, least);
         }
         String cohort = own.parent.name;
-        return highest.filter(it -> shares.of(own).compareTo(shares.of(it)) >= 0)
+        return highest.filter(it -> shares.of(own).compareTo(shares.of(it)) >= least)
                 .map(it -> own.name + " is over its fair share of " + cohort + ". With this it would borrow "
                         + shown(shares.of(own)) + ", and " + it.name + " borrows " + shown(shares.of(it)) + ".");
     }

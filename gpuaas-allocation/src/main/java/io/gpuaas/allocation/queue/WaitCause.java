@@ -3,17 +3,20 @@ package io.gpuaas.allocation.queue;
 import io.gpuaas.model.text.Texts;
 import java.util.List;
 
-/** Why some equivalent workloads wait. */
-record WaitCause(Waiting.Reason reason, String message, List<String> blockers) {
+/** Why some equivalent workloads wait, and the admitted workloads that stand in their way. */
+record WaitCause(Waiting.Reason reason, String message, List<QueuedWorkload> blockers) {
     WaitCause(Waiting.Reason reason, String message) {
         this(reason, message, List.of());
     }
 
-    /** Adds what would have to end, if anything would do. */
-    WaitCause after(List<QueuedWorkload> ending) {
-        List<String> names = ending.stream().map(QueuedWorkload::name).sorted().toList();
-        return names.isEmpty()
-                ? this
-                : new WaitCause(reason, message + " It could start once these end: " + Texts.some(names) + ".", names);
+    List<String> blockerNames() {
+        return blockers.stream().map(QueuedWorkload::name).sorted().toList();
+    }
+
+    String inFull() {
+        return blockers.isEmpty()
+                ? message
+                : message + " These would have to end, and work ahead of it goes first: " + Texts.some(blockerNames())
+                        + ".";
     }
 }

@@ -16,7 +16,7 @@ public abstract class Waiting implements JsonResult {
     public enum Reason {
         /** Its queue does not exist, or does not lead to exactly one ClusterQueue. */
         NO_QUEUE,
-        /** Its LocalQueue or its ClusterQueue is stopped, or does not admit from its namespace. */
+        /** Its LocalQueue or its ClusterQueue is stopped, or does not admit from its namespace, or an admission gate holds it. */
         QUEUE_HELD,
         /** The queue has none of a resource, or only in flavors that the pods cannot run on. */
         NO_FLAVOR,

@@ -7,6 +7,7 @@ import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.party.Queue;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Internal;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -76,6 +77,17 @@ public abstract class Workload {
                                 : it)
                         .toList())
                 .build();
+    }
+
+    /** Returns a copy that an admission gate keeps from being admitted. */
+    @Internal
+    public Workload gated() {
+        return ImmutableWorkload.builder().from(this).isGated(true).build();
+    }
+
+    @Value.Default
+    boolean isGated() {
+        return false;
     }
 
     /** Never blank, and unique in a {@link QueueState}. */

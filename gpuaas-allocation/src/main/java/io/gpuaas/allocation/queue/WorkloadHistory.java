@@ -132,6 +132,40 @@ public final class WorkloadHistory {
                 .toList();
     }
 
+    /** What keeps its waits in a window from being known in full. */
+    @Internal
+    public List<Finding> findingsOnWaits(Window period) {
+        List<Finding> all = new ArrayList<>();
+        String advice = "Stranded time, time lost to quota and the queueing cost may be too low.";
+        pending.stream()
+                .flatMap(it -> it.start().stream())
+                .findFirst()
+                .filter(period.end()::isAfter)
+                .ifPresent(last -> all.add(Finding.of(
+                        Finding.Code.PARTIAL_HISTORY,
+                        "The wait of " + Texts.count(pending.size(), "pending workload") + " is counted only until "
+                                + last + ", the last time in Kueue's objects and nodes.",
+                        advice)));
+        long unknown = submissions.stream()
+                .filter(it -> it.start().isEmpty()
+                        && !it.submitted().isBefore(period.start())
+                        && it.submitted().isBefore(period.end()))
+                .count();
+        if (unknown > 0) {
+            all.add(Finding.of(
+                    Finding.Code.PARTIAL_HISTORY,
+                    "The waits of " + Texts.count(unknown, "workload") + " are not known, as after an eviction.",
+                    advice));
+        }
+        notModelled.stream()
+                .filter(it -> it.contains("topologyRequest"))
+                .forEach(it -> all.add(Finding.of(
+                        Finding.Code.NOT_MODELLED,
+                        "Not modelled: " + it + ".",
+                        "Time that is stranded for those may pass for quota.")));
+        return all;
+    }
+
     /** The settings of these queues and the features of this history that the model lacks. With any, a replay is refused. */
     @Internal
     public List<String> notModelledWith(QueueSet queues) {

@@ -47,16 +47,21 @@ final class CardLinks {
             throw new BadInputException("the limit is " + HostLayout.MAX_PARTS + " cards");
         }
         CardLinks links = new CardLinks();
+        if (cards > 1
+                && rows.get(cards).size() < rows.get(cards - 1).size()
+                && !text.stripTrailing().toUpperCase(Locale.ROOT).contains("LEGEND")) {
+            throw new BadInputException("the row of " + rows.get(cards).get(0) + " is cut short");
+        }
         rows.subList(1, rows.size()).forEach(row -> links.add(row, cards, devices));
         List<NumaNode> nodes = links.cardsByNode.entrySet().stream()
                 .filter(it -> links.isNumaKnown)
                 .map(it -> {
                     int gpus = Integer.bitCount(it.getValue());
                     int cpus = links.cpusByNode.getOrDefault(it.getKey(), 0);
-                    return new NumaNode(it.getKey(), gpus, gpus, cpus, cpus);
+                    return new NumaNode(it.getKey(), gpus, gpus, cpus, cpus, cpus);
                 })
                 .toList();
-        return new HostLayout(nodes, Optional.of(links), Optional.empty());
+        return new HostLayout(nodes, false, Optional.of(links), Optional.empty());
     }
 
     private void add(List<String> row, int cards, int devices) {
@@ -71,7 +76,8 @@ final class CardLinks {
         String cpus = row.size() > devices + 1 ? row.get(devices + 1) : "";
         String numa = row.size() > devices + 2 ? row.get(devices + 2) : "N/A";
         // A card that is near several NUMA nodes, as in many VMs, is on none that is known.
-        isNumaKnown &= CPUS.matcher(cpus).matches() && numa.matches("\\d+|N/A");
+        // A job that may use none of its CPUs sees that column blank, and the NUMA node then comes first.
+        isNumaKnown &= CPUS.matcher(cpus).matches() && !cpus.matches("\\d+") && numa.matches("\\d+|N/A");
         if (isNumaKnown) {
             String node = numa.equals("N/A") ? "the NUMA node of CPUs " + cpus : "NUMA node " + numa;
             cardsByNode.merge(node, 1 << card, Integer::sum);
@@ -82,6 +88,10 @@ final class CardLinks {
                             .mapToInt(ends -> Integer.parseInt(ends[ends.length - 1]) - Integer.parseInt(ends[0]) + 1)
                             .sum());
         }
+    }
+
+    int cards() {
+        return neighbours.size();
     }
 
     /** Whether so many cards all have NVLink to each other. */

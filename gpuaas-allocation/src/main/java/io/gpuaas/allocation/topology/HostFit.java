@@ -18,6 +18,9 @@ public abstract class HostFit implements JsonResult {
     /** The CPUs that were asked for. */
     public abstract BigDecimal cpus();
 
+    /** Whether the host has both free at all. */
+    public abstract Optional<Boolean> fitsHost();
+
     /** Whether one NUMA node has both free. */
     public abstract Optional<Boolean> fitsOneNumaNode();
 
@@ -35,6 +38,9 @@ public abstract class HostFit implements JsonResult {
     public String toString() {
         String pod = "A pod of " + Texts.count(gpus(), "GPU")
                 + (cpus().signum() == 0 ? "" : " and " + Texts.grouped(cpus()) + " CPUs");
+        if (!fitsHost().orElse(true)) {
+            return pod + " is more than the host has free.";
+        }
         String rule = policy().map(it -> " Under the policy "
                         + it.name().toLowerCase(Locale.ROOT).replace('_', '-') + " the kubelet ")
                 .orElse("");

@@ -3,9 +3,10 @@ package io.gpuaas.allocation.topology;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.io.SmallFiles;
+import io.gpuaas.model.io.TextFiles;
 import io.gpuaas.model.text.Texts;
+import java.io.StringWriter;
 import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -42,14 +43,16 @@ public final class HostLayout {
     /** Empty if the source does not tie each card to one. */
     private final List<NumaNode> nodes;
 
+    private final boolean knowsAllCpus;
     private final Optional<CardLinks> links;
     private final Optional<Policy> policy;
 
-    HostLayout(List<NumaNode> nodes, Optional<CardLinks> links, Optional<Policy> policy) {
+    HostLayout(List<NumaNode> nodes, boolean knowsAllCpus, Optional<CardLinks> links, Optional<Policy> policy) {
         if (nodes.size() > MAX_PARTS) {
             throw new BadInputException("The limit is " + MAX_PARTS + " NUMA nodes");
         }
         this.nodes = List.copyOf(nodes);
+        this.knowsAllCpus = knowsAllCpus;
         this.links = links;
         this.policy = policy;
     }
@@ -67,7 +70,11 @@ public final class HostLayout {
     }
 
     private static HostLayout readOne(Path file) {
-        String text = new String(SmallFiles.read(file, MAX_MEBIBYTES), StandardCharsets.UTF_8);
+        String text = SmallFiles.read(file, MAX_MEBIBYTES, in -> {
+            StringWriter all = new StringWriter();
+            TextFiles.reader(in).transferTo(all);
+            return all.toString();
+        });
         try {
             return parse(text);
         } catch (BadInputException e) {
@@ -86,12 +93,17 @@ public final class HostLayout {
         if (links.isPresent() == other.links.isPresent()) {
             throw new BadInputException("A layout is of one host, so give at most one file of each kind");
         }
-        return links.isPresent() ? other.with(this) : new HostLayout(nodes, other.links, policy);
+        return links.isPresent() ? other.with(this) : new HostLayout(nodes, knowsAllCpus, other.links, policy);
+    }
+
+    /** Returns the host as it would be with no pods on it. */
+    public HostLayout whenEmpty() {
+        return new HostLayout(nodes.stream().map(NumaNode::whenEmpty).toList(), knowsAllCpus, links, policy);
     }
 
     /** Returns a copy under this policy. Only a NodeResourceTopology has one of its own. */
     public HostLayout withPolicy(Policy other) {
-        return new HostLayout(nodes, links, Optional.of(other));
+        return new HostLayout(nodes, knowsAllCpus, links, Optional.of(other));
     }
 
     /**
@@ -103,22 +115,33 @@ public final class HostLayout {
             throw new BadInputException("A pod needs one GPU or more, and from zero to a million CPUs");
         }
         Optional<Boolean> fitsOne = Optional.of(fits(gpus, cpus, 1)).filter(it -> !nodes.isEmpty());
+        Optional<Boolean> fitsHost = fitsHost(gpus, cpus);
         int aligned = cpus == Math.rint(cpus) ? (int) cpus : 0;
         return ImmutableHostFit.builder()
                 .gpus(gpus)
                 .cpus(Texts.trimmed(BigDecimal.valueOf(cpus)))
                 .policy(policy)
+                .fitsHost(fitsHost)
                 .fitsOneNumaNode(fitsOne)
-                .isAdmitted(policy.filter(it -> !nodes.isEmpty()).map(it -> admits(it, gpus, aligned)))
-                .sharesNvLink(links.filter(it -> gpus > 1).map(it -> it.joins(gpus, fitsOne.orElse(false))))
+                .isAdmitted(policy.filter(it -> !nodes.isEmpty())
+                        .flatMap(it -> admits(it, gpus, aligned) ? fitsHost : Optional.of(false)))
+                .sharesNvLink(links.filter(it -> gpus > 1 && fitsHost.orElse(true))
+                        .map(it -> it.joins(gpus, fitsOne.orElse(false))))
                 .build();
+    }
+
+    /** The matrix shows only the CPUs that are near some card. */
+    private Optional<Boolean> fitsHost(int gpus, double cpus) {
+        boolean hasCards =
+                gpus <= (nodes.isEmpty() ? links.map(CardLinks::cards).orElse(0) : sum(-1, NumaNode::freeGpus));
+        boolean hasCpus = cpus <= sum(-1, NumaNode::freeCpus);
+        return Optional.of(hasCards && hasCpus).filter(it -> !hasCards || hasCpus || knowsAllCpus);
     }
 
     private boolean admits(Policy rule, int gpus, int cpus) {
         int fewest = fewestFor(gpus, NumaNode::gpus);
         return switch (rule) {
-            case NONE, BEST_EFFORT ->
-                nodes.stream().mapToInt(NumaNode::freeGpus).sum() >= gpus;
+            case NONE, BEST_EFFORT -> true;
             case RESTRICTED -> (cpus == 0 || fewestFor(cpus, NumaNode::cpus) == fewest) && fits(gpus, cpus, fewest);
             case SINGLE_NUMA_NODE -> fits(gpus, cpus, 1);
         };

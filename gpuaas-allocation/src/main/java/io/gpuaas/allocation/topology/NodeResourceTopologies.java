@@ -19,7 +19,7 @@ final class NodeResourceTopologies {
     static HostLayout parse(String text) {
         JsonNode top;
         try {
-            top = new YAMLMapper().readTree(text);
+            top = new YAMLMapper().readTree(text.replace('\t', ' '));
         } catch (JsonProcessingException e) {
             throw new BadInputException(
                     "this is not what kubectl get -o json or -o yaml prints: " + Texts.excerpt(e.getOriginalMessage()),
@@ -38,7 +38,7 @@ final class NodeResourceTopologies {
             throw new BadInputException(
                     "none of its zones has GPUs. The device plugin must report each card's NUMA node");
         }
-        return new HostLayout(nodes, Optional.empty(), policyOf(object));
+        return new HostLayout(nodes, true, Optional.empty(), policyOf(object));
     }
 
     private static NumaNode numaNode(JsonNode zone) {
@@ -48,6 +48,7 @@ final class NodeResourceTopologies {
                 amount(zone, gpus, "capacity"),
                 amount(zone, gpus, "available"),
                 amount(zone, "cpu"::equals, "capacity"),
+                amount(zone, "cpu"::equals, "allocatable"),
                 amount(zone, "cpu"::equals, "available"));
     }
 
@@ -55,7 +56,8 @@ final class NodeResourceTopologies {
         return Json.each(zone.path("resources"))
                 .filter(it -> resources.test(it.path("name").asText()))
                 .mapToInt(it -> {
-                    String amount = it.path(field).asText();
+                    String amount = it.path(field.equals("allocatable") && !it.has(field) ? "capacity" : field)
+                            .asText();
                     if (!amount.matches("\\d{1,6}|\\d{1,9}m")) {
                         throw new BadInputException("the zone "
                                 + Texts.excerpt(zone.path("name").asText()) + " has no count for the " + field + " of "

@@ -5,4 +5,8 @@ package io.gpuaas.allocation.topology;
  *
  * @param freeGpus all of them, unless the source says what pods have taken
  */
-record NumaNode(String name, int gpus, int freeGpus, int cpus, int freeCpus) {}
+record NumaNode(String name, int gpus, int freeGpus, int cpus, int allocatableCpus, int freeCpus) {
+    NumaNode whenEmpty() {
+        return new NumaNode(name, gpus, gpus, cpus, allocatableCpus, allocatableCpus);
+    }
+}

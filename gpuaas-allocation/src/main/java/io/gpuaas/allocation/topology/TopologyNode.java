@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.topology;
 
 import io.gpuaas.metrics.dialect.NvidiaNames;
+import io.gpuaas.model.value.Internal;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -45,15 +46,30 @@ public abstract class TopologyNode {
     /** What pods can have. Each pod also takes one of {@code pods}. */
     public abstract Map<String, BigDecimal> allocatable();
 
-    /** What is taken by pods that Kueue did not place, such as those of DaemonSets. */
+    /** What pods that Kueue did not place take just now. A replay leaves it out, so take what DaemonSets use off {@link #allocatable}. */
     public abstract Map<String, BigDecimal> used();
 
     /** As kubectl spells them: {@code key=value:NoSchedule}. */
     public abstract List<String> taints();
 
-    /** False if it is cordoned or not ready. */
+    /** False if it is cordoned or not ready just now. A replay takes it to be in service. */
     @Value.Default
     public boolean isSchedulable() {
         return true;
+    }
+
+    /** Returns this node without what passes: a cordon, a fault, the taints that Kubernetes sets for those, and other pods. */
+    @Internal
+    public TopologyNode inService() {
+        return new Builder()
+                .from(this)
+                .isSchedulable(true)
+                .used(Map.of())
+                .taints(taints().stream()
+                        .filter(it -> !it.startsWith("node.kubernetes.io/")
+                                && !it.contains("ByClusterAutoscaler")
+                                && !it.startsWith("karpenter.sh/disrupt"))
+                        .toList())
+                .build();
     }
 }

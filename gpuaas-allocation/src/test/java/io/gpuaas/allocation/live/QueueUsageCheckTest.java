@@ -2,8 +2,10 @@ package io.gpuaas.allocation.live;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuaas.metrics.scrape.Scrape;
 import io.gpuaas.model.finding.Finding;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -37,5 +39,18 @@ class QueueUsageCheckTest {
                 .filteredOn(it -> it.code() == Finding.Code.QUEUE_USAGE_DIFFERS)
                 .hasSize(expected == null ? 0 : 1)
                 .allSatisfy(it -> assertThat(it.message()).contains(expected));
+    }
+
+    @Test
+    void aPodWhoseQueueIsNotExposedMayAccountForTheRest() {
+        Scrape page = Pages.of(
+                POD,
+                POD.replace("pod='a'", "pod='b'"),
+                "kube_pod_labels{namespace='ns',pod='a',label_kueue_x_k8s_io_queue_name='q'} 1",
+                "kueue_local_queue_resource_usage{namespace='ns',name='q',flavor='f',resource='nvidia.com/gpu'} 4");
+
+        assertThat(Doctor.standard().examine(List.of(page)).findings())
+                .map(Finding::code)
+                .doesNotContain(Finding.Code.QUEUE_USAGE_DIFFERS);
     }
 }

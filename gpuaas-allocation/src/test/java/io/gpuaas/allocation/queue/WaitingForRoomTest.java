@@ -55,7 +55,7 @@ class WaitingForRoomTest {
         Waiting why = state.waiting("big").orElseThrow();
 
         assertThat(why.reason()).isEqualTo(Waiting.Reason.NO_ROOM);
-        assertThat(why.message()).contains("40 free GPUs", "once these end: on1");
+        assertThat(why.message()).contains("40 free GPUs", "goes first: on1");
         assertThat(state.usableCapacity())
                 .map(it -> it.level() + " " + it.domain().orElseThrow() + " " + it.largestJob() + " "
                         + it.largestOnEmptyNodes())
@@ -130,5 +130,16 @@ class WaitingForRoomTest {
                         .get("b")
                         .queuedGpuTime())
                 .isEqualTo(GpuTime.ofHours(0));
+    }
+
+    @Test
+    void theBlockersOfSeveralPodSetsMakeRoomForAll() {
+        PodSet whole = PodSet.builder(1)
+                .putRequests("nvidia.com/gpu", BigDecimal.valueOf(8))
+                .build();
+        QueueState state =
+                holding(2, 1, 3, 2, 1, 4).submit(Workload.of("big", Queue.parse("q"), List.of(whole, whole)));
+
+        assertThat(state.waiting("big").orElseThrow().blockers()).containsExactly("on1", "on4");
     }
 }

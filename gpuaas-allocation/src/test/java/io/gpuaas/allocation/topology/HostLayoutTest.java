@@ -33,8 +33,7 @@ class HostLayoutTest {
         "2, 32.5, SINGLE_NUMA_NODE, false, true, true",
         "4, 8, BEST_EFFORT, false, true, false",
         "4, 8, RESTRICTED, false, false, false",
-        "4, 40, RESTRICTED, false, true, false",
-        "5, 1, NONE, false, false, false"
+        "4, 40, RESTRICTED, false, true, false"
     })
     void theMatrixGivesNumaNodesAndLinks(
             int gpus,
@@ -89,5 +88,23 @@ class HostLayoutTest {
         String half = String.join("\n", Files.readAllLines(MATRIX).subList(0, 3));
 
         assertThatThrownBy(() -> HostLayout.parse(half)).hasMessageContaining("the whole matrix");
+    }
+
+    @Test
+    void aHostThatIsFullOrTooSmallIsToldFromABadLayout() {
+        HostLayout busy = HostLayout.parse(ZONES).withPolicy(HostLayout.Policy.BEST_EFFORT);
+
+        assertThat(busy.fit(1, 35)).hasToString("A pod of 1 GPU and 35 CPUs is more than the host has free.");
+        assertThat(busy.fit(1, 35).isAdmitted()).contains(false);
+        assertThat(busy.whenEmpty().fit(2, 32).fitsOneNumaNode()).contains(true);
+        assertThat(HostLayout.read(MATRIX).fit(5, 1).sharesNvLink()).isEmpty();
+    }
+
+    @Test
+    void aBlankColumnOfCpusIsNotReadAsOneCpu() throws IOException {
+        assertThat(HostLayout.parse(Files.readString(MATRIX).replace("16-31,48-63", "") + "Legend:")
+                        .fit(2, 8)
+                        .fitsOneNumaNode())
+                .isEmpty();
     }
 }

@@ -13,14 +13,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** How a pipeline's pods would lie on a host: a replica of each GPU stage, and a pod with a replica of every stage. */
+/** How a pipeline's pods would lie on an empty host: a replica of each GPU stage, and a pod with a replica of every stage. */
 record HostAdvice(Pipeline pipeline) {
     static final String UNSPLIT = "every stage in one pod";
 
     /** By the stage's name, or {@link #UNSPLIT}. A stage with no stated cards, or with part of one, is left out. */
     Map<String, HostFit> fits() {
         Map<String, HostFit> fits = new LinkedHashMap<>();
-        pipeline.host().ifPresent(host -> {
+        pipeline.host().map(HostLayout::whenEmpty).ifPresent(host -> {
             List<Stage> onGpus = pipeline.stages().stream().filter(Stage::isGpu).toList();
             onGpus.forEach(stage -> stage.cards()
                     .filter(it -> it.compareTo(BigDecimal.ONE) >= 0)
@@ -58,6 +58,9 @@ record HostAdvice(Pipeline pipeline) {
     }
 
     private static Optional<String> adviceOn(String name, HostFit fit) {
+        if (!fit.fitsHost().orElse(true)) {
+            return Optional.of("Use larger hosts, or spread it over several pods.");
+        }
         boolean isSplit =
                 !fit.fitsOneNumaNode().orElse(true) || !fit.isAdmitted().orElse(true);
         if (name.equals(UNSPLIT)) {

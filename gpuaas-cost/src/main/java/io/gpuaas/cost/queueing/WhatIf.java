@@ -67,7 +67,8 @@ public final class WhatIf implements JsonResult {
             new Figure("queueingCost", "Queueing cost", true, Row::cost),
             new Figure("heldCost", "Cost of GPU time", true, Row::heldCost));
 
-    private record Case(String name, Replay replay, Optional<Statement> waits, Optional<Statement> runs) {
+    private record Case(
+            String name, Replay replay, Optional<Statement> waits, Optional<Statement> runs, List<Finding> unpriced) {
         static Optional<Money> costOf(Optional<Statement> time, String queue) {
             return time.map(bill -> bill.lines().stream()
                     .filter(it -> it.key().get("queue").equals(Optional.of(queue)))
@@ -125,20 +126,22 @@ public final class WhatIf implements JsonResult {
                 Optional.of(card));
     }
 
-    private static Case priced(String name, Replay replay, Optional<RateCard> rates) {
-        return new Case(
-                name,
-                replay,
-                rates.map(card -> Statement.of(replay.waits(), card, "queue")),
-                rates.flatMap(card -> pricedRuns(replay, card)));
-    }
-
     /** A rate card that prices only the models that were waited for still gives the queueing cost. */
-    private static Optional<Statement> pricedRuns(Replay replay, RateCard card) {
+    private static Case priced(String name, Replay replay, Optional<RateCard> rates) {
+        Optional<Statement> waits = rates.map(card -> Statement.of(replay.waits(), card, "queue"));
         try {
-            return Optional.of(Statement.of(replay.runs(), card, "queue"));
+            return new Case(
+                    name, replay, waits, rates.map(card -> Statement.of(replay.runs(), card, "queue")), List.of());
         } catch (BadInputException e) {
-            return Optional.empty();
+            return new Case(
+                    name,
+                    replay,
+                    waits,
+                    Optional.empty(),
+                    List.of(Finding.of(
+                            Finding.Code.DEFAULT_RATE,
+                            "The cost of GPU time is not known. " + e.getMessage(),
+                            "A run is priced by its workload's model, or else by its flavor's model label or name.")));
         }
     }
 
@@ -154,7 +157,7 @@ public final class WhatIf implements JsonResult {
     /** The findings of all replays. One that only some replays have is prefixed with the replay's name. */
     public List<Finding> findings() {
         Function<Case, List<Finding>> own = it -> Stream.concat(
-                        it.replay().findings().stream(),
+                        Lists.concat(it.replay().findings(), it.unpriced()).stream(),
                         Stream.concat(
                                         it.waits().stream(),
                                         it.runs().stream()

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.stream.Collectors;
 import org.immutables.value.Value;
 
 /** A request for GPUs, as entered in the form. {@link Portal#decide} validates it. */
@@ -74,7 +75,7 @@ public abstract class GpuRequest {
         Builder request = builder()
                 .profile(form.optional("profile", MigProfile::of))
                 .model(form.optional("model", CardModel::of))
-                .topology(form.optional("topology", TopologyRequest::parse))
+                .topology(topologyOf(form))
                 .cpus(form.optional("cpus", Typed::number).map(Sums::plain))
                 .memoryGib(form.optional("memoryGib", Typed::number).map(Sums::plain))
                 .command(form.exactTexts("command"))
@@ -93,6 +94,17 @@ public abstract class GpuRequest {
         form.optional("minReplicas", Typed::count).ifPresent(request::minReplicas);
         form.optional("maxReplicas", Typed::count).ifPresent(request::maxReplicas);
         return form.finish(request::build);
+    }
+
+    /** It is one line, or a mapping as in Kueue's own objects. */
+    private static Optional<TopologyRequest> topologyOf(Fields form) {
+        if (!form.isMapping("topology")) {
+            return form.optional("topology", TopologyRequest::parse);
+        }
+        String line = form.pairs("topology", String::strip).entrySet().stream()
+                .map(Object::toString)
+                .collect(Collectors.joining(" "));
+        return form.build(() -> TopologyRequest.parse(line));
     }
 
     /** The name of the job or endpoint in Kubernetes, so it must be a DNS label. */

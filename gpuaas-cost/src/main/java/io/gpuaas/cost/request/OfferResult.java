@@ -109,10 +109,19 @@ final class OfferResult {
         }
     }
 
-    void checkQuota(Catalog.Team team, QueueState state) {
-        Flavor flavor = Portal.flavorOf(offer, state);
+    void checkQuota(Catalog.Team team, QueueState cluster, Instant now) {
         Queue queue =
                 Queue.of(team.namespace(), request.queue().orElse(team.queues().get(0)));
+        QueueState near = cluster.around(queue);
+        if (!near.queues().notModelled().isEmpty()) {
+            reject(
+                    Kind.QUOTA,
+                    "these are not modelled, so no start can be promised: "
+                            + String.join("; ", near.queues().notModelled()) + ".");
+            return;
+        }
+        QueueState state = near.at(now);
+        Flavor flavor = Portal.flavorOf(offer, state);
         int priority =
                 team.priorityClass().map(state.queues().priorityClasses()::get).orElse(team.priority());
         Workload workload = workload(queue, flavor, request.minPods()).withPriority(priority);

@@ -157,13 +157,8 @@ public final class Portal {
                 result.checkHardware();
                 if (state == null) {
                     result.reject(Objection.Kind.QUOTA, "the state of its queues is not known.");
-                } else if (!state.queues().notModelled().isEmpty()) {
-                    result.reject(
-                            Objection.Kind.QUOTA,
-                            "these are not modelled, so no start can be promised: "
-                                    + String.join("; ", state.queues().notModelled()) + ".");
                 } else {
-                    catalog.team(request.team()).ifPresent(team -> result.checkQuota(team, state.at(now)));
+                    catalog.team(request.team()).ifPresent(team -> result.checkQuota(team, state, now));
                 }
                 time.ifPresent(it -> result.checkPrice(it, rates, own));
                 results.add(result);

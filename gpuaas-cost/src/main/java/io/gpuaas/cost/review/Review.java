@@ -28,6 +28,7 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.finding.SourceException;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
+import io.gpuaas.model.value.Lists;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -87,7 +88,7 @@ public final class Review implements JsonResult {
                             + ", which waiting workloads required, so stranded time may pass for quota.",
                     "Add the Nodes to Kueue's objects, or have kube-state-metrics expose that label."));
         }
-        history.ifPresent(it -> found.addAll(it.findings()));
+        history.ifPresent(it -> found.addAll(Lists.concat(it.findings(), it.findingsOnWaits(ledger.window()))));
         this.findings = FindingTable.largestFirst(found);
         this.causes = CauseBreakdown.of(diagnosis, ledger.data(), rates, findings);
     }

@@ -90,10 +90,14 @@ class StrandedTimeTest {
             case 1 -> waits(4, 8, true, time);
             case 2 -> waits(16, 8, false, time);
             case 3 -> waits(3, 8, true, time);
+            case 4 -> {
+                waits(1, 8, false, time);
+                waits(1, 1, false, time);
+            }
             default -> {}
         }
-        stranded += state <= 1 ? free * hours : 0;
-        quota += state == 2 ? free * hours : state == 3 ? 24 * hours : 0;
+        stranded += state <= 1 ? free * hours : state == 4 ? (free - 1) * hours : 0;
+        quota += state == 2 ? free * hours : state == 3 ? 24 * hours : state == 4 ? hours : 0;
     }
 
     private Review review() {

@@ -93,6 +93,7 @@ public final class BackstageTemplate {
         ObjectNode job = page(pages, "For a job");
         field(job, "hours", "Time limit in hours", "number");
         count(job, "pods", "Pods");
+        field(job, "topology", "Where its pods go, as required=LABEL or preferred=LABEL", "string");
 
         ObjectNode endpoint = page(pages, "For an endpoint");
         field(endpoint, "servedModel", "Hugging Face id", "string");

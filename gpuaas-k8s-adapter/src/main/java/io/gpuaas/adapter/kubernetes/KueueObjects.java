@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -166,14 +167,25 @@ public final class KueueObjects {
         FairSharing sharing = configuration
                 .map(KueueConfiguration::fairSharing)
                 .orElse(showsFairSharing.orElse(hasWeights) ? FairSharing.FINAL_THEN_INITIAL_SHARE : FairSharing.OFF);
-        QueueSet.Builder set = QueueSet.builder()
-                .from(read)
+        QueueSet.Builder set = ofPresentWorkloads
+                .addTo(QueueSet.builder().from(read))
                 .fairSharing(sharing)
-                .addAllNotModelled(ofPresentWorkloads.all())
                 .addAllFindings(findings);
         configuration.ifPresent(it -> set.excludedResources(it.excludedResources())
                 .ignoresUndeclaredResources(it.ignoresUndeclaredResources())
                 .addAllNotModelled(it.notModelled()));
+        List<String> unsettled = oldestFirst().stream()
+                .filter(it -> it.isUnsettled)
+                .flatMap(it -> it.present.stream())
+                .map(it -> Texts.excerpt(it.name()))
+                .toList();
+        if (!unsettled.isEmpty()) {
+            set.addFindings(Finding.of(
+                    Finding.Code.NOT_MODELLED,
+                    "These back off after waitForPodsReady, or have an unhealthy node, and are taken as any other: "
+                            + Texts.some(unsettled) + ".",
+                    "Kueue may admit them later, or move their pods."));
+        }
         if (sharing != FairSharing.OFF && configuration.isEmpty()) {
             set.addFindings(Finding.of(
                     Finding.Code.PARTIAL_SOURCE,
@@ -226,10 +238,26 @@ public final class KueueObjects {
             unfinished += submission.isPresent() && workload.isUnfinished() ? 1 : 0;
         }
         return WorkloadHistory.of(ran, workloads.size() - ran.size(), unfinished)
-                .withPending(oldestFirst().stream()
-                        .flatMap(it -> it.waitUntil(now).stream())
-                        .toList())
+                .withPending(pending())
                 .withNotModelled(ofAllWorkloads.all());
+    }
+
+    /** The waits that go on, up to the last sign of life. A workload that could never start waits for no GPU. */
+    private List<Submission> pending() {
+        Instant now = Collections.max(List.of(newest(), nodes.lastHeartbeat().orElse(Instant.EPOCH)));
+        List<Submission> waits =
+                oldestFirst().stream().flatMap(it -> it.waitUntil(now).stream()).toList();
+        if (waits.isEmpty()
+                || queues.keySet().stream().noneMatch(it -> it.get(0).equals("clusterqueue"))) {
+            return List.of();
+        }
+        QueueState state = state();
+        return waits.stream()
+                .filter(it -> !state.waiting(it.workload().name())
+                        .orElseThrow()
+                        .reason()
+                        .isLasting())
+                .toList();
     }
 
     @Override

@@ -81,6 +81,11 @@ public final class Fields {
         return field != null && field.kind() != Node.Kind.EMPTY;
     }
 
+    public boolean isMapping(String name) {
+        Node field = byName.get(name);
+        return field != null && field.kind() == Node.Kind.MAPPING;
+    }
+
     /** Returns the field if it is there and of this kind, and notes a fault if it is of another. */
     private Optional<Node> node(String name, Node.Kind kind) {
         return Optional.ofNullable(byName.get(name))

@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -54,18 +55,16 @@ final class FreeTime {
     private final Map<String, Set<Optional<CardModel>>> models = new HashMap<>();
 
     private final Map<String, Set<Optional<CardModel>>> queuedModels = new HashMap<>();
+    /** The fraction of a bin's usable cards that queued workloads asked for. Bins share these, since each has the whole cluster's steps. */
     private final Map<Bin, StepFunction> wanted = new HashMap<>();
 
     /** The free card parts whose fault an XID already explains. */
     private final Map<Bin, StepFunction.Sum> explainedByXid = new HashMap<>();
 
-    /** By bin, the fraction that is stranded, and the part of that which the waiting workloads would have used. */
-    private final Map<Bin, StepFunction> stranded = new HashMap<>();
+    private final Map<Bin, StrandedTime.Fractions> stranded = new HashMap<>();
 
-    private final Map<Bin, StepFunction> strandedAndWanted = new HashMap<>();
-
-    /** By cluster, the card parts that workloads asked for and found no room for. */
-    private final Map<String, StepFunction> blocked = new HashMap<>();
+    /** By cluster, the card parts that waiting workloads asked for and that stranded time accounts for. */
+    private final Map<String, StepFunction> explained = new HashMap<>();
 
     final SortedSet<String> unknownLevels = new TreeSet<>();
 
@@ -133,20 +132,9 @@ final class FreeTime {
         signals.onlyCluster()
                 .filter(it -> !work.waits().isEmpty())
                 .ifPresent(cluster -> findStranded(cluster, binsOfShares, freeParts, cards, work, window));
-        Map<String, StepFunction.Sum> usable = new HashMap<>();
-        bins.forEach((bin, own) -> usable.computeIfAbsent(bin.cluster(), it -> new StepFunction.Sum())
-                .add(StepFunction.combine(
-                        List.of(Objects.requireNonNull(freeParts.get(bin)), own.usable()), at -> at[0] * at[1])));
-        Map<String, StepFunction> shares = new HashMap<>();
-        usable.forEach((cluster, sum) -> shares.put(cluster, shareWanted(cluster, sum.build())));
-        bins.forEach((bin, own) -> wanted.put(
-                bin,
-                StepFunction.combine(
-                        List.of(own.usable(), shares.getOrDefault(bin.cluster(), StepFunction.ZERO)),
-                        at -> at[0] * at[1])));
+        findWanted(freeParts);
     }
 
-    /** Takes the stranded cards out of those that are usable. */
     private void findStranded(
             String cluster,
             List<Bin> all,
@@ -172,30 +160,41 @@ final class FreeTime {
                         ClusterSignals.built(cards, List.of(cluster, bin.node()))
                                 .most()))
                 .toList();
-        StrandedTime found = new StrandedTime(cluster, nodes, work.waits(), work.queues(), work.domains(), window);
-        StepFunction wantedShare = StepFunction.combine(
-                List.of(found.blocked, found.all), at -> at[1] > 0 ? Math.min(1, at[0] / at[1]) : 0);
-        blocked.put(cluster, found.blocked);
-        unknownLevels.addAll(found.unknownLevels);
-        for (int i = 0; i < whole.size(); i++) {
-            Bin bin = whole.get(i);
-            Parts own = bins.get(bin);
-            StepFunction isStranded = found.stranded.get(i);
-            if (own != null && isStranded.most() > 0) {
-                StepFunction part = StepFunction.combine(
-                        List.of(isStranded, own.down(), own.unhealthy(), own.unfit()),
-                        at -> at[0] * Math.max(0, 1 - at[1] - at[2] - at[3]));
-                stranded.put(bin, part);
-                strandedAndWanted.put(bin, StepFunction.combine(List.of(part, wantedShare), at -> at[0] * at[1]));
-                bins.put(
-                        bin,
-                        new Parts(
-                                own.down(),
-                                own.unhealthy(),
-                                own.unfit(),
-                                StepFunction.combine(List.of(own.usable(), isStranded), at -> at[0] * (1 - at[1]))));
-            }
-        }
+        StrandedTime search = new StrandedTime(cluster, nodes, work);
+        List<StrandedTime.Fractions> found = search.find(window);
+        IntStream.range(0, whole.size()).forEach(i -> stranded.put(whole.get(i), found.get(i)));
+        explained.put(cluster, search.explained());
+        unknownLevels.addAll(search.unknownLevels);
+    }
+
+    /** Spreads what queued workloads asked for over the usable cards. While cards are too scattered, those that are not stranded are all wanted. */
+    private void findWanted(Map<Bin, StepFunction> free) {
+        bins.keySet().stream()
+                .collect(Collectors.groupingBy(Bin::cluster, Collectors.groupingBy(this::strandedOf)))
+                .forEach((cluster, groups) -> {
+                    StepFunction.Sum usable = new StepFunction.Sum();
+                    groups.forEach((fractions, some) -> {
+                        StepFunction.Sum own = new StepFunction.Sum();
+                        some.forEach(bin -> own.add(StepFunction.combine(
+                                List.of(
+                                        Objects.requireNonNull(free.get(bin)),
+                                        Objects.requireNonNull(bins.get(bin)).usable()),
+                                at -> at[0] * at[1])));
+                        usable.add(StepFunction.combine(
+                                List.of(own.build(), fractions.scattered()), at -> at[0] * (1 - at[1])));
+                    });
+                    StepFunction share = shareWanted(cluster, usable.build());
+                    groups.forEach((fractions, some) -> {
+                        StepFunction own = StepFunction.combine(
+                                List.of(share, fractions.scattered(), fractions.stranded()),
+                                at -> at[1] > 0 ? 1 - at[2] : at[0]);
+                        some.forEach(bin -> wanted.put(bin, own));
+                    });
+                });
+    }
+
+    private StrandedTime.Fractions strandedOf(Bin bin) {
+        return stranded.getOrDefault(bin, StrandedTime.Fractions.NONE);
     }
 
     /** The gauge keeps its last code after a repair, so a fault ends when the card next starts to work. */
@@ -299,7 +298,7 @@ final class FreeTime {
                         List.of(
                                 ClusterSignals.built(signals.queuedParts, cluster),
                                 usable,
-                                blocked.getOrDefault(cluster, StepFunction.ZERO)),
+                                explained.getOrDefault(cluster, StepFunction.ZERO)),
                         at -> at[1] > 0 ? Math.min(1, Math.max(0, at[0] - at[2]) / at[1]) : 0)
                 : StepFunction.combine(
                         List.of(ClusterSignals.built(signals.queuedWorkloads, cluster)), at -> Math.min(1, at[0]));
@@ -334,11 +333,16 @@ final class FreeTime {
         byReason.assign(Reason.NODE_DOWN, millis.applyAsDouble(parts.down()));
         byReason.assign(Reason.UNHEALTHY, millis.applyAsDouble(parts.unhealthy()));
         byReason.assign(Reason.NO_FIT, millis.applyAsDouble(parts.unfit()));
-        double asked = millis.applyAsDouble(strandedAndWanted.getOrDefault(bin, StepFunction.ZERO));
+        ToDoubleFunction<StepFunction> ofUsable = fraction -> inactive
+                * healthy.stream()
+                        .mapToDouble(it -> parts.usable().integralTimes(fraction, it))
+                        .sum();
+        double asked = ofUsable.applyAsDouble(strandedOf(bin).wanted());
         byReason.assign(Reason.STRANDED, asked);
         byReason.assign(
                 Reason.STRANDED_SURPLUS,
-                Math.max(0, millis.applyAsDouble(stranded.getOrDefault(bin, StepFunction.ZERO)) - asked));
-        byReason.assign(quotaReason(bin.cluster()), millis.applyAsDouble(wanted.getOrDefault(bin, StepFunction.ZERO)));
+                Math.max(0, ofUsable.applyAsDouble(strandedOf(bin).stranded()) - asked));
+        byReason.assign(
+                quotaReason(bin.cluster()), ofUsable.applyAsDouble(wanted.getOrDefault(bin, StepFunction.ZERO)));
     }
 }

@@ -26,7 +26,7 @@ public final class NodeDomains {
 
     NodeDomains(Optional<QueueSet> queues, Optional<WorkloadHistory> history) {
         this.topologies = queues.map(QueueSet::topologies).orElse(List.of());
-        queues.ifPresent(set -> set.nodes().forEach(it -> nodes.put(it.name(), it)));
+        queues.ifPresent(set -> set.nodes().forEach(it -> nodes.put(it.name(), it.inService())));
         topologies.forEach(it -> levels.addAll(it.levels()));
         history.ifPresent(all -> all.waits()
                 .forEach(it -> it.workload()

@@ -107,6 +107,17 @@ public final class StepFunction {
         return span.isEmpty() ? 0 : integralUntil(span.end()) - integralUntil(span.start());
     }
 
+    /** The integral of the product with another function. It takes time for this one's steps alone, so that should have the fewer. */
+    double integralTimes(StepFunction other, Span span) {
+        double sum = 0;
+        for (int step = Math.max(0, stepAt(span.start()));
+                other.most > 0 && step + 1 < times.length && times[step] < span.end();
+                step++) {
+            sum += values[step] * other.integral(new Span(times[step], times[step + 1]).within(span));
+        }
+        return sum;
+    }
+
     private double integralUntil(long time) {
         int step = stepAt(time);
         return step < 0 ? 0 : integrals[step] + values[step] * (double) (time - times[step]);

@@ -1,22 +1,19 @@
 package io.gpuaas.allocation.cause.rules;
 
 import io.gpuaas.allocation.queue.PodSet;
-import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.Submission;
-import io.gpuaas.allocation.queue.Workload;
 import io.gpuaas.allocation.topology.TopologyNode;
 import io.gpuaas.allocation.topology.TopologyRequest;
-import io.gpuaas.metrics.dialect.NvidiaNames;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.party.Queue;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Span;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,116 +21,135 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Finds when a node's free cards were too scattered for the work that waited: some workload would have fitted in the free cards of its
- * model but for where they lay, and no other waiting workload could use this node's.
+ * Finds when free cards were too scattered for the work that waited: some workload would have fitted in the free cards of its model but for
+ * where they lay. It goes by whole cards alone, since a ledger knows no more of the past.
  */
 final class StrandedTime {
     /** However busy the fleet, it is looked at no more often than this. */
     private static final long STEP_MILLIS = Duration.ofMinutes(1).toMillis();
 
+    /** Fractions are summed as whole numbers. */
+    private static final double WHOLE = 1e12;
+
     /** The whole cards of one model on one node, in parts of a card. */
     record Cards(String node, Optional<CardModel> model, StepFunction free, double most) {}
 
-    /** What decides where a workload's largest GPU pod set may go. */
-    private record Request(Queue queue, PodSet pods, Optional<CardModel> model) {}
-
     /**
-     * Workloads that need the same room.
+     * What became of the free cards of the nodes that the same workloads may use.
      *
-     * @param pools for each card model, the nodes that they may use, by the domain of the level that they require
+     * @param scattered 1 while a workload found them too scattered
+     * @param stranded the fraction of them that then was of no use to other waiting work
+     * @param wanted the part of that which the workloads with no room asked for
      */
-    private record Shape(int pods, int gpusPerPod, List<List<List<Integer>>> pools) {}
+    record Fractions(StepFunction scattered, StepFunction stranded, StepFunction wanted) {
+        static final Fractions NONE = new Fractions(StepFunction.ZERO, StepFunction.ZERO, StepFunction.ZERO);
+    }
 
-    /** For each node, 1 while its free cards were stranded. */
-    final List<StepFunction> stranded;
-
-    /** The parts of cards that the workloads which found no room asked for. */
-    final StepFunction blocked;
-
-    /** The parts of cards that were stranded. */
-    final StepFunction all;
+    /** What decides where a workload's pods may go. */
+    private record Request(Queue queue, PodSet pods, Optional<CardModel> model) {}
 
     /** The levels that were required, and that no node is known to have. */
     final Set<String> unknownLevels = new TreeSet<>();
 
+    private final String cluster;
     private final List<Cards> nodes;
-    private final Map<Shape, StepFunction.Sum> waits = new HashMap<>();
+    private final FreeTime.WaitingWork work;
+    private final Map<JobShape, StepFunction> waiting = new LinkedHashMap<>();
 
-    StrandedTime(
-            String cluster,
-            List<Cards> nodes,
-            List<Submission> history,
-            Optional<QueueSet> queues,
-            NodeDomains domains,
-            Span window) {
+    /** By pool, when its cards were too scattered. */
+    private final IdentityHashMap<JobShape.Pool, StepFunction.Sum> scattered = new IdentityHashMap<>();
+
+    private final StepFunction.Sum stranded = new StepFunction.Sum();
+    private final StepFunction.Sum wanted = new StepFunction.Sum();
+    private final StepFunction.Sum explained = new StepFunction.Sum();
+
+    StrandedTime(String cluster, List<Cards> nodes, FreeTime.WaitingWork work) {
+        this.cluster = cluster;
         this.nodes = nodes;
-        Map<Request, StepFunction.Sum> byRequest = new HashMap<>();
-        for (Submission it : history) {
-            Span wait = new Span(
-                    it.submitted().toEpochMilli(), it.start().orElseThrow().toEpochMilli());
-            Workload workload = it.workload();
-            workload.podSets().stream()
-                    .max(Comparator.comparing(pods -> pods.gpusPerPod().multiply(BigDecimal.valueOf(pods.pods()))))
-                    .filter(pods -> wait.length() >= ClusterSignals.MIN_WAIT_MILLIS
-                            && wait.overlaps(window)
-                            && pods.pods() > 0
-                            && pods.gpusPerPod().intValue() > 0)
-                    .ifPresent(pods -> byRequest
-                            .computeIfAbsent(
-                                    new Request(
-                                            workload.queue(),
-                                            PodSet.builder(0)
-                                                    .from(pods)
-                                                    .nodeRequests(Map.of())
-                                                    .requests(Map.of(NvidiaNames.GPU, pods.gpusPerPod()))
-                                                    .build(),
-                                            workload.model()),
-                                    request -> waits.computeIfAbsent(
-                                            shapeOf(request, cluster, queues, domains),
-                                            shape -> new StepFunction.Sum()))
-                            .add(wait.within(window), 1));
-        }
-        List<StepFunction.Sum> flags =
-                Stream.generate(StepFunction.Sum::new).limit(nodes.size()).toList();
-        StepFunction.Sum asked = new StepFunction.Sum();
-        StepFunction.Sum parts = new StepFunction.Sum();
-        Map<Shape, StepFunction> waiting = new HashMap<>();
-        waits.forEach((shape, sum) -> waiting.put(shape, sum.build()));
+        this.work = work;
+    }
+
+    /** Returns the fractions of each node. Nodes share them where they can, since each has a step for every change in the fleet. */
+    List<Fractions> find(Span window) {
+        addWaits(window);
         long[] changes = Stream.concat(waiting.values().stream(), nodes.stream().map(Cards::free))
                 .flatMapToLong(StepFunction::changes)
                 .sorted()
-                .distinct()
                 .toArray();
         int next = 0;
-        for (long time = changes.length == 0 ? 0 : changes[0]; !waiting.isEmpty() && time < window.end(); ) {
+        for (long time = window.start(); !waiting.isEmpty() && time < window.end(); ) {
             while (next < changes.length && changes[next] <= time) {
                 next++;
             }
             Span step =
                     new Span(time, next == changes.length ? window.end() : Math.max(changes[next], time + STEP_MILLIS));
-            look(step, waiting, flags, asked, parts);
+            look(step);
             time = step.end();
         }
-        this.stranded = flags.stream().map(StepFunction.Sum::build).toList();
-        this.blocked = asked.build();
-        this.all = parts.build();
+        List<List<StepFunction>> byNode = Stream.<List<StepFunction>>generate(ArrayList::new)
+                .limit(nodes.size())
+                .toList();
+        scattered.forEach((pool, sum) -> {
+            StepFunction times = sum.build();
+            pool.nodes().forEach(node -> byNode.get(node).add(times));
+        });
+        List<StepFunction> shares = List.of(stranded.build(), wanted.build());
+        Map<List<StepFunction>, Fractions> shared = new HashMap<>();
+        return byNode.stream()
+                .map(own -> shared.computeIfAbsent(own, it -> {
+                    StepFunction any =
+                            StepFunction.combine(own, at -> Arrays.stream(at).anyMatch(count -> count > 0) ? 1 : 0);
+                    Function<StepFunction, StepFunction> meanwhile =
+                            share -> StepFunction.combine(List.of(any, share), at -> at[0] * at[1] / WHOLE);
+                    return new Fractions(any, meanwhile.apply(shares.get(0)), meanwhile.apply(shares.get(1)));
+                }))
+                .toList();
     }
 
-    private Shape shapeOf(Request request, String cluster, Optional<QueueSet> queues, NodeDomains domains) {
-        Predicate<TopologyNode> allows =
-                queues.map(it -> it.nodesFor(request.queue(), request.pods())).orElse(any -> true);
+    /** The card parts that waiting workloads asked for and that {@link #find} has accounted for, so that they explain no other card. */
+    StepFunction explained() {
+        return explained.build();
+    }
+
+    private void addWaits(Span window) {
+        Map<JobShape, StepFunction.Sum> byShape = new LinkedHashMap<>();
+        Map<Request, StepFunction.Sum> byRequest = new HashMap<>();
+        for (Submission it : work.waits()) {
+            Span wait = new Span(
+                    it.submitted().toEpochMilli(), it.start().orElseThrow().toEpochMilli());
+            if (wait.length() >= ClusterSignals.MIN_WAIT_MILLIS && wait.overlaps(window)) {
+                JobShape.largestOf(it.workload())
+                        .ifPresent(pods -> byRequest
+                                .computeIfAbsent(
+                                        new Request(
+                                                it.workload().queue(),
+                                                pods,
+                                                it.workload().model()),
+                                        request -> byShape.computeIfAbsent(
+                                                shapeOf(request), shape -> new StepFunction.Sum()))
+                                .add(wait.within(window), 1));
+            }
+        }
+        byShape.forEach((shape, sum) -> waiting.put(shape, sum.build()));
+    }
+
+    private JobShape shapeOf(Request request) {
+        NodeDomains domains = work.domains();
+        Predicate<TopologyNode> allows = work.queues()
+                .map(it -> it.nodesFor(request.queue(), request.pods()))
+                .orElse(any -> true);
         Optional<String> asked = request.pods().topology().flatMap(TopologyRequest::requiredLevel);
         Optional<String> level = asked.filter(it -> nodes.stream()
                 .anyMatch(cards -> domains.domainOf(cluster, cards.node(), it).isPresent()));
         asked.filter(it -> level.isEmpty()).ifPresent(unknownLevels::add);
         Optional<CardModel> model = request.model()
                 .filter(it -> nodes.stream().anyMatch(cards -> cards.model().equals(request.model())));
-        Map<Optional<CardModel>, Map<String, List<Integer>>> pools = new LinkedHashMap<>();
+        Map<Optional<CardModel>, Map<String, List<Integer>>> byModel = new LinkedHashMap<>();
         for (int i = 0; i < nodes.size(); i++) {
             Cards cards = nodes.get(i);
             Optional<String> domain =
@@ -141,25 +157,21 @@ final class StrandedTime {
             if (domain.isPresent()
                     && (model.isEmpty() || model.equals(cards.model()))
                     && domains.node(cards.node()).map(allows::test).orElse(true)) {
-                pools.computeIfAbsent(cards.model(), it -> new TreeMap<>())
+                byModel.computeIfAbsent(cards.model(), it -> new TreeMap<>())
                         .computeIfAbsent(domain.get(), it -> new ArrayList<>())
                         .add(i);
             }
         }
-        int pods = request.pods().pods();
-        int gpus = request.pods().gpusPerPod().intValue();
+        JobShape size =
+                new JobShape(request.pods().pods(), request.pods().gpusPerPod().intValue(), List.of());
+        int[] whenEmpty = nodes.stream().mapToInt(it -> cardsOf(it.most())).toArray();
         // What would not fit on the empty nodes is too large, wherever the free cards lie.
-        return new Shape(
-                pods,
-                gpus,
-                pools.values().stream()
-                        .map(it -> List.copyOf(it.values()))
-                        .filter(pool -> pool.stream()
-                                .anyMatch(domain -> domain.stream()
-                                                .mapToInt(it ->
-                                                        cardsOf(nodes.get(it).most()) / gpus)
-                                                .sum()
-                                        >= pods))
+        return new JobShape(
+                size.pods(),
+                size.gpusPerPod(),
+                byModel.values().stream()
+                        .map(it -> new JobShape.Pool(List.copyOf(it.values())))
+                        .filter(it -> size.fits(it, whenEmpty))
                         .toList());
     }
 
@@ -167,12 +179,7 @@ final class StrandedTime {
         return (int) Math.round(parts / Share.PARTS_PER_CARD);
     }
 
-    private void look(
-            Span step,
-            Map<Shape, StepFunction> waiting,
-            List<StepFunction.Sum> flags,
-            StepFunction.Sum asked,
-            StepFunction.Sum parts) {
+    private void look(Span step) {
         if (waiting.values().stream().allMatch(it -> it.at(step.start()) == 0)) {
             return;
         }
@@ -180,52 +187,51 @@ final class StrandedTime {
                 .mapToInt(it -> cardsOf(it.free().at(step.start())))
                 .toArray();
         BitSet tooScattered = new BitSet();
-        BitSet ofUse = new BitSet();
-        waiting.forEach((shape, counts) -> {
-            long workloads = Math.round(counts.at(step.start()));
-            if (workloads > 0 && !markRoom(shape, free, ofUse) && markScattered(shape, free, tooScattered)) {
-                asked.add(step, workloads * shape.pods() * shape.gpusPerPod() * Share.PARTS_PER_CARD);
-            }
-        });
-        tooScattered.andNot(ofUse);
-        tooScattered.stream().forEach(node -> flags.get(node).add(step, 1));
-        parts.add(step, tooScattered.stream().mapToLong(node -> free[node]).sum() * Share.PARTS_PER_CARD);
-    }
-
-    /** Marks the nodes on which it could have pods, and returns whether there are any. */
-    private static boolean markRoom(Shape shape, int[] free, BitSet marks) {
-        boolean fits = false;
-        for (List<List<Integer>> pool : shape.pools()) {
-            for (List<Integer> domain : pool) {
-                int room = 0;
-                for (int node : domain) {
-                    room += free[node] / shape.gpusPerPod();
-                }
-                if (room >= shape.pods()) {
-                    fits = true;
-                    domain.stream()
-                            .filter(node -> free[node] >= shape.gpusPerPod())
-                            .forEach(marks::set);
-                }
+        List<Map.Entry<JobShape, Long>> fitting = new ArrayList<>();
+        long blocked = 0;
+        for (Map.Entry<JobShape, StepFunction> entry : waiting.entrySet()) {
+            JobShape shape = entry.getKey();
+            long gpus = Math.round(entry.getValue().at(step.start())) * shape.gpus();
+            if (gpus > 0 && shape.pools().stream().anyMatch(it -> shape.fits(it, free))) {
+                fitting.add(Map.entry(shape, gpus));
+            } else if (gpus > 0 && markScattered(shape, free, step, tooScattered)) {
+                blocked += gpus;
             }
         }
-        return fits;
+        long all = tooScattered.stream().mapToLong(node -> free[node]).sum();
+        long ofUse = Math.min(
+                all,
+                fitting.stream()
+                        .mapToLong(it -> Math.min(it.getValue(), usableBy(it.getKey(), free, tooScattered)))
+                        .sum());
+        if (all > 0) {
+            stranded.add(step, Math.round(WHOLE * (double) (all - ofUse) / (double) all));
+            wanted.add(step, Math.round(WHOLE * (double) Math.min(blocked, all - ofUse) / (double) all));
+            explained.add(step, (blocked + ofUse) * Share.PARTS_PER_CARD);
+        }
     }
 
-    /** Marks the nodes of each model that has enough cards free in all, and returns whether any has. */
-    private static boolean markScattered(Shape shape, int[] free, BitSet marks) {
+    /** Marks the nodes of each pool that has enough cards free in all, and returns whether any has. */
+    private boolean markScattered(JobShape shape, int[] free, Span step, BitSet marks) {
         boolean isEnough = false;
-        for (List<List<Integer>> pool : shape.pools()) {
-            int[] some = pool.stream()
-                    .flatMap(List::stream)
-                    .filter(node -> free[node] > 0)
-                    .mapToInt(it -> it)
-                    .toArray();
-            if (IntStream.of(some).mapToLong(node -> free[node]).sum() >= (long) shape.pods() * shape.gpusPerPod()) {
+        for (JobShape.Pool pool : shape.pools()) {
+            if (pool.nodes().mapToLong(node -> free[node]).sum() >= shape.gpus()) {
                 isEnough = true;
-                IntStream.of(some).forEach(marks::set);
+                pool.nodes().forEach(marks::set);
+                scattered.computeIfAbsent(pool, it -> new StepFunction.Sum()).add(step, 1);
             }
         }
         return isEnough;
+    }
+
+    /** The cards on some nodes that pods of this shape could take. */
+    private static long usableBy(JobShape shape, int[] free, BitSet among) {
+        return among.isEmpty()
+                ? 0
+                : shape.pools().stream()
+                        .flatMapToInt(JobShape.Pool::nodes)
+                        .filter(among::get)
+                        .mapToLong(node -> free[node] - free[node] % shape.gpusPerPod())
+                        .sum();
     }
 }

@@ -1,11 +1,12 @@
 package io.gpuaas.allocation.topology.placement;
 
 import java.util.BitSet;
+import java.util.stream.Stream;
 
 /** What one pod takes of each resource, and the leaves of one flavor on which it may run. It is compared by identity. */
 public final class PodShape {
     public final DomainTree tree;
-    final long[] amounts;
+    public final long[] amounts;
     private final BitSet allowed;
 
     /** {@code allowed} has a bit for each of the tree's leaves, in their order. */
@@ -19,7 +20,7 @@ public final class PodShape {
         return allowed.get(domain - tree.firstLeaf());
     }
 
-    public int allowedNodes() {
-        return allowed.stream().map(it -> tree.leaves().get(it).nodes.size()).sum();
+    public Stream<Leaf> allowedLeaves() {
+        return allowed.stream().mapToObj(tree.leaves()::get);
     }
 }

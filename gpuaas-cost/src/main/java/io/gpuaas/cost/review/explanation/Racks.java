@@ -24,15 +24,10 @@ import java.util.function.Function;
  * @param nodes by rack, where "" has those with no such label
  */
 public record Racks(String level, SortedMap<String, List<NodeTime>> nodes, List<JobSpan> jobs) {
-    /** GPU-hours. */
-    public static final class NodeTime {
-        public final String name;
-        public double all;
-        public double held;
-        public double stranded;
-
-        NodeTime(String name) {
-            this.name = name;
+    /** In GPU-hours. */
+    public record NodeTime(String name, double all, double held, double stranded) {
+        NodeTime plus(NodeTime other) {
+            return new NodeTime(name, all + other.all, held + other.held, stranded + other.stranded);
         }
     }
 
@@ -55,13 +50,17 @@ public record Racks(String level, SortedMap<String, List<NodeTime>> nodes, List<
                         CardShare cardShare = reasons.table.cardShareOf(reasons.row(entry));
                         if (kept.ofRows()[reasons.row(entry)] != RowIndex.LEFT_OUT
                                 && cardShare.card().node().isPresent()) {
-                            NodeTime node = byRack.computeIfAbsent(
-                                            rackOf.apply(cardShare).orElse(""), it -> new TreeMap<>())
-                                    .computeIfAbsent(cardShare.card().node().get(), NodeTime::new);
-                            node.all += reasons.gpuHours(entry);
-                            node.held += cardShare.isHeld() ? reasons.gpuHours(entry) : 0;
-                            node.stranded +=
-                                    reasons.reason(entry).cause() == Cause.FRAGMENTATION ? reasons.gpuHours(entry) : 0;
+                            String name = cardShare.card().node().get();
+                            double hours = reasons.gpuHours(entry);
+                            byRack.computeIfAbsent(rackOf.apply(cardShare).orElse(""), it -> new TreeMap<>())
+                                    .merge(
+                                            name,
+                                            new NodeTime(
+                                                    name,
+                                                    hours,
+                                                    cardShare.isHeld() ? hours : 0,
+                                                    reasons.reason(entry).cause() == Cause.FRAGMENTATION ? hours : 0),
+                                            NodeTime::plus);
                             jobs.add(reasons.jobOf(reasons.row(entry)));
                         }
                     }

@@ -55,7 +55,7 @@ record RacksSection(CauseBreakdown causes, Racks racks, boolean showsFreeTime) {
     /** If there are too many, it keeps the racks with most stranded time. */
     private List<Tag> picture() {
         List<Tag> shown = racks.nodes().entrySet().stream()
-                .sorted(Comparator.comparingDouble(it -> -sum(it.getValue(), node -> node.stranded)))
+                .sorted(Comparator.comparingDouble(it -> -sum(it.getValue(), Racks.NodeTime::stranded)))
                 .limit(MAX_RACKS)
                 .sorted(Map.Entry.comparingByKey())
                 .map(it -> rack(it.getKey(), it.getValue()))
@@ -76,7 +76,7 @@ record RacksSection(CauseBreakdown causes, Racks racks, boolean showsFreeTime) {
         List<Tag> bars = SectionParts.rows(
                 nodes,
                 MAX_NODES,
-                it -> bar(it.name, List.of(it)),
+                it -> bar(it.name(), List.of(it)),
                 rest -> bar("The other " + Texts.count(rest.size(), "node"), rest));
         return Tag.of(
                 "figure",
@@ -84,12 +84,13 @@ record RacksSection(CauseBreakdown causes, Racks racks, boolean showsFreeTime) {
                 bars,
                 Tag.of(
                         "small",
-                        Phrases.percent(sum(nodes, it -> it.stranded) / sum(nodes, it -> it.all)) + " stranded"));
+                        Phrases.percent(sum(nodes, Racks.NodeTime::stranded) / sum(nodes, Racks.NodeTime::all))
+                                + " stranded"));
     }
 
     private static Tag bar(String name, List<Racks.NodeTime> nodes) {
-        double held = sum(nodes, it -> it.held) / sum(nodes, it -> it.all);
-        double stranded = sum(nodes, it -> it.stranded) / sum(nodes, it -> it.all);
+        double held = sum(nodes, Racks.NodeTime::held) / sum(nodes, Racks.NodeTime::all);
+        double stranded = sum(nodes, Racks.NodeTime::stranded) / sum(nodes, Racks.NodeTime::all);
         return Tag.of(
                         "svg",
                         Tag.of(

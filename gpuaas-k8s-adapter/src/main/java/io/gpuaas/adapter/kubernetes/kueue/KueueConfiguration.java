@@ -6,7 +6,6 @@ import io.gpuaas.model.text.Texts;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** What Kueue's own configuration says about its decisions. It comes as a {@code Configuration}, or as the ConfigMap that holds one. */
@@ -18,36 +17,6 @@ public record KueueConfiguration(
     public static final String CONFIG_MAP = "kueue-manager-config";
 
     private static final String FILE = "controller_manager_config.yaml";
-
-    /** The feature gates that bear on admission and are on by default in Kueue 0.19. The model has them so, and all others off. */
-    private static final Set<String> GATES_ON = Set.of(
-            "AdmissionFairSharing",
-            "AdmissionGatedBy",
-            "ElasticJobsViaWorkloadSlices",
-            "FairSharingPreemptWithinNominal",
-            "FairSharingPrioritizeNonBorrowing",
-            "FlavorFungibility",
-            "FlavorFungibilityPreserveScanProgress",
-            "HierarchicalCohorts",
-            "LendingLimit",
-            "PartialAdmission",
-            "PrioritySortingWithinCohort",
-            "QuotaCheckStrategy",
-            "ReclaimablePods",
-            "SchedulingEquivalenceHashing",
-            "TASFailedNodeReplacement",
-            "TASFailedNodeReplacementFailFast",
-            "TASHandleOverlappingFlavors",
-            "TASMultiLayerTopology",
-            "TASProfileMixed",
-            "TASRecomputeAssignmentWithinSchedulingCycle",
-            "TASReplaceNodeOnNodeTaints",
-            "TASReplaceNodeOnPodTermination",
-            "TopologyAwareScheduling");
-
-    /** Gates for metrics, naming, upkeep and the like. MultiKueue and DRA are refused where objects use them. */
-    private static final Pattern OF_NO_BEARING = Pattern.compile(
-            ".*(Metric|Visibility|MultiKueue|DRA|TLS|Retention|Finaliz|Application|Label|Annotation|Name|Validat|Cach|Patch|Unadmitted|Encoding|Vectorized|Orphaned|PodsReady).*");
 
     /** Empty for any other object. */
     public static Optional<KueueConfiguration> of(ManifestNode object) {
@@ -67,7 +36,7 @@ public record KueueConfiguration(
     public static KueueConfiguration read(ManifestNode top) {
         UnsupportedFeatures unsupported = new UnsupportedFeatures();
         top.at("featureGates").map(it -> it).forEach((gate, value) -> {
-            if (!OF_NO_BEARING.matcher(gate).matches() && value.isTrue() != GATES_ON.contains(gate)) {
+            if (!FeatureGates.isModelled(gate, value.isTrue())) {
                 unsupported.add("the feature gate " + Texts.excerpt(gate) + "=" + value.isTrue(), value);
             }
         });
@@ -75,7 +44,10 @@ public record KueueConfiguration(
         resources
                 .unknownFields("excludeResourcePrefixes", "quotaCheckStrategy", "deviceClassMappings")
                 .forEach(it -> unsupported.addIfPresent(it.path(), it));
-        if (top.at("waitForPodsReady", "blockAdmission").isTrue()) {
+        // In v1beta1 it has an enable, which is also the default of blockAdmission.
+        ManifestNode ready = top.at("waitForPodsReady");
+        if (ready.either("blockAdmission", "enable").isTrue()
+                && ready.either("enable", "blockAdmission").isTrue()) {
             unsupported.add("waitForPodsReady.blockAdmission", top);
         }
         return new KueueConfiguration(

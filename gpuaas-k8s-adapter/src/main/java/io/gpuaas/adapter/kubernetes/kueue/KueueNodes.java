@@ -2,6 +2,8 @@ package io.gpuaas.adapter.kubernetes.kueue;
 
 import io.gpuaas.allocation.topology.TopologyNode;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -9,10 +11,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The nodes, pods and namespaces beside Kueue's objects, reduced to what its decisions depend on. A later one replaces an earlier. */
 public final class KueueNodes {
-    private record OtherPod(String node, Map<String, BigDecimal> requests) {}
+    /** A pod lasts if it belongs to its node, as that of a DaemonSet does. */
+    private record OtherPod(String node, Map<String, BigDecimal> requests, boolean lasts) {}
 
     private final Map<String, TopologyNode> nodes = new TreeMap<>();
     private final Map<String, Map<String, String>> namespaces = new HashMap<>();
@@ -20,6 +24,7 @@ public final class KueueNodes {
     /** The pods that take room and that Kueue did not place. */
     private final Map<String, OtherPod> otherPods = new HashMap<>();
 
+    private Instant heartbeat = Instant.EPOCH;
     private boolean hasPods;
     private boolean hasStoredNodes;
 
@@ -44,6 +49,7 @@ public final class KueueNodes {
         namespaces.putAll(other.namespaces);
         otherPods.putAll(other.otherPods);
         hasPods |= other.hasPods;
+        heartbeat = Collections.max(List.of(heartbeat, other.heartbeat));
         hasStoredNodes |= other.hasStoredNodes;
     }
 
@@ -56,6 +62,12 @@ public final class KueueNodes {
                 .anyMatch(it -> it.at("type").text("").equalsIgnoreCase("Ready")
                         && it.at("status").text("").equalsIgnoreCase("True"));
         hasStoredNodes |= object.isStored();
+        object.at("status", "conditions")
+                .items()
+                .forEach(it -> it.at("lastHeartbeatTime")
+                        .optional(ManifestNode::time)
+                        .filter(heartbeat::isBefore)
+                        .ifPresent(time -> heartbeat = time));
         nodes.put(
                 object.name(),
                 TopologyNode.builder(object.name())
@@ -81,7 +93,14 @@ public final class KueueNodes {
                         .contains(object.at("status", "phase").text(""))) {
             Map<String, BigDecimal> requests = KueuePods.requests(object.at("spec"));
             requests.put("pods", BigDecimal.ONE);
-            otherPods.put(object.namespace() + "/" + object.name(), new OtherPod(node, requests));
+            otherPods.put(
+                    object.namespace() + "/" + object.name(),
+                    new OtherPod(
+                            node,
+                            requests,
+                            object.at("metadata", "ownerReferences").items().stream()
+                                    .anyMatch(it -> Set.of("DaemonSet", "Node")
+                                            .contains(it.at("kind").text("")))));
         }
     }
 
@@ -98,18 +117,37 @@ public final class KueueNodes {
         return Optional.ofNullable(namespaces.get(name));
     }
 
+    boolean hasPods() {
+        return hasPods;
+    }
+
+    /** The last time that a node reported. Empty if none has. */
+    public Optional<Instant> lastHeartbeat() {
+        return Optional.of(heartbeat).filter(it -> !it.equals(Instant.EPOCH));
+    }
+
     List<TopologyNode> nodes() {
-        Map<String, Map<String, BigDecimal>> used = new HashMap<>();
-        otherPods
-                .values()
-                .forEach(pod -> pod.requests()
-                        .forEach((resource, amount) -> used.computeIfAbsent(pod.node(), it -> new TreeMap<>())
-                                .merge(resource, amount, BigDecimal::add)));
+        Map<String, List<OtherPod>> byNode = otherPods.values().stream().collect(Collectors.groupingBy(OtherPod::node));
         return nodes.values().stream()
-                .<TopologyNode>map(it -> TopologyNode.builder(it.name())
-                        .from(it)
-                        .used(used.getOrDefault(it.name(), Map.of()))
-                        .build())
+                .<TopologyNode>map(node -> {
+                    Map<String, BigDecimal> allocatable = new TreeMap<>(node.allocatable());
+                    Map<String, BigDecimal> used = new TreeMap<>();
+                    byNode.getOrDefault(node.name(), List.of())
+                            .forEach(pod -> pod.requests().forEach((resource, amount) -> {
+                                if (pod.lasts()) {
+                                    allocatable.computeIfPresent(
+                                            resource,
+                                            (any, left) -> left.subtract(amount).max(BigDecimal.ZERO));
+                                } else {
+                                    used.merge(resource, amount, BigDecimal::add);
+                                }
+                            }));
+                    return TopologyNode.builder(node.name())
+                            .from(node)
+                            .allocatable(allocatable)
+                            .used(used)
+                            .build();
+                })
                 .toList();
     }
 }

@@ -76,7 +76,7 @@ public final class KueueQueues {
         }
         reader.addNodes();
         reader.noteNamespaces();
-        return reader.set.addAllNotModelled(reader.unsupported.all()).build();
+        return reader.unsupported.addTo(reader.set).build();
     }
 
     private void addTopology(ManifestNode object) {
@@ -90,7 +90,7 @@ public final class KueueQueues {
     }
 
     private void addNodes() {
-        if (!topologies.isEmpty()) {
+        if (!topologies.isEmpty() || nodes.hasPods()) {
             set.nodes(nodes.nodes());
             if (nodes.lacksPods()) {
                 set.addFindings(Finding.of(
@@ -183,14 +183,17 @@ public final class KueueQueues {
 
         unsupported.addIfPresent(
                 "admission checks (admissionChecksStrategy)",
-                spec.either("admissionChecksStrategy", "admissionChecks"));
+                spec.either("admissionChecksStrategy", "admissionChecks"),
+                Queue.parse(object.name()));
         if (!spec.at("admissionScope", "admissionMode")
                 .text("NoAdmissionFairSharing")
                 .equalsIgnoreCase("NoAdmissionFairSharing")) {
-            unsupported.add("admission fair sharing (admissionScope)", object);
+            unsupported.add("admission fair sharing (admissionScope)", object, Queue.parse(object.name()));
         }
         unsupported.addIfPresent(
-                "concurrent admission (concurrentAdmissionPolicy)", spec.at("concurrentAdmissionPolicy"));
+                "concurrent admission (concurrentAdmissionPolicy)",
+                spec.at("concurrentAdmissionPolicy"),
+                Queue.parse(object.name()));
         if (spec.at("namespaceSelector").isPresent() || object.isStored()) {
             namespaceSelectors.put(
                     object.name(), known(object, spec.at("namespaceSelector"), "matchLabels", "matchExpressions"));
@@ -293,7 +296,7 @@ public final class KueueQueues {
             set.addHeldLocalQueues(queue);
         }
         if (stopPolicy(spec) == ClusterQueue.StopPolicy.HOLD_AND_DRAIN) {
-            unsupported.add("the draining of a LocalQueue", object);
+            unsupported.add("the draining of a LocalQueue", object, queue);
         }
     }
 

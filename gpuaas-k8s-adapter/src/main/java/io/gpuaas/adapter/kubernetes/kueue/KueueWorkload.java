@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 
@@ -30,6 +31,9 @@ public final class KueueWorkload {
     public final Optional<Workload> present;
 
     public final Optional<Admission> admission;
+
+    /** Whether it backs off, or has a node that Kueue is replacing. Either passes by itself. */
+    public final boolean isUnsettled;
 
     private final Workload whole;
     private final Optional<Instant> started;
@@ -83,14 +87,17 @@ public final class KueueWorkload {
         present = Optional.of(object)
                 .filter(it -> finished.isEmpty() && (isActive || admission.isPresent()))
                 .map(it -> it.withLocation(() -> workload(object, reclaimable, ran)))
-                .map(it -> isActive ? it : it.withTimeLimit(Duration.ZERO));
+                .map(it -> isActive ? it : it.withTimeLimit(Duration.ZERO))
+                .map(it -> object.at("metadata", "annotations", "kueue.x-k8s.io/admission-gated-by")
+                                .isPresent()
+                        ? it.gated()
+                        : it);
+        isUnsettled = present.isPresent()
+                && (object.at("status", "requeueState", "requeueAt").isPresent()
+                        || !object.at("status", "unhealthyNodes").items().isEmpty());
         addUnsupported(object, ofAll);
         if (present.isPresent()) {
             addUnsupported(object, ofPresent);
-            ofPresent.addIfPresent("admission checks", object.at("status", "admissionChecks"));
-            ofPresent.addIfPresent(
-                    "the back-off after waitForPodsReady", object.at("status", "requeueState", "requeueAt"));
-            ofPresent.addIfPresent("the replacement of unhealthy nodes", object.at("status", "unhealthyNodes"));
         }
     }
 
@@ -104,21 +111,21 @@ public final class KueueWorkload {
         return podSet.at("name").text("main");
     }
 
-    private static void addUnsupported(ManifestNode object, UnsupportedFeatures unsupported) {
-
-        unsupported.addIfPresent("preemption gates", object.at("spec", "preemptionGates"));
-        unsupported.addIfPresent("elastic jobs", object.at("metadata", "annotations", "kueue.x-k8s.io/elastic-job"));
-        unsupported.addIfPresent("MultiKueue", object.at("status", "clusterName"));
+    private void addUnsupported(ManifestNode object, UnsupportedFeatures unsupported) {
+        BiConsumer<String, ManifestNode> check =
+                (feature, field) -> unsupported.addIfPresent(feature, field, whole.queue());
+        check.accept("preemption gates", object.at("spec", "preemptionGates"));
+        check.accept("elastic jobs", object.at("metadata", "annotations", "kueue.x-k8s.io/elastic-job"));
+        check.accept("MultiKueue", object.at("status", "clusterName"));
         for (ManifestNode pods : object.at("spec", "podSets").items()) {
-            unsupported.addIfPresent("partial admission", pods.at("minCount"));
+            ManifestNode spec = pods.at("template", "spec");
+            check.accept("partial admission (minCount)", pods.at("minCount"));
+            check.accept("devices that are claimed through DRA", spec.at("resourceClaims"));
             KueueTopologies.request(
                             pods.at("topologyRequest"),
-                            it -> unsupported.addIfPresent(it.path().replaceFirst(".*]\\.", ""), it))
-                    .ifPresent(any -> KueuePods.terms(pods.at("template", "spec"))
-                            .forEach(term ->
-                                    unsupported.addIfPresent("node affinity by matchFields", term.at("matchFields"))));
-            unsupported.addIfPresent(
-                    "devices that are claimed through DRA", pods.at("template", "spec", "resourceClaims"));
+                            it -> check.accept(it.path().replaceFirst(".*]\\.", ""), it))
+                    .ifPresent(any -> KueuePods.terms(spec)
+                            .forEach(term -> check.accept("node affinity by matchFields", term.at("matchFields"))));
         }
     }
 
