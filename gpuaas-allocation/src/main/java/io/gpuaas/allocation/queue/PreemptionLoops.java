@@ -37,9 +37,17 @@ final class PreemptionLoops {
             repeated.add(new Eviction(victim, by, byQueue));
         }
         if (count > MAX_EVICTIONS && barred.add(by)) {
-            preemptors.add(by.name());
-            repeated.forEach(it -> settings.add(describe(it)));
+            report();
         }
+    }
+
+    /** Puts the repeated evictions of this instant into the finding. */
+    void report() {
+        repeated.forEach(it -> {
+            preemptors.add(it.by().name());
+            settings.add(describe(it));
+        });
+        repeated.clear();
     }
 
     boolean isBarred(QueuedWorkload preemptor) {
@@ -97,13 +105,13 @@ final class PreemptionLoops {
         return Optional.of(
                 Finding.of(
                         Finding.Code.PREEMPTION_LOOP,
-                        "These preempt workloads that are then admitted again before them, without end: "
+                        "These preempt workloads that are then admitted before them, again and again: "
                                 + Texts.some(
                                         preemptors.stream().map(Texts::excerpt).toList()) + ". The model stopped them. "
                                 + settings.stream()
                                         .limit(MAX_EVICTIONS)
                                         .map(it -> it + ".")
                                         .collect(Collectors.joining(" ")),
-                        "Kueue may circle here too. It does when a victim can take back the quota that it has just freed. Change one of these settings."));
+                        "Kueue circles here too, without end or until its slowest victim has left, since a victim can take back the quota that it freed. Change one of these settings."));
     }
 }

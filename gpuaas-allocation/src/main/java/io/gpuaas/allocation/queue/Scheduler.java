@@ -10,7 +10,6 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 
 /** Runs Kueue's scheduling cycles until nothing changes, on one cohort tree or on all the trees that share nodes. */
@@ -74,12 +73,16 @@ final class Scheduler {
         simulator.loops.reset();
     }
 
-    /** Prefers victims with fewer evictions. One that is evicted again and again would otherwise starve the others. */
+    /** Prefers victims with fewer evictions. One that is evicted again and again would otherwise keep the others from leaving. */
     private QueuedWorkload nextToLeave() {
-        ToIntFunction<QueuedWorkload> repeats = simulator.loops::repeats;
-        return repeats.applyAsInt(leaving.first()) == 0
-                ? leaving.first()
-                : Collections.min(leaving, Comparator.comparingInt(repeats));
+        if (simulator.loops.repeats(leaving.first()) == 0) {
+            return leaving.first();
+        }
+        QueuedWorkload next = Collections.min(leaving, Comparator.comparingInt(simulator.loops::repeats));
+        if (next != leaving.first()) {
+            simulator.loops.report();
+        }
+        return next;
     }
 
     /** A head that resumes at a later flavor changes nothing else, so the cycles stop once the resume points repeat. */
