@@ -2,11 +2,9 @@ package io.gpuaas.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.testbed.Cluster;
 import java.io.IOException;
 import java.net.URLEncoder;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -18,7 +16,7 @@ import java.util.List;
 public final class MonthBenchmark {
     private static final int ROUNDS = Integer.getInteger("rounds", 7);
     private static final String SAMPLING = "three query_range calls";
-    private static final String NO_DIALECTS = "bill with no dialects";
+
     private static final List<String> SAMPLING_QUERIES = List.of(
             "count by (namespace, pod) (DCGM_FI_DEV_GPU_UTIL{pod!=\"\"})",
             "avg by (namespace, pod) (DCGM_FI_PROF_SM_ACTIVE{pod!=\"\"})",
@@ -35,18 +33,15 @@ public final class MonthBenchmark {
             // An untimed round warms the page cache for both, and lets the launcher do its one-off work.
             sample(month);
             month.bill("");
-            String noDialects = "--dialects="
-                    + Files.writeString(month.folder.resolve("none.yaml"), "without: " + Dialects.standard());
             Timings timings = new Timings();
             for (int round = 0; round < ROUNDS; round++) {
                 timings.add(SAMPLING, sample(month));
                 timings.add("bill", month.bill(""));
-                timings.add(NO_DIALECTS, month.bill("", noDialects));
+
                 timings.add("bill --dcgm-only", month.bill("", "--dcgm-only"));
                 timings.add("bill --read range", month.bill("", "--read=range"));
             }
             timings.report(SAMPLING, "bill", "bill --dcgm-only", "bill --read range");
-            timings.report(NO_DIALECTS, "bill");
         }
     }
 

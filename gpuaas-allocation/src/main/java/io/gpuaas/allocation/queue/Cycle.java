@@ -15,6 +15,12 @@ final class Cycle {
         }
     }
 
+    private enum Fit {
+        FITS,
+        NO_QUOTA,
+        NO_ROOM
+    }
+
     /** The heads to admit or to preempt for, in their order. */
     final List<Nomination> winners = new ArrayList<>(1);
 
@@ -40,9 +46,10 @@ final class Cycle {
     }
 
     private @Nullable Claim handle(Nomination first) {
-        Nomination it = !claims.isEmpty() && !first.assignments.isEmpty() && fits(first, false) && !fits(first, true)
-                ? first.again()
-                : first;
+        boolean isDecided =
+                claims.isEmpty() || (!first.fits() && first.victims.isEmpty() && first.assignments.isEmpty());
+        Fit fit = isDecided ? Fit.FITS : fitOf(first);
+        Nomination it = fit == Fit.NO_ROOM ? first.again() : first;
         QueueWorkloads queue = it.queue;
         queue.resumeAt = it.resumeAt;
         queue.resuming = it.resumeAt.length == 0 ? null : it.head;
@@ -54,8 +61,8 @@ final class Cycle {
             }
             return it.hasFlavors && queue.reservesQuota() ? new Claim(queue, it.reservation(), it.assignments) : null;
         }
-        if (!claims.isEmpty()
-                && (it.victims.stream().anyMatch(victim -> targeted.contains(victim.queued())) || !fits(it, true))) {
+        if (it.victims.stream().anyMatch(victim -> targeted.contains(victim.queued()))
+                || (it == first ? fit : fitOf(it)) != Fit.FITS) {
             return null;
         }
         queue.resuming = null;
@@ -67,16 +74,19 @@ final class Cycle {
     }
 
     /** Whether it would fit once its own victims, and those of earlier heads, had left. */
-    private boolean fits(Nomination it, boolean onNodesToo) {
-        List<Victim> own = it.victims.stream()
-                .filter(victim -> !targeted.contains(victim.queued()))
-                .toList();
+    private Fit fitOf(Nomination it) {
+        List<Victim> own = targeted.isEmpty()
+                ? it.victims
+                : it.victims.stream()
+                        .filter(victim -> !targeted.contains(victim.queued()))
+                        .toList();
         Victim.count(victims, -1);
         Victim.count(own, -1);
-        boolean fits = it.queue.node.fits(it.usage, true)
-                && (!onNodesToo || it.queue.quotas.nodes.now.hasRoomAt(it.assignments));
+        Fit fit = !it.queue.node.fits(it.usage, true)
+                ? Fit.NO_QUOTA
+                : it.queue.quotas.nodes.now.hasRoomAt(it.assignments) ? Fit.FITS : Fit.NO_ROOM;
         Victim.count(own, 1);
         Victim.count(victims, 1);
-        return fits;
+        return fit;
     }
 }

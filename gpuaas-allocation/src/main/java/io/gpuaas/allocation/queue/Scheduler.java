@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.queue;
 
+import io.gpuaas.allocation.topology.placement.Assignment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -25,6 +26,9 @@ final class Scheduler {
     private final QueueSimulator simulator;
     private boolean mustWake;
 
+    /** The room that was freed, and that the other trees have not been offered yet. */
+    private final List<Assignment> freed = new ArrayList<>();
+
     Scheduler(List<CohortTree> trees, QueueSimulator simulator) {
         this.trees = trees;
         this.simulator = simulator;
@@ -39,13 +43,21 @@ final class Scheduler {
     private void wake() {
         mustWake = false;
         for (CohortTree tree : trees) {
-            for (QueueWorkloads queue : tree.queues) {
-                if (tree.isDue || (queue.lacksRoom && simulator.retriesAcrossCohorts)) {
-                    queue.wake();
-                }
+            if (tree.isDue) {
+                tree.isDue = false;
+                tree.queues.forEach(QueueWorkloads::wake);
             }
-            tree.isDue = false;
         }
+    }
+
+    /** Other trees are retried only after the one that freed the room, and only if that left some. */
+    private void offerFreedRoom() {
+        if (freed.stream().anyMatch(simulator.quotas.nodes.now::hasAnyLeft)) {
+            for (CohortTree tree : trees) {
+                tree.queues.stream().filter(queue -> queue.lacksRoom).forEach(QueueWorkloads::wake);
+            }
+        }
+        freed.clear();
     }
 
     void evict(QueuedWorkload queued, QueueWorkloads queue) {
@@ -58,13 +70,18 @@ final class Scheduler {
 
     void forget(QueuedWorkload queued) {
         leaving.remove(queued);
+        if (simulator.retriesAcrossCohorts && trees.size() > 1) {
+            freed.addAll(queued.assignments);
+        }
     }
 
     void settle() {
         runUntilQuiet();
-        while (mustWake || !leaving.isEmpty()) {
+        while (mustWake || !leaving.isEmpty() || !freed.isEmpty()) {
             if (mustWake) {
                 wake();
+            } else if (leaving.isEmpty()) {
+                offerFreedRoom();
             } else {
                 simulator.release(nextToLeave());
             }

@@ -142,4 +142,31 @@ class WaitingForRoomTest {
 
         assertThat(state.waiting("big").orElseThrow().blockers()).containsExactly("on1", "on4");
     }
+
+    /** Kueue leaves b parked until some node or pod changes, which a replay takes to happen at once. */
+    @Test
+    void roomThatAnotherCohortFreesIsTakenInAReplay() {
+        QueueSet queues = racks().queues()
+                .with(ClusterQueue.builder("other")
+                        .addQuotas(Quota.gpus("h100", 8))
+                        .build());
+        Workload all = Workload.of("a", "q", 6, 8);
+        Workload late = Workload.of("b", "other", 8);
+
+        Replay replay = Replay.of(
+                WorkloadHistory.of(Stream.of(all, late)
+                        .map(it -> Submission.of(it, Instant.EPOCH, Duration.ofHours(1)))
+                        .toList()),
+                queues);
+
+        assertThat(replay.byQueue().get("other").meanWait()).contains(Duration.ofHours(1));
+        assertThat(QueueState.of(queues)
+                        .submit(all)
+                        .submit(late)
+                        .finish("a")
+                        .waiting("b")
+                        .orElseThrow()
+                        .reason())
+                .isEqualTo(Waiting.Reason.NOT_ITS_TURN);
+    }
 }

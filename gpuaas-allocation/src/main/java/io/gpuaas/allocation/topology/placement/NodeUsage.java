@@ -95,6 +95,20 @@ public final class NodeUsage {
         return hasRoom;
     }
 
+    /** Whether one of these leaves has some left of all that such pods take. */
+    public boolean hasAnyLeft(Assignment it) {
+        for (Leaf leaf : it.leaves) {
+            boolean hasAll = true;
+            for (int resource = 0; resource < resources; resource++) {
+                hasAll &= it.amounts[resource] == 0 || free(leaf, resource) > 0;
+            }
+            if (hasAll) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public boolean hasRoomFor(List<Demand> demands) {
         return demands.size() == 1 ? countsOf(demands.get(0).shape()).fits(demands.get(0)) : place(demands) != null;
     }

@@ -52,9 +52,13 @@ final class PodCounts {
 
     /** The domain of a level with the least room that still holds all the pods, or -1. */
     private int tightest(int level, int pods) {
+        return tightest(tree.levelStart[level], tree.levelStart[level + 1], pods);
+    }
+
+    private int tightest(int from, int to, int pods) {
         int best = -1;
         long least = Long.MAX_VALUE;
-        for (int domain = tree.levelStart[level]; domain < tree.levelStart[level + 1] && least > pods; domain++) {
+        for (int domain = from; domain < to && least > pods; domain++) {
             if (room[domain] >= pods && room[domain] < least) {
                 best = domain;
                 least = room[domain];
@@ -75,12 +79,16 @@ final class PodCounts {
                 ? new int[] {one}
                 : choose(
                         IntStream.range(tree.levelStart[level], tree.levelStart[level + 1])
+                                .filter(it -> room[it] > 0)
                                 .toArray(),
                         demand.pods(),
                         fillsGaps);
         // Kueue chooses among the children of all chosen domains, whatever it counted for each of those.
         for (; level < tree.lowestLevel(); level++) {
-            chosen = choose(childrenOf(chosen), demand.pods(), fillsGaps);
+            one = chosen.length == 1
+                    ? tightest(tree.firstChild[chosen[0]], tree.firstChild[chosen[0] + 1], demand.pods())
+                    : -1;
+            chosen = one >= 0 ? new int[] {one} : choose(childrenOf(chosen), demand.pods(), fillsGaps);
         }
         Leaf[] leaves = new Leaf[chosen.length];
         int[] pods = new int[chosen.length];
