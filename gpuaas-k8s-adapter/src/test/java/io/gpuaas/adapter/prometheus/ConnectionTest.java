@@ -77,6 +77,12 @@ class ConnectionTest {
         };
     }
 
+    /** Answers as a store that heeds selectors. */
+    private static void listValues(HttpExchange exchange) throws IOException {
+        boolean selectsNothing = exchange.getRequestURI().toString().contains("no_such_metric");
+        answer(200, selectsNothing ? VALUES.replace("\"GPU-1\"", "") : VALUES).handle(exchange);
+    }
+
     private static Set<String> ask(Prometheus.Builder prometheus) {
         try (SampleReader reader = prometheus.build().open()) {
             return reader.labelValues("UUID", List.of(Selector.of("up")), DAY);
@@ -95,12 +101,7 @@ class ConnectionTest {
 
     @Test
     void sendsTheTokenAndHeadersUnderThePathPrefixAndAsksForWholeAnswers() throws IOException {
-        String url = serve(exchange -> answer(
-                        200,
-                        exchange.getRequestURI().toString().contains("no_such_metric")
-                                ? VALUES.replace("\"GPU-1\"", "")
-                                : VALUES)
-                .handle(exchange));
+        String url = serve(ConnectionTest::listValues);
 
         assertThat(ask(Prometheus.builder(url + "/prometheus/api/v1/")
                         .bearerToken("t0ken\n")
@@ -160,7 +161,7 @@ class ConnectionTest {
         HttpsServer secure = HttpsServer.create(LOOPBACK, 0);
         secure.setHttpsConfigurator(new HttpsConfigurator(tls));
         server = secure;
-        String url = serve(answer(200, VALUES)).replace("http:", "https:");
+        String url = serve(ConnectionTest::listValues).replace("http:", "https:");
 
         assertFails(Prometheus.builder(url), "not trusted", "caFile");
         assertFails(Prometheus.builder(url.replace("127.0.0.1", "localhost")).caFile(pem), "not trusted", "localhost");
