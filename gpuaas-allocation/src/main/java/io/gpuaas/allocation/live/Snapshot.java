@@ -44,6 +44,10 @@ public final class Snapshot implements JsonResult {
     private static final Window ANY_HOUR = Window.of(Instant.EPOCH, Instant.EPOCH.plus(Duration.ofHours(1)));
 
     private final Usage usage;
+
+    /** What E is taken from. */
+    private final Usage work;
+
     private final List<Holder> holders;
     private final Map<String, Double> wattsByCard;
     private final OptionalDouble mebibytesUsed;
@@ -56,8 +60,15 @@ public final class Snapshot implements JsonResult {
         settings.exporterPods().ifPresent(meter::exporterPods);
         settings.migSlices().forEach(meter::migSlices);
         ContradictedCards contradicted = ContradictedCards.in(scrapes);
-        Ledger ledger = meter.build().project(contradicted.withoutProfiling(scrapes), ANY_HOUR);
+        List<Scrape> believed = contradicted.withoutProfiling(scrapes);
+        Ledger ledger = meter.build().project(believed, ANY_HOUR);
         usage = ledger.usage();
+        // How hard the cards work does not depend on who holds them.
+        work = usage.allocation().isPresent()
+                ? usage
+                : meter.build()
+                        .project(believed.stream().map(Snapshot::asIfFree).toList(), ANY_HOUR)
+                        .usage();
         holders = ledger.holdings()
                 .map(holding -> holderOf(holding, settings))
                 .sorted(Comparator.comparing((Holder holder) -> holder.owner().toString())
@@ -162,6 +173,15 @@ public final class Snapshot implements JsonResult {
                         sample -> sample.series().uuid(), Collectors.averagingDouble(DcgmSample::value)));
     }
 
+    private static Scrape asIfFree(Scrape scrape) {
+        return Scrape.of(
+                scrape.source(),
+                scrape.samples().stream()
+                        .map(it ->
+                                Sample.of(it.metric(), it.labels().with(Translated.NO_HOLDERS_LABEL, ""), it.value()))
+                        .toList());
+    }
+
     private static boolean showsCards(Scrape scrape) {
         return scrape.samples().stream().anyMatch(sample -> DcgmDialect.isOfACard(sample.metric(), sample.labels()));
     }
@@ -197,14 +217,14 @@ public final class Snapshot implements JsonResult {
         return usage.utilization();
     }
 
-    /** E: A x U, plus any work on cards that nobody holds. */
+    /** E: A x U, plus any work on cards that nobody holds. If no card's holders are known, it is the mean activity of all. */
     public OptionalDouble effective() {
-        return usage.effective();
+        return work.effective();
     }
 
     /** The gauge behind U and E: {@code SM_ACTIVE}, {@code GR_ENGINE_ACTIVE}, {@code GPU_UTIL}, another exporter's own, or {@code mixed}. */
     public Optional<String> activityMetric() {
-        return usage.activityMetric();
+        return work.activityMetric();
     }
 
     /** The cards' total power. Each card counts once, however many series repeat its reading. */
