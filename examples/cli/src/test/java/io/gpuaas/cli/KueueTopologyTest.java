@@ -171,14 +171,17 @@ class KueueTopologyTest {
                                         "namespaceSelector: {}",
                                         "namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: in}}")
                         + local.formatted("in")
-                        + local.formatted("out"));
+                        + local.formatted("out")
+                        + local.formatted("out").replace("name: q", "name: own"));
 
         QueueState state = KueueObjects.read(dump)
                 .state()
                 .submit(Workload.of("a", "in/q", 1))
-                .submit(Workload.of("b", "out/q", 1));
+                .submit(Workload.of("b", "out/q", 1))
+                .submit(Workload.of("c", "own", 1))
+                .submit(Workload.of("d", "q", 1));
 
-        assertThat(state.admitted()).containsOnlyKeys("a");
+        assertThat(state.admitted()).containsOnlyKeys("a", "d");
         assertThat(state.waiting("b").orElseThrow().message()).contains("namespaceSelector");
     }
 

@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.queue;
 
 import io.gpuaas.allocation.topology.PlacedPods;
+import io.gpuaas.metrics.exporter.CardResources;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.text.Texts;
@@ -74,7 +75,7 @@ public abstract class Admission implements JsonResult {
     /** The flavors of its GPUs, or all its flavors if it has no GPU, separated by commas. */
     public String flavor() {
         Predicate<String> hasGpus = flavor ->
-                usage().getOrDefault(flavor, Map.of()).keySet().stream().anyMatch(Amounts::isGpu);
+                usage().getOrDefault(flavor, Map.of()).keySet().stream().anyMatch(CardResources::includes);
         boolean anyHas = usage().keySet().stream().anyMatch(hasGpus);
         return usage().keySet().stream()
                 .filter(it -> !anyHas || hasGpus.test(it))

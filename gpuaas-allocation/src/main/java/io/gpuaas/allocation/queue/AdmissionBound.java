@@ -124,8 +124,8 @@ final class AdmissionBound {
 
     private long changes;
 
-    AdmissionBound(ClusterQueue queue, QuotaNode node, boolean isFair) {
-        this.mayPreemptToBorrow = isFair || queue.borrowWithinCohort().isPresent();
+    AdmissionBound(ClusterQueue queue, QuotaNode node, boolean mayPreemptToBorrow) {
+        this.mayPreemptToBorrow = mayPreemptToBorrow;
         this.queue = queue;
         this.node = node;
     }

@@ -1,12 +1,10 @@
 package io.gpuaas.allocation.queue;
 
-import io.gpuaas.metrics.dialect.Wildcards;
-import io.gpuaas.metrics.exporter.Dialects;
+import io.gpuaas.metrics.exporter.CardResources;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.regex.Pattern;
 
 /** Resource amounts as whole units: millionths for CPUs and GPUs, and ones for all else, such as bytes. */
 final class Amounts {
@@ -19,20 +17,7 @@ final class Amounts {
     private Amounts() {}
 
     private static int decimals(String resource) {
-        return resource.equals("cpu") || isGpu(resource) ? 6 : 0;
-    }
-
-    /** Whether a unit of the resource is a whole accelerator, of any make. */
-    static boolean isGpu(String resource) {
-        return resource.endsWith("/gpu")
-                || (resource.contains("/") && OtherCards.NAMES.matcher(resource).matches());
-    }
-
-    /** A class of its own, so that the dialects are read only if a queue has such a resource. */
-    private static final class OtherCards {
-        static final Pattern NAMES = Pattern.compile(Wildcards.regex(Dialects.standard().accelerators().stream()
-                .flatMap(it -> it.resources().stream())
-                .toList()));
+        return resource.equals("cpu") || CardResources.includes(resource) ? 6 : 0;
     }
 
     /** Rounds CPUs and GPUs down, so that seven sevenths fit in one. Rounds other resources up, as Kubernetes does. */

@@ -6,6 +6,7 @@ import io.gpuaas.allocation.topology.placement.Assignment;
 import io.gpuaas.allocation.topology.placement.Demand;
 import io.gpuaas.allocation.topology.placement.DomainTree;
 import io.gpuaas.allocation.topology.placement.NodeUsage;
+import io.gpuaas.metrics.exporter.CardResources;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.text.Texts;
 import java.util.ArrayList;
@@ -130,7 +131,8 @@ final class EquivalentWorkloads {
                         ? Optional.of("has no topology, and it asks for one").filter(it -> isPlaced && asksOfIt)
                         : topologyMismatch(tree.topology, pods, isPlaced))
                 .or(() -> pods.mismatchWith(flavor))
-                .or(() -> model.filter(it -> part.keySet().stream().anyMatch(Amounts::isGpu) && !flavor.isOf(it))
+                .or(() -> model.filter(
+                                it -> part.keySet().stream().anyMatch(CardResources::includes) && !flavor.isOf(it))
                         .map(it -> "is no " + Texts.excerpt(it.name())));
         return new Choice(
                 flavor.name(),

@@ -2,6 +2,7 @@ package io.gpuaas.allocation.queue;
 
 import io.gpuaas.allocation.topology.TopologyNode;
 import io.gpuaas.allocation.topology.TopologyRequest;
+import io.gpuaas.metrics.exporter.CardResources;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Internal;
@@ -88,7 +89,7 @@ public abstract class PodSet {
     @Internal
     public BigDecimal gpusPerPod() {
         return requests().entrySet().stream()
-                .filter(it -> Amounts.isGpu(it.getKey()))
+                .filter(it -> CardResources.includes(it.getKey()))
                 .map(Map.Entry::getValue)
                 .reduce(BigDecimal.ZERO, BigDecimal::add);
     }

@@ -2,6 +2,7 @@ package io.gpuaas.allocation.queue;
 
 import io.gpuaas.allocation.topology.Topology;
 import io.gpuaas.allocation.topology.TopologyNode;
+import io.gpuaas.metrics.exporter.CardResources;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.party.Queue;
@@ -161,7 +162,7 @@ public abstract class QueueSet {
     /** All nominal quota of GPUs, the cohorts' own included. */
     public BigDecimal gpus() {
         return allQuotas()
-                .filter(it -> Amounts.isGpu(it.resource()))
+                .filter(it -> CardResources.includes(it.resource()))
                 .map(Quota::nominal)
                 .reduce(BigDecimal.ZERO, BigDecimal::add);
     }

@@ -44,7 +44,7 @@ final class QueueWorkloads {
         this.spec = spec;
         this.node = node;
         this.quotas = quotas;
-        this.admissionBound = new AdmissionBound(spec, node, quotas.isFair());
+        this.admissionBound = new AdmissionBound(spec, node, mayPreemptToBorrow());
     }
 
     EquivalentWorkloads equivalentsOf(QueuedWorkload queued) {

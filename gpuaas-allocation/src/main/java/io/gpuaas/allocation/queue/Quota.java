@@ -1,6 +1,7 @@
 package io.gpuaas.allocation.queue;
 
 import io.gpuaas.metrics.dialect.NvidiaNames;
+import io.gpuaas.metrics.exporter.CardResources;
 import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.value.Internal;
 import java.math.BigDecimal;
@@ -77,6 +78,6 @@ public abstract class Quota {
     /** Whether it counts whole accelerators, of any make. */
     @Internal
     public boolean isOfGpus() {
-        return Amounts.isGpu(resource());
+        return CardResources.includes(resource());
     }
 }

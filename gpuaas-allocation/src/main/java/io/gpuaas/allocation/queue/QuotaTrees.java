@@ -138,8 +138,15 @@ final class QuotaTrees {
         return isAmong(set.heldLocalQueues(), queue) || isUnselected(queue);
     }
 
+    /** A name with no namespace is kept out only if every LocalQueue of that name is. */
     boolean isUnselected(Queue queue) {
-        return set.unselectedLocalQueues().contains(queue);
+        Set<Queue> unselected = set.unselectedLocalQueues();
+        return queue.namespace().isPresent()
+                ? unselected.contains(queue)
+                : isAmong(unselected, queue)
+                        && set.localQueues().keySet().stream()
+                                .filter(it -> it.name().equals(queue.name()))
+                                .allMatch(unselected::contains);
     }
 
     private static boolean isAmong(Set<Queue> all, Queue queue) {

@@ -7,6 +7,7 @@ import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.ledger.table.LedgerData;
 import io.gpuaas.allocation.ledger.table.MeteredPeriod;
 import io.gpuaas.allocation.ledger.table.RowOrigin;
+import io.gpuaas.metrics.exporter.CardResources;
 import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
@@ -95,7 +96,7 @@ public final class Replay implements JsonResult {
         long kept = outcome.isFinished ? ran : ran - ran % checkpointEvery;
         outcome.lost += ran - kept;
         Optional<CardModel> ofFlavor = Objects.requireNonNull(queued.held).keySet().stream()
-                .filter(it -> Amounts.isGpu(it.resource()))
+                .filter(it -> CardResources.includes(it.resource()))
                 .findFirst()
                 .map(it -> models.get(it.flavor()));
         outcome.runs.add(new Outcome.Run(
@@ -108,7 +109,7 @@ public final class Replay implements JsonResult {
 
     private void reportPassingStates() {
         List<String> names = queues.nodes().stream()
-                .filter(it -> !it.isSchedulable() || it.used().keySet().stream().anyMatch(Amounts::isGpu))
+                .filter(it -> !it.isSchedulable() || it.used().keySet().stream().anyMatch(CardResources::includes))
                 .filter(it -> queues.flavors().stream()
                         .anyMatch(flavor -> flavor.topology().isPresent() && flavor.covers(it)))
                 .map(it -> Texts.excerpt(it.name()))

@@ -3,6 +3,7 @@ package io.gpuaas.allocation.queue;
 import io.gpuaas.allocation.topology.TopologyNode;
 import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.allocation.topology.placement.Demand;
+import io.gpuaas.metrics.exporter.CardResources;
 import io.gpuaas.model.text.Texts;
 import java.math.BigDecimal;
 import java.util.Comparator;
@@ -75,7 +76,7 @@ final class RoomReasons {
                     .filter(i -> demand.shape().amounts[i] > Math.max(0, some.now.free(leaf, i)))
                     .mapToObj(some.resources::get)
                     .toList();
-            scarce.addAll(lacking.stream().anyMatch(Amounts::isGpu) ? List.of() : lacking);
+            scarce.addAll(lacking.stream().anyMatch(CardResources::includes) ? List.of() : lacking);
         });
         return (unusable == 0
                         ? ""
@@ -113,7 +114,7 @@ final class RoomReasons {
         List<String> names = demand.shape()
                 .allowedLeaves()
                 .flatMap(it -> it.nodes.stream())
-                .filter(it -> it.used().keySet().stream().anyMatch(Amounts::isGpu))
+                .filter(it -> it.used().keySet().stream().anyMatch(CardResources::includes))
                 .map(TopologyNode::name)
                 .toList();
         return names.isEmpty() ? "" : " Pods that Kueue did not place hold GPUs on " + Texts.some(names) + ".";

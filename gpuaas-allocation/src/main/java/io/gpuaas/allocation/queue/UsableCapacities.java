@@ -6,6 +6,7 @@ import io.gpuaas.allocation.topology.UsableCapacity;
 import io.gpuaas.allocation.topology.placement.DomainTree;
 import io.gpuaas.allocation.topology.placement.Leaf;
 import io.gpuaas.metrics.dialect.NvidiaNames;
+import io.gpuaas.metrics.exporter.CardResources;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,7 +57,7 @@ final class UsableCapacities {
         List<Flavor> placing =
                 set.flavors().stream().filter(it -> it.topology().isPresent()).toList();
         List<TopologyNode> nodes = set.nodes().stream()
-                .filter(it -> it.allocatable().keySet().stream().anyMatch(Amounts::isGpu)
+                .filter(it -> it.allocatable().keySet().stream().anyMatch(CardResources::includes)
                         && placing.stream().noneMatch(flavor -> flavor.covers(it)))
                 .toList();
         QueueSet byHost = QueueSet.builder()
@@ -87,7 +88,7 @@ final class UsableCapacities {
                 .addAllTolerations(counts.keySet().stream()
                         .filter(it ->
                                 counts.getOrDefault(it, 0L) == tree.leaves().size()
-                                        || Amounts.isGpu(it.split("[=:]", -1)[0]))
+                                        || CardResources.includes(it.split("[=:]", -1)[0]))
                         .toList())
                 .build();
         return tree.leaves().stream()
@@ -107,7 +108,7 @@ final class UsableCapacities {
             BigDecimal own = freeGpus(nodes, leaf);
             BigDecimal all = leaf.nodes.stream()
                     .flatMap(it -> it.allocatable().entrySet().stream())
-                    .filter(it -> Amounts.isGpu(it.getKey()))
+                    .filter(it -> CardResources.includes(it.getKey()))
                     .map(Map.Entry::getValue)
                     .reduce(BigDecimal.ZERO, BigDecimal::add);
             domainOf.apply(leaf).filter(it -> own.signum() > 0).ifPresent(domain -> {
@@ -132,7 +133,7 @@ final class UsableCapacities {
 
     private static BigDecimal freeGpus(FlavorNodes nodes, Leaf leaf) {
         return IntStream.range(0, nodes.resources.size())
-                .filter(i -> Amounts.isGpu(nodes.resources.get(i)))
+                .filter(i -> CardResources.includes(nodes.resources.get(i)))
                 .mapToObj(i -> Amounts.amount(nodes.resources.get(i), Math.max(0, nodes.now.free(leaf, i))))
                 .reduce(BigDecimal.ZERO, BigDecimal::add);
     }

@@ -2,6 +2,7 @@ package io.gpuaas.allocation.queue;
 
 import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.metrics.dialect.NvidiaNames;
+import io.gpuaas.metrics.exporter.CardResources;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.finding.SafeText;
 import io.gpuaas.model.hardware.CardModel;
@@ -69,7 +70,7 @@ public abstract class Workload {
         return ImmutableWorkload.builder()
                 .from(this)
                 .podSets(podSets().stream()
-                        .map(it -> it.requests().keySet().stream().anyMatch(Amounts::isGpu)
+                        .map(it -> it.requests().keySet().stream().anyMatch(CardResources::includes)
                                 ? new PodSet.Builder()
                                         .from(it)
                                         .topology(request)
@@ -121,7 +122,7 @@ public abstract class Workload {
 
     /** Whole GPUs of any maker. MIG instances are resources of their own. */
     public BigDecimal gpus() {
-        return total(Amounts::isGpu);
+        return total(CardResources::includes);
     }
 
     private BigDecimal total(Predicate<String> resources) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.gpuaas.allocation.io.Json;
+import io.gpuaas.metrics.exporter.CardResources;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.text.Texts;
 import java.util.List;
@@ -42,7 +43,7 @@ final class NodeResourceTopologies {
     }
 
     private static NumaNode numaNode(JsonNode zone) {
-        Predicate<String> gpus = it -> it.endsWith("/gpu");
+        Predicate<String> gpus = CardResources::includes;
         return new NumaNode(
                 zone.path("name").asText(),
                 amount(zone, gpus, "capacity"),

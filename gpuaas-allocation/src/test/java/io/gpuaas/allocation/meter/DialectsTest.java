@@ -75,9 +75,9 @@ class DialectsTest {
     amd_com_gpu=64 | amd_com_gpu_product_name=MI300X amd_com_gpu_compute_memory_partition=cpx_nps4 | amd_com_gpu=2 | 8 | 0.25 | MI300X
     amd_com_gpu=24 | amd_com_gpu_product_name=MI300A amd_com_compute_memory_partition=cpx_nps1 | amd_com_gpu=3 | 4 | 0.5 | MI300A
     amd_com_cpx_nps4=16 amd_com_spx_nps1=6 | amd_com_gpu_product_name=MI300X | amd_com_cpx_nps4=4 | 8 | 0.5 | MI300X
-    huawei_com_Ascend910=8 | node_kubernetes_io_npu_chip_name=910B3 | huawei_com_Ascend910=4 | 8 | 4 | 910B3
-    huawei_com_Ascend310P=2 huawei_com_Ascend310P_2c=8 | node_kubernetes_io_npu_chip_name=310P3 | huawei_com_Ascend310P_2c=1 | 4 | 0.25 | 310P3
-    huawei_com_npu_core=16 | node_kubernetes_io_npu_chip_name=310P3 | huawei_com_npu_core=4 | 2 | 0.5 | 310P3
+    huawei_com_Ascend910=8 | node_kubernetes_io_npu_chip_name=910B3 | huawei_com_Ascend910=4 | 8 | 4 | 910B3-Ascend-V1
+    huawei_com_Ascend310P=2 huawei_com_Ascend310P_2c=8 | node_kubernetes_io_npu_chip_name=310P3 | huawei_com_Ascend310P_2c=1 | 4 | 0.25 | 310P3-Ascend-V1
+    huawei_com_npu_core=16 | node_kubernetes_io_npu_chip_name=310P3 | huawei_com_npu_core=4 | 2 | 0.5 | 310P3-Ascend-V1
     aws_amazon_com_neuron=16 aws_amazon_com_neuroncore=128 | node_kubernetes_io_instance_type=trn2.48xlarge | aws_amazon_com_neuroncore=12 | 16 | 1.5 | trn2.48xlarge
     aws_amazon_com_neuroncore=12 | node_kubernetes_io_instance_type=inf2.24xlarge | aws_amazon_com_neuroncore=1 | 6 | 0.5 | inf2.24xlarge
     google_com_tpu=4 | cloud_google_com_gke_tpu_accelerator=tpu7x | google_com_tpu=4 | 4 | 4 | tpu7x
@@ -320,5 +320,123 @@ class DialectsTest {
         """));
 
         assertThat(now).hasToString("1 of 2 cards held, and 1 unobserved: A 100.0%, U 30.0%, E 30.0%");
+    }
+
+    @Test
+    void aChipletOfATpu7xIsHalfAChip() {
+        for (int chiplet = 0; chiplet < 8; chiplet++) {
+            String device = "node=n make=cloud-tpu model=tpu7x accelerator_id=9-" + chiplet;
+            gauge("duty_cycle_node", device, chiplet < 4 ? 0 : 10 * chiplet);
+            if (chiplet >= 4) {
+                gauge("duty_cycle", device + " namespace=ns pod=a container=main", 10 * chiplet);
+            }
+        }
+        gauge("duty_cycle_node", "node=m make=cloud-tpu model=tpu-v5-lite-podslice accelerator_id=8-0", 0);
+        gauge("duty_cycle_node", "node=m make=cloud-tpu model=tpu-v5-lite-podslice accelerator_id=8-1", 0);
+
+        Ledger ledger = meter(Dialects.standard());
+
+        assertThat(ledger.where("node", "n").usage().capacity()).contains(GpuTime.ofHours(4));
+        assertThat(ledger.where("node", "m").usage().capacity()).contains(GpuTime.ofHours(2));
+        assertThat(ledger.usage().allocated()).isEqualTo(GpuTime.ofHours(2));
+        assertThat(ledger.usage().utilization()).hasValue(0.55);
+    }
+
+    private void neuronCores(String type, double... activity) {
+        for (int core = 0; core < activity.length; core++) {
+            gauge(
+                    "neuroncore_utilization_ratio",
+                    "node=n instance_id=i-1 instance_type=" + type + " neuroncore=" + core,
+                    activity[core]);
+        }
+    }
+
+    @Test
+    void aNodeThatShowsItsPhysicalCoresHasNoMoreDevicesThanItOffers() {
+        node("aws_amazon_com_neuron=2 aws_amazon_com_neuroncore=16", "");
+        pod("a", "aws_amazon_com_neuroncore=4");
+        neuronCores("trn2.48xlarge", new double[16]);
+
+        Usage usage = meter(Dialects.standard()).where("model", "trn2.48xlarge").usage();
+
+        assertThat(usage.capacity()).contains(GpuTime.ofHours(2));
+        assertThat(hours(usage.allocated())).isEqualTo(0.5);
+    }
+
+    @Test
+    void aPodWithSomeCoresDoesNotGetTheMeanOfItsDevice() {
+        node("aws_amazon_com_neuron=1 aws_amazon_com_neuroncore=2", "");
+        pod("a", "aws_amazon_com_neuroncore=1");
+        neuronCores("inf2.xlarge", 0.8, 0);
+
+        Usage usage = meter(Dialects.standard()).usage();
+
+        assertThat(hours(usage.allocated())).isEqualTo(0.5);
+        assertThat(usage.utilization()).isEmpty();
+    }
+
+    @Test
+    void aChipHasOneNameWithOrWithoutItsExporter() {
+        node("huawei_com_Ascend910=2", "node_kubernetes_io_npu_chip_name=910B3");
+        gauge("npu_chip_info_utilization", "node=m vdie_id=1 model_name=910B3-Ascend-V1", 0);
+
+        assertThat(meter(Dialects.standard())
+                        .where("model", "910B3-Ascend-V1")
+                        .usage()
+                        .capacity())
+                .contains(GpuTime.ofHours(3));
+    }
+
+    @Test
+    void partitionsThatCannotBeGroupedIntoCardsAreRefused() {
+        gauge("gpu_gfx_activity", "hostname=n gpu_id=0 gpu_compute_partition_type=spx", 0);
+        for (int id = 1; id <= 8; id++) {
+            gauge(
+                    "gpu_gfx_busy_instantaneous",
+                    "hostname=n xcc_index=0 gpu_compute_partition_type=cpx gpu_id=" + id,
+                    0);
+        }
+
+        assertThatThrownBy(() -> meter(Dialects.standard())).hasMessageContaining("Give the machine's cards one mode");
+    }
+
+    /** Each node has two cards. The exporter names no job. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+    cpx cpx | gres/gpu=4                         | n1      | 0.5 | 0
+    cpx cpx | gres/gpu=4,gres/gpu:mi300x=4       | n1      | 0.5 | 0
+    cpx cpx | gres/gpu=24                        | n[1-2]  | 3   | 0
+    spx spx | gres/gpu=3                         | n[1-2]  | 3   | 0
+    spx cpx | gres/gpu=1                         | n1      | 0   | 2
+    spx cpx | gres/gpu=1,gres/gpu:mi300x=1       | n1      | 1   | 0
+    spx cpx | gres/gpu=2,gres/gpu:mi300x_cpx=2   | n1      | 0.25 | 0
+    """)
+    void aJobsGpusAreTheDevicesThatItsNodesHave(
+            String modes, String tres, String nodes, double held, double unobserved) {
+        for (String node : List.of("n1", "n2")) {
+            int id = 0;
+            for (String mode : modes.split(" ", -1)) {
+                String card = "hostname=" + node + " card_series=MI300X gpu_compute_partition_type=" + mode
+                        + " serial_number=" + node + id;
+                for (int i = 0; i < (mode.equals("cpx") ? 8 : 1); i++) {
+                    gauge(
+                            mode.equals("cpx") ? "gpu_gfx_busy_instantaneous" : "gpu_gfx_activity",
+                            card + " gpu_id=" + id++,
+                            0);
+                }
+            }
+        }
+        Sacct jobs =
+                Sacct.parse("JobID|JobIDRaw|State|Start|End|ElapsedRaw|Suspended|AllocTRES|NodeList\n1|1|COMPLETED|"
+                        + Scrapes.at(0).getEpochSecond() + "|" + Scrapes.at(60).getEpochSecond() + "|3600|00:00:00|"
+                        + tres + "|" + nodes + "\n");
+
+        Usage usage = Meter.standard()
+                .read(kube.dcgm.samples, jobs, Window.of(Scrapes.at(0), Scrapes.at(60)))
+                .usage();
+
+        assertThat(usage.capacity()).contains(GpuTime.ofHours(4));
+        assertThat(hours(usage.allocated())).isEqualTo(held);
+        assertThat(hours(usage.unobserved().orElseThrow())).isEqualTo(unobserved);
     }
 }

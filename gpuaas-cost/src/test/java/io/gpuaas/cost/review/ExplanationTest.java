@@ -22,6 +22,8 @@ import io.gpuaas.model.quantity.Money;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Small fleets whose figures can be worked by hand. A card-hour is USD 2.50. */
 class ExplanationTest {
@@ -103,14 +105,15 @@ class ExplanationTest {
                 .isCloseTo(1.25, within(0.03));
     }
 
-    @Test
-    void quotaTakesNoMoreCardsThanWereAskedForAndCopiesCountOnce() {
+    @ParameterizedTest
+    @ValueSource(strings = {"nvidia.com/gpu", "google.com/tpu", "huawei.com/Ascend910"})
+    void quotaTakesNoMoreCardsThanWereAskedForAndCopiesCountOnce(String resource) {
         fleet.leaveFree(0, 0, 0, fleet.length, Cause.NO_DEMAND);
         for (String replica : List.of("leader", "follower")) {
             Labels queue = Labels.of("cluster_queue", "a", "replica_role", replica);
             fleet.store.add(
                     "kueue_cluster_queue_resource_pending",
-                    queue.with("resource", "nvidia.com/gpu"),
+                    queue.with("resource", resource),
                     0,
                     fleet.length,
                     time -> time < 4 * HOUR ? 3 : 0);

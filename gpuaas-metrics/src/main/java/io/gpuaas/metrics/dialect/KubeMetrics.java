@@ -90,7 +90,6 @@ public final class KubeMetrics {
 
     public static final String KUEUE_ASKED = "kueue_cluster_queue_resource_pending";
     public static final String KUEUE_WAITS = "kueue_admission_wait_time_seconds_count";
-    public static final LabelMatcher KUEUE_GPUS = LabelMatcher.of("resource", LabelMatcher.Operator.MATCHES, ".+/gpu");
 
     public static final String READY_AT = "kube_pod_status_ready_time";
     public static final String CORDONED = "kube_node_spec_unschedulable";

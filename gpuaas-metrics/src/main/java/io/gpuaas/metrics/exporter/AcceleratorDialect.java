@@ -40,13 +40,13 @@ public abstract class AcceleratorDialect extends Dialect {
     /** The labels that together identify a device with no {@link #cardLabel}. The last is its number on its machine. */
     public abstract List<String> deviceLabels();
 
-    /** Whether that number counts {@link #cores}. The cores of a card are averaged. */
+    /** Whether that number, or the one that ends the {@link #cardLabel}, counts {@link #cores}. The cores of a card are averaged. */
     @Value.Default
     public boolean seriesPerCore() {
         return false;
     }
 
-    /** The model's name by a pattern of a label's value. The first that fits counts, and "" means that the value names no model. */
+    /** The model's name by a pattern of a label's value. The first that fits counts, {@code *} in a name stands for the value, and "" means that it names no model. */
     public abstract Map<String, String> modelNames();
 
     /** The exporter's own label for its machine. Without it, the scrape target's node label or host name counts. */
@@ -112,6 +112,14 @@ public abstract class AcceleratorDialect extends Dialect {
                 .map(CardPart::perCard);
     }
 
+    /** The label that has, or ends in, a device's number on its machine. */
+    @Internal
+    public String numberLabel() {
+        return deviceLabels().isEmpty()
+                ? cardLabel().orElseThrow()
+                : deviceLabels().get(deviceLabels().size() - 1);
+    }
+
     /** The name of a model as a label spells it, or "". */
     @Internal
     public String modelNamed(String value) {
@@ -120,7 +128,7 @@ public abstract class AcceleratorDialect extends Dialect {
                 : modelNames().entrySet().stream()
                         .filter(it -> Wildcards.matches(it.getKey(), value))
                         .findFirst()
-                        .map(Map.Entry::getValue)
+                        .map(it -> it.getValue().replace("*", value))
                         .orElse(value);
     }
 
@@ -165,8 +173,10 @@ public abstract class AcceleratorDialect extends Dialect {
                         || (!deviceLabels().isEmpty() && !partitions().isEmpty()),
                 "modeLabel needs partitions, and deviceLabels to tell them apart");
         Names.require(
-                !seriesPerCore() || (cardLabel().isEmpty() && !cores().isEmpty()),
-                "seriesPerCore needs cores, and deviceLabels in place of cardLabel");
+                !seriesPerCore()
+                        || (!cores().isEmpty()
+                                && (cardLabel().isEmpty() || deviceLabels().isEmpty())),
+                "seriesPerCore needs cores, and only one of cardLabel and deviceLabels");
         Names.require(
                 allResources().stream()
                         .noneMatch(it -> it.startsWith(NvidiaNames.DOMAIN + "/") || it.equals("gres/gpu")),

@@ -184,4 +184,10 @@ public final class Dialects {
     public String toString() {
         return all.stream().map(Dialect::name).toList().toString();
     }
+
+    /** The patterns of the accelerators' resources of which one unit is a card, as Kubernetes spells them. */
+    @Internal
+    public List<String> cardResources() {
+        return accelerators().stream().flatMap(it -> it.resources().stream()).toList();
+    }
 }

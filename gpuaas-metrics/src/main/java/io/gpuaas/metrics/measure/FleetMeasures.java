@@ -50,13 +50,16 @@ final class FleetMeasures {
         Expr heldCards = held.sum(ALL).orZero();
         cards = rules.single(
                 "platform:gpu_cards:count", devices.cards.count(ALL).orZero());
+        Expr observed = devices.observedCards.count(ALL);
+        Expr noHolderIsKnown = devices.cards.count(ALL).unlessOn(ALL, observed);
         allocation = rules.single(
                 "platform:gpu_allocated_ratio:dcgm",
-                ratioOrZero(heldCards, devices.observedCards.count(ALL).orZero()));
+                ratioOrZero(heldCards, observed.orZero()).unlessOn(ALL, noHolderIsKnown));
         // U is 0 if nothing is held, and absent if the held cards have no activity gauge.
         utilization = rules.single(
                 "platform:gpu_sm_active:avg_allocated",
-                Devices.mean(devices.activity, held, ALL).or(heldCards.apply(Operator.EQUAL, 0)));
+                Devices.mean(devices.activity, held, ALL)
+                        .or(heldCards.apply(Operator.EQUAL, 0).unlessOn(ALL, noHolderIsKnown)));
         Expr unownedWork = devices.share
                 .unlessOn(DEVICE, devices.holders)
                 .apply(Operator.TIMES, devices.activity)
@@ -64,7 +67,11 @@ final class FleetMeasures {
         effective = rules.single(
                 "platform:gpu_sm_active:avg_all",
                 ratioOrZero(
-                        utilization.expr().apply(Operator.TIMES, heldCards).apply(Operator.PLUS, unownedWork.orZero()),
+                        utilization
+                                .expr()
+                                .apply(Operator.TIMES, heldCards)
+                                .or(heldCards.apply(Operator.EQUAL, 0))
+                                .apply(Operator.PLUS, unownedWork.orZero()),
                         cards.expr()));
 
         holderCards = devices.holdings

@@ -95,7 +95,7 @@ final class OtherDevices {
                 .map(it -> readings(dialect, it))
                 .toList());
         if (dialect.seriesPerCore()) {
-            series = series.labelJoin(CORE, "/", List.of(CORE, numberLabel(dialect)));
+            series = series.labelJoin(CORE, "/", List.of(CORE, dialect.numberLabel()));
         }
         return withHolder(dialect, withCard(dialect, withHost(dialect, series)));
     }
@@ -130,11 +130,7 @@ final class OtherDevices {
                                 List.of("gpuaas_address")));
         return dialect.deviceLabels().isEmpty()
                 ? labelled
-                : labelled.labelJoin("gpu", "", List.of(numberLabel(dialect)));
-    }
-
-    private static String numberLabel(AcceleratorDialect dialect) {
-        return dialect.deviceLabels().get(dialect.deviceLabels().size() - 1);
+                : labelled.labelJoin("gpu", "", List.of(dialect.numberLabel()));
     }
 
     private static Expr withCard(AcceleratorDialect dialect, Expr series) {
@@ -171,10 +167,15 @@ final class OtherDevices {
         String card = dialect.cardLabel().get();
         Expr named =
                 sized.labelReplace(ID, prefix + "$1", card, (prefix.isEmpty() ? "" : "(?:" + prefix + ")?") + "(.+)");
+        if (dialect.seriesPerCore()) {
+            return named.labelJoin(JOINED, "\t", List.of(PER_CARD, ID))
+                    .labelReplace(INDEX, "$1", JOINED, "\\d+\t.*-(\\d{1,3})")
+                    .labelReplace(ID, "$1", JOINED, "\\d+\t(.*-)\\d{1,3}");
+        }
         return dialect.modeLabel().isEmpty()
                 ? named
                 : named.labelJoin(
-                                JOINED, "\t", List.of(card, dialect.modeLabel().get(), ID, numberLabel(dialect)))
+                                JOINED, "\t", List.of(card, dialect.modeLabel().get(), ID, dialect.numberLabel()))
                         .labelReplace(
                                 ID, "$1-$2", JOINED, "[^\t]+\t" + AcceleratorTranslator.NO_VALUE + "\t(.*)\t(.*)");
     }
@@ -206,7 +207,7 @@ final class OtherDevices {
                                 List.of(
                                         DcgmDialect.PROFILE_LABEL,
                                         dialect.modeLabel().orElseThrow(),
-                                        numberLabel(dialect)))
+                                        dialect.numberLabel()))
                         .labelReplace(DcgmDialect.INSTANCE_LABEL, "$1$2", JOINED, "[^\t]+\t([^\t]*)\t(.*)");
     }
 

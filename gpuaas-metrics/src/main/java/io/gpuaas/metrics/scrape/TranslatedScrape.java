@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
@@ -94,12 +95,15 @@ public record TranslatedScrape(Scrape scrape, List<String> dialects, List<String
         /** Returns whether the scrape has any of the dialect's series. */
         boolean add(Dialect dialect, Translator translator, UnaryOperator<Labels> info) {
             int before = replaced.size();
+            Map<Object, String> seen = new HashMap<>();
             for (SourceMetric source : SourceMetric.of(dialect)) {
                 samplesOf(source).forEach(sample -> {
                     replaced.add(sample);
                     try {
-                        translator
-                                .translate(source, sample.labels(), info.apply(sample.labels()))
+                        Optional<Translator.Series> translated =
+                                translator.translate(source, sample.labels(), info.apply(sample.labels()));
+                        translated.ifPresent(it -> translator.requireDistinct(sample.labels(), it.labels(), 0, seen));
+                        translated
                                 .filter(it -> source.isReading(sample.value()))
                                 .ifPresent(it -> values.computeIfAbsent(
                                                 ImmutableSample.builder()

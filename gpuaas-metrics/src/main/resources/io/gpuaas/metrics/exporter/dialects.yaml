@@ -44,6 +44,10 @@ accelerators:
     prefixes: [npu_chip_info_]
     cardLabel: vdie_id
     modelLabels: model_name
+    # A node's label has 910B3 where the exporter has 910B3-Ascend-V1.
+    modelNames:
+      - {match: "*-*", name: "*"}
+      - {match: "*", name: "*-Ascend-V1"}
     podLabel: pod_name
     containerLabel: container_name
     severalPods: not_displayed_for_multi_pod
@@ -112,6 +116,9 @@ accelerators:
     modelLabels: model
     podLabel: pod
     ignoredLabels: tpu_topology
+    # A TPU7x has two chiplets, each with an id of its own.
+    seriesPerCore: true
+    cores: [{models: tpu7x*, perCard: 2}]
     resources: [google.com/tpu, gres/tpu]
     nodeModelLabels: cloud.google.com/gke-tpu-accelerator
     metrics:
@@ -146,6 +153,8 @@ accelerators:
     containerLabel: container_name
     clusterLabel: cluster_name
     ignoredLabels: [make, monitored_resource]
+    seriesPerCore: true
+    cores: [{models: tpu7x*, perCard: 2}]
     metrics:
       - {gives: activity, name: duty_cycle, unit: percent, where: {make: nvidia}}
       - {gives: activity, name: duty_cycle, unit: percent, where: {make: cloud-tpu}, shownAs: TPU duty_cycle}

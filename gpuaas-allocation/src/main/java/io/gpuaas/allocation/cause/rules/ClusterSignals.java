@@ -133,7 +133,7 @@ final class ClusterSignals {
     }
 
     private void readQueues(Signals reader) {
-        List<LabelMatcher> gpus = List.of(KubeMetrics.KUEUE_GPUS);
+        List<LabelMatcher> gpus = List.of(reader.queuedCards());
         runs(reader, KubeMetrics.KUEUE_ASKED, gpus, by("cluster_queue", "resource"), ValueRuns::aboveZero)
                 .forEach((key, runs) -> add(queuedParts, key.get(0), runs, cards -> cards * Share.PARTS_PER_CARD));
         Map<List<String>, ValueRuns> withGpus =

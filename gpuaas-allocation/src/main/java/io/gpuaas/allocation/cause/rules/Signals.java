@@ -10,6 +10,7 @@ import io.gpuaas.metrics.series.Selector;
 import io.gpuaas.metrics.stream.SeriesReader;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Span;
+import io.gpuaas.model.value.Lists;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,10 +28,16 @@ record Signals(SeriesReader reader, Span window, Dialects dialects) {
 
     /** A regular expression for the resources of other makes' cards. */
     String otherCards() {
-        return Wildcards.regex(dialects.accelerators().stream()
-                .flatMap(it -> it.resources().stream())
-                .map(Wildcards::sanitized)
-                .toList());
+        return Wildcards.regex(
+                dialects.cardResources().stream().map(Wildcards::sanitized).toList());
+    }
+
+    /** Selects the cards of any make in Kueue's metrics, which spell a resource as Kubernetes does. */
+    LabelMatcher queuedCards() {
+        return LabelMatcher.of(
+                "resource",
+                LabelMatcher.Operator.MATCHES,
+                Wildcards.regex(Lists.concat(List.of("*/gpu"), dialects.cardResources())));
     }
 
     KubeDialect kubeDialect() {

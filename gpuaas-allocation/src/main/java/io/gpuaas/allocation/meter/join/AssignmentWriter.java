@@ -58,7 +58,9 @@ final class AssignmentWriter {
     void write(RowMerger out) {
         for (AssignedCard assigned : assignment.cards.values()) {
             for (HolderShare share : assigned.shares) {
-                hold(share, assigned.card, assigned.activityOf(share));
+                boolean holdsSomeCores = share.parts < Share.PARTS_PER_CARD
+                        && view.inventoryAt(span.start()).others.averagesCores();
+                hold(share, assigned.card, holdsSomeCores ? null : assigned.activityOf(share));
             }
         }
         if (assignment.unplaced.isEmpty() && assignment.unnamedCards() == 0) {

@@ -63,7 +63,7 @@ final class DialectOffers {
     }
 
     Optional<CardModel> model() {
-        return dialect.flatMap(it -> label(it.nodeModelLabels()))
+        return dialect.flatMap(it -> label(it.nodeModelLabels()).map(it::modelNamed))
                 .filter(name -> name.chars().anyMatch(Character::isLetterOrDigit))
                 .map(CardModel::of);
     }
@@ -120,14 +120,31 @@ final class DialectOffers {
 
     /** A node that offers its cards too shows how many cores each has, however they are configured. */
     private Optional<NodeInventory.Offer> coreOf(AcceleratorDialect own, String resource, Optional<CardModel> model) {
-        long cards = facts.capacity().keySet().stream()
+        long cards = offeredCards(own);
+        return cards > 0 && units(resource) > 0 && units(resource) % cards == 0
+                ? Optional.of(new NodeInventory.Offer(null, units(resource) / cards))
+                : partOf(own.cores(), resource, model).map(it -> new NodeInventory.Offer(null, it.perCard()));
+    }
+
+    private long offeredCards(AcceleratorDialect own) {
+        return facts.capacity().keySet().stream()
                 .filter(it -> Wildcards.namesResource(own.resources(), it))
                 .mapToLong(this::units)
                 .max()
                 .orElse(0);
-        return cards > 0 && units(resource) > 0 && units(resource) % cards == 0
-                ? Optional.of(new NodeInventory.Offer(null, units(resource) / cards))
-                : partOf(own.cores(), resource, model).map(it -> new NodeInventory.Offer(null, it.perCard()));
+    }
+
+    /** Whether the exporter's cores make more cards than the node has, so that they were grouped wrongly. */
+    boolean hasMiscountedCores() {
+        return dialect.filter(AcceleratorDialect::seriesPerCore)
+                .map(this::offeredCards)
+                .filter(cards -> cards > 0 && cards < seen.cards())
+                .isPresent();
+    }
+
+    /** Whether a card's activity is the mean of its cores, which says nothing of some of them. */
+    boolean averagesCores() {
+        return dialect.filter(AcceleratorDialect::seriesPerCore).isPresent();
     }
 
     private long units(String resource) {

@@ -37,6 +37,7 @@ final class JobSpread {
     private final Map<Place, Set<Card>> cardsOfNodes = new HashMap<>();
     private final Map<Place, NavigableMap<Long, Long>> taken = new HashMap<>();
     private final Map<Place, List<Lifetime>> lifetimes = new LinkedHashMap<>();
+    private final JobDevices devices = new JobDevices();
     private final NodeNames<Place> names;
     private final boolean hasOneCluster;
 
@@ -71,7 +72,11 @@ final class JobSpread {
                         .ifPresent(place -> cardsOfNodes
                                 .computeIfAbsent(place, key -> new HashSet<>())
                                 .add(cardShare.card())));
-        for (int row = 0; row < sampled.rows() && !names.isEmpty(); row++) {
+        if (names.isEmpty()) {
+            return;
+        }
+        devices.learnFrom(sampled, this::placeOf);
+        for (int row = 0; row < sampled.rows(); row++) {
             String job = sampled.owner(row) == HoldingTable.NOBODY
                     ? null
                     : sampled.owners().label(sampled.owner(row), DcgmDialect.SLURM_JOB);
@@ -86,7 +91,11 @@ final class JobSpread {
     /** Returns the nodes with the jobs added. */
     List<NodeHistory> onto(List<NodeHistory> nodes, List<SlurmJob> jobs) {
         List<SlurmJob> unseen = new ArrayList<>();
-        for (SlurmJob job : jobs) {
+        for (SlurmJob recorded : jobs) {
+            SlurmJob job = devices.typed(
+                    recorded,
+                    placesOf(recorded),
+                    recorded.lifetime().names().stream().anyMatch(cardsOfJobs::containsKey));
             knownPlacesOf(job).ifPresentOrElse(places -> add(job, places), () -> unseen.add(job));
         }
         unseen.sort(Comparator.comparing((SlurmJob job) -> job.lifetime().held(), Span.BY_START));
@@ -135,10 +144,10 @@ final class JobSpread {
         return places;
     }
 
-    /** How many whole cards are free throughout the span. A node that no exporter reports has no limit. */
+    /** How many whole cards are free throughout the span. A node that no exporter reports, or whose cards are divided, has no limit. */
     private long roomOn(Place place, Span span) {
         Set<Card> cards = cardsOfNodes.get(place);
-        if (cards == null) {
+        if (cards == null || devices.isDivided(place, span)) {
             return Long.MAX_VALUE;
         }
         return cards.size() - stepsOf(place, span).values().stream().reduce(0L, Math::max);

@@ -51,16 +51,16 @@ final class NodeAllocator {
 
     NodeAllocator(NodeHistory node, Exporter exporter, LifecycleJoin.Settings settings, FindingCollector collector) {
         this.settings = settings;
-        this.rows = exporter.rows();
         // Slurm's report names every job on its nodes.
         this.unmapped = node.lifetimes().stream().anyMatch(it -> it.identity().get(Lifetime.JOB_ID) != null)
                 ? List.of()
                 : exporter.unmapped();
         this.silences = exporter.silences();
-        this.view = new NodeView(node, rows, exporter.nearestRows(), settings);
+        this.view = new NodeView(node, exporter.rows(), exporter.nearestRows(), settings);
+        this.rows = view.hasMiscountedCores() ? List.of() : exporter.rows();
         this.cluster = node.anyCard(Optional.empty())
                 .cluster()
-                .or(() -> rows.stream()
+                .or(() -> exporter.rows().stream()
                         .flatMap(row -> row.card().cluster().stream())
                         .findFirst());
         this.findings = new NodeFindings(view, settings, exporter.knowsNoHolders(), collector);

@@ -66,7 +66,11 @@ final class NodeInventory {
         this.labels = new GpuLabels(facts.labels());
         this.others = new DialectOffers(
                 node.name(), facts, nodeLabels, seen, settings.site().dialects());
-        this.seen = seen;
+        this.seen = others.hasMiscountedCores() ? new ObservedCards(seen.model(), 0, 0, Map.of(), false) : seen;
+        if (others.hasMiscountedCores()) {
+            assumptions.add(
+                    "it has the cards that it offers, and not the " + seen.cards() + " that its exporter's cores make");
+        }
         this.node = node.name();
         this.settings = settings;
         this.knownCards = facts.cards();

@@ -104,6 +104,11 @@ final class NodeView {
         return edges;
     }
 
+    /** If so, the exporter's cards are not the node's, and only the records count. */
+    boolean hasMiscountedCores() {
+        return inventories.values().stream().anyMatch(it -> it.others.hasMiscountedCores());
+    }
+
     Presence presenceAt(long time) {
         if (Span.anyContains(node.seen(), time)) {
             return Presence.SEEN;

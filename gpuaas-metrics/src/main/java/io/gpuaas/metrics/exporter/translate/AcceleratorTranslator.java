@@ -67,7 +67,7 @@ public final class AcceleratorTranslator implements Translator {
         if (dialect.modeLabel().isPresent()) {
             derived.put(
                     DcgmDialect.INSTANCE_LABEL,
-                    DerivedLabel.of(Lists.concat(ofSize, List.of(numberLabel())), this::partitionOf));
+                    DerivedLabel.of(Lists.concat(ofSize, List.of(dialect.numberLabel())), this::partitionOf));
             derived.put(DcgmDialect.PROFILE_LABEL, DerivedLabel.of(ofSize, this::profileOf));
         }
         renamedLabels(dialect).forEach((label, own) -> {
@@ -91,11 +91,15 @@ public final class AcceleratorTranslator implements Translator {
                         mode -> {
                             LabelMatcher hasNoModes = LabelMatcher.of(mode, LabelMatcher.Operator.MATCHES, NO_VALUE);
                             cases.add(new DerivedLabel.Case(
-                                    List.of(lacksId.negated(), hasNoModes), List.of(mode, numberLabel(), card)));
+                                    List.of(lacksId.negated(), hasNoModes),
+                                    List.of(mode, dialect.numberLabel(), card)));
                             cases.add(new DerivedLabel.Case(
                                     List.of(lacksId.negated(), hasNoModes.negated()), List.of(card)));
                         },
-                        () -> cases.add(new DerivedLabel.Case(List.of(lacksId.negated()), List.of(card))));
+                        () -> cases.add(new DerivedLabel.Case(
+                                List.of(lacksId.negated()),
+                                Lists.concat(
+                                        dialect.seriesPerCore() ? dialect.modelLabels() : List.of(), List.of(card)))));
         return cases;
     }
 
@@ -177,7 +181,7 @@ public final class AcceleratorTranslator implements Translator {
         mendHolder(labels);
         String core = isActivity
                 ? metric.meanOver().map(series::getOrEmpty).orElse("")
-                        + (dialect.seriesPerCore() ? "/" + value(series, numberLabel()) : "")
+                        + (dialect.seriesPerCore() ? "/" + value(series, dialect.numberLabel()) : "")
                 : "";
         return Optional.of(new Series(Labels.of(labels), core));
     }
@@ -186,7 +190,7 @@ public final class AcceleratorTranslator implements Translator {
     @Override
     public void requireDistinct(Labels series, Labels translated, long time, Map<Object, String> seen) {
         if (dialect.modeLabel().isPresent() && modeOf(series).isEmpty()) {
-            String number = value(series, numberLabel());
+            String number = value(series, dialect.numberLabel());
             String other =
                     seen.putIfAbsent(List.of(translated.getOrEmpty(DcgmDialect.CARD_LABELS.get(0)), time), number);
             if (other != null && !other.equals(number)) {
@@ -195,6 +199,29 @@ public final class AcceleratorTranslator implements Translator {
                         "shares its card with the device " + Texts.excerpt(other) + ", and lacks the label "
                                 + dialect.modeLabel().get()
                                 + ", so its part of the card is unknown. Keep that label when scraping");
+            }
+        } else if (dialect.modeLabel().isPresent()
+                && idOf(series).isEmpty()
+                && value(series, dialect.numberLabel()).matches("\\d{1,3}")) {
+            requireAligned(series, time, seen);
+        }
+    }
+
+    /** Without an id, partitions are grouped by their numbers, which fails if a card's first is no multiple of their count. */
+    private void requireAligned(Labels series, long time, Map<Object, String> seen) {
+        int perCard = partitionsPerCard(series).orElse(1);
+        int first = firstOfCard(series, value(series, dialect.numberLabel()), perCard);
+        List<String> machine = deviceLabels.subList(0, deviceLabels.size() - 1).stream()
+                .map(label -> value(series, label))
+                .toList();
+        for (int number = first; number < first + perCard; number++) {
+            String other = seen.putIfAbsent(List.of(machine, number, time), modeOf(series));
+            if (other != null && !other.equals(modeOf(series))) {
+                throw unreadable(
+                        series,
+                        "has no id of its card, on a machine whose cards are in the modes "
+                                + Texts.excerpt(other) + " and " + Texts.excerpt(modeOf(series))
+                                + ", so its card is unknown. Give the machine's cards one mode");
             }
         }
     }
@@ -218,19 +245,28 @@ public final class AcceleratorTranslator implements Translator {
         return Objects.requireNonNullElse(found, "");
     }
 
-    private String numberLabel() {
-        return deviceLabels.get(deviceLabels.size() - 1);
+    private String idOf(Labels series) {
+        return dialect.cardLabel()
+                .map(label -> value(series, label))
+                .filter(id -> !id.matches(NO_VALUE))
+                .orElse("");
     }
 
     private String cardOf(Labels series) {
-        String id = dialect.cardLabel().map(label -> value(series, label)).orElse("");
-        if (id.isEmpty() || id.matches(NO_VALUE)) {
+        String id = idOf(series);
+        if (id.isEmpty()) {
             return numberedCardOf(series);
+        }
+        if (dialect.seriesPerCore() && coresPerCard(series).isPresent()) {
+            int number = id.lastIndexOf('-') + 1;
+            id = id.substring(0, number)
+                    + firstOfCard(
+                            series, id.substring(number), coresPerCard(series).get());
         }
         String prefix = dialect.cardPrefix().orElse("");
         // The two dies of an MI250 share a serial number, and are scheduled as two cards.
         return (id.startsWith(prefix) ? id : prefix + id)
-                + (modeOf(series).matches(NO_VALUE) ? "-" + value(series, numberLabel()) : "");
+                + (modeOf(series).matches(NO_VALUE) ? "-" + value(series, dialect.numberLabel()) : "");
     }
 
     /** Consecutive cores or partitions make a card, which is named after the first. */
@@ -246,25 +282,26 @@ public final class AcceleratorTranslator implements Translator {
                             + dialect.cardLabel().orElseGet(() -> String.join(" or ", dialect.deviceLabels()))
                             + ", so its card is unknown. Keep that label when scraping");
         }
-        String model = modelOf(series);
-        int perCard = (dialect.seriesPerCore()
-                        ? dialect.cores().stream()
-                                .filter(it -> it.isOf(model))
-                                .findFirst()
-                                .map(CardPart::perCard)
-                        : partitionsPerCard(series))
-                .orElse(0);
+        int perCard = (dialect.seriesPerCore() ? coresPerCard(series) : partitionsPerCard(series)).orElse(0);
         if (perCard != 1) {
-            String number = parts.remove(parts.size() - 1);
-            if (perCard == 0 || !number.matches("\\d{1,3}")) {
-                throw unreadable(
-                        series,
-                        "is of a part of a card, and nothing says how many such parts make one. Say so in a dialect of that name");
-            }
-            parts.add((dialect.seriesPerCore() ? "" : modeOf(series)) + Integer.parseInt(number) / perCard * perCard);
+            parts.add(modeOf(series) + firstOfCard(series, parts.remove(parts.size() - 1), perCard));
         }
         parts.removeIf(String::isEmpty);
         return String.join("-", parts);
+    }
+
+    private int firstOfCard(Labels series, String number, int perCard) {
+        if (perCard == 0 || !number.matches("\\d{1,3}")) {
+            throw unreadable(
+                    series,
+                    "is of a part of a card, and nothing says how many such parts make one. Say so in a dialect of that name");
+        }
+        return Integer.parseInt(number) / perCard * perCard;
+    }
+
+    private Optional<Integer> coresPerCard(Labels series) {
+        String model = modelOf(series);
+        return dialect.cores().stream().filter(it -> it.isOf(model)).findFirst().map(CardPart::perCard);
     }
 
     private SourceException unreadable(Labels series, String problem) {
@@ -310,6 +347,6 @@ public final class AcceleratorTranslator implements Translator {
     }
 
     private String partitionOf(Labels series) {
-        return profileOf(series).isEmpty() ? "" : modeOf(series) + value(series, numberLabel());
+        return profileOf(series).isEmpty() ? "" : modeOf(series) + value(series, dialect.numberLabel());
     }
 }

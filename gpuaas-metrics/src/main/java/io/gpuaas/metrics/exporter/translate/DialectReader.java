@@ -60,7 +60,7 @@ final class DialectReader {
                     source.target().equals(selector.metric()) ? alternatives : List.<List<LabelMatcher>>of()) {
                 Selector own = source.selector().and(conditions);
                 if (translator.averages(source)) {
-                    readMeans(source, own, span, info, sink);
+                    readMeans(source, own, span, info, seen, sink);
                 } else {
                     series.pieces(
                             own,
@@ -92,13 +92,17 @@ final class DialectReader {
         }
     }
 
-    private void readMeans(SourceMetric source, Selector own, Span span, InfoSeries info, SeriesSink sink) {
+    private void readMeans(
+            SourceMetric source, Selector own, Span span, InfoSeries info, Map<Object, String> seen, SeriesSink sink) {
         for (long start = span.start(); start < span.end(); start += AVERAGED_SLICE) {
             CoreMeans means = new CoreMeans();
             series.samples(List.of(own), new Span(start, start + AVERAGED_SLICE).within(span))
                     .forEach((labels, samples) -> translator
                             .translate(source, labels, info.of(labels, samples.time(0)))
-                            .ifPresent(it -> means.add(it, samples)));
+                            .ifPresent(it -> {
+                                translator.requireDistinct(labels, it.labels(), samples.time(0), seen);
+                                means.add(it, samples);
+                            }));
             means.sendTo(sink, source);
         }
     }
