@@ -163,7 +163,7 @@ final class CardAssignment {
             DeviceUnit unit = units.get(i);
             Optional<Reservations.Reserved> reserved = reservations.take(workload, i);
             SampledRow named = reserved.isPresent() ? reserved.get().row : takeRowOf(workload, unit);
-            if (named != null && named.isUnsized() && unit.profile() == null) {
+            if (named != null && named.isUnsized() && unit.profile() == null && !sizingOf(workload).asksForCores) {
                 unsized.add(workload.name, UnsizedHolders.INSTANCE, named.cardId());
                 continue;
             }
@@ -215,7 +215,7 @@ final class CardAssignment {
                 ? named.profile()
                 : workload.nearby().isEmpty() ? null : workload.nearby().get(0).profile();
         boolean isOpen = unit.profile() == null
-                ? unit.card() == null && !sizingOf(workload).asksForMig
+                ? unit.card() == null && !sizingOf(workload).asksForMig && !sizingOf(workload).asksForCores
                 : MigProfiles.lacksMemory(unit.profile());
         return seen != null && isOpen
                 ? migShares.sized(unit.as(seen, unit.deviceShare()), anyCard).orElse(unit)

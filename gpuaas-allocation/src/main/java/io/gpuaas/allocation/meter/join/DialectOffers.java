@@ -80,6 +80,12 @@ final class DialectOffers {
         return dialects.ofResource(resource).isPresent();
     }
 
+    boolean countsCores(String resource) {
+        return dialects.ofResource(resource).stream()
+                .flatMap(it -> it.cores().stream())
+                .anyMatch(it -> Wildcards.namesResource(it.resources(), resource));
+    }
+
     /** Whether the resource is a form of the node's own make, such as a scheduler's share of it, that the dialect cannot size. */
     boolean isOfItsMaker(String resource) {
         return dialects.accelerators().stream()
