@@ -439,4 +439,29 @@ class DialectsTest {
         assertThat(hours(usage.allocated())).isEqualTo(held);
         assertThat(hours(usage.unobserved().orElseThrow())).isEqualTo(unobserved);
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+    310P3 | 2 |                            |                            | 0.25 | 0.75
+    310P3 | 2 | huawei_com_Ascend310P_2c=4 | huawei_com_Ascend310P_2c=1 | 0.25 | 0
+    310P3 | 2 | huawei_com_npu_core=8      | huawei_com_npu_core=2      | 0.25 | 0
+    910B2 | 6 | huawei_com_npu_core=24     | huawei_com_npu_core=6      | 0.25 | 0
+    910B2 | 6 |                            |                            | 0    | 1
+    """)
+    void aVirtualNpuPaysForItsCores(
+            String chip, int cores, String offer, String request, double held, double unobserved) {
+        String series = "node=n vdie_id=1 namespace=ns pod_name=a model_name=" + chip + "-Ascend-V1";
+        gauge("npu_chip_info_utilization", series, 20);
+        gauge("vnpu_pod_aicore_utilization", series + " v_dev_id=100 aicore_count=" + cores, 80);
+        if (offer != null) {
+            node(offer, "");
+            pod("a", request);
+        }
+
+        Usage usage = meter(Dialects.standard()).usage();
+
+        assertThat(hours(usage.allocated())).isEqualTo(held);
+        assertThat(hours(usage.active())).isEqualTo(0.8 * held);
+        assertThat(hours(usage.unobserved().orElseThrow())).isEqualTo(unobserved);
+    }
 }

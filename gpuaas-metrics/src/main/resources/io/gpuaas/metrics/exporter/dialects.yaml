@@ -73,6 +73,25 @@ accelerators:
       - {gives: health, name: health_status, faultAt: 0}
       - {gives: presence, name: aicore_current_freq}
 
+  # The virtual NPUs of an Ascend chip. Only those that a pod holds have series.
+  - name: ascend-vnpu
+    prefixes: [vnpu_pod_]
+    cardLabel: vdie_id
+    deviceLabels: v_dev_id
+    modelLabels: model_name
+    podLabel: pod_name
+    containerLabel: container_name
+    ignoredLabels: [id, is_virtual, pcie_bus_info]
+    modeLabel: aicore_count
+    partitions:
+      - {modes: "1", models: 310P*, perCard: 8}
+      - {modes: "2", models: 310P*, perCard: 4}
+      - {modes: "4", models: 310P*, perCard: 2}
+    metrics:
+      - {gives: activity, name: aicore_utilization, unit: percent, shownAs: vnpu_pod_aicore_utilization}
+      - {gives: memoryUsed, name: used_memory, unit: KiB}
+      - {gives: memoryTotal, name: total_memory, unit: KiB}
+
   - name: gaudi
     cardLabel: UUID
     # No label names the model, but the UUID has the chip's code.
