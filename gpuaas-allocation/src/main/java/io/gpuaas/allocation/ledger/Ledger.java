@@ -16,7 +16,6 @@ import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.json.JsonResult;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.text.LabelNames;
-import io.gpuaas.model.text.Texts;
 import io.gpuaas.model.time.Span;
 import io.gpuaas.model.time.Window;
 import io.gpuaas.model.value.Internal;
@@ -37,8 +36,6 @@ import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -198,69 +195,21 @@ public final class Ledger implements JsonResult {
     public List<Finding> findings() {
         List<Finding> all = new ArrayList<>(
                 isNarrowedToHolders() ? FindingTable.withoutDetails(findings.keySet()) : findings.keySet());
+        ConditionFindings ofConditions = new ConditionFindings(tables, window, isNarrowedToHolders());
         for (Condition condition : conditions) {
-            Set<String> found = valuesOf(condition.dimension())
-                    .filter(condition.values()::contains)
-                    .collect(Collectors.toSet());
-            condition.values().stream()
-                    .filter(value -> value != null && !found.contains(value))
-                    .sorted()
-                    .forEach(value -> all.add(Finding.of(
-                            Finding.Code.NO_MATCH,
-                            "Nothing in " + window + " has " + condition.name() + "=" + value + ".",
-                            adviceOnNoMatch(condition))));
-            withoutOutcome(condition).ifPresent(all::add);
+            all.addAll(ofConditions.of(condition, () -> without(condition)));
         }
         return List.copyOf(all);
     }
 
-    /** Work that is still running may yet fail, so the hours of failures do not add up from one window to the next. */
-    private Optional<Finding> withoutOutcome(Condition condition) {
-        if (!condition.name().equalsIgnoreCase(JobDetails.OUTCOME)
-                || condition.values().contains(null)) {
-            return Optional.empty();
-        }
-        Ledger others = new Ledger(
+    private Ledger without(Condition condition) {
+        return new Ledger(
                 tables,
                 window,
                 findings,
                 conditions.stream().filter(it -> !it.equals(condition)).toList(),
                 null,
                 maps);
-        return Optional.of(others.where(condition.name(), "").usage().allocated())
-                .filter(it -> !it.isZero())
-                .map(time -> Finding.of(
-                                Finding.Code.MISSING_LABEL,
-                                time + " have no outcome, and are left out. They ran on after " + window
-                                        + ", or their source shows none.",
-                                "Bill a window in which they end, from kube-state-metrics, pod objects or Slurm.")
-                        .withGpuHours(time.hours()));
-    }
-
-    private String adviceOnNoMatch(Condition condition) {
-        if (condition.name().equalsIgnoreCase(JobDetails.OUTCOME)
-                && valuesOf(condition.dimension()).findAny().isEmpty()) {
-            return "The source gives no outcomes. They come from kube-state-metrics, pod objects or Slurm.";
-        }
-        if (isNarrowedToHolders()) {
-            return "Check the name and the value against a bill by " + condition.name() + " for the whole fleet.";
-        }
-        Set<String> known = valuesOf(condition.dimension()).collect(Collectors.toCollection(TreeSet::new));
-        return known.isEmpty()
-                ? "The source gives no " + condition.name() + "."
-                : "The values are: " + Texts.some(known) + ".";
-    }
-
-    /** The values of a dimension, with repeats, ignoring the conditions. */
-    private Stream<String> valuesOf(Dimension dimension) {
-        if (dimension instanceof Dimension.OfCardShare ofCardShare) {
-            return tables.outline.table().cardShares().stream().flatMap(it -> ofCardShare.value().apply(it).stream());
-        }
-        if (dimension instanceof Dimension.OfTime ofTime) {
-            Periods periods = periods(List.of());
-            return IntStream.range(0, periods.count()).mapToObj(period -> periods.name(period, ofTime));
-        }
-        return tables.valuesOf((Dimension.OfOwner) dimension);
     }
 
     /** Whether a scrape gap was still open when this was metered, so that metering again may change the figures. */

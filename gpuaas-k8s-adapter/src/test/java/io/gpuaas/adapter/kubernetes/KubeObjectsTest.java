@@ -384,4 +384,24 @@ class KubeObjectsTest {
         assertThat(usage.capacity()).contains(GpuTime.ofHours(2));
         assertThat(usage.allocated()).isEqualTo(GpuTime.ofHours(1));
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "DisruptionTarget, PreemptionByScheduler, preempted",
+        "TerminationTarget, WorkloadEvictedDueToPreempted, preempted",
+        "TerminationTarget, WorkloadEvictedDueToPodsReadyTimeout, failed"
+    })
+    void aPodsConditionSaysWhetherItWasPreempted(String type, String reason, String outcome) throws IOException {
+        String status = ran("00:00", "00:30")
+                .replace("Succeeded", "Failed")
+                .replace(
+                        "conditions: [", "conditions: [{type: " + type + ", status: 'True', reason: " + reason + "}, ");
+
+        Ledger ledger = read(
+                HOUR,
+                node("labels: {" + H100 + "}", "nvidia.com/gpu: '1'")
+                        + pod("a", "labels: {}", asking("nvidia.com/gpu: '1'"), status));
+
+        assertThat(ledger.where("outcome", outcome).usage().allocated().hours()).isEqualByComparingTo("0.5");
+    }
 }

@@ -32,8 +32,9 @@ public final class JobDetails {
             JOB_NAME,
             DcgmDialect.SLURM_JOB);
 
-    /** The reasons that kube-state-metrics gives for a pod that had to make room, from the scheduler and from the kubelet. */
-    public static final List<String> PREEMPTIONS = List.of("PreemptionByScheduler", "Preempting");
+    /** The reasons of a pod that had to make room, from the scheduler, the kubelet and Kueue. */
+    public static final List<String> PREEMPTIONS =
+            List.of("PreemptionByScheduler", "Preempting", "WorkloadEvictedDueToPreempted");
 
     /** How a pod, or one run of a Slurm job, ended. */
     public enum Outcome {

@@ -102,7 +102,7 @@ public record TranslatedScrape(Scrape scrape, List<String> dialects, List<String
                     try {
                         Optional<Translator.Series> translated =
                                 translator.translate(source, sample.labels(), info.apply(sample.labels()));
-                        translated.ifPresent(it -> translator.requireDistinct(sample.labels(), it.labels(), 0, seen));
+                        translated.ifPresent(it -> translator.requireDistinct(sample.labels(), 0, seen));
                         translated
                                 .filter(it -> source.isReading(sample.value()))
                                 .ifPresent(it -> values.computeIfAbsent(

@@ -68,7 +68,7 @@ final class DialectReader {
                             (labels, times, values, count) -> translator
                                     .translate(source, labels, info.of(labels, times[0]))
                                     .ifPresent(it -> {
-                                        translator.requireDistinct(labels, it.labels(), times[0], seen);
+                                        translator.requireDistinct(labels, times[0], seen);
                                         send(source, it.labels(), times, values, count, sink);
                                     }));
                 }
@@ -100,7 +100,7 @@ final class DialectReader {
                     .forEach((labels, samples) -> translator
                             .translate(source, labels, info.of(labels, samples.time(0)))
                             .ifPresent(it -> {
-                                translator.requireDistinct(labels, it.labels(), samples.time(0), seen);
+                                translator.requireDistinct(labels, samples.time(0), seen);
                                 means.add(it, samples);
                             }));
             means.sendTo(sink, source);

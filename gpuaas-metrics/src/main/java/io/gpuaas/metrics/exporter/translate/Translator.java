@@ -26,7 +26,7 @@ public interface Translator {
      *
      * @throws SourceException if two devices would be taken for one
      */
-    default void requireDistinct(Labels series, Labels translated, long time, Map<Object, String> seen) {}
+    default void requireDistinct(Labels series, long time, Map<Object, String> seen) {}
 
     /** Whether {@link Series#core} can differ between series of this metric. */
     default boolean averages(SourceMetric source) {
