@@ -64,7 +64,7 @@ public final class Snapshot implements JsonResult {
         Ledger ledger = meter.build().project(believed, ANY_HOUR);
         usage = ledger.usage();
         // How hard the cards work does not depend on who holds them.
-        work = usage.allocation().isPresent()
+        work = usage.unobserved().orElseThrow().isZero()
                 ? usage
                 : meter.build()
                         .project(believed.stream().map(Snapshot::asIfFree).toList(), ANY_HOUR)
@@ -217,7 +217,7 @@ public final class Snapshot implements JsonResult {
         return usage.utilization();
     }
 
-    /** E: A x U, plus any work on cards that nobody holds. If no card's holders are known, it is the mean activity of all. */
+    /** E: A x U, plus any work on cards that nobody holds or whose holders are not known. */
     public OptionalDouble effective() {
         return work.effective();
     }

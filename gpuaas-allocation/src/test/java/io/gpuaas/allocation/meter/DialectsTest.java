@@ -319,27 +319,54 @@ class DialectsTest {
         nvidia_smi_utilization_gpu_ratio{uuid="1"} 0.9
         """));
 
-        assertThat(now).hasToString("1 of 2 cards held, and 1 unobserved: A 100.0%, U 30.0%, E 30.0%");
+        assertThat(now).hasToString("1 of 2 cards held, and 1 unobserved: A 100.0%, U 30.0%, E 60.0%");
     }
 
+    /** The second host of a slice: its job numbers the chips 4 to 7, and their cores 8 to 15. */
     @Test
-    void aChipletOfATpu7xIsHalfAChip() {
-        for (int chiplet = 0; chiplet < 8; chiplet++) {
-            String device = "node=n make=cloud-tpu model=tpu7x accelerator_id=9-" + chiplet;
-            gauge("duty_cycle_node", device, chiplet < 4 ? 0 : 10 * chiplet);
-            if (chiplet >= 4) {
-                gauge("duty_cycle", device + " namespace=ns pod=a container=main", 10 * chiplet);
+    void aTpuThatHasSeveralIdsIsOneChip() {
+        node("google_com_tpu=4", "");
+        pod("a", "google_com_tpu=4");
+        for (int id = 0; id < 16; id++) {
+            String device = "node=n make=cloud-tpu model=tpu7x accelerator_id=9-" + id;
+            if (id < 8) {
+                gauge("duty_cycle_node", device, id < 4 ? 0 : 80);
+            }
+            if (id >= 4) {
+                gauge(id < 8 ? "duty_cycle" : "memory_used", device + " namespace=ns pod=a container=main", 80);
             }
         }
-        gauge("duty_cycle_node", "node=m make=cloud-tpu model=tpu-v5-lite-podslice accelerator_id=8-0", 0);
-        gauge("duty_cycle_node", "node=m make=cloud-tpu model=tpu-v5-lite-podslice accelerator_id=8-1", 0);
 
         Ledger ledger = meter(Dialects.standard());
 
-        assertThat(ledger.where("node", "n").usage().capacity()).contains(GpuTime.ofHours(4));
-        assertThat(ledger.where("node", "m").usage().capacity()).contains(GpuTime.ofHours(2));
-        assertThat(ledger.usage().allocated()).isEqualTo(GpuTime.ofHours(2));
-        assertThat(ledger.usage().utilization()).hasValue(0.55);
+        assertThat(ledger.usage().capacity()).contains(GpuTime.ofHours(4));
+        assertThat(ledger.usage().allocated()).isEqualTo(GpuTime.ofHours(4));
+        assertThat(ledger.usage().utilization()).hasValue(0.8);
+        assertThat(ledger.findings()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+    huawei_com_Ascend310P_2c=4 | huawei_com_Ascend310P_2c=1 | 0.25 | 0
+    huawei_com_npu_core=8      | huawei_com_npu_core=2      | 0.25 | 0
+                               |                            | 0    | 1
+    """)
+    void aPodWithAVirtualNpuDoesNotPayForItsChip(String offer, String request, double held, double unobserved) {
+        String series = "node=n id=0 namespace=ns pod_name=a container_name=main model_name=310P3-Ascend-V1";
+        gauge("npu_chip_info_utilization", series + " vdie_id=1", 20);
+        gauge("vnpu_pod_aicore_utilization", series + " v_dev_id=100 aicore_count=2.00 is_virtual=true", 80);
+        if (offer != null) {
+            node(offer, "");
+            pod("a", request);
+        }
+
+        Ledger ledger = meter(Dialects.standard());
+        Usage usage = ledger.usage();
+
+        assertThat(ledger.findings()).map(Finding::code).doesNotContain(Finding.Code.HOLDERS_DISAGREE);
+        assertThat(usage.capacity()).contains(GpuTime.ofHours(1));
+        assertThat(hours(usage.allocated())).isEqualTo(held);
+        assertThat(hours(usage.unobserved().orElseThrow())).isEqualTo(unobserved);
     }
 
     private void neuronCores(String type, double... activity) {
@@ -349,6 +376,15 @@ class DialectsTest {
                     "node=n instance_id=i-1 instance_type=" + type + " neuroncore=" + core,
                     activity[core]);
         }
+    }
+
+    @Test
+    void tpusThatNoNodeCountsAreInDoubt() {
+        gauge("duty_cycle_node", "node=n make=cloud-tpu model=tpu7x accelerator_id=9-0", 0);
+
+        assertThat(meter(Dialects.standard()).findings())
+                .map(Finding::code)
+                .containsExactly(Finding.Code.INVENTORY_ASSUMED);
     }
 
     @Test
@@ -398,70 +434,5 @@ class DialectsTest {
         }
 
         assertThatThrownBy(() -> meter(Dialects.standard())).hasMessageContaining("Give the machine's cards one mode");
-    }
-
-    /** Each node has two cards. The exporter names no job. */
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-    cpx cpx | gres/gpu=4                         | n1      | 0.5 | 0
-    cpx cpx | gres/gpu=4,gres/gpu:mi300x=4       | n1      | 0.5 | 0
-    cpx cpx | gres/gpu=24                        | n[1-2]  | 3   | 0
-    spx spx | gres/gpu=3                         | n[1-2]  | 3   | 0
-    spx cpx | gres/gpu=1                         | n1      | 0   | 2
-    spx cpx | gres/gpu=1,gres/gpu:mi300x=1       | n1      | 1   | 0
-    spx cpx | gres/gpu=2,gres/gpu:mi300x_cpx=2   | n1      | 0.25 | 0
-    """)
-    void aJobsGpusAreTheDevicesThatItsNodesHave(
-            String modes, String tres, String nodes, double held, double unobserved) {
-        for (String node : List.of("n1", "n2")) {
-            int id = 0;
-            for (String mode : modes.split(" ", -1)) {
-                String card = "hostname=" + node + " card_series=MI300X gpu_compute_partition_type=" + mode
-                        + " serial_number=" + node + id;
-                for (int i = 0; i < (mode.equals("cpx") ? 8 : 1); i++) {
-                    gauge(
-                            mode.equals("cpx") ? "gpu_gfx_busy_instantaneous" : "gpu_gfx_activity",
-                            card + " gpu_id=" + id++,
-                            0);
-                }
-            }
-        }
-        Sacct jobs =
-                Sacct.parse("JobID|JobIDRaw|State|Start|End|ElapsedRaw|Suspended|AllocTRES|NodeList\n1|1|COMPLETED|"
-                        + Scrapes.at(0).getEpochSecond() + "|" + Scrapes.at(60).getEpochSecond() + "|3600|00:00:00|"
-                        + tres + "|" + nodes + "\n");
-
-        Usage usage = Meter.standard()
-                .read(kube.dcgm.samples, jobs, Window.of(Scrapes.at(0), Scrapes.at(60)))
-                .usage();
-
-        assertThat(usage.capacity()).contains(GpuTime.ofHours(4));
-        assertThat(hours(usage.allocated())).isEqualTo(held);
-        assertThat(hours(usage.unobserved().orElseThrow())).isEqualTo(unobserved);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-    310P3 | 2 |                            |                            | 0.25 | 0.75
-    310P3 | 2 | huawei_com_Ascend310P_2c=4 | huawei_com_Ascend310P_2c=1 | 0.25 | 0
-    310P3 | 2 | huawei_com_npu_core=8      | huawei_com_npu_core=2      | 0.25 | 0
-    910B2 | 6 | huawei_com_npu_core=24     | huawei_com_npu_core=6      | 0.25 | 0
-    910B2 | 6 |                            |                            | 0    | 1
-    """)
-    void aVirtualNpuPaysForItsCores(
-            String chip, int cores, String offer, String request, double held, double unobserved) {
-        String series = "node=n vdie_id=1 namespace=ns pod_name=a model_name=" + chip + "-Ascend-V1";
-        gauge("npu_chip_info_utilization", series, 20);
-        gauge("vnpu_pod_aicore_utilization", series + " v_dev_id=100 aicore_count=" + cores, 80);
-        if (offer != null) {
-            node(offer, "");
-            pod("a", request);
-        }
-
-        Usage usage = meter(Dialects.standard()).usage();
-
-        assertThat(hours(usage.allocated())).isEqualTo(held);
-        assertThat(hours(usage.active())).isEqualTo(0.8 * held);
-        assertThat(hours(usage.unobserved().orElseThrow())).isEqualTo(unobserved);
     }
 }

@@ -40,9 +40,15 @@ public abstract class AcceleratorDialect extends Dialect {
     /** The labels that together identify a device with no {@link #cardLabel}. The last is its number on its machine. */
     public abstract List<String> deviceLabels();
 
-    /** Whether that number, or the one that ends the {@link #cardLabel}, counts {@link #cores}. The cores of a card are averaged. */
+    /** Whether that number counts {@link #cores}. The cores of a card are averaged. */
     @Value.Default
     public boolean seriesPerCore() {
+        return false;
+    }
+
+    /** Whether the exporter may show one card under several ids. A node's offer then limits its cards, and memory shows none. */
+    @Value.Default
+    public boolean idsVary() {
         return false;
     }
 
@@ -82,6 +88,9 @@ public abstract class AcceleratorDialect extends Dialect {
     /** What the exporter writes in place of a pod's name when several pods hold a device. */
     public abstract Optional<String> severalPods();
 
+    /** A metric with a series for each pod that holds only a part of a card. Such a pod counts as one of {@link #severalPods}. */
+    public abstract Optional<String> partHolderMetric();
+
     /** Patterns of {@code pod/container} for the exporter's own pods, which hold nothing. */
     public abstract List<String> exporterPods();
 
@@ -112,12 +121,16 @@ public abstract class AcceleratorDialect extends Dialect {
                 .map(CardPart::perCard);
     }
 
-    /** The label that has, or ends in, a device's number on its machine. */
+    /** The label that has a device's number on its machine. */
     @Internal
     public String numberLabel() {
-        return deviceLabels().isEmpty()
-                ? cardLabel().orElseThrow()
-                : deviceLabels().get(deviceLabels().size() - 1);
+        return deviceLabels().get(deviceLabels().size() - 1);
+    }
+
+    /** Whether each id in a metric is a card's. */
+    @Internal
+    public boolean showsCards(Metric metric) {
+        return !idsVary() || metric.gives() != Quantity.MEMORY_USED;
     }
 
     /** The name of a model as a label spells it, or "". */
@@ -154,6 +167,7 @@ public abstract class AcceleratorDialect extends Dialect {
         Lists.concat(nodeModelLabels(), nodeModeLabels()).forEach(Names::nodeLabel);
         resources().forEach(Names::resource);
         infoMetric().ifPresent(Names::metric);
+        partHolderMetric().ifPresent(Names::metric);
         Names.require(
                 cardPrefix().orElse("a").matches("[\\w-]{1,20}"), "cardPrefix must be letters, digits and dashes");
         Names.require(!metrics().isEmpty() || !allResources().isEmpty(), "it has neither metrics nor resources");
@@ -173,10 +187,12 @@ public abstract class AcceleratorDialect extends Dialect {
                         || (!deviceLabels().isEmpty() && !partitions().isEmpty()),
                 "modeLabel needs partitions, and deviceLabels to tell them apart");
         Names.require(
-                !seriesPerCore()
-                        || (!cores().isEmpty()
-                                && (cardLabel().isEmpty() || deviceLabels().isEmpty())),
-                "seriesPerCore needs cores, and only one of cardLabel and deviceLabels");
+                !seriesPerCore() || (cardLabel().isEmpty() && !cores().isEmpty()),
+                "seriesPerCore needs cores, and deviceLabels in place of cardLabel");
+        Names.require(
+                partHolderMetric().isEmpty()
+                        || (podLabel().isPresent() && infoMetric().isEmpty()),
+                "partHolderMetric needs podLabel, and cannot go with infoMetric");
         Names.require(
                 allResources().stream()
                         .noneMatch(it -> it.startsWith(NvidiaNames.DOMAIN + "/") || it.equals("gres/gpu")),

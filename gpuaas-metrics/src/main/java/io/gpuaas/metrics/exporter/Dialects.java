@@ -190,4 +190,15 @@ public final class Dialects {
     public List<String> cardResources() {
         return accelerators().stream().flatMap(it -> it.resources().stream()).toList();
     }
+
+    /** The make whose activity has this name in reports. Empty for NVIDIA's cards. */
+    @Internal
+    public Optional<AcceleratorDialect> ofGauge(String gauge) {
+        return accelerators().stream()
+                .filter(it -> !it.resources().isEmpty()
+                        && it.giving(Quantity.ACTIVITY).stream()
+                                .anyMatch(metric ->
+                                        metric.shownAs().orElse(metric.name()).equals(gauge)))
+                .findFirst();
+    }
 }

@@ -27,6 +27,8 @@ final class DialectsFile {
                     "cardPrefix",
                     "deviceLabels",
                     "seriesPerCore",
+                    "idsVary",
+                    "partHolderMetric",
                     "modelNames",
                     "hostLabel",
                     "infoMetric",
@@ -97,6 +99,8 @@ final class DialectsFile {
                 .deviceLabels(fields.values("deviceLabels", Names::label))
                 .seriesPerCore(
                         fields.optional("seriesPerCore", DialectsFile::truth).orElse(false))
+                .idsVary(fields.optional("idsVary", DialectsFile::truth).orElse(false))
+                .partHolderMetric(fields.optional("partHolderMetric", Names::metric))
                 .hostLabel(fields.optional("hostLabel", Names::label))
                 .infoMetric(fields.optional("infoMetric", Names::metric))
                 .infoLabel(fields.optional("infoLabel", Names::label))

@@ -91,7 +91,7 @@ final class OtherDevices {
 
     private Expr translated(AcceleratorDialect dialect) {
         Expr series = Expr.union(dialect.metrics().stream()
-                .filter(it -> READ.contains(it.gives()))
+                .filter(it -> READ.contains(it.gives()) && dialect.showsCards(it))
                 .map(it -> readings(dialect, it))
                 .toList());
         if (dialect.seriesPerCore()) {
@@ -167,11 +167,6 @@ final class OtherDevices {
         String card = dialect.cardLabel().get();
         Expr named =
                 sized.labelReplace(ID, prefix + "$1", card, (prefix.isEmpty() ? "" : "(?:" + prefix + ")?") + "(.+)");
-        if (dialect.seriesPerCore()) {
-            return named.labelJoin(JOINED, "\t", List.of(PER_CARD, ID))
-                    .labelReplace(INDEX, "$1", JOINED, "\\d+\t.*-(\\d{1,3})")
-                    .labelReplace(ID, "$1", JOINED, "\\d+\t(.*-)\\d{1,3}");
-        }
         return dialect.modeLabel().isEmpty()
                 ? named
                 : named.labelJoin(

@@ -5,6 +5,7 @@ import io.gpuaas.metrics.exporter.Dialect;
 import io.gpuaas.metrics.exporter.Dialects;
 import io.gpuaas.metrics.exporter.translate.AcceleratorTranslator;
 import io.gpuaas.metrics.exporter.translate.EngineTranslator;
+import io.gpuaas.metrics.exporter.translate.InfoJoin;
 import io.gpuaas.metrics.exporter.translate.SourceMetric;
 import io.gpuaas.metrics.exporter.translate.Translator;
 import io.gpuaas.metrics.series.Selector;
@@ -45,7 +46,9 @@ public record TranslatedScrape(Scrape scrape, List<String> dialects, List<String
                                     .distinct()
                                     .count()
                             > 1;
-            if (translation.add(dialect, new AcceleratorTranslator(dialect, hasClusters), infoOf(scrape, dialect))) {
+            UnaryOperator<Labels> info =
+                    InfoJoin.of(dialect).map(it -> infoOf(scrape, it)).orElse(series -> Labels.of());
+            if (translation.add(dialect, new AcceleratorTranslator(dialect, hasClusters), info)) {
                 found.add(dialect.name());
             }
         }
@@ -65,13 +68,10 @@ public record TranslatedScrape(Scrape scrape, List<String> dialects, List<String
         return scrape;
     }
 
-    private static UnaryOperator<Labels> infoOf(Scrape scrape, AcceleratorDialect dialect) {
-        String label = dialect.infoLabel().orElse("");
-        Map<String, Labels> info = new HashMap<>();
-        dialect.infoMetric()
-                .ifPresent(metric -> scrape.samples(metric)
-                        .forEach(it -> info.put(it.labels().getOrEmpty(label), it.labels())));
-        return series -> info.getOrDefault(series.getOrEmpty(label), Labels.of());
+    private static UnaryOperator<Labels> infoOf(Scrape scrape, InfoJoin join) {
+        Map<List<String>, Labels> info = new HashMap<>();
+        scrape.samples(join.metric()).forEach(it -> info.put(join.keyOf(it.labels()), it.labels()));
+        return series -> info.getOrDefault(join.keyOf(series), Labels.of());
     }
 
     private static final class Translation {

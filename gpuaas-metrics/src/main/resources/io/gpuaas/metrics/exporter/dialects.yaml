@@ -51,6 +51,8 @@ accelerators:
     podLabel: pod_name
     containerLabel: container_name
     severalPods: not_displayed_for_multi_pod
+    # A chip's series names a pod that has only a vNPU of it as it would name its owner.
+    partHolderMetric: vnpu_pod_aicore_utilization
     ignoredLabels: [id, pcie_bus_info]
     partitions:
       - {resources: huawei.com/Ascend310P-1c*, perCard: 8}
@@ -72,25 +74,6 @@ accelerators:
       # -1 means unknown.
       - {gives: health, name: health_status, faultAt: 0}
       - {gives: presence, name: aicore_current_freq}
-
-  # The virtual NPUs of an Ascend chip. Only those that a pod holds have series.
-  - name: ascend-vnpu
-    prefixes: [vnpu_pod_]
-    cardLabel: vdie_id
-    deviceLabels: v_dev_id
-    modelLabels: model_name
-    podLabel: pod_name
-    containerLabel: container_name
-    ignoredLabels: [id, is_virtual, pcie_bus_info]
-    modeLabel: aicore_count
-    partitions:
-      - {modes: "1", models: 310P*, perCard: 8}
-      - {modes: "2", models: 310P*, perCard: 4}
-      - {modes: "4", models: 310P*, perCard: 2}
-    metrics:
-      - {gives: activity, name: aicore_utilization, unit: percent, shownAs: vnpu_pod_aicore_utilization}
-      - {gives: memoryUsed, name: used_memory, unit: KiB}
-      - {gives: memoryTotal, name: total_memory, unit: KiB}
 
   - name: gaudi
     cardLabel: UUID
@@ -135,9 +118,8 @@ accelerators:
     modelLabels: model
     podLabel: pod
     ignoredLabels: tpu_topology
-    # A TPU7x has two chiplets, each with an id of its own.
-    seriesPerCore: true
-    cores: [{models: tpu7x*, perCard: 2}]
+    # A chip has its number on the host, another in the slice of each job, and for memory one for each core.
+    idsVary: true
     resources: [google.com/tpu, gres/tpu]
     nodeModelLabels: cloud.google.com/gke-tpu-accelerator
     metrics:
@@ -172,13 +154,12 @@ accelerators:
     containerLabel: container_name
     clusterLabel: cluster_name
     ignoredLabels: [make, monitored_resource]
-    seriesPerCore: true
-    cores: [{models: tpu7x*, perCard: 2}]
     metrics:
       - {gives: activity, name: duty_cycle, unit: percent, where: {make: nvidia}}
       - {gives: activity, name: duty_cycle, unit: percent, where: {make: cloud-tpu}, shownAs: TPU duty_cycle}
-      - {gives: memoryUsed, name: memory_used, unit: bytes}
-      - {gives: memoryTotal, name: memory_total, unit: bytes}
+      # A TPU's memory may come by core.
+      - {gives: memoryUsed, name: memory_used, unit: bytes, where: {make: nvidia}}
+      - {gives: memoryTotal, name: memory_total, unit: bytes, where: {make: nvidia}}
 
   # nvidia_gpu_exporter
   - name: nvidia-smi

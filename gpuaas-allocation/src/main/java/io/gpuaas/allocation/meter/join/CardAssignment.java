@@ -5,6 +5,7 @@ import io.gpuaas.allocation.meter.lifecycle.DeviceUnit;
 import io.gpuaas.allocation.meter.lifecycle.NodeFacts;
 import io.gpuaas.allocation.meter.lifecycle.UnsizedResource;
 import io.gpuaas.metrics.dialect.MigProfiles;
+import io.gpuaas.metrics.dialect.Translated;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.hardware.MigProfile;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +84,13 @@ final class CardAssignment {
         return unnamedCards() == 0
                 && !cards.isEmpty()
                 && cards.values().stream().allMatch(AssignedCard::isObserved);
+    }
+
+    /** Whether the exporter shows a card as held, and leaves out its pods' names. */
+    boolean hasCardOfSeveralPods() {
+        return cards.values().stream()
+                .flatMap(it -> it.rows.stream())
+                .anyMatch(row -> Translated.SEVERAL_PODS.equals(row.labels().get("pod")));
     }
 
     long capacity() {
@@ -163,12 +172,16 @@ final class CardAssignment {
             DeviceUnit unit = units.get(i);
             Optional<Reservations.Reserved> reserved = reservations.take(workload, i);
             SampledRow named = reserved.isPresent() ? reserved.get().row : takeRowOf(workload, unit);
-            if (named != null && named.isUnsized() && unit.profile() == null && !sizingOf(workload).asksForCores) {
+            if (named != null && named.isUnsized() && unit.profile() == null) {
                 unsized.add(workload.name, UnsizedHolders.INSTANCE, named.cardId());
                 continue;
             }
-            HolderShare share =
-                    shareOf(workload, sizedAsSeen(unit, workload, named), sharers.getOrDefault(unit.sharedAs(), 1));
+            Optional<DeviceUnit> sized = sizedAsSeen(unit, workload, named, i);
+            if (sized.isEmpty()) {
+                unsized.add(workload.name, UnsizedHolders.UNTYPED, null);
+                continue;
+            }
+            HolderShare share = shareOf(workload, sized.get(), sharers.getOrDefault(unit.sharedAs(), 1));
             share.named = named;
             share.isEstimated = isEstimated;
             String card = unit.card() != null
@@ -209,17 +222,33 @@ final class CardAssignment {
         return null;
     }
 
-    /** Slurm and unlabelled nodes count a MIG instance as one GPU, so the exporter's profile is used to size it. */
-    private DeviceUnit sizedAsSeen(DeviceUnit unit, ObservedWorkload workload, @Nullable SampledRow named) {
-        MigProfile seen = named != null
-                ? named.profile()
-                : workload.nearby().isEmpty() ? null : workload.nearby().get(0).profile();
+    /**
+     * Slurm and unlabelled nodes count a MIG instance as one GPU, so the exporter's profile is used to size it. Empty if that
+     * names no job, and the node has devices of several sizes.
+     */
+    private Optional<DeviceUnit> sizedAsSeen(
+            DeviceUnit unit, ObservedWorkload workload, @Nullable SampledRow named, int index) {
         boolean isOpen = unit.profile() == null
-                ? unit.card() == null && !sizingOf(workload).asksForMig && !sizingOf(workload).asksForCores
+                ? unit.card() == null && !sizingOf(workload).asksForMig
                 : MigProfiles.lacksMemory(unit.profile());
-        return seen != null && isOpen
-                ? migShares.sized(unit.as(seen, unit.deviceShare()), anyCard).orElse(unit)
-                : unit;
+        MigProfile seen = null;
+        if (named != null) {
+            seen = named.profile();
+        } else if (!workload.nearby().isEmpty()) {
+            seen = workload.nearbyProfile(index);
+        } else if (workload.lifetime.isJob() && unit.profile() == null && unit.isExclusive()) {
+            Set<NodeDevices.Kind> possible = NodeDevices.possibleFor(unit, view.deviceKindsAt(time));
+            if (possible.size() > 1) {
+                return Optional.empty();
+            }
+            seen = possible.iterator().next().profile();
+        }
+        return Optional.of(
+                seen != null && isOpen
+                        ? migShares
+                                .sized(unit.as(seen, unit.deviceShare()), anyCard)
+                                .orElse(unit)
+                        : unit);
     }
 
     private HolderShare shareOf(ObservedWorkload workload, DeviceUnit unit, int sharers) {

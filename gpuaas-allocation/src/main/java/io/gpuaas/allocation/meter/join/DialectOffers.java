@@ -80,12 +80,6 @@ final class DialectOffers {
         return dialects.ofResource(resource).isPresent();
     }
 
-    boolean countsCores(String resource) {
-        return dialects.ofResource(resource).stream()
-                .flatMap(it -> it.cores().stream())
-                .anyMatch(it -> Wildcards.namesResource(it.resources(), resource));
-    }
-
     /** Whether the resource is a form of the node's own make, such as a scheduler's share of it, that the dialect cannot size. */
     boolean isOfItsMaker(String resource) {
         return dialects.accelerators().stream()
@@ -140,12 +134,11 @@ final class DialectOffers {
                 .orElse(0);
     }
 
-    /** Whether the exporter's cores make more cards than the node has, so that they were grouped wrongly. */
-    boolean hasMiscountedCores() {
-        return dialect.filter(AcceleratorDialect::seriesPerCore)
+    /** How many cards the node has, if its exporter may show more, as with ids that vary or cores that are grouped wrongly. Otherwise 0. */
+    long cardLimit() {
+        return dialect.filter(it -> it.idsVary() || it.seriesPerCore())
                 .map(this::offeredCards)
-                .filter(cards -> cards > 0 && cards < seen.cards())
-                .isPresent();
+                .orElse(0L);
     }
 
     /** Whether a card's activity is the mean of its cores, which says nothing of some of them. */

@@ -7,7 +7,11 @@ import io.gpuaas.allocation.ledger.table.OwnerTable;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
 import io.gpuaas.metrics.dialect.DcgmDialect;
+import io.gpuaas.metrics.exporter.AcceleratorDialect;
+import io.gpuaas.metrics.exporter.Dialects;
+import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.text.Texts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -129,6 +133,26 @@ final class Hosts {
                 .flatMap(Rows::cardShares)
                 .map(it -> it.card().id().orElse(""))
                 .collect(Collectors.toSet());
+    }
+
+    /** Only its node can say how many cards a host has whose exporter shows one under several ids. */
+    Optional<Finding> findingOnVaryingIds(Dialects dialects) {
+        return unmatched.stream()
+                .map(host -> rowsOf(host).table())
+                .distinct()
+                .flatMap(table -> table.cardShares().stream())
+                .map(CardShare::activityMetric)
+                .filter(Objects::nonNull)
+                .distinct()
+                .filter(gauge -> dialects.ofGauge(gauge)
+                        .filter(AcceleratorDialect::idsVary)
+                        .isPresent())
+                .findFirst()
+                .map(gauge -> Finding.of(
+                        Finding.Code.INVENTORY_ASSUMED,
+                        "Each id of " + Texts.excerpt(gauge)
+                                + " is taken for a card. A job on several hosts gives a chip a second id, so free time may be too high.",
+                        "Bill with kube-state-metrics, which says how many each node has."));
     }
 
     /** Whether all of the host's rows have a known size and none is a reservation pod's. */

@@ -1,5 +1,6 @@
 package io.gpuaas.allocation.meter.join;
 
+import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
 import io.gpuaas.allocation.meter.lifecycle.DeviceUnit;
 import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
@@ -9,22 +10,18 @@ import io.gpuaas.allocation.meter.lifecycle.SlurmJob;
 import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.Card;
-import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.time.Span;
+import io.gpuaas.model.value.Lists;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Divides each Slurm job's GPUs among its nodes: as the exporter saw them if it saw them all, otherwise evenly, as far as
@@ -33,17 +30,21 @@ import java.util.TreeMap;
 final class JobSpread {
     record Place(String cluster, String node) {}
 
-    private final Map<String, Set<Card>> cardsOfJobs = new HashMap<>();
-    private final Map<Place, Set<Card>> cardsOfNodes = new HashMap<>();
-    private final Map<Place, NavigableMap<Long, Long>> taken = new HashMap<>();
+    /** By the name of a job with several nodes, its rows. */
+    private final Map<String, List<SampledRow>> rowsOfJobs = new HashMap<>();
+
+    private final Map<Place, NodeRoom> rooms = new HashMap<>();
     private final Map<Place, List<Lifetime>> lifetimes = new LinkedHashMap<>();
-    private final JobDevices devices = new JobDevices();
     private final NodeNames<Place> names;
     private final boolean hasOneCluster;
 
     JobSpread(List<SlurmJob> jobs) {
         this.hasOneCluster = jobs.stream().map(SlurmJob::cluster).distinct().count() == 1;
         this.names = new NodeNames<>(Map.of());
+        jobs.stream()
+                .filter(job -> job.nodes().size() > 1)
+                .flatMap(job -> job.lifetime().names().stream())
+                .forEach(name -> rowsOfJobs.put(name, new ArrayList<>()));
         jobs.stream()
                 .flatMap(job -> placesOf(job).stream())
                 .distinct()
@@ -65,41 +66,43 @@ final class JobSpread {
         return names.find(card);
     }
 
-    /** Notes which cards the exporter saw on each node, and in each job. */
+    /** Notes which devices the exporter saw on each node, and in each job. */
     void learnFrom(HoldingTable sampled) {
-        sampled.cardShares()
-                .forEach(cardShare -> placeOf(cardShare.card())
-                        .ifPresent(place -> cardsOfNodes
-                                .computeIfAbsent(place, key -> new HashSet<>())
-                                .add(cardShare.card())));
-        if (names.isEmpty()) {
+        if (rowsOfJobs.isEmpty()) {
             return;
         }
-        devices.learnFrom(sampled, this::placeOf);
+        boolean isDivided = sampled.cardShares().stream().anyMatch(it -> it.profile() != null);
+        sampled.cardShares()
+                .forEach(shown -> placeOf(shown.card())
+                        .ifPresent(place -> roomOn(place).cards.add(shown.card())));
         for (int row = 0; row < sampled.rows(); row++) {
-            String job = sampled.owner(row) == HoldingTable.NOBODY
+            CardShare shown = sampled.cardShareOf(row);
+            Span span = sampled.span(row);
+            if (isDivided) {
+                placeOf(shown.card()).ifPresent(place -> roomOn(place).devices.add(shown, span));
+            }
+            List<SampledRow> own = sampled.owner(row) == HoldingTable.NOBODY
                     ? null
-                    : sampled.owners().label(sampled.owner(row), DcgmDialect.SLURM_JOB);
-            if (job != null) {
-                cardsOfJobs
-                        .computeIfAbsent("job " + job, key -> new HashSet<>())
-                        .add(sampled.cardShareOf(row).card());
+                    : rowsOfJobs.get("job " + sampled.owners().label(sampled.owner(row), DcgmDialect.SLURM_JOB));
+            if (own != null) {
+                own.add(SampledRow.of(sampled, row));
             }
         }
+    }
+
+    private NodeRoom roomOn(Place place) {
+        return rooms.computeIfAbsent(place, key -> new NodeRoom());
     }
 
     /** Returns the nodes with the jobs added. */
     List<NodeHistory> onto(List<NodeHistory> nodes, List<SlurmJob> jobs) {
         List<SlurmJob> unseen = new ArrayList<>();
-        for (SlurmJob recorded : jobs) {
-            SlurmJob job = devices.typed(
-                    recorded,
-                    placesOf(recorded),
-                    recorded.lifetime().names().stream().anyMatch(cardsOfJobs::containsKey));
+        for (SlurmJob job : jobs) {
             knownPlacesOf(job).ifPresentOrElse(places -> add(job, places), () -> unseen.add(job));
         }
+        rowsOfJobs.clear();
         unseen.sort(Comparator.comparing((SlurmJob job) -> job.lifetime().held(), Span.BY_START));
-        unseen.forEach(job -> add(job, likelyPlacesOf(job)));
+        unseen.forEach(this::addUnseen);
         List<NodeHistory> all = new ArrayList<>();
         nodes.forEach(node -> all.add(node.with(Objects.requireNonNullElse(
                 lifetimes.remove(new Place(hasOneCluster ? "" : node.cluster(), node.name())), List.of()))));
@@ -110,77 +113,86 @@ final class JobSpread {
     /** The node of each of the job's GPUs, if all are known. */
     private Optional<List<Place>> knownPlacesOf(SlurmJob job) {
         List<Place> own = placesOf(job);
-        int count = job.lifetime().demand().devices().size();
-        List<Place> seen = own.size() == 1
-                ? Collections.nCopies(count, own.get(0))
-                : job.lifetime().names().stream()
-                        .flatMap(name -> cardsOfJobs.getOrDefault(name, Set.of()).stream())
-                        .flatMap(card -> placeOf(card).stream())
-                        .filter(own::contains)
-                        .sorted(Comparator.comparing(Place::node))
-                        .toList();
+        Lifetime lifetime = job.lifetime();
+        int count = lifetime.demand().devices().size();
+        if (own.size() == 1) {
+            return Optional.of(Collections.nCopies(count, own.get(0)));
+        }
+        Map<Optional<Place>, List<SampledRow>> rows = lifetime.names().stream()
+                .flatMap(name -> rowsOfJobs.getOrDefault(name, List.of()).stream())
+                .filter(row -> row.span().overlaps(lifetime.held()))
+                .collect(Collectors.groupingBy(row -> placeOf(row.card())));
+        List<Place> seen = own.stream()
+                .sorted(Comparator.comparing(Place::node))
+                .flatMap(place ->
+                        Collections.nCopies(
+                                SampledRow.mostAtOnce(rows.getOrDefault(Optional.of(place), List.of())), place)
+                                .stream())
+                .toList();
         return Optional.of(seen).filter(places -> places.size() == count);
     }
 
-    private List<Place> likelyPlacesOf(SlurmJob job) {
+    /** Where the spread decides the size of the job's GPUs, it must be the only one possible. */
+    private void addUnseen(SlurmJob job) {
+        Lifetime lifetime = job.lifetime();
         List<Place> own = placesOf(job);
-        List<DeviceUnit> units = job.lifetime().demand().devices();
-        long[] room = own.stream()
-                .mapToLong(place -> roomOn(place, job.lifetime().held()))
-                .toArray();
+        List<DeviceUnit> units = lifetime.demand().devices();
+        boolean sizesDiffer = units.stream()
+                .distinct()
+                .filter(it -> it.profile() == null && it.isExclusive())
+                .anyMatch(unit -> own.stream()
+                                .flatMap(place -> roomOn(place).kindsFor(unit, lifetime.held()).stream())
+                                .distinct()
+                                .count()
+                        > 1);
+        if (sizesDiffer && units.size() != own.size()) {
+            GpuDemand unknown = GpuDemand.ofDevices(
+                    List.of(), Lists.concat(lifetime.demand().unsized(), List.of(UnsizedHolders.UNTYPED)));
+            own.forEach(place ->
+                    lifetimes.computeIfAbsent(place, key -> new ArrayList<>()).add(lifetime.with(unknown)));
+        } else {
+            add(job, likelyPlacesOf(own, units, lifetime.held()));
+        }
+    }
+
+    private List<Place> likelyPlacesOf(List<Place> own, List<DeviceUnit> units, Span held) {
+        Map<DeviceUnit, long[]> rooms = new HashMap<>();
         List<Place> places = new ArrayList<>();
-        for (int next = 0, full = 0;
-                places.size() < units.size() && full < room.length;
-                next = (next + 1) % room.length) {
-            DeviceUnit unit = units.get(places.size());
-            boolean fits = unit.profile() != null || !unit.isExclusive() || room[next]-- > 0;
-            full = fits ? 0 : full + 1;
-            if (fits) {
-                places.add(own.get(next));
+        int next = 0;
+        for (DeviceUnit unit : units) {
+            long[] room = rooms.computeIfAbsent(
+                    unit,
+                    it -> own.stream()
+                            .mapToLong(place -> roomOn(place).freeFor(it, held))
+                            .toArray());
+            int tried = 0;
+            for (; tried < room.length && room[next] <= 0; tried++) {
+                next = (next + 1) % room.length;
             }
+            places.add(
+                    tried < room.length ? own.get(next) : new Place(own.get(0).cluster(), ""));
+            room[next]--;
+            next = (next + 1) % room.length;
         }
-        places.addAll(Collections.nCopies(
-                units.size() - places.size(), new Place(own.get(0).cluster(), "")));
         return places;
-    }
-
-    /** How many whole cards are free throughout the span. A node that no exporter reports, or whose cards are divided, has no limit. */
-    private long roomOn(Place place, Span span) {
-        Set<Card> cards = cardsOfNodes.get(place);
-        if (cards == null || devices.isDivided(place, span)) {
-            return Long.MAX_VALUE;
-        }
-        return cards.size() - stepsOf(place, span).values().stream().reduce(0L, Math::max);
-    }
-
-    private SortedMap<Long, Long> stepsOf(Place place, Span span) {
-        NavigableMap<Long, Long> steps = taken.computeIfAbsent(place, key -> new TreeMap<>(Map.of(Long.MIN_VALUE, 0L)));
-        for (long edge : List.of(span.start(), span.end())) {
-            steps.put(edge, Objects.requireNonNull(steps.floorEntry(edge)).getValue());
-        }
-        return steps.subMap(span.start(), span.end());
     }
 
     private void add(SlurmJob job, List<Place> places) {
         Lifetime lifetime = job.lifetime();
-        Optional<CardModel> model = placesOf(job).stream()
-                .flatMap(place -> cardsOfNodes.getOrDefault(place, Set.of()).stream())
-                .flatMap(card -> card.model().stream())
-                .findFirst();
         Map<Place, List<DeviceUnit>> own = new LinkedHashMap<>();
         placesOf(job).forEach(place -> own.put(place, new ArrayList<>()));
+        NodeRoom first = own.keySet().stream()
+                .map(this::roomOn)
+                .filter(it -> !it.cards.isEmpty())
+                .findFirst()
+                .orElseGet(NodeRoom::new);
         for (int i = 0; i < places.size(); i++) {
             DeviceUnit unit = lifetime.demand().devices().get(i);
-            if (places.get(i).node().isEmpty()) {
-                unit = new DeviceUnit(null, model.or(unit::model), unit.profile(), unit.deviceShare(), "");
-            }
-            own.computeIfAbsent(places.get(i), place -> new ArrayList<>()).add(unit);
+            own.computeIfAbsent(places.get(i), place -> new ArrayList<>())
+                    .add(places.get(i).node().isEmpty() ? first.describe(unit, lifetime.held()) : unit);
         }
         own.forEach((place, units) -> {
-            long whole = units.stream()
-                    .filter(unit -> unit.profile() == null && unit.isExclusive())
-                    .count();
-            stepsOf(place, lifetime.held()).replaceAll((time, count) -> count + whole);
+            roomOn(place).take(units, lifetime.held());
             lifetimes
                     .computeIfAbsent(place, key -> new ArrayList<>())
                     .add(lifetime.with(

@@ -6,7 +6,6 @@ import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.metrics.dialect.GpuResources;
 import io.gpuaas.metrics.exporter.Dialect;
 import io.gpuaas.metrics.exporter.Dialects;
-import io.gpuaas.metrics.exporter.Quantity;
 import io.gpuaas.model.time.Span;
 import java.util.Collections;
 import java.util.Comparator;
@@ -78,24 +77,13 @@ final class NamelessCards {
                 .map(row -> row.cardShare().activityMetric())
                 .filter(Objects::nonNull)
                 .distinct()
-                .map(this::makeOfGauge)
+                .map(gauge -> dialects.ofGauge(gauge).map(Dialect::name).orElse(NVIDIA))
                 .collect(Collectors.toSet());
         return withoutExporter.stream()
                 .filter(node -> MeteredPeriod.mayBeOneCluster(node.cluster(), host.cluster()))
                 .filter(node ->
                         makes.isEmpty() || makesOf(node).isEmpty() || !Collections.disjoint(makes, makesOf(node)))
                 .toList();
-    }
-
-    private String makeOfGauge(String gauge) {
-        return dialects.accelerators().stream()
-                .filter(it -> !it.resources().isEmpty()
-                        && it.giving(Quantity.ACTIVITY).stream()
-                                .anyMatch(metric ->
-                                        metric.shownAs().orElse(metric.name()).equals(gauge)))
-                .findFirst()
-                .map(Dialect::name)
-                .orElse(NVIDIA);
     }
 
     private Set<String> makesOf(NodeHistory node) {

@@ -51,16 +51,15 @@ final class NodeAllocator {
 
     NodeAllocator(NodeHistory node, Exporter exporter, LifecycleJoin.Settings settings, FindingCollector collector) {
         this.settings = settings;
+        this.rows = exporter.rows();
         // Slurm's report names every job on its nodes.
-        this.unmapped = node.lifetimes().stream().anyMatch(it -> it.identity().get(Lifetime.JOB_ID) != null)
-                ? List.of()
-                : exporter.unmapped();
+        this.unmapped = node.hasJobs() ? List.of() : exporter.unmapped();
         this.silences = exporter.silences();
-        this.view = new NodeView(node, exporter.rows(), exporter.nearestRows(), settings);
-        this.rows = view.hasMiscountedCores() ? List.of() : exporter.rows();
+        this.view = new NodeView(node, rows, exporter.nearestRows(), settings);
+
         this.cluster = node.anyCard(Optional.empty())
                 .cluster()
-                .or(() -> exporter.rows().stream()
+                .or(() -> rows.stream()
                         .flatMap(row -> row.card().cluster().stream())
                         .findFirst());
         this.findings = new NodeFindings(view, settings, exporter.knowsNoHolders(), collector);
@@ -103,10 +102,11 @@ final class NodeAllocator {
             for (ObservedWorkload workload : currentWorkloads) {
                 workload.advanceTo(span.start());
             }
+            List<SampledRow> shown = view.withinOffer(currentRows, currentWorkloads, span.start());
             if (!Span.anyContains(silences, span.start())
-                    && !writeWholeCards(span, currentRows, currentWorkloads, wholeCards)) {
+                    && !writeWholeCards(span, shown, currentWorkloads, wholeCards)) {
                 wholeCards.flush();
-                write(span, currentRows, currentWorkloads, out);
+                write(span, shown, currentWorkloads, out);
                 out.settle(span.end());
             }
         }

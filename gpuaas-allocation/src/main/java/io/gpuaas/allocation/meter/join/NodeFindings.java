@@ -97,7 +97,10 @@ final class NodeFindings {
                 note(Code.INVENTORY_ASSUMED, what, workload.name, assumed > 0 ? none(held) : held);
             }
             ofWorkload(workload, sizing, assignment.cards.isEmpty(), held);
-            if (!knowsNoHolders && workload.nearby().isEmpty() && assignment.observesAllCards()) {
+            if (!knowsNoHolders
+                    && workload.nearby().isEmpty()
+                    && assignment.observesAllCards()
+                    && !assignment.hasCardOfSeveralPods()) {
                 ofUnnamed(workload, sizing, held);
             }
         }

@@ -66,11 +66,7 @@ final class NodeInventory {
         this.labels = new GpuLabels(facts.labels());
         this.others = new DialectOffers(
                 node.name(), facts, nodeLabels, seen, settings.site().dialects());
-        this.seen = others.hasMiscountedCores() ? new ObservedCards(seen.model(), 0, 0, Map.of(), false) : seen;
-        if (others.hasMiscountedCores()) {
-            assumptions.add(
-                    "it has the cards that it offers, and not the " + seen.cards() + " that its exporter's cores make");
-        }
+        this.seen = seen;
         this.node = node.name();
         this.settings = settings;
         this.knownCards = facts.cards();
@@ -269,7 +265,7 @@ final class NodeInventory {
         if (divided > 0 && !isSingle && seen.cards() == 0) {
             assumptions.add("its MIG instances fill as few cards as they can");
         }
-        return Math.max(facts.capacity().isEmpty() ? 0 : seen.cards(), offered);
+        return Math.max(facts.capacity().isEmpty() || others.cardLimit() > 0 ? 0 : seen.cards(), offered);
     }
 
     private static double computeShare(String resource, MigProfile profile) {

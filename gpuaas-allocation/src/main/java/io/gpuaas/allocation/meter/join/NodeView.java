@@ -17,6 +17,7 @@ import io.gpuaas.model.time.Span;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,7 @@ final class NodeView {
 
     private final NavigableMap<Long, NodeInventory> inventories = new TreeMap<>();
     private final @Nullable NodeInventory onlyInventory;
+    private final NodeDevices devices = new NodeDevices();
     private final Map<String, Card> cards = new HashMap<>();
 
     NodeView(NodeHistory node, List<SampledRow> rows, List<SampledRow> nearestRows, LifecycleJoin.Settings settings) {
@@ -76,6 +78,9 @@ final class NodeView {
                             hasHami,
                             settings));
         });
+        if (rows.stream().anyMatch(row -> row.profile() != null) && node.hasJobs()) {
+            rows.forEach(row -> devices.add(row.cardShare(), row.span()));
+        }
         this.onlyInventory = inventories.size() == 1 ? inventories.firstEntry().getValue() : null;
         this.mayHaveGpus = node.facts().isEmpty()
                 || node.showsGpus()
@@ -104,9 +109,37 @@ final class NodeView {
         return edges;
     }
 
-    /** If so, the exporter's cards are not the node's, and only the records count. */
-    boolean hasMiscountedCores() {
-        return inventories.values().stream().anyMatch(it -> it.others.hasMiscountedCores());
+    /**
+     * The rows of no more cards than the node has. Of ids that vary, those with a recorded holder go first. Cores that make
+     * too many cards are grouped wrongly, so none of their rows counts.
+     */
+    List<SampledRow> withinOffer(List<SampledRow> rows, List<ObservedWorkload> workloads, long time) {
+        DialectOffers offers = inventoryAt(time).others;
+        long limit = offers.cardLimit();
+        if (limit == 0 || !isListedAt(time)) {
+            return rows;
+        }
+        List<SampledRow> observed = rows.stream().filter(SampledRow::isObserved).toList();
+        if (offers.averagesCores()
+                && observed.stream().map(SampledRow::cardId).distinct().count() > limit) {
+            return List.of();
+        }
+        Set<String> kept = rows.stream()
+                .sorted(Comparator.comparing(
+                                (SampledRow row) -> workloads.stream().noneMatch(it -> it.isNamedBy(row)))
+                        .thenComparing(row -> !row.isObserved())
+                        .thenComparing(SampledRow::isHeld)
+                        .thenComparing(SampledRow::cardId))
+                .map(SampledRow::cardId)
+                .distinct()
+                .limit(limit)
+                .collect(Collectors.toSet());
+        return rows.stream().filter(row -> kept.contains(row.cardId())).toList();
+    }
+
+    /** The kinds of device that the exporter shows at a time. A card that is silent then has those of its nearest scrapes. */
+    Set<NodeDevices.Kind> deviceKindsAt(long time) {
+        return devices.at(time).keySet();
     }
 
     Presence presenceAt(long time) {

@@ -27,7 +27,8 @@ final class ObservedWorkload {
     private static final List<String> QUEUE_LABELS =
             DcgmDialect.KUEUE_KEYS.stream().map(DcgmDialect::labelFor).toList();
 
-    record Observation(String card, @Nullable MigProfile profile, Labels labels, Span span) {
+    /** @param devices how many of that profile it had on the card */
+    record Observation(String card, @Nullable MigProfile profile, int devices, Labels labels, Span span) {
         /** Zero during the observation. Any past observation ranks nearer than a future one. */
         private long distance(long time) {
             return time < span.start() ? REACH_MILLIS + span.start() - time : Math.max(0, time - span.end() + 1);
@@ -64,9 +65,13 @@ final class ObservedWorkload {
         while (!own.isEmpty()) {
             SampledRow first = own.get(0);
             List<Span> alike = new ArrayList<>();
+            int devices = first.profile() == null
+                    ? 1
+                    : SampledRow.mostAtOnce(
+                            own.stream().filter(first::showsSameAs).toList());
             own.removeIf(row -> row.showsSameAs(first) && alike.add(row.span().within(lifetime.held())));
             for (Span span : Span.joined(alike, REACH_MILLIS)) {
-                observations.add(new Observation(first.cardId(), first.profile(), first.labels(), span));
+                observations.add(new Observation(first.cardId(), first.profile(), devices, first.labels(), span));
                 times.add(span.start() - REACH_MILLIS)
                         .add(span.start())
                         .add(span.end())
@@ -134,6 +139,19 @@ final class ObservedWorkload {
     /** The observations that apply at the current time, nearest first. */
     List<Observation> nearby() {
         return nearby;
+    }
+
+    /** The profile of one of its devices, by the observations. If they show fewer devices, the rest are like the nearest. */
+    @Nullable
+    MigProfile nearbyProfile(int device) {
+        int left = device;
+        for (Observation seen : nearby) {
+            left -= seen.devices();
+            if (left < 0) {
+                return seen.profile();
+            }
+        }
+        return nearby.get(0).profile();
     }
 
     boolean isNamedBy(SampledRow row) {

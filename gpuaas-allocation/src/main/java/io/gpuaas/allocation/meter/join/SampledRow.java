@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A row metered from the exporters. Unless it is held, its holder is "" and its labels are empty. */
@@ -39,7 +40,7 @@ record SampledRow(
         return all;
     }
 
-    private static SampledRow of(HoldingTable table, int row) {
+    static SampledRow of(HoldingTable table, int row) {
         Labels labels = Objects.requireNonNullElseGet(table.labels(row), Labels::of);
         CardShare cardShare = table.cardShareOf(row);
         return new SampledRow(
@@ -50,6 +51,22 @@ record SampledRow(
                 cardShare.isHeld() ? DcgmDialect.workloadName(labels) : "",
                 labels,
                 DcgmDialect.standsForOthers(labels.getOrEmpty("namespace"), labels.getOrEmpty("pod")));
+    }
+
+    /** The most devices that some rows show at one time. */
+    static int mostAtOnce(List<SampledRow> rows) {
+        Map<Long, Integer> changes = new TreeMap<>();
+        for (SampledRow row : rows) {
+            changes.merge(row.span.start(), row.cardShare.count(), Integer::sum);
+            changes.merge(row.span.end(), -row.cardShare.count(), Integer::sum);
+        }
+        int most = 0;
+        int now = 0;
+        for (int change : changes.values()) {
+            now += change;
+            most = Math.max(most, now);
+        }
+        return most;
     }
 
     /** A row of the same holder. */

@@ -37,9 +37,6 @@ final class Sizing {
 
     final boolean asksForMig;
 
-    /** Whether it asks for cores, which are a part of the whole card however the exporter shows them. */
-    final boolean asksForCores;
-
     /** Whether it gets all of a card's memory only because it requests none and no grant is known. */
     boolean hasDefaultMemory;
 
@@ -60,7 +57,6 @@ final class Sizing {
         this.devices = demand.resources().stream().filter(inventory::isDevice).toList();
         this.asksForMig =
                 devices.stream().anyMatch(name -> GpuResources.profileOf(name).isPresent());
-        this.asksForCores = demand.resources().stream().anyMatch(inventory.others::countsCores);
         if (demand.reservation().isPresent()) {
             return;
         }

@@ -89,6 +89,10 @@ public record Lifetime(
         return uid == null || own == null || uid.equals(own);
     }
 
+    public boolean isJob() {
+        return identity.get(JOB_ID) != null;
+    }
+
     public Lifetime with(GpuDemand other) {
         return new Lifetime(identity, held, certainUntil, unseen, overrulesExporter, labels, other, findings, ending);
     }

@@ -82,6 +82,11 @@ public record NodeHistory(
         return facts.stream().flatMap(it -> it.periods().values().stream());
     }
 
+    /** Whether any of its workloads is a Slurm job. */
+    public boolean hasJobs() {
+        return lifetimes.stream().anyMatch(Lifetime::isJob);
+    }
+
     public boolean showsGpus() {
         return allFacts().anyMatch(NodeFacts::showsGpus);
     }

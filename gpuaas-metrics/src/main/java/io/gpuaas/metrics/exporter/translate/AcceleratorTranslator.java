@@ -138,6 +138,10 @@ public final class AcceleratorTranslator implements Translator {
         labels.put(Selector.NAME_LABEL, source.target());
         labels.put(Translated.GAUGE_LABEL, isActivity ? metric.shownAs().orElse(metric.name()) : "");
         mendHolder(labels);
+        if (dialect.partHolderMetric().isPresent() && info.size() > 0) {
+            labels.keySet().removeAll(Lists.concat(DcgmDialect.placesOfNamespace(), DcgmDialect.placesOfContainer()));
+            labels.put(DcgmDialect.EXPORTED_POD_LABEL, Translated.SEVERAL_PODS);
+        }
         String core = isActivity
                 ? metric.meanOver().map(series::getOrEmpty).orElse("")
                         + (dialect.seriesPerCore() ? "/" + value(series, dialect.numberLabel()) : "")

@@ -69,10 +69,7 @@ final class DeviceIdentity {
                             cases.add(new DerivedLabel.Case(
                                     List.of(lacksId.negated(), hasNoModes.negated()), List.of(card)));
                         },
-                        () -> cases.add(new DerivedLabel.Case(
-                                List.of(lacksId.negated()),
-                                Lists.concat(
-                                        dialect.seriesPerCore() ? dialect.modelLabels() : List.of(), List.of(card)))));
+                        () -> cases.add(new DerivedLabel.Case(List.of(lacksId.negated()), List.of(card))));
         return cases;
     }
 
@@ -125,12 +122,6 @@ final class DeviceIdentity {
         String id = idOf(series);
         if (id.isEmpty()) {
             return numberedCardOf(series);
-        }
-        if (dialect.seriesPerCore() && coresPerCard(series).isPresent()) {
-            int number = id.lastIndexOf('-') + 1;
-            id = id.substring(0, number)
-                    + firstOfCard(
-                            series, id.substring(number), coresPerCard(series).get());
         }
         String prefix = dialect.cardPrefix().orElse("");
         // The two dies of an MI250 share a serial number, and are scheduled as two cards.

@@ -151,6 +151,7 @@ public final class TranslatingReader implements SampleReader {
         Set<String> names = store.labelValues(Selector.NAME_LABEL, selectorsOf(sources), window);
         List<SourceMetric> present = sources.stream()
                 .filter(it -> names.contains(it.selector().metric()))
+                .filter(it -> !(dialect instanceof AcceleratorDialect own) || own.showsCards(it.metric()))
                 .toList();
         if (!present.isEmpty()) {
             Translator translator = dialect instanceof AcceleratorDialect own
