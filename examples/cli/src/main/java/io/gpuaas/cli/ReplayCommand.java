@@ -120,16 +120,13 @@ final class ReplayCommand implements Runnable {
         Map<String, Replay> replays = new LinkedHashMap<>();
         sets.forEach((name, set) -> {
             replays.put(name, replay(history, set));
-            if (topology != null
-                    && set.topologies().stream()
-                            .anyMatch(it -> it.levels()
-                                    .containsAll(TopologyRequest.parse(topology).level().stream()
-                                            .toList()))) {
+            if (topology != null && canPlace(set, TopologyRequest.parse(topology))) {
                 replays.put(name + " + topology", replay(history.withTopology(TopologyRequest.parse(topology)), set));
             }
         });
         if (topology != null && replays.size() == sets.size()) {
-            throw new BadInputException("--topology needs queues that have a Topology with that level, and its Nodes.");
+            throw new BadInputException(
+                    "--topology needs a flavor that has a Topology with that level, and its Nodes.");
         }
         WhatIf cases = null;
         for (Map.Entry<String, Replay> it : replays.entrySet()) {
@@ -139,6 +136,13 @@ final class ReplayCommand implements Runnable {
             throw new BadInputException("Give the quotas to try with --queues FILE.");
         }
         return rates.map(cases::withRates).orElse(cases);
+    }
+
+    private static boolean canPlace(QueueSet set, TopologyRequest request) {
+        return set.topologies().stream()
+                .filter(it -> set.flavors().stream()
+                        .anyMatch(flavor -> flavor.topology().equals(Optional.of(it.name()))))
+                .anyMatch(it -> request.level().stream().allMatch(it.levels()::contains));
     }
 
     private Replay replay(WorkloadHistory history, QueueSet set) {

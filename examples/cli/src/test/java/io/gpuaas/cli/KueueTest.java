@@ -9,8 +9,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.gpuaas.adapter.kubernetes.KueueCluster;
 import io.gpuaas.adapter.kubernetes.KueueObjects;
+import io.gpuaas.allocation.queue.FairSharing;
+import io.gpuaas.allocation.queue.QueueSet;
 import io.gpuaas.allocation.queue.QueueState;
 import io.gpuaas.allocation.queue.Waiting;
+import io.gpuaas.allocation.topology.TopologyNode;
 import io.gpuaas.testbed.ApiServer;
 import io.gpuaas.testbed.Needs;
 import java.io.IOException;
@@ -185,6 +188,16 @@ class KueueTest {
 
             assertAgreesWithMetrics(KueueCluster.read(cluster.admin).state());
             assertThat(Run.of(queues).json().get("pending")).hasSize(7);
+
+            // No flavor has a topology, but a change may give it one.
+            cluster.create("{apiVersion: v1, kind: Node, metadata: {name: n1}}");
+            cluster.create(
+                    "{apiVersion: v1, kind: Pod, metadata: {namespace: team-a, name: p}, spec: {containers: [{name: c, image: i}]}}");
+            cluster.create(
+                    "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: team-a, name: kueue-manager-config}, data: {controller_manager_config.yaml: 'fairSharing: {}'}}");
+            QueueSet read = KueueCluster.read(cluster.admin).queues();
+            assertThat(read.nodes()).map(TopologyNode::name).containsExactly("n1");
+            assertThat(read.fairSharing()).isNotEqualTo(FairSharing.OFF);
         }
     }
 

@@ -45,6 +45,9 @@ public final class Replay implements JsonResult {
 
     private Replay(WorkloadHistory history, QueueSet queues, long checkpointEvery) {
         QueueSet.requireModelled(history.notModelledWith(queues));
+        if (history.submissions().isEmpty()) {
+            throw WorkloadHistory.noneRan();
+        }
         this.history = history;
         this.queues = queues;
         Map<String, CardModel> models =

@@ -32,10 +32,6 @@ public final class WorkloadHistory {
     /** The features of its workloads that the model lacks. */
     private final List<String> notModelled;
 
-    private WorkloadHistory(List<Submission> submissions, List<Finding> findings, Set<String> optionalResources) {
-        this(submissions, findings, optionalResources, List.of(), List.of());
-    }
-
     private WorkloadHistory(
             List<Submission> submissions,
             List<Finding> findings,
@@ -49,18 +45,24 @@ public final class WorkloadHistory {
                 .toList();
         this.findings = List.copyOf(findings);
         this.optionalResources = optionalResources;
-        Instant end = submissions.stream()
+        List<Submission> dated = submissions.isEmpty() ? pending : submissions;
+        Instant end = dated.stream()
                 .map(it -> it.start().orElse(it.submitted()).plus(it.length()))
                 .max(Comparator.naturalOrder())
-                .orElseThrow(() -> new BadInputException("The history has no workload that ran."));
-        Instant start = this.submissions.get(0).submitted();
+                .orElseThrow(WorkloadHistory::noneRan);
+        Instant start =
+                Collections.min(dated.stream().map(Submission::submitted).toList());
         QueueSimulator.millis("The time that a history covers", Duration.between(start, end));
         this.window = Window.of(start, Collections.max(List.of(end, start.plusMillis(1))));
     }
 
+    static BadInputException noneRan() {
+        return new BadInputException("The history has no workload that ran.");
+    }
+
     /** Workloads that were submitted at one moment keep their order. */
     public static WorkloadHistory of(List<Submission> submissions) {
-        return new WorkloadHistory(submissions, List.of(), Set.of());
+        return of(submissions, 0, 0);
     }
 
     /**
@@ -71,11 +73,18 @@ public final class WorkloadHistory {
      * @param stillRunning how many of the submissions had not ended
      */
     public static WorkloadHistory of(List<Submission> submissions, int neverRan, int stillRunning) {
+        return of(submissions, neverRan, stillRunning, List.of());
+    }
+
+    /** @param pending those of the workloads that had not run which still wait, each as if it started when the history ends */
+    @Internal
+    public static WorkloadHistory of(
+            List<Submission> submissions, int neverRan, int stillRunning, List<Submission> pending) {
         List<Finding> findings = new ArrayList<>();
         if (neverRan > 0) {
             findings.add(Finding.of(
                     Finding.Code.PARTIAL_HISTORY,
-                    "Left out: " + Texts.count(neverRan, "workload")
+                    "Left out of replays: " + Texts.count(neverRan, "workload")
                             + " that had not run, and whose length is not known.",
                     "Real demand was higher, so waits may be too short."));
         }
@@ -86,7 +95,7 @@ public final class WorkloadHistory {
                             + " that had not ended.",
                     "Waits near the history's end may be too short."));
         }
-        return new WorkloadHistory(submissions, findings, Set.of());
+        return new WorkloadHistory(submissions, findings, Set.of(), pending, List.of());
     }
 
     /** Returns a copy with other submissions, for example filtered ones, and with the same findings. */
@@ -110,12 +119,6 @@ public final class WorkloadHistory {
                                 .build()
                         : it)
                 .toList());
-    }
-
-    /** Adds the workloads that still wait, each as if it started when the history ends. They are not replayed. */
-    @Internal
-    public WorkloadHistory withPending(List<Submission> waiting) {
-        return new WorkloadHistory(submissions, findings, optionalResources, waiting, notModelled);
     }
 
     /** Names features of the workloads that the model lacks, so that a replay is refused. */

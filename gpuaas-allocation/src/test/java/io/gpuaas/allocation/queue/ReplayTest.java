@@ -91,7 +91,7 @@ class ReplayTest {
 
         assertThat(withCpus.apply(16).total().p95Wait()).contains(Duration.ZERO);
         assertThat(withCpus.apply(15).total().p95Wait()).contains(Duration.ofHours(1));
-        assertThat(history.findings()).singleElement().asString().contains("Left out: 1 workload");
+        assertThat(history.findings()).singleElement().asString().contains("Left out of replays: 1 workload");
     }
 
     @Test

@@ -81,13 +81,7 @@ public final class Review implements JsonResult {
                 new Diagnosis(ledger.data(), reader, builder.dialects, builder.gaps, history, queues, thresholds);
 
         noteMissingSignals(found);
-        if (!diagnosis.unknownLevels().isEmpty()) {
-            found.add(Finding.of(
-                    Finding.Code.NO_SIGNALS,
-                    "No node is known to have the label " + Texts.some(diagnosis.unknownLevels())
-                            + ", which waiting workloads required, so stranded time may pass for quota.",
-                    "Add the Nodes to Kueue's objects, or have kube-state-metrics expose that label."));
-        }
+        noteUncertainDomains(found);
         history.ifPresent(it -> found.addAll(Lists.concat(it.findings(), it.findingsOnWaits(ledger.window()))));
         this.findings = FindingTable.largestFirst(found);
         this.causes = CauseBreakdown.of(diagnosis, ledger.data(), rates, findings);
@@ -139,6 +133,23 @@ public final class Review implements JsonResult {
             withJobs = known;
         }
         return known;
+    }
+
+    private void noteUncertainDomains(List<Finding> findings) {
+        if (!diagnosis.unknownLevels().isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.NO_SIGNALS,
+                    "No node is known to have the label " + Texts.some(diagnosis.unknownLevels())
+                            + ", which waiting workloads required, so stranded time may pass for quota.",
+                    "Add the Nodes to Kueue's objects, or have kube-state-metrics expose that label."));
+        }
+        if (!diagnosis.domains().moved().isEmpty()) {
+            findings.add(Finding.of(
+                    Finding.Code.PARTIAL_HISTORY,
+                    "These nodes changed their rack or block, and each is taken to have had its last one throughout: "
+                            + Texts.some(diagnosis.domains().moved()) + ".",
+                    "For their stranded time, review the time before and after the change apart."));
+        }
     }
 
     private void noteMissingSignals(List<Finding> findings) {

@@ -20,6 +20,7 @@ import io.gpuaas.allocation.topology.TopologyRequest;
 import io.gpuaas.cost.rate.RateCard;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.CardModel;
+import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.party.Owner;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
@@ -140,6 +141,42 @@ class StrandedTimeTest {
                 .isCloseTo(quota, within(0.01));
         assertThat(explanation.causes().stream().map(CauseLine::gpuTime).reduce(GpuTime::plus))
                 .contains(GpuTime.ofHours(8 * NODES * 720));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void racksComeFromKubeStateMetricsIfNoNodesAreGiven(boolean isRelabelled) {
+        plant(1, Window.parse("2026-09-01", "2026-09-02"), new SplittableRandom(1));
+        ScriptedStore store = new ScriptedStore(300_000);
+        long half = MONTH.duration().toMillis() / 2;
+        for (int node = 0; node < NODES; node++) {
+            Labels labels = Labels.of("node", "n" + node, "label_example_com_rack", "r" + 4 * (node / 4));
+            store.add("kube_node_labels", labels, 0, half, time -> 1);
+            store.add(
+                    "kube_node_labels",
+                    isRelabelled && node == 0 ? labels.with("label_example_com_rack", "r4") : labels,
+                    half,
+                    2 * half,
+                    time -> 1);
+            for (int i = 0; i < 8; i++) {
+                ledger.card(card(node, i));
+            }
+        }
+
+        Review review = Review.builder(ledger.build(), RateCard.flat("USD 2"))
+                .history(WorkloadHistory.of(List.of(), 1, 0, history))
+                .signals(store)
+                .build();
+
+        assertThat(review.explanation()
+                        .cause(Cause.FRAGMENTATION)
+                        .gpuTime()
+                        .hours()
+                        .doubleValue())
+                .isCloseTo(96 * 24, within(0.01));
+        assertThat(review.explanation().findings().toString().contains("changed their rack"))
+                .isEqualTo(isRelabelled);
+        assertThat(Report.of(review).toHtml()).containsSubsequence(">r0<", ">r4<", ">r8<", ">r12<");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.gpuaas.adapter.kubernetes;
 
 import io.fabric8.kubernetes.api.model.APIGroup;
 import io.fabric8.kubernetes.api.model.APIResource;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -23,8 +24,8 @@ public final class KueueCluster {
     private KueueCluster() {}
 
     /**
-     * Lists each kind once, in the version that the server prefers, and the nodes and pods if a flavor has a topology. It also reads Kueue's
-     * configuration and the namespaces, if it may. The client stays the caller's to close.
+     * Lists each kind once, in the version that the server prefers. It also reads the nodes, pods, namespaces and Kueue's configuration,
+     * if it may; a topology needs the first two. The client stays the caller's to close.
      *
      * @throws SourceException if the server fails or refuses, or has no Kueue
      */
@@ -51,18 +52,17 @@ public final class KueueCluster {
                     }
                 }
             }
-            if (all.needsNodes()) {
+            Runnable listNodes = () -> {
                 ApiCalls.list(client.nodes(), null, it -> add(all, it));
                 ApiCalls.list(client.pods().inAnyNamespace(), null, it -> add(all, it));
+            };
+            if (all.needsNodes()) {
+                listNodes.run();
+            } else {
+                unlessForbidden(listNodes);
             }
-            if (all.needsNamespaces()) {
-                unlessForbidden(() -> ApiCalls.list(client.namespaces(), null, it -> add(all, it)));
-            }
-            unlessForbidden(() -> Optional.ofNullable(client.configMaps()
-                            .inNamespace("kueue-system")
-                            .withName(KueueConfiguration.CONFIG_MAP)
-                            .get())
-                    .ifPresent(it -> add(all, it)));
+            unlessForbidden(() -> ApiCalls.list(client.namespaces(), null, it -> add(all, it)));
+            unlessForbidden(() -> configurationOf(client).ifPresent(it -> add(all, it)));
             return all;
         } catch (KubernetesClientException e) {
             throw new SourceException(
@@ -73,6 +73,21 @@ public final class KueueCluster {
                                     : ""),
                     e);
         }
+    }
+
+    /** Kueue may be installed in any namespace. If it seems to be in several, none is read. */
+    private static Optional<ConfigMap> configurationOf(KubernetesClient client) {
+        return Optional.ofNullable(client.configMaps()
+                        .inNamespace("kueue-system")
+                        .withName(KueueConfiguration.CONFIG_MAP)
+                        .get())
+                .or(() -> Optional.of(client.configMaps()
+                                .inAnyNamespace()
+                                .withField("metadata.name", KueueConfiguration.CONFIG_MAP)
+                                .list()
+                                .getItems())
+                        .filter(found -> found.size() == 1)
+                        .map(found -> found.get(0)));
     }
 
     private static void add(KueueObjects all, HasMetadata object) {

@@ -121,11 +121,6 @@ public final class KueueObjects {
                 .anyMatch(it -> it.at("spec", "topologyName").isPresent());
     }
 
-    boolean needsNamespaces() {
-        return queues.values().stream()
-                .anyMatch(it -> !it.at("spec", "namespaceSelector").node().isEmpty());
-    }
-
     /** Returns a copy with the given flavors, cohorts, queues, topologies, nodes and configuration applied. Each replaces the object of the same name. */
     public KueueObjects with(KueueObjects changes) {
         if (changes.queues.isEmpty() && !changes.nodes.hasNodes() && changes.configuration.isEmpty()) {
@@ -190,7 +185,8 @@ public final class KueueObjects {
             set.addFindings(Finding.of(
                     Finding.Code.PARTIAL_SOURCE,
                     "Kueue's configuration was not read, so fair sharing is taken to be on, with both preemption strategies.",
-                    "Add its Configuration, or the ConfigMap " + KueueConfiguration.CONFIG_MAP + ", to the objects."));
+                    "Add its Configuration, or the ConfigMap " + KueueConfiguration.CONFIG_MAP
+                            + ", to the objects. From a cluster, that takes the right to get it."));
         } else if (sharing == FairSharing.OFF && hasWeights) {
             set.addFindings(Finding.of(
                     Finding.Code.UNMATCHED_RULE,
@@ -237,8 +233,7 @@ public final class KueueObjects {
             submission.ifPresent(ran::add);
             unfinished += submission.isPresent() && workload.isUnfinished() ? 1 : 0;
         }
-        return WorkloadHistory.of(ran, workloads.size() - ran.size(), unfinished)
-                .withPending(pending())
+        return WorkloadHistory.of(ran, workloads.size() - ran.size(), unfinished, pending())
                 .withNotModelled(ofAllWorkloads.all());
     }
 

@@ -112,6 +112,7 @@ public final class KubeMetrics {
             READY_AT,
             CORDONED,
             NODE_CONDITION,
+            NODE_LABELS,
             KUEUE_PENDING,
             KUEUE_QUOTA,
             KUEUE_ASKED,

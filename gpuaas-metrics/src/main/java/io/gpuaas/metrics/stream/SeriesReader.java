@@ -90,7 +90,18 @@ public final class SeriesReader {
     public static SeriesReader of(SampleReader store, Gaps gaps, List<String> wanted, Window window) {
         Set<String> names = store.labelValues(
                 Selector.NAME_LABEL, wanted.stream().map(Selector::of).toList(), window);
-        return new SeriesReader(store, gaps, names::contains, Optional.empty());
+        Set<String> asked = Set.copyOf(wanted);
+        return new SeriesReader(
+                store,
+                gaps,
+                metric -> {
+                    // It would otherwise pass for a metric that the store lacks.
+                    if (!asked.contains(metric)) {
+                        throw new IllegalStateException(metric + " is not among the metrics that were looked up");
+                    }
+                    return names.contains(metric);
+                },
+                Optional.empty());
     }
 
     public SampleReader store() {

@@ -233,8 +233,8 @@ final class ClusterSignals {
         }
     }
 
-    /** By cluster and node, the values that it last had of these labels. */
-    Map<List<String>, Map<String, String>> nodeLabels(Signals reader, List<String> keys) {
+    /** By cluster and node, the values that it last had of these labels. A node that had others before is added to {@code moved}. */
+    Map<List<String>, Map<String, String>> nodeLabels(Signals reader, List<String> keys, Set<String> moved) {
         Map<List<String>, Map<String, String>> labels = new HashMap<>();
         String[] names = Stream.concat(Stream.of("node"), keys.stream().map(KubeMetrics::labelFor))
                 .toArray(String[]::new);
@@ -245,8 +245,14 @@ final class ClusterSignals {
                         .orElse(0)))
                 .forEach(it -> IntStream.range(0, keys.size())
                         .filter(i -> !it.getKey().get(2 + i).isEmpty())
-                        .forEach(i -> labels.computeIfAbsent(it.getKey().subList(0, 2), node -> new HashMap<>())
-                                .put(keys.get(i), it.getKey().get(2 + i))));
+                        .forEach(i -> {
+                            String value = it.getKey().get(2 + i);
+                            String before = labels.computeIfAbsent(it.getKey().subList(0, 2), node -> new HashMap<>())
+                                    .put(keys.get(i), value);
+                            if (before != null && !before.equals(value)) {
+                                moved.add(it.getKey().get(1));
+                            }
+                        }));
         return labels;
     }
 

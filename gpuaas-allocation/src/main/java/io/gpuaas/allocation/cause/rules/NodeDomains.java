@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** The rack, block or other domain of each node. Labels come from the Nodes among the queues' objects, or else from kube-state-metrics. */
@@ -20,6 +22,8 @@ public final class NodeDomains {
 
     /** Those of the topologies, and those that workloads asked for. */
     private final Set<String> levels = new LinkedHashSet<>();
+
+    private final SortedSet<String> moved = new TreeSet<>();
 
     /** By cluster and node. */
     private Map<List<String>, Map<String, String>> scraped = Map.of();
@@ -37,7 +41,12 @@ public final class NodeDomains {
     }
 
     void read(Signals reader, ClusterSignals signals) {
-        scraped = levels.isEmpty() ? Map.of() : signals.nodeLabels(reader, List.copyOf(levels));
+        scraped = levels.isEmpty() ? Map.of() : signals.nodeLabels(reader, List.copyOf(levels), moved);
+    }
+
+    /** The nodes whose scraped domain changed in the window. */
+    public SortedSet<String> moved() {
+        return moved;
     }
 
     Optional<TopologyNode> node(String name) {

@@ -7,6 +7,7 @@ import io.gpuaas.metrics.dialect.JobDetails;
 import io.gpuaas.model.time.Span;
 import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +25,7 @@ public final class LifetimeList extends AbstractList<Lifetime> implements Random
     /** For each lifetime, its kind. One that has more than a plain pod's fields is kept as it is. */
     private final List<Object> kinds = new ArrayList<>();
 
+    private final Map<Kind, Kind> distinct = new HashMap<>();
     private final TextColumn namesAndUids = new TextColumn();
     private final LongColumn times = new LongColumn();
 
@@ -42,7 +44,7 @@ public final class LifetimeList extends AbstractList<Lifetime> implements Random
                 pod.labels(),
                 pod.demand(),
                 pod.ending().map(Lifetime.Ending::outcome).orElse(null));
-        kinds.add(isPlain ? kind : pod);
+        kinds.add(isPlain ? distinct.computeIfAbsent(kind, it -> it) : pod);
         namesAndUids.add(name);
         namesAndUids.add(uid);
         Span overrules = isPlain ? pod.overrulesExporter().get(0) : pod.held();

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A picture of the racks, with each node's held and stranded time, and the jobs that ran across racks beside their activity. */
@@ -22,6 +23,7 @@ record RacksSection(CauseBreakdown causes, Racks racks, boolean showsFreeTime) {
     private static final int MAX_RACKS = 96;
     private static final int MAX_NODES = 40;
     private static final int MAX_JOBS = 12;
+    private static final Pattern NUMBER = Pattern.compile("\\d+");
 
     Tag section() {
         Tag section = SectionParts.section("racks", "Racks");
@@ -57,7 +59,7 @@ record RacksSection(CauseBreakdown causes, Racks racks, boolean showsFreeTime) {
         List<Tag> shown = racks.nodes().entrySet().stream()
                 .sorted(Comparator.comparingDouble(it -> -sum(it.getValue(), Racks.NodeTime::stranded)))
                 .limit(MAX_RACKS)
-                .sorted(Map.Entry.comparingByKey())
+                .sorted(Map.Entry.comparingByKey(Comparator.comparing(RacksSection::withPaddedNumbers)))
                 .map(it -> rack(it.getKey(), it.getValue()))
                 .toList();
         return List.of(
@@ -70,6 +72,12 @@ record RacksSection(CauseBreakdown causes, Racks racks, boolean showsFreeTime) {
                                 ? " These are the " + MAX_RACKS + " of "
                                         + racks.nodes().size() + " with most stranded time."
                                 : ""));
+    }
+
+    /** Sorts rack-2 before rack-10. */
+    private static String withPaddedNumbers(String name) {
+        return NUMBER.matcher(name)
+                .replaceAll(number -> "0".repeat(Math.max(0, 9 - number.group().length())) + number.group());
     }
 
     private static Tag rack(String name, List<Racks.NodeTime> nodes) {

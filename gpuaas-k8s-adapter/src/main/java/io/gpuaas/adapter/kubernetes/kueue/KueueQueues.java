@@ -114,7 +114,7 @@ public final class KueueQueues {
                     Finding.Code.PARTIAL_SOURCE,
                     "The labels of these namespaces are not known, so their queues' namespaceSelector is taken to allow them: "
                             + Texts.some(unknownNamespaces) + ".",
-                    "Add namespaces to the dump."));
+                    "Add namespaces to the dump. From a cluster, that takes the right to list them."));
         }
     }
 
