@@ -6,6 +6,8 @@ import io.gpuaas.metrics.series.SeriesSink;
 import io.gpuaas.model.label.Labels;
 import io.gpuaas.model.time.Window;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -34,6 +36,8 @@ final class GeneratedKubeState {
     private final long from;
     private final long to;
     private final SeriesSink sink;
+    private final List<String> resources;
+    private final List<String> phases;
     private final long[] times;
     private final double[] values;
 
@@ -43,6 +47,12 @@ final class GeneratedKubeState {
         this.from = window.start().toEpochMilli();
         this.to = window.end().toEpochMilli();
         this.sink = sink;
+        this.resources = Stream.of("nvidia_com_gpu", "cpu", "memory")
+                .filter(it -> selects("resource", it))
+                .toList();
+        this.phases = Stream.of("Failed", "Succeeded")
+                .filter(it -> selects("phase", it))
+                .toList();
         this.times = new long[(int) ((to - from) / INTERVAL) + 2];
         this.values = new double[times.length];
     }
@@ -60,26 +70,29 @@ final class GeneratedKubeState {
                                 "label_nvidia_com_gpu_replicas",
                                 "1"),
                         1);
-            case REQUESTS -> {
-                if (selector.matchers().stream().allMatch(it -> it.accepts(Labels.of("resource", "cpu")))) {
-                    throw selectsCpuPods();
-                }
-                IntStream.range(0, fleet.cards)
-                        .forEach(card ->
-                                fleet.podsOf(card, from - KEPT_WHEN_DONE, to).forEach(this::sendPod));
-            }
-            default -> {
-                LabelMatcher names = selector.matchers().stream()
-                        .filter(it -> it.name().equals("pod") && it.operator() == LabelMatcher.Operator.MATCHES)
-                        .findFirst()
-                        .orElseThrow(this::selectsCpuPods);
-                Stream.of(names.value().split("\\|", -1)).map(fleet::podNamed).forEach(this::sendPod);
-            }
+            default -> pods().forEach(this::sendPod);
         }
     }
 
-    private IllegalStateException selectsCpuPods() {
-        return new IllegalStateException(selector + " selects the CPU pods");
+    private Stream<GeneratedFleet.Pod> pods() {
+        Optional<LabelMatcher> names = selector.matchers().stream()
+                .filter(it -> it.name().equals("pod") && it.operator() == LabelMatcher.Operator.MATCHES)
+                .findFirst();
+        if (names.isPresent()) {
+            return Stream.of(names.get().value().split("\\|", -1)).map(fleet::podNamed);
+        }
+        if (!selector.metric().equals(REQUESTS) || selects("resource", "cpu")) {
+            throw new IllegalStateException(selector + " selects the CPU pods");
+        }
+        return IntStream.range(0, fleet.cards)
+                .boxed()
+                .flatMap(card -> fleet.podsOf(card, from - KEPT_WHEN_DONE, to).stream());
+    }
+
+    private boolean selects(String label, String value) {
+        return selector.matchers().stream()
+                .filter(it -> it.name().equals(label))
+                .allMatch(it -> it.accepts(Labels.of(label, value)));
     }
 
     private void sendNodes(Labels labels, int value) {
@@ -94,18 +107,21 @@ final class GeneratedKubeState {
         long deleted = pod.end() + KEPT_WHEN_DONE;
         switch (selector.metric()) {
             case REQUESTS ->
-                send(
+                resources.forEach(resource -> send(
                         id.with("container", "main")
                                 .with("node", GeneratedFleet.nodeOf(pod.card()))
-                                .with("resource", "nvidia_com_gpu"),
+                                .with("resource", resource),
                         pod.start(),
                         deleted,
                         deleted,
-                        1);
-            case PHASE -> {
-                send(id.with("phase", "Failed"), pod.start(), deleted, deleted, 0);
-                send(id.with("phase", "Succeeded"), pod.start(), pod.end(), deleted, 0);
-            }
+                        1));
+            case PHASE ->
+                phases.forEach(phase -> send(
+                        id.with("phase", phase),
+                        pod.start(),
+                        phase.equals("Failed") ? deleted : pod.end(),
+                        deleted,
+                        0));
             case SCHEDULED -> send(id, pod.start(), deleted, deleted, (double) pod.start() / 1000);
             case COMPLETED -> send(id, pod.end(), deleted, deleted, (double) pod.end() / 1000);
             default -> send(id.with("label_team", pod.team()), pod.start(), deleted, deleted, 1);
