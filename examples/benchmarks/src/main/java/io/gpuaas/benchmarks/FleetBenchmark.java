@@ -79,7 +79,7 @@ public final class FleetBenchmark {
             timings.report("bill --ledger", "bill --ledger jdbc");
             timings.add("explain", month.runOnServer(REVIEW_HEAP, "explain", List.of()));
             timings.add("report", month.runOnServer(REVIEW_HEAP, "report", List.of(page)));
-            timings.add("report --by pod", month.runOnServer("-Xmx1g", "report", List.of("--by=pod", page)));
+            timings.add("report --by pod", month.runOnServer(REVIEW_HEAP, "report", List.of("--by=pod", page)));
             timings.report("bill", "bill --ledger", "explain", "report", "report --by pod");
         }
     }

@@ -3,6 +3,8 @@ package io.gpuaas.allocation.ledger;
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.ExactSum;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
+import java.math.BigInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Running sums over all the time of some cards, whoever held them: the denominator of a group's A and E. */
 final class CapacitySums {
@@ -24,6 +26,27 @@ final class CapacitySums {
         } else {
             (cardShare.isHeld() ? held : unobserved).addProduct(to - from, cardShare.parts());
         }
+    }
+
+    /** The finished sums. The usages of a pool's groups share them, since a bill by pod has two for each pod. */
+    record Totals(
+            BigInteger capacity,
+            BigInteger free,
+            BigInteger unobserved,
+            BigInteger unownedWork,
+            @Nullable String metric,
+            boolean lacksCapacity) {}
+
+    Totals totals() {
+        BigInteger freeTime = free.time.value();
+        BigInteger unobservedTime = unobserved.value();
+        return new Totals(
+                held.value().add(freeTime).add(unobservedTime),
+                freeTime,
+                unobservedTime,
+                free.work.value(),
+                free.metric,
+                lacksCapacity);
     }
 
     void add(CapacitySums other) {

@@ -86,13 +86,14 @@ final class Grouping {
         }
         SortedMap<Key, Usage> groups = new TreeMap<>();
         for (PoolSums pool : pools.values()) {
+            CapacitySums.Totals capacity = pool.capacity().totals();
             for (GroupSums group : pool.groups().values()) {
                 groups.put(
                         key(names, pool, group.profile(), group.owner()),
-                        new Usage(group.usage(), pool.capacity(), ofHoldersOnly));
+                        new Usage(group.usage(), capacity, ofHoldersOnly));
             }
             if (pool.groups().isEmpty() && (!ofHoldersOnly || names.isEmpty())) {
-                groups.put(key(names, pool, 0, 0), new Usage(new UsageSums(), pool.capacity(), ofHoldersOnly));
+                groups.put(key(names, pool, 0, 0), new Usage(new UsageSums(), capacity, ofHoldersOnly));
             }
         }
         return groups;

@@ -272,7 +272,7 @@ public final class Ledger implements JsonResult {
     public Usage usage() {
         SortedMap<Key, Usage> all = by();
         return all.isEmpty()
-                ? new Usage(new UsageSums(), new CapacitySums(lacksCapacity(List.of())), false)
+                ? new Usage(new UsageSums(), new CapacitySums(lacksCapacity(List.of())).totals(), false)
                 : all.values().iterator().next();
     }
 
@@ -294,6 +294,13 @@ public final class Ledger implements JsonResult {
         Subtotals kept = subtotalsAt(times);
         kept.prepare(groupings);
         return new Ledger(tables, window, findings, conditions, kept, maps);
+    }
+
+    /** Returns the same ledger with only these of its sums, since those by pod take much memory. */
+    @Internal
+    public Ledger keepingSubtotals(List<List<String>> groupings) {
+        return new Ledger(
+                tables, window, findings, conditions, subtotalsAt(List.of()).keeping(groupings), maps);
     }
 
     private Subtotals subtotalsAt(List<Instant> times) {
@@ -335,7 +342,7 @@ public final class Ledger implements JsonResult {
         for (int i = 0; i < steps.count(); i++) {
             series.put(
                     steps.window(steps.start(i), steps.end(i)),
-                    new Usage(heldSums.get(i), capacitySums.get(i), isNarrowedToHolders()));
+                    new Usage(heldSums.get(i), capacitySums.get(i).totals(), isNarrowedToHolders()));
         }
         return Collections.unmodifiableMap(series);
     }

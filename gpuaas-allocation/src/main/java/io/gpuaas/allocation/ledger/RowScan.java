@@ -158,7 +158,7 @@ final class RowScan {
                 .owner(Owner.of(table.owners().labels(table.owner(row))))
                 .window(periods.window(from, to))
                 .isEstimated(cardShare.state() == CardShare.State.ESTIMATED)
-                .utilization(new Usage(sums, new CapacitySums(true), true).utilization())
+                .utilization(new Usage(sums, new CapacitySums(true).totals(), true).utilization())
                 .firstActivity(
                         firstActivity < table.end(row)
                                 ? Optional.of(Instant.ofEpochMilli(firstActivity))

@@ -36,6 +36,12 @@ final class Subtotals {
         }
     }
 
+    synchronized Subtotals keeping(List<List<String>> wanted) {
+        Subtotals fewer = new Subtotals(tables, conditions, cuts);
+        wanted.forEach(names -> fewer.groupings.put(names, by(names)));
+        return fewer;
+    }
+
     synchronized Grouping by(List<String> names) {
         prepare(List.of(names));
         return Objects.requireNonNull(groupings.get(names));

@@ -38,18 +38,18 @@ public final class Usage implements JsonResult {
     private final @Nullable String metric;
     private final boolean lacksCapacity;
 
-    Usage(UsageSums held, CapacitySums all, boolean ofHoldersOnly) {
+    Usage(UsageSums held, CapacitySums.Totals all, boolean ofHoldersOnly) {
         allocated = held.time.value();
         estimated = held.estimated.value();
         deviceTime = orAllocated(held.deviceTime.value());
         measured = orAllocated(held.measured.value());
         work = held.work.value();
-        unallocated = all.free.time.value();
-        unobserved = all.unobserved.value();
-        capacity = orAllocated(all.held.value().add(unallocated).add(unobserved));
-        lacksCapacity = all.lacksCapacity;
-        unownedWork = ofHoldersOnly ? BigInteger.ZERO : all.free.work.value();
-        metric = ofHoldersOnly ? held.metric : UsageSums.combine(held.metric, all.free.metric);
+        unallocated = all.free();
+        unobserved = all.unobserved();
+        capacity = all.capacity();
+        lacksCapacity = all.lacksCapacity();
+        unownedWork = ofHoldersOnly ? BigInteger.ZERO : all.unownedWork();
+        metric = ofHoldersOnly ? held.metric : UsageSums.combine(held.metric, all.metric());
     }
 
     /** All the time of the cards that were in the fleet. */

@@ -38,14 +38,21 @@ final class IdleCost {
         if (active.signum() == 0) {
             return Optional.of(cost);
         }
-        ExactAmount idle =
-                new ExactAmount(whole.multiply(measured.subtract(active)).divide(measured, MathContext.DECIMAL128));
+        BigDecimal unused = measured.subtract(active);
+        // A division that comes out even is slow, and most lines are measured throughout.
+        ExactAmount idle = new ExactAmount(
+                whole.compareTo(measured) == 0
+                        ? unused
+                        : whole.multiply(unused).divide(measured, MathContext.DECIMAL128));
         // Round to nine decimals first, so that division error cannot tip an exact half cent.
         Money rounded = idle.shown(cost.currency()).rounded();
         return Optional.of(Collections.min(List.of(rounded, cost)));
     }
 
     private static BigDecimal costOf(Charge charge, Function<Usage, GpuTime> part) {
+        if (charge.rate().profile().isEmpty()) {
+            return ExactAmount.of(charge.rate(), charge.sum(part)).numerator();
+        }
         return charge.exact()
                 .numerator()
                 .multiply(new BigDecimal(charge.sum(part).partMillis()))

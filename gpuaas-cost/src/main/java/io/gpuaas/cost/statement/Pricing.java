@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -31,9 +32,9 @@ final class Pricing {
     private final List<String> fleetDimensions;
     private final List<String> holderDimensions;
     private final ZoneId zone;
-    private final SortedMap<Key, Map<PricedItem, Charge.Parts>> groups = new TreeMap<>();
+    private final NavigableMap<Key, Map<PricedItem, Charge.Parts>> groups = new TreeMap<>();
 
-    /** The ledger, with every sum that a statement needs from one pass. */
+    /** The ledger, with its sums in all and by the dimensions. */
     final Ledger summed;
 
     /** The allocated time at whole-card rates, ignoring MIG profile prices. */
@@ -52,15 +53,16 @@ final class Pricing {
                 .flatMap(List::stream)
                 .toList();
         this.zone = ledger.window().zone();
-        this.summed = ledger.withSubtotals(
+        Ledger all = ledger.withSubtotals(
                 rates.periods().stream().map(Window::start).toList(),
                 List.of(List.of(), dimensions, fleetDimensions, holderDimensions));
         for (Window period : rates.periods()) {
-            Ledger part = summed.during(period);
+            Ledger part = all.during(period);
             priceFleet(part);
             priceHolders(part);
         }
         rates.requireAllPriced();
+        this.summed = all.keepingSubtotals(List.of(List.of(), dimensions));
     }
 
     private void priceFleet(Ledger part) {
@@ -92,7 +94,7 @@ final class Pricing {
                                 key.values().subList(size, finer.length),
                                 values -> item(key, key.get("profile").map(MigProfile::of), start))
                         .ifPresent(
-                                item -> groups.computeIfAbsent(Keys.prefix(key, size), group -> new LinkedHashMap<>())
+                                item -> groups.computeIfAbsent(Keys.prefix(key, size), group -> new LinkedHashMap<>(2))
                                         .computeIfAbsent(item, Charge.Parts::new)
                                         .add(usage, windowOf(key, part.window()))));
     }
@@ -121,14 +123,17 @@ final class Pricing {
         return own.flatMap(period::overlap).orElse(period);
     }
 
-    /** The charges of each group that held anything. */
-    SortedMap<Key, List<Charge>> charges() {
+    /** Gives up the charges of each group that held anything. */
+    SortedMap<Key, List<Charge>> takeCharges() {
         SortedMap<Key, List<Charge>> charges = new TreeMap<>();
-        groups.forEach((key, items) -> charges.put(
-                key,
-                items.values().stream()
-                        .map(parts -> new Charge(parts, Usage::allocated))
-                        .toList()));
+        while (!groups.isEmpty()) {
+            Map.Entry<Key, Map<PricedItem, Charge.Parts>> group = groups.pollFirstEntry();
+            charges.put(
+                    group.getKey(),
+                    group.getValue().values().stream()
+                            .map(parts -> new Charge(parts, Usage::allocated))
+                            .toList());
+        }
         return charges;
     }
 }

@@ -43,8 +43,10 @@ final class Rounding {
         return new Totals(billed.rounded(currency), billed.minus(pricing.shares).rounded(currency), Optional.empty());
     }
 
-    /** Shares a rounded total among the groups whose exact costs make it up. Ties go to the key that sorts first. */
-    static Map<Key, Money> ofLines(Money total, SortedMap<Key, ExactAmount> exact) {
+    /** Shares a rounded total among the groups whose charges make it up. Ties go to the key that sorts first. */
+    static Map<Key, Money> ofLines(Money total, Map<Key, List<Charge>> charges) {
+        SortedMap<Key, ExactAmount> exact = new TreeMap<>();
+        charges.forEach((key, own) -> exact.put(key, ExactAmount.ofCharges(own)));
         Map<Key, Money> costs = new HashMap<>();
         if (!exact.isEmpty()) {
             descend(total, exact, 0, costs);

@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -52,10 +51,9 @@ public final class Statement implements JsonResult {
         EffectiveRates effective = new EffectiveRates(rates, ledger);
         Pricing pricing = new Pricing(ledger, effective, dimensions);
         this.usage = pricing.summed.usage();
-        SortedMap<Key, List<Charge>> charges = pricing.charges();
-        SortedMap<Key, ExactAmount> exact = new TreeMap<>();
-        charges.forEach((key, own) -> exact.put(key, ExactAmount.ofCharges(own)));
-        ExactAmount billed = ExactAmount.sum(exact.values());
+        SortedMap<Key, List<Charge>> charges = pricing.takeCharges();
+        ExactAmount billed =
+                charges.values().stream().map(ExactAmount::ofCharges).reduce(ExactAmount.ZERO, ExactAmount::plus);
         this.totals = ledger.isNarrowedToHolders() || usage.capacity().isEmpty()
                 ? Rounding.ofSomeHolders(pricing, billed, rates.currency())
                 : Rounding.ofFleet(pricing, billed, rates.currency());
@@ -63,16 +61,7 @@ public final class Statement implements JsonResult {
         this.unallocated = totals.fleet().isPresent() ? List.copyOf(pricing.unallocated) : List.of();
         this.unobserved = totals.fleet().isPresent() ? List.copyOf(pricing.unobserved) : List.of();
 
-        Map<Key, Money> costs = Rounding.ofLines(totals.billed(), exact);
-        List<Line> billedLines = new ArrayList<>();
-        Function<Key, Stream<Holding>> holdings = ledger.holdingsBy(dimensions);
-        pricing.summed.by(dimensions.toArray(String[]::new)).forEach((key, own) -> {
-            List<Charge> ownCharges = charges.get(key);
-            if (ownCharges != null) {
-                billedLines.add(new Line(holdings, key, own, ownCharges, Objects.requireNonNull(costs.get(key))));
-            }
-        });
-        this.lines = List.copyOf(billedLines);
+        this.lines = linesOf(pricing.summed, charges, Rounding.ofLines(totals.billed(), charges));
         lines.forEach(line -> linesByValues.put(
                 line.key().values().stream()
                         .map(value -> Objects.requireNonNullElse(value, ""))
@@ -87,6 +76,18 @@ public final class Statement implements JsonResult {
                         LabelFindings.find(ledger, dimensions, lines))
                 .flatMap(List::stream)
                 .toList());
+    }
+
+    private List<Line> linesOf(Ledger summed, Map<Key, List<Charge>> charges, Map<Key, Money> costs) {
+        Function<Key, Stream<Holding>> holdings = ledger.holdingsBy(dimensions);
+        List<Line> billed = new ArrayList<>();
+        summed.by(dimensions.toArray(String[]::new)).forEach((key, usage) -> {
+            List<Charge> own = charges.get(key);
+            if (own != null) {
+                billed.add(new Line(holdings, key, usage, own, Objects.requireNonNull(costs.get(key))));
+            }
+        });
+        return List.copyOf(billed);
     }
 
     /** A default rate is found among the statement's own charges. The rate card's other findings may name others' pools. */
