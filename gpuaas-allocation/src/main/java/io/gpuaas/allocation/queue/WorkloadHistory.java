@@ -76,7 +76,7 @@ public final class WorkloadHistory {
         return of(submissions, neverRan, stillRunning, List.of());
     }
 
-    /** @param pending those of the workloads that had not run which still wait, each as if it started when the history ends */
+    /** The same with the workloads that still wait, each as if it started when the history ends. They are not replayed. */
     @Internal
     public static WorkloadHistory of(
             List<Submission> submissions, int neverRan, int stillRunning, List<Submission> pending) {
