@@ -379,6 +379,37 @@ class DialectsTest {
     }
 
     @Test
+    void aTpusHolderThatHasNoRecordGoesBeforeItsFreeId() {
+        node("google_com_tpu=1", "");
+        gauge("duty_cycle_node", "node=n make=cloud-tpu model=tpu7x accelerator_id=9-0", 0);
+        gauge("duty_cycle", "node=n make=cloud-tpu model=tpu7x accelerator_id=9-4 namespace=ns pod=b", 80);
+        kube.pod("other", "m", "", -5, 75)
+                .add(
+                        "kube_pod_container_resource_requests",
+                        KubeScrapes.id("other") + " container=main node=m resource=cpu",
+                        -5,
+                        75,
+                        minute -> 1);
+
+        Ledger ledger = meter(Dialects.standard());
+
+        assertThat(ledger.where("pod", "b").usage().allocated()).isEqualTo(GpuTime.ofHours(1));
+        assertThat(ledger.usage().capacity()).contains(GpuTime.ofHours(1));
+    }
+
+    @Test
+    void aPodIsNotTakenForItsNamesakeThatHasAVirtualNpu() {
+        String chip = "node=n pod_name=worker-0 model_name=310P3-Ascend-V1";
+        gauge("npu_chip_info_utilization", chip + " id=0 vdie_id=1 namespace=x", 20);
+        gauge("vnpu_pod_aicore_utilization", chip + " id=0 v_dev_id=100 namespace=x", 80);
+        gauge("npu_chip_info_utilization", chip + " id=1 vdie_id=2 namespace=y", 20);
+
+        assertThat(meter(Dialects.standard()).by("namespace").keySet())
+                .map(it -> it.values().get(0))
+                .containsExactly("y");
+    }
+
+    @Test
     void tpusThatNoNodeCountsAreInDoubt() {
         gauge("duty_cycle_node", "node=n make=cloud-tpu model=tpu7x accelerator_id=9-0", 0);
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.gpuaas.allocation.ledger.Ledger;
+import io.gpuaas.model.finding.Finding;
 import io.gpuaas.model.quantity.GpuTime;
 import io.gpuaas.model.time.Window;
 import java.util.List;
@@ -124,6 +125,55 @@ class SlurmDevicesTest {
         job(1, 0, 60, "gres/gpu=5,gres/gpu:a100=5", "n[1-2]");
 
         assertHeld(1, 5);
+    }
+
+    /** The cards of each node are parted by a slash. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+    1g 1g       | 7g/7g       | gres/gpu=2,gres/gpu:a100=1,gres/gpu:1g.10gb=1 | 8  | false
+    1g 1g       | 7g/7g       | gres/gpu=4,gres/gpu:a100=2,gres/gpu:1g.10gb=2 | 16 | false
+    1g:1 1g     | 7g:1/7g     | gres/gpu=2,gres/gpu:a100=1,gres/gpu:1g.10gb=1 | 8  | false
+    1g:1/7g:1   | 7g          | gres/gpu=2,gres/gpu:a100=1,gres/gpu:1g.10gb=1 | 8  | false
+    7g/7g       | 7g/7g       | gres/gpu=4,gres/gpu:3g.40gb=4                 | 12 | false
+    7g:1/1g 1g  | 7g/7g/7g    | gres/gpu=3                                    | 21 | false
+    1g 1g       | 7g/7g       | gres/gpu=4                                    | 16 | false
+    7g:1/1g 1g  | 7g:1/7g     | gres/gpu=3                                    | 14 | true
+    """)
+    void aJobOnTwoNodesPaysForEachGpuOrIsInDoubt(
+            String first, String second, String tres, int sevenths, boolean isInDoubt) {
+        int number = 0;
+        for (String devices : first.split("/", -1)) {
+            card("n1", number++, devices);
+        }
+        for (String devices : second.split("/", -1)) {
+            card("n2", number++, devices);
+        }
+        job(1, 0, 60, tres, "n[1-2]");
+
+        assertHeld(1, sevenths / 7.0);
+        assertThat(meter().findings().stream().anyMatch(it -> it.code() == Finding.Code.NOT_BOOKED))
+                .isEqualTo(isInDoubt);
+    }
+
+    @Test
+    void eachTypeOfAJobIsOnANodeOfThatModel() {
+        for (int card = 0; card < 4; card++) {
+            store.add("DCGM_FI_PROF_SM_ACTIVE", "Hostname=n1 modelName=H100 UUID=GPU-" + card, -10, 80, minute -> 0.5);
+            card("n2", card, "7g");
+        }
+        job(1, 0, 60, "gres/gpu=4,gres/gpu:a100=3,gres/gpu:h100=1", "n[1-2]");
+
+        assertThat(meter().where("model", "H100").usage().allocated()).isEqualTo(GpuTime.ofHours(1));
+        assertHeld(1, 4);
+    }
+
+    @Test
+    void aCardThatWasReplacedSizesNoLaterJob() {
+        card("n1", 0, "1g 1g", -10, 5);
+        card("n1", 1, "7g", 10, 80);
+        job(1, 30, 60, "gres/gpu=1", "n1");
+
+        assertHeld(1, 0.5);
     }
 
     @ParameterizedTest

@@ -61,7 +61,7 @@ public abstract class AcceleratorDialect extends Dialect {
     /** A metric whose labels name the model or the node, where the others lack them. */
     public abstract Optional<String> infoMetric();
 
-    /** The label that the {@link #infoMetric} shares with the others. */
+    /** The label that the {@link #infoMetric} or {@link #partHolderMetric} shares with the others. */
     public abstract Optional<String> infoLabel();
 
     /** The label that names the pod on a device. Empty if the exporter knows no pods. */
@@ -181,7 +181,10 @@ public abstract class AcceleratorDialect extends Dialect {
                         || Stream.of(Quantity.ACTIVITY, Quantity.MEMORY_USED, Quantity.PRESENCE)
                                 .anyMatch(it -> !giving(it).isEmpty()),
                 "no metric shows its cards; one must give activity, memoryUsed or presence");
-        Names.require(infoMetric().isPresent() == infoLabel().isPresent(), "infoMetric and infoLabel go together");
+        Names.require(
+                (infoMetric().isPresent() || partHolderMetric().isPresent())
+                        == infoLabel().isPresent(),
+                "infoLabel goes with infoMetric or partHolderMetric");
         Names.require(
                 modeLabel().isEmpty()
                         || (!deviceLabels().isEmpty() && !partitions().isEmpty()),

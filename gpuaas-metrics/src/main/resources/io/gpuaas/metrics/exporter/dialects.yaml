@@ -53,6 +53,7 @@ accelerators:
     severalPods: not_displayed_for_multi_pod
     # A chip's series names a pod that has only a vNPU of it as it would name its owner.
     partHolderMetric: vnpu_pod_aicore_utilization
+    infoLabel: id
     ignoredLabels: [id, pcie_bus_info]
     partitions:
       - {resources: huawei.com/Ascend310P-1c*, perCard: 8}

@@ -208,18 +208,21 @@ final class CardAssignment {
         return rows;
     }
 
+    /** A whole card takes a MIG instance's row, or the reverse, only if the workload has no row of its own kind. */
     private @Nullable SampledRow takeRowOf(ObservedWorkload workload, DeviceUnit unit) {
+        int found = -1;
         for (int i = 0; i < unmatchedRows.size(); i++) {
             SampledRow row = unmatchedRows.get(i);
-            if (workload.isNamedBy(row)
-                    && (unit.card() == null || unit.card().equals(row.cardId()))
-                    && (unit.profile() == null
-                            || row.profile() == null
-                            || AssignedCard.areAlike(unit.profile(), row.profile()))) {
-                return unmatchedRows.remove(i);
+            if (workload.isNamedBy(row) && (unit.card() == null || unit.card().equals(row.cardId()))) {
+                if (unit.profile() == null
+                        ? row.profile() == null
+                        : AssignedCard.areAlike(unit.profile(), row.profile())) {
+                    return unmatchedRows.remove(i);
+                }
+                found = found < 0 && (unit.profile() == null || row.profile() == null) ? i : found;
             }
         }
-        return null;
+        return found < 0 ? null : unmatchedRows.remove(found);
     }
 
     /**
@@ -235,7 +238,10 @@ final class CardAssignment {
         if (named != null) {
             seen = named.profile();
         } else if (!workload.nearby().isEmpty()) {
-            seen = workload.nearbyProfile(index);
+            boolean isTypedCard = unit.profile() == null
+                    && unit.model().isPresent()
+                    && workload.nearby().stream().anyMatch(it -> it.profile() == null);
+            seen = isTypedCard ? null : workload.nearbyProfile(index);
         } else if (workload.lifetime.isJob() && unit.profile() == null && unit.isExclusive()) {
             Set<NodeDevices.Kind> possible = NodeDevices.possibleFor(unit, view.deviceKindsAt(time));
             if (possible.size() > 1) {

@@ -136,23 +136,24 @@ final class Hosts {
     }
 
     /** Only its node can say how many cards a host has whose exporter shows one under several ids. */
-    Optional<Finding> findingOnVaryingIds(Dialects dialects) {
-        return unmatched.stream()
-                .map(host -> rowsOf(host).table())
-                .distinct()
-                .flatMap(table -> table.cardShares().stream())
-                .map(CardShare::activityMetric)
-                .filter(Objects::nonNull)
-                .distinct()
-                .filter(gauge -> dialects.ofGauge(gauge)
-                        .filter(AcceleratorDialect::idsVary)
-                        .isPresent())
-                .findFirst()
-                .map(gauge -> Finding.of(
-                        Finding.Code.INVENTORY_ASSUMED,
-                        "Each id of " + Texts.excerpt(gauge)
-                                + " is taken for a card. A job on several hosts gives a chip a second id, so free time may be too high.",
-                        "Bill with kube-state-metrics, which says how many each node has."));
+    Optional<Finding> findingOnVaryingIds(Dialects dialects, boolean areNodesListed) {
+        return (areNodesListed ? unmatched : all)
+                .stream()
+                        .map(host -> rowsOf(host).table())
+                        .distinct()
+                        .flatMap(table -> table.cardShares().stream())
+                        .map(CardShare::activityMetric)
+                        .filter(Objects::nonNull)
+                        .distinct()
+                        .filter(gauge -> dialects.ofGauge(gauge)
+                                .filter(AcceleratorDialect::idsVary)
+                                .isPresent())
+                        .findFirst()
+                        .map(gauge -> Finding.of(
+                                Finding.Code.INVENTORY_ASSUMED,
+                                "Each id of " + Texts.excerpt(gauge)
+                                        + " is taken for a card. A job on several hosts gives a chip a second id, so free time may be too high.",
+                                "Bill with kube-state-metrics, which says how many each node has."));
     }
 
     /** Whether all of the host's rows have a known size and none is a reservation pod's. */

@@ -2,8 +2,6 @@ package io.gpuaas.allocation.meter.join;
 
 import io.gpuaas.allocation.ledger.table.CardShare;
 import io.gpuaas.allocation.ledger.table.HoldingTable;
-import io.gpuaas.allocation.meter.lifecycle.DeviceUnit;
-import io.gpuaas.allocation.meter.lifecycle.GpuDemand;
 import io.gpuaas.allocation.meter.lifecycle.Lifetime;
 import io.gpuaas.allocation.meter.lifecycle.NodeHistory;
 import io.gpuaas.allocation.meter.lifecycle.SlurmJob;
@@ -11,9 +9,7 @@ import io.gpuaas.metrics.dialect.DcgmDialect;
 import io.gpuaas.model.finding.BadInputException;
 import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.time.Span;
-import io.gpuaas.model.value.Lists;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -24,8 +20,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * Divides each Slurm job's GPUs among its nodes: as the exporter saw them if it saw them all, otherwise evenly, as far as
- * other jobs leave room. GPUs that fit nowhere get no node, since the job's total is certain and its spread is not.
+ * Gives each node its part of the Slurm jobs. Those whose GPUs the exporter saw go first, since the others take the room that is left.
  */
 final class JobSpread {
     record Place(String cluster, String node) {}
@@ -96,13 +91,23 @@ final class JobSpread {
 
     /** Returns the nodes with the jobs added. */
     List<NodeHistory> onto(List<NodeHistory> nodes, List<SlurmJob> jobs) {
-        List<SlurmJob> unseen = new ArrayList<>();
+        List<JobPlacement> unseen = new ArrayList<>();
         for (SlurmJob job : jobs) {
-            knownPlacesOf(job).ifPresentOrElse(places -> add(job, places), () -> unseen.add(job));
+            Map<Place, NodeRoom> own = new LinkedHashMap<>();
+            placesOf(job).forEach(place -> own.put(place, roomOn(place)));
+            JobPlacement placement = new JobPlacement(job.lifetime(), own);
+            if (placement.placeSeen(rowsOf(job.lifetime()))) {
+                add(placement);
+            } else {
+                unseen.add(placement);
+            }
         }
         rowsOfJobs.clear();
-        unseen.sort(Comparator.comparing((SlurmJob job) -> job.lifetime().held(), Span.BY_START));
-        unseen.forEach(this::addUnseen);
+        unseen.sort(Comparator.comparing(it -> it.job.held(), Span.BY_START));
+        for (JobPlacement placement : unseen) {
+            placement.placeRest();
+            add(placement);
+        }
         List<NodeHistory> all = new ArrayList<>();
         nodes.forEach(node -> all.add(node.with(Objects.requireNonNullElse(
                 lifetimes.remove(new Place(hasOneCluster ? "" : node.cluster(), node.name())), List.of()))));
@@ -110,93 +115,18 @@ final class JobSpread {
         return all;
     }
 
-    /** The node of each of the job's GPUs, if all are known. */
-    private Optional<List<Place>> knownPlacesOf(SlurmJob job) {
-        List<Place> own = placesOf(job);
-        Lifetime lifetime = job.lifetime();
-        int count = lifetime.demand().devices().size();
-        if (own.size() == 1) {
-            return Optional.of(Collections.nCopies(count, own.get(0)));
-        }
-        Map<Optional<Place>, List<SampledRow>> rows = lifetime.names().stream()
+    private Map<Optional<Place>, List<SampledRow>> rowsOf(Lifetime job) {
+        return job.names().stream()
                 .flatMap(name -> rowsOfJobs.getOrDefault(name, List.of()).stream())
-                .filter(row -> row.span().overlaps(lifetime.held()))
+                .filter(row -> row.span().overlaps(job.held()))
                 .collect(Collectors.groupingBy(row -> placeOf(row.card())));
-        List<Place> seen = own.stream()
-                .sorted(Comparator.comparing(Place::node))
-                .flatMap(place ->
-                        Collections.nCopies(
-                                SampledRow.mostAtOnce(rows.getOrDefault(Optional.of(place), List.of())), place)
-                                .stream())
-                .toList();
-        return Optional.of(seen).filter(places -> places.size() == count);
     }
 
-    /** Where the spread decides the size of the job's GPUs, it must be the only one possible. */
-    private void addUnseen(SlurmJob job) {
-        Lifetime lifetime = job.lifetime();
-        List<Place> own = placesOf(job);
-        List<DeviceUnit> units = lifetime.demand().devices();
-        boolean sizesDiffer = units.stream()
-                .distinct()
-                .filter(it -> it.profile() == null && it.isExclusive())
-                .anyMatch(unit -> own.stream()
-                                .flatMap(place -> roomOn(place).kindsFor(unit, lifetime.held()).stream())
-                                .distinct()
-                                .count()
-                        > 1);
-        if (sizesDiffer && units.size() != own.size()) {
-            GpuDemand unknown = GpuDemand.ofDevices(
-                    List.of(), Lists.concat(lifetime.demand().unsized(), List.of(UnsizedHolders.UNTYPED)));
-            own.forEach(place ->
-                    lifetimes.computeIfAbsent(place, key -> new ArrayList<>()).add(lifetime.with(unknown)));
-        } else {
-            add(job, likelyPlacesOf(own, units, lifetime.held()));
-        }
-    }
-
-    private List<Place> likelyPlacesOf(List<Place> own, List<DeviceUnit> units, Span held) {
-        Map<DeviceUnit, long[]> rooms = new HashMap<>();
-        List<Place> places = new ArrayList<>();
-        int next = 0;
-        for (DeviceUnit unit : units) {
-            long[] room = rooms.computeIfAbsent(
-                    unit,
-                    it -> own.stream()
-                            .mapToLong(place -> roomOn(place).freeFor(it, held))
-                            .toArray());
-            int tried = 0;
-            for (; tried < room.length && room[next] <= 0; tried++) {
-                next = (next + 1) % room.length;
-            }
-            places.add(
-                    tried < room.length ? own.get(next) : new Place(own.get(0).cluster(), ""));
-            room[next]--;
-            next = (next + 1) % room.length;
-        }
-        return places;
-    }
-
-    private void add(SlurmJob job, List<Place> places) {
-        Lifetime lifetime = job.lifetime();
-        Map<Place, List<DeviceUnit>> own = new LinkedHashMap<>();
-        placesOf(job).forEach(place -> own.put(place, new ArrayList<>()));
-        NodeRoom first = own.keySet().stream()
-                .map(this::roomOn)
-                .filter(it -> !it.cards.isEmpty())
-                .findFirst()
-                .orElseGet(NodeRoom::new);
-        for (int i = 0; i < places.size(); i++) {
-            DeviceUnit unit = lifetime.demand().devices().get(i);
-            own.computeIfAbsent(places.get(i), place -> new ArrayList<>())
-                    .add(places.get(i).node().isEmpty() ? first.describe(unit, lifetime.held()) : unit);
-        }
-        own.forEach((place, units) -> {
-            roomOn(place).take(units, lifetime.held());
-            lifetimes
-                    .computeIfAbsent(place, key -> new ArrayList<>())
-                    .add(lifetime.with(
-                            GpuDemand.ofDevices(units, lifetime.demand().unsized())));
-        });
+    private void add(JobPlacement placement) {
+        placement
+                .lifetimes()
+                .forEach((place, own) -> lifetimes
+                        .computeIfAbsent(place, key -> new ArrayList<>())
+                        .add(own));
     }
 }

@@ -187,7 +187,7 @@ public final class LifecycleJoin {
         exporters.tables().all().forEach(spread::learnFrom);
         List<NodeHistory> nodes = spread.onto(lifecycles.nodes(), lifecycles.jobs());
         Hosts hosts = new Hosts(exporters.tables().take(), nodes, lifecycles.nodesOfExporters());
-        hosts.findingOnVaryingIds(settings.site().dialects())
+        hosts.findingOnVaryingIds(settings.site().dialects(), lifecycles.hasHolders())
                 .ifPresent(it -> notes.add(new DatedFinding(settings.window(), it)));
         Map<Hosts.Host, List<Span>> unmapped = UnmappedHosts.find(hosts, exporters, this::recordsAllHolders, settings);
         Set<Hosts.Host> plain = lifecycles.hasHolders() ? Set.of() : plainHosts(hosts, nodes, unmapped.keySet());

@@ -6,6 +6,7 @@ import io.gpuaas.model.hardware.Card;
 import io.gpuaas.model.hardware.MigProfile;
 import io.gpuaas.model.quantity.Share;
 import io.gpuaas.model.time.Span;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,10 @@ final class NodeDevices {
     /** By card and time, the change in the parts of devices of each kind. */
     private final Map<Card, NavigableMap<Long, Map<Kind, Long>>> changes = new HashMap<>();
 
-    private @Nullable List<NavigableMap<Long, Layout>> layouts;
+    /** When each card was in the fleet but not scraped. */
+    private final Map<Card, List<Span>> silences = new HashMap<>();
+
+    private final Map<Card, NavigableMap<Long, Layout>> layouts = new HashMap<>();
 
     private record Layout(long end, Map<Kind, Long> counts) {}
 
@@ -35,7 +39,9 @@ final class NodeDevices {
     void add(CardShare shown, Span span) {
         // The rest of a divided card is no device, though it has no profile.
         boolean isDevice = shown.profile() != null || shown.isHeld() || shown.parts() == Share.PARTS_PER_CARD;
-        if (isDevice && shown.state() != CardShare.State.UNOBSERVED) {
+        if (shown.state() == CardShare.State.UNOBSERVED) {
+            silences.computeIfAbsent(shown.card(), card -> new ArrayList<>()).add(span);
+        } else if (isDevice) {
             NavigableMap<Long, Map<Kind, Long>> own = changes.computeIfAbsent(shown.card(), card -> new TreeMap<>());
             Kind kind = new Kind(shown.profile());
             own.computeIfAbsent(span.start(), time -> new HashMap<>()).merge(kind, shown.deviceParts(), Long::sum);
@@ -45,20 +51,31 @@ final class NodeDevices {
 
     /** How many there are of each kind. A card that is silent at that time has the kinds of both its nearest scrapes. */
     Map<Kind, Long> at(long time) {
-        if (layouts == null) {
-            layouts = changes.values().stream().map(NodeDevices::layoutsOf).toList();
+        if (layouts.isEmpty()) {
+            changes.forEach((card, own) -> layouts.put(card, layoutsOf(own)));
         }
+        // A card that was replaced is gone, which shows only while another is scraped.
+        boolean isNodeScraped = layouts.values().stream().anyMatch(it -> isScraped(it, time));
         Map<Kind, Long> all = new HashMap<>();
-        for (NavigableMap<Long, Layout> card : layouts) {
-            Map.Entry<Long, Layout> before = card.floorEntry(time);
-            boolean isSilent = before == null || before.getValue().end() <= time;
-            Map<Kind, Long> own = new HashMap<>();
-            Stream.of(before, isSilent ? card.higherEntry(time) : null)
-                    .filter(Objects::nonNull)
-                    .forEach(it -> it.getValue().counts().forEach((kind, count) -> own.merge(kind, count, Math::max)));
-            own.forEach((kind, count) -> all.merge(kind, count, Long::sum));
-        }
+        layouts.forEach((card, own) -> {
+            boolean isScraped = isScraped(own, time);
+            if (isScraped
+                    || !isNodeScraped
+                    || silences.getOrDefault(card, List.of()).stream().anyMatch(it -> it.contains(time))) {
+                Map<Kind, Long> counts = new HashMap<>();
+                Stream.of(own.floorEntry(time), isScraped ? null : own.higherEntry(time))
+                        .filter(Objects::nonNull)
+                        .forEach(it ->
+                                it.getValue().counts().forEach((kind, count) -> counts.merge(kind, count, Math::max)));
+                counts.forEach((kind, count) -> all.merge(kind, count, Long::sum));
+            }
+        });
         return all;
+    }
+
+    private static boolean isScraped(NavigableMap<Long, Layout> card, long time) {
+        Map.Entry<Long, Layout> before = card.floorEntry(time);
+        return before != null && time < before.getValue().end();
     }
 
     private static NavigableMap<Long, Layout> layoutsOf(NavigableMap<Long, Map<Kind, Long>> changes) {

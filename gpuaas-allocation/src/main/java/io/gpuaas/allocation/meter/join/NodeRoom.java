@@ -2,6 +2,7 @@ package io.gpuaas.allocation.meter.join;
 
 import io.gpuaas.allocation.meter.lifecycle.DeviceUnit;
 import io.gpuaas.model.hardware.Card;
+import io.gpuaas.model.hardware.CardModel;
 import io.gpuaas.model.time.Span;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,9 +14,13 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A Slurm node's devices as its exporter shows them, and how many of each kind its jobs have taken over time. */
 final class NodeRoom {
+    /** It is far from overflowing when those of all nodes are summed. */
+    static final long UNLIMITED = Integer.MAX_VALUE;
+
     final Set<Card> cards = new HashSet<>();
 
     /** It stays empty if all the cards are whole. */
@@ -30,20 +35,23 @@ final class NodeRoom {
         return shown.isEmpty() ? Map.of(NodeDevices.Kind.WHOLE_CARD, (long) cards.size()) : shown;
     }
 
-    Set<NodeDevices.Kind> kindsFor(DeviceUnit unit, Span held) {
-        return NodeDevices.possibleFor(unit, devicesIn(held).keySet());
+    Set<NodeDevices.Kind> kinds(Span held) {
+        return devicesIn(held).keySet();
     }
 
-    /** How many such GPUs are free throughout a span. A part of a device, or a node that no exporter reports, has no limit. */
-    long freeFor(DeviceUnit unit, Span held) {
-        if (cards.isEmpty() || !unit.isExclusive()) {
-            return Long.MAX_VALUE;
+    Stream<CardModel> models() {
+        return cards.stream().flatMap(card -> card.model().stream());
+    }
+
+    /** How many devices of these kinds are free throughout a span. With no kinds, or no exporter, there is no limit. */
+    long free(Set<NodeDevices.Kind> kinds, Span held) {
+        if (cards.isEmpty() || kinds.isEmpty()) {
+            return UNLIMITED;
         }
         Map<NodeDevices.Kind, Long> all = devicesIn(held);
-        Set<NodeDevices.Kind> kinds = kindsFor(unit, held);
         return kinds.stream().mapToLong(kind -> all.getOrDefault(kind, 0L)).sum()
                 - taken.keySet().stream()
-                        .filter(kinds::containsAll)
+                        .filter(it -> !it.isEmpty() && kinds.containsAll(it))
                         .mapToLong(it -> stepsOf(it, held).values().stream().reduce(0L, Math::max))
                         .sum();
     }
@@ -52,7 +60,8 @@ final class NodeRoom {
         if (!cards.isEmpty()) {
             units.stream()
                     .filter(DeviceUnit::isExclusive)
-                    .collect(Collectors.groupingBy(unit -> Set.copyOf(kindsFor(unit, held)), Collectors.counting()))
+                    .collect(Collectors.groupingBy(
+                            unit -> Set.copyOf(NodeDevices.possibleFor(unit, kinds(held))), Collectors.counting()))
                     .forEach((kinds, count) -> stepsOf(kinds, held).replaceAll((time, before) -> before + count));
         }
     }
@@ -63,21 +72,5 @@ final class NodeRoom {
             steps.put(edge, Objects.requireNonNull(steps.floorEntry(edge)).getValue());
         }
         return steps.subMap(span.start(), span.end());
-    }
-
-    /** Gives a GPU that fits on none of its job's nodes the model and the size that it would have here. */
-    DeviceUnit describe(DeviceUnit unit, Span held) {
-        Set<NodeDevices.Kind> kinds = kindsFor(unit, held);
-        return new DeviceUnit(
-                null,
-                cards.stream()
-                        .flatMap(card -> card.model().stream())
-                        .findFirst()
-                        .or(unit::model),
-                kinds.size() == 1 && unit.isExclusive()
-                        ? kinds.iterator().next().profile()
-                        : unit.profile(),
-                unit.deviceShare(),
-                "");
     }
 }

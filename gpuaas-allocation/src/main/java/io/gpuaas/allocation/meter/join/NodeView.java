@@ -128,7 +128,7 @@ final class NodeView {
                 .sorted(Comparator.comparing(
                                 (SampledRow row) -> workloads.stream().noneMatch(it -> it.isNamedBy(row)))
                         .thenComparing(row -> !row.isObserved())
-                        .thenComparing(SampledRow::isHeld)
+                        .thenComparing(row -> !row.isHeld())
                         .thenComparing(SampledRow::cardId))
                 .map(SampledRow::cardId)
                 .distinct()

@@ -29,7 +29,7 @@ final class UnsizedHolders {
 
     static final UnsizedResource UNTYPED = UnsizedResource.of(
             "a Slurm GPU of no type, among devices of several sizes (put the types in AccountingStorageTRES, or have the exporter name jobs)",
-            UnsizedResource.Kind.DEVICE);
+            UnsizedResource.Kind.PART);
 
     /** A job that the exporter names on a device, and whose record gives a count of parts, such as shards. */
     private record Counted(ObservedWorkload workload, UnsizedResource what, SampledRow row) {}
