@@ -47,7 +47,7 @@ public final class BudgetReport implements JsonResult {
         this.asOf = ledger.window().end();
         this.currency = rates.currency();
         this.payer = policy.payer();
-        Spending spending = new Spending(ledger, rates, policy, billing, period);
+        Spending spending = new Spending(ledger, rates, policy, billing, period, budgets);
         this.lines = budgets.stream().map(spending::of).toList();
         findings.addAll(spending.findings());
         budgets.stream()

@@ -17,9 +17,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** Calculates what payers have spent in a period so far, and forecasts the rest. */
 final class Spending {
@@ -33,10 +35,21 @@ final class Spending {
     private final Window period;
     private final Window soFar;
     private final Window recent;
-    private final Map<Window, Charged> byWindow = new HashMap<>();
+    private final List<Budget> budgets;
+    private final Charged chargedSoFar;
+
+    /** Only the sums are kept, since each day's invoices take as much memory as the whole period's. */
+    private final Map<Window, Map<Budget, Charged.Sum>> byWindow = new HashMap<>();
 
     /** The ledger must start with the period, and end within it. */
-    Spending(Ledger ledger, RateCard rates, CostPolicy policy, Optional<Billing> billing, Window period) {
+    Spending(
+            Ledger ledger,
+            RateCard rates,
+            CostPolicy policy,
+            Optional<Billing> billing,
+            Window period,
+            List<Budget> budgets) {
+        this.budgets = budgets;
         this.billing = billing;
 
         this.rates = rates;
@@ -47,6 +60,7 @@ final class Spending {
                 Window.of(soFar.end().minus(RECENT), soFar.end()).overlap(soFar).orElseThrow();
         // With pools, sums are by node too, and those of every day could take more memory than the ledger.
         this.ledger = rates.pools().isEmpty() ? ledger.withSubtotals(cuts(), List.of()) : ledger;
+        this.chargedSoFar = new Charged(this.ledger, rates, policy, billing);
     }
 
     /** Every time at which a window that is billed here, or a price within it, may begin or end. */
@@ -62,35 +76,40 @@ final class Spending {
         return cuts;
     }
 
-    private Charged during(Window window) {
-        return byWindow.computeIfAbsent(window, it -> new Charged(ledger.during(it), rates, policy, billing));
+    private Charged.Sum during(Window window, Budget budget) {
+        return Objects.requireNonNull(
+                byWindow.computeIfAbsent(window, this::sumsIn).get(budget));
+    }
+
+    private Map<Budget, Charged.Sum> sumsIn(Window window) {
+        Charged charged =
+                window.equals(soFar) ? chargedSoFar : new Charged(ledger.during(window), rates, policy, billing);
+        return budgets.stream().distinct().collect(Collectors.toMap(budget -> budget, charged::of));
     }
 
     List<Finding> findings() {
-        return during(soFar).findings();
+        return chargedSoFar.findings();
     }
 
     /** The empty string stands for holders with no payer. */
     Set<String> payers(String level) {
-        return during(soFar).names(level);
+        return chargedSoFar.names(level);
     }
 
     /** Tiers and minimums count from the period's start, so under contracts the recent time cannot be billed by itself. */
     private BigDecimal burnt(Budget budget) {
         if (billing.isEmpty() || recent.start().equals(soFar.start())) {
-            return during(recent).of(budget).ofUse();
+            return during(recent, budget).ofUse();
         }
-        return during(soFar)
-                .of(budget)
+        return during(soFar, budget)
                 .ofUse()
-                .subtract(during(Window.of(soFar.start(), recent.start()))
-                        .of(budget)
-                        .ofUse());
+                .subtract(
+                        during(Window.of(soFar.start(), recent.start()), budget).ofUse());
     }
 
     BudgetLine of(Budget budget) {
-        BigDecimal spent = during(soFar).of(budget).total();
-        BigDecimal topUp = during(soFar).of(budget).topUp();
+        BigDecimal spent = during(soFar, budget).total();
+        BigDecimal topUp = during(soFar, budget).topUp();
         BigDecimal burnt = burnt(budget);
         BigDecimal recentMillis = BigDecimal.valueOf(recent.duration().toMillis());
         BigDecimal restMillis =
@@ -125,7 +144,7 @@ final class Spending {
     }
 
     private boolean isUsedUp(Budget budget, Instant by) {
-        BigDecimal spent = during(Window.of(soFar.start(), by)).of(budget).total();
+        BigDecimal spent = during(Window.of(soFar.start(), by), budget).total();
         return spent.signum() > 0 && spent.compareTo(budget.limit()) >= 0;
     }
 

@@ -120,7 +120,9 @@ class MixedFleetTest {
         assertThat(ledger.usage().unobserved()).contains(GpuTime.ofHours(3));
         assertThat(ledger.findings())
                 .map(Finding::code)
-                .containsExactly(Finding.Code.ENGINE_LIMITS, Finding.Code.POD_MAPPING_OFF);
+                // Nothing says how many chips the TPU's node has.
+                .containsExactlyInAnyOrder(
+                        Finding.Code.ENGINE_LIMITS, Finding.Code.POD_MAPPING_OFF, Finding.Code.INVENTORY_ASSUMED);
     }
 
     @Test

@@ -54,6 +54,7 @@ final class NodeInventory {
     private final Map<String, Offer> offers = new TreeMap<>();
     private final boolean hasHami;
     private final Map<GpuDemand, Sizing> sizings = new HashMap<>();
+    private @Nullable Boolean hidesHolders;
 
     NodeInventory(
             NodeHistory node,
@@ -305,6 +306,13 @@ final class NodeInventory {
 
     /** Whether a card that the exporter shows as free, or with one holder, may have more holders. */
     boolean hidesHolders() {
+        if (hidesHolders == null) {
+            hidesHolders = mayShareCards();
+        }
+        return hidesHolders;
+    }
+
+    private boolean mayShareCards() {
         return hasVirtualGpus()
                 || !knownCards.isEmpty()
                 || offerOf(GpuResources.GPU)
