@@ -56,18 +56,18 @@ public final class Snapshot implements JsonResult {
 
     /** Takes translated scrapes. */
     Snapshot(List<Scrape> scrapes, MeasureSettings settings) {
-        Meter.Builder meter = Meter.builder().dialects(Dialects.none());
-        settings.exporterPods().ifPresent(meter::exporterPods);
-        settings.migSlices().forEach(meter::migSlices);
+        Meter.Builder builder = Meter.builder().dialects(Dialects.none());
+        settings.exporterPods().ifPresent(builder::exporterPods);
+        settings.migSlices().forEach(builder::migSlices);
+        Meter meter = builder.build();
         ContradictedCards contradicted = ContradictedCards.in(scrapes);
         List<Scrape> believed = contradicted.withoutProfiling(scrapes);
-        Ledger ledger = meter.build().project(believed, ANY_HOUR);
+        Ledger ledger = meter.project(believed, ANY_HOUR);
         usage = ledger.usage();
         // How hard the cards work does not depend on who holds them.
         work = usage.unobserved().orElseThrow().isZero()
                 ? usage
-                : meter.build()
-                        .project(believed.stream().map(Snapshot::asIfFree).toList(), ANY_HOUR)
+                : meter.project(believed.stream().map(Snapshot::asIfFree).toList(), ANY_HOUR)
                         .usage();
         holders = ledger.holdings()
                 .map(holding -> holderOf(holding, settings))

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class RoomReasons {
     private final FlavorNodes nodes;
     private final QueueSet set;
-    private final Set<String> optionalResources;
+    private final QuotaTrees quotas;
     private final Blockers blockers;
     private @Nullable FlavorNodes inService;
 
@@ -34,7 +34,7 @@ final class RoomReasons {
     RoomReasons(QueueSimulator simulator) {
         this.nodes = simulator.quotas.nodes;
         this.set = simulator.quotas.set;
-        this.optionalResources = simulator.quotas.optionalResources;
+        this.quotas = simulator.quotas;
         this.blockers = new Blockers(simulator);
     }
 
@@ -44,9 +44,9 @@ final class RoomReasons {
             return Optional.empty();
         }
         if (inService == null) {
-            inService = new FlavorNodes(set.inService(), optionalResources);
+            inService = new FlavorNodes(set.inService(), quotas.optionalResources);
         }
-        Demand atBest = inService.demandOf(demand.podSet(), pods, flavorOf(demand));
+        Demand atBest = inService.demandOf(demand.podSet(), pods, quotas.flavor(demand.flavor()));
         long most = inService.empty.mostPods(atBest);
         return Optional.of(new WaitCause(
                         Waiting.Reason.TOO_LARGE,
@@ -55,16 +55,11 @@ final class RoomReasons {
                 .filter(it -> most < demand.pods());
     }
 
-    private Flavor flavorOf(Demand demand) {
-        return set.flavors().stream()
-                .filter(it -> it.name().equals(demand.flavor()))
-                .findFirst()
-                .orElseThrow();
-    }
-
     /** Names what else than GPUs keeps the pods off some nodes. */
     private String details(FlavorNodes some, Demand demand) {
-        long all = set.nodes().stream().filter(flavorOf(demand)::covers).count();
+        long all = set.nodes().stream()
+                .filter(quotas.flavor(demand.flavor())::covers)
+                .count();
         long unusable = all
                 - demand.shape()
                         .allowedLeaves()

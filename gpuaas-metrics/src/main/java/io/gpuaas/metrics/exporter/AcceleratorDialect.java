@@ -46,7 +46,7 @@ public abstract class AcceleratorDialect extends Dialect {
         return false;
     }
 
-    /** Whether the exporter may show one card under several ids. A node's offer then limits its cards, and memory shows none. */
+    /** Whether the exporter may show one card under several ids. A node then has only the cards that it offers, and a bill reads no memory. */
     @Value.Default
     public boolean idsVary() {
         return false;

@@ -35,6 +35,9 @@ final class DialectOffers {
     /** Empty if the node offers no such make, or several, whose cards could then not be told apart. */
     private final Optional<AcceleratorDialect> dialect;
 
+    /** How many cards the node has, if its exporter may show more, as with ids that vary or cores that are grouped wrongly. Otherwise 0. */
+    final long cardLimit;
+
     DialectOffers(String node, NodeFacts facts, Labels labels, ObservedCards seen, Dialects dialects) {
         this.node = node;
         this.facts = facts;
@@ -49,6 +52,9 @@ final class DialectOffers {
                 .findFirst()
                 .filter(it ->
                         makes.size() == 1 && facts.capacity().keySet().stream().noneMatch(GpuResources::isDevice));
+        this.cardLimit = dialect.filter(it -> it.idsVary() || it.seriesPerCore())
+                .map(this::offeredCards)
+                .orElse(0L);
     }
 
     /** The labels that a node had for longest in a period. A label may change a scrape before the capacity does. */
@@ -132,13 +138,6 @@ final class DialectOffers {
                 .mapToLong(this::units)
                 .max()
                 .orElse(0);
-    }
-
-    /** How many cards the node has, if its exporter may show more, as with ids that vary or cores that are grouped wrongly. Otherwise 0. */
-    long cardLimit() {
-        return dialect.filter(it -> it.idsVary() || it.seriesPerCore())
-                .map(this::offeredCards)
-                .orElse(0L);
     }
 
     /** Whether a card's activity is the mean of its cores, which says nothing of some of them. */

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,9 @@ final class JobPlacement {
     private static final Comparator<DeviceUnit> MOST_SPECIFIC_FIRST = Comparator.comparing(
                     (DeviceUnit it) -> it.profile() == null)
             .thenComparing(it -> it.model().isEmpty());
+
+    /** A device on which the exporter named the job. */
+    private record Device(Place place, Kind kind) {}
 
     final Lifetime job;
     private final Map<Place, NodeRoom> rooms;
@@ -54,37 +58,37 @@ final class JobPlacement {
             rest.clear();
             return true;
         }
-        List<Map.Entry<Place, SampledRow>> seen = new ArrayList<>();
+        List<Device> seen = new ArrayList<>();
         for (Place place : rooms.keySet()) {
             rows.getOrDefault(Optional.of(place), List.of()).stream()
                     .collect(Collectors.groupingBy(
-                            row -> new Kind(row.profile()), LinkedHashMap::new, Collectors.toList()))
-                    .values()
-                    .forEach(alike -> seen.addAll(
-                            Collections.nCopies(SampledRow.mostAtOnce(alike), Map.entry(place, alike.get(0)))));
+                            row -> new Device(place, new Kind(row.profile())), LinkedHashMap::new, Collectors.toList()))
+                    .forEach((device, alike) -> seen.addAll(Collections.nCopies(SampledRow.mostAtOnce(alike), device)));
         }
         // With more, some are of another run of the job.
         if (seen.size() <= rest.size()) {
-            Map<Place, List<DeviceUnit>> own = new HashMap<>();
-            rest.stream().distinct().toList().forEach(unit -> matchSeen(unit, seen, own));
-            place(own);
+            rest.stream().distinct().toList().forEach(unit -> matchSeen(unit, seen));
         }
         return rest.isEmpty();
     }
 
-    /** Moves the GPUs that are like this one to the devices that they may be. */
-    private void matchSeen(DeviceUnit unit, List<Map.Entry<Place, SampledRow>> seen, Map<Place, List<DeviceUnit>> own) {
+    /** Places the GPUs that are like this one on the devices that they may be, and takes those out of {@code seen}. */
+    private void matchSeen(DeviceUnit unit, List<Device> seen) {
         Set<Kind> kinds = kindsOf(unit);
         Set<Place> places = Set.copyOf(placesFor(unit));
-        List<DeviceUnit> alike =
-                new ArrayList<>(rest.stream().filter(unit::equals).toList());
+        Map<Place, List<DeviceUnit>> own = new HashMap<>();
+        int left = Collections.frequency(rest, unit);
+        for (Iterator<Device> devices = seen.iterator(); left > 0 && devices.hasNext(); ) {
+            Device device = devices.next();
+            if (places.contains(device.place()) && (kinds.isEmpty() || kinds.contains(device.kind()))) {
+                devices.remove();
+                own.computeIfAbsent(device.place(), key -> new ArrayList<>()).add(unit);
+                left--;
+            }
+        }
+        place(own);
         rest.removeIf(unit::equals);
-        seen.removeIf(device -> !alike.isEmpty()
-                && places.contains(device.getKey())
-                && (kinds.isEmpty() || kinds.contains(new Kind(device.getValue().profile())))
-                && own.computeIfAbsent(device.getKey(), key -> new ArrayList<>())
-                        .add(alike.remove(alike.size() - 1)));
-        rest.addAll(alike);
+        rest.addAll(Collections.nCopies(left, unit));
     }
 
     /** Spreads the GPUs that the exporter did not name. */
@@ -111,8 +115,12 @@ final class JobPlacement {
             room.keySet().stream()
                     .filter(place -> !roomOn(place).cards.isEmpty())
                     .forEach(inDoubt::add);
-            return;
+        } else {
+            spreadEvenly(unit, count, room, kinds);
         }
+    }
+
+    private void spreadEvenly(DeviceUnit unit, int count, Map<Place, Long> room, Set<Kind> kinds) {
         Map<Place, List<DeviceUnit>> own = new HashMap<>();
         int left = count;
         for (int round = 1; left > 0 && !room.isEmpty(); round++) {

@@ -266,7 +266,7 @@ final class NodeInventory {
         if (divided > 0 && !isSingle && seen.cards() == 0) {
             assumptions.add("its MIG instances fill as few cards as they can");
         }
-        return Math.max(facts.capacity().isEmpty() || others.cardLimit() > 0 ? 0 : seen.cards(), offered);
+        return Math.max(facts.capacity().isEmpty() || others.cardLimit > 0 ? 0 : seen.cards(), offered);
     }
 
     private static double computeShare(String resource, MigProfile profile) {

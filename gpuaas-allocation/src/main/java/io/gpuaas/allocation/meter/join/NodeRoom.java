@@ -58,10 +58,11 @@ final class NodeRoom {
 
     void take(List<DeviceUnit> units, Span held) {
         if (!cards.isEmpty()) {
+            Set<NodeDevices.Kind> shown = kinds(held);
             units.stream()
                     .filter(DeviceUnit::isExclusive)
                     .collect(Collectors.groupingBy(
-                            unit -> Set.copyOf(NodeDevices.possibleFor(unit, kinds(held))), Collectors.counting()))
+                            unit -> Set.copyOf(NodeDevices.possibleFor(unit, shown)), Collectors.counting()))
                     .forEach((kinds, count) -> stepsOf(kinds, held).replaceAll((time, before) -> before + count));
         }
     }

@@ -115,7 +115,7 @@ final class NodeView {
      */
     List<SampledRow> withinOffer(List<SampledRow> rows, List<ObservedWorkload> workloads, long time) {
         DialectOffers offers = inventoryAt(time).others;
-        long limit = offers.cardLimit();
+        long limit = offers.cardLimit;
         if (limit == 0 || !isListedAt(time)) {
             return rows;
         }

@@ -137,11 +137,7 @@ public final class AcceleratorTranslator implements Translator {
                 (label, derivation) -> labels.put(label, derivation.value().apply(series)));
         labels.put(Selector.NAME_LABEL, source.target());
         labels.put(Translated.GAUGE_LABEL, isActivity ? metric.shownAs().orElse(metric.name()) : "");
-        mendHolder(labels);
-        if (dialect.partHolderMetric().isPresent() && info.size() > 0) {
-            labels.keySet().removeAll(Lists.concat(DcgmDialect.placesOfNamespace(), DcgmDialect.placesOfContainer()));
-            labels.put(DcgmDialect.EXPORTED_POD_LABEL, Translated.SEVERAL_PODS);
-        }
+        mendHolder(labels, info);
         String core = isActivity
                 ? metric.meanOver().map(series::getOrEmpty).orElse("")
                         + (dialect.seriesPerCore() ? "/" + value(series, dialect.numberLabel()) : "")
@@ -154,7 +150,7 @@ public final class AcceleratorTranslator implements Translator {
         devices.requireDistinct(series, time, seen);
     }
 
-    private void mendHolder(Map<String, String> labels) {
+    private void mendHolder(Map<String, String> labels, Labels info) {
         if (Wildcards.anyMatches(
                 dialect.exporterPods(), labels.getOrDefault("pod", "") + "/" + labels.getOrDefault("container", ""))) {
             labels.remove("pod");
@@ -162,6 +158,10 @@ public final class AcceleratorTranslator implements Translator {
         dialect.severalPods()
                 .ifPresent(mark -> labels.replaceAll((label, value) ->
                         !value.equals(mark) ? value : label.endsWith("pod") ? Translated.SEVERAL_PODS : ""));
+        if (dialect.partHolderMetric().isPresent() && info.size() > 0) {
+            labels.keySet().removeAll(Lists.concat(DcgmDialect.placesOfNamespace(), DcgmDialect.placesOfContainer()));
+            labels.put(DcgmDialect.EXPORTED_POD_LABEL, Translated.SEVERAL_PODS);
+        }
     }
 
     /** A store that folds case may have respelled the name. */
